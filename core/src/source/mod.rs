@@ -1,0 +1,43 @@
+//! C, C++ and OpenCL declarations as written, after template instantiation.
+//!
+//! The model says nothing about sizes: `layout` works those out for one toolchain. Types are added in
+//! dependency order, so every consumer walks them front to back and never recurses.
+
+mod function;
+mod record;
+mod types;
+
+pub(crate) use function::{Function, FunctionKind, Param};
+pub(crate) use record::{Base, Declared, Field, Record, RecordKind, SpecialMembers};
+pub(crate) use types::{
+    AddressSpace, Enum, Handle, Indirection, Pointer, Scalar, Type, TypeId, TypeKind, Unknown, UnknownCause,
+};
+
+/// Everything that one compiler pass, device or host, declares.
+#[derive(Default)]
+pub(crate) struct Model {
+    types: Vec<Type>,
+    pub(crate) functions: Vec<Function>,
+    /// The records that the user's own text defines, which can be viewed even if no function takes them.
+    pub(crate) viewable: Vec<TypeId>,
+}
+
+impl Model {
+    /// Adds a type under the name that users see, such as `const float *` or `Batch<float, 640>`.
+    pub(crate) fn add(&mut self, name: impl Into<String>, kind: TypeKind) -> TypeId {
+        self.types.push(Type { name: name.into(), kind });
+        TypeId(self.types.len() as u32 - 1)
+    }
+
+    pub(crate) fn types(&self) -> &[Type] {
+        &self.types
+    }
+}
+
+impl std::ops::Index<TypeId> for Model {
+    type Output = Type;
+
+    fn index(&self, id: TypeId) -> &Type {
+        &self.types[id.index()]
+    }
+}
