@@ -1,0 +1,137 @@
+//! The command line's grammar.
+
+use std::path::PathBuf;
+
+use argscope_core::{
+    Choice, CodeObject, Compiler, Host, KernargLowering, Language, Options, Os, Pointers, Release, Toolkit,
+};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, ValueEnum};
+
+/// Shows where each byte of a GPU function's arguments goes, and which instructions move it.
+#[derive(Parser)]
+#[command(name = "argscope", version, args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+#[command(
+    after_help = "Exit status: 0 with no error; 1 if the input has an error or the sides differ; 2 for wrong usage or an unreadable file."
+)]
+pub struct Flags {
+    /// LLVM IR, CUDA, HIP, OpenCL, Rust, PTX or a compiled file; `-` for standard input
+    #[arg(required = true)]
+    pub file: Option<PathBuf>,
+    /// What to print
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    #[command(flatten)]
+    pub toolchain: Toolchain,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Format {
+    /// A byte map and a table
+    #[default]
+    Text,
+    /// The whole report
+    Json,
+    /// PTX or GCN, in llc's form
+    Asm,
+    /// The probe that makes llc print that listing
+    Ir,
+}
+
+fn choice<T: Choice + Send + Sync>() -> impl TypedValueParser<Value = T> {
+    let values = T::ALL.iter().map(|value| PossibleValue::new(value.name()));
+    PossibleValuesParser::new(values).try_map(|name| T::named(&name).ok_or("no such value"))
+}
+
+#[derive(Args, Clone)]
+pub struct Toolchain {
+    /// Only this function or struct
+    #[arg(long, value_name = "NAME")]
+    pub function: Option<String>,
+    /// [default: from the extension, else the content]
+    #[arg(long, value_parser = choice::<Language>())]
+    lang: Option<Language>,
+    /// A GPU, such as sm_90 or gfx942 [default: from the input, else by language]
+    #[arg(long, value_name = "GPU")]
+    target: Option<String>,
+    /// The LLVM release [default: 22]
+    #[arg(long, value_name = "RELEASE", value_parser = choice::<Release>())]
+    llvm: Option<Release>,
+    /// Treat a parameter as dead: NAME, POSITION or FUNCTION:NAME
+    #[arg(long, value_name = "PARAM")]
+    unused: Vec<String>,
+
+    /// [default: nvcc for CUDA, clang otherwise]
+    #[arg(long, value_parser = choice::<Compiler>(), help_heading = "Source languages")]
+    compiler: Option<Compiler>,
+    /// [default: linux]
+    #[arg(long, value_parser = choice::<Host>(), help_heading = "Source languages")]
+    host: Option<Host>,
+    /// The CUDA toolkit [default: 12]
+    #[arg(long, value_name = "RELEASE", value_parser = choice::<Toolkit>(), help_heading = "Source languages")]
+    cuda: Option<Toolkit>,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", help_heading = "Source languages")]
+    defines: Vec<String>,
+    /// Look for included files here too
+    #[arg(short = 'I', value_name = "DIR", help_heading = "Source languages")]
+    pub include_folders: Vec<PathBuf>,
+    /// Supply a missing type: NAME=SIZE:ALIGN or NAME=TYPE
+    #[arg(long, value_name = "TYPE", help_heading = "Source languages")]
+    assume: Vec<String>,
+    /// Give a template its arguments: 'name<float, 4>'
+    #[arg(long, value_name = "NAME<ARGS>", help_heading = "Source languages")]
+    instantiate: Vec<String>,
+
+    /// The width of pointers [default: from the module, else 64]
+    #[arg(long, value_parser = choice::<Pointers>(), help_heading = "NVIDIA")]
+    pointers: Option<Pointers>,
+
+    /// [default: from the module, else amdhsa]
+    #[arg(long, value_parser = choice::<Os>(), help_heading = "AMD")]
+    os: Option<Os>,
+    /// [default: from the module, else the release's own]
+    #[arg(long, value_name = "VERSION", value_parser = choice::<CodeObject>(), help_heading = "AMD")]
+    code_object: Option<CodeObject>,
+    /// The hidden arguments [default: from the function's attributes]
+    #[arg(long, value_name = "all|none|BYTES", value_parser = hidden, help_heading = "AMD")]
+    hidden: Option<String>,
+    /// Which pass turns kernel arguments into loads [default: ir]
+    #[arg(long, value_name = "PATH", value_parser = choice::<KernargLowering>(), help_heading = "AMD")]
+    kernarg_lowering: Option<KernargLowering>,
+    /// Preload this many kernel arguments into SGPRs
+    #[arg(long, value_name = "COUNT", help_heading = "AMD")]
+    preload: Option<u32>,
+    /// Treat a pointer as an out-argument; TYPE is what is stored, in LLVM's spelling
+    #[arg(long, value_name = "PARAM[=TYPE]", help_heading = "AMD")]
+    out: Vec<String>,
+}
+
+fn hidden(value: &str) -> Result<String, &'static str> {
+    let is_valid = ["all", "none"].contains(&value) || value.parse::<u32>().is_ok();
+    is_valid.then(|| value.to_owned()).ok_or("expected all, none or a number of bytes")
+}
+
+impl Toolchain {
+    /// Lays these flags over `options`.
+    pub fn apply(&self, options: &mut Options) {
+        let flags = self.clone();
+        options.lang = flags.lang.or(options.lang);
+        options.target = flags.target.or(options.target.take());
+        options.llvm = flags.llvm.unwrap_or(options.llvm);
+        options.compiler = flags.compiler.or(options.compiler);
+        options.host = flags.host.unwrap_or(options.host);
+        options.cuda = flags.cuda.unwrap_or(options.cuda);
+        options.pointers = flags.pointers.or(options.pointers);
+        options.os = flags.os.or(options.os);
+        options.code_object = flags.code_object.or(options.code_object);
+        options.hidden = flags.hidden.or(options.hidden.take());
+        options.kernarg_lowering = flags.kernarg_lowering.unwrap_or(options.kernarg_lowering);
+        options.preload = flags.preload.unwrap_or(options.preload);
+        options.defines.extend(flags.defines);
+        options.assume.extend(flags.assume);
+        options.instantiate.extend(flags.instantiate);
+        options.unused.extend(flags.unused);
+        options.out.extend(flags.out);
+    }
+}

@@ -1,0 +1,136 @@
+//! A kernel's argument loads, followed through the passes that shape them.
+//!
+//! ```text
+//! arguments -IR pass or DAG-> loads -vectorize-> fewer loads -select-> instructions -merge-> fewer still
+//! ```
+
+use super::parts::Splitter;
+use super::select::Selector;
+use super::{merge, vectorize};
+use crate::flatten;
+use crate::folded::unfolded;
+use crate::ir::{Param, Passing, Type};
+use crate::options::KernargLowering;
+use crate::plan::{Access, Lowering, Vt, Why};
+use crate::units::Align;
+
+/// The segment's own alignment, which is all that a load can rely on.
+const SEGMENT_ALIGN: Align = Align::SIXTEEN;
+/// Above this many leaves in a kernel, only one example of each repeat is followed.
+const MOST_LEAVES: u64 = 1 << 13;
+
+#[derive(Clone, Copy)]
+pub(super) struct Load {
+    pub offset: u64,
+    pub vt: Vt,
+    pub align: Align,
+    /// How many of its bytes, from the first on, something reads.
+    pub live: u64,
+    /// It is an IR instruction of its own, not a leaf of an aggregate load, so IR passes see it.
+    pub is_whole_instruction: bool,
+    /// The vectoriser made it.
+    pub is_joined: bool,
+    pub why: Why,
+}
+
+impl Load {
+    fn new(offset: u64, vt: Vt, is_whole_instruction: bool) -> Self {
+        let (align, live) = (SEGMENT_ALIGN.at(offset), vt.bytes());
+        Self { offset, vt, align, live, is_whole_instruction, is_joined: false, why: Why::Alone }
+    }
+
+    fn enclosing_dword(offset: u64, is_whole_instruction: bool) -> Self {
+        let why = Why::EnclosingDword { shift: (offset % 4 * 8) as u32 };
+        Self { why, ..Self::new(Align::DWORD.down(offset), Vt::int(32), is_whole_instruction) }
+    }
+
+    /// A vector of small lanes is read as dwords, and the load that does so is scheduled at its use.
+    pub fn is_rebuilt_at_use(&self) -> bool {
+        !self.is_joined
+            && self.live == self.vt.bytes()
+            && matches!(self.vt.bits, 8 | 16)
+            && self.vt.bytes().is_multiple_of(4)
+    }
+
+    pub fn end(&self) -> u64 {
+        self.offset + self.vt.bytes()
+    }
+}
+
+/// `arguments` pairs each one that needs loading with its offset.
+pub(super) fn plan(
+    splitter: Splitter<'_>,
+    path: KernargLowering,
+    arguments: &[(&Param, u64)],
+    lowering: &mut Lowering,
+) {
+    let Splitter { types, rules, chip, .. } = splitter;
+    let leaves = |(param, _): &(&Param, u64)| types.leaves(param.value_type());
+    let is_abridged = arguments.iter().map(leaves).fold(0, u64::saturating_add) > MOST_LEAVES;
+    lowering.is_abridged = is_abridged;
+    if is_abridged {
+        lowering.approximate = Some("the arguments are so large that repeats are left out");
+    }
+    let mut loads = Vec::new();
+    for &(param, offset) in arguments {
+        let ty = param.value_type();
+        let folds = if is_abridged { flatten::folds(types, ty) } else { Vec::new() };
+        let leaves = unfolded(&folds, types.size(ty)).flat_map(|bytes| flatten::leaves(types, ty, &bytes));
+        let is_left_to_dag = matches!(types[ty], Type::Pointer(space) if (param.no_alias && rules.keeps_noalias_for_dag) || (matches!(space, 2 | 3) && chip.generation() == 6));
+        match param.passing {
+            Passing::ByRef(_) => loads.extend(leaves.map(|leaf| Load {
+                align: types.align(leaf.ty),
+                ..Load::new(offset + leaf.offset, Vt::of(types, leaf.ty), true)
+            })),
+            _ if path == KernargLowering::Dag || is_left_to_dag => {
+                let parts = leaves.flat_map(|leaf| splitter.split(leaf));
+                loads.extend(parts.map(|part| match offset + part.offset {
+                    at if part.memory.bytes() < 4 && at % 4 != 0 => Load::enclosing_dword(at, false),
+                    at => {
+                        Load { live: part.live_bits.div_ceil(8).into(), ..Load::new(at, part.memory, false) }
+                    }
+                }));
+            }
+            _ if types.is_aggregate(ty) => {
+                loads.extend(leaves.map(|leaf| {
+                    let align = SEGMENT_ALIGN.at(offset).at(leaf.offset);
+                    Load { align, ..Load::new(offset + leaf.offset, Vt::of(types, leaf.ty), false) }
+                }));
+            }
+            _ => loads.push(whole_argument(Vt::of(types, ty), offset)),
+        }
+    }
+    let loads = vectorize::run(loads, rules, chip.allows_misaligned());
+    let segment_size = lowering.size.unwrap_or(u64::MAX);
+    let mut selector = Selector { rules, chip, segment_size, accesses: Vec::new() };
+    let mut scheduled = Vec::new();
+    for load in loads {
+        let is_small = load.is_whole_instruction && load.vt.bytes() < 4 && load.align < Align::DWORD;
+        let is_natural = load.align.bytes() >= load.vt.bytes();
+        let is_widened = rules.widens_small_loads && is_small && is_natural && !chip.has_odd_scalar_loads();
+        selector.load(&if is_widened { Load::enclosing_dword(load.offset, true) } else { load });
+        let stretch = if load.is_rebuilt_at_use() { load.offset + 1 } else { 0 };
+        scheduled.extend(selector.accesses.drain(..).map(|access| (stretch, access)));
+    }
+    let key = |access: &Access| (access.offset, access.size, access.op.is_vector_memory());
+    scheduled.sort_by_key(|(_, access)| key(access));
+    scheduled.dedup_by_key(|(_, access)| key(access));
+    lowering.loads = match rules.merges_scalar_loads {
+        true => merge::run(scheduled, chip),
+        false => scheduled.into_iter().map(|(_, access)| access).collect(),
+    };
+    lowering.loads.sort_by_key(key);
+}
+
+/// The load that the IR pass makes for an argument that is not an aggregate.
+fn whole_argument(vt: Vt, offset: u64) -> Load {
+    match vt.lanes {
+        _ if vt.total_bits() < 32 => Load::enclosing_dword(offset, true),
+        3 => Load {
+            live: vt.bytes(),
+            why: Why::Widened { from: vt.bytes() },
+            ..Load::new(offset, vt.times(4), true)
+        },
+        _ => Load::new(offset, vt, true),
+    }
+}

@@ -1,0 +1,100 @@
+//! From a request to a report: picks the front end and the target, lowers, and locates the diagnostics.
+
+use crate::diag::{Diagnostic, Locator, Span};
+use crate::front::{self, Hints};
+use crate::ir::Types;
+use crate::options::{Compiler, File, Language, Request};
+use crate::report::{self, Context, Report};
+use crate::target::Target;
+use crate::unit::{Kind, Unit};
+use crate::{limits, resolve, rules};
+
+/// Finds an included file, given the including file's name and the name in the `#include`.
+pub type Includes<'a> = &'a dyn Fn(&str, &str) -> Option<File>;
+
+pub(crate) fn run(request: &Request, includes: Includes<'_>) -> Report {
+    let (options, text) = (&request.options, request.text.as_str());
+    let language = options.lang.unwrap_or_else(|| front::detect(&request.name, text));
+    let mut report = Report {
+        version: 1,
+        language,
+        target: options.target.clone().unwrap_or_default(),
+        available_targets: Vec::new(),
+        llvm: options.llvm,
+        compiler: options.compiler.unwrap_or(Compiler::Clang),
+        host: options.host,
+        functions: Vec::new(),
+        records: Vec::new(),
+        diagnostics: Vec::new(),
+        context: None,
+        files: Vec::new(),
+    };
+    if let Some(refusal) = refusal(language, text) {
+        report.diagnostics.push(refusal);
+        return report;
+    }
+    let hints = match language {
+        Language::Llvm => front::llvm::hints(text),
+        _ => Hints::default(),
+    };
+    let target = match resolve::target(options, language, &hints) {
+        Ok(target) => target,
+        Err(error) => {
+            report.diagnostics.push(*error);
+            return report;
+        }
+    };
+    let mut unit = read(request, includes, language, &target);
+    resolve::mark_parameters(&mut unit, options);
+    let Unit { mut types, functions, mut diagnostics, files } = unit;
+    diagnostics.extend(hints.warning);
+    let entries = report::build(functions, &mut types, &target, &mut diagnostics);
+    (report.records, report.functions) = entries.into_iter().partition(|entry| entry.kind == Kind::Record);
+    (report.target, report.compiler) = (target.gpu.name.to_owned(), target.compiler);
+    Report { diagnostics, files, context: Some(Context { target, types }), ..report }
+}
+
+fn refusal(language: Language, text: &str) -> Option<Diagnostic> {
+    let is_source = matches!(language, Language::Cuda | Language::Hip | Language::OpenCl | Language::Rust);
+    let limit = if is_source { limits::SOURCE_BYTES } else { limits::INPUT_BYTES };
+    if text.len() > limit {
+        return Some(Diagnostic::error(
+            "limit",
+            Span::NOWHERE,
+            limits::exceeded("the input", format_args!("{} MiB", limit >> 20)),
+        ));
+    }
+    let at = memchr::memchr(0, text.as_bytes())?;
+    let error = Diagnostic::error(
+        "not-text",
+        Span::new(at..at + 1),
+        "the input holds NUL bytes, so it is not UTF-8 text",
+    );
+    Some(error.with_help("if it is UTF-16, save it with a byte order mark or as UTF-8"))
+}
+
+fn read(request: &Request, includes: Includes<'_>, language: Language, target: &Target) -> Unit {
+    let types = Types::new(rules::data_layout(target));
+    let _ = (includes, language);
+    front::llvm::read(&request.text, types, !target.gpu.is_nvidia())
+}
+
+/// Sorts the diagnostics by place, drops repeats, and gives each its file, line and column.
+pub(crate) fn locate(report: &mut Report, text: &str) {
+    let diagnostics = &mut report.diagnostics;
+    diagnostics.sort_by_key(|found| (found.span.file, found.span.start, found.severity));
+    diagnostics.dedup();
+    for in_file in diagnostics.chunk_by_mut(|a, b| a.span.file == b.span.file) {
+        let included = (in_file[0].span.file as usize).checked_sub(1).map(|index| report.files.get(index));
+        let mut locator = match included {
+            None => Locator::new(text),
+            Some(Some(file)) => Locator::new(&file.text),
+            Some(None) => continue,
+        };
+        for found in in_file {
+            let (line, column) = locator.locate(found.span.start as usize);
+            (found.line, found.column) = (Some(line), Some(column));
+            found.file = included.flatten().map(|file| file.name.clone());
+        }
+    }
+}

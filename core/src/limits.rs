@@ -1,0 +1,35 @@
+//! Every limit on input. `docs/reference.md` lists them for users.
+
+/// Of one file, and of all that one file includes or decompresses to.
+pub const INPUT_BYTES: usize = 256 << 20;
+/// Of C, C++ and Rust text, which costs more to read than IR.
+pub(crate) const SOURCE_BYTES: usize = 64 << 20;
+/// Of types, expressions, macros and includes. Checked before recursing: a stack overflow traps in wasm.
+pub(crate) const NESTING: usize = 128;
+pub(crate) const OBJECT_BYTES: u64 = 1 << 48;
+pub(crate) const PARAMETERS: usize = 1 << 13;
+pub(crate) const VECTOR_LANES: u64 = 1 << 10;
+pub(crate) const INTEGER_BITS: u32 = 1 << 12;
+/// Tokens that macros may produce in one file, beyond what its own size explains.
+pub(crate) const MACRO_TOKENS: usize = 2 << 20;
+/// Tokens that template instantiation may read again.
+pub(crate) const TEMPLATE_TOKENS: usize = 4 << 20;
+/// Accesses or leaves of one value that a listing or a probe spells out.
+pub(crate) const LISTING_ITEMS: u64 = 1 << 15;
+/// Entries in one parameter's list of fields.
+pub(crate) const FIELDS: usize = 1 << 10;
+/// Of a permalink's document, once decompressed.
+pub(crate) const PERMALINK_BYTES: usize = 16 << 20;
+
+/// The message for input past a limit.
+pub(crate) fn exceeded(what: &str, limit: impl std::fmt::Display) -> String {
+    format!("{what} is over the limit of {limit}")
+}
+
+pub(crate) fn too_deep(what: &str) -> String {
+    exceeded(&format!("the nesting of {what}"), format_args!("{NESTING} levels"))
+}
+
+pub(crate) fn too_large() -> String {
+    exceeded("the object size", "2^48 bytes")
+}

@@ -1,0 +1,213 @@
+//! What the user asks: a text and the toolchain to answer for.
+
+use serde::{Deserialize, Serialize};
+
+/// Declares an option's values with their spelling, which flags, JSON and permalinks all share.
+macro_rules! choices {
+    ($(#[$meta:meta])* $name:ident { $($(#[$default:ident])? $variant:ident = $text:literal, $label:literal;)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, serde::Serialize, serde::Deserialize)]
+        #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+        #[non_exhaustive]
+        pub enum $name { $(#[doc = $label] $(#[$default])? #[serde(rename = $text)] $variant,)* }
+
+        impl $crate::Choice for $name {
+            const ALL: &'static [Self] = &[$(Self::$variant),*];
+
+            fn name(self) -> &'static str {
+                match self { $(Self::$variant => $text,)* }
+            }
+
+            fn label(self) -> &'static str {
+                match self { $(Self::$variant => $label,)* }
+            }
+        }
+    };
+}
+pub(crate) use choices;
+
+/// An option with a closed set of values.
+pub trait Choice: Copy + 'static {
+    /// Every value.
+    const ALL: &'static [Self];
+
+    /// Its spelling in flags and JSON.
+    fn name(self) -> &'static str;
+
+    /// Its spelling for people.
+    fn label(self) -> &'static str;
+
+    /// The value with this spelling.
+    fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|choice| choice.name() == name)
+    }
+}
+
+choices! {
+    /// What the text is written in.
+    Language {
+        Llvm = "llvm", "LLVM IR";
+        Cuda = "cuda", "CUDA";
+        Hip = "hip", "HIP";
+        OpenCl = "opencl", "OpenCL";
+        Rust = "rust", "Rust";
+        Ptx = "ptx", "PTX";
+        Metadata = "metadata", "AMDGPU metadata";
+        Layout = "layout", "Compiled kernels";
+    }
+}
+
+choices! {
+    /// The LLVM release whose back ends are modelled.
+    #[derive(Default)]
+    Release {
+        #[default] Llvm22 = "22", "LLVM 22";
+        Llvm20 = "20", "LLVM 20";
+        Llvm8 = "8", "LLVM 8";
+    }
+}
+
+choices! {
+    /// The compiler of a source language.
+    Compiler {
+        Nvcc = "nvcc", "nvcc";
+        Clang = "clang", "clang";
+    }
+}
+
+choices! {
+    /// The host, whose C++ ABI the device code follows.
+    #[derive(Default)]
+    Host {
+        #[default] Linux = "linux", "Linux x86-64";
+        LinuxArm64 = "linux-arm64", "Linux Arm64";
+        Windows = "windows", "Windows";
+    }
+}
+
+choices! {
+    /// The CUDA toolkit, which decides some built-in types.
+    #[derive(Default)]
+    Toolkit {
+        #[default] Cuda12 = "12", "CUDA 12";
+        Cuda13 = "13", "CUDA 13";
+    }
+}
+
+choices! {
+    /// The width of NVPTX pointers.
+    Pointers {
+        Wide = "64", "64-bit";
+        Short = "short", "64-bit, with 32-bit shared, constant and local";
+        Narrow = "32", "32-bit";
+    }
+}
+
+choices! {
+    /// The operating system of an AMDGPU triple.
+    Os {
+        AmdHsa = "amdhsa", "HSA (ROCm)";
+        Mesa3d = "mesa3d", "Mesa";
+        None = "none", "No OS (Clover)";
+    }
+}
+
+choices! {
+    /// The version of an AMDGPU code object.
+    CodeObject {
+        V4 = "4", "Version 4";
+        V5 = "5", "Version 5";
+        V6 = "6", "Version 6";
+    }
+}
+
+choices! {
+    /// Which part of the AMDGPU back end turns kernel arguments into loads.
+    #[derive(Default)]
+    KernargLowering {
+        #[default] Ir = "ir", "IR pass";
+        Dag = "dag", "SelectionDAG";
+    }
+}
+
+/// The toolchain and the other settings. What is left out follows the text.
+#[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Options {
+    /// By default from the file's extension, else from its content.
+    pub lang: Option<Language>,
+    /// A GPU such as `sm_90` or `gfx942`. By default from the module, else by language.
+    pub target: Option<String>,
+    /// The back ends' release.
+    pub llvm: Release,
+    /// By default nvcc for CUDA, and clang otherwise.
+    pub compiler: Option<Compiler>,
+    /// The host.
+    pub host: Host,
+    /// The CUDA toolkit.
+    pub cuda: Toolkit,
+    /// Macros, as `NAME` or `NAME=VALUE`.
+    pub defines: Vec<String>,
+    /// Types that the text lacks, as `NAME=SIZE:ALIGN` in bytes or as `NAME=OTHER_TYPE`.
+    pub assume: Vec<String>,
+    /// Template functions to answer for, as `name<float, 4>`.
+    pub instantiate: Vec<String>,
+    /// Parameters that are never read: a name or a position from 0, after `FUNCTION:` to pick one function.
+    pub unused: Vec<String>,
+    /// Pointer parameters that are only written, named as in `unused`. `=TYPE` gives what is stored.
+    pub out: Vec<String>,
+    /// By default from the module.
+    pub pointers: Option<Pointers>,
+    /// By default from the module, else HSA.
+    pub os: Option<Os>,
+    /// By default from the module, else the release's own.
+    pub code_object: Option<CodeObject>,
+    /// The hidden arguments: `all`, `none` or a number of bytes. By default from the function's attributes.
+    pub hidden: Option<String>,
+    /// How kernel arguments become loads.
+    pub kernarg_lowering: KernargLowering,
+    /// How many leading kernel arguments to preload into SGPRs.
+    pub preload: u32,
+}
+
+/// A named text.
+#[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct File {
+    /// Its name or path.
+    pub name: String,
+    /// Its content.
+    pub text: String,
+}
+
+impl File {
+    /// A file with this name and content.
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { name: name.into(), text: text.into() }
+    }
+}
+
+/// One question for [`analyze`](crate::analyze).
+#[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Request {
+    /// The text to read.
+    pub text: String,
+    /// Its file name, if it has one.
+    pub name: String,
+    /// Files that the text may include.
+    pub files: Vec<File>,
+    /// The toolchain and the other settings.
+    pub options: Options,
+}
+
+impl Request {
+    /// Asks about `text` with the default options.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+}
