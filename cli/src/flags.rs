@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use argscope_core::pack::HostLanguage;
 use argscope_core::{
     Choice, CodeObject, Compiler, Host, KernargLowering, Language, Options, Os, Pointers, Release, Toolkit,
 };
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, ValueEnum};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 
 /// Shows where each byte of a GPU function's arguments goes, and which instructions move it.
 #[derive(Parser)]
@@ -15,6 +16,8 @@ use clap::{Args, Parser, ValueEnum};
     after_help = "Exit status: 0 with no error; 1 if the input has an error or the sides differ; 2 for wrong usage or an unreadable file."
 )]
 pub struct Flags {
+    #[command(subcommand)]
+    pub command: Option<Command>,
     /// LLVM IR, CUDA, HIP, OpenCL, Rust, PTX or a compiled file; `-` for standard input
     #[arg(required = true)]
     pub file: Option<PathBuf>,
@@ -36,6 +39,85 @@ pub enum Format {
     Asm,
     /// The probe that makes llc print that listing
     Ir,
+    /// The diagram as an image
+    Svg,
+    /// The table, for a bug report
+    Markdown,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum Output {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Find where two argument lists disagree: two files, or one file under two toolchains
+    #[command(after_help = "Examples:
+  argscope compare launcher.rs kernel.cubin
+  argscope compare kernel.cu --vs --host windows
+  argscope compare kernel.cu --function wanted --vs --function sent")]
+    Compare {
+        /// The first side
+        left: PathBuf,
+        /// The second side [default: the same file]
+        right: Option<PathBuf>,
+        /// What to print
+        #[arg(long, value_enum, default_value_t)]
+        format: Output,
+        /// Flags for the second side alone, up to the end of the line. Those before it apply to both
+        #[arg(long, value_name = "FLAGS", num_args = 1.., allow_hyphen_values = true)]
+        vs: Vec<String>,
+        #[command(flatten)]
+        toolchain: Toolchain,
+    },
+    /// Write each kernel's argument block as host code
+    Pack {
+        /// The kernels
+        file: PathBuf,
+        /// The host's language
+        #[arg(long, value_name = "LANGUAGE", value_parser = choice::<HostLanguage>())]
+        to: HostLanguage,
+        #[command(flatten)]
+        toolchain: Toolchain,
+    },
+    /// Show what an argument buffer holds, field by field
+    Decode {
+        /// The kernel
+        file: PathBuf,
+        /// Plain hex, or the output of xxd, hexdump -C or gdb; or a file that holds it; or `-`
+        hex: String,
+        /// What to print
+        #[arg(long, value_enum, default_value_t)]
+        format: Output,
+        #[command(flatten)]
+        toolchain: Toolchain,
+    },
+    /// Print the permalink that opens the input in the page
+    Link {
+        /// The input
+        file: PathBuf,
+        /// Where the page is served; `cargo xtask serve` uses the default
+        #[arg(long, value_name = "URL", env = "ARGSCOPE_SITE", default_value = "http://127.0.0.1:8080/")]
+        site: String,
+        #[command(flatten)]
+        toolchain: Toolchain,
+    },
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+/// What follows `--vs`.
+#[derive(Parser)]
+#[command(name = "argscope compare A [B] --vs", no_binary_name = true)]
+pub struct RightSide {
+    /// What to print
+    #[arg(long, value_enum)]
+    pub format: Option<Output>,
+    #[command(flatten)]
+    pub toolchain: Toolchain,
 }
 
 fn choice<T: Choice + Send + Sync>() -> impl TypedValueParser<Value = T> {
@@ -52,7 +134,7 @@ pub struct Toolchain {
     #[arg(long, value_parser = choice::<Language>())]
     lang: Option<Language>,
     /// A GPU, such as sm_90 or gfx942 [default: from the input, else by language]
-    #[arg(long, value_name = "GPU")]
+    #[arg(long, value_name = "GPU", value_parser = gpu)]
     target: Option<String>,
     /// The LLVM release [default: 22]
     #[arg(long, value_name = "RELEASE", value_parser = choice::<Release>())]
@@ -107,6 +189,13 @@ pub struct Toolchain {
     out: Vec<String>,
 }
 
+fn gpu(name: &str) -> Result<String, String> {
+    let known = || argscope_core::targets().join(", ");
+    argscope_core::is_target(name)
+        .then(|| name.to_owned())
+        .ok_or_else(|| format!("expected one of {}", known()))
+}
+
 fn hidden(value: &str) -> Result<String, &'static str> {
     let is_valid = ["all", "none"].contains(&value) || value.parse::<u32>().is_ok();
     is_valid.then(|| value.to_owned()).ok_or("expected all, none or a number of bytes")
@@ -116,7 +205,8 @@ impl Toolchain {
     /// Lays these flags over `options`.
     pub fn apply(&self, options: &mut Options) {
         let flags = self.clone();
-        options.lang = flags.lang.or(options.lang);
+        // A binary has already been read to a text of its own kind.
+        options.lang = options.lang.filter(|own| *own == Language::Layout).or(flags.lang).or(options.lang);
         options.target = flags.target.or(options.target.take());
         options.llvm = flags.llvm.unwrap_or(options.llvm);
         options.compiler = flags.compiler.or(options.compiler);

@@ -1,23 +1,40 @@
+//! The `argscope` command.
+
+mod commands;
 mod flags;
-use argscope_core::*;
+mod input;
+mod messages;
+
+use std::io;
+use std::process::ExitCode;
+
 use clap::Parser;
-fn main() {
-    let f = flags::Flags::parse();
-    let p = f.file.unwrap();
-    let mut r = Request::new(if p.to_str() == Some("-") {
-        std::io::read_to_string(std::io::stdin()).unwrap()
-    } else {
-        std::fs::read_to_string(&p).unwrap()
-    });
-    r.name = p.display().to_string();
-    f.toolchain.apply(&mut r.options);
-    let r = analyze(&r);
-    print!(
-        "{}",
-        match f.format {
-            flags::Format::Asm => render::assembly(&r),
-            flags::Format::Ir => render::probe(&r),
-            _ => serde_json::to_string(&r).unwrap(),
+
+/// Why a command could not give its answer.
+pub enum Failure {
+    Input(String),
+    /// Wrong usage, or a file that cannot be read or written.
+    Usage(String),
+    /// The reader of the output has had enough.
+    ClosedPipe,
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Self::ClosedPipe,
+            _ => Self::Usage(format!("cannot write the output: {error}")),
         }
-    );
+    }
+}
+
+fn main() -> ExitCode {
+    let (message, status) = match commands::run(flags::Flags::parse()) {
+        Ok(true) | Err(Failure::ClosedPipe) => return ExitCode::SUCCESS,
+        Ok(false) => return ExitCode::FAILURE,
+        Err(Failure::Input(message)) => (message, 1),
+        Err(Failure::Usage(message)) => (message, 2),
+    };
+    messages::error(&message);
+    ExitCode::from(status)
 }

@@ -98,6 +98,11 @@ impl Diagnostic {
         Self { help: Some(help.into()), ..self }
     }
 
+    /// Replacements of bytes of the request's text that act on it. Empty where no edit is safe.
+    pub fn edits(&self) -> impl Iterator<Item = (std::ops::Range<usize>, &str)> {
+        self.edits.iter().map(|(span, text)| (span.range(), text.as_str()))
+    }
+
     /// The bytes of its file that it points at.
     pub fn byte_range(&self) -> Option<std::ops::Range<usize>> {
         self.line.map(|_| self.span.range())

@@ -1,9 +1,9 @@
 //! From a request to a report: picks the front end and the target, lowers, and locates the diagnostics.
 
-use crate::diag::{Diagnostic, Locator, Span};
+use crate::diag::{Diagnostic, Fallible, Locator, Span};
 use crate::front::{self, Hints};
 use crate::ir::Types;
-use crate::options::{Compiler, File, Language, Request};
+use crate::options::{Choice, Compiler, File, Language, Request};
 use crate::report::{self, Context, Report};
 use crate::target::Target;
 use crate::unit::{Kind, Unit};
@@ -33,21 +33,15 @@ pub(crate) fn run(request: &Request, includes: Includes<'_>) -> Report {
         report.diagnostics.push(refusal);
         return report;
     }
-    let hints = match language {
-        Language::Llvm => front::llvm::hints(text),
-        _ => Hints::default(),
-    };
-    let target = match resolve::target(options, language, &hints) {
-        Ok(target) => target,
+    let (target, mut unit) = match read(request, includes, &mut report) {
+        Ok(read) => read,
         Err(error) => {
             report.diagnostics.push(*error);
             return report;
         }
     };
-    let mut unit = read(request, includes, language, &target);
     resolve::mark_parameters(&mut unit, options);
     let Unit { mut types, functions, mut diagnostics, files } = unit;
-    diagnostics.extend(hints.warning);
     let entries = report::build(functions, &mut types, &target, &mut diagnostics);
     (report.records, report.functions) = entries.into_iter().partition(|entry| entry.kind == Kind::Record);
     (report.target, report.compiler) = (target.gpu.name.to_owned(), target.compiler);
@@ -73,10 +67,33 @@ fn refusal(language: Language, text: &str) -> Option<Diagnostic> {
     Some(error.with_help("if it is UTF-16, save it with a byte order mark or as UTF-8"))
 }
 
-fn read(request: &Request, includes: Includes<'_>, language: Language, target: &Target) -> Unit {
-    let types = Types::new(rules::data_layout(target));
-    let _ = (includes, language);
-    front::llvm::read(&request.text, types, !target.gpu.is_nvidia())
+fn read(request: &Request, includes: Includes<'_>, report: &mut Report) -> Fallible<(Target, Unit)> {
+    let (options, text, language) = (&request.options, request.text.as_str(), report.language);
+    let compiled = front::compiled::parse(language, text).transpose()?;
+    let hints = match &compiled {
+        Some(compiled) => compiled.hints(),
+        None if language == Language::Llvm => front::llvm::hints(text),
+        None => Hints::default(),
+    };
+    report.available_targets = compiled.iter().flat_map(|compiled| compiled.targets()).collect();
+    let target = resolve::target(options, language, &hints)?;
+    let types = Types::new(rules::data_layout(&target));
+    let mut unit = match (compiled, language) {
+        (Some(compiled), _) => compiled.into_unit(&target, types)?,
+        (_, Language::Llvm) => front::llvm::read(text, types, !target.gpu.is_nvidia()),
+        (_, Language::Rust) => front::rust::read(text, &target, options, types),
+        _ => {
+            let _ = includes;
+            return crate::diag::fail("unsupported", Span::NOWHERE, "this language is not read yet");
+        }
+    };
+    unit.diagnostics.extend(hints.warning);
+    if unit.functions.is_empty() && unit.diagnostics.is_empty() {
+        let message =
+            format!("no kernel, device function or struct was found, reading this as {}", language.label());
+        unit.diagnostics.push(Diagnostic::note("nothing-found", Span::NOWHERE, message));
+    }
+    Ok((target, unit))
 }
 
 /// Sorts the diagnostics by place, drops repeats, and gives each its file, line and column.

@@ -13,8 +13,11 @@
 //! assert_eq!(kernel.params[1].offset, Some(8));
 //! ```
 
+mod advise;
 mod amdgpu;
+pub mod compare;
 mod datalayout;
+pub mod decode;
 mod diag;
 mod driver;
 mod flatten;
@@ -25,7 +28,10 @@ mod limits;
 mod listing;
 mod nvptx;
 mod options;
+pub mod pack;
+pub mod permalink;
 mod plan;
+pub mod query;
 pub mod render;
 mod report;
 mod resolve;
@@ -37,13 +43,14 @@ mod units;
 
 pub use diag::{Diagnostic, Severity};
 pub use driver::Includes;
+pub use front::binary::{is_binary, read_binary};
 pub use limits::INPUT_BYTES;
 pub use options::{
     Choice, CodeObject, Compiler, File, Host, KernargLowering, Language, Options, Os, Pointers, Release,
     Request, Toolkit,
 };
 pub use report::{Field, Function, HiddenArgument, Param, Report};
-pub use target::targets;
+pub use target::{is_target, targets};
 pub use unit::Kind;
 
 /// Answers a request. Whatever is wrong with it is among the report's diagnostics.
@@ -54,6 +61,8 @@ pub fn analyze(request: &Request) -> Report {
 /// Like [`analyze`], and asks `includes` for the included files that the request does not hold.
 pub fn analyze_with(request: &Request, includes: Includes<'_>) -> Report {
     let mut report = driver::run(request, includes);
+    let notes = advise::notes(request, includes, &report);
+    report.diagnostics.extend(notes);
     driver::locate(&mut report, &request.text);
     report
 }

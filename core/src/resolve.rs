@@ -14,7 +14,7 @@ pub(crate) fn target(options: &Options, language: Language, hints: &Hints) -> Fa
     } else {
         "sm_90"
     };
-    let default = rules::default_gpu(options.llvm, hints.default_gpu.unwrap_or(by_language));
+    let default = rules::nearest_gpu(options.llvm, hints.default_gpu.unwrap_or(by_language));
     let hinted = hints.gpu.as_deref().filter(|name| Gpu::named(name).is_some());
     let name = options.target.as_deref().or(hinted).unwrap_or(default);
     let Some(gpu) = Gpu::named(name) else {

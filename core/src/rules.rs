@@ -58,7 +58,7 @@ pub(crate) enum UnalignedStores {
 
 /// `amdgpu`, `amdgpu-options`, `amdgpu-registers`, `amdgpu-out`.
 pub(crate) struct Amd {
-    /// None for code object 2, which keeps the segment in an `amd_kernel_code_t`.
+    /// None for LLVM 8's own, version 3.
     pub code_object: Option<CodeObject>,
     /// A kernel has every hidden argument unless its attributes say otherwise.
     pub hidden_by_default: bool,
@@ -95,12 +95,14 @@ pub(crate) fn knows(release: Release, gpu: Gpu) -> bool {
     (gpu.releases.0..=gpu.releases.1).contains(&number(release))
 }
 
-/// The GPU to use in place of a default that the release does not know.
-pub(crate) fn default_gpu(release: Release, wanted: &'static str) -> &'static str {
-    match wanted {
-        "sm_90" if release == Release::Llvm8 => "sm_70",
-        "gfx942" if release == Release::Llvm8 => "gfx900",
-        _ => wanted,
+/// `wanted`, or a GPU of the same vendor to stand in for one that the release does not know.
+pub(crate) fn nearest_gpu(release: Release, wanted: &str) -> &str {
+    match (Gpu::named(wanted).filter(|gpu| !knows(release, *gpu)).map(Gpu::is_nvidia), release) {
+        (None, _) => wanted,
+        (Some(true), Release::Llvm8) => "sm_70",
+        (Some(true), _) => "sm_120",
+        (Some(false), Release::Llvm8) => "gfx900",
+        (Some(false), _) => "gfx942",
     }
 }
 

@@ -13,6 +13,8 @@ pub(crate) struct Shape {
     /// None where it depends on something unknown.
     pub extent: Option<Extent>,
     pub form: Form,
+    /// Where `struct` stands in its definition, which is where an alignment can be added.
+    pub keyword: Option<Span>,
     data_bits: OnceLock<u64>,
 }
 
@@ -70,7 +72,16 @@ impl Member {
 
 impl Shape {
     pub fn new(name: impl Into<String>, extent: Option<Extent>, form: Form) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), extent, form, data_bits: OnceLock::new() })
+        Self::defined_at(None, name, extent, form)
+    }
+
+    pub fn defined_at(
+        keyword: Option<Span>,
+        name: impl Into<String>,
+        extent: Option<Extent>,
+        form: Form,
+    ) -> Arc<Self> {
+        Arc::new(Self { name: name.into(), extent, form, keyword, data_bits: OnceLock::new() })
     }
 
     pub fn scalar(name: impl Into<String>, class: Class, size: u64) -> Arc<Self> {
@@ -84,6 +95,20 @@ impl Shape {
 
     pub fn size(&self) -> Option<u64> {
         self.extent.map(|extent| extent.size)
+    }
+
+    /// Its size, or else where the last member whose place is known ends.
+    pub fn known_size(&self) -> u64 {
+        match (&self.form, self.size()) {
+            (_, Some(size)) => size,
+            (Form::Record { members, .. }, None) => members
+                .iter()
+                .filter_map(|member| member.bits(0))
+                .map(|bits| bits.end.div_ceil(8))
+                .max()
+                .unwrap_or(0),
+            _ => 0,
+        }
     }
 
     /// The whole bytes that hold no data. In a union, those that its fullest member leaves.
@@ -113,9 +138,14 @@ pub(crate) struct Node<'a> {
     pub step: &'a str,
     pub shape: &'a Arc<Shape>,
     pub bits: BitRange,
-    pub is_bit_field: bool,
     pub span: Span,
     pub depth: usize,
+}
+
+impl<'a> Node<'a> {
+    pub fn root(name: &'a str, shape: &'a Arc<Shape>, bits: BitRange, span: Span) -> Self {
+        Self { path: name, step: name, shape, bits, span, depth: 0 }
+    }
 }
 
 /// Visits, parents first, whatever in `root` overlaps `window`. `visit` says whether to look inside.
@@ -139,13 +169,9 @@ pub(crate) fn walk(root: &Node<'_>, window: BitRange, visit: &mut dyn FnMut(&Nod
             for member in members {
                 let Some(bits) = member.bits(base).filter(|bits| bits.overlaps(window)) else { continue };
                 let step = member.name.as_deref().unwrap_or_default();
-                let (path, is_bit_field) = (&join(root.path, step), member.bit_width.is_some());
+                let path = &join(root.path, step);
                 let span = if member.span.file == 0 { member.span } else { root.span };
-                walk(
-                    &Node { path, step, shape: &member.shape, bits, is_bit_field, span, depth },
-                    window,
-                    visit,
-                );
+                walk(&Node { path, step, shape: &member.shape, bits, span, depth }, window, visit);
             }
         }
         Form::Scalar { .. } | Form::Opaque => {}

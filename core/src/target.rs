@@ -82,6 +82,11 @@ pub fn targets() -> Vec<&'static str> {
     gpus.into_iter().map(|gpu| gpu.name).collect()
 }
 
+/// Whether the `target` option can have this value.
+pub fn is_target(name: &str) -> bool {
+    Gpu::named(name).is_some()
+}
+
 /// The options once every default has been filled in.
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub(crate) struct Target {

@@ -44,6 +44,14 @@ pub(crate) struct Function {
 }
 
 impl Function {
+    /// A struct on its own, as an entry with one parameter.
+    pub fn record(span: Span, shape: Arc<Shape>) -> Self {
+        let (size, align) = (shape.size(), shape.extent.map(|extent| extent.align.bytes()));
+        let placement = Placement { offsets: vec![Some(0)], size, align, ..Placement::default() };
+        let value = Value::new(shape.name.clone(), span, shape);
+        Self::new(value.name.clone(), Kind::Record, span, vec![value], Backing::Placed(placement))
+    }
+
     pub fn new(
         name: impl Into<String>,
         kind: Kind,
@@ -96,4 +104,6 @@ pub(crate) struct Placement {
     pub align: Option<u64>,
     /// The kind, offset and size of each hidden argument.
     pub hidden: Vec<(String, u64, u64)>,
+    /// Machine code does not record how its parameters are aligned.
+    pub lacks_alignments: bool,
 }

@@ -4,14 +4,15 @@
 //! arguments -IR pass or DAG-> loads -vectorize-> fewer loads -select-> instructions -merge-> fewer still
 //! ```
 
+use super::chip::Chip;
 use super::parts::Splitter;
-use super::select::Selector;
-use super::{merge, vectorize};
+use super::{merge, select, vectorize};
 use crate::flatten;
 use crate::folded::unfolded;
 use crate::ir::{Param, Passing, Type};
 use crate::options::KernargLowering;
 use crate::plan::{Access, Lowering, Vt, Why};
+use crate::rules::Amd;
 use crate::units::Align;
 
 /// The segment's own alignment, which is all that a load can rely on.
@@ -23,7 +24,8 @@ const MOST_LEAVES: u64 = 1 << 13;
 pub(super) struct Load {
     pub offset: u64,
     pub vt: Vt,
-    pub align: Align,
+    /// An offset at or before it, with the alignment that llc knows there.
+    pub known: (u64, Align),
     /// How many of its bytes, from the first on, something reads.
     pub live: u64,
     /// It is an IR instruction of its own, not a leaf of an aggregate load, so IR passes see it.
@@ -35,8 +37,8 @@ pub(super) struct Load {
 
 impl Load {
     fn new(offset: u64, vt: Vt, is_whole_instruction: bool) -> Self {
-        let (align, live) = (SEGMENT_ALIGN.at(offset), vt.bytes());
-        Self { offset, vt, align, live, is_whole_instruction, is_joined: false, why: Why::Alone }
+        let (known, live) = ((offset, SEGMENT_ALIGN.at(offset)), vt.bytes());
+        Self { offset, vt, known, live, is_whole_instruction, is_joined: false, why: Why::Alone }
     }
 
     fn enclosing_dword(offset: u64, is_whole_instruction: bool) -> Self {
@@ -50,6 +52,10 @@ impl Load {
             && self.live == self.vt.bytes()
             && matches!(self.vt.bits, 8 | 16)
             && self.vt.bytes().is_multiple_of(4)
+    }
+
+    pub fn align_at(&self, offset: u64) -> Align {
+        self.known.1.at(offset - self.known.0)
     }
 
     pub fn end(&self) -> u64 {
@@ -79,7 +85,7 @@ pub(super) fn plan(
         let is_left_to_dag = matches!(types[ty], Type::Pointer(space) if (param.no_alias && rules.keeps_noalias_for_dag) || (matches!(space, 2 | 3) && chip.generation() == 6));
         match param.passing {
             Passing::ByRef(_) => loads.extend(leaves.map(|leaf| Load {
-                align: types.align(leaf.ty),
+                known: (offset + leaf.offset, types.align(leaf.ty)),
                 ..Load::new(offset + leaf.offset, Vt::of(types, leaf.ty), true)
             })),
             _ if path == KernargLowering::Dag || is_left_to_dag => {
@@ -93,24 +99,23 @@ pub(super) fn plan(
             }
             _ if types.is_aggregate(ty) => {
                 loads.extend(leaves.map(|leaf| {
-                    let align = SEGMENT_ALIGN.at(offset).at(leaf.offset);
-                    Load { align, ..Load::new(offset + leaf.offset, Vt::of(types, leaf.ty), false) }
+                    let known = (offset, SEGMENT_ALIGN.at(offset));
+                    Load { known, ..Load::new(offset + leaf.offset, Vt::of(types, leaf.ty), false) }
                 }));
             }
             _ => loads.push(whole_argument(Vt::of(types, ty), offset)),
         }
     }
-    let loads = vectorize::run(loads, rules, chip.allows_misaligned());
+    let loads = vectorize::run(loads, rules, chip.allows_misaligned())
+        .into_iter()
+        .map(|load| narrow(load, rules, chip));
     let segment_size = lowering.size.unwrap_or(u64::MAX);
-    let mut selector = Selector { rules, chip, segment_size, accesses: Vec::new() };
     let mut scheduled = Vec::new();
     for load in loads {
-        let is_small = load.is_whole_instruction && load.vt.bytes() < 4 && load.align < Align::DWORD;
-        let is_natural = load.align.bytes() >= load.vt.bytes();
-        let is_widened = rules.widens_small_loads && is_small && is_natural && !chip.has_odd_scalar_loads();
-        selector.load(&if is_widened { Load::enclosing_dword(load.offset, true) } else { load });
+        let load = if rules.widens_small_loads && !chip.has_odd_scalar_loads() { widen(load) } else { load };
         let stretch = if load.is_rebuilt_at_use() { load.offset + 1 } else { 0 };
-        scheduled.extend(selector.accesses.drain(..).map(|access| (stretch, access)));
+        scheduled
+            .extend(select::run(load, rules, chip, segment_size).into_iter().map(|access| (stretch, access)));
     }
     let key = |access: &Access| (access.offset, access.size, access.op.is_vector_memory());
     scheduled.sort_by_key(|(_, access)| key(access));
@@ -133,4 +138,24 @@ fn whole_argument(vt: Vt, offset: u64) -> Load {
         },
         _ => Load::new(offset, vt, true),
     }
+}
+
+/// A late IR pass turns a small, naturally aligned load into one of its dword.
+fn widen(load: Load) -> Load {
+    let (size, align) = (load.vt.bytes(), load.align_at(load.offset));
+    match load.offset % 4 {
+        _ if !load.is_whole_instruction || size >= 4 || align >= Align::DWORD || align.bytes() < size => load,
+        0 => Load { known: (load.offset, Align::DWORD), ..load },
+        _ => Load::enclosing_dword(load.offset, true),
+    }
+}
+
+/// The fourth lane that the IR pass added is dropped again where three make a legal load.
+fn narrow(load: Load, rules: &Amd, chip: Chip) -> Load {
+    let has_three = match load.vt.bits {
+        64 => rules.three_dword_types,
+        bits => bits == 32 && chip.has_odd_scalar_loads(),
+    };
+    let is_padded = !load.is_joined && load.vt.lanes == 4 && load.live < load.vt.bytes();
+    if has_three && is_padded { Load { vt: load.vt.times(3), why: Why::Alone, ..load } } else { load }
 }

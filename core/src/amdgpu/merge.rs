@@ -8,6 +8,7 @@ const WIDEST: u64 = 32;
 
 /// The scheduler keeps the loads within this many bytes of the first one together.
 const CLUSTER_BYTES: u64 = 64;
+const CLUSTER_LOADS: usize = 18;
 
 /// Takes loads in order of offset, each with the stretch of code that it is scheduled in. A store between
 /// two stretches keeps their loads from merging.
@@ -17,10 +18,11 @@ pub(super) fn run(scheduled: Vec<(u64, Access)>, chip: Chip) -> Vec<Access> {
     let first = scalar.first().map_or(0, |(_, access)| access.offset);
     scalar
         .iter_mut()
+        .take(CLUSTER_LOADS)
         .take_while(|(_, access)| access.offset < first + CLUSTER_BYTES)
         .for_each(|(stretch, _)| *stretch = 0);
     scalar.sort_by_key(|(stretch, _)| *stretch);
-    let mut loads: Vec<_> = rest.into_iter().map(|(_, access)| access).collect();
+    let mut loads = merge_vector_loads(rest.into_iter().map(|(_, access)| access), chip);
     for stretch in scalar.chunk_by(|a, b| a.0 == b.0) {
         let (dwords, small): (Vec<_>, Vec<_>) =
             stretch.iter().map(|(_, access)| *access).partition(|access| access.size >= 4);
@@ -60,4 +62,20 @@ fn joins(first: &Access, second: &Access, chip: Chip) -> bool {
     let size = first.size + second.size;
     let exists = (size.is_power_of_two() && size <= WIDEST) || (size == 12 && chip.has_odd_scalar_loads());
     exists && first.offset + first.size == second.offset && first.size >= second.size
+}
+
+/// Vector loads merge too, where they happen to be whole, aligned dwords.
+fn merge_vector_loads(loads: impl Iterator<Item = Access>, chip: Chip) -> Vec<Access> {
+    let is_dwords = |load: &Access| load.offset.is_multiple_of(4) && load.size.is_multiple_of(4);
+    let mut merged: Vec<Access> = Vec::new();
+    for next in loads {
+        match merged.last_mut().filter(|last| is_dwords(last) && is_dwords(&next)) {
+            Some(last) if last.offset + last.size == next.offset && last.size + next.size <= 16 => {
+                last.size += next.size;
+                last.op = chip.load(false, last.size);
+            }
+            _ => merged.push(next),
+        }
+    }
+    merged
 }

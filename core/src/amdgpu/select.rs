@@ -6,38 +6,41 @@ use crate::plan::{Access, Vt, Why};
 use crate::rules::Amd;
 use crate::units::Align;
 
-pub(super) struct Selector<'a> {
-    pub rules: &'a Amd,
-    pub chip: Chip,
-    /// Reading before this is known to be safe.
-    pub segment_size: u64,
-    pub accesses: Vec<Access>,
+/// `segment_size` bounds what is known to be safe to read.
+pub(super) fn run(load: Load, rules: &Amd, chip: Chip, segment_size: u64) -> Vec<Access> {
+    let mut selector = Selector { load, rules, chip, segment_size, accesses: Vec::new() };
+    selector.select();
+    selector.accesses
+}
+
+struct Selector<'a> {
+    load: Load,
+    rules: &'a Amd,
+    chip: Chip,
+    segment_size: u64,
+    accesses: Vec<Access>,
 }
 
 impl Selector<'_> {
-    pub fn load(&mut self, load: &Load) {
-        let Load { offset, vt, align, why, .. } = *load;
+    fn select(&mut self) {
+        let Load { offset, mut vt, why, is_joined, .. } = self.load;
         let split = if why == Why::Alone { Why::Split { size: vt.bytes() } } else { why };
+        if is_joined && vt.bytes().is_multiple_of(4) {
+            vt = Vt::int(32).times(vt.total_bits() / 32);
+        }
         match (vt.lanes, vt.bits) {
-            (1, _) => self.integer(offset, vt.bytes(), align, why),
-            (_, bits) if bits < 8 || !bits.is_power_of_two() => self.integer(offset, vt.bytes(), align, why),
-            (2, 8) if !load.is_joined => {
-                (0..2).for_each(|lane| self.lane_of_pair(offset + lane, align.at(lane), split))
+            (lanes, bits) if lanes == 1 || bits < 8 || !bits.is_power_of_two() => {
+                self.integer(offset, vt.bytes(), why)
             }
+            (2, 8) if !is_joined => (0..2).for_each(|lane| self.dwords(offset + lane, 1, split)),
             (lanes, bits) if lanes.is_power_of_two() || self.is_legal_odd(bits, lanes) => {
-                let widest =
-                    if bits == 64 && !self.rules.three_dword_types && !load.is_joined { 16 } else { 64 };
+                let widest = if bits == 64 && !self.rules.three_dword_types { 16 } else { 64 };
                 for at in (0..vt.bytes()).step_by(widest) {
                     let size = (vt.bytes() - at).min(widest as u64);
-                    self.dwords(
-                        offset + at,
-                        size,
-                        align.at(at),
-                        if size == vt.bytes() { why } else { split },
-                    );
+                    self.dwords(offset + at, size, if size == vt.bytes() { why } else { split });
                 }
             }
-            _ => self.odd_vector(load, split),
+            _ => self.odd_vector(vt, split),
         }
     }
 
@@ -47,8 +50,8 @@ impl Selector<'_> {
     }
 
     /// The type legaliser reads it in powers of two, and past its end where alignment makes that safe.
-    fn odd_vector(&mut self, load: &Load, why: Why) {
-        let Load { offset, vt, align, .. } = *load;
+    fn odd_vector(&mut self, vt: Vt, why: Why) {
+        let Load { offset, live, is_joined, .. } = self.load;
         let (lane, rounded) = (Vt::int(vt.bits).bytes(), vt.bytes().next_power_of_two());
         let widest = match (vt.bits, self.rules.three_dword_types) {
             (16, false) => 8,
@@ -56,50 +59,45 @@ impl Selector<'_> {
             _ => 64,
         };
         let mut done = 0;
-        while done < load.live.min(vt.bytes()) {
+        while done < live.min(vt.bytes()) {
             let left = vt.bytes() - done;
-            let safe = align.bytes().min(rounded - done).min(widest);
+            let safe = self.load.align_at(offset).bytes().min(rounded - done).min(widest);
             let size = match 1 << left.ilog2() {
-                exact if left == lane && lane >= 4 => exact,
+                exact if left == lane => exact,
                 _ if safe >= left && left <= 4 && done > 0 => left.next_power_of_two(),
                 exact => safe.max(exact).min(widest),
             };
-            let why = if size > left && !load.is_joined { Why::Widened { from: left } } else { why };
-            self.dwords(offset + done, size, align.at(done), why);
+            self.dwords(
+                offset + done,
+                size,
+                if size > left && !is_joined { Why::Widened { from: left } } else { why },
+            );
             done += size;
         }
     }
 
-    fn integer(&mut self, offset: u64, size: u64, align: Align, why: Why) {
+    fn integer(&mut self, offset: u64, size: u64, why: Why) {
         if size <= 8 && size.is_power_of_two() {
-            return self.dwords(offset, size, align, why);
+            return self.dwords(offset, size, why);
         }
-        if size == 3 && align >= Align::DWORD {
-            return self.dwords(offset, 4, align, Why::Widened { from: 3 });
+        if size == 3 && self.load.align_at(offset) >= Align::DWORD {
+            return self.dwords(offset, 4, Why::Widened { from: 3 });
         }
         let (low, why) = ((1 << size.ilog2()).min(8), Why::Split { size });
         for at in (0..size).step_by(low as usize) {
-            self.integer(offset + at, (size - at).min(low), align.at(at), why);
-        }
-    }
-
-    /// A pair of bytes is taken apart before selection, too late for a scalar byte load.
-    fn lane_of_pair(&mut self, offset: u64, align: Align, why: Why) {
-        if align >= Align::DWORD {
-            self.dwords(offset, 1, align, why)
-        } else {
-            self.vector_memory(offset, 1, align)
+            self.integer(offset + at, (size - at).min(low), why);
         }
     }
 
     /// A load of 1 or 2 bytes, or of whole dwords.
-    fn dwords(&mut self, offset: u64, size: u64, align: Align, why: Why) {
-        let has_odd = self.chip.has_odd_scalar_loads();
+    fn dwords(&mut self, offset: u64, size: u64, why: Why) {
+        let (align, has_odd) = (self.load.align_at(offset), self.chip.has_odd_scalar_loads());
+        // Scalar byte and short loads exist only with a 32-bit result, which just these widths get.
+        let extends_to_32 = self.load.vt.lanes == 1 && matches!(self.load.vt.bits % 64, 1..8 | 17..32);
         match size {
-            _ if align < Align::DWORD && !(has_odd && size <= align.bytes()) => {
-                self.vector_memory(offset, size, align)
-            }
             ..4 if align >= Align::DWORD => self.scalar(offset, 4, Why::EnclosingDword { shift: 0 }),
+            ..4 if has_odd && extends_to_32 && size <= align.bytes() => self.scalar(offset, size, why),
+            _ if align < Align::DWORD => self.vector_memory(offset, size, align),
             12 if has_odd => self.scalar(offset, 12, why),
             12 if align >= Align::EIGHT || offset + 16 <= self.segment_size => {
                 self.scalar(offset, 16, if why == Why::Alone { Why::Widened { from: 12 } } else { why });
@@ -108,8 +106,8 @@ impl Selector<'_> {
             _ => {
                 let (low, why) =
                     (1 << size.ilog2(), if why == Why::Alone { Why::Split { size } } else { why });
-                self.dwords(offset, low, align, why);
-                self.dwords(offset + low, size - low, align.at(low), why);
+                self.dwords(offset, low, why);
+                self.dwords(offset + low, size - low, why);
             }
         }
     }

@@ -44,7 +44,8 @@ fn cut_greedily(mut chain: &[Load], allows_misaligned: bool, done: &mut Vec<Load
         let fits = chain.iter().take_while(|load| load.end() - first.offset <= widest(first)).count();
         let is_allowed = |count: &usize| {
             let size = chain[count - 1].end() - first.offset;
-            allows_misaligned || first.align.bytes() >= 4 || first.align.bytes().is_multiple_of(size)
+            let align = first.align_at(first.offset).bytes();
+            allows_misaligned || align >= 4 || align.is_multiple_of(size)
         };
         let (joined, rest) = chain.split_at((2..=fits).rev().find(is_allowed).unwrap_or(1));
         done.push(join(joined));

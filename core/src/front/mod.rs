@@ -1,9 +1,15 @@
 //! The front ends, one for each kind of input, and the choice between them.
 
+pub(crate) mod binary;
+pub(crate) mod compiled;
 pub(crate) mod llvm;
+pub(crate) mod rust;
 
-use crate::diag::Diagnostic;
+use crate::diag::{Diagnostic, Span};
+use crate::limits;
 use crate::options::{CodeObject, Language, Os, Pointers};
+use crate::shape::Extent;
+use crate::units::Align;
 
 /// What an input says about its own target.
 #[derive(Default)]
@@ -17,13 +23,10 @@ pub(crate) struct Hints {
     pub warning: Option<Diagnostic>,
 }
 
-/// The first word of the text that compiled kernels are read into.
-pub(crate) const LAYOUT_MARK: &str = "argscope-layout";
-
 /// The language of a file, by its extension or else its content.
 pub(crate) fn detect(name: &str, text: &str) -> Language {
     match name.rsplit_once('.').map_or("", |(_, extension)| extension).to_ascii_lowercase().as_str() {
-        _ if text.trim_start().starts_with(LAYOUT_MARK) => Language::Layout,
+        _ if compiled::layout::is_layout(text) => Language::Layout,
         "ll" => Language::Llvm,
         "cu" | "cuh" => Language::Cuda,
         "hip" => Language::Hip,
@@ -74,5 +77,59 @@ fn by_content(text: &str) -> Language {
         Language::Cuda
     } else {
         Language::Llvm
+    }
+}
+
+/// The readable form of an Itanium symbol, if it is one.
+fn demangle(symbol: &str) -> Option<String> {
+    // Substitutions can double the text at each step, so the writer refuses to grow past this.
+    const LONGEST: usize = 4096;
+    struct Bounded(String);
+    impl cpp_demangle::DemangleWrite for Bounded {
+        fn write_string(&mut self, text: &str) -> std::fmt::Result {
+            self.0 += text;
+            if self.0.len() > LONGEST { Err(std::fmt::Error) } else { Ok(()) }
+        }
+    }
+    let parsed = cpp_demangle::Symbol::new(
+        Some(symbol).filter(|symbol| symbol.starts_with("_Z") && symbol.len() <= LONGEST)?,
+    )
+    .ok()?;
+    let mut text = Bounded(String::new());
+    parsed.structured_demangle(&mut text, &cpp_demangle::DemangleOptions::default()).ok()?;
+    Some(text.0)
+}
+
+/// What the `assume` option says a type is: `SIZE:ALIGN`, or another type.
+#[derive(Clone, Copy)]
+pub(crate) struct Assumed<'a>(pub &'a str);
+
+impl Assumed<'_> {
+    pub fn extent(self) -> Option<Extent> {
+        let (size, align) = self.0.split_once(':')?;
+        let extent =
+            Extent { size: size.trim().parse().ok()?, align: Align::new(align.trim().parse().ok()?)? };
+        Some(extent).filter(|extent| {
+            extent.size <= limits::OBJECT_BYTES && extent.size.is_multiple_of(extent.align.bytes())
+        })
+    }
+}
+
+pub(crate) fn assumption<'a>(assumed: &'a [String], name: &str) -> Option<Assumed<'a>> {
+    let is_same = |own: &str| own.chars().filter(|c| *c != ' ').eq(name.chars().filter(|c| *c != ' '));
+    assumed
+        .iter()
+        .rev()
+        .filter_map(|entry| entry.split_once('='))
+        .find(|(own, _)| is_same(own))
+        .map(|(_, value)| Assumed(value.trim()))
+}
+
+/// The error for a type that the user can supply.
+pub(crate) fn missing_type(name: &str, span: Span, message: String) -> Diagnostic {
+    let help = format!("paste its definition, or give its size and alignment: --assume '{name}=SIZE:ALIGN'");
+    Diagnostic {
+        missing_type: Some(name.to_owned()),
+        ..Diagnostic::error("unknown-type", span, message).with_help(help)
     }
 }

@@ -32,6 +32,8 @@ impl Signature {
 pub(crate) struct Param {
     pub ty: Ty,
     pub span: Span,
+    /// In IR, where the type alone is written.
+    pub type_span: Option<Span>,
     pub origin: Origin,
     pub passing: Passing,
     pub extend: Extend,
@@ -60,6 +62,7 @@ impl Param {
         Self {
             ty,
             span,
+            type_span: None,
             origin,
             passing,
             extend,

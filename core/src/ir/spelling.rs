@@ -7,6 +7,22 @@ use super::{Extend, Param, Passing, Signature, Type, Types, quote};
 impl Signature {
     /// From the result type to the closing parenthesis. With a `prefix`, parameters are named after it.
     pub fn spell(&self, types: &Types, typed_pointers: bool, prefix: Option<&str>) -> String {
+        let (head, params) = self.spell_parts(types, typed_pointers, prefix);
+        format!("{head}({})", params.join(", "))
+    }
+
+    /// Like `spell`, with each parameter on a line of its own.
+    pub fn spell_apart(&self, types: &Types, typed_pointers: bool) -> String {
+        let (head, params) = self.spell_parts(types, typed_pointers, None);
+        format!("{head}({})", params.iter().map(|param| format!("\n  {param}")).collect::<Vec<_>>().join(","))
+    }
+
+    fn spell_parts(
+        &self,
+        types: &Types,
+        typed_pointers: bool,
+        prefix: Option<&str>,
+    ) -> (String, Vec<String>) {
         let mut text = match &self.result {
             Some(result) => format!(
                 "{} {}",
@@ -22,8 +38,8 @@ impl Signature {
             .enumerate()
             .map(|(index, param)| param.spell(types, typed_pointers) + &name(index));
         let list: Vec<_> = params.chain(self.variadic.as_ref().map(|_| "...".to_owned())).collect();
-        _ = write!(text, " @{}({})", quote(&self.symbol), list.join(", "));
-        text.trim_start().to_owned()
+        _ = write!(text, " @{}", quote(&self.symbol));
+        (text.trim_start().to_owned(), list)
     }
 
     /// Every type that its spelling, or a call to it, names.

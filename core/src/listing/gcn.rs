@@ -6,7 +6,6 @@ use crate::ir::{Origin, Types};
 use crate::options::Os;
 use crate::plan::{Access, Declaration, Home, Op, Slot, Why};
 use crate::report::{Function, Lowered};
-use crate::rules::Rules;
 use crate::target::{Arch, Target};
 use crate::units::Align;
 
@@ -172,10 +171,9 @@ impl Registers {
     }
 }
 
-/// Code object 2 and Mesa state the segment before the code.
+/// Mesa states the segment before the code.
 fn kernel_code_block(lowered: &Lowered, target: &Target) -> Vec<Line> {
-    let has_block =
-        target.os == Os::Mesa3d || (target.os == Os::AmdHsa && Rules::of(target).amd.code_object.is_none());
+    let has_block = target.os == Os::Mesa3d;
     let (Some(size), Some(align), true) = (lowered.lowering.size, lowered.lowering.align, has_block) else {
         return Vec::new();
     };
@@ -191,7 +189,7 @@ fn kernel_code_block(lowered: &Lowered, target: &Target) -> Vec<Line> {
 }
 
 pub(crate) fn has_metadata(target: &Target) -> bool {
-    target.gpu.gfx() != 0 && target.os == Os::AmdHsa && Rules::of(target).amd.code_object.is_some()
+    target.gpu.gfx() != 0 && target.os == Os::AmdHsa
 }
 
 /// One item of `amdhsa.kernels`. Keys that depend on the body are there only for the assembler.

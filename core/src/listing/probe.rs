@@ -91,12 +91,23 @@ impl<'a> Probe<'a> {
         }
     }
 
-    fn callee(&mut self, signature: &Signature) {
-        let convention = match (signature.is_kernel, self.target.gpu.is_nvidia()) {
+    /// Adds the signature alone, a parameter to a line.
+    pub fn declare(&mut self, signature: &Signature) {
+        signature.mentioned_types().for_each(|ty| self.note_names(ty));
+        let header = signature.spell_apart(self.types, self.rules.typed_pointers);
+        self.line(format_args!("\ndeclare {}{header}", self.convention(signature)));
+    }
+
+    fn convention(&self, signature: &Signature) -> &'static str {
+        match (signature.is_kernel, self.target.gpu.is_nvidia()) {
             (false, _) => "",
             (true, true) => "ptx_kernel ",
             (true, false) => "amdgpu_kernel ",
-        };
+        }
+    }
+
+    fn callee(&mut self, signature: &Signature) {
+        let convention = self.convention(signature);
         let linkage = if signature.is_local && !signature.is_kernel { "internal " } else { "" };
         let header = signature.spell(self.types, self.rules.typed_pointers, Some("%a"));
         self.line(format_args!("\ndefine {linkage}{convention}{header}{} {{", self.attributes(signature)));

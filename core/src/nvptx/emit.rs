@@ -158,7 +158,7 @@ impl Emitter<'_> {
             self.rules.unaligned_stores == UnalignedStores::Bytewise && self.site != Site::ArgumentLoad;
         let step = if is_bytewise { 1 } else { align.bytes().min(whole.bytes()) };
         // Loads of bytes that hold no bit of the value are dead.
-        let drops_dead = !self.site.is_store() && !is_bytewise && whole.lanes == 1;
+        let drops_dead = self.site == Site::ArgumentLoad;
         let length = if drops_dead { u64::from(live_bits.div_ceil(8)) } else { whole.bytes() };
         let why = Why::Misaligned { size: whole.bytes(), align };
         for at in (0..length).step_by(step as usize) {

@@ -157,7 +157,12 @@ impl Planner<'_> {
         checks::declaration(types, rules, param, &slot, &mut self.lowering);
         checks::leaves(types, rules, param, is_kernel, &all_leaves, &mut self.lowering);
         slot.pieces = Folded::new(all_pieces, &folds);
-        if param.is_used {
+        let is_huge_vector =
+            |leaf: &Leaf| types.size(leaf.ty) >= 128 && matches!(types[leaf.ty], Type::Vector { .. });
+        if is_byval && !is_kernel && rules.plain_memory_accesses && all_leaves.iter().any(is_huge_vector) {
+            slot.remark =
+                Some("It holds so large a vector that the callee reads it as local memory.".to_owned());
+        } else if param.is_used {
             slot.callee = Folded::new(callee.accesses, &folds);
         }
         if !is_kernel {

@@ -66,7 +66,11 @@ pub fn assembly(report: &Report) -> String {
     if !metadata.is_empty() {
         text += "\n\t.amdgpu_metadata\n---\namdhsa.kernels:\n";
         write_lines(&mut text, &metadata, mark);
-        let minor = if rules.amd.code_object == Some(CodeObject::V4) { 1 } else { 2 };
+        let minor = match rules.amd.code_object {
+            None => 0,
+            Some(CodeObject::V4) => 1,
+            Some(_) => 2,
+        };
         _ = write!(
             text,
             "amdhsa.target:   {}--{}\namdhsa.version:\n  - 1\n  - {minor}\n...\n\n\t.end_amdgpu_metadata\n",
@@ -105,7 +109,12 @@ pub fn probe(report: &Report) -> String {
     probe_of(report, lowered(report).map(|(_, lowered)| lowered))
 }
 
-pub(crate) fn probe_of<'a>(report: &Report, functions: impl Iterator<Item = &'a Lowered>) -> String {
+/// Like [`probe`], for one function.
+pub fn function_probe(report: &Report, function: &Function) -> String {
+    probe_of(report, function.lowered.as_deref().into_iter())
+}
+
+fn probe_of<'a>(report: &Report, functions: impl Iterator<Item = &'a Lowered>) -> String {
     let Some(Context { target, types }) = &report.context else { return String::new() };
     let mut probe = Probe::new(types, target);
     functions.for_each(|lowered| probe.add(&lowered.signature));

@@ -109,14 +109,15 @@ fn param(value: Value, lists: &mut FieldLists) -> Param {
 impl Function {
     fn place(&mut self, placement: Placement) {
         self.params.iter_mut().zip(placement.offsets).for_each(|(param, offset)| param.offset = offset);
+        self.params.iter_mut().filter(|_| placement.lacks_alignments).for_each(|param| param.align = None);
         (self.size, self.align) = (placement.size, placement.align);
         self.hidden = placement
             .hidden
             .into_iter()
             .map(|(kind, offset, size)| HiddenArgument { kind, offset, size })
             .collect();
-        let end = self.params.last().map_or(Some(0), |last| Some(last.offset? + last.size?));
-        self.size_without_hidden = end.filter(|_| !self.hidden.is_empty()).map(|end| end.next_multiple_of(4));
+        self.size_without_hidden =
+            self.explicit_end().filter(|_| !self.hidden.is_empty()).map(|end| end.next_multiple_of(4));
     }
 
     fn describe(&mut self, types: &Types, rules: &Rules, lowered: Lowered) {

@@ -13,9 +13,10 @@ use crate::diag::{Diagnostic, Severity, Span};
 use crate::ir::{Signature, Types};
 use crate::options::{Compiler, File, Host, Language, Release};
 use crate::plan::Lowering;
-use crate::shape::Shape;
+use crate::shape::{Node, Shape};
 use crate::target::Target;
 use crate::unit::Kind;
+use crate::units::BitRange;
 
 /// Everything that is known about one input under one toolchain. It serialises to the JSON format.
 #[derive(Serialize)]
@@ -147,6 +148,22 @@ impl Function {
         scoped.rsplit("::").next().unwrap_or(scoped)
     }
 
+    /// Where its last parameter ends.
+    pub(crate) fn explicit_end(&self) -> Option<u64> {
+        self.params.iter().try_fold(0, |end, param| Some((param.offset? + param.size?).max(end)))
+    }
+
+    /// The bytes between and within its parameters that hold no data.
+    pub(crate) fn padding(&self) -> Option<u64> {
+        let sum = |part: fn(&Param) -> Option<u64>| self.params.iter().map(part).sum::<Option<u64>>();
+        let between = if self.kind == Kind::Device {
+            0
+        } else {
+            self.explicit_end()?.saturating_sub(sum(|param| param.size)?)
+        };
+        Some(between + sum(|param| param.padding)?)
+    }
+
     fn answers_to(&self, name: &str) -> bool {
         self.demangled.as_deref() == Some(name) || self.plain_name() == name
     }
@@ -182,6 +199,17 @@ pub struct Param {
     pub(crate) span: Span,
     #[serde(skip)]
     pub(crate) shape: Arc<Shape>,
+}
+
+impl Param {
+    pub(crate) fn known_size(&self) -> u64 {
+        self.size.unwrap_or_else(|| self.shape.known_size())
+    }
+
+    /// Where a walk through it starts, if it lies at `offset`.
+    pub(crate) fn node(&self, offset: u64) -> Node<'_> {
+        Node::root(&self.name, &self.shape, BitRange::bytes(offset, self.known_size()), self.span)
+    }
 }
 
 /// A member of a parameter.

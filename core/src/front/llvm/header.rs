@@ -122,7 +122,11 @@ impl<'a> Attributes<'a> {
                 ("byval", Some(ty)) => Passing::ByVal(ty?),
                 (_, Some(ty)) => Passing::ByRef(ty?),
                 (word_text, None) => {
-                    return fail("syntax", word.span, format!("`{word_text}` needs a type: `{word_text}(T)`"));
+                    return fail(
+                        "syntax",
+                        word.span,
+                        format!("`{word_text}` needs a type: `{word_text}(T)`"),
+                    );
                 }
             },
         };
@@ -238,7 +242,9 @@ impl<'a> Header<'a> {
         let param = attributes.apply(&syntax, Origin::Param { index, offset: 0 }, resolver);
         self.written.push(Written { name, span, type_span, ty: param.as_ref().ok().map(Param::value_type) });
         match param {
-            Ok(param) if !self.signature.is_partial => self.signature.params.push(Param { span, ..param }),
+            Ok(param) if !self.signature.is_partial => {
+                self.signature.params.push(Param { span, type_span: Some(syntax.span), ..param })
+            }
             Ok(_) => {}
             Err(error) => {
                 self.signature.is_partial = true;

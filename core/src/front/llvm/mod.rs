@@ -242,5 +242,9 @@ fn function(header: Header<'_>, resolver: &Resolver<'_>, shapes: &mut Shapes) ->
     let result = signature.result.as_ref().map(|result| Value::new("result", result.span, shape(result.ty)));
     let kind = if signature.is_kernel { Kind::Kernel } else { Kind::Device };
     let (name, span) = (signature.symbol.clone(), signature.span);
-    Function { result, ..Function::new(name, kind, span, params, Backing::Ir(Box::new(signature))) }
+    Function {
+        result,
+        demangled: super::demangle(&name),
+        ..Function::new(name, kind, span, params, Backing::Ir(Box::new(signature)))
+    }
 }
