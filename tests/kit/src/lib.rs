@@ -1,0 +1,40 @@
+//! What the tests share with `cargo xtask record` and `cargo xtask bench`. It does not depend on
+//! core, so the same reader judges a compiler's listing and ours.
+
+pub mod gcn;
+pub mod ptx;
+pub mod recording;
+pub mod replay;
+pub mod signatures;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+/// What is known about one function, as named one-line values.
+pub type Facts = BTreeMap<String, String>;
+
+/// The facts of each function in a listing, by symbol.
+pub type Functions = BTreeMap<String, Facts>;
+
+/// Joins the items of a fact that is a list. Failing tests show such facts item by item.
+pub const SEPARATOR: &str = "; ";
+
+/// The top folder of the repository.
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("this crate is in tests/kit")
+}
+
+/// Builds facts from pairs.
+pub fn facts<K: ToString, V: ToString>(pairs: impl IntoIterator<Item = (K, V)>) -> Facts {
+    pairs.into_iter().map(|(key, value)| (key.to_string(), value.to_string())).collect()
+}
+
+/// A `layout` in the order given, and a `sequence` whose order is the scheduler's business.
+fn layout_and_sequence(layout: &[String], mut sequence: Vec<String>) -> Facts {
+    sequence.sort();
+    facts([("layout", layout.join(SEPARATOR)), ("sequence", sequence.join(SEPARATOR))])
+}
+
+fn squeeze(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,123 @@
+//! The table of parameters, with the marks that a click can put on one.
+
+use argscope_core::Options;
+use argscope_core::query::Argument;
+use leptos::prelude::*;
+
+use super::widgets;
+use crate::engine::Drawing;
+use crate::state::{Focus, State};
+
+const MOST_ROWS: usize = 100;
+
+pub fn legend(state: State, drawing: &Drawing) -> AnyView {
+    let arguments = &drawing.diagram.legend;
+    let is_placed = arguments.iter().any(|argument| !argument.place.is_empty());
+    let place =
+        if drawing.diagram.sections.iter().all(|section| section.title.is_empty()) { "Offset" } else { "In" };
+    let rows = arguments
+        .iter()
+        .take(MOST_ROWS)
+        .enumerate()
+        .map(|(index, argument)| row(state, &drawing.name, index, argument));
+    let table = view! {
+        <table class="legend">
+            <thead>
+                <tr>
+                    <th>"Name"</th>
+                    <th>"Type"</th>
+                    <th class="number"><span class:unseen=!is_placed>{place}</span></th>
+                    <th class="number">"Size"</th>
+                    <th class="number optional">"Align"</th>
+                    <th><span class="unseen">"Marks"</span></th>
+                </tr>
+            </thead>
+            <tbody>{rows.collect_view()}</tbody>
+        </table>
+        {(arguments.len() > MOST_ROWS).then(|| widgets::paragraph("remarks", "The JSON export lists the rest."))}
+    };
+    (!arguments.is_empty()).then_some(table).into_any()
+}
+
+fn row(state: State, function: &str, index: usize, argument: &Argument) -> AnyView {
+    let Argument {
+        name,
+        type_name,
+        place,
+        size,
+        align,
+        passing,
+        link,
+        can_be_unused,
+        can_be_out,
+        lacks_pointee,
+        ..
+    } = argument.clone();
+    let selector = format!("{function}:{name}");
+    let focus =
+        link.map(|link| Focus { link, explanation: format!("{name}: {type_name}, size {size}. {passing}") });
+    let out = match (can_be_out, lacks_pointee) {
+        (true, true) => Some(stored_type(state, selector.clone())),
+        (true, false) => Some(mark(state, "out", selector.clone(), |options| &mut options.out)),
+        _ => None,
+    };
+    view! {
+        <tr
+            class:lit=move || link.is_some_and(|link| widgets::is_lit(state, link))
+            on:mouseenter=move |_| state.hovered.set(focus.clone())
+            on:mouseleave=move |_| state.hovered.set(None)
+        >
+            <td class=format!("name {}", widgets::hue(Some(index)))><code>{name}</code></td>
+            <td><code>{type_name}</code> {(!passing.is_empty()).then(|| widgets::paragraph("", &passing))}</td>
+            <td class="number">{place}</td>
+            <td class="number">{size}</td>
+            <td class="number optional">{align}</td>
+            <td class="marks">{out} {can_be_unused.then(|| mark(state, "unused", selector, |options| &mut options.unused))}</td>
+        </tr>
+    }
+    .into_any()
+}
+
+fn mark(
+    state: State,
+    label: &'static str,
+    selector: String,
+    list: fn(&mut Options) -> &mut Vec<String>,
+) -> AnyView {
+    let is_on = list(&mut state.document.with_untracked(|document| document.main.request.options.clone()))
+        .contains(&selector);
+    widgets::toggle(
+        "button small",
+        label,
+        move || is_on,
+        move || {
+            state.edit_options(0, |options| {
+                list(options).retain(|old| *old != selector);
+                list(options).extend((!is_on).then(|| selector.clone()));
+            });
+        },
+    )
+}
+
+/// An opaque pointer does not say what is stored through it, so marking it takes a type.
+fn stored_type(state: State, selector: String) -> AnyView {
+    let (label, prefix) =
+        (format!("Type stored through {selector}, to make it an out-argument"), selector + "=");
+    let current = state.document.with_untracked(|document| {
+        document
+            .main
+            .request
+            .options
+            .out
+            .iter()
+            .find_map(|mark| mark.strip_prefix(&prefix).map(str::to_owned))
+    });
+    let change = move |event| {
+        let ty = event_target_value(&event);
+        state.edit_options(0, |options| {
+            options.out.retain(|old| !old.starts_with(&prefix));
+            options.out.extend((!ty.trim().is_empty()).then(|| format!("{prefix}{ty}")));
+        });
+    };
+    view! { <input placeholder="out type" aria-label=label prop:value=current.unwrap_or_default() on:change=change /> }.into_any()
+}

@@ -1,0 +1,58 @@
+//! The project's chores: `cargo xtask` lists them.
+
+mod compilers;
+mod process;
+mod record;
+mod site;
+mod test;
+mod tools;
+
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use pico_args::Arguments;
+
+use tools::Tools;
+
+const USAGE: &str = "\
+usage: cargo xtask TASK
+
+  serve [--port N]                        build the page and serve it
+  test                                    run the linters and every test
+  dist                                    build the site into dist/
+  npm                                     build the npm package into js/pkg/
+  record [SUITE] [--count N] [--seed S]   ask the real compilers; rewrite tests/recorded";
+
+fn main() -> ExitCode {
+    match run(Arguments::from_env()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(mut args: Arguments) -> Result<()> {
+    std::env::set_current_dir(argscope_testkit::repository())?;
+    let task: Box<dyn FnOnce() -> Result<()>> = match args.subcommand()?.as_deref() {
+        Some("serve") => {
+            let port = args.opt_value_from_str("--port")?.unwrap_or(8080);
+            Box::new(move || site::serve(&Tools::for_site()?, port))
+        }
+        Some("test") => Box::new(test::run),
+        Some("dist") => Box::new(|| site::dist(&Tools::for_site()?)),
+        Some("npm") => Box::new(|| site::npm(&Tools::for_site()?)),
+        Some("record") => {
+            let count = args.opt_value_from_str("--count")?;
+            let seed = args.opt_value_from_str("--seed")?.unwrap_or(1);
+            let suite: Option<String> = args.opt_free_from_str()?;
+            Box::new(move || record::run(suite.as_deref(), count, seed))
+        }
+        _ => bail!(USAGE),
+    };
+    match args.finish().first() {
+        Some(extra) => bail!("unexpected argument {}\n\n{USAGE}", extra.display()),
+        None => task(),
+    }
+}

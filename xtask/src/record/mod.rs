@@ -1,0 +1,30 @@
+//! `cargo xtask record`: asks the real compilers, and writes their answers to `tests/recorded/`.
+//!
+//! A suite is a module here with a `record` function, and a line in [`SUITES`].
+
+mod job;
+mod llc;
+
+use anyhow::{Context, Result, ensure};
+
+use job::Job;
+
+type Suite = fn(&mut Job) -> Result<()>;
+
+#[rustfmt::skip]
+const SUITES: &[(&str, Suite)] = &[
+];
+
+/// Records one suite, or all of them.
+pub fn run(only: Option<&str>, count: Option<usize>, seed: u64) -> Result<()> {
+    let chosen: Vec<_> = SUITES.iter().filter(|(name, _)| only.is_none_or(|only| only == *name)).collect();
+    let names: Vec<_> = SUITES.iter().map(|(name, _)| *name).collect();
+    ensure!(!chosen.is_empty(), "no such suite; there are {}", names.join(", "));
+    for (name, suite) in chosen {
+        eprintln!("recording {name}");
+        let mut job = Job::new(name, count, seed)?;
+        suite(&mut job).with_context(|| format!("cannot record {name}"))?;
+        job.save()?;
+    }
+    Ok(())
+}
