@@ -82,10 +82,7 @@ fn read(request: &Request, includes: Includes<'_>, report: &mut Report) -> Falli
         (Some(compiled), _) => compiled.into_unit(&target, types)?,
         (_, Language::Llvm) => front::llvm::read(text, types, !target.gpu.is_nvidia()),
         (_, Language::Rust) => front::rust::read(text, &target, options, types),
-        _ => {
-            let _ = includes;
-            return crate::diag::fail("unsupported", Span::NOWHERE, "this language is not read yet");
-        }
+        _ => front::c::read(request, includes, language, &target, types),
     };
     unit.diagnostics.extend(hints.warning);
     if unit.functions.is_empty() && unit.diagnostics.is_empty() {

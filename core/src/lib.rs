@@ -15,6 +15,7 @@
 
 mod advise;
 mod amdgpu;
+mod classify;
 pub mod compare;
 mod datalayout;
 pub mod decode;
@@ -24,6 +25,7 @@ mod flatten;
 mod folded;
 mod front;
 mod ir;
+mod layout;
 mod limits;
 mod listing;
 mod nvptx;
@@ -37,6 +39,7 @@ mod report;
 mod resolve;
 mod rules;
 mod shape;
+mod source;
 mod target;
 mod unit;
 mod units;

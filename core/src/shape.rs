@@ -56,11 +56,20 @@ pub(crate) struct Member {
     pub bit_offset: Option<u64>,
     pub bit_width: Option<u64>,
     pub span: Span,
+    /// `span` is its whole declaration, which can be moved.
+    pub is_movable: bool,
 }
 
 impl Member {
     pub fn at(name: impl Into<String>, shape: Arc<Shape>, offset: u64, span: Span) -> Self {
-        Self { name: Some(name.into()), shape, bit_offset: Some(offset * 8), bit_width: None, span }
+        Self {
+            name: Some(name.into()),
+            shape,
+            bit_offset: Some(offset * 8),
+            bit_width: None,
+            span,
+            is_movable: true,
+        }
     }
 
     /// Its place in a record that starts at bit `base`.
@@ -95,6 +104,23 @@ impl Shape {
 
     pub fn size(&self) -> Option<u64> {
         self.extent.map(|extent| extent.size)
+    }
+
+    /// The offset in bits and the shape of a member, which may be a base's or an anonymous member's.
+    pub fn member(&self, name: &str) -> Option<(u64, Arc<Self>)> {
+        let (mut pending, mut budget) = (vec![(0, self)], 0..crate::limits::FIELDS);
+        while let (Some((base, shape)), Some(_)) = (pending.pop(), budget.next()) {
+            for member in if let Form::Record { members, .. } = &shape.form { &members[..] } else { &[] } {
+                match member.name.as_deref() {
+                    Some(own) if own == name => {
+                        return Some((base + member.bit_offset?, member.shape.clone()));
+                    }
+                    Some(_) => {}
+                    None => pending.push((base + member.bit_offset?, &member.shape)),
+                }
+            }
+        }
+        None
     }
 
     /// Its size, or else where the last member whose place is known ends.

@@ -53,7 +53,9 @@ impl Adviser<'_> {
             if shape.padding()? < shape.extent?.align.bytes() || !seen.insert(members.first()?.span) {
                 return None;
             }
-            let whole = members.iter().map(|member| Some(member).filter(|member| member.bit_width.is_none()));
+            let whole = members
+                .iter()
+                .map(|member| Some(member).filter(|member| member.bit_width.is_none() && member.is_movable));
             let items = whole.map(|member| {
                 Some((member?.span, member?.name.as_deref()?, Reverse(member?.shape.extent?.align)))
             });

@@ -85,7 +85,7 @@ pub(super) fn plan(
         let is_left_to_dag = matches!(types[ty], Type::Pointer(space) if (param.no_alias && rules.keeps_noalias_for_dag) || (matches!(space, 2 | 3) && chip.generation() == 6));
         match param.passing {
             Passing::ByRef(_) => loads.extend(leaves.map(|leaf| Load {
-                known: (offset + leaf.offset, types.align(leaf.ty)),
+                known: (offset + leaf.offset, param.read_align(leaf.offset).unwrap_or(types.align(leaf.ty))),
                 ..Load::new(offset + leaf.offset, Vt::of(types, leaf.ty), true)
             })),
             _ if path == KernargLowering::Dag || is_left_to_dag => {

@@ -1,6 +1,7 @@
 //! The front ends, one for each kind of input, and the choice between them.
 
 pub(crate) mod binary;
+pub(crate) mod c;
 pub(crate) mod compiled;
 pub(crate) mod llvm;
 pub(crate) mod rust;

@@ -43,6 +43,8 @@ pub(crate) struct Param {
     pub stack_align: Option<Align>,
     /// `align` is the parameter's own whatever the type asks for, as under nvcc.
     pub is_align_exact: bool,
+    /// The body's loads from it state the alignment that follows from `align`, as clang's do.
+    pub has_aligned_reads: bool,
     pub in_reg: bool,
     pub no_alias: bool,
     pub grid_constant: bool,
@@ -58,7 +60,7 @@ pub(crate) struct Param {
 impl Param {
     pub fn new(ty: Ty, span: Span, origin: Origin) -> Self {
         let (passing, extend, align, stack_align, in_reg, no_alias) = Default::default();
-        let (is_align_exact, grid_constant, handle, pointee, out) = Default::default();
+        let (is_align_exact, has_aligned_reads, grid_constant, handle, pointee, out) = Default::default();
         Self {
             ty,
             span,
@@ -69,6 +71,7 @@ impl Param {
             align,
             stack_align,
             is_align_exact,
+            has_aligned_reads,
             in_reg,
             no_alias,
             grid_constant,
@@ -77,6 +80,11 @@ impl Param {
             is_used: true,
             out,
         }
+    }
+
+    /// The alignment that a load from `offset` within it states, if any.
+    pub fn read_align(&self, offset: u64) -> Option<Align> {
+        self.align.filter(|_| self.has_aligned_reads).map(|align| align.at(offset))
     }
 
     /// The type of the bytes that travel, where a pointer only stands for them.

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use crate::ir::{self, OutUse, Param, Signature, Ty, Type, Types};
-use crate::limits;
 use crate::plan::Vt;
 use crate::rules::Rules;
 use crate::target::{HiddenBytes, Target};
+use crate::{flatten, limits};
 
 const GLOBAL: u32 = 1;
 
@@ -120,7 +120,7 @@ impl<'a> Probe<'a> {
         {
             let name = format!("%a{index}");
             match param.in_memory() {
-                Some(ty) => values.extend(self.read(ty, self.space(param.ty), &name)),
+                Some(ty) => values.extend(self.read(ty, param, &name)),
                 None => values.extend(self.split(param.ty, &name)),
             }
         }
@@ -256,7 +256,9 @@ impl<'a> Probe<'a> {
         leaves.into_iter().map(extract).collect()
     }
 
-    fn read(&mut self, ty: Ty, space: u32, name: &str) -> Vec<(Ty, String)> {
+    fn read(&mut self, ty: Ty, param: &Param, name: &str) -> Vec<(Ty, String)> {
+        let (space, mut offsets) =
+            (self.space(param.ty), flatten::leaves(self.types, ty, &(0..self.types.size(ty))).into_iter());
         let (whole, leaves) = (self.spell(ty), self.leaves(ty, ", i32 "));
         let load = |(leaf, path): (Ty, String)| {
             let part = self.spell(leaf);
@@ -264,7 +266,18 @@ impl<'a> Probe<'a> {
                 "getelementptr inbounds {whole}, {} {name}, i32 0{path}",
                 self.pointer(&whole, space)
             ));
-            (leaf, self.value(format_args!("load {part}, {} {at}", self.pointer(&part, space))))
+            let align = offsets
+                .next()
+                .and_then(|own| param.read_align(own.offset))
+                .map(|align| format!(", align {}", align.bytes()));
+            (
+                leaf,
+                self.value(format_args!(
+                    "load {part}, {} {at}{}",
+                    self.pointer(&part, space),
+                    align.unwrap_or_default()
+                )),
+            )
         };
         leaves.into_iter().map(load).collect()
     }

@@ -3,7 +3,7 @@
 use super::groups::{self, Group};
 use crate::flatten::Leaf;
 use crate::ir::{Float, Type, Types};
-use crate::plan::{Access, Op, Piece, Vt, Why};
+use crate::plan::{Access, Limit, Op, Piece, Vt, Why};
 use crate::rules::{Ptx, Splitting, UnalignedStores};
 use crate::units::Align;
 
@@ -194,9 +194,49 @@ impl Emitter<'_> {
         groups::plan(&regular, regular.len(), self.align).for_each(|group| self.group(&group));
     }
 
+    /// Loads that state their alignment are joined by the vectoriser, where lanes of one width fill an
+    /// aligned power of two.
+    pub fn vectorized(&mut self, types: &Types, mut leaves: &[Leaf], align: Align) {
+        while let Some(&first) = leaves.first() {
+            let (lane, known) = (Vt::of(types, first.ty).times(1), align.at(first.offset));
+            let mut ends = vec![first.offset + types.store_size(first.ty)];
+            let mut limit = Limit::End { left: 0 };
+            for next in leaves[1..].iter().take(16) {
+                let (own, is_adjacent) = (Vt::of(types, next.ty), ends.last() == Some(&next.offset));
+                if !is_adjacent || own.bits != lane.bits || !own.lanes.is_power_of_two() {
+                    limit = if is_adjacent { Limit::NextType { next: own, own: lane } } else { Limit::Gap };
+                    break;
+                }
+                ends.push(next.offset + own.bytes());
+            }
+            let fits = |end: &u64| {
+                (end - first.offset).is_power_of_two() && end - first.offset <= known.bytes().min(16)
+            };
+            let count = ends.iter().rposition(fits).filter(|_| lane.bits.is_power_of_two()).unwrap_or(0) + 1;
+            let (size, wanted) = (ends[count - 1] - first.offset, 2 * (ends[count - 1] - first.offset));
+            if size >= 16 || ends.contains(&(first.offset + wanted)) {
+                limit = Limit::of_alignment(first.offset, wanted, align);
+            }
+            let (start, why) = (self.accesses.len(), Why::Group { pieces: count as u32, limit });
+            match (count, (size * 8) as u32 / lane.bits) {
+                (1, _) => self.in_place(types, first, known),
+                (_, lanes @ ..=4) if lane.bits > 8 => self.push(first.offset, lanes, lane, why),
+                (_, lanes) => {
+                    let (count, register) = self.registers(lane.times(lanes));
+                    self.push(first.offset, count, register, why);
+                }
+            }
+            self.accesses[start..]
+                .iter_mut()
+                .filter(|access| access.why == Why::InPlace && access.size == size)
+                .for_each(|access| access.why = why);
+            leaves = &leaves[count..];
+        }
+    }
+
     /// The probe's own load of one leaf of a `byval`.
-    pub fn in_place(&mut self, types: &Types, leaf: Leaf) {
-        let (whole, align) = (Vt::of(types, leaf.ty), types.align(leaf.ty));
+    pub fn in_place(&mut self, types: &Types, leaf: Leaf, align: Align) {
+        let whole = Vt::of(types, leaf.ty);
         if matches!(types[leaf.ty], Type::Vector { .. }) && whole.lanes > 1 {
             self.vector_in_place(leaf.offset, whole, align);
         } else {

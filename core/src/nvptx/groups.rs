@@ -42,11 +42,7 @@ fn obstacle(pieces: &[Piece], count: usize, align: Align) -> Option<Limit> {
     }
     if pieces.len() < count {
         Some(Limit::End { left: (pieces.len() - count / 2) as u32 })
-    } else if !first.offset.is_multiple_of(wanted) {
-        Some(Limit::Offset { wanted })
-    } else if align.bytes() < wanted {
-        Some(Limit::ParamAlign { align, wanted })
     } else {
-        None
+        (align.at(first.offset).bytes() < wanted).then(|| Limit::of_alignment(first.offset, wanted, align))
     }
 }

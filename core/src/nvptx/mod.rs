@@ -141,7 +141,12 @@ impl Planner<'_> {
                 }
             }
             if is_byval {
-                leaves.iter().for_each(|leaf| callee.in_place(types, *leaf));
+                match param.align.filter(|_| param.has_aligned_reads) {
+                    Some(stated) => callee.vectorized(types, &leaves, if is_kernel { align } else { stated }),
+                    None => {
+                        leaves.iter().for_each(|leaf| callee.in_place(types, *leaf, types.align(leaf.ty)))
+                    }
+                }
             }
             if is_byval && rules.plain_memory_accesses {
                 caller.copy_leaves(types, &leaves);

@@ -127,6 +127,15 @@ impl Why {
 }
 
 impl Limit {
+    /// Why `wanted` bytes that are all there cannot be one access.
+    pub fn of_alignment(offset: u64, wanted: u64, align: Align) -> Self {
+        match wanted {
+            17.. => Self::Widest,
+            _ if offset.is_multiple_of(wanted) => Self::ParamAlign { align, wanted },
+            _ => Self::Offset { wanted },
+        }
+    }
+
     fn at(self, offset: u64) -> impl fmt::Display {
         fmt::from_fn(move |out| match self {
             Self::Widest => write!(out, "16 bytes is the widest access"),

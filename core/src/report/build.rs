@@ -45,8 +45,12 @@ pub(crate) fn build(
             Backing::Ir(mut signature) => {
                 let mut lowering = lower(types, target, &rules, &mut signature);
                 let concerning = |found| Diagnostic { function: Some(built.name.clone()), ..found };
-                diagnostics.extend(lowering.diagnostics.drain(..).map(concerning));
+                let found: Vec<_> = lowering.diagnostics.drain(..).map(concerning).collect();
                 built.describe(types, &rules, Lowered { signature: *signature, lowering });
+                let advise = |found: Diagnostic| {
+                    if found.code == "parameter-limit" { found.with_help(built.largest()) } else { found }
+                };
+                diagnostics.extend(found.into_iter().map(advise));
             }
         }
         built
@@ -81,6 +85,12 @@ fn lower(types: &mut Types, target: &Target, rules: &Rules, signature: &mut Sign
         lowering.diagnostics.push(Diagnostic::warning("too-new", param.span, message));
         lowering.approximate = Some("this release cannot read the signature");
     }
+    if !rules.ptx.plain_memory_accesses
+        && target.gpu.is_nvidia()
+        && signature.params.iter().any(|param| param.has_aligned_reads)
+    {
+        lowering.approximate = Some("the merging of a struct's loads is modelled on LLVM 22");
+    }
     lowering
 }
 
@@ -107,6 +117,23 @@ fn param(value: Value, lists: &mut FieldLists) -> Param {
 }
 
 impl Function {
+    /// Names what takes the most room, for when there is too little.
+    fn largest(&self) -> String {
+        let mut parts = Vec::new();
+        for param in &self.params {
+            let members = param.fields.iter().filter(|field| !field.path.contains('.'));
+            parts.extend(members.map(|field| (field.size, format!("{}.{}", param.name, field.path))));
+            parts.extend(param.fields.is_empty().then(|| (param.size, param.name.clone())));
+        }
+        parts.sort_by_key(|part| std::cmp::Reverse(part.0));
+        let list: Vec<_> = parts
+            .iter()
+            .take(3)
+            .map(|(size, path)| format!("`{path}` ({} bytes)", size.unwrap_or(0)))
+            .collect();
+        format!("the largest are {}; pass a pointer to device memory instead", list.join(", "))
+    }
+
     fn place(&mut self, placement: Placement) {
         self.params.iter_mut().zip(placement.offsets).for_each(|(param, offset)| param.offset = offset);
         self.params.iter_mut().filter(|_| placement.lacks_alignments).for_each(|param| param.align = None);

@@ -4,8 +4,10 @@ use super::TypeId;
 use crate::diag::Span;
 
 pub(crate) struct Function {
-    /// As written, with its scope and template arguments.
+    /// As written, with its template arguments.
     pub(crate) name: String,
+    /// Its namespace or class with `::`, or nothing.
+    pub(crate) scope: String,
     pub(crate) kind: FunctionKind,
     /// The name's place, which also pairs the host pass's function with the device pass's.
     pub(crate) span: Span,
@@ -14,6 +16,8 @@ pub(crate) struct Function {
     pub(crate) params: Vec<Param>,
     pub(crate) result: TypeId,
     pub(crate) variadic: bool,
+    /// It is a template whose arguments were not given.
+    pub(crate) is_generic: bool,
     /// A sentence on where a template's arguments came from, or that none are needed.
     pub(crate) template_note: Option<String>,
 }
@@ -31,4 +35,6 @@ pub(crate) struct Param {
     pub(crate) span: Span,
     /// `__grid_constant__`.
     pub(crate) grid_constant: bool,
+    pub(crate) is_restrict: bool,
+    pub(crate) is_const: bool,
 }

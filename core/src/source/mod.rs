@@ -1,17 +1,19 @@
 //! C, C++ and OpenCL declarations as written, after template instantiation.
 //!
 //! The model says nothing about sizes: `layout` works those out for one toolchain. Types are added in
-//! dependency order, so every consumer walks them front to back and never recurses.
+//! dependency order, so they can be laid out as they come.
 
 mod function;
 mod record;
 mod types;
 
 pub(crate) use function::{Function, FunctionKind, Param};
-pub(crate) use record::{Base, Declared, Field, Record, RecordKind, SpecialMembers};
+pub(crate) use record::{Base, Declared, Field, Record, RecordKind};
 pub(crate) use types::{
     AddressSpace, Enum, Handle, Indirection, Pointer, Scalar, Type, TypeId, TypeKind, Unknown, UnknownCause,
 };
+
+use crate::diag::Span;
 
 /// Everything that one compiler pass, device or host, declares.
 #[derive(Default)]
@@ -29,8 +31,25 @@ impl Model {
         TypeId(self.types.len() as u32 - 1)
     }
 
-    pub(crate) fn types(&self) -> &[Type] {
-        &self.types
+    pub(crate) fn ids(&self) -> impl Iterator<Item = TypeId> + use<> {
+        (0..self.types.len()).map(|index| TypeId(index as u32))
+    }
+
+    /// What it is, under its aliases.
+    pub(crate) fn bare(&self, mut id: TypeId) -> &TypeKind {
+        while let TypeKind::Alias { target, .. } = self[id].kind {
+            id = target;
+        }
+        &self[id].kind
+    }
+
+    /// Where it is defined, or where what is missing is named.
+    pub(crate) fn span_of(&self, id: TypeId) -> Span {
+        match self.bare(id) {
+            TypeKind::Record(record) => record.span,
+            TypeKind::Unknown(unknown) => unknown.span,
+            _ => Span::NOWHERE,
+        }
     }
 }
 

@@ -6,11 +6,15 @@ use crate::diag::Span;
 /// A complete record.
 ///
 /// A member that could not be read is a field of an `Unknown` type, in its place; so is one whose width or
-/// alignment is unknown. An unknown alignment of the record itself is one more such field, at the end.
+/// alignment is unknown.
 #[derive(Default)]
 pub(crate) struct Record {
     pub(crate) kind: RecordKind,
     pub(crate) span: Span,
+    /// Where `struct` stands.
+    pub(crate) keyword: Span,
+    /// A macro that a condition among its members tests, and that a missing header may define.
+    pub(crate) doubt: Option<(String, Span)>,
     pub(crate) bases: Vec<Base>,
     /// The non-static data members, in order.
     pub(crate) fields: Vec<Field>,
@@ -35,9 +39,20 @@ pub(crate) enum RecordKind {
     Union,
 }
 
+impl Record {
+    pub(crate) fn is_union(&self) -> bool {
+        self.kind == RecordKind::Union
+    }
+}
+
+impl RecordKind {
+    pub(crate) fn keyword(self) -> &'static str {
+        ["struct", "class", "union"][self as usize]
+    }
+}
+
 pub(crate) struct Base {
     pub(crate) ty: TypeId,
-    pub(crate) is_virtual: bool,
     pub(crate) span: Span,
 }
 
@@ -57,6 +72,8 @@ pub(crate) struct Field {
     /// Private or protected.
     pub(crate) non_public: bool,
     pub(crate) has_initializer: bool,
+    /// It has a declaration to itself, which `span` covers.
+    pub(crate) is_alone: bool,
 }
 
 impl Field {
@@ -73,6 +90,7 @@ impl Field {
             msvc_no_unique_address: false,
             non_public: false,
             has_initializer: false,
+            is_alone: false,
         }
     }
 }

@@ -85,10 +85,9 @@ pub(crate) enum Scalar {
 #[derive(Clone, Copy)]
 pub(crate) struct Pointer {
     pub(crate) kind: Indirection,
-    /// Needed only for references and in OpenCL. `None` when it is incomplete or a function.
+    /// `None` unless it was complete where the pointer was.
     pub(crate) pointee: Option<TypeId>,
     pub(crate) space: AddressSpace,
-    pub(crate) restrict: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -136,11 +135,43 @@ pub(crate) struct Unknown {
     pub(crate) span: Span,
 }
 
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum UnknownCause {
     /// Never declared, or declared and not defined. The user can supply it under the type's name.
     Undefined,
+    /// A class that is known whole has no member of this name.
+    NoMember,
     /// A template parameter that has no argument.
     TemplateParameter,
     /// Anything else, as a clause that follows "because": "the array bound `N` is not a constant".
     Other(String),
+}
+
+impl Scalar {
+    pub(crate) fn name(self) -> &'static str {
+        const NAMES: &str = "bool,char,signed char,unsigned char,wchar_t,short,unsigned short,int,unsigned,long,\
+            unsigned long,long long,unsigned long long,__int128,unsigned __int128,_Float16,__bf16,float,double,\
+            long double,__float128";
+        NAMES.split(',').nth(self as usize).unwrap_or_default()
+    }
+}
+
+impl AddressSpace {
+    /// What stands before a pointee's name.
+    pub(crate) fn prefix(self) -> &'static str {
+        match self {
+            Self::Global => "global ",
+            Self::Constant => "constant ",
+            Self::Local => "local ",
+            Self::Private => "private ",
+            Self::Unqualified | Self::Generic | Self::Numbered(_) => "",
+        }
+    }
+}
+
+impl Handle {
+    /// As AMDGPU metadata names it.
+    pub(crate) fn kind(self) -> &'static str {
+        ["image", "sampler", "pipe", "queue", "global_buffer"][self as usize]
+    }
 }

@@ -152,7 +152,14 @@ fn record(name: &str, fields: Vec<Named>, repr: &Repr, is_union: bool) -> Arc<Sh
             .zip(shape.size())
             .map(|((end, offset), size)| end.max(offset + size).min(limits::OBJECT_BYTES + 1));
         widest = widest.max(align.unwrap_or_default());
-        Member { name, shape, bit_offset: offset.map(|offset| offset * 8), bit_width: None, span }
+        Member {
+            name,
+            shape,
+            bit_offset: offset.map(|offset| offset * 8),
+            bit_width: None,
+            span,
+            is_movable: true,
+        }
     };
     let members = fields.into_iter().map(place).collect();
     Shape::new(
