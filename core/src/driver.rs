@@ -5,6 +5,7 @@ use crate::front::{self, Hints};
 use crate::ir::Types;
 use crate::options::{Choice, Compiler, File, Language, Request};
 use crate::report::{self, Context, Report};
+use crate::sort;
 use crate::target::Target;
 use crate::unit::{Kind, Unit};
 use crate::{limits, resolve, rules};
@@ -96,7 +97,9 @@ fn read(request: &Request, includes: Includes<'_>, report: &mut Report) -> Falli
 /// Sorts the diagnostics by place, drops repeats, and gives each its file, line and column.
 pub(crate) fn locate(report: &mut Report, text: &str) {
     let diagnostics = &mut report.diagnostics;
-    diagnostics.sort_by_key(|found| (found.span.file, found.span.start, found.severity));
+    sort::by_key(diagnostics, |found| {
+        [found.span.file.into(), found.span.start.into(), found.severity as u64]
+    });
     diagnostics.dedup();
     for in_file in diagnostics.chunk_by_mut(|a, b| a.span.file == b.span.file) {
         let included = (in_file[0].span.file as usize).checked_sub(1).map(|index| report.files.get(index));

@@ -12,19 +12,24 @@ use crate::units::period;
 pub(crate) struct Leaf {
     pub offset: u64,
     pub ty: Ty,
+    /// clang added it to fill a gap, so no body reads it.
+    pub is_padding: bool,
 }
 
 /// The leaves that overlap `bytes`, in order.
 pub(crate) fn leaves(types: &Types, ty: Ty, bytes: &Range<u64>) -> Vec<Leaf> {
-    fn visit(types: &Types, ty: Ty, offset: u64, bytes: &Range<u64>, found: &mut Vec<Leaf>) {
-        if types.is_aggregate(ty) {
-            children(types, ty, offset, bytes, &mut |child, at| visit(types, child, at, bytes, found));
+    fn visit(types: &Types, node: Leaf, bytes: &Range<u64>, found: &mut Vec<Leaf>) {
+        if types.is_aggregate(node.ty) {
+            children(types, node.ty, node.offset, bytes, &mut |ty, offset| {
+                let is_padding = node.is_padding || types.is_padding(node.ty, offset - node.offset);
+                visit(types, Leaf { offset, ty, is_padding }, bytes, found);
+            });
         } else {
-            found.push(Leaf { offset, ty });
+            found.push(node);
         }
     }
     let mut found = Vec::new();
-    visit(types, ty, 0, bytes, &mut found);
+    visit(types, Leaf { offset: 0, ty, is_padding: false }, bytes, &mut found);
     found
 }
 

@@ -11,6 +11,7 @@
 
 use std::ops::Range;
 
+use crate::sort;
 use crate::units::Align;
 
 pub(crate) fn grid() -> Align {
@@ -52,7 +53,7 @@ pub(crate) fn unfolded(folds: &[Fold], size: u64) -> impl Iterator<Item = Range<
 
 impl<T: Placed> Folded<T> {
     pub fn new(mut items: Vec<T>, folds: &[Fold]) -> Self {
-        items.sort_by_key(Placed::offset);
+        sort::by_key(&mut items, |item| [item.offset()]);
         Self { items, folds: folds.to_vec() }
     }
 
@@ -83,7 +84,7 @@ impl<T: Placed> Folded<T> {
                 }
             }
         }
-        found.sort_by_key(Placed::offset);
+        sort::by_key(&mut found, |item| [item.offset()]);
         found
     }
 

@@ -39,6 +39,7 @@ mod report;
 mod resolve;
 mod rules;
 mod shape;
+mod sort;
 mod source;
 mod target;
 mod unit;

@@ -32,6 +32,9 @@ pub(crate) struct Ptx {
     /// The least alignment of a device function's `byval`.
     pub byval_alignment: Align,
     pub has_variadics: bool,
+    pub reads_alignstack: bool,
+    /// A large value that is loaded from a `byval` only to be stored is copied by a loop.
+    pub copies_by_loop: bool,
     /// Pairs of 32-bit lanes live in one 64-bit register.
     pub packs_pairs: bool,
 }
@@ -62,16 +65,18 @@ pub(crate) struct Amd {
     pub code_object: Option<CodeObject>,
     /// A kernel has every hidden argument unless its attributes say otherwise.
     pub hidden_by_default: bool,
+    /// Hidden arguments count towards the segment's alignment.
+    pub hidden_aligns_segment: bool,
     /// The vectoriser cuts a chain greedily from the left, where it cut it in halves.
     pub greedy_vectorizer: bool,
     /// Three dwords are a legal type.
     pub three_dword_types: bool,
+    /// The DAG path drops the lane that it adds to three 64-bit ones.
+    pub narrows_dag_vectors: bool,
     /// A small aligned load from constant memory is widened to its dword before selection.
     pub widens_small_loads: bool,
     /// The vectoriser also joins loads that overlap.
     pub vectorizes_overlaps: bool,
-    /// The IR pass leaves `noalias` pointers to the DAG.
-    pub keeps_noalias_for_dag: bool,
     /// Adjacent scalar loads are merged after selection.
     pub merges_scalar_loads: bool,
     pub has_preload: bool,
@@ -79,6 +84,8 @@ pub(crate) struct Amd {
     pub rewrites_by_pointee: bool,
     /// `inreg` arguments of a device function go in SGPRs.
     pub passes_in_sgprs: bool,
+    /// A wide integer takes as many dwords as it needs, where it took whole pairs.
+    pub splits_calls_into_dwords: bool,
     /// v31 always holds the work-item ids, so it carries no argument.
     pub reserves_last_vgpr: bool,
 }
@@ -148,20 +155,25 @@ impl Rules {
             widest_alignment: Align::covering(if since_20 { 128 } else { u64::MAX }),
             byval_alignment: if since_20 { Align::ONE } else { Align::DWORD },
             has_variadics: since_20,
+            reads_alignstack: since_20,
+            copies_by_loop: since_20,
             packs_pairs: since_22 && target.gpu.sm() >= 100,
         };
         let amd = Amd {
             code_object: code_object.map(|own| target.code_object.unwrap_or(own)),
             hidden_by_default: since_20,
+            hidden_aligns_segment: since_20,
             greedy_vectorizer: since_20,
             three_dword_types: since_20,
+            narrows_dag_vectors: since_22,
             widens_small_loads: since_20,
             vectorizes_overlaps: since_22,
-            keeps_noalias_for_dag: true,
+
             merges_scalar_loads: since_20,
             has_preload: since_20,
             rewrites_by_pointee: !since_20,
             passes_in_sgprs: since_20,
+            splits_calls_into_dwords: since_20,
             reserves_last_vgpr: since_20,
         };
         Self { typed_pointers: !since_20, has_bfloat_and_byref: since_20, ptx, amd }

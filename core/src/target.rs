@@ -1,6 +1,7 @@
 //! The GPUs, and one fully resolved toolchain.
 
 use crate::options::{CodeObject, Compiler, Host, KernargLowering, Os, Pointers, Release, Toolkit};
+use crate::sort;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum Arch {
@@ -78,7 +79,7 @@ impl Gpu {
 pub fn targets() -> Vec<&'static str> {
     let listed = |gpu: &Gpu| gpu.gfx() == 0 || gpu.name.starts_with("gfx");
     let mut gpus: Vec<_> = Gpu::all().filter(listed).collect();
-    gpus.sort_by_key(|gpu| (gpu.arch == Arch::R600, gpu.gfx(), gpu.sm()));
+    sort::by_key(&mut gpus, |gpu| [(gpu.arch == Arch::R600).into(), gpu.gfx().into(), gpu.sm().into()]);
     gpus.into_iter().map(|gpu| gpu.name).collect()
 }
 

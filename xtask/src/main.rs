@@ -1,5 +1,6 @@
 //! The project's chores: `cargo xtask` lists them.
 
+mod bench;
 mod compilers;
 mod process;
 mod record;
@@ -21,6 +22,7 @@ usage: cargo xtask TASK
   test                                    run the linters and every test
   dist                                    build the site into dist/
   npm                                     build the npm package into js/pkg/
+  bench                                   measure speed and size against the real compilers
   record [SUITE] [--count N] [--seed S]   ask the real compilers; rewrite tests/recorded";
 
 fn main() -> ExitCode {
@@ -43,6 +45,7 @@ fn run(mut args: Arguments) -> Result<()> {
         Some("test") => Box::new(test::run),
         Some("dist") => Box::new(|| site::dist(&Tools::for_site()?)),
         Some("npm") => Box::new(|| site::npm(&Tools::for_site()?)),
+        Some("bench") => Box::new(bench::run),
         Some("record") => {
             let count = args.opt_value_from_str("--count")?;
             let seed = args.opt_value_from_str("--seed")?.unwrap_or(1);

@@ -10,6 +10,9 @@ use crate::plan::{Limit, Slot, Why};
 use crate::report::Function;
 use crate::shape::Form;
 
+/// Fewer saved loads are not worth changing a type for.
+const WORTHWHILE: u64 = 3;
+
 /// The slot that carries a parameter whole.
 fn slot(function: &Function, index: usize) -> Option<&Slot> {
     function
@@ -38,7 +41,7 @@ impl Adviser<'_> {
             });
             if let Some((before, after)) = loads(function)
                 .zip(loads(&changed.functions[at]))
-                .filter(|(before, after)| 2 * after <= *before)
+                .filter(|(before, after)| after + WORTHWHILE <= *before)
             {
                 let param = &function.params[index];
                 let message = format!(

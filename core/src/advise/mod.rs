@@ -9,6 +9,7 @@ use crate::diag::{Diagnostic, Span};
 use crate::driver::{self, Includes};
 use crate::options::{Language, Options, Request};
 use crate::report::{Function, Report};
+use crate::sort;
 use crate::units::plural;
 
 /// Longer input gets only the advice that needs no second analysis.
@@ -43,7 +44,7 @@ impl Adviser<'_> {
     /// The report with all of these edits made. None if there are none, or they change what there is.
     fn trial<'e>(&self, edits: impl Iterator<Item = &'e Edits>) -> Option<Report> {
         let mut edits: Vec<_> = edits.flatten().collect();
-        edits.sort_by_key(|(span, _)| span.start);
+        sort::by_key(&mut edits, |(span, _)| [span.start.into()]);
         edits.first()?;
         let (mut text, mut done) = (String::new(), 0);
         for (span, replacement) in edits {

@@ -1,6 +1,5 @@
 //! Orders of members and parameters that take less room, or preload further.
 
-use std::cmp::Reverse;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -9,6 +8,7 @@ use super::{Adviser, Edits};
 use crate::diag::{Diagnostic, Span};
 use crate::report::{Function, Param, Report};
 use crate::shape::Form;
+use crate::sort;
 use crate::unit::Kind;
 use crate::units::plural;
 
@@ -20,14 +20,14 @@ struct Reordering {
 
 impl Adviser<'_> {
     /// Sorts declarations that each stand alone in the request's own text. None if that changes nothing.
-    fn sorted<K: Ord>(&self, mut items: Vec<(Span, &str, K)>) -> Option<Reordering> {
+    fn sorted(&self, mut items: Vec<(Span, &str, u64)>) -> Option<Reordering> {
         let places: Vec<Span> = items.iter().map(|item| item.0).collect();
         let is_apart =
             places.iter().all(|span| span.file == 0) && places.is_sorted_by(|a, b| a.end < b.start);
-        if !is_apart || items.is_sorted_by_key(|item| &item.2) {
+        if !is_apart || items.is_sorted_by_key(|item| item.2) {
             return None;
         }
-        items.sort_by(|a, b| a.2.cmp(&b.2));
+        sort::by_key(&mut items, |item| [item.2]);
         let text = |span: Span| self.request.text.get(span.range()).map(str::to_owned);
         let edits = places
             .into_iter()
@@ -57,7 +57,11 @@ impl Adviser<'_> {
                 .iter()
                 .map(|member| Some(member).filter(|member| member.bit_width.is_none() && member.is_movable));
             let items = whole.map(|member| {
-                Some((member?.span, member?.name.as_deref()?, Reverse(member?.shape.extent?.align)))
+                Some((
+                    member?.span,
+                    member?.name.as_deref()?,
+                    widest_first(member?.shape.extent?.align.bytes()),
+                ))
             });
             Some((index, self.sorted(items.collect::<Option<_>>()?)?))
         };
@@ -80,10 +84,10 @@ impl Adviser<'_> {
         }
     }
 
-    fn reorder_kernels<K: Ord>(
+    fn reorder_kernels(
         &mut self,
         is_worth: fn(&Function) -> bool,
-        key: fn(&Param) -> K,
+        key: fn(&Param) -> u64,
         note: fn(&Function, &Function, &str) -> Option<Diagnostic>,
     ) {
         let kernels = self
@@ -123,7 +127,7 @@ impl Adviser<'_> {
         };
         self.reorder_kernels(
             has_gaps,
-            |param| Reverse(param.align),
+            |param| widest_first(param.align.unwrap_or(0)),
             |old, new, names| {
                 let (before, after) = (old.explicit_end()?, new.explicit_end()?);
                 let message =
@@ -137,8 +141,9 @@ impl Adviser<'_> {
         let is_cut_short = |kernel: &Function| {
             kernel.lowered.as_ref().is_some_and(|lowered| lowered.lowering.preload_end.is_some())
         };
-        let is_aggregate =
-            |param: &Param| param.registers.is_empty() && !matches!(param.shape.form, Form::Scalar { .. });
+        let is_aggregate = |param: &Param| {
+            u64::from(param.registers.is_empty() && !matches!(param.shape.form, Form::Scalar { .. }))
+        };
         self.reorder_kernels(is_cut_short, is_aggregate, |old, new, names| {
             let preloaded =
                 |kernel: &Function| kernel.params.iter().filter(|param| !param.registers.is_empty()).count();
@@ -151,4 +156,8 @@ impl Adviser<'_> {
             (after > before).then(|| Diagnostic::note("preload-order", ender.span, message))
         });
     }
+}
+
+fn widest_first(align: u64) -> u64 {
+    u64::MAX - align
 }

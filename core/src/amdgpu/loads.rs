@@ -13,6 +13,7 @@ use crate::ir::{Param, Passing, Type};
 use crate::options::KernargLowering;
 use crate::plan::{Access, Lowering, Vt, Why};
 use crate::rules::Amd;
+use crate::sort;
 use crate::units::Align;
 
 /// The segment's own alignment, which is all that a load can rely on.
@@ -82,9 +83,9 @@ pub(super) fn plan(
         let ty = param.value_type();
         let folds = if is_abridged { flatten::folds(types, ty) } else { Vec::new() };
         let leaves = unfolded(&folds, types.size(ty)).flat_map(|bytes| flatten::leaves(types, ty, &bytes));
-        let is_left_to_dag = matches!(types[ty], Type::Pointer(space) if (param.no_alias && rules.keeps_noalias_for_dag) || (matches!(space, 2 | 3) && chip.generation() == 6));
+        let is_left_to_dag = matches!(types[ty], Type::Pointer(space) if param.no_alias || (matches!(space, 2 | 3) && chip.generation() == 6));
         match param.passing {
-            Passing::ByRef(_) => loads.extend(leaves.map(|leaf| Load {
+            Passing::ByRef(_) => loads.extend(leaves.filter(|leaf| !leaf.is_padding).map(|leaf| Load {
                 known: (offset + leaf.offset, param.read_align(leaf.offset).unwrap_or(types.align(leaf.ty))),
                 ..Load::new(offset + leaf.offset, Vt::of(types, leaf.ty), true)
             })),
@@ -92,6 +93,9 @@ pub(super) fn plan(
                 let parts = leaves.flat_map(|leaf| splitter.split(leaf));
                 loads.extend(parts.map(|part| match offset + part.offset {
                     at if part.memory.bytes() < 4 && at % 4 != 0 => Load::enclosing_dword(at, false),
+                    at if part.memory == Vt::int(64) && part.live_bits <= 32 => {
+                        Load::new(at, Vt::int(32), false)
+                    }
                     at => {
                         Load { live: part.live_bits.div_ceil(8).into(), ..Load::new(at, part.memory, false) }
                     }
@@ -113,18 +117,26 @@ pub(super) fn plan(
     let mut scheduled = Vec::new();
     for load in loads {
         let load = if rules.widens_small_loads && !chip.has_odd_scalar_loads() { widen(load) } else { load };
-        let stretch = if load.is_rebuilt_at_use() { load.offset + 1 } else { 0 };
+        let is_late = load.is_rebuilt_at_use() && (path == KernargLowering::Ir || load.is_whole_instruction);
+        if is_late && !chip.has_16_bit_registers() {
+            lowering.approximate =
+                Some("where loads of small lanes are scheduled before gfx8 is not modelled");
+        }
+        if !chip.allows_misaligned() && load.vt.bytes() > 4 && load.align_at(load.offset) < Align::DWORD {
+            lowering.approximate = Some("how wide misaligned loads are split without HSA is not modelled");
+        }
+        let stretch = if is_late { load.offset + 1 } else { 0 };
         scheduled
             .extend(select::run(load, rules, chip, segment_size).into_iter().map(|access| (stretch, access)));
     }
-    let key = |access: &Access| (access.offset, access.size, access.op.is_vector_memory());
-    scheduled.sort_by_key(|(_, access)| key(access));
+    let key = |access: &Access| [access.offset, access.size, access.op.is_vector_memory().into()];
+    sort::by_key(&mut scheduled, |(_, access)| key(access));
     scheduled.dedup_by_key(|(_, access)| key(access));
     lowering.loads = match rules.merges_scalar_loads {
         true => merge::run(scheduled, chip),
         false => scheduled.into_iter().map(|(_, access)| access).collect(),
     };
-    lowering.loads.sort_by_key(key);
+    sort::by_key(&mut lowering.loads, key);
 }
 
 /// The load that the IR pass makes for an argument that is not an aggregate.
@@ -153,7 +165,7 @@ fn widen(load: Load) -> Load {
 /// The fourth lane that the IR pass added is dropped again where three make a legal load.
 fn narrow(load: Load, rules: &Amd, chip: Chip) -> Load {
     let has_three = match load.vt.bits {
-        64 => rules.three_dword_types,
+        64 => rules.three_dword_types && (load.is_whole_instruction || rules.narrows_dag_vectors),
         bits => bits == 32 && chip.has_odd_scalar_loads(),
     };
     let is_padded = !load.is_joined && load.vt.lanes == 4 && load.live < load.vt.bytes();

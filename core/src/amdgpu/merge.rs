@@ -2,6 +2,7 @@
 
 use super::chip::Chip;
 use crate::plan::{Access, Why};
+use crate::sort;
 
 /// It makes nothing wider than eight dwords.
 const WIDEST: u64 = 32;
@@ -21,7 +22,7 @@ pub(super) fn run(scheduled: Vec<(u64, Access)>, chip: Chip) -> Vec<Access> {
         .take(CLUSTER_LOADS)
         .take_while(|(_, access)| access.offset < first + CLUSTER_BYTES)
         .for_each(|(stretch, _)| *stretch = 0);
-    scalar.sort_by_key(|(stretch, _)| *stretch);
+    sort::by_key(&mut scalar, |(stretch, _)| [*stretch]);
     let mut loads = merge_vector_loads(rest.into_iter().map(|(_, access)| access), chip);
     for stretch in scalar.chunk_by(|a, b| a.0 == b.0) {
         let (dwords, small): (Vec<_>, Vec<_>) =

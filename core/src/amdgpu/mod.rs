@@ -68,7 +68,8 @@ fn kernel(types: &Types, target: &Target, rules: &Amd, signature: &Signature) ->
         lowering.explicit_size = Some(explicit);
         // LLVM leaves the header out of this sum.
         lowering.size = Some(if bytes == 0 { explicit } else { Align::DWORD.up(start + bytes) });
-        lowering.align = Some(if bytes == 0 { widest } else { widest.max(hidden_align) });
+        lowering.align =
+            Some(if bytes == 0 || !rules.hidden_aligns_segment { widest } else { widest.max(hidden_align) });
     }
     if is_gcn {
         let preloaded = preload::assign(types, target, rules, signature, &mut lowering);
@@ -105,6 +106,10 @@ fn device_function(types: &mut Types, target: &Target, rules: &Amd, signature: &
         slots: params.map(|param| allocator.argument(param)).collect(),
         ..Lowering::default()
     };
+    if allocator.uses_stack() && !rules.splits_calls_into_dwords {
+        lowering.approximate =
+            Some("this release moves a 64-bit value to the stack whole, which is not modelled");
+    }
     let mut end = 0;
     for &ty in signature.variadic.iter().flatten() {
         lowering.variadic.push((end, ty));

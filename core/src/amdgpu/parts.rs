@@ -24,6 +24,7 @@ impl Splitter<'_> {
             pieces.extend(
                 leaves
                     .into_iter()
+                    .filter(|leaf| !(leaf.is_padding && self.is_kernel))
                     .flat_map(|leaf| self.split(leaf))
                     .filter(|piece| bytes.contains(&piece.offset)),
             );
@@ -68,7 +69,10 @@ impl Splitter<'_> {
             }
             ..32 => (lane, self.small_register(lane), whole.lanes),
             32 => (lane, lane, whole.lanes),
-            bits => (Vt::int(32), Vt::int(32), bits.div_ceil(32) * whole.lanes),
+            bits if self.rules.splits_calls_into_dwords => {
+                (Vt::int(32), Vt::int(32), bits.div_ceil(32) * whole.lanes)
+            }
+            bits => (Vt::int(32), Vt::int(32), bits.div_ceil(64) * 2 * whole.lanes),
         }
     }
 

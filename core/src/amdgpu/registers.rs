@@ -51,12 +51,17 @@ impl<'a> Allocator<'a> {
             let mut slot = self.blank(param.origin, ty);
             let offset = param.align.unwrap_or(slot.align).max(Align::DWORD).up(self.stack);
             self.stack = offset + Align::DWORD.up(slot.size).max(4);
+            slot.copy = Some(Home::Stack(offset));
             slot.remark = Some(format!("Copied to the stack, at {}.", Home::Stack(offset)));
             return slot;
         }
         let mut slot = self.blank(param.origin, param.ty);
         self.fill(&mut slot, param.ty, param.in_reg && self.splitter.rules.passes_in_sgprs);
         slot
+    }
+
+    pub fn uses_stack(&self) -> bool {
+        self.stack > Self::new(self.splitter).stack
     }
 
     fn blank(&self, origin: Origin, ty: Ty) -> Slot {

@@ -25,7 +25,13 @@ impl Selector<'_> {
     fn select(&mut self) {
         let Load { offset, mut vt, why, is_joined, .. } = self.load;
         let split = if why == Why::Alone { Why::Split { size: vt.bytes() } } else { why };
-        if is_joined && vt.bytes().is_multiple_of(4) {
+        // Unless a store takes it as it is, a vector is read as dwords.
+        let is_retyped = is_joined || vt.bits < 32 || self.load.live < vt.bytes();
+        if is_retyped
+            && vt.lanes > 1
+            && vt.bytes().is_multiple_of(4)
+            && (is_joined || !self.rules.three_dword_types)
+        {
             vt = Vt::int(32).times(vt.total_bits() / 32);
         }
         match (vt.lanes, vt.bits) {

@@ -3,6 +3,7 @@
 use super::loads::Load;
 use crate::plan::{Vt, Why};
 use crate::rules::Amd;
+use crate::sort;
 
 /// The widest load from constant memory, and the widest with lanes under 32 bits.
 const WIDEST: u64 = 64;
@@ -11,10 +12,12 @@ const WIDEST_SMALL_LANES: u64 = 16;
 pub(super) fn run(loads: Vec<Load>, rules: &Amd, allows_misaligned: bool) -> Vec<Load> {
     let (mut candidates, mut done): (Vec<_>, Vec<_>) = loads.into_iter().partition(is_candidate);
     let class = |load: &Load| if rules.greedy_vectorizer { load.vt.bits } else { load.vt.total_bits() };
-    candidates.sort_by_key(|load| (load.vt.bits, class(load), load.offset));
+    sort::by_key(&mut candidates, |load| [load.vt.bits.into(), class(load).into(), load.offset]);
     let is_chained = |before: &Load, after: &Load| {
-        let touches =
-            after.offset == before.end() || (rules.vectorizes_overlaps && after.offset < before.end());
+        let touches = after.offset == before.end()
+            || (rules.vectorizes_overlaps
+                && after.offset < before.end()
+                && after.offset.abs_diff(before.offset) * 8 % u64::from(after.vt.bits) == 0);
         touches && before.vt.bits == after.vt.bits && class(before) == class(after)
     };
     for chain in candidates.chunk_by(is_chained) {

@@ -216,7 +216,12 @@ impl<'a> Classifier<'a> {
     fn direct(&mut self, ty: TypeId, mut param: ir::Param, is_kernel: bool) -> ir::Param {
         let (is_nvidia, laid) = (self.dialect.target.gpu.is_nvidia(), &self.layouts[ty]);
         param.ty = self.in_register(ty, is_kernel);
-        if let (Form::Scalar { class, bits: ..32 }, true) = (&laid.shape.form, is_nvidia || !is_kernel) {
+        let is_promoted =
+            |bits| bits < 32 || matches!(self.model.bare(ty), TypeKind::Scalar(source::Scalar::WideChar));
+        if let Form::Scalar { class, bits } = &laid.shape.form
+            && is_promoted(*bits)
+            && (is_nvidia || !is_kernel)
+        {
             param.extend =
                 [(Class::Signed, Extend::Sign), (Class::Unsigned, Extend::Zero), (Class::Bool, Extend::Zero)]
                     .iter()

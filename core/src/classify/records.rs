@@ -3,6 +3,7 @@
 use super::Classifier;
 use crate::ir::{Ty, Type};
 use crate::layout::RecordLayout;
+use crate::sort;
 use crate::source::{Field, Record, TypeId, TypeKind};
 use crate::units::Align;
 
@@ -25,7 +26,7 @@ impl Classifier<'_> {
         }
         let (size, mut members) =
             (if is_clipped { layout.base_size } else { whole }, self.members(record, layout));
-        members.sort_by_key(|member| member.0);
+        sort::by_key(&mut members, |member| [member.0]);
         if record.is_union() {
             let largest = members
                 .iter()
@@ -45,18 +46,26 @@ impl Classifier<'_> {
 
         // A union states all of its padding, and a struct only what alignment does not imply.
         let implied = |align: Align| if packed || record.is_union() { Align::ONE } else { align };
-        let (mut fields, mut end) = (Vec::new(), 0);
+        let (mut fields, mut end, mut gaps) = (Vec::new(), 0, Vec::new());
         for (offset, own) in members {
             if offset >= end {
-                fields.extend(
-                    (implied(self.types.align(own)).up(end) != offset).then(|| self.bytes(offset - end)),
-                );
+                if implied(self.types.align(own)).up(end) != offset {
+                    gaps.push(end);
+                    fields.push(self.bytes(offset - end));
+                }
                 fields.push(own);
                 end = offset + self.types.size(own);
             }
         }
-        fields.extend((implied(align).up(end) < size).then(|| self.bytes(size - end)));
-        Type::Struct { name: Some(self.struct_name(ty, record, is_clipped)), fields, packed }
+        if implied(align).up(end) < size {
+            // What follows a union's widest member may still belong to another.
+            gaps.extend((!record.is_union()).then_some(end));
+            fields.push(self.bytes(size - end));
+        }
+        let built = Type::Struct { name: Some(self.struct_name(ty, record, is_clipped)), fields, packed };
+        let id = self.types.add(built.clone());
+        self.types.mark_padding(id, gaps);
+        built
     }
 
     fn struct_name(&mut self, ty: TypeId, record: &Record, is_clipped: bool) -> String {

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Cause;
 use crate::report::{Function, Param};
 use crate::shape::{Class, Form, Shape, join};
+use crate::sort;
 use crate::unit::Kind;
 use crate::units::BitRange;
 
@@ -52,14 +53,7 @@ impl<'a> Item<'a> {
 
     /// Bytes that may stand for anything.
     fn is_opaque(&self) -> bool {
-        match &self.shape.form {
-            Form::Scalar { class, .. } => *class == Class::Bits,
-            Form::Array { element, .. } => {
-                element.size() == Some(1) && matches!(element.form, Form::Scalar { .. })
-            }
-            Form::Record { is_union, .. } => *is_union,
-            Form::Opaque => true,
-        }
+        is_opaque(self.shape)
     }
 
     fn is_filler(&self) -> bool {
@@ -79,7 +73,7 @@ impl<'a> Item<'a> {
                     Some(Self { is_bit_field: member.bit_width.is_some(), ..item })
                 };
                 let mut parts: Vec<_> = members.iter().filter_map(part).collect();
-                parts.sort_by_key(|part| part.bits.start);
+                sort::by_key(&mut parts, |part| [part.bits.start]);
                 Some(parts)
             }
             Form::Array { element, count } if self.taken < *count => {
@@ -297,5 +291,19 @@ fn clash(left: &Item<'_>, right: &Item<'_>) -> bool {
         // Hosts keep 16-bit floats in integers.
         (Some(float), None) | (None, Some(float)) => float.bits() > 16,
         (a, b) => a != b,
+    }
+}
+
+fn is_opaque(shape: &Shape) -> bool {
+    match &shape.form {
+        Form::Scalar { class, .. } => *class == Class::Bits,
+        Form::Array { element, .. } => {
+            element.size() == Some(1) && matches!(element.form, Form::Scalar { .. })
+        }
+        Form::Record { members, .. } if let [only] = &members[..] => {
+            only.shape.size() == shape.size() && is_opaque(&only.shape)
+        }
+        Form::Record { is_union, .. } => *is_union,
+        Form::Opaque => true,
     }
 }

@@ -59,6 +59,8 @@ struct Entry {
     offsets: Vec<u64>,
     depth: usize,
     leaves: u64,
+    /// The offsets of a struct's fields that only fill gaps, in order.
+    padding: Vec<u64>,
 }
 
 pub(crate) struct Types {
@@ -137,7 +139,7 @@ impl Types {
                 (align.up(end).saturating_mul(8), align)
             }
         };
-        Entry { ty, bits, align, offsets, depth, leaves }
+        Entry { ty, bits, align, offsets, depth, leaves, padding: Vec::new() }
     }
 
     fn entry(&self, ty: Ty) -> &Entry {
@@ -170,6 +172,14 @@ impl Types {
     /// How many scalars, pointers and vectors it holds.
     pub fn leaves(&self, ty: Ty) -> u64 {
         self.entry(ty).leaves
+    }
+
+    pub fn mark_padding(&mut self, ty: Ty, offsets: Vec<u64>) {
+        self.entries[ty.0 as usize].padding = offsets;
+    }
+
+    pub fn is_padding(&self, ty: Ty, offset: u64) -> bool {
+        self.entry(ty).padding.binary_search(&offset).is_ok()
     }
 
     pub fn is_aggregate(&self, ty: Ty) -> bool {

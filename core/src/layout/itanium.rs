@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::{Facts, Laid, Layouts, RecordLayout};
 use crate::limits;
 use crate::shape::Extent;
+use crate::sort;
 use crate::source::{Field, Model, Record, TypeId, TypeKind};
 use crate::units::Align;
 
@@ -44,7 +45,7 @@ pub(super) fn lay_out(
     done.extent = is_whole.then_some(Extent { size, align });
     done.base_size = if facts.is_non_pod { used } else { size };
     done.empties = empties.into_iter().chain(facts.is_empty.then_some((id, 0))).collect();
-    done.empties.sort_by_key(|&(ty, offset)| (offset, ty));
+    sort::by_key(&mut done.empties, |&(ty, offset)| [offset, ty.index() as u64]);
     done.empties.truncate(MOST_EMPTIES);
     done
 }

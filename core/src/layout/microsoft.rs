@@ -3,6 +3,7 @@
 use super::{Facts, Layouts, RecordLayout};
 use crate::limits;
 use crate::shape::Extent;
+use crate::sort;
 use crate::source::{Field, Record};
 use crate::units::Align;
 
@@ -44,7 +45,7 @@ impl Builder<'_> {
         let (bases, layouts) = (&self.record.bases, self.layouts);
         bases.iter().try_for_each(|base| layouts[base.ty].extent.map(drop))?;
         let mut order: Vec<usize> = (0..bases.len()).collect();
-        order.sort_by_key(|&index| !layouts[bases[index].ty].facts.is_dynamic);
+        sort::by_key(&mut order, |&index| [(!layouts[bases[index].ty].facts.is_dynamic).into()]);
         for (position, index) in order.into_iter().enumerate() {
             let laid = &layouts[bases[index].ty];
             let opaque = RecordLayout { base_size: laid.extent?.size, ..RecordLayout::default() };

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
+use crate::flatten::{self, Leaf};
 use crate::ir::{self, OutUse, Param, Signature, Ty, Type, Types};
+use crate::limits;
 use crate::plan::Vt;
 use crate::rules::Rules;
 use crate::target::{HiddenBytes, Target};
-use crate::{flatten, limits};
 
 const GLOBAL: u32 = 1;
 
@@ -189,8 +190,13 @@ impl<'a> Probe<'a> {
         }
         let mut result = signature.result.as_ref().map_or("void".to_owned(), |result| self.spell(result.ty));
         if let Some(extra) = &signature.variadic {
+            let passed = if self.rules.ptx.has_variadics { extra.len() } else { 0 };
             arguments.extend(
-                extra.iter().map(|&ty| format!("{} {}", self.spell(ty), self.make(ty))).collect::<Vec<_>>(),
+                extra
+                    .iter()
+                    .take(passed)
+                    .map(|&ty| format!("{} {}", self.spell(ty), self.make(ty)))
+                    .collect::<Vec<_>>(),
             );
             let fixed: String =
                 signature.params.iter().map(|param| param.spell_type(types, typed) + ", ").collect();
@@ -257,29 +263,20 @@ impl<'a> Probe<'a> {
     }
 
     fn read(&mut self, ty: Ty, param: &Param, name: &str) -> Vec<(Ty, String)> {
-        let (space, mut offsets) =
-            (self.space(param.ty), flatten::leaves(self.types, ty, &(0..self.types.size(ty))).into_iter());
-        let (whole, leaves) = (self.spell(ty), self.leaves(ty, ", i32 "));
-        let load = |(leaf, path): (Ty, String)| {
-            let part = self.spell(leaf);
-            let at = self.value(format_args!(
-                "getelementptr inbounds {whole}, {} {name}, i32 0{path}",
-                self.pointer(&whole, space)
-            ));
-            let align = offsets
-                .next()
-                .and_then(|own| param.read_align(own.offset))
-                .map(|align| format!(", align {}", align.bytes()));
-            (
-                leaf,
-                self.value(format_args!(
-                    "load {part}, {} {at}{}",
-                    self.pointer(&part, space),
-                    align.unwrap_or_default()
-                )),
-            )
+        let (whole, space) = (self.spell(ty), self.space(param.ty));
+        let leaves = flatten::leaves(self.types, ty, &(0..self.types.size(ty)))
+            .into_iter()
+            .zip(self.leaves(ty, ", i32 "));
+        let load = |(leaf, (_, path)): (Leaf, (Ty, String))| {
+            let (part, base) = (self.spell(leaf.ty), self.pointer(&whole, space));
+            let at = self.value(format_args!("getelementptr inbounds {whole}, {base} {name}, i32 0{path}"));
+            let align = param
+                .read_align(leaf.offset)
+                .map(|align| format!(", align {}", align.bytes()))
+                .unwrap_or_default();
+            (leaf.ty, self.value(format_args!("load {part}, {} {at}{align}", self.pointer(&part, space))))
         };
-        leaves.into_iter().map(load).collect()
+        leaves.filter(|(leaf, _)| !leaf.is_padding).map(load).collect()
     }
 
     fn keep(&mut self, values: Vec<(Ty, String)>) {

@@ -3,7 +3,7 @@
 use super::{Detail, Entry, Line, Subject, entries, repeat_line, symbol};
 use crate::folded::Folded;
 use crate::ir::Types;
-use crate::plan::{Access, Declaration, Op, Slot};
+use crate::plan::{Access, Declaration, Op, Slot, Why};
 use crate::report::Lowered;
 
 pub(crate) fn callee(lowered: &Lowered, detail: Detail) -> Vec<Line> {
@@ -104,8 +104,12 @@ impl Body {
             1 => register(0),
             _ => format!("{{{}}}", (0..lanes).map(register).collect::<Vec<_>>().join(", ")),
         };
-        let address =
-            if access.offset == 0 { format!("[{name}]") } else { format!("[{name}+{}]", access.offset) };
+        let address = match access.offset {
+            _ if access.why == Why::CopyLoop => "[%rd0]".to_owned(),
+            0 => format!("[{name}]"),
+            offset => format!("[{name}+{offset}]"),
+        };
+        self.used[2] = self.used[2].max((access.why == Why::CopyLoop).into());
         let operands =
             if is_store { format!("{address}, {registers};") } else { format!("{registers}, {address};") };
         Line { why: Some((access.why, access.offset)), ..Line::instruction(access.op.mnemonic(), operands) }

@@ -51,6 +51,9 @@ pub(super) fn leaves(
         if is_vector && (is_odd || vt.bits == 1 || vt.bits > 64) {
             lowering.approximate = Some("vectors with lanes of an unusual width are not modelled exactly");
         }
+        if is_odd && leaf.ty != param.ty && !rules.plain_memory_accesses {
+            lowering.approximate = Some("odd integers within aggregates are modelled on LLVM 22");
+        }
         let crashes = match rules.splitting {
             Splitting::Registers => false,
             _ if param.in_memory().is_some() && is_kernel => false,

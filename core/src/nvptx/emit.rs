@@ -1,9 +1,8 @@
 //! Turns planned groups into instructions, as instruction selection would.
 
-use super::groups::{self, Group};
-use crate::flatten::Leaf;
-use crate::ir::{Float, Type, Types};
-use crate::plan::{Access, Limit, Op, Piece, Vt, Why};
+use super::groups::Group;
+use crate::ir::Float;
+use crate::plan::{Access, Op, Piece, Vt, Why};
 use crate::rules::{Ptx, Splitting, UnalignedStores};
 use crate::units::Align;
 
@@ -18,7 +17,7 @@ pub(super) enum Site {
 }
 
 impl Site {
-    fn is_store(self) -> bool {
+    pub fn is_store(self) -> bool {
         !matches!(self, Self::ArgumentLoad | Self::ResultLoad)
     }
 }
@@ -114,7 +113,7 @@ impl Emitter<'_> {
     }
 
     /// How a whole vector sits in registers: so many, of this type.
-    fn registers(&self, vector: Vt) -> (u32, Vt) {
+    pub fn registers(&self, vector: Vt) -> (u32, Vt) {
         let together = match vector.bits {
             8 if vector.lanes >= 4 => 4,
             16 if vector.lanes >= 2 => 2,
@@ -137,7 +136,7 @@ impl Emitter<'_> {
     }
 
     /// An ordinary load of one integer or float, of which only `live_bits` exist in memory.
-    fn scalar(&mut self, offset: u64, lane: Vt, live_bits: u32, align: Align, why: Why) {
+    pub fn scalar(&mut self, offset: u64, lane: Vt, live_bits: u32, align: Align, why: Why) {
         let stored = live_bits.next_multiple_of(8);
         if !stored.is_power_of_two() {
             let (low, why) = (1 << stored.ilog2(), Why::OddWidth { bits: live_bits });
@@ -163,148 +162,6 @@ impl Emitter<'_> {
         let why = Why::Misaligned { size: whole.bytes(), align };
         for at in (0..length).step_by(step as usize) {
             self.push(offset + at, 1, Vt::int(step as u32 * 8), why);
-        }
-    }
-
-    /// A `byval` is copied with ordinary loads and stores, planned over whole leaves instead of pieces.
-    pub fn copy_leaves(&mut self, types: &Types, leaves: &[Leaf]) {
-        let mut regular = Vec::new();
-        for leaf in leaves {
-            let (whole, align) = (Vt::of(types, leaf.ty), self.align.at(leaf.offset));
-            let whole = if whole.bits > 64 && whole.bits.is_power_of_two() {
-                Vt::int(64).times(whole.total_bits() / 64)
-            } else {
-                whole
-            };
-            if !whole.lanes.is_power_of_two() {
-                self.odd_vector_in_place(leaf.offset, whole, align);
-            } else if !whole.bits.is_power_of_two() {
-                self.wide_in_place(leaf.offset, Vt::int(whole.total_bits()), align);
-            } else {
-                let bits = whole.bits.max(8);
-                let part = Vt {
-                    bits,
-                    lanes: whole.lanes.min(align.bytes().min(16) as u32 * 8 / bits).max(1),
-                    ..whole
-                };
-                let offsets = (0..whole.bytes()).step_by(part.bytes() as usize);
-                regular.extend(offsets.map(|at| Piece::new(leaf.offset + at, part, part)));
-            }
-        }
-        groups::plan(&regular, regular.len(), self.align).for_each(|group| self.group(&group));
-    }
-
-    /// Loads that state their alignment are joined by the vectoriser, where lanes of one width fill an
-    /// aligned power of two.
-    pub fn vectorized(&mut self, types: &Types, mut leaves: &[Leaf], align: Align) {
-        while let Some(&first) = leaves.first() {
-            let (lane, known) = (Vt::of(types, first.ty).times(1), align.at(first.offset));
-            let mut ends = vec![first.offset + types.store_size(first.ty)];
-            let mut limit = Limit::End { left: 0 };
-            for next in leaves[1..].iter().take(16) {
-                let (own, is_adjacent) = (Vt::of(types, next.ty), ends.last() == Some(&next.offset));
-                if !is_adjacent || own.bits != lane.bits || !own.lanes.is_power_of_two() {
-                    limit = if is_adjacent { Limit::NextType { next: own, own: lane } } else { Limit::Gap };
-                    break;
-                }
-                ends.push(next.offset + own.bytes());
-            }
-            let fits = |end: &u64| {
-                (end - first.offset).is_power_of_two() && end - first.offset <= known.bytes().min(16)
-            };
-            let count = ends.iter().rposition(fits).filter(|_| lane.bits.is_power_of_two()).unwrap_or(0) + 1;
-            let (size, wanted) = (ends[count - 1] - first.offset, 2 * (ends[count - 1] - first.offset));
-            if size >= 16 || ends.contains(&(first.offset + wanted)) {
-                limit = Limit::of_alignment(first.offset, wanted, align);
-            }
-            let (start, why) = (self.accesses.len(), Why::Group { pieces: count as u32, limit });
-            match (count, (size * 8) as u32 / lane.bits) {
-                (1, _) => self.in_place(types, first, known),
-                (_, lanes @ ..=4) if lane.bits > 8 => self.push(first.offset, lanes, lane, why),
-                (_, lanes) => {
-                    let (count, register) = self.registers(lane.times(lanes));
-                    self.push(first.offset, count, register, why);
-                }
-            }
-            self.accesses[start..]
-                .iter_mut()
-                .filter(|access| access.why == Why::InPlace && access.size == size)
-                .for_each(|access| access.why = why);
-            leaves = &leaves[count..];
-        }
-    }
-
-    /// The probe's own load of one leaf of a `byval`.
-    pub fn in_place(&mut self, types: &Types, leaf: Leaf, align: Align) {
-        let whole = Vt::of(types, leaf.ty);
-        if matches!(types[leaf.ty], Type::Vector { .. }) && whole.lanes > 1 {
-            self.vector_in_place(leaf.offset, whole, align);
-        } else {
-            self.wide_in_place(leaf.offset, whole, align);
-        }
-    }
-
-    fn wide_in_place(&mut self, offset: u64, lane: Vt, align: Align) {
-        if lane.bits <= 64 {
-            return self.scalar(offset, lane, lane.bits, align, Why::InPlace);
-        }
-        let words = if self.rules.plain_memory_accesses && lane.bits.is_multiple_of(128) { 2 } else { 1 };
-        for bit in (0..lane.bits).step_by(64 * words as usize) {
-            let (at, bits) = (offset + u64::from(bit / 8), (lane.bits - bit).min(64));
-            match words {
-                2 => self.push(at, 2, Vt::int(64), Why::InPlace),
-                _ => self.scalar(at, Vt::int(bits), bits, align.at(at - offset), Why::InPlace),
-            }
-        }
-    }
-
-    fn vector_in_place(&mut self, offset: u64, vector: Vt, align: Align) {
-        let Vt { bits, lanes, .. } = vector;
-        if lanes == 1 || bits < 8 || !bits.is_power_of_two() {
-            return self.wide_in_place(
-                offset,
-                if lanes == 1 { vector } else { Vt::int(vector.total_bits()) },
-                align,
-            );
-        }
-        if !lanes.is_power_of_two() {
-            return self.odd_vector_in_place(offset, vector, align);
-        }
-        let packs_half = vector.float == Some(Float::Half);
-        let (count, register) = match self.rules.splitting {
-            Splitting::Registers => self.registers(vector),
-            Splitting::SmallLanes if (bits, lanes) != (16, 4) => self.registers(vector),
-            Splitting::HalfPairs if packs_half && lanes != 4 => self.registers(vector),
-            _ => (lanes, vector.times(1)),
-        };
-        if count > 4 || vector.bytes() > 16 || bits > 64 {
-            let half = vector.times(lanes / 2);
-            self.vector_in_place(offset, half, align);
-            self.vector_in_place(offset + half.bytes(), half, align.at(half.bytes()));
-        } else if register.lanes > 1
-            && (count > 1 || packs_half && self.rules.splitting == Splitting::HalfPairs)
-        {
-            self.push_as('b', offset, count, register, Why::InPlace);
-        } else {
-            self.push(offset, count, register, Why::InPlace);
-        }
-    }
-
-    /// The legaliser reads an odd vector in the widest legal types that fit, rounding a small one up.
-    fn odd_vector_in_place(&mut self, offset: u64, vector: Vt, align: Align) {
-        let mut done = 0;
-        while done < vector.bytes() {
-            let left = vector.bytes() - done;
-            let size = match left.next_power_of_two() {
-                rounded if rounded <= 8 && rounded <= align.at(done).bytes() && !self.site.is_store() => {
-                    rounded
-                }
-                _ => (1 << left.ilog2()).min(8),
-            };
-            let is_one_lane = size * 8 == u64::from(vector.bits);
-            let lane = if is_one_lane { vector.times(1) } else { Vt::int(size as u32 * 8) };
-            self.scalar(offset + done, lane, lane.bits, align.at(done), Why::InPlace);
-            done += size;
         }
     }
 

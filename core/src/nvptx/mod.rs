@@ -10,21 +10,24 @@ pub(crate) mod bank;
 mod checks;
 mod emit;
 mod groups;
+mod in_memory;
 mod pieces;
+mod value;
 
 use crate::diag::Diagnostic;
-use crate::flatten::{self, Leaf};
-use crate::folded::{self, Folded};
-use crate::ir::{Extend, Origin, Param, Passing, Signature, Type, Types};
+use crate::ir::{Origin, Param, Passing, Signature, Type, Types};
 use crate::options::Compiler;
-use crate::plan::{Declaration, Lowering, Piece, Slot, Vt, Why};
-use crate::rules::{Ptx, UnalignedStores};
+use crate::plan::{Declaration, Lowering, Slot};
+use crate::rules::Ptx;
 use crate::target::Target;
 use crate::units::Align;
-use emit::{Emitter, Site};
+use crate::{flatten, folded};
+use value::Value;
 
 pub(crate) fn lower(types: &mut Types, target: &Target, rules: &Ptx, signature: &Signature) -> Lowering {
-    let buffer = Param::new(types.add(Type::Pointer(0)), signature.span, Origin::Variadic);
+    // Only `va_start` reads it, which the probe does not call.
+    let buffer =
+        Param { is_used: false, ..Param::new(types.add(Type::Pointer(0)), signature.span, Origin::Variadic) };
     let mut planner = Planner { types, rules, signature, lowering: Lowering::default() };
     let buffer = signature.variadic.as_ref().and_then(|extra| planner.variadic(extra).then_some(&buffer));
     let slots = signature.params.iter().chain(buffer).map(|param| planner.slot(param)).collect();
@@ -84,95 +87,26 @@ impl Planner<'_> {
 
     fn slot(&mut self, param: &Param) -> Slot {
         let (types, rules, is_kernel) = (self.types, self.rules, self.signature.is_kernel);
-        let ty = match param.passing {
-            Passing::ByVal(ty) => ty,
-            _ => param.ty,
-        };
-        let (is_byval, is_result) =
-            (matches!(param.passing, Passing::ByVal(_)), param.origin == Origin::Result);
+        let (ty, is_byval) =
+            if let Passing::ByVal(ty) = param.passing { (ty, true) } else { (param.ty, false) };
         let align = self.alignment(param);
         let mut slot = match self.scalar_declaration(param).filter(|_| !is_byval) {
             Some(declaration) => Slot::new(param.origin, types.size(ty), types.align(ty), declaration),
             None => Slot::new(param.origin, types.size(ty), align, Declaration::Bytes),
         };
-        if align > types.align(ty).max(param.align.unwrap_or_default())
-            && self.is_private()
+        if self.is_private()
             && slot.declaration == Declaration::Bytes
+            && align > types.align(ty).max(param.align.unwrap_or_default())
         {
             slot.remark = Some("Aligned to 16 because only this module can call the function.".to_owned());
         }
-
-        let is_packed = matches!(types[ty], Type::Struct { packed: true, .. });
-        let emitter = |site| Emitter { rules, site, align, is_packed, accesses: Vec::new() };
-        let (mut callee, mut caller) = match (is_result, is_byval) {
-            (true, _) => (emitter(Site::ResultStore), emitter(Site::ResultLoad)),
-            (_, true) => (emitter(Site::ArgumentLoad), emitter(Site::Copy)),
-            _ => (emitter(Site::ArgumentLoad), emitter(Site::ArgumentStore)),
-        };
-        let extended = match types[ty] {
-            Type::Int(bits @ ..32) if !is_byval => Some(Why::Extended { bits }),
-            _ => None,
-        };
-        let is_signed_byte = types[ty] == Type::Int(8) && param.extend == Extend::Sign;
+        let mut value = Value::new(types, rules, param, align, is_kernel);
         let folds = flatten::folds(types, ty);
-        let (mut all_pieces, mut all_leaves) = (Vec::new(), Vec::new());
         // Pieces of some odd vectors lie past the value's end.
-        for bytes in folded::unfolded(&folds, u64::MAX >> 4) {
-            // A margin on each side holds the pieces that straddle into the range, or end a group in it.
-            let margin = folded::grid().bytes();
-            let around = bytes.start.saturating_sub(margin)..bytes.end + margin;
-            let leaves = flatten::leaves(types, ty, &around);
-            let mut pieces: Vec<Piece> = Vec::new();
-            leaves.iter().for_each(|leaf| pieces::split(types, rules, *leaf, &mut pieces));
-            pieces.retain(|piece| piece.offset >= around.start);
-            let count = pieces.iter().take_while(|piece| piece.offset < bytes.end).count();
-            let starts = (callee.accesses.len(), caller.accesses.len());
-            for group in groups::plan(&pieces, count, align) {
-                for emitter in [&mut callee, &mut caller] {
-                    match (emitter.site, extended) {
-                        (Site::ArgumentLoad, _) if is_byval => {}
-                        (Site::Copy, _) if rules.plain_memory_accesses => {}
-                        (Site::ArgumentLoad, _) if is_signed_byte => {
-                            emitter.push_as('s', 0, 1, Vt::int(8), Why::SignedByte)
-                        }
-                        (Site::ArgumentLoad, _) | (_, None) => emitter.group(&group),
-                        (_, Some(why)) => emitter.push(0, 1, Vt::int(32), why),
-                    }
-                }
-            }
-            if is_byval {
-                match param.align.filter(|_| param.has_aligned_reads) {
-                    Some(stated) => callee.vectorized(types, &leaves, if is_kernel { align } else { stated }),
-                    None => {
-                        leaves.iter().for_each(|leaf| callee.in_place(types, *leaf, types.align(leaf.ty)))
-                    }
-                }
-            }
-            if is_byval && rules.plain_memory_accesses {
-                caller.copy_leaves(types, &leaves);
-            }
-            callee.keep_within(starts.0, &bytes);
-            caller.keep_within(starts.1, &bytes);
-            all_pieces.extend(pieces[..count].iter().filter(|piece| piece.offset >= bytes.start));
-            all_leaves.extend::<Vec<Leaf>>(leaves);
-        }
-        if is_result && rules.unaligned_stores == UnalignedStores::Halved {
-            callee.drop_overwritten();
-        }
+        folded::unfolded(&folds, u64::MAX >> 4).for_each(|bytes| value.plan(&bytes));
         checks::declaration(types, rules, param, &slot, &mut self.lowering);
-        checks::leaves(types, rules, param, is_kernel, &all_leaves, &mut self.lowering);
-        slot.pieces = Folded::new(all_pieces, &folds);
-        let is_huge_vector =
-            |leaf: &Leaf| types.size(leaf.ty) >= 128 && matches!(types[leaf.ty], Type::Vector { .. });
-        if is_byval && !is_kernel && rules.plain_memory_accesses && all_leaves.iter().any(is_huge_vector) {
-            slot.remark =
-                Some("It holds so large a vector that the callee reads it as local memory.".to_owned());
-        } else if param.is_used {
-            slot.callee = Folded::new(callee.accesses, &folds);
-        }
-        if !is_kernel {
-            slot.caller = Folded::new(caller.accesses, &folds);
-        }
+        checks::leaves(types, rules, param, is_kernel, &value.leaves, &mut self.lowering);
+        value.fill(&mut slot, &folds);
         slot
     }
 
@@ -191,7 +125,7 @@ impl Planner<'_> {
             if self.is_private() { abi.max(Align::SIXTEEN) } else { abi }
         };
         let Passing::ByVal(ty) = param.passing else {
-            return param.stack_align.unwrap_or_else(|| own(param.ty));
+            return param.stack_align.filter(|_| rules.reads_alignstack).unwrap_or_else(|| own(param.ty));
         };
         let asked = match param.align {
             Some(align) if rules.raises_local_alignment => align.max(own(ty)),
@@ -199,7 +133,7 @@ impl Planner<'_> {
         };
         match param.stack_align {
             _ if param.is_align_exact => param.align.unwrap_or(asked),
-            Some(align) if is_kernel => align,
+            Some(align) if is_kernel && rules.reads_alignstack => align,
             _ if is_kernel => asked,
             _ => asked.max(rules.byval_alignment),
         }

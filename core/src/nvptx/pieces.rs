@@ -29,7 +29,7 @@ pub(super) fn split(types: &Types, rules: &Ptx, leaf: Leaf, pieces: &mut Vec<Pie
             _ => (unit.bits - index % words * 64).min(64),
         };
         let offset = leaf.offset + u64::from(index) * memory.bytes();
-        pieces.push(Piece { live_bits, in_vector, ..Piece::new(offset, memory, register) });
+        pieces.push(Piece { live_bits, in_vector: whole.lanes > 1, ..Piece::new(offset, memory, register) });
     }
 }
 

@@ -8,6 +8,7 @@ use super::names::{Scope, comment};
 use crate::ir::Float;
 use crate::report::{Function, Report};
 use crate::shape::{self, Class, Form, Shape};
+use crate::sort;
 
 pub(super) struct Module {
     pub heading: Vec<String>,
@@ -131,7 +132,7 @@ impl Module {
         prefix: &str,
     ) -> String {
         drafts.retain(|draft| !draft.bytes.is_empty());
-        drafts.sort_by_key(|draft| draft.bytes.start);
+        sort::by_key(&mut drafts, |draft| [draft.bytes.start]);
         let (mut members, mut scope, mut end) = (Vec::new(), Scope::default(), 0);
         let pad = |bytes: std::ops::Range<u64>| {
             let (name, element, counts) = (

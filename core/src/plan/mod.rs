@@ -48,14 +48,16 @@ pub(crate) struct Slot {
     pub callee: Folded<Access>,
     /// Argument stores, or result loads.
     pub caller: Folded<Access>,
+    /// Where an AMD caller copies a `byval`.
+    pub copy: Option<Home>,
     /// A sentence on anything unusual in how it travels.
     pub remark: Option<String>,
 }
 
 impl Slot {
     pub fn new(origin: Origin, size: u64, align: Align, declaration: Declaration) -> Self {
-        let (offset, pieces, callee, caller, remark) = Default::default();
-        Self { origin, offset, size, align, declaration, pieces, callee, caller, remark }
+        let (offset, pieces, callee, caller, copy, remark) = Default::default();
+        Self { origin, offset, size, align, declaration, pieces, callee, caller, copy, remark }
     }
 }
 

@@ -21,6 +21,8 @@ pub(crate) enum Why {
     SignedByte,
     /// The body's own load from a `byval` parameter.
     InPlace,
+    /// The first of the bytes that a loop copies.
+    CopyLoop,
     /// LLVM 8 copies a `byval` without merging.
     CopiedSingly,
     /// One value, with no neighbour to join.
@@ -94,6 +96,10 @@ impl Why {
             Self::InPlace => write!(
                 out,
                 "A byval is read where it lies, one field at a time, at the field's own alignment."
+            ),
+            Self::CopyLoop => write!(
+                out,
+                "A value of 128 bytes or more that is only copied is read by a loop, a byte at a time."
             ),
             Self::CopiedSingly => write!(out, "This release copies a byval piece by piece, without merging."),
             Self::Alone => write!(out, "Loaded alone: no neighbouring load makes a wider one with it."),

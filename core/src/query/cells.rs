@@ -5,6 +5,7 @@ use super::{Cell, CellStyle, Lane, LaneKind, Link, ROW_BYTES, Row};
 use crate::decode;
 use crate::plan::{Access, Piece, Why};
 use crate::shape::{self, Form, Node};
+use crate::sort;
 use crate::units::{BitRange, plural};
 
 /// Deeper members are drawn in the last of these lanes, under their full path.
@@ -28,8 +29,8 @@ pub(super) fn fill(mut row: Row, plan: &Plan<'_>, section: u32, buffer: Option<&
         filler.values(plan, buffer);
         filler.machine(plan, row.offset);
         filler.lanes.retain(|lane| !lane.cells.is_empty());
-        filler.lanes.sort_by_key(|lane| lane.kind as u8);
-        filler.lanes.iter_mut().for_each(|lane| lane.cells.sort_by_key(|cell| cell.start));
+        sort::by_key(&mut filler.lanes, |lane| [lane.kind as u64]);
+        filler.lanes.iter_mut().for_each(|lane| sort::by_key(&mut lane.cells, |cell| [cell.start.into()]));
         row.lanes = filler.lanes;
     }
     row
@@ -91,7 +92,7 @@ impl Filler {
         cause: &str,
     ) {
         let mut taken: Vec<_> = taken.collect();
-        taken.sort_by_key(|bits| bits.start);
+        sort::by_key(&mut taken, |bits| [bits.start]);
         let mut start = whole.start;
         for next in taken.into_iter().chain([BitRange { start: whole.end, end: whole.end }]) {
             let gap = BitRange { start, end: next.start.min(whole.end) };

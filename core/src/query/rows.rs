@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::sections::Plan;
 use super::{Fold, Link, ROW_BYTES, Row};
 use crate::shape::{self, Form, Node};
+use crate::sort;
 use crate::units::{Align, BitRange, period, plural};
 
 /// The rows that a diagram shows unasked, and those that opening a fold adds.
@@ -20,7 +21,7 @@ pub(super) fn choose(plan: &Plan<'_>, section: u32, opened: &[Link], budget: &mu
     let opened =
         opened.iter().filter(|link| link.section == section).map(|link| link.bits.start / 8 / ROW_BYTES);
     let mut opened: Vec<Range<u64>> = opened.map(|row| row..row + OPENED).collect();
-    opened.sort_by_key(|rows| rows.start);
+    sort::by_key(&mut opened, |rows| [rows.start]);
     let (mut rows, mut row, mut pending) = (Vec::new(), 0, None::<(Range<u64>, String)>);
     while row < total {
         let is_opened = opened.iter().any(|rows| rows.contains(&row));

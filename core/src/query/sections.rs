@@ -6,6 +6,7 @@ use crate::ir::{Origin, Type};
 use crate::listing::Subject;
 use crate::plan::{Access, Slot};
 use crate::report::{Function, HiddenArgument, Param, Report};
+use crate::sort;
 use crate::unit::Kind;
 use crate::units::BitRange;
 
@@ -65,7 +66,7 @@ impl<'a> Sections<'a> {
                 .enumerate()
                 .filter_map(|(index, param)| Some((index, param, param.offset?)));
             let mut values: Vec<_> = placed.collect();
-            values.sort_by_key(|value| value.2);
+            sort::by_key(&mut values, |value| [value.2]);
             let end = values.iter().map(|(_, param, offset)| offset + param.known_size()).max();
             let size = function.size.max(end).unwrap_or(0);
             let loads = lowering.map_or(&[][..], |lowering| &lowering.loads);

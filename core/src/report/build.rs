@@ -6,6 +6,7 @@ use crate::diag::Diagnostic;
 use crate::ir::{self, Float, Origin, Passing, Signature, Type, Types};
 use crate::plan::{Lowering, Slot};
 use crate::rules::Rules;
+use crate::sort;
 use crate::target::Target;
 use crate::unit::{self, Backing, Placement, Value};
 use crate::{amdgpu, flatten, nvptx};
@@ -125,7 +126,7 @@ impl Function {
             parts.extend(members.map(|field| (field.size, format!("{}.{}", param.name, field.path))));
             parts.extend(param.fields.is_empty().then(|| (param.size, param.name.clone())));
         }
-        parts.sort_by_key(|part| std::cmp::Reverse(part.0));
+        sort::by_key(&mut parts, |part| [u64::MAX - part.0.unwrap_or(0)]);
         let list: Vec<_> = parts
             .iter()
             .take(3)
@@ -184,6 +185,7 @@ impl Param {
         }
         self.registers
             .extend(slot.pieces.distinct().iter().filter_map(|piece| Some(piece.home?.to_string())));
+        self.registers.extend(slot.copy.map(|home| home.to_string()));
         self.registers.dedup();
         if let Some(remark) = &slot.remark {
             self.passing =

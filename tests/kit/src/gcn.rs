@@ -34,6 +34,10 @@ fn read_code<'a>(text: &'a str, kernels: &mut BTreeMap<&'a str, Kernel>) {
         } else if line.trim_start().starts_with("s_endpgm") {
             kernels.extend(open.take());
         } else if let Some((_, kernel)) = &mut open {
+            // For old firmware a kernel with preloaded arguments starts by loading them, then jumps over this.
+            if line.split_whitespace().eq([".p2align", "8"]) {
+                kernel.sequence.clear();
+            }
             kernel.sequence.extend(load(line));
             // Code object v2 and Mesa keep the segment in an amd_kernel_code_t block.
             kernel.layout.extend(line.trim_start().strip_prefix("kernarg_segment_").map(squeeze));

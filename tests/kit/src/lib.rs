@@ -2,10 +2,12 @@
 //! core, so the same reader judges a compiler's listing and ours.
 
 pub mod gcn;
+pub mod ir;
 pub mod ptx;
 pub mod recording;
 pub mod replay;
 pub mod signatures;
+pub mod sources;
 
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -217,8 +217,12 @@ impl Analysis {
                 || label(function).to_lowercase().contains(&search)
                 || function.name.to_lowercase().contains(&search)
         };
-        let mut matching: Vec<_> = functions.iter().chain(records).filter(is_match).collect();
-        matching.sort_by_key(|function| function.kind != Kind::Kernel);
+        let (mut matching, others): (Vec<_>, Vec<_>) = functions
+            .iter()
+            .chain(records)
+            .filter(is_match)
+            .partition(|function| function.kind == Kind::Kernel);
+        matching.extend(others);
 
         let concerns_us = |found: &&Diagnostic| {
             found.severity != Severity::Note

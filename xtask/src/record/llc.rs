@@ -75,10 +75,7 @@ impl Llc {
     /// Halves a batch until what llc fails on stands alone.
     fn answer(&self, llc: &Compiler, cli: &Path, batch: &[Signature], answers: &mut Functions) -> Result<()> {
         let declarations: String = batch.iter().map(|signature| signature.text.as_str()).collect();
-        let mut probe = Command::new(cli);
-        probe.args(["-", "--lang", "llvm", "--format", "ir"]).args(self.setting.split_whitespace());
-        // The status is not checked: a signature that argscope finds fault with still has a probe.
-        let probe = String::from_utf8(process::output(&mut probe, &declarations)?.stdout)?;
+        let probe = self.probe(cli, &declarations)?;
         match self.compile(llc, &probe) {
             Ok(listing) => {
                 answers.extend(if self.is_amd { gcn::read(&listing) } else { ptx::read(&listing) })
@@ -94,6 +91,13 @@ impl Llc {
             }
         }
         Ok(())
+    }
+
+    pub fn probe(&self, cli: &Path, declarations: &str) -> Result<String> {
+        let mut probe = Command::new(cli);
+        probe.args(["-", "--lang", "llvm", "--format", "ir"]).args(self.setting.split_whitespace());
+        // The status is not checked: a signature that argscope finds fault with still has a probe.
+        Ok(String::from_utf8(process::output(&mut probe, declarations)?.stdout)?)
     }
 
     /// llc's listing of a module.

@@ -1,9 +1,14 @@
 //! `cargo xtask record`: asks the real compilers, and writes their answers to `tests/recorded/`.
 //!
-//! A suite is a module here with a `record` function, and a line in [`SUITES`].
+//! A suite is a function, and a line in [`SUITES`].
 
+mod amdgpu;
+mod assemble;
+mod binaries;
 mod job;
 mod llc;
+mod nvptx;
+mod source;
 
 use anyhow::{Context, Result, ensure};
 
@@ -11,8 +16,19 @@ use job::Job;
 
 type Suite = fn(&mut Job) -> Result<()>;
 
-#[rustfmt::skip]
 const SUITES: &[(&str, Suite)] = &[
+    ("nvptx", nvptx::random),
+    ("nvptx-cases", nvptx::cases),
+    ("ptxas", nvptx::ptxas),
+    ("amdgpu", amdgpu::random),
+    ("amdgpu-options", amdgpu::options),
+    ("amdgpu-registers", amdgpu::registers),
+    ("amdgpu-out", amdgpu::out_arguments),
+    ("clang", source::clang),
+    ("nvcc", source::nvcc),
+    ("rustc", source::rustc),
+    ("binaries", binaries::record),
+    ("assemble", assemble::check),
 ];
 
 /// Records one suite, or all of them.
@@ -24,7 +40,9 @@ pub fn run(only: Option<&str>, count: Option<usize>, seed: u64) -> Result<()> {
         eprintln!("recording {name}");
         let mut job = Job::new(name, count, seed)?;
         suite(&mut job).with_context(|| format!("cannot record {name}"))?;
-        job.save()?;
+        if *name != "assemble" {
+            job.save()?;
+        }
     }
     Ok(())
 }

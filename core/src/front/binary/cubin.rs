@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::bytes::Bytes;
 use super::damaged;
 use crate::front::compiled::{Argument, Image, Routine};
+use crate::sort;
 
 /// A record of this format has a payload; the others hold their value in the header.
 const WITH_PAYLOAD: u8 = 4;
@@ -63,7 +64,7 @@ fn kernel(name: &str, mut records: Bytes<'_>) -> Result<Routine, String> {
         }
         records = records.from(4 + payload.len())?;
     }
-    arguments.sort_by_key(|(ordinal, _)| *ordinal);
+    sort::by_key(&mut arguments, |(ordinal, _)| [(*ordinal).into()]);
     let arguments = arguments.into_iter().map(|(_, argument)| argument).collect();
     Ok(Routine { symbol: name.to_owned(), size: Some(size), arguments, ..Routine::default() })
 }

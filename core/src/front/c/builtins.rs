@@ -1,6 +1,6 @@
 //! Types that need no header, as the source text that defines them. Each is read when it is first named.
 //!
-//! Only what decides a layout or a passing mode is written. The sizes are held by the `builtins` recording.
+//! Only what decides a layout or a passing mode is written. The sizes are held by the `nvcc` recording.
 
 use crate::layout::Dialect;
 use crate::options::{Host, Language, Toolkit};

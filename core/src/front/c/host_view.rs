@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::parse::Parsed;
 use crate::diag::Diagnostic;
 use crate::shape::{Form, Member, Shape, join};
+use crate::sort;
 use crate::source::FunctionKind;
 
 pub(super) fn differences(device: &Parsed, host: &Parsed) -> Vec<Diagnostic> {
@@ -90,7 +91,7 @@ fn members(
     let twins: FxHashMap<_, _> = host.iter().map(|member| (key(member), member)).collect();
     let mut pairs: Vec<_> =
         device.iter().filter_map(|member| Some((member, *twins.get(&key(member))?))).collect();
-    pairs.sort_by_key(|(own, other)| own.bit_offset == other.bit_offset);
+    sort::by_key(&mut pairs, |(own, other)| [(own.bit_offset == other.bit_offset).into()]);
     pairs.into_iter().find_map(|(own, other)| {
         let path = join(path, own.name.as_deref().unwrap_or_default());
         first_difference(

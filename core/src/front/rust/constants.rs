@@ -26,9 +26,11 @@ impl Resolver<'_> {
                 let bits = self.shape(&cast.ty).size()? * 8;
                 self.constant(&cast.expr).filter(|value| (0..1 << (bits.clamp(1, 127) - 1)).contains(value))
             }
-            Expr::Block(block) if let [syn::Stmt::Expr(only, None)] = &block.block.stmts[..] => {
-                self.constant(only)
-            }
+            // `{ N + 1 }` as a generic argument.
+            Expr::Verbatim(tokens) => match tokens.clone().into_iter().next()? {
+                proc_macro2::TokenTree::Group(block) => self.constant(&syn::parse2(block.stream()).ok()?),
+                _ => None,
+            },
             Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_), expr, .. }) => self.constant(expr)?.checked_neg(),
             Expr::Path(path) => self.named_constant(&path.path.segments.last()?.ident.to_string()),
             Expr::Call(call) if let Expr::Path(function) = &*call.func => {

@@ -1,13 +1,12 @@
 //! Turns text into items without letting syn recurse too deeply, and without one mistake losing the rest.
 
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use crate::diag::{Fallible, Span, fail};
 use crate::limits;
 
 /// syn's frames are large, and a stack overflow traps in wasm.
 const DEEPEST: usize = 64;
-const KEYWORDS: [&str; 7] = ["struct", "union", "enum", "type", "const", "fn", "extern"];
 
 /// The token trees of a file.
 pub(super) fn parse(text: &str) -> Fallible<TokenStream> {
@@ -44,35 +43,8 @@ pub(super) fn split(tokens: TokenStream) -> Vec<Vec<TokenTree>> {
     items
 }
 
-pub(super) fn has_word(item: &[TokenTree], word: &str) -> bool {
-    item.iter().any(|token| matches!(token, TokenTree::Ident(ident) if ident == word))
-}
-
-/// None for an item that cannot affect a layout. A function's body is left out.
-pub(super) fn item(mut tokens: Vec<TokenTree>) -> Fallible<Option<syn::Item>> {
-    if !KEYWORDS.iter().any(|word| has_word(&tokens, word))
-        || has_word(&tokens, "impl") && !has_word(&tokens, "fn")
-    {
-        return Ok(None);
-    }
-    while matches!(&tokens[..], [TokenTree::Punct(hash), TokenTree::Punct(bang), _, ..] if (hash.as_char(), bang.as_char()) == ('#', '!'))
-    {
-        tokens.drain(..3);
-    }
-    if has_word(&tokens, "fn")
-        && let Some(TokenTree::Group(body)) = tokens.last_mut()
-        && body.delimiter() == Delimiter::Brace
-    {
-        *body = Group::new(Delimiter::Brace, TokenStream::new());
-    }
-    check_depth(tokens.iter().cloned(), 0)?;
-    syn::parse2(tokens.into_iter().collect())
-        .map(Some)
-        .or_else(|error| fail("syntax", Span::new(error.span().byte_range()), error.to_string()))
-}
-
 /// Any token can make syn recurse (`&&&T`, `return return`, `1+1+1`), so each counts until a separator.
-fn check_depth(tokens: impl Iterator<Item = TokenTree>, outer: usize) -> Fallible<()> {
+pub(super) fn check_depth(tokens: impl Iterator<Item = TokenTree>, outer: usize) -> Fallible<()> {
     let (mut run, mut open_angles) = (0, 0usize);
     for token in tokens {
         match &token {

@@ -17,14 +17,14 @@ use crate::nvptx::bank;
 use crate::options::Options;
 use crate::target::Target;
 use crate::unit::{Backing, Function, Kind, Placement, Unit, Value};
-use items::Items;
+use items::{Items, Signature};
 use types::Resolver;
 
 pub(crate) fn read(text: &str, target: &Target, options: &Options, types: Types) -> Unit {
     let mut unit = Unit::new(types);
     let mut items = Items::default();
     match guard::parse(text) {
-        Ok(file) => items.collect(&file, &mut unit.diagnostics),
+        Ok(file) => items.collect(file, 0, false, &mut unit.diagnostics),
         Err(error) => unit.diagnostics.push(*error),
     }
     let mut resolver = Resolver::new(&items, text, target, options);
@@ -42,20 +42,12 @@ fn span_of(node: &impl Spanned) -> Span {
     Span::new(node.span().byte_range())
 }
 
-fn function(signature: &syn::Signature, resolver: &mut Resolver<'_>, target: &Target) -> Function {
-    let typed = signature
-        .inputs
-        .iter()
-        .filter_map(|input| if let syn::FnArg::Typed(typed) = input { Some(typed) } else { None });
-    let value = |(index, typed): (usize, &syn::PatType)| {
-        let name = if let syn::Pat::Ident(pattern) = &*typed.pat {
-            pattern.ident.to_string()
-        } else {
-            index.to_string()
-        };
-        Value::new(name.trim_start_matches("r#"), span_of(typed), resolver.shape(&typed.ty))
+fn function(signature: &Signature, resolver: &mut Resolver<'_>, target: &Target) -> Function {
+    let value = |(index, (name, span, ty)): (usize, &(Option<String>, Span, syn::Type))| {
+        Value::new(name.clone().unwrap_or_else(|| index.to_string()), *span, resolver.shape(ty))
     };
-    let params: Vec<Value> = typed.take(crate::limits::PARAMETERS).enumerate().map(value).collect();
+    let params: Vec<Value> =
+        signature.params.iter().take(crate::limits::PARAMETERS).enumerate().map(value).collect();
     let known: Vec<_> = params
         .iter()
         .map_while(|param| param.shape.extent)
@@ -73,12 +65,11 @@ fn function(signature: &syn::Signature, resolver: &mut Resolver<'_>, target: &Ta
         align: is_whole.then(|| known.iter().map(|param| param.1.bytes()).max().unwrap_or(1)),
         ..Placement::default()
     };
-    let (name, span) = (signature.ident.to_string(), span_of(&signature.ident));
-    let abi =
-        signature.abi.as_ref().and_then(|abi| abi.name.as_ref()).map(syn::LitStr::value).unwrap_or_default();
+    let (name, span) = (signature.name.to_string(), span_of(&signature.name));
     let is_plain = |param: &Value| matches!(param.shape.form, crate::shape::Form::Scalar { bits: ..=64, .. });
-    if let Some(param) =
-        params.iter().find(|param| abi.ends_with("-kernel") && !target.gpu.is_nvidia() && !is_plain(param))
+    if let Some(param) = params
+        .iter()
+        .find(|param| signature.abi.ends_with("-kernel") && !target.gpu.is_nvidia() && !is_plain(param))
     {
         let message = format!(
             "rustc does not pass `{}` to an AMDGPU kernel as C would: it may split it, realign it or pass a pointer",

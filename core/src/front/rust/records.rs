@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use syn::{Attribute, Field, Item, ItemEnum};
+use syn::{Attribute, Data, DataEnum, DeriveInput, Field};
 
+use super::items::Definition;
 use super::span_of;
 use super::types::Resolver;
 use crate::diag::{Diagnostic, Span};
@@ -51,13 +52,10 @@ impl Repr {
 type Named = (Option<String>, Arc<Shape>, Span);
 
 impl Resolver<'_> {
-    pub(super) fn lay_out(&mut self, item: &Item, name: &str) -> Arc<Shape> {
-        let (attributes, ident) = match item {
-            Item::Struct(syn::ItemStruct { attrs, ident, .. })
-            | Item::Union(syn::ItemUnion { attrs, ident, .. }) => (attrs, ident),
-            Item::Enum(ItemEnum { attrs, ident, .. }) => (attrs, ident),
-            Item::Type(alias) => return self.shape(&alias.ty),
-            _ => return Shape::unknown(name),
+    pub(super) fn lay_out(&mut self, item: &Definition, name: &str) -> Arc<Shape> {
+        let DeriveInput { attrs: attributes, ident, data, .. } = match item {
+            Definition::Data(data) => data,
+            Definition::Alias(_, ty) => return self.shape(ty),
         };
         let span = span_of(ident);
         let Some(repr) = Repr::of(attributes) else {
@@ -66,12 +64,11 @@ impl Resolver<'_> {
                 Diagnostic::error("syntax", span, format!("the #[repr] of `{name}` is not valid")),
             );
         };
-        let shape = match item {
-            Item::Enum(item) => self.enumeration(item, &repr, name),
+        let shape = match data {
+            Data::Enum(item) => self.enumeration(item, &repr, name),
             _ if !repr.is_c && !repr.is_transparent => None,
-            Item::Struct(item) => Some(record(name, self.fields(&item.fields), &repr, false)),
-            Item::Union(item) => Some(record(name, self.fields(&item.fields.named), &repr, true)),
-            _ => None,
+            Data::Struct(item) => Some(record(name, self.fields(&item.fields), &repr, false)),
+            Data::Union(item) => Some(record(name, self.fields(&item.fields.named), &repr, true)),
         };
         match shape {
             Some(shape) if shape.size() > Some(limits::OBJECT_BYTES) => {
@@ -104,7 +101,7 @@ impl Resolver<'_> {
         fields.into_iter().enumerate().map(named).collect()
     }
 
-    fn enumeration(&mut self, item: &ItemEnum, repr: &Repr, name: &str) -> Option<Arc<Shape>> {
+    fn enumeration(&mut self, item: &DataEnum, repr: &Repr, name: &str) -> Option<Arc<Shape>> {
         let (class, size) = match &repr.integer {
             Some(word) => self.primitive(word)?,
             None if repr.is_c => {

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use syn::{GenericArgument, GenericParam, Item, PathSegment, Type};
+use syn::{GenericArgument, GenericParam, PathSegment, Type};
 
-use super::items::Items;
+use super::items::{Definition, Items};
 use super::span_of;
 use crate::diag::{Diagnostic, Span, excerpt};
 use crate::front::assumption;
@@ -70,10 +70,10 @@ impl<'a> Resolver<'a> {
 
     /// A struct on its own. What is wrong with it matters only where a function takes it.
     pub fn viewable(&mut self, name: &str) -> Option<Function> {
-        let (ident, generics) = match self.items.types.get(name)?.as_slice() {
-            [Item::Struct(item)] => (&item.ident, &item.generics),
-            [Item::Union(item)] => (&item.ident, &item.generics),
-            _ => return None,
+        let [Definition::Data(syn::DeriveInput { ident, generics, .. })] =
+            self.items.types.get(name)?.as_slice()
+        else {
+            return None;
         };
         let said = self.diagnostics.len();
         let is_generic = generics.type_params().count() + generics.const_params().count() > 0;
@@ -198,16 +198,8 @@ impl<'a> Resolver<'a> {
         self.unknown(name, crate::front::missing_type(word, span, format!("`{word}` {problem}")))
     }
 
-    fn defined(&mut self, item: &Item, segment: &PathSegment, name: &str, span: Span) -> Arc<Shape> {
-        let generics = match item {
-            Item::Struct(syn::ItemStruct { generics, .. }) | Item::Union(syn::ItemUnion { generics, .. }) => {
-                generics
-            }
-            Item::Enum(syn::ItemEnum { generics, .. }) | Item::Type(syn::ItemType { generics, .. }) => {
-                generics
-            }
-            _ => return Shape::unknown(name),
-        };
+    fn defined(&mut self, item: &Definition, segment: &PathSegment, name: &str, span: Span) -> Arc<Shape> {
+        let (Definition::Data(syn::DeriveInput { generics, .. }) | Definition::Alias(generics, _)) = item;
         let (word, bindings) = (segment.ident.to_string(), self.bind(generics, segment));
         let is_plain = bindings.is_empty();
         match self.known.get(&word).filter(|_| is_plain) {

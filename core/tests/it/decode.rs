@@ -1,0 +1,47 @@
+//! Buffers, in the forms that people have them.
+
+use argscope_core::decode::{decode, parse_dump};
+
+use crate::report;
+
+#[test]
+fn every_kind_of_dump_gives_the_same_bytes() {
+    let dumps = [
+        "0102abcd 41424344",
+        "{0x01, 0x2, 0xAB, 0xcd, 0x44434241}",
+        "00000000: 0102 abcd 4142 4344                      ....ABCD",
+        "00000000  01 02 ab cd 41 42 43 44                           |....ABCD|\n00000008",
+        "(gdb) x/2xw args\r\n0x7ffe10 <ns::args+4>:\t0xcdab0201\t0x44434241",
+    ];
+    for dump in dumps {
+        assert_eq!(parse_dump(dump).unwrap(), b"\x01\x02\xab\xcdABCD", "{dump}");
+    }
+    assert!(parse_dump("01\n0x7ffe10:\t12\t34").unwrap_err().starts_with("line 2: `12` is not hexadecimal"));
+    assert!(parse_dump("abc").is_err());
+}
+
+#[test]
+fn values_follow_their_types() {
+    let report = report(
+        "struct S { int a : 3; unsigned b : 6; _Float16 h; };\n__global__ void k(S s, float f, bool on) {}",
+        "--lang hip",
+    );
+    let decoded = decode(&report.functions[0], &parse_dump("4f01 00be 0000c03f 01").unwrap());
+    let values: Vec<_> =
+        decoded.values.iter().map(|value| format!("{}={}", value.path, value.value)).collect();
+    assert_eq!(
+        (values.join(" ").as_str(), decoded.length_error),
+        ("s.a=-1 s.b=41 s.h=-1.5 f=1.5 on=true", None)
+    );
+}
+
+#[test]
+fn a_wrong_length_is_flagged() {
+    let report = report("__global__ void k(double *p, int n, char mode) {}", "");
+    let error = |length| decode(&report.functions[0], &vec![0; length]).length_error;
+    assert!(
+        error(12).unwrap().ends_with("it ends before `mode` does")
+            && error(16).unwrap().contains("tail padding")
+    );
+    assert_eq!(error(13), None);
+}

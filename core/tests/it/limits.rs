@@ -1,0 +1,98 @@
+//! Input that is huge in what it describes is answered; input past a limit is refused by name.
+
+use argscope_core::query::{self, Overlay};
+use argscope_core::{read_binary, render};
+
+use crate::report;
+
+fn doubling(first: &str, next: impl Fn(usize) -> String, levels: usize) -> String {
+    (1..=levels).fold(first.to_owned(), |text, level| text + "\n" + &next(level))
+}
+
+#[test]
+fn cost_does_not_follow_the_element_count() {
+    let nested = |gap: &str| {
+        doubling("%t0 = type { i16 }", |n| format!("%t{n} = type {{ %t{0}, {gap}%t{0} }}", n - 1), 40)
+            + "\ndeclare ptx_kernel void @k(%t40)"
+    };
+    let structs =
+        doubling("struct T0 { short s; };", |n| format!("struct T{n} {{ T{0} a, b; }};", n - 1), 40)
+            + "\n__global__ void k(T40 t) {}";
+    let cases = [
+        ("declare ptx_kernel void @k([1000000 x i8])".to_owned(), 1_000_000),
+        (nested(""), 1 << 40),
+        (nested("i8, "), (1 << 41) - 1),
+        (structs, 1 << 40),
+    ];
+    for (text, pieces) in cases {
+        for flags in ["--target sm_90", "--target gfx942"] {
+            let report = report(&text, flags);
+            assert_eq!(report.functions[0].piece_count, Some(pieces));
+            assert!(
+                query::diagram(&report, &report.functions[0], Overlay::default()).sections[0].rows.len()
+                    < 100
+            );
+            assert!(
+                render::assembly(&report).len() + render::probe(&report).len() + render::text(&report).len()
+                    < 1 << 20
+            );
+        }
+    }
+}
+
+#[test]
+fn each_limit_is_named() {
+    let deep = |open: &str, close: &str| open.repeat(5000) + "i8" + &close.repeat(5000);
+    let kernel = "\n__global__ void k(S s) {}";
+    let cases = [
+        (format!("declare void @f({})", deep("{", "}")), "nesting"),
+        (
+            doubling("%t0 = type i8", |n| format!("%t{n} = type {{ %t{} }}", n - 1), 5000)
+                + "\ndeclare void @f(%t5000)",
+            "nesting",
+        ),
+        ("declare void @f([4294967296 x [4294967296 x i8]])".to_owned(), "object size"),
+        ("declare void @f(<5000 x i8>)".to_owned(), "lanes"),
+        (
+            doubling("#define M0 x x", |n| format!("#define M{n} M{0} M{0}", n - 1), 50) + "\nM50" + kernel,
+            "macro expansion",
+        ),
+        (format!("#define F(x) x\n{}{kernel}", deep("F(", ")")), "macro"),
+        (
+            format!("template <int N> struct R {{ R<N + 1> a, b; R<N + 2> c; }}; typedef R<0> S;{kernel}"),
+            "nesting",
+        ),
+        (
+            format!("template <class T> struct R {{ R<R<T>> a; R<T *> b; }}; typedef R<int> S;{kernel}"),
+            "nesting",
+        ),
+        (format!("struct S {{ char a[{}]; }};{kernel}", deep("(", ")")), "nesting"),
+        (format!("struct S {{ {} }};{kernel}", deep("struct {", "};")), "nesting"),
+        (format!("struct S {{ char a[1ll << 40][1ll << 40]; }};{kernel}"), "object size"),
+        (format!("#[repr(C)] struct S({});", deep("[", "; 1]")), "nesting"),
+        (format!("#[repr(C)] struct S({});", deep("Option<", ">")), "nesting"),
+    ];
+    for (text, limit) in cases {
+        let found = report(&text, "").diagnostics;
+        assert!(
+            found.iter().any(|found| found.code == "limit" && found.message.contains(limit)),
+            "{limit}: {:?}",
+            &found[..found.len().min(3)]
+        );
+    }
+}
+
+#[test]
+fn an_include_cycle_ends() {
+    let mut request = crate::request("#include \"a.h\"", "--lang cuda");
+    request.files.push(argscope_core::File::new("a.h", "#include \"a.h\"\n#include \"a.h\""));
+    assert!(argscope_core::analyze(&request).diagnostics[0].message.ends_with("does `a.h` include itself?"));
+}
+
+#[test]
+fn decompression_is_bounded() {
+    let mut bundle =
+        std::fs::read(argscope_testkit::recording::folder().join("binaries/compressed.hipfb")).unwrap();
+    bundle[16..24].copy_from_slice(&(1u64 << 40).to_le_bytes());
+    assert!(read_binary(&bundle).unwrap_err().contains("over the limit"));
+}

@@ -1,0 +1,73 @@
+//! Core's tests, through its public interface. One binary, so that it is linked once.
+
+mod advice;
+mod compare;
+mod decode;
+mod limits;
+mod llvm;
+mod permalinks;
+mod properties;
+mod recorded;
+mod source;
+
+use argscope_core::{Diagnostic, Function, Report, Request, analyze};
+
+/// A request with options spelled as the command line's flags.
+fn request(text: &str, flags: &str) -> Request {
+    let mut options = serde_json::to_value(argscope_core::Options::default()).unwrap();
+    for flag in format!(" {flags}").split(" --").skip(1) {
+        let (key, value) = flag.split_once(' ').unwrap();
+        match &mut options[key.replace('-', "_")] {
+            serde_json::Value::Array(list) => list.push(value.trim().into()),
+            slot if slot.is_number() => *slot = value.trim().parse::<u32>().unwrap().into(),
+            slot => *slot = value.trim().into(),
+        }
+    }
+    let mut request = Request::new(text);
+    request.options = serde_json::from_value(options).unwrap();
+    request
+}
+
+fn report(text: &str, flags: &str) -> Report {
+    analyze(&request(text, flags))
+}
+
+/// Each parameter as `offset+size`, with `?` for what is not known.
+fn slots(function: &Function) -> String {
+    let number = |value: Option<u64>| value.map_or("?".to_owned(), |value| value.to_string());
+    function
+        .params
+        .iter()
+        .map(|param| format!("{}+{}", number(param.offset), number(param.size)))
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+/// The slots of the first function.
+fn first_slots(text: &str, flags: &str) -> String {
+    slots(&report(text, flags).functions[0])
+}
+
+/// The only diagnostic with this code.
+#[track_caller]
+fn only<'a>(report: &'a Report, code: &str) -> &'a Diagnostic {
+    let found: Vec<_> = report.diagnostics.iter().filter(|found| found.code == code).collect();
+    assert_eq!(found.len(), 1, "expected one `{code}` among {:#?}", report.diagnostics);
+    found[0]
+}
+
+fn has(report: &Report, code: &str) -> bool {
+    report.diagnostics.iter().any(|found| found.code == code)
+}
+
+/// The gallery's examples and the inputs of the recordings, by file name.
+fn samples() -> Vec<(String, String)> {
+    let folders = ["examples", "tests/inputs"]
+        .map(|folder| std::fs::read_dir(argscope_testkit::repository().join(folder)).unwrap());
+    let read = |path: std::path::PathBuf| {
+        (path.file_name().unwrap().display().to_string(), std::fs::read_to_string(path).unwrap())
+    };
+    let mut all: Vec<_> = folders.into_iter().flatten().map(|entry| read(entry.unwrap().path())).collect();
+    all.sort();
+    all
+}

@@ -1,0 +1,165 @@
+//! CUDA, HIP, OpenCL and Rust: what is refused, what is warned about, and what is never guessed.
+
+use argscope_core::{File, Language, analyze};
+
+use crate::{first_slots, has, only, report, request, samples, slots};
+
+#[test]
+fn the_language_follows_the_content() {
+    let languages = [
+        ("cu", Language::Cuda),
+        ("hip", Language::Hip),
+        ("cl", Language::OpenCl),
+        ("ll", Language::Llvm),
+        ("rs", Language::Rust),
+    ];
+    for (name, text) in samples().into_iter().filter(|(name, _)| name != "compiled.cu") {
+        let report = report(&text, "");
+        assert_eq!(report.language, languages.iter().find(|own| name.ends_with(own.0)).unwrap().1, "{name}");
+        assert!(!report.has_errors() && !report.functions.is_empty(), "{name}: {:#?}", report.diagnostics);
+    }
+}
+
+#[test]
+fn an_unknown_type_is_fine_behind_a_pointer_and_can_be_supplied() {
+    let text = "#include \"gone.h\"\nstruct P { int n; at::Philox state; char c; };\n__global__ void k(Gone *a, P p, int b) {}";
+    let report = report(text, "");
+    assert_eq!(slots(&report.functions[0]), "0+8 ?+? ?+4");
+    assert_eq!(
+        report.functions[0].params[1].fields.iter().map(|field| field.offset).collect::<Vec<_>>(),
+        [Some(0), None, None]
+    );
+    assert_eq!(only(&report, "unknown-type").missing_type.as_deref(), Some("at::Philox"));
+    assert_eq!(first_slots(text, "--assume at::Philox=24:8"), "0+8 8+40 48+4");
+    assert_eq!(first_slots(text, "--assume Philox=short"), "0+8 8+8 16+4");
+}
+
+#[test]
+fn nothing_unread_is_guessed() {
+    let bodies = [
+        "int a; MEMBERS(x); int b;",
+        "int a; MEMBERS",
+        "ALIGNED(16) int a;",
+        "int a ALIGNED(16);",
+        "int a[GONE];",
+        "int a : GONE;",
+        "decltype(1) a;",
+    ];
+    let heads = [
+        "struct ALIGNED(16) S { int a; };",
+        "struct S { char c; int a; } PACKED;",
+        "struct B {}; struct S : virtual B {};",
+        "struct S : Gone {};",
+        "enum S { A = GONE };",
+    ];
+    for definition in
+        bodies.map(|body| format!("struct S {{ {body} }};")).iter().map(String::as_str).chain(heads)
+    {
+        let text = format!("{definition}\n__global__ void k(int n, S s) {{}}");
+        assert_eq!(first_slots(&text, ""), "0+4 ?+?", "{definition}");
+        assert!(report(&text, "").has_errors(), "{definition}");
+    }
+    assert_eq!(first_slots("__global__ void k(int n, float *p EXTRA_ARGS) {}", ""), "0+4 ?+?");
+}
+
+#[test]
+fn harmless_unknown_macros_are_passed_over() {
+    let text = "NAMESPACE_BEGIN\nstruct S { HOST_DEVICE int get() const { return a; } int a; };\nREGISTER(x)\n\
+        static __global__ void BOUNDS(256) k(GRID_CONSTANT S const s, const float * RESTRICT p) {}\nNAMESPACE_END";
+    assert_eq!(first_slots(text, ""), "0+4 8+8");
+}
+
+#[test]
+fn a_member_that_hangs_on_a_missing_header_is_doubted() {
+    let text = "#include \"config.h\"\nstruct S { int a;\n#ifdef WITH_B\nint b;\n#endif\n};\n__global__ void k(S s) {}";
+    assert!(only(&report(text, ""), "doubtful-macro").message.contains("WITH_B"));
+    let mut request = request(text, "");
+    request.files.push(File::new("include/config.h", "#pragma once\n#define WITH_B"));
+    let report = analyze(&request);
+    assert_eq!((slots(&report.functions[0]).as_str(), report.diagnostics.len()), ("0+8", 0));
+}
+
+#[test]
+fn template_kernels() {
+    let text = "template <class T, int N> __global__ void k(T *p, int n) {}\ntemplate <class T, class... Ts> __global__ void v(char c, T value, Ts... rest) {}";
+    let open = report(text, "");
+    assert_eq!(open.functions.iter().map(slots).collect::<Vec<_>>(), ["0+8 8+4", "0+1 ?+? ?+?"]);
+    assert!(open.diagnostics[0].help.as_ref().unwrap().contains("--instantiate 'v<...>'"));
+    let given = report(text, "--instantiate v<double, char, int>");
+    assert_eq!(
+        (slots(given.function("v<double, char, int>").unwrap()).as_str(), given.has_errors()),
+        ("0+1 8+8 16+1 20+4", false)
+    );
+    let explicit = report(
+        "template <class T> __global__ void k(T value) {}\ntemplate __global__ void k<short>(short);",
+        "",
+    );
+    let [only] = &explicit.functions[..] else { panic!("the open template is listed too") };
+    assert_eq!((only.name.as_str(), only.params[0].name.as_str(), only.size), ("k<short>", "value", Some(2)));
+}
+
+#[test]
+fn an_undecided_specialisation_is_not_guessed() {
+    let text = "template <class T> struct B { T *p; }; template <> struct B<int> { char c; };\ntemplate <class T> __global__ void k(B<T> b) {}";
+    assert_eq!(first_slots(text, ""), "?+?");
+}
+
+#[test]
+fn the_hosts_view_is_checked() {
+    let warning = |members: &str, flags| {
+        let report =
+            report(&format!("struct E {{}}; struct S {{ {members} }};\n__global__ void k(S s) {{}}"), flags);
+        only(&report, "host-device-mismatch").message.clone()
+    };
+    assert_eq!(
+        warning("int a;\n#ifdef __CUDA_ARCH__\nint b;\n#endif\nfloat w;", ""),
+        "`s.w` is at offset 8 on the device, but at offset 4 on the host"
+    );
+    assert_eq!(
+        warning("char c; long double d;", "--lang hip"),
+        "`s.d` is at offset 8 on the device, but at offset 16 on the host"
+    );
+    assert_eq!(
+        warning("[[no_unique_address]] E e; int i;", "--host windows"),
+        "`s.i` is at offset 0 on the device, but at offset 4 on the host"
+    );
+    assert!(!has(
+        &report("#ifdef __CUDA_ARCH__\n#endif\nstruct S { int a; };\n__global__ void k(S s) {}", ""),
+        "host-device-mismatch"
+    ));
+}
+
+#[test]
+fn what_the_compilers_refuse() {
+    for param in ["bool b", "size_t n", "float *p", "struct S s"] {
+        only(
+            &report(&format!("struct S {{ bool b; }};\n__kernel void k({param}) {{}}"), ""),
+            "refused-parameter",
+        );
+    }
+    let rvalue = "__global__ void k(int &&n) {}";
+    assert!(
+        has(&report(rvalue, ""), "refused-parameter")
+            && !has(&report(rvalue, "--compiler clang"), "refused-parameter")
+    );
+    let large = report("struct B { int n; float *items[5000]; };\n__global__ void k(B b) {}", "");
+    assert!(only(&large, "parameter-limit").help.as_ref().unwrap().contains("`b.items` (40000 bytes)"));
+    only(&report("struct S { char c; int i; }; static_assert(sizeof(S) == 5);", ""), "static-assert");
+}
+
+#[test]
+fn opencl_address_spaces_and_handles() {
+    let text = "kernel void k(int n, float3 v, local float *a, constant int *c, read_only image2d_t i, sampler_t s) {}";
+    assert_eq!(first_slots(text, "--lang opencl"), "0+4 16+16 32+4 40+8 48+8 56+8");
+    assert_eq!(first_slots(text, "--lang opencl --target sm_80"), "0+4 16+16 32+8 40+8 48+8 56+8");
+}
+
+#[test]
+fn rust_promises_only_some_layouts() {
+    let text = "const N: usize = 2 * 3;\ntype Id = u16;\nmod ffi { #[repr(C)] pub struct B<T, const M: usize> { t: [T; M] } }\n\
+        struct Loose { a: u8 }\nimpl Loose { fn f(&self) { let _ = |x| x < 1; } }\n\
+        unsafe extern \"C\" { pub fn k(a: ffi::B<Id, { N + 1 }>, p: Option<&u8>, l: Loose, n: i32); }";
+    let report = report(text, "--lang rust");
+    assert_eq!(slots(&report.functions[0]), "0+14 16+8 ?+? ?+4");
+    assert!(only(&report, "no-guaranteed-layout").message.contains("`Loose`") && !report.has_errors());
+}

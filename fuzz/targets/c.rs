@@ -1,0 +1,8 @@
+#![no_main]
+
+use argscope_core::Language;
+
+libfuzzer_sys::fuzz_target!(|text: &str| argscope_fuzz::exercise(
+    text,
+    &[Language::Cuda, Language::Hip, Language::OpenCl]
+));
