@@ -1,8 +1,8 @@
 #include <hip/hip_runtime.h>
 
 // The runtime appends hidden arguments to these.
-// `halo` is not on a dword, so it needs a vector load
-// unless llc can widen it.
+// Packing leaves `halo` and `rows` off a dword, so they
+// need vector loads.
 struct __attribute__((packed)) Tile {
   char mode;
   short halo;

@@ -42,7 +42,7 @@ pub const ALL: &[Example] = examples! {
         "A struct and its padding", "CUDA", "particles.cu", |_| {};
         "Which loads merge, and why", "LLVM IR", "vectorize.ll", |_| {};
         "The kernarg segment", "HIP", "kernarg.hip", |_| {};
-        "Read a launch buffer", "CUDA", "fade.cu", |document| document.buffer = "00 00 20 4c 3a 7f 00 00  00 04 00 00  02".to_owned();
+        "Read a launch buffer", "CUDA", "fade.cu", |document| document.buffer = "00 00 20 4c 3a 7f 00 00  00 00 c0 3f  02".to_owned();
     }
     "My kernel reads garbage" {
         "The launcher sends a double", "Rust", "fade.cu", |document| {

@@ -82,9 +82,9 @@ impl Splitter<'_> {
             return match whole.bits {
                 1 => (lane, lane, 1),
                 8 | 16 => (lane, self.small_register(lane), 1),
-                ..16 => (self.small_register(lane), self.small_register(lane), 1),
+                2..8 | 9..16 => (self.small_register(lane), self.small_register(lane), 1),
                 32 | 64 => (lane, lane, 1),
-                ..32 => (Vt::int(32), Vt::int(32), 1),
+                17..32 => (Vt::int(32), Vt::int(32), 1),
                 bits => (Vt::int(64), Vt::int(64), bits.div_ceil(64)),
             };
         }

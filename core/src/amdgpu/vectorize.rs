@@ -17,7 +17,7 @@ pub(super) fn run(loads: Vec<Load>, rules: &Amd, allows_misaligned: bool) -> Vec
         let touches = after.offset == before.end()
             || (rules.vectorizes_overlaps
                 && after.offset < before.end()
-                && after.offset.abs_diff(before.offset) * 8 % u64::from(after.vt.bits) == 0);
+                && after.offset.abs_diff(before.offset).is_multiple_of(after.vt.times(1).bytes()));
         touches && before.vt.bits == after.vt.bits && class(before) == class(after)
     };
     for chain in candidates.chunk_by(is_chained) {

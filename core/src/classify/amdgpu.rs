@@ -96,8 +96,8 @@ impl Classifier<'_> {
         let packed: Ty = match size {
             _ if self.layouts[ty].facts.has_flexible_array => return None,
             ..=2 => self.types.add(Type::Int(16)),
-            ..=4 => self.types.add(Type::Int(32)),
-            ..=8 => {
+            3 | 4 => self.types.add(Type::Int(32)),
+            5..=8 => {
                 let element = self.types.add(Type::Int(32));
                 self.types.add(Type::Array { count: 2, element })
             }

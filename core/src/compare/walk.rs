@@ -245,11 +245,9 @@ impl<'a> Walker<'a> {
                 stack.remove(stack.len() - 2);
             }
         } else if !(skip(a, b) || skip(b, a)) {
-            let is_expanded = if left.bits.len() >= right.bits.len() {
-                expand(a) || expand(b)
-            } else {
-                expand(b) || expand(a)
-            };
+            let (larger, smaller) =
+                if left.bits.len() >= right.bits.len() { (&mut *a, &mut *b) } else { (&mut *b, &mut *a) };
+            let is_expanded = expand(larger) || expand(smaller);
             match (is_expanded, left.bits.start == right.bits.start) {
                 (true, _) => {}
                 (false, _) if left.bits.len() != right.bits.len() => return Some(Cause::Width),

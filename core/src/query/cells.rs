@@ -97,8 +97,11 @@ impl Filler {
         for next in taken.into_iter().chain([BitRange { start: whole.end, end: whole.end }]) {
             let gap = BitRange { start, end: next.start.min(whole.end) };
             if gap.start < gap.end && gap.overlaps(self.window) {
-                let label =
-                    if gap.len() % 8 == 0 { (gap.len() / 8).to_string() } else { format!("{}b", gap.len()) };
+                let label = if gap.len().is_multiple_of(8) {
+                    (gap.len() / 8).to_string()
+                } else {
+                    format!("{}b", gap.len())
+                };
                 let cell = self.cell(
                     gap,
                     label,

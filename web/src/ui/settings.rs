@@ -9,6 +9,8 @@ use super::widgets;
 use crate::engine::Toolchain;
 use crate::state::{State, side_of};
 
+type Setter = Rc<dyn Fn(&mut Options, &str)>;
+
 #[derive(Clone)]
 struct Form {
     state: State,
@@ -54,13 +56,7 @@ fn has_listing(language: Language) -> bool {
 }
 
 impl Form {
-    fn select(
-        &self,
-        name: &str,
-        entries: Vec<(String, String)>,
-        value: &str,
-        set: Rc<dyn Fn(&mut Options, &str)>,
-    ) -> AnyView {
+    fn select(&self, name: &str, entries: Vec<(String, String)>, value: &str, set: Setter) -> AnyView {
         let Self { state, side, .. } = *self;
         let name = if side == 0 { name.to_owned() } else { format!("{name} of side B") };
         widgets::select(

@@ -10,13 +10,8 @@ use crate::source::Scalar;
 
 impl<'a> Evaluator<'a> for Parser<'a> {
     fn peek(&self, ahead: usize) -> Token<'a> {
-        let nearby = self.tokens[self.at..].iter().take(ahead + 1);
-        nearby
-            .clone()
-            .find(|token| token.kind == Kind::End)
-            .or(nearby.last())
-            .copied()
-            .unwrap_or(self.tokens[self.at])
+        let end = (self.at..self.at + ahead).find(|&index| self.tokens[index].kind == Kind::End);
+        self.tokens[end.unwrap_or(self.at + ahead)]
     }
 
     fn advance(&mut self, count: usize) {

@@ -210,6 +210,12 @@ impl<'a> Parser<'a> {
         !is_pointer && !is_macro && !is_after_pointer && !WITH_OPERAND.contains(&before.text)
     }
 
+    /// Whether the `(` at `open` is a macro's, as in `struct S {} ALIGNED(16);`, and not a function's.
+    pub(super) fn is_macro_in_head(&self, open: usize) -> bool {
+        matches!(self.next(), "struct" | "class" | "union" | "enum")
+            && looks_like_macro(self.tokens[open - 1].text)
+    }
+
     pub(super) fn is_opencl(&self) -> bool {
         self.dialect.language == crate::options::Language::OpenCl
     }

@@ -37,19 +37,14 @@ impl Parser<'_> {
             return self.block();
         }
         let glance = self.glance();
-        let is_type_definition = matches!(self.next(), "typedef" | "struct" | "class" | "union" | "enum")
-            && !glance.is_kernel
-            && !glance.is_device;
         let outcome = match self.next() {
             "template" => self.template_declaration(glance),
             "extern" if self.peek(1).text == "template" => Ok(()),
             "using" => self.using(),
             "static_assert" | "_Static_assert" => self.static_assertion(),
-            _ if glance.parameters.is_some()
-                && !(is_type_definition
-                    && glance.parameters.is_some_and(|open| {
-                        self.next() == "typedef" || looks_like_macro(self.tokens[open - 1].text)
-                    })) =>
+            word if glance
+                .parameters
+                .is_some_and(|open| word != "typedef" && !self.is_macro_in_head(open)) =>
             {
                 self.note_function(glance, None);
                 Ok(())

@@ -1,7 +1,7 @@
 //! What stands between a struct's braces.
 
 use super::Parser;
-use super::cursor::{Glance, looks_like_macro};
+use super::cursor::Glance;
 use super::records::ClassId;
 use crate::diag::Fallible;
 use crate::front::c::expression::Evaluator;
@@ -55,11 +55,7 @@ impl Parser<'_> {
                 }
                 self.declaration();
             }
-            (word, Some(open))
-                if !has("typedef")
-                    && !(matches!(word, "struct" | "union" | "enum")
-                        && looks_like_macro(self.tokens[open - 1].text)) =>
-            {
+            (_, Some(open)) if !has("typedef") && !self.is_macro_in_head(open) => {
                 self.method(class, glance, open, record)?;
             }
             _ => self.fields(record)?,
@@ -162,7 +158,7 @@ impl Parser<'_> {
                 .doubt
                 .or((bit_width == Some(None)).then(|| "the width of a bit-field is not known".to_owned()));
             let ty = doubt.map_or(declarator.ty, |reason| {
-                self.not_understood(&self.terms.name(declarator.ty).to_owned(), span, reason)
+                self.not_understood(name.as_deref().unwrap_or_default(), span, reason)
             });
             if name.is_none() && bit_width.is_none() {
                 return self.unexpected("a name");

@@ -1,0 +1,39 @@
+// The npm package's tarball, installed in an empty folder.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { after, before, test } from "node:test";
+import { build } from "esbuild";
+import { wasmLoader } from "esbuild-plugin-wasm";
+
+const folder = mkdtempSync(join(tmpdir(), "argscope-"));
+const run = (program, ...args) => execFileSync(program, args, { cwd: folder, encoding: "utf8" }).trim();
+const PROGRAM = `
+import { analyze, compare, readBinary } from "argscope";
+const text = "__global__ void fade(double *samples, double gain, char mode) {}";
+const binary = readBinary(new Uint8Array(${JSON.stringify([...readFileSync("tests/recorded/binaries/ptx.fatbin")])}));
+const size = analyze({ text, options: { target: "sm_80" } }).functions[0].size;
+console.log(size, compare(text, text).verdict, compare(text, binary).pairs[0].differences[0].cause);`;
+
+before(() => {
+  writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
+  run("npm", "install", "--offline", "--no-audit", `./${run("npm", "pack", "--silent", resolve("js/pkg"))}`);
+  writeFileSync(join(folder, "main.js"), PROGRAM);
+});
+after(() => rmSync(folder, { recursive: true }));
+
+test("under Node", () => assert.equal(run("node", "main.js"), "17 match width"));
+
+test("in a bundler", async () => {
+  const plugins = [wasmLoader({ mode: "embedded" })];
+  await build({ entryPoints: [join(folder, "main.js")], bundle: true, format: "esm", platform: "browser", plugins, outfile: join(folder, "out.js") });
+  assert.equal(run("node", "out.js"), "17 match width");
+});
+
+test("its types accept the right options and refuse a wrong one", () => {
+  writeFileSync(join(folder, "main.ts"), `${PROGRAM}\n// @ts-expect-error: no such host\nanalyze({ text, options: { host: "amiga" } });`);
+  assert.equal(run("node", resolve("node_modules/typescript/bin/tsc"), "--noEmit", "--strict", "--module", "nodenext", "--target", "es2022", "main.ts"), "");
+});
