@@ -59,13 +59,17 @@ fn refusal(language: Language, text: &str) -> Option<Diagnostic> {
             limits::exceeded("the input", format_args!("{} MiB", limit >> 20)),
         ));
     }
-    let at = memchr::memchr(0, text.as_bytes())?;
-    let error = Diagnostic::error(
-        "not-text",
-        Span::new(at..at + 1),
-        "the input holds NUL bytes, so it is not UTF-8 text",
-    );
-    Some(error.with_help("if it is UTF-16, save it with a byte order mark or as UTF-8"))
+    let lone_return = || text.find('\r').filter(|_| !text.contains('\n'));
+    let at = memchr::memchr2(0, 0x1b, text.as_bytes()).or_else(lone_return)?;
+    let (message, help) = match text.as_bytes()[at] {
+        0 => (
+            "the input holds NUL bytes, so it is not UTF-8 text",
+            "if it is UTF-16, save it with a byte order mark",
+        ),
+        b'\r' => ("the lines end in a carriage return alone", "save it with LF or CRLF line ends"),
+        _ => ("the input holds a terminal's colour codes", "produce it again with colours turned off"),
+    };
+    Some(Diagnostic::error("not-text", Span::new(at..at + 1), message).with_help(help))
 }
 
 fn read(request: &Request, includes: Includes<'_>, report: &mut Report) -> Fallible<(Target, Unit)> {
@@ -89,7 +93,13 @@ fn read(request: &Request, includes: Includes<'_>, report: &mut Report) -> Falli
     if unit.functions.is_empty() && unit.diagnostics.is_empty() {
         let message =
             format!("no kernel, device function or struct was found, reading this as {}", language.label());
-        unit.diagnostics.push(Diagnostic::note("nothing-found", Span::NOWHERE, message));
+        let note = Diagnostic::note("nothing-found", Span::NOWHERE, message);
+        let is_cpp = matches!(language, Language::Cuda | Language::Hip);
+        unit.diagnostics.push(if is_cpp {
+            note.with_help("mark a function `__global__` or `__device__`")
+        } else {
+            note
+        });
     }
     Ok((target, unit))
 }

@@ -175,8 +175,19 @@ impl<'a> Node<'a> {
 }
 
 /// Visits, parents first, whatever in `root` overlaps `window`. `visit` says whether to look inside.
-pub(crate) fn walk(root: &Node<'_>, window: BitRange, visit: &mut dyn FnMut(&Node<'_>) -> bool) {
-    if !root.bits.overlaps(window) || !visit(root) {
+///
+/// It stops after `budget` visits, since unions within unions put any number of members on one byte.
+pub(crate) fn walk(
+    root: &Node<'_>,
+    window: BitRange,
+    budget: &mut usize,
+    visit: &mut dyn FnMut(&Node<'_>) -> bool,
+) {
+    if !root.bits.overlaps(window) || *budget == 0 {
+        return;
+    }
+    *budget -= 1;
+    if !visit(root) {
         return;
     }
     let (base, depth) = (root.bits.start, root.depth + 1);
@@ -188,7 +199,7 @@ pub(crate) fn walk(root: &Node<'_>, window: BitRange, visit: &mut dyn FnMut(&Nod
             for index in indices {
                 let (step, start) = (&format!("[{index}]"), base + index * stride);
                 let (path, bits) = (&format!("{}{step}", root.path), BitRange { start, end: start + stride });
-                walk(&Node { path, step, shape: element, bits, depth, ..*root }, window, visit);
+                walk(&Node { path, step, shape: element, bits, depth, ..*root }, window, budget, visit);
             }
         }
         Form::Record { members, .. } => {
@@ -197,7 +208,7 @@ pub(crate) fn walk(root: &Node<'_>, window: BitRange, visit: &mut dyn FnMut(&Nod
                 let step = member.name.as_deref().unwrap_or_default();
                 let path = &join(root.path, step);
                 let span = if member.span.file == 0 { member.span } else { root.span };
-                walk(&Node { path, step, shape: &member.shape, bits, span, depth }, window, visit);
+                walk(&Node { path, step, shape: &member.shape, bits, span, depth }, window, budget, visit);
             }
         }
         Form::Scalar { .. } | Form::Opaque => {}

@@ -19,7 +19,7 @@ use crate::units::Align;
 /// The segment's own alignment, which is all that a load can rely on.
 const SEGMENT_ALIGN: Align = Align::SIXTEEN;
 /// Above this many leaves in a kernel, only one example of each repeat is followed.
-const MOST_LEAVES: u64 = 1 << 13;
+const MOST_LEAVES: u64 = 1 << 11;
 
 #[derive(Clone, Copy)]
 pub(super) struct Load {

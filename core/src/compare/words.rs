@@ -111,7 +111,7 @@ impl<'a> Sides<'a> {
                 format!("With {a}, {subject} takes {}; with {b}, {object} takes {}. What follows can move as well.", amount(left.bits.len()), amount(right.bits.len())),
                 match object.as_str() {
                     "it" => "Its size depends on the toolchain. Use fixed-width types such as int64_t, and no bit-fields.".to_owned(),
-                    _ => "Give both sides the same type. Scripting languages pass 64-bit numbers unless told otherwise.".to_owned(),
+                    _ => "Give both sides the same type. A launcher often passes a 64-bit number unless told otherwise.".to_owned(),
                 },
             ),
             _ => (
@@ -131,7 +131,7 @@ impl<'a> Sides<'a> {
         match align(left).zip(align(right)).filter(|_| !is_stated(0) && !is_stated(1)) {
             Some((first, second)) if first != second => (
                 format!("A value starts at a multiple of its alignment, which is {first} with {a} and {second} with {b}."),
-                format!("Align its type to {} on both sides, put it first, or add {} of padding before it where it comes earlier.", first.max(second), amount(left.bits.start.abs_diff(right.bits.start))),
+                format!("Align its type to {} on both sides, put it first, or write out the padding before it.", first.max(second)),
             ),
             _ if is_bank => (
                 "ptxas aligns the address in the constant bank, not the offset, and the bank starts at a different address on each GPU.".to_owned(),

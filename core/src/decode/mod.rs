@@ -48,14 +48,16 @@ pub fn decode(function: &Function, buffer: &[u8]) -> Decoded {
             offset: node.bits.start / 8,
             value,
         };
-        budget = budget.saturating_sub(1);
-        let goes_on = budget > 0 && values.len() < MOST_VALUES;
+        let goes_on = values.len() < MOST_VALUES;
         values.extend(goes_on.then(|| value(node, buffer).map(entry)).flatten());
         goes_on
     };
     let whole = BitRange::bytes(0, buffer.len() as u64);
     for param in &function.params {
-        param.offset.into_iter().for_each(|offset| shape::walk(&param.node(offset), whole, &mut visit));
+        param
+            .offset
+            .into_iter()
+            .for_each(|offset| shape::walk(&param.node(offset), whole, &mut budget, &mut visit));
     }
     for hidden in function.hidden.iter().filter(|hidden| hidden.size <= 8) {
         let shape = &shape::Shape::scalar(format!("u{}", hidden.size * 8), Class::Unsigned, hidden.size);

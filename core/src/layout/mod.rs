@@ -82,7 +82,7 @@ impl Layouts {
 
     /// Lays out the types that were added since the last call.
     pub fn catch_up(&mut self, model: &Model) {
-        for id in model.ids().skip(self.laid.len()) {
+        for id in model.ids_after(self.laid.len()) {
             self.may_differ_on_host |= self.dialect.is_touchy(&model[id].kind);
             let mut laid = self.lay_out(model, id);
             let over = match laid.extent {

@@ -11,7 +11,7 @@ use crate::units::{BitRange, plural};
 /// Deeper members are drawn in the last of these lanes, under their full path.
 const NESTED_LANES: usize = 3;
 /// The members of unions that one row looks at.
-const MOST_NODES: usize = 600;
+pub(super) const MOST_NODES: usize = 600;
 const MOST_LANES: usize = 8;
 /// No access is wider, so none that starts earlier reaches the row.
 const WIDEST_ACCESS: u64 = 128;
@@ -118,9 +118,8 @@ impl Filler {
     fn values(&mut self, plan: &Plan<'_>, buffer: Option<&[u8]>) {
         let mut budget = MOST_NODES;
         for &(index, param, offset) in &plan.values {
-            shape::walk(&param.node(offset), self.window, &mut |node| {
-                budget = budget.saturating_sub(1);
-                budget > 0 && self.node(node, index, param.passing.as_deref(), buffer)
+            shape::walk(&param.node(offset), self.window, &mut budget, &mut |node| {
+                self.node(node, index, param.passing.as_deref(), buffer)
             });
         }
         for hidden in plan.hidden {

@@ -66,12 +66,12 @@ fn repeat_from(plan: &Plan<'_>, row: u64) -> Option<(Range<u64>, String)> {
         let label = format!("the launcher's hidden arguments, {} in all", plan.hidden.len());
         return Some((rows(first.offset..ROW.up(plan.size)), label));
     }
-    let mut found = None;
+    let (mut found, mut budget) = (None, super::cells::MOST_NODES);
     let window = BitRange::bytes(offset, 1);
     for (_, param, base) in
         plan.values.iter().filter(|(_, param, base)| (*base..base + param.known_size()).contains(&offset))
     {
-        shape::walk(&param.node(*base), window, &mut |node: &Node<'_>| {
+        shape::walk(&param.node(*base), window, &mut budget, &mut |node: &Node<'_>| {
             let (start, end) = (node.bits.start / 8, node.bits.end / 8);
             let candidate = match &node.shape.form {
                 Form::Array { element, count } => element.size().filter(|&stride| stride > 0).map(|stride| {

@@ -31,8 +31,9 @@ impl Model {
         TypeId(self.types.len() as u32 - 1)
     }
 
-    pub(crate) fn ids(&self) -> impl Iterator<Item = TypeId> + use<> {
-        (0..self.types.len()).map(|index| TypeId(index as u32))
+    /// The types after the first `known`.
+    pub(crate) fn ids_after(&self, known: usize) -> impl Iterator<Item = TypeId> + use<> {
+        (known..self.types.len()).map(|index| TypeId(index as u32))
     }
 
     /// What it is, under its aliases.

@@ -41,6 +41,22 @@ fn cost_does_not_follow_the_element_count() {
 }
 
 #[test]
+fn unions_and_generics_that_double_are_answered() {
+    let unions = doubling("union U0 { int i; };", |n| format!("union U{n} {{ U{0} a, b; }};", n - 1), 55)
+        + "\n__global__ void k(U55 u) {}";
+    assert!(render::text(&report(&unions, "")).contains("4 bytes"));
+    let generics = doubling(
+        "#[repr(C)] struct G0<T>(T);",
+        |n| format!("#[repr(C)] struct G{n}<T>(G{0}<T>, G{0}<T>);", n - 1),
+        30,
+    );
+    assert_eq!(
+        report(&(generics + "extern \"C\" { fn k(g: G30<u8>); }"), "").functions[0].size,
+        Some(1 << 30)
+    );
+}
+
+#[test]
 fn each_limit_is_named() {
     let deep = |open: &str, close: &str| open.repeat(5000) + "i8" + &close.repeat(5000);
     let kernel = "\n__global__ void k(S s) {}";
@@ -95,4 +111,11 @@ fn decompression_is_bounded() {
         std::fs::read(argscope_testkit::recording::folder().join("binaries/compressed.hipfb")).unwrap();
     bundle[16..24].copy_from_slice(&(1u64 << 40).to_le_bytes());
     assert!(read_binary(&bundle).unwrap_err().contains("over the limit"));
+}
+
+#[test]
+fn what_fuzzing_found_is_an_error_and_no_panic() {
+    for text in ["struct S { int f(};"] {
+        assert!(report(text, "").has_errors(), "{text}");
+    }
 }

@@ -163,3 +163,20 @@ fn rust_promises_only_some_layouts() {
     assert_eq!(slots(&report.functions[0]), "0+14 16+8 ?+? ?+4");
     assert!(only(&report, "no-guaranteed-layout").message.contains("`Loose`") && !report.has_errors());
 }
+
+#[test]
+fn a_missing_semicolon_costs_no_kernel() {
+    let report = report("struct A { int x; }\n__global__ void k(A a) {}", "");
+    assert_eq!((only(&report, "syntax").line, slots(&report.functions[0]).as_str()), (Some(1), "0+4"));
+}
+
+#[test]
+fn a_later_declaration_hides_nothing() {
+    assert_eq!(
+        first_slots(
+            "struct S { int a; };\nnamespace n { __global__ void k(S s) {} struct S { double d; }; }",
+            ""
+        ),
+        "0+4"
+    );
+}

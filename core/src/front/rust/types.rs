@@ -17,8 +17,8 @@ use crate::target::Target;
 use crate::unit::Function;
 use crate::units::Align;
 
-/// Types and constants looked at, which bounds generics that double at each level.
-const MOST_STEPS: usize = 1 << 20;
+/// Types and constants looked at beyond one for each byte, which bounds generics that double at each level.
+const SPARE_STEPS: usize = 1 << 16;
 
 #[derive(Clone)]
 pub(super) enum Binding {
@@ -26,16 +26,21 @@ pub(super) enum Binding {
     Constant(Option<i128>),
 }
 
+type Bindings = FxHashMap<String, Binding>;
+
+/// A name with its generic arguments. Types count by address, so the bindings are kept alive beside it.
+type Instance = (String, Vec<Option<i128>>);
+
 pub(super) struct Resolver<'a> {
     pub items: &'a Items,
     pub diagnostics: Vec<Diagnostic>,
     /// The generic parameters of the item being laid out.
-    pub bindings: FxHashMap<String, Binding>,
+    pub bindings: Bindings,
     text: &'a str,
     host: Host,
     assumed: &'a [String],
     /// None while a type's own definition is being laid out.
-    known: FxHashMap<String, Option<Arc<Shape>>>,
+    known: FxHashMap<Instance, Option<(Arc<Shape>, Bindings)>>,
     depth: usize,
     steps: usize,
 }
@@ -55,7 +60,7 @@ impl<'a> Resolver<'a> {
             assumed: &options.assume,
             known,
             depth,
-            steps: MOST_STEPS,
+            steps: SPARE_STEPS + text.len(),
         }
     }
 
@@ -201,25 +206,33 @@ impl<'a> Resolver<'a> {
     fn defined(&mut self, item: &Definition, segment: &PathSegment, name: &str, span: Span) -> Arc<Shape> {
         let (Definition::Data(syn::DeriveInput { generics, .. }) | Definition::Alias(generics, _)) = item;
         let (word, bindings) = (segment.ident.to_string(), self.bind(generics, segment));
-        let is_plain = bindings.is_empty();
-        match self.known.get(&word).filter(|_| is_plain) {
-            Some(Some(shape)) => return shape.clone(),
+        let identify = |param: &GenericParam| match param {
+            GenericParam::Type(syn::TypeParam { ident, .. })
+            | GenericParam::Const(syn::ConstParam { ident, .. }) => match bindings.get(&ident.to_string())? {
+                Binding::Type(shape) => Some(Arc::as_ptr(shape) as i128),
+                Binding::Constant(value) => *value,
+            },
+            GenericParam::Lifetime(_) => None,
+        };
+        let key = (word, generics.params.iter().map(identify).collect());
+        match self.known.get(&key) {
+            Some(Some((shape, _))) => return shape.clone(),
             Some(None) => {
                 return self.unknown(
                     name,
-                    Diagnostic::error("recursive-type", span, format!("`{word}` contains itself")),
+                    Diagnostic::error("recursive-type", span, format!("`{name}` contains itself")),
                 );
             }
-            None => self.known.insert(word.clone(), None),
+            None => self.known.insert(key.clone(), None),
         };
         let outer = std::mem::replace(&mut self.bindings, bindings);
         let shape = self.lay_out(item, name);
-        self.bindings = outer;
-        self.known.insert(word, Some(shape.clone()));
+        let bindings = std::mem::replace(&mut self.bindings, outer);
+        self.known.insert(key, Some((shape.clone(), bindings)));
         shape
     }
 
-    fn bind(&mut self, generics: &syn::Generics, segment: &PathSegment) -> FxHashMap<String, Binding> {
+    fn bind(&mut self, generics: &syn::Generics, segment: &PathSegment) -> Bindings {
         let mut given =
             arguments(segment).filter(|argument| !matches!(argument, GenericArgument::Lifetime(_)));
         let bind_one = |param: &GenericParam| match param {

@@ -28,7 +28,7 @@ impl Parser<'_> {
     /// Always gets past it, understood or not.
     pub(super) fn declaration(&mut self) {
         self.skip_leading_macros();
-        let (start, is_inline) = (self.at, self.next() == "inline" && self.peek(1).text == "namespace");
+        let is_inline = self.next() == "inline" && self.peek(1).text == "namespace";
         if is_inline || self.next() == "namespace" {
             return self.namespace(is_inline);
         }
@@ -49,18 +49,23 @@ impl Parser<'_> {
                 self.note_function(glance, None);
                 Ok(())
             }
+            // A struct that lacks its `;` must not take the next kernel with it.
+            "struct" | "class" | "union" | "enum" if glance.is_kernel => {
+                _ = if self.next() == "enum" {
+                    self.enum_specifier()
+                } else {
+                    self.record_specifier(&mut false)
+                };
+                let span = self.tokens[self.at - 1].span;
+                return self.diagnostics.push(Diagnostic::error("syntax", span, "expected `;` after this"));
+            }
             _ if glance.is_kernel => self.unexpected("a kernel's name and parameters"),
             _ => self.specifiers().and_then(|specifiers| self.named_declarators(&specifiers)),
         };
         if let (Err(error), true) = (outcome, glance.is_kernel) {
             self.diagnostics.push(*error);
         }
-        // A struct that lacks its `;` must not take the next kernel with it.
-        let is_cut_short =
-            matches!(self.tokens[start].text, "struct" | "class" | "union" | "enum" | "typedef")
-                && self.at > start
-                && glance.is_kernel;
-        self.at = if is_cut_short { self.at } else { self.at.max(glance.end) };
+        self.at = self.at.max(glance.end);
     }
 
     /// Skips macros from a missing header that stand before a declaration, such as `NAMESPACE_BEGIN`.
@@ -103,6 +108,7 @@ impl Parser<'_> {
             };
             self.declare(name.text, Entity::Namespace(scope));
             self.scopes[self.scope.0].sees.extend(is_inline.then_some(scope));
+            self.scopes[scope.0].is_namespace = true;
             self.scope = scope;
             if !self.eat("::") {
                 break;

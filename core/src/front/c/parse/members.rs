@@ -67,7 +67,8 @@ impl Parser<'_> {
         let (head, own) = (&self.tokens[self.at..open], self.classes[class.0].plain_name);
         let (name, before) =
             (self.tokens[open - 1].text, head.len().checked_sub(2).map_or("", |index| head[index].text));
-        let (list, close) = (&self.tokens[open + 1..self.after(open) - 1], self.after(open));
+        let (list, close) =
+            (self.tokens.get(open + 1..self.after(open) - 1).unwrap_or_default(), self.after(open));
         let is_operator = head.iter().any(|token| token.text == "operator");
         // `MEMBERS(x);` and `int x ALIGNED(16);` only look like functions.
         let takes_number =

@@ -33,6 +33,10 @@ pub(super) struct Scope<'a> {
     pub prefix: String,
     /// It has a base that is not known, which could declare anything.
     pub is_open: bool,
+    /// It is a namespace other than the global one.
+    pub is_namespace: bool,
+    /// In a namespace, the token at which each name was first declared.
+    pub since: FxHashMap<&'a str, usize>,
 }
 
 #[derive(Clone)]
@@ -72,7 +76,12 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn declare(&mut self, name: &'a str, entity: Entity<'a>) {
-        self.scopes[self.scope.0].names.insert(name, entity);
+        let is_built_in = self.span().file == Span::NOWHERE.file;
+        let scope = &mut self.scopes[self.scope.0];
+        scope.names.insert(name, entity);
+        if scope.is_namespace && !is_built_in {
+            scope.since.entry(name).or_insert(self.at);
+        }
     }
 
     pub(super) fn lazy<T>(&self) -> Lazy<T> {
@@ -120,7 +129,10 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn look_up(&mut self, name: &'a str) -> Option<Entity<'a>> {
-        let found = self.enclosing().find_map(|scope| self.find(scope, name)).cloned();
+        // Functions and templates are read late, and must not see what hides an outer name only further on.
+        let is_declared =
+            |scope: &ScopeId| self.scopes[scope.0].since.get(name).is_none_or(|&since| since <= self.at);
+        let found = self.enclosing().filter(is_declared).find_map(|scope| self.find(scope, name)).cloned();
         found.or_else(|| {
             self.enclosing().collect::<Vec<_>>().into_iter().find_map(|scope| self.built_in(scope, name))
         })

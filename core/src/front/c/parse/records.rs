@@ -215,6 +215,7 @@ impl<'a> Parser<'a> {
         // `} PACKED;` is a macro that is not defined here, rather than a variable.
         let (word, after) = (self.next(), self.peek(1));
         if looks_like_macro(word)
+            && !self.is_specifier_keyword()
             && (after.text == "(" || after.is_word() || word.to_ascii_lowercase().contains("pack"))
             && after.text != "__attribute__"
         {
