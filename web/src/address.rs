@@ -1,7 +1,7 @@
 //! Where a document lives between visits: the address, this tab's own copy, and the user's draft.
 //!
 //! The address follows the text after a pause. The tab's copy is written at once and names the address that
-//! it is newer than, so a reload loses nothing. The draft is never written while someone's link is open.
+//! it is newer than, so a reload loses nothing. The draft is never written while a link or an example is open.
 
 use argscope_core::permalink::{self, Document};
 use gloo::utils::{history, window};
@@ -22,7 +22,7 @@ struct Tab {
 
 pub struct Opening {
     pub document: Document,
-    /// It came from a link, and is not the user's draft.
+    /// It came from a link or the gallery, and is not the user's draft.
     pub is_visiting: bool,
     pub problem: Option<String>,
 }

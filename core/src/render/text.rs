@@ -29,6 +29,9 @@ pub fn text(report: &Report) -> String {
     }
     if !entries.is_empty() {
         out += &paint(DIM, &super::toolchain(report));
+        if report.available_targets.len() > 1 {
+            out += &paint(DIM, &format!("; --target picks from {}", report.available_targets.join(", ")));
+        }
         out.push('\n');
     }
     out

@@ -114,8 +114,6 @@ fn decompression_is_bounded() {
 }
 
 #[test]
-fn what_fuzzing_found_is_an_error_and_no_panic() {
-    for text in ["struct S { int f(};"] {
-        assert!(report(text, "").has_errors(), "{text}");
-    }
+fn a_method_cut_off_at_its_parenthesis_is_an_error() {
+    assert!(report("struct S { int f(};", "").has_errors());
 }

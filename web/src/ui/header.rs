@@ -49,7 +49,7 @@ fn gallery(state: State) -> AnyView {
             example.title.to_owned(),
             example.tag.to_owned(),
             false,
-            Rc::new(move || open(example.document())),
+            Rc::new(move || spawn_local(visit(state, example))),
         )
     };
     let group = |examples: &'static [Example]| view! { <h2>{examples[0].group}</h2> {examples.iter().map(entry).collect_view()} };
@@ -65,6 +65,11 @@ fn gallery(state: State) -> AnyView {
         {super::source::file_chooser(state, 0, "choice")}
     }
     .into_any()
+}
+
+async fn visit(state: State, example: &Example) {
+    let is_visiting = address::draft().await.is_some();
+    state.open(Opening { document: example.document(), is_visiting, problem: None });
 }
 
 #[derive(Clone, Copy)]

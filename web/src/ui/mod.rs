@@ -98,7 +98,7 @@ fn notices(state: State) -> AnyView {
         state.is_visiting.get().then(|| {
             view! {
                 <p class="notice">
-                    "This came from a link. Your own draft is kept."
+                    "This is not your draft, which is kept as you left it."
                     {widgets::button("button small", "Back to my draft", back_to_draft)}
                     {widgets::button("button small", "Make this my draft", adopt)}
                 </p>
