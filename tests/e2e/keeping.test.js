@@ -25,7 +25,7 @@ test("Share copies a link that opens the same text and options elsewhere", async
   const page = await open(browser, site.url);
   await paste(page, "void shared(i32)");
   await page.getByLabel("LLVM release").selectOption("20");
-  await page.getByRole("button", { name: "Share" }).click();
+  await page.getByRole("button", { name: "Share", exact: true }).click();
   await page.getByText("on the clipboard").waitFor();
   const other = await open(browser, await page.evaluate(() => navigator.clipboard.readText()));
   assert.deepEqual([await text(other), await other.getByLabel("LLVM release").inputValue()], ["void shared(i32)", "20"]);

@@ -29,7 +29,7 @@ test("under Node", () => assert.equal(run("node", "main.js"), "17 match width"))
 
 test("in a bundler", async () => {
   const plugins = [wasmLoader({ mode: "embedded" })];
-  await build({ entryPoints: [join(folder, "main.js")], bundle: true, format: "esm", platform: "browser", plugins, outfile: join(folder, "out.js") });
+  await build({ entryPoints: [join(folder, "main.js")], bundle: true, format: "esm", platform: "browser", target: "es2022", plugins, outfile: join(folder, "out.js") });
   assert.equal(run("node", "out.js"), "17 match width");
 });
 
