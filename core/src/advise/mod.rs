@@ -12,8 +12,9 @@ use crate::report::{Function, Report};
 use crate::sort;
 use crate::units::plural;
 
-/// Longer input gets only the advice that needs no second analysis.
-const LONGEST_TRIED: usize = 512 << 10;
+/// Larger input gets only the advice that needs no second analysis.
+const LONGEST_TRIED: usize = 256 << 10;
+const MOST_FUNCTIONS_TRIED: usize = 200;
 
 type Edits = Vec<(Span, String)>;
 
@@ -21,14 +22,17 @@ struct Adviser<'a> {
     request: &'a Request,
     includes: Includes<'a>,
     report: &'a Report,
+    has_bodies: bool,
     notes: Vec<Diagnostic>,
 }
 
 pub(crate) fn notes(request: &Request, includes: Includes<'_>, report: &Report) -> Vec<Diagnostic> {
-    let mut adviser = Adviser { request, includes, report, notes: Vec::new() };
+    let has_bodies = report.language == Language::Llvm && request.text.contains("define ");
+    let mut adviser = Adviser { request, includes, report, has_bodies, notes: Vec::new() };
     report.functions.iter().for_each(|function| adviser.vector_memory(function));
     let length = request.text.len() + report.files.iter().map(|file| file.text.len()).sum::<usize>();
     if length <= LONGEST_TRIED
+        && report.functions.len() <= MOST_FUNCTIONS_TRIED
         && !matches!(report.language, Language::Ptx | Language::Metadata | Language::Layout)
     {
         adviser.member_order();
@@ -73,8 +77,7 @@ impl Adviser<'_> {
 
     /// An edit to IR with bodies would leave their indices and calls behind, so it is measured but not offered.
     fn add(&mut self, function: Option<&Function>, note: Diagnostic, edits: Edits) {
-        let has_bodies = self.report.language == Language::Llvm && self.request.text.contains("define ");
-        let edits = if has_bodies { Vec::new() } else { edits };
+        let edits = if self.has_bodies { Vec::new() } else { edits };
         self.notes.push(Diagnostic {
             function: function.map(|function| function.name.clone()),
             edits,
@@ -92,7 +95,7 @@ impl Adviser<'_> {
             let own = &slow[slow.partition_point(|load| load.offset < bytes.start)
                 ..slow.partition_point(|load| load.offset < bytes.end)];
             if let Some(first) = own.first() {
-                let (count, opcode) = (plural(own.len() as u64, "vector load"), first.op.mnemonic());
+                let (count, opcode) = (plural(own.len() as u64, "vector load"), first.op);
                 let message = format!(
                     "`{}` forces {count}, from `{opcode}` at offset {} on, where scalar loads would do",
                     param.name, first.offset

@@ -1,8 +1,62 @@
-//! Signatures as LLVM prints them.
+//! Types and signatures as LLVM prints them.
 
 use std::fmt::Write;
 
-use super::{Extend, Param, Passing, Signature, Type, Types, quote};
+use super::{Extend, Param, Passing, Signature, Ty, Type, Types, quote};
+
+impl Types {
+    pub fn spell(&self, ty: Ty, typed_pointers: bool) -> String {
+        let mut text = String::new();
+        self.write(&mut text, ty, typed_pointers);
+        text
+    }
+
+    /// Like `spell`, but looks inside a named struct.
+    pub fn spell_body(&self, ty: Ty, typed_pointers: bool) -> String {
+        let mut text = String::new();
+        self.write_body(&mut text, ty, typed_pointers);
+        text
+    }
+
+    fn write(&self, text: &mut String, ty: Ty, typed_pointers: bool) {
+        match &self[ty] {
+            Type::Struct { name: Some(name), .. } => text.extend(["%", &quote(name)]),
+            _ => self.write_body(text, ty, typed_pointers),
+        }
+    }
+
+    fn write_body(&self, text: &mut String, ty: Ty, typed_pointers: bool) {
+        match &self[ty] {
+            Type::Int(bits) => _ = write!(text, "i{bits}"),
+            Type::Float(float) => *text += float.name(),
+            Type::Pointer(space) => *text += &Self::spell_pointer(typed_pointers.then_some("i8"), *space),
+            Type::Vector { count, element } => {
+                _ = write!(text, "<{count} x ");
+                self.write(text, *element, typed_pointers);
+                text.push('>');
+            }
+            Type::Array { count, element } => {
+                _ = write!(text, "[{count} x ");
+                self.write(text, *element, typed_pointers);
+                text.push(']');
+            }
+            Type::Struct { fields, packed, .. } => {
+                *text += if *packed { "<{" } else { "{" };
+                for (index, field) in fields.iter().enumerate() {
+                    *text += if index == 0 { " " } else { ", " };
+                    self.write(text, *field, typed_pointers);
+                }
+                *text += if fields.is_empty() { "}" } else { " }" };
+                *text += if *packed { ">" } else { "" };
+            }
+        }
+    }
+
+    pub fn spell_pointer(pointee: Option<&str>, space: u32) -> String {
+        let space = if space == 0 { String::new() } else { format!(" addrspace({space})") };
+        pointee.map_or_else(|| format!("ptr{space}"), |pointee| format!("{pointee}{space}*"))
+    }
+}
 
 impl Signature {
     /// From the result type to the closing parenthesis. With a `prefix`, parameters are named after it.
@@ -43,7 +97,7 @@ impl Signature {
     }
 
     /// Every type that its spelling, or a call to it, names.
-    pub fn mentioned_types(&self) -> impl Iterator<Item = super::Ty> {
+    pub fn mentioned_types(&self) -> impl Iterator<Item = Ty> {
         let stored = |param: &Param| {
             if let Some(super::OutUse::Stored { ty, .. }) = param.out { Some(ty) } else { None }
         };
@@ -57,7 +111,7 @@ impl Signature {
 }
 
 impl Param {
-    fn indirect_type(&self) -> Option<super::Ty> {
+    fn indirect_type(&self) -> Option<Ty> {
         if let Passing::StructReturn(ty) = self.passing { ty } else { self.in_memory() }
     }
 

@@ -185,34 +185,4 @@ impl Types {
     pub fn is_aggregate(&self, ty: Ty) -> bool {
         matches!(self[ty], Type::Array { .. } | Type::Struct { .. })
     }
-
-    /// As LLVM prints it.
-    pub fn spell(&self, ty: Ty, typed_pointers: bool) -> String {
-        match &self[ty] {
-            Type::Struct { name: Some(name), .. } => format!("%{}", super::quote(name)),
-            _ => self.spell_body(ty, typed_pointers),
-        }
-    }
-
-    /// Like `spell`, but looks inside a named struct.
-    pub fn spell_body(&self, ty: Ty, typed_pointers: bool) -> String {
-        let spell = |ty: &Ty| self.spell(*ty, typed_pointers);
-        match &self[ty] {
-            Type::Int(bits) => format!("i{bits}"),
-            Type::Float(float) => float.name().to_owned(),
-            Type::Pointer(space) => Self::spell_pointer(typed_pointers.then_some("i8"), *space),
-            Type::Vector { count, element } => format!("<{count} x {}>", spell(element)),
-            Type::Array { count, element } => format!("[{count} x {}]", spell(element)),
-            Type::Struct { fields, packed, .. } => {
-                let list = fields.iter().map(spell).collect::<Vec<_>>().join(", ");
-                let body = if list.is_empty() { "{}".to_owned() } else { format!("{{ {list} }}") };
-                if *packed { format!("<{body}>") } else { body }
-            }
-        }
-    }
-
-    pub fn spell_pointer(pointee: Option<&str>, space: u32) -> String {
-        let space = if space == 0 { String::new() } else { format!(" addrspace({space})") };
-        pointee.map_or_else(|| format!("ptr{space}"), |pointee| format!("{pointee}{space}*"))
-    }
 }

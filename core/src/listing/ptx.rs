@@ -1,127 +1,133 @@
 //! A function's parameter declarations and accesses as PTX.
 
-use super::{Detail, Entry, Line, Subject, entries, repeat_line, symbol};
+use std::fmt::{self, Display};
+
+use super::{Detail, Entry, Sheet, entries, repeat_line, symbol, variadic_lines};
 use crate::folded::Folded;
 use crate::ir::Types;
 use crate::plan::{Access, Declaration, Op, Slot, Why};
 use crate::report::Lowered;
 
-pub(crate) fn callee(lowered: &Lowered, detail: Detail) -> Vec<Line> {
+pub(crate) const COMMENT: &str = "//";
+
+pub(crate) fn callee(sheet: &mut Sheet, lowered: &Lowered, detail: Detail) {
     let Lowered { signature, lowering } = lowered;
     let name = symbol(&signature.symbol);
-    let param_name = |index| format!("{name}_param_{index}");
     let linkage = if signature.is_local { "" } else { ".visible " };
-    let head = format!("{linkage}{}", if signature.is_kernel { ".entry" } else { ".func" });
-    let result = lowering.result.as_ref();
-    let returned =
-        result.map(|slot| format!("(.param {}) ", declaration(slot, "func_retval0"))).unwrap_or_default();
-    let subject = result.and_then(|slot| Subject::of(slot, 0, slot.size));
-    let mut lines = vec![Line { head, ..Line::plain(format!("{returned}{name}(")) }.about(subject)];
-    for (index, slot) in lowering.slots.iter().enumerate() {
-        let comma = if index + 1 < lowering.slots.len() { "," } else { "" };
-        lines.push(declare(slot, &param_name(index), comma));
+    let head = format_args!("{linkage}{}", if signature.is_kernel { ".entry" } else { ".func" });
+    if let Some(slot) = &lowering.result {
+        let returned = declaration(slot, "func_retval0");
+        sheet.line(head, format_args!("(.param {returned}) {name}("), "").about(slot, 0, slot.size);
+    } else {
+        sheet.line(head, format_args!("{name}("), "");
     }
-    let mut body = Body::default();
+    let mut body = Body::new();
     for (index, slot) in lowering.slots.iter().enumerate() {
-        body.accesses(slot, &slot.callee, &param_name(index), detail);
+        let param = format!("{name}_param_{index}");
+        declare(sheet, slot, &param, if index + 1 < lowering.slots.len() { "," } else { "" });
+        body.accesses(slot, &slot.callee, &param, detail);
     }
-    result.into_iter().for_each(|slot| body.accesses(slot, &slot.callee, "func_retval0", detail));
-    lines.push(Line::plain(")"));
-    body.close(lines)
+    lowering.result.iter().for_each(|slot| body.accesses(slot, &slot.callee, "func_retval0", detail));
+    sheet.plain(format_args!(")"));
+    body.close(sheet);
 }
 
 /// A function that calls it. Kernels have no call site.
-pub(crate) fn caller(lowered: &Lowered, types: &Types, detail: Detail) -> Vec<Line> {
+pub(crate) fn caller(sheet: &mut Sheet, lowered: &Lowered, types: &Types, detail: Detail) {
     let Lowered { signature, lowering } = lowered;
     let name = symbol(&signature.symbol);
-    let mut body = Body::default();
-    for (offset, ty) in &lowering.variadic {
-        body.lines.push(Line::comment(format!(
-            "the buffer of extra arguments holds {} at {offset}",
-            types.spell(*ty, false)
-        )));
-    }
-    body.lines.push(Line::instruction("", "{"));
+    let mut body = Body::new();
+    variadic_lines(&mut body.sheet, lowering, types);
+    body.sheet.instruction("", format_args!("{{"));
     let names: Vec<_> = (0..lowering.slots.len()).map(|index| format!("param{index}")).collect();
     for (slot, name) in lowering.slots.iter().zip(&names) {
-        body.lines.push(declare(slot, name, ";"));
+        declare(&mut body.sheet, slot, name, ";");
         body.accesses(slot, &slot.caller, name, detail);
     }
-    body.lines.extend(lowering.result.iter().map(|slot| declare(slot, "retval0", ";")));
+    lowering.result.iter().for_each(|slot| declare(&mut body.sheet, slot, "retval0", ";"));
     let returned = if lowering.result.is_some() { "(retval0), " } else { "" };
-    body.lines.push(Line::instruction("call.uni", format!("{returned}{name}, ({});", names.join(", "))));
+    body.sheet.instruction("call.uni", format_args!("{returned}{name}, ({});", names.join(", ")));
     lowering.result.iter().for_each(|slot| body.accesses(slot, &slot.caller, "retval0", detail));
-    body.lines.push(Line::instruction("", "}"));
-    body.close(vec![Line { head: ".visible .func".to_owned(), ..Line::plain(format!("{name}_caller()")) }])
+    body.sheet.instruction("", format_args!("}}"));
+    sheet.line(format_args!(".visible .func"), format_args!("{name}_caller()"), "");
+    body.close(sheet);
 }
 
-fn declare(slot: &Slot, name: &str, end: &str) -> Line {
-    Line::instruction(".param", declaration(slot, name) + end).about(Subject::of(slot, 0, slot.size))
+fn declare(sheet: &mut Sheet, slot: &Slot, name: &str, end: &str) {
+    sheet.instruction(".param", format_args!("{}{end}", declaration(slot, name))).about(slot, 0, slot.size);
 }
 
-fn declaration(slot: &Slot, name: &str) -> String {
-    match slot.declaration {
-        Declaration::Scalar { class, bits } => format!(".{class}{bits} {name}"),
+fn declaration(slot: &Slot, name: &str) -> impl Display {
+    fmt::from_fn(move |out| match slot.declaration {
+        Declaration::Scalar { class, bits } => write!(out, ".{class}{bits} {name}"),
         Declaration::Pointer { bits, space, align } => {
-            let space = [(1, " .global"), (3, " .shared"), (4, " .const"), (5, " .local")]
-                .iter()
-                .find(|own| own.0 == space);
-            format!(".u{bits} .ptr{} .align {} {name}", space.map_or("", |own| own.1), align.bytes())
+            let space = match space {
+                1 => " .global",
+                3 => " .shared",
+                4 => " .const",
+                5 => " .local",
+                _ => "",
+            };
+            write!(out, ".u{bits} .ptr{space} .align {} {name}", align.bytes())
         }
-        _ => format!(".align {} .b8 {name}[{}]", slot.align.bytes(), slot.size),
-    }
+        _ => write!(out, ".align {} .b8 {name}[{}]", slot.align.bytes(), slot.size),
+    })
 }
 
 const REGISTER_FILES: [(&str, u32); 3] = [("%rs", 16), ("%r", 32), ("%rd", 64)];
 
-#[derive(Default)]
+/// It is written apart, because the registers that it uses are declared before it.
 struct Body {
-    lines: Vec<Line>,
+    sheet: Sheet,
     used: [u64; 3],
 }
 
 impl Body {
+    fn new() -> Self {
+        Self { sheet: Sheet::new(COMMENT), used: [0; 3] }
+    }
+
     fn accesses(&mut self, slot: &Slot, accesses: &Folded<Access>, name: &str, detail: Detail) {
-        for entry in entries(accesses, detail) {
-            let line = match entry {
-                Entry::Repeat(bytes) => repeat_line(slot, bytes),
-                Entry::Item(access) => {
-                    self.access(&access, name).about(Subject::of(slot, access.offset, access.size))
-                }
-            };
-            self.lines.push(line);
-        }
+        entries(accesses, detail, &mut |entry| match entry {
+            Entry::Repeat(bytes) => repeat_line(&mut self.sheet, slot, bytes),
+            Entry::Item(access) => self.access(slot, access, name),
+        });
     }
 
-    fn access(&mut self, access: &Access, name: &str) -> Line {
-        let Op::Ptx { is_store, lanes, bits, .. } = access.op else { return Line::default() };
+    fn access(&mut self, slot: &Slot, access: &Access, name: &str) {
+        let Op::Ptx { is_store, lanes, bits, .. } = access.op else { return };
         let file = REGISTER_FILES.iter().position(|file| file.1 >= bits).unwrap_or(2);
-        let mut register = |_| {
-            self.used[file] += 1;
-            format!("{}{}", REGISTER_FILES[file].0, self.used[file])
-        };
-        let registers = match lanes {
-            1 => register(0),
-            _ => format!("{{{}}}", (0..lanes).map(register).collect::<Vec<_>>().join(", ")),
-        };
-        let address = match access.offset {
-            _ if access.why == Why::CopyLoop => "[%rd0]".to_owned(),
-            0 => format!("[{name}]"),
-            offset => format!("[{name}+{offset}]"),
-        };
+        let (prefix, first) = (REGISTER_FILES[file].0, self.used[file] + 1);
+        self.used[file] += u64::from(lanes);
         self.used[2] = self.used[2].max((access.why == Why::CopyLoop).into());
-        let operands =
-            if is_store { format!("{address}, {registers};") } else { format!("{registers}, {address};") };
-        Line { why: Some((access.why, access.offset)), ..Line::instruction(access.op.mnemonic(), operands) }
+        let registers = fmt::from_fn(|out| {
+            if lanes == 1 {
+                return write!(out, "{prefix}{first}");
+            }
+            write!(out, "{{{prefix}{first}")?;
+            (1..u64::from(lanes)).try_for_each(|lane| write!(out, ", {prefix}{}", first + lane))?;
+            out.write_str("}")
+        });
+        let address = fmt::from_fn(|out| match access.offset {
+            _ if access.why == Why::CopyLoop => out.write_str("%rd0"),
+            0 => out.write_str(name),
+            offset => write!(out, "{name}+{offset}"),
+        });
+        let operands = match is_store {
+            true => format_args!("[{address}], {registers};"),
+            false => format_args!("{registers}, [{address}];"),
+        };
+        let line = self.sheet.line(format_args!("\t{}", access.op), operands, "");
+        line.about(slot, access.offset, access.size).why = Some((access.why, access.offset));
     }
 
-    fn close(self, mut lines: Vec<Line>) -> Vec<Line> {
-        lines.push(Line::plain("{"));
+    fn close(self, sheet: &mut Sheet) {
+        sheet.plain(format_args!("{{"));
         for ((name, bits), used) in REGISTER_FILES.iter().zip(self.used).filter(|(_, used)| *used > 0) {
-            lines.push(Line::instruction(".reg", format!(".b{bits} {name}<{}>;", used + 1)));
+            sheet.instruction(".reg", format_args!(".b{bits} {name}<{}>;", used + 1));
         }
-        lines.extend(self.lines);
-        lines.extend([Line::instruction("ret;", ""), Line::plain("}")]);
-        lines
+        sheet.append(self.sheet);
+        sheet.instruction("ret;", format_args!(""));
+        sheet.plain(format_args!("}}"));
     }
 }

@@ -184,26 +184,29 @@ pub(crate) enum Op {
 
 impl Op {
     /// What sets it apart from its siblings: `v2.f32`, `dwordx2`.
-    pub fn suffix(self) -> String {
-        match self {
-            Self::Ptx { lanes: 1, class, bits, .. } => format!("{class}{bits}"),
-            Self::Ptx { lanes, class, bits, .. } => format!("v{lanes}.{class}{bits}"),
-            Self::Gcn { width, .. } => width.to_owned(),
-        }
-    }
-
-    pub fn mnemonic(self) -> String {
-        match self {
-            Self::Ptx { is_store, .. } => {
-                format!("{}.param.{}", if is_store { "st" } else { "ld" }, self.suffix())
-            }
-            Self::Gcn { family, width } => format!("{family}_load_{width}"),
-        }
+    pub fn suffix(self) -> impl std::fmt::Display {
+        std::fmt::from_fn(move |out| match self {
+            Self::Ptx { lanes: 1, class, bits, .. } => write!(out, "{class}{bits}"),
+            Self::Ptx { lanes, class, bits, .. } => write!(out, "v{lanes}.{class}{bits}"),
+            Self::Gcn { width, .. } => out.write_str(width),
+        })
     }
 
     /// It goes through vector memory, although every lane reads the same bytes.
     pub fn is_vector_memory(self) -> bool {
         matches!(self, Self::Gcn { family, .. } if family != "s")
+    }
+}
+
+/// The mnemonic.
+impl std::fmt::Display for Op {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Ptx { is_store: true, .. } => out.write_str("st.param."),
+            Self::Ptx { is_store: false, .. } => out.write_str("ld.param."),
+            Self::Gcn { family, .. } => write!(out, "{family}_load_"),
+        }?;
+        self.suffix().fmt(out)
     }
 }
 

@@ -255,9 +255,8 @@ impl Filler {
                 Why::VectorMemory { .. } | Why::Misaligned { .. } | Why::KeptMisaligned { .. }
             );
             let style = if is_slow { CellStyle::Slow } else { CellStyle::Data };
-            let explanation =
-                format!("{}: {}. {}", access.op.mnemonic(), place(bits), access.why.at(access.offset));
-            self.add(kind, 0, self.cell(bits, access.op.suffix(), style, argument, explanation));
+            let explanation = format!("{}: {}. {}", access.op, place(bits), access.why.at(access.offset));
+            self.add(kind, 0, self.cell(bits, access.op.suffix().to_string(), style, argument, explanation));
         }
     }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Link;
 use super::sections::Sections;
 use crate::listing::probe::Probe;
-use crate::listing::{Detail, Line, gcn, ptx};
+use crate::listing::{Detail, Line, Sheet, gcn, metadata, ptx};
 use crate::report::{Context, Function, Report};
 
 const MOST_LINES: usize = 300;
@@ -61,51 +61,50 @@ pub fn listings(report: &Report, function: &Function) -> Vec<Listing> {
     if lowered.signature.is_partial {
         return Vec::new();
     }
-    let mut all = Vec::new();
-    if target.gpu.is_nvidia() {
-        all.push((if is_kernel { "PTX" } else { "Callee" }, "//", ptx::callee(lowered, detail)));
-        all.extend((!is_kernel).then(|| ("Caller", "//", ptx::caller(lowered, types, detail))));
-    } else {
-        all.push(("GCN", ";", gcn::code(function, lowered, types, target, detail)));
-        all.extend(
-            (is_kernel && gcn::has_metadata(target))
-                .then(|| ("Metadata", "#", gcn::metadata(lowered, target, detail))),
-        );
-    }
-    let mut probe = Probe::new(types, target);
-    probe.declare(&lowered.signature);
-    all.push(("IR", ";", probe.finish().lines().map(Line::plain).collect()));
-
-    let sections = Sections::of(function);
-    let convert = |(title, mark, mut lines): (&str, &str, Vec<Line>)| {
-        if lines.len() > MOST_LINES {
-            let rest = Line::comment(format!("{} more lines", lines.len() - MOST_LINES));
-            lines.splice(MOST_LINES.., [rest]);
+    let (sections, mut all) = (Sections::of(function), Vec::new());
+    let mut add = |title: &str, mark, write: &dyn Fn(&mut Sheet)| {
+        let mut sheet = Sheet::new(mark);
+        write(&mut sheet);
+        let count = sheet.lines.len();
+        if count > MOST_LINES {
+            sheet.comment(&format!("{} more lines", count - MOST_LINES));
         }
-        Listing {
-            title: title.to_owned(),
-            lines: lines.into_iter().map(|line| tokenize(line, mark, &sections)).collect(),
-        }
+        let numbered = sheet.text.lines().zip(&sheet.lines).enumerate();
+        let kept = numbered.filter(|(index, _)| !(MOST_LINES..count).contains(index));
+        let lines = kept.map(|(_, (text, line))| tokenize(text, line, &sections)).collect();
+        all.push(Listing { title: title.to_owned(), lines });
     };
-    all.into_iter().map(convert).collect()
+    if target.gpu.is_nvidia() {
+        let title = if is_kernel { "PTX" } else { "Callee" };
+        add(title, ptx::COMMENT, &|sheet| ptx::callee(sheet, lowered, detail));
+        if !is_kernel {
+            add("Caller", ptx::COMMENT, &|sheet| ptx::caller(sheet, lowered, types, detail));
+        }
+    } else {
+        add("GCN", gcn::COMMENT, &|sheet| gcn::code(sheet, function, lowered, types, target, detail));
+        if is_kernel && metadata::exists(target) {
+            add("Metadata", metadata::COMMENT, &|sheet| metadata::kernel(sheet, lowered, target, detail));
+        }
+    }
+    add("IR", ";", &|sheet| {
+        let mut probe = Probe::new(types, target);
+        probe.declare(&lowered.signature);
+        probe.finish().lines().for_each(|line| _ = sheet.plain(format_args!("{line}")));
+    });
+    all
 }
 
-fn tokenize(line: Line, mark: &str, sections: &Sections<'_>) -> ListingLine {
-    let explanation =
-        line.why.map(|(why, offset)| format!("{}: {}", line.head, why.at(offset))).unwrap_or_default();
-    let head_kind = if line.head.starts_with('.') { TokenKind::Directive } else { TokenKind::Opcode };
-    let comment = if line.comment.is_empty() { line.comment } else { format!("{mark} {}", line.comment) };
-    let parts = [(head_kind, line.head), (TokenKind::Plain, line.operands), (TokenKind::Comment, comment)];
-    let token = |(index, (kind, text)): (usize, (TokenKind, String))| {
-        let space = if index > 0 {
-            " "
-        } else if line.indent {
-            "  "
-        } else {
-            ""
-        };
-        Token { kind, text: format!("{space}{text}") }
-    };
-    let tokens = parts.into_iter().filter(|(_, text)| !text.is_empty()).enumerate().map(token).collect();
-    ListingLine { tokens, link: line.subject.and_then(|subject| sections.link(&subject)), explanation }
+fn tokenize(text: &str, line: &Line, sections: &Sections<'_>) -> ListingLine {
+    let head = text[..line.head_end].trim_start();
+    let parts = [
+        (if head.starts_with('.') { TokenKind::Directive } else { TokenKind::Opcode }, 0..line.head_end),
+        (TokenKind::Plain, line.head_end..line.operands_end),
+        (TokenKind::Comment, line.operands_end..text.len()),
+    ];
+    let tokens = parts.into_iter().filter(|(_, range)| !range.is_empty());
+    ListingLine {
+        tokens: tokens.map(|(kind, range)| Token { kind, text: text[range].replace('\t', "  ") }).collect(),
+        link: line.subject.as_ref().and_then(|subject| sections.link(subject)),
+        explanation: line.why.map(|(why, offset)| format!("{head}: {}", why.at(offset))).unwrap_or_default(),
+    }
 }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::listing::probe::Probe;
-use crate::listing::{Detail, Line, gcn, ptx};
+use crate::listing::{Detail, Sheet, gcn, metadata, ptx};
 use crate::options::{Choice, CodeObject, KernargLowering, Pointers};
 use crate::report::{Context, Function, Lowered, Report};
 use crate::rules::Rules;
@@ -16,7 +16,7 @@ fn lowered(report: &Report) -> impl Iterator<Item = (&Function, &Lowered)> {
 pub fn assembly(report: &Report) -> String {
     let Some(Context { target, types }) = &report.context else { return String::new() };
     let (rules, is_nvidia) = (Rules::of(target), target.gpu.is_nvidia());
-    let mark = if is_nvidia { "//" } else { ";" };
+    let mark = if is_nvidia { ptx::COMMENT } else { gcn::COMMENT };
     let mut text = format!(
         "{mark} The parameter accesses of {} for {}, as argscope models them.\n",
         target.llvm.label(),
@@ -30,42 +30,33 @@ pub fn assembly(report: &Report) -> String {
             rules.ptx.isa_version, target.gpu.name
         );
     }
-    let mut metadata = Vec::new();
+    let mut sheet = Sheet::new(mark);
+    let whole = || lowered(report).filter(|(_, lowered)| !lowered.signature.is_partial);
     for (function, lowered) in lowered(report) {
-        let mut lines = vec![Line::default()];
+        sheet.plain(format_args!(""));
         if lowered.signature.is_partial {
-            lines.push(Line::comment(format!(
-                "{} is left out: a parameter's type is not known",
-                function.name
-            )));
-            write_lines(&mut text, &lines, mark);
-            continue;
-        }
-        lines.extend(
-            function.approximate.iter().map(|reason| Line::comment(format!("approximate, because {reason}"))),
-        );
-        if is_nvidia {
-            lines.extend(ptx::callee(lowered, Detail::Whole));
-            lines.extend(
-                (!lowered.signature.is_kernel)
-                    .then(|| ptx::caller(lowered, types, Detail::Whole))
-                    .into_iter()
-                    .flatten(),
-            );
+            sheet.comment(&format!("{} is left out: a parameter's type is not known", function.name));
         } else {
-            lines.extend(gcn::code(function, lowered, types, target, Detail::Whole));
-            metadata.extend(
-                gcn::has_metadata(target)
-                    .then(|| gcn::metadata(lowered, target, Detail::Whole))
-                    .into_iter()
-                    .flatten(),
-            );
+            if let Some(reason) = &function.approximate {
+                sheet.comment(&format!("approximate, because {reason}"));
+            }
+            if !is_nvidia {
+                gcn::code(&mut sheet, function, lowered, types, target, Detail::Whole);
+            } else {
+                ptx::callee(&mut sheet, lowered, Detail::Whole);
+                if !lowered.signature.is_kernel {
+                    ptx::caller(&mut sheet, lowered, types, Detail::Whole);
+                }
+            }
         }
-        write_lines(&mut text, &lines, mark);
+        sheet.drain_into(&mut text);
     }
-    if !metadata.is_empty() {
+    if metadata::exists(target) && whole().any(|(_, lowered)| lowered.signature.is_kernel) {
         text += "\n\t.amdgpu_metadata\n---\namdhsa.kernels:\n";
-        write_lines(&mut text, &metadata, mark);
+        for (_, lowered) in whole() {
+            metadata::kernel(&mut sheet, lowered, target, Detail::Whole);
+            sheet.drain_into(&mut text);
+        }
         let minor = match rules.amd.code_object {
             None => 0,
             Some(CodeObject::V4) => 1,
@@ -79,29 +70,6 @@ pub fn assembly(report: &Report) -> String {
         );
     }
     text
-}
-
-fn write_lines(text: &mut String, lines: &[Line], mark: &str) {
-    for line in lines {
-        let comment = if line.comment.is_empty() {
-            String::new()
-        } else {
-            format!("{mark} {}", line.comment.replace(char::is_control, " "))
-        };
-        let parts =
-            [line.head.as_str(), &line.operands, &comment].into_iter().filter(|part| !part.is_empty());
-        for (index, part) in parts.enumerate() {
-            text.push_str(if index > 0 {
-                " "
-            } else if line.indent {
-                "\t"
-            } else {
-                ""
-            });
-            text.push_str(part);
-        }
-        text.push('\n');
-    }
 }
 
 /// The LLVM module that the listing stands for: each function with a body that uses every leaf once.
