@@ -21,7 +21,7 @@ await page.evaluate(() => {
         observer.disconnect();
         requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
       });
-      observer.observe(document.querySelector(".diagram").parentElement, { subtree: true, childList: true, characterData: true });
+      observer.observe(document.querySelector(".diagram"), { subtree: true, childList: true, characterData: true });
     });
 });
 const times = [];

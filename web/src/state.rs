@@ -186,8 +186,9 @@ impl State {
                 self.notify("The browser would not store your text, so keep the link or a copy.");
             }
         });
-        self.pinned.set(None);
-        self.hovered.set(None);
+        for focus in [self.pinned, self.hovered] {
+            focus.maybe_update(|focus| focus.take().is_some());
+        }
         self.inner.update_value(|inner| (inner.is_document_new, inner.address_timer) = (true, None));
         self.refresh();
     }

@@ -32,7 +32,7 @@ pub fn column(state: State) -> AnyView {
             {part(summary)}
         </div>
         <div class="scroll dimmable" tabindex="0" role="group" aria-label="Byte diagram. The arrow keys move between cells." data-roving="">
-            {nothing} {part(comparison::verdict)} {part(diagram::diagram)} {part(legend::legend)} {part(remarks)}
+            {nothing} {part(comparison::verdict)} {diagram::diagram(state)} {part(legend::legend)} {part(remarks)}
         </div>
     }
     .into_any()

@@ -39,8 +39,23 @@ pub fn column(state: State) -> AnyView {
             releases.into_iter().chain([("Pack", Panel::Pack(HostLanguage::C)), ("Decode", Panel::Decode)]);
         listings.chain(others.map(|(title, panel)| (title.to_owned(), panel))).map(tab).collect_view()
     };
+    // Most keystrokes leave this column as it is.
+    let shown = Memo::new(move |_| {
+        let essence = |own: &Drawing| {
+            let links: Vec<_> = own.diagram.legend.iter().map(|argument| argument.link).collect();
+            (
+                links,
+                own.listings.clone(),
+                own.host_code.clone(),
+                own.releases.clone(),
+                own.buffer_problem.clone(),
+            )
+        };
+        state.drawing.with(|drawing| drawing.as_ref().map(essence))
+    });
     let content = move || {
-        state.drawing.with(|drawing| {
+        shown.track();
+        state.drawing.with_untracked(|drawing| {
             drawing.as_ref().map(|drawing| match panel.get() {
                 Panel::Listing(index) => listing(state, drawing, index),
                 Panel::Pack(language) => host_code(state, drawing, language),

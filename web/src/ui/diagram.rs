@@ -1,27 +1,55 @@
 //! Rows of lanes on a byte ruler.
 
 use argscope_core::Choice;
-use argscope_core::query::{Cell, Lane, ROW_BYTES, Row, Section};
+use argscope_core::query::{Cell, Lane, ROW_BYTES, Row};
 use leptos::prelude::*;
+use serde::Serialize;
 
 use super::widgets;
 use crate::engine::Drawing;
 use crate::state::{Focus, State};
 
-pub fn diagram(state: State, drawing: &Drawing) -> AnyView {
-    let sections = drawing.diagram.sections.iter().filter(|section| !section.rows.is_empty());
-    let is_long = sections.clone().flat_map(|section| section.rows.last()).any(|row| row.offset > 0xfff);
-    let class = widgets::classes("diagram", [("long", is_long)]);
-    view! { <div class=class>{sections.map(|own| section(state, own)).collect_view()}</div> }.into_any()
+/// A section's heading and ruler, or one of its rows, with the section's number.
+#[derive(Clone, PartialEq, Serialize)]
+enum Part {
+    Heading(usize, String),
+    Row(usize, Row),
 }
 
-fn section(state: State, section: &Section) -> AnyView {
+/// Only the rows that a keystroke changes are drawn again.
+pub fn diagram(state: State) -> AnyView {
+    let parts =
+        Memo::new(move |_| state.drawing.with(|drawing| drawing.iter().flat_map(parts).collect::<Vec<_>>()));
+    let is_long = move || {
+        parts.with(|parts| parts.iter().any(|part| matches!(part, Part::Row(_, row) if row.offset > 0xfff)))
+    };
+    let draw = move |part| match part {
+        Part::Heading(_, title) => heading(title),
+        Part::Row(_, own) => row(state, &own),
+    };
+    let key = |part: &Part| postcard::to_allocvec(part).unwrap_or_default();
+    view! { <div class="diagram" class:long=is_long><For each=move || parts.get() key=key children=draw /></div> }.into_any()
+}
+
+/// Places in the text shift with every keystroke, and nothing drawn here shows them.
+fn parts(drawing: &Drawing) -> Vec<Part> {
+    let mut parts = Vec::new();
+    for (index, section) in
+        drawing.diagram.sections.iter().enumerate().filter(|(_, section)| !section.rows.is_empty())
+    {
+        parts.push(Part::Heading(index, section.title.clone()));
+        for mut row in section.rows.iter().cloned() {
+            row.lanes.iter_mut().flat_map(|lane| &mut lane.cells).for_each(|cell| cell.source = None);
+            parts.push(Part::Row(index, row));
+        }
+    }
+    parts
+}
+
+fn heading(title: String) -> AnyView {
     view! {
-        <div>
-            {Some(section.title.clone()).filter(|title| !title.is_empty()).map(|title| view! { <h3>{title}</h3> })}
-            <div class="ruler" aria-hidden="true">{(0..ROW_BYTES).map(|byte| view! { <span>{byte.to_string()}</span> }).collect_view()}</div>
-            {section.rows.iter().map(|own| row(state, own)).collect_view()}
-        </div>
+        {(!title.is_empty()).then(|| view! { <h3>{title}</h3> })}
+        <div class="ruler" aria-hidden="true">{(0..ROW_BYTES).map(|byte| view! { <span>{byte.to_string()}</span> }).collect_view()}</div>
     }
     .into_any()
 }
