@@ -3,15 +3,12 @@
 use crate::diag::{Diagnostic, Fallible, Locator, Span};
 use crate::front::{self, Hints};
 use crate::ir::Types;
-use crate::options::{Choice, Compiler, File, Language, Request};
+use crate::options::{Choice, Compiler, Includes, Language, Request};
 use crate::report::{self, Context, Report};
 use crate::sort;
 use crate::target::Target;
 use crate::unit::{Kind, Unit};
 use crate::{limits, resolve, rules};
-
-/// Finds an included file, given the including file's name and the name in the `#include`.
-pub type Includes<'a> = &'a dyn Fn(&str, &str) -> Option<File>;
 
 pub(crate) fn run(request: &Request, includes: Includes<'_>) -> Report {
     let (options, text) = (&request.options, request.text.as_str());

@@ -46,12 +46,11 @@ mod unit;
 mod units;
 
 pub use diag::{Diagnostic, Severity};
-pub use driver::Includes;
 pub use front::binary::{is_binary, read_binary};
 pub use limits::INPUT_BYTES;
 pub use options::{
-    Choice, CodeObject, Compiler, File, Host, KernargLowering, Language, Options, Os, Pointers, Release,
-    Request, Toolkit,
+    Choice, CodeObject, Compiler, File, Host, Includes, KernargLowering, Language, Options, Os, Pointers,
+    Release, Request, Toolkit,
 };
 pub use report::{Field, Function, HiddenArgument, Param, Report};
 pub use target::{is_target, targets};

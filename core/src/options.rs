@@ -172,6 +172,9 @@ pub struct Options {
     pub preload: u32,
 }
 
+/// Finds an included file, given the including file's name and the name in the `#include`.
+pub type Includes<'a> = &'a dyn Fn(&str, &str) -> Option<File>;
+
 /// A named text.
 #[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]

@@ -84,7 +84,10 @@ pub(crate) fn mark_parameters(unit: &mut Unit, options: &Options) {
             else {
                 continue;
             };
-            let carries = |origin| matches!(origin, Origin::Param { index: own, .. } | Origin::AddressOf(Some(own)) if own == index);
+            let carries = |origin| match origin {
+                Origin::Param { index: own, .. } | Origin::AddressOf(Some(own)) => own == index,
+                _ => false,
+            };
             for param in signature.params.iter_mut().filter(|param| carries(param.origin)) {
                 is_found = true;
                 if is_out {

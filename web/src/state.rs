@@ -211,7 +211,10 @@ impl State {
                     Ok(Answer::Text(_)) => {}
                     Err(problem) => {
                         self.is_stale.set(true);
-                        self.notify(format!("argscope hit a bug on this input ({problem}). Your text is safe; please report it."));
+                        self.notify(format!(
+                            "argscope hit a bug on this input ({problem}). \
+                            Your text is safe; please report it."
+                        ));
                     }
                 }
             }

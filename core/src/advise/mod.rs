@@ -6,8 +6,8 @@ mod order;
 mod portability;
 
 use crate::diag::{Diagnostic, Span};
-use crate::driver::{self, Includes};
-use crate::options::{Language, Options, Request};
+use crate::driver;
+use crate::options::{Includes, Language, Options, Request};
 use crate::report::{Function, Report};
 use crate::sort;
 use crate::units::plural;

@@ -83,7 +83,10 @@ pub(super) fn plan(
         let ty = param.value_type();
         let folds = if is_abridged { flatten::folds(types, ty) } else { Vec::new() };
         let leaves = unfolded(&folds, types.size(ty)).flat_map(|bytes| flatten::leaves(types, ty, &bytes));
-        let is_left_to_dag = matches!(types[ty], Type::Pointer(space) if param.no_alias || (matches!(space, 2 | 3) && chip.generation() == 6));
+        let is_left_to_dag = match types[ty] {
+            Type::Pointer(space) => param.no_alias || (matches!(space, 2 | 3) && chip.generation() == 6),
+            _ => false,
+        };
         match param.passing {
             Passing::ByRef(_) => loads.extend(leaves.filter(|leaf| !leaf.is_padding).map(|leaf| Load {
                 known: (offset + leaf.offset, param.read_align(leaf.offset).unwrap_or(types.align(leaf.ty))),

@@ -52,7 +52,8 @@ impl Classifier<'_> {
             ),
             None if *registers > 0 && summary.registers <= *registers => (Mode::Flattened, summary.registers),
             None => {
-                let words = "It does not fit in what is left of the 16 registers, so its address on the caller's stack is passed (byref).";
+                let words = "It does not fit in what is left of the 16 registers, \
+                    so its address on the caller's stack is passed (byref).";
                 (Mode::InMemory { by_reference: true, space: PRIVATE, words }, 0)
             }
         };

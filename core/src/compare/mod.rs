@@ -11,10 +11,10 @@ mod words;
 pub use releases::{ReleaseNote, releases};
 use serde::{Deserialize, Serialize};
 
-use crate::options::{Language, Request, choices};
+use crate::front;
+use crate::options::{Includes, Language, Request, choices};
 use crate::query::{Diagram, Link};
 use crate::report::{Function, Report};
-use crate::{Includes, front};
 
 choices! {
     /// The outcome of a comparison.

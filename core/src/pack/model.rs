@@ -64,10 +64,7 @@ impl Draft {
 impl Module {
     pub fn new(report: &Report) -> Self {
         let heading = vec![
-            comment(&format!(
-                "Kernel argument blocks, written by argscope for {}.",
-                crate::render::toolchain(report)
-            )),
+            comment(&format!("Kernel argument blocks, written by argscope for {}.", report.toolchain())),
             "The offsets hold for that target alone. Pointers are device addresses.".to_owned(),
         ];
         let (records, constants, scope, known) = Default::default();

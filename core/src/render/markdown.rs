@@ -8,7 +8,7 @@ use crate::report::{Function, Report};
 pub fn markdown(report: &Report, function: &Function) -> String {
     let number = |value: Option<u64>| value.map_or("?".to_owned(), |value| value.to_string());
     let size = function.size.map(|size| format!(", {size} bytes")).unwrap_or_default();
-    let mut out = format!("**{}** ({}){size}\n\n", escape(&function.name), escape(&super::toolchain(report)));
+    let mut out = format!("**{}** ({}){size}\n\n", escape(&function.name), escape(&report.toolchain()));
     out += "| Offset | Size | Name | Type |\n|--:|--:|---|---|\n";
     let mut row = |offset, size, name: &str, ty: &str| {
         _ = writeln!(out, "| {} | {} | {} | {} |", number(offset), number(size), escape(name), escape(ty))

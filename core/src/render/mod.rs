@@ -12,23 +12,6 @@ pub use markdown::markdown;
 pub use svg::svg;
 pub use text::{decoded, text};
 
-use crate::options::{Choice, Language};
-use crate::report::Report;
-
-/// The settings that a report's answers depend on, in a few words.
-pub fn toolchain(report: &Report) -> String {
-    let (language, target, llvm, host) =
-        (report.language.label(), &report.target, report.llvm.label(), report.host.label());
-    match report.language {
-        Language::Llvm | Language::OpenCl => format!("{language}, {target}, {llvm}"),
-        Language::Cuda | Language::Hip => {
-            format!("{language}, {target}, {}, {host}, {llvm}", report.compiler.label())
-        }
-        Language::Rust => format!("{language}, {target}, {host}"),
-        Language::Ptx | Language::Metadata | Language::Layout => format!("{language}, {target}"),
-    }
-}
-
 /// As much of a cell's text as `room` characters hold. A label that is cut says so.
 fn fit(label: &str, detail: &str, room: usize) -> String {
     let full = format!("{label} {detail}");

@@ -28,7 +28,7 @@ pub fn text(report: &Report) -> String {
         out.push('\n');
     }
     if !entries.is_empty() {
-        out += &paint(DIM, &super::toolchain(report));
+        out += &paint(DIM, &report.toolchain());
         if report.available_targets.len() > 1 {
             out += &paint(DIM, &format!("; --target picks from {}", report.available_targets.join(", ")));
         }

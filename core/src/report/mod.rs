@@ -11,7 +11,7 @@ pub(crate) use build::build;
 
 use crate::diag::{Diagnostic, Severity, Span};
 use crate::ir::{Signature, Types};
-use crate::options::{Compiler, File, Host, Language, Release};
+use crate::options::{Choice, Compiler, File, Host, Language, Release};
 use crate::plan::Lowering;
 use crate::shape::{Node, Shape};
 use crate::target::Target;
@@ -59,6 +59,20 @@ impl Report {
     /// Whether any diagnostic is an error.
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
+    }
+
+    /// The settings that the answers depend on, in a few words.
+    pub(crate) fn toolchain(&self) -> String {
+        let (language, target, llvm, host) =
+            (self.language.label(), &self.target, self.llvm.label(), self.host.label());
+        match self.language {
+            Language::Llvm | Language::OpenCl => format!("{language}, {target}, {llvm}"),
+            Language::Cuda | Language::Hip => {
+                format!("{language}, {target}, {}, {host}, {llvm}", self.compiler.label())
+            }
+            Language::Rust => format!("{language}, {target}, {host}"),
+            Language::Ptx | Language::Metadata | Language::Layout => format!("{language}, {target}"),
+        }
     }
 
     /// The function or record that goes by this name.

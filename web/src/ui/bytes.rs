@@ -6,6 +6,8 @@ use super::{chooser, comparison, diagram, legend, widgets};
 use crate::engine::Drawing;
 use crate::state::State;
 
+const LABEL: &str = "Byte diagram. The arrow keys move between cells.";
+
 pub fn column(state: State) -> AnyView {
     let part = move |draw: fn(State, &Drawing) -> AnyView| {
         move || state.drawing.with(|drawing| drawing.as_ref().map(|drawing| draw(state, drawing)))
@@ -31,8 +33,12 @@ pub fn column(state: State) -> AnyView {
             {chooser::chooser(state, 0)}
             {part(summary)}
         </div>
-        <div class="scroll dimmable" tabindex="0" role="group" aria-label="Byte diagram. The arrow keys move between cells." data-roving="">
-            {nothing} {part(comparison::verdict)} {diagram::diagram(state)} {part(legend::legend)} {part(remarks)}
+        <div class="scroll dimmable" tabindex="0" role="group" aria-label=LABEL data-roving="">
+            {nothing}
+            {part(comparison::verdict)}
+            {diagram::diagram(state)}
+            {part(legend::legend)}
+            {part(remarks)}
         </div>
     }
     .into_any()
@@ -44,5 +50,6 @@ fn summary(_: State, drawing: &Drawing) -> AnyView {
 }
 
 fn remarks(_: State, drawing: &Drawing) -> AnyView {
-    view! { <div class="remarks">{drawing.diagram.remarks.iter().map(|remark| widgets::paragraph("", remark)).collect_view()}</div> }.into_any()
+    let remarks = drawing.diagram.remarks.iter().map(|remark| widgets::paragraph("", remark)).collect_view();
+    view! { <div class="remarks">{remarks}</div> }.into_any()
 }

@@ -12,6 +12,10 @@ use crate::engine::{Drawing, Panel};
 use crate::host;
 use crate::state::{Focus, State};
 
+const LABEL: &str = "Listing. The arrow keys move between lines.";
+const NO_LISTING: &str =
+    "Instructions are shown for a function in LLVM IR, CUDA, HIP or OpenCL whose types are all known.";
+
 pub fn column(state: State) -> AnyView {
     let titles = Memo::new(move |_| {
         state.drawing.with(|drawing| {
@@ -74,7 +78,7 @@ pub fn column(state: State) -> AnyView {
     };
     view! {
         <div class="tabs" role="group" aria-label="Views">{tabs}</div>
-        <div class="scroll dimmable" tabindex="0" role="group" aria-label="Listing. The arrow keys move between lines." data-roving="">
+        <div class="scroll dimmable" tabindex="0" role="group" aria-label=LABEL data-roving="">
             {move || (panel.get() == Panel::Decode).then(|| buffer(state))} {content}
         </div>
     }
@@ -82,10 +86,9 @@ pub fn column(state: State) -> AnyView {
 }
 
 fn listing(state: State, drawing: &Drawing, index: usize) -> AnyView {
-    match drawing.listings.get(index) {
-        Some(listing) => view! { <div class="listing">{listing.lines.iter().map(|own| line(state, own, &drawing.diagram.legend)).collect_view()}</div> }.into_any(),
-        None => paragraph("empty", "Instructions are shown for a function in LLVM IR, CUDA, HIP or OpenCL whose types are all known."),
-    }
+    let Some(listing) = drawing.listings.get(index) else { return paragraph("empty", NO_LISTING) };
+    let lines = listing.lines.iter().map(|own| line(state, own, &drawing.diagram.legend)).collect_view();
+    view! { <div class="listing">{lines}</div> }.into_any()
 }
 
 fn line(state: State, line: &ListingLine, legend: &[Argument]) -> AnyView {
@@ -133,8 +136,11 @@ fn host_code(state: State, drawing: &Drawing, language: HostLanguage) -> AnyView
             })
         });
     };
+    let languages = HostLanguage::ALL.iter().map(pick).collect_view();
     view! {
-        <div class="stack"><div class="pickers">{HostLanguage::ALL.iter().map(pick).collect_view()} {widgets::button("button small push", "Copy", copy)}</div></div>
+        <div class="stack">
+            <div class="pickers">{languages} {widgets::button("button small push", "Copy", copy)}</div>
+        </div>
         <pre class="code">{code}</pre>
     }
     .into_any()
@@ -144,7 +150,10 @@ fn buffer(state: State) -> AnyView {
     let dump = Memo::new(move |_| state.document.with(|document| document.buffer.clone()));
     view! {
         <label class="stack">
-            <span>"Paste the argument buffer as plain hex, or as xxd, hexdump -C or gdb print it. The values appear on the diagram."</span>
+            <span>
+                "Paste the argument buffer as plain hex, or as xxd, hexdump -C or gdb print it. \
+                The values appear on the diagram."
+            </span>
             <textarea
                 class="dump"
                 rows="8"

@@ -28,7 +28,10 @@ pub fn diagram(state: State) -> AnyView {
         Part::Row(_, own) => row(state, &own),
     };
     let key = |part: &Part| postcard::to_allocvec(part).unwrap_or_default();
-    view! { <div class="diagram" class:long=is_long><For each=move || parts.get() key=key children=draw /></div> }.into_any()
+    view! {
+        <div class="diagram" class:long=is_long><For each=move || parts.get() key=key children=draw /></div>
+    }
+    .into_any()
 }
 
 /// Places in the text shift with every keystroke, and nothing drawn here shows them.
@@ -47,9 +50,10 @@ fn parts(drawing: &Drawing) -> Vec<Part> {
 }
 
 fn heading(title: String) -> AnyView {
+    let numbers = (0..ROW_BYTES).map(|byte| view! { <span>{byte.to_string()}</span> }).collect_view();
     view! {
         {(!title.is_empty()).then(|| view! { <h3>{title}</h3> })}
-        <div class="ruler" aria-hidden="true">{(0..ROW_BYTES).map(|byte| view! { <span>{byte.to_string()}</span> }).collect_view()}</div>
+        <div class="ruler" aria-hidden="true">{numbers}</div>
     }
     .into_any()
 }
@@ -68,7 +72,8 @@ fn row(state: State, row: &Row) -> AnyView {
 
 fn lane(state: State, lane: &Lane) -> AnyView {
     let kind = lane.kind.name();
-    view! { <div class=format!("lane {kind}") data-kind=kind>{lane.cells.iter().map(|own| cell(state, own)).collect_view()}</div> }.into_any()
+    let cells = lane.cells.iter().map(|own| cell(state, own)).collect_view();
+    view! { <div class=format!("lane {kind}") data-kind=kind>{cells}</div> }.into_any()
 }
 
 fn cell(state: State, cell: &Cell) -> AnyView {

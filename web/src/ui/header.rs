@@ -52,7 +52,9 @@ fn gallery(state: State) -> AnyView {
             Rc::new(move || spawn_local(visit(state, example))),
         )
     };
-    let group = |examples: &'static [Example]| view! { <h2>{examples[0].group}</h2> {examples.iter().map(entry).collect_view()} };
+    let group = |examples: &'static [Example]| {
+        view! { <h2>{examples[0].group}</h2> {examples.iter().map(entry).collect_view()} }
+    };
     let draft = move || {
         spawn_local(async move {
             address::draft().await.map_or_else(|| state.notify("You have no draft yet."), open)

@@ -20,6 +20,8 @@ pub fn legend(state: State, drawing: &Drawing) -> AnyView {
         .take(MOST_ROWS)
         .enumerate()
         .map(|(index, argument)| row(state, &drawing.name, index, argument));
+    let rest = (arguments.len() > MOST_ROWS)
+        .then(|| widgets::paragraph("remarks", "The JSON export lists the rest."));
     let table = view! {
         <table class="legend">
             <thead>
@@ -34,7 +36,7 @@ pub fn legend(state: State, drawing: &Drawing) -> AnyView {
             </thead>
             <tbody>{rows.collect_view()}</tbody>
         </table>
-        {(arguments.len() > MOST_ROWS).then(|| widgets::paragraph("remarks", "The JSON export lists the rest."))}
+        {rest}
     };
     (!arguments.is_empty()).then_some(table).into_any()
 }
@@ -61,6 +63,8 @@ fn row(state: State, function: &str, index: usize, argument: &Argument) -> AnyVi
         (true, false) => Some(mark(state, "out", selector.clone(), |options| &mut options.out)),
         _ => None,
     };
+    let passing = (!passing.is_empty()).then(|| widgets::paragraph("", &passing));
+    let unused = can_be_unused.then(|| mark(state, "unused", selector, |options| &mut options.unused));
     view! {
         <tr
             class:lit=move || link.is_some_and(|link| widgets::is_lit(state, link))
@@ -68,11 +72,11 @@ fn row(state: State, function: &str, index: usize, argument: &Argument) -> AnyVi
             on:mouseleave=move |_| state.hovered.set(None)
         >
             <td class=format!("name {}", widgets::hue(Some(index)))><code>{name}</code></td>
-            <td><code>{type_name}</code> {(!passing.is_empty()).then(|| widgets::paragraph("", &passing))}</td>
+            <td><code>{type_name}</code> {passing}</td>
             <td class="number">{place}</td>
             <td class="number">{size}</td>
             <td class="number optional">{align}</td>
-            <td class="marks">{out} {can_be_unused.then(|| mark(state, "unused", selector, |options| &mut options.unused))}</td>
+            <td class="marks">{out} {unused}</td>
         </tr>
     }
     .into_any()
@@ -119,5 +123,6 @@ fn stored_type(state: State, selector: String) -> AnyView {
             options.out.extend((!ty.trim().is_empty()).then(|| format!("{prefix}{ty}")));
         });
     };
-    view! { <input placeholder="out type" aria-label=label prop:value=current.unwrap_or_default() on:change=change /> }.into_any()
+    let value = current.unwrap_or_default();
+    view! { <input placeholder="out type" aria-label=label prop:value=value on:change=change /> }.into_any()
 }

@@ -6,7 +6,9 @@ mod code;
 mod comparison;
 mod diagram;
 mod header;
+mod inspector;
 mod legend;
+mod notices;
 mod problems;
 mod settings;
 mod source;
@@ -51,9 +53,13 @@ pub fn app(opening: Opening) -> impl IntoView {
         }
     };
     let column = move |index: usize, content: AnyView| {
+        let is_shown = move || pane.get() == index;
         view! {
-            <section class="column" class:shown=move || pane.get() == index aria-label=PANES[index]>{content}</section>
+            <section class="column" class:shown=is_shown aria-label=PANES[index]>{content}</section>
         }
+    };
+    let tab = |index: usize| {
+        widgets::toggle("", PANES[index], move || pane.get() == index, move || pane.set(index))
     };
     let class = move || {
         widgets::classes(
@@ -69,66 +75,16 @@ pub fn app(opening: Opening) -> impl IntoView {
             on:drop=drop
             on:keydown=move |event| if event.key() == "Escape" { state.pinned.set(None) }
         >
-            <header>{header::header(state)} {notices(state)}</header>
+            <header>{header::header(state)} {notices::notices(state)}</header>
             <nav class="tabs panes" aria-label="Panes">
-                {(0..PANES.len()).map(|index| widgets::toggle("", PANES[index], move || pane.get() == index, move || pane.set(index))).collect_view()}
+                {(0..PANES.len()).map(tab).collect_view()}
             </nav>
             <main class="columns">
-                {column(0, source::column(state))} {column(1, bytes::column(state))} {column(2, code::column(state))}
+                {column(0, source::column(state))}
+                {column(1, bytes::column(state))}
+                {column(2, code::column(state))}
             </main>
-            {inspector(state)}
+            {inspector::inspector(state)}
         </div>
     }
-}
-
-fn notices(state: State) -> AnyView {
-    let back_to_draft = move || {
-        spawn_local(async move {
-            address::draft()
-                .await
-                .into_iter()
-                .for_each(|document| state.open(Opening { document, is_visiting: false, problem: None }));
-        })
-    };
-    let adopt = move || {
-        state.is_visiting.set(false);
-        state.edit(|_| {});
-    };
-    let visiting = move || {
-        state.is_visiting.get().then(|| {
-            view! {
-                <p class="notice">
-                    "This is not your draft, which is kept as you left it."
-                    {widgets::button("button small", "Back to my draft", back_to_draft)}
-                    {widgets::button("button small", "Make this my draft", adopt)}
-                </p>
-            }
-        })
-    };
-    let notice = move || {
-        state.notice.get().map(|message| view! {
-        <p class="notice">{message} {widgets::button("button small", "Dismiss", move || state.notice.set(None))}</p>
-    })
-    };
-    view! { {visiting} <div role="status">{notice}</div> }.into_any()
-}
-
-fn inspector(state: State) -> AnyView {
-    let text = move || {
-        match state.focus() {
-        Some(focus) => {
-            let (subject, rest) = focus.explanation.split_once(": ").map_or((String::new(), focus.explanation.clone()), |(subject, rest)| (format!("{subject} "), rest.to_owned()));
-            view! { <b>{subject}</b> {rest} }.into_any()
-        }
-        None => view! { <span class="faint">"Point at a field, a load or a line of code to see what it is and why. Click to pin it."</span> }.into_any(),
-    }
-    };
-    let unpin = move || {
-        state
-            .pinned
-            .with(Option::is_some)
-            .then(|| widgets::button("button small", "Unpin", move || state.pinned.set(None)))
-    };
-    view! { <footer class="inspector"><p aria-live="polite" tabindex="0">{text}</p> {unpin}</footer> }
-        .into_any()
 }

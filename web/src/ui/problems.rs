@@ -18,14 +18,14 @@ pub fn tone(severity: Severity) -> &'static str {
     }
 }
 
+const LABELS: [&str; 2] = ["Problems", "Problems of side B"];
+
 pub fn list(state: State, side: usize, editor: EditorHandle) -> AnyView {
     let problems = state.side(side, |view| view.problems.clone());
     let list = move || {
         let problems = problems.get().filter(|problems| !problems.is_empty())?;
         let items = problems.into_iter().map(|problem| item(state, side, editor, problem)).collect_view();
-        Some(
-            view! { <ul class="problems" tabindex="0" aria-label=["Problems", "Problems of side B"][side]>{items}</ul> },
-        )
+        Some(view! { <ul class="problems" tabindex="0" aria-label=LABELS[side]>{items}</ul> })
     };
     list.into_any()
 }
@@ -42,9 +42,10 @@ fn item(state: State, side: usize, editor: EditorHandle, problem: Problem) -> An
     let is_editable = !edits.is_empty() && editor.with_value(Option::is_some);
     let apply = move || editor.get_value().iter().for_each(|editor| editor.edit(to_js(&edits)));
     let help = help.filter(|_| missing_type.is_none());
+    let place = place.map(|place| widgets::button("faint", format!("({place})"), reveal));
     view! {
         <li class=tone(severity)>
-            <p><b>{tone(severity)}</b> " " {widgets::prose(&message)} " " {place.map(|place| widgets::button("faint", format!("({place})"), reveal))}</p>
+            <p><b>{tone(severity)}</b> " " {widgets::prose(&message)} " " {place}</p>
             {help.map(|help| widgets::paragraph("faint", &help))}
             {is_editable.then(|| widgets::button("button small", "Apply", apply))}
             {missing_type.map(|name| supply(state, side, name))}

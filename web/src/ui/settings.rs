@@ -200,6 +200,15 @@ impl Form {
                 .collect();
             state.edit_options(side, |options| set(options, lines));
         };
-        view! { <textarea rows=lines.len().max(1) spellcheck="false" placeholder=placeholder prop:value=lines.join("\n") on:change=change></textarea> }.into_any()
+        view! {
+            <textarea
+                rows=lines.len().max(1)
+                spellcheck="false"
+                placeholder=placeholder
+                prop:value=lines.join("\n")
+                on:change=change
+            ></textarea>
+        }
+        .into_any()
     }
 }

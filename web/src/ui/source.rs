@@ -30,6 +30,13 @@ pub fn column(state: State) -> AnyView {
 fn second_side(state: State) -> AnyView {
     let shares_text = Memo::new(move |_| state.document.with(|document| document.shares_text));
     let toggle = move || state.edit(|document| document.shares_text = !document.shares_text);
+    let content = move || {
+        if shares_text.get() {
+            problems::list(state, 1, StoredValue::new_local(None))
+        } else {
+            editor(state, 1)
+        }
+    };
     view! {
         <div class="toolbar second" role="group" aria-label="Side B">
             <b>"Side B"</b>
@@ -38,7 +45,7 @@ fn second_side(state: State) -> AnyView {
             {chooser::chooser(state, 1)}
             {settings::pickers(state, 1)}
         </div>
-        {move || if shares_text.get() { problems::list(state, 1, StoredValue::new_local(None)) } else { editor(state, 1) }}
+        {content}
     }
     .into_any()
 }
@@ -92,7 +99,11 @@ fn editor(state: State, side: usize) -> AnyView {
         });
     });
     on_cleanup(move || handle.try_get_value().flatten().iter().for_each(Editor::destroy));
-    view! { <div class="editor" class:second={side == 1} node_ref=parent></div> {problems::list(state, side, handle)} }.into_any()
+    view! {
+        <div class="editor" class:second={side == 1} node_ref=parent></div>
+        {problems::list(state, side, handle)}
+    }
+    .into_any()
 }
 
 fn create(state: State, side: usize, parent: &web_sys::HtmlElement) -> Editor {

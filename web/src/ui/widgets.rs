@@ -30,7 +30,11 @@ pub fn toggle(
     action: impl Fn() + 'static,
 ) -> AnyView {
     fn erased(class: &'static str, label: String, is_on: Signal<bool>, action: Rc<dyn Fn()>) -> AnyView {
-        view! { <button type="button" class=class aria-pressed=move || is_on.get().to_string() on:click=move |_| action()>{label}</button> }.into_any()
+        let pressed = move || is_on.get().to_string();
+        view! {
+            <button type="button" class=class aria-pressed=pressed on:click=move |_| action()>{label}</button>
+        }
+        .into_any()
     }
     erased(class, label.into(), Signal::derive(is_on), Rc::new(action))
 }
@@ -46,7 +50,13 @@ pub fn choice(label: String, tag: String, is_current: bool, action: Rc<dyn Fn()>
 }
 
 pub fn menu(class: &'static str, label: AnyView, content: AnyView) -> AnyView {
-    view! { <details class=class><summary><span>{label}</span></summary><div class="sheet">{content}</div></details> }.into_any()
+    view! {
+        <details class=class>
+            <summary><span>{label}</span></summary>
+            <div class="sheet">{content}</div>
+        </details>
+    }
+    .into_any()
 }
 
 /// `options` are pairs of a value and its label.
@@ -56,9 +66,12 @@ pub fn select(
     value: &str,
     pick: Rc<dyn Fn(String)>,
 ) -> AnyView {
-    let option = |(own, label): (String, String)| view! { <option prop:selected={own == value} value={own.clone()}>{label}</option> };
+    let option = |(own, label): (String, String)| {
+        view! { <option prop:selected={own == value} value={own.clone()}>{label}</option> }
+    };
     let options = options.into_iter().map(option).collect_view();
-    view! { <select aria-label=name on:change=move |event| pick(event_target_value(&event))>{options}</select> }.into_any()
+    let change = move |event| pick(event_target_value(&event));
+    view! { <select aria-label=name on:change=change>{options}</select> }.into_any()
 }
 
 /// A message, with what it has in backticks as code.

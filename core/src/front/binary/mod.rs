@@ -40,7 +40,9 @@ pub fn read_binary(data: &[u8]) -> Result<String, String> {
     finder.look_into(data, 0)?;
     finder.images.retain(|image| !image.routines.is_empty());
     match finder.images.is_empty() {
-        true if finder.has_bitcode => Err("it holds LLVM bitcode, not machine code; link it first, or turn the bitcode into text with llvm-dis".to_owned()),
+        true if finder.has_bitcode => Err("it holds LLVM bitcode, not machine code; \
+            link it first, or turn the bitcode into text with llvm-dis"
+            .to_owned()),
         true => Err("it holds no GPU kernel".to_owned()),
         false => Ok(layout::write(&finder.images)),
     }

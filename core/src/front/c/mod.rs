@@ -19,10 +19,9 @@ use rustc_hash::FxHashSet;
 
 use crate::classify::Classifier;
 use crate::diag::Fallible;
-use crate::driver::Includes;
 use crate::ir::Types;
 use crate::layout::Dialect;
-use crate::options::{File, Language, Request};
+use crate::options::{File, Includes, Language, Request};
 use crate::source::FunctionKind;
 use crate::target::Target;
 use crate::unit::{Function, Unit};

@@ -46,7 +46,8 @@ impl Items {
         diagnostics: &mut Vec<Diagnostic>,
     ) {
         for mut item in guard::split(tokens) {
-            while matches!(&item[..], [_, TokenTree::Punct(bang), TokenTree::Group(_), ..] if bang.as_char() == '!' && item[0].to_string() == "#")
+            while let [TokenTree::Punct(hash), TokenTree::Punct(bang), TokenTree::Group(_), ..] = &item[..]
+                && (hash.as_char(), bang.as_char()) == ('#', '!')
             {
                 item.drain(..3);
             }

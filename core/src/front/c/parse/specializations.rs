@@ -93,7 +93,10 @@ impl<'a> Parser<'a> {
         }
         // Parts such as `enable_if_t<N == 1>` deduce nothing, and can be worked out now.
         let substituted = self.revisit(at, scope, |this| this.arguments(primary))??;
-        let fails = |own: &Argument| matches!(own, Argument::Type(term) if matches!(self.terms.bare(*term), Term::Unknown { cause: UnknownCause::NoMember, .. }));
+        let fails = |own: &Argument| {
+            let Argument::Type(term) = own else { return false };
+            matches!(self.terms.bare(*term), Term::Unknown { cause: UnknownCause::NoMember, .. })
+        };
         let is_closed = !substituted.iter().chain(arguments).any(|own| self.is_open_argument(own));
         let fit = match substituted.iter().any(fails) {
             true => Fit::No,

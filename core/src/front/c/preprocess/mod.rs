@@ -9,10 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::token::{self, Kind, Token};
 use crate::diag::{Diagnostic, Fallible, Span, excerpt, fail};
-use crate::driver::Includes;
 use crate::layout::Dialect;
 use crate::limits;
-use crate::options::{File, Request};
+use crate::options::{File, Includes, Request};
 use macros::{Macros, closing};
 
 /// The included files, which both passes share. A span's file 1 is the first.
