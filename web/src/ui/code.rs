@@ -58,7 +58,8 @@ pub fn column(state: State) -> AnyView {
         state.drawing.with(|drawing| drawing.as_ref().map(essence))
     });
     let content = move || {
-        shown.track();
+        // A memo is lazy, so it has to be read.
+        shown.with(|_| ());
         state.drawing.with_untracked(|drawing| {
             drawing.as_ref().map(|drawing| match panel.get() {
                 Panel::Listing(index) => listing(state, drawing, index),
