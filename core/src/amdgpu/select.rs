@@ -113,7 +113,13 @@ impl Selector<'_> {
                 let (low, why) =
                     (1 << size.ilog2(), if why == Why::Alone { Why::Split { size } } else { why });
                 self.dwords(offset, low, why);
-                self.dwords(offset + low, size - low, why);
+                // The tail of a joined load is cut down to the lanes that something reads.
+                let live = (self.load.offset + self.load.live).saturating_sub(offset + low);
+                match size - low {
+                    ..=8 if self.load.is_joined && live == 0 => {}
+                    8 if self.load.is_joined && live <= 4 => self.dwords(offset + low, 4, why),
+                    rest => self.dwords(offset + low, rest, why),
+                }
             }
         }
     }

@@ -51,6 +51,16 @@ pub(super) fn leaves(
         if is_vector && (is_odd || vt.bits == 1 || vt.bits > 64) {
             lowering.approximate = Some("vectors with lanes of an unusual width are not modelled exactly");
         }
+        if rules.packs_pairs && vt.bits == 32 && !vt.lanes.is_power_of_two() && leaf.offset % 8 != 0 {
+            lowering.approximate = Some("how lanes pair up in a misaligned odd vector is not modelled");
+        }
+        if rules.splitting == Splitting::SmallLanes
+            && (vt.bits, vt.lanes) == (8, 2)
+            && leaf.ty != param.ty
+            && param.in_memory().is_none()
+        {
+            lowering.approximate = Some("this release can read past a `<2 x i8>` within an aggregate");
+        }
         if is_odd && leaf.ty != param.ty && !rules.plain_memory_accesses {
             lowering.approximate = Some("odd integers within aggregates are modelled on LLVM 22");
         }

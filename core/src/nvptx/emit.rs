@@ -156,9 +156,13 @@ impl Emitter<'_> {
         let is_bytewise =
             self.rules.unaligned_stores == UnalignedStores::Bytewise && self.site != Site::ArgumentLoad;
         let step = if is_bytewise { 1 } else { align.bytes().min(whole.bytes()) };
-        // Loads of bytes that hold no bit of the value are dead.
-        let drops_dead = self.site == Site::ArgumentLoad;
-        let length = if drops_dead { u64::from(live_bits.div_ceil(8)) } else { whole.bytes() };
+        // Loads of bytes that hold no bit of the value are dead, which a caller sees only for regular widths.
+        let live = u64::from(live_bits.div_ceil(8));
+        let drops_dead = match self.site {
+            Site::ResultLoad => self.rules.plain_memory_accesses && live.is_power_of_two(),
+            site => site == Site::ArgumentLoad,
+        };
+        let length = if drops_dead { live } else { whole.bytes() };
         let why = Why::Misaligned { size: whole.bytes(), align };
         for at in (0..length).step_by(step as usize) {
             self.push(offset + at, 1, Vt::int(step as u32 * 8), why);

@@ -1,7 +1,7 @@
 //! Accesses to a `byval`, which are ordinary loads and stores of its leaves.
 
 use super::emit::Emitter;
-use super::groups;
+use super::groups::{self, Group};
 use crate::flatten::Leaf;
 use crate::ir::{Type, Types};
 use crate::plan::{Limit, Piece, Vt, Why};
@@ -39,7 +39,24 @@ impl Emitter<'_> {
                 regular.extend(offsets.map(|at| Piece::new(leaf.offset + at, part, part)));
             }
         }
-        groups::plan(&regular, regular.len(), self.align).for_each(|group| self.group(&group));
+        self.copy_groups(&regular);
+    }
+
+    /// Two packed registers of one type that are only copied become one 64-bit copy.
+    fn copy_groups(&mut self, pieces: &[Piece]) {
+        let whole = |group: &Group<'_>| {
+            let Piece { offset, memory, .. } = group.pieces[0];
+            (offset, memory.times(memory.lanes * group.pieces.len() as u32))
+        };
+        let mut groups = groups::plan(pieces, pieces.len(), self.align).peekable();
+        while let Some(group) = groups.next() {
+            let (offset, vt) = whole(&group);
+            let can_pair = vt.lanes > 1 && vt.bytes() == 4 && self.align.at(offset) >= Align::EIGHT;
+            match groups.next_if(|next| can_pair && whole(next) == (offset + 4, vt)) {
+                Some(_) => self.push(offset, 1, Vt::int(64), Why::PairedCopies),
+                None => self.group(&group),
+            }
+        }
     }
 
     /// Loads that state their alignment are joined by the vectoriser, where lanes of one width fill an

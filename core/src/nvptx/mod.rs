@@ -17,7 +17,7 @@ mod value;
 use crate::diag::Diagnostic;
 use crate::ir::{Origin, Param, Passing, Signature, Type, Types};
 use crate::options::Compiler;
-use crate::plan::{Declaration, Lowering, Slot};
+use crate::plan::{Declaration, Lowering, Slot, Vt};
 use crate::rules::Ptx;
 use crate::target::Target;
 use crate::units::Align;
@@ -28,7 +28,14 @@ pub(crate) fn lower(types: &mut Types, target: &Target, rules: &Ptx, signature: 
     // Only `va_start` reads it, which the probe does not call.
     let buffer =
         Param { is_used: false, ..Param::new(types.add(Type::Pointer(0)), signature.span, Origin::Variadic) };
-    let mut planner = Planner { types, rules, signature, lowering: Lowering::default() };
+    let mut planner = Planner {
+        types,
+        rules,
+        signature,
+        lowering: Lowering::default(),
+        has_copy_loop: false,
+        has_odd_vector: false,
+    };
     let buffer = signature.variadic.as_ref().and_then(|extra| planner.variadic(extra).then_some(&buffer));
     let slots = signature.params.iter().chain(buffer).map(|param| planner.slot(param)).collect();
     let result = signature.result.as_ref().map(|result| planner.slot(result));
@@ -64,6 +71,8 @@ struct Planner<'a> {
     rules: &'a Ptx,
     signature: &'a Signature,
     lowering: Lowering,
+    has_copy_loop: bool,
+    has_odd_vector: bool,
 }
 
 impl Planner<'_> {
@@ -106,6 +115,13 @@ impl Planner<'_> {
         folded::unfolded(&folds, u64::MAX >> 4).for_each(|bytes| value.plan(&bytes));
         checks::declaration(types, rules, param, &slot, &mut self.lowering);
         checks::leaves(types, rules, param, is_kernel, &value.leaves, &mut self.lowering);
+        self.has_copy_loop |= value.has_copy_loop();
+        self.has_odd_vector |=
+            value.leaves.iter().any(|leaf| !Vt::of(types, leaf.ty).lanes.is_power_of_two());
+        if self.has_copy_loop && self.has_odd_vector {
+            self.lowering.approximate =
+                Some("the loop that copies a large vector changes how odd ones are read");
+        }
         value.fill(&mut slot, &folds);
         slot
     }

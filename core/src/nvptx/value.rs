@@ -39,6 +39,10 @@ impl<'a> Value<'a> {
         self.caller.site == Site::Copy
     }
 
+    pub fn has_copy_loop(&self) -> bool {
+        self.is_byval() && self.leaves.iter().any(|leaf| in_memory::is_copied_by_loop(self.types, *leaf))
+    }
+
     /// Adds the pieces and accesses that start in `bytes`.
     pub fn plan(&mut self, bytes: &Range<u64>) {
         let (types, rules) = (self.types, self.callee.rules);
@@ -103,9 +107,7 @@ impl<'a> Value<'a> {
         if self.callee.site == Site::ResultStore && rules.unaligned_stores == UnalignedStores::Halved {
             self.callee.drop_overwritten();
         }
-        let has_loop =
-            self.is_byval() && self.leaves.iter().any(|leaf| in_memory::is_copied_by_loop(self.types, *leaf));
-        if has_loop && !self.is_kernel && rules.plain_memory_accesses {
+        if self.has_copy_loop() && !self.is_kernel && rules.plain_memory_accesses {
             slot.remark =
                 Some("It holds so large a vector that the callee reads it as local memory.".to_owned());
         } else if self.param.is_used {

@@ -10,7 +10,7 @@ use super::Job;
 use super::llc::Llc;
 
 /// Each figure of the five LLVM changes that the model grew from, and what random signatures do not reach.
-const WRITTEN: [&str; 22] = [
+const WRITTEN: [&str; 25] = [
     "declare <5 x float> @five(<5 x float>)",
     "declare float @word(i32, float)",
     "declare <3 x half> @small(<4 x i8>, <2 x half>, <2 x i16>)",
@@ -25,6 +25,9 @@ const WRITTEN: [&str; 22] = [
     "declare signext i8 @extended(i8 signext, i16 zeroext, i1, {i8, i1})",
     "declare void @in_memory({i64, i128}* byval align 16)",
     "declare void @in_memory22(ptr byval({i64, i128}) align 16)",
+    "declare void @name(ptr byval({i32, [27 x i8]}) align 8)",
+    "declare void @halves(ptr byval({<2 x half>, [2 x half]}) align 8)",
+    "declare <{i2, i96, i65, i24, i48}> @dead_bytes()",
     "declare void @returned(ptr sret({i32, i64}) align 8, i32)",
     "declare void @stated({float, float, float, float} alignstack(16))",
     "define internal {float, float, float, float} @local({float, float, float, float} %q) { ret void }",
