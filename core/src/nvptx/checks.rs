@@ -2,7 +2,7 @@
 
 use crate::diag::Diagnostic;
 use crate::flatten::Leaf;
-use crate::ir::{Float, Param, Type, Types};
+use crate::ir::{Float, Origin, Param, Type, Types};
 use crate::plan::{Declaration, Lowering, Slot, Vt};
 use crate::rules::{Ptx, Splitting};
 
@@ -11,7 +11,7 @@ pub(super) fn declaration(types: &Types, rules: &Ptx, param: &Param, slot: &Slot
         Diagnostic::warning("ptxas-rejects", param.span, format!("ptxas rejects llc's {what}"))
     };
     let found = match slot.declaration {
-        Declaration::Bytes if types.leaves(param.ty) == 0 && param.origin != crate::ir::Origin::Result => {
+        Declaration::Bytes if types.leaves(param.ty) == 0 && param.origin != Origin::Result => {
             let verdict = if rules.plain_memory_accesses { "llc refuses" } else { "llc mishandles" };
             Diagnostic::error(
                 "empty-parameter",
@@ -60,6 +60,13 @@ pub(super) fn leaves(
             && param.in_memory().is_none()
         {
             lowering.approximate = Some("this release can read past a `<2 x i8>` within an aggregate");
+        }
+        if is_odd
+            && param.origin == Origin::Result
+            && types.align(param.ty).at(leaf.offset) < types.align(leaf.ty)
+        {
+            lowering.approximate =
+                Some("which spare bytes of a misaligned odd integer move is not modelled exactly");
         }
         if is_odd && leaf.ty != param.ty && !rules.plain_memory_accesses {
             lowering.approximate = Some("odd integers within aggregates are modelled on LLVM 22");

@@ -42,7 +42,7 @@ impl Emitter<'_> {
         self.copy_groups(&regular);
     }
 
-    /// Two packed registers of one type that are only copied become one 64-bit copy.
+    /// Two packed registers of one type that are only copied are copied as one integer.
     fn copy_groups(&mut self, pieces: &[Piece]) {
         let whole = |group: &Group<'_>| {
             let Piece { offset, memory, .. } = group.pieces[0];
@@ -51,9 +51,9 @@ impl Emitter<'_> {
         let mut groups = groups::plan(pieces, pieces.len(), self.align).peekable();
         while let Some(group) = groups.next() {
             let (offset, vt) = whole(&group);
-            let can_pair = vt.lanes > 1 && vt.bytes() == 4 && self.align.at(offset) >= Align::EIGHT;
-            match groups.next_if(|next| can_pair && whole(next) == (offset + 4, vt)) {
-                Some(_) => self.push(offset, 1, Vt::int(64), Why::PairedCopies),
+            let can_pair = vt.lanes > 1 && vt.bytes() <= 4 && self.align.at(offset).bytes() > vt.bytes();
+            match groups.next_if(|next| can_pair && whole(next) == (offset + vt.bytes(), vt)) {
+                Some(_) => self.push(offset, 1, Vt::int(2 * vt.total_bits()), Why::PairedCopies),
                 None => self.group(&group),
             }
         }

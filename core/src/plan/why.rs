@@ -25,7 +25,7 @@ pub(crate) enum Why {
     CopyLoop,
     /// LLVM 8 copies a `byval` without merging.
     CopiedSingly,
-    /// Two 32-bit copies of a `byval`, merged.
+    /// Two small copies of a `byval`, merged.
     PairedCopies,
     /// One value, with no neighbour to join.
     Alone,
@@ -104,7 +104,7 @@ impl Why {
                 "A value of 128 bytes or more that is only copied is read by a loop, a byte at a time."
             ),
             Self::CopiedSingly => write!(out, "This release copies a byval piece by piece, without merging."),
-            Self::PairedCopies => write!(out, "Two adjacent, aligned 32-bit copies of one type were merged."),
+            Self::PairedCopies => write!(out, "Two adjacent, aligned copies of one type were merged."),
             Self::Alone => write!(out, "Loaded alone: no neighbouring load makes a wider one with it."),
             Self::EnclosingDword { shift: 0 } => {
                 write!(out, "Scalar memory reads whole dwords, so this is the dword around the value.")

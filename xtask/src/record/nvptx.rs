@@ -26,7 +26,7 @@ const WRITTEN: [&str; 25] = [
     "declare void @in_memory({i64, i128}* byval align 16)",
     "declare void @in_memory22(ptr byval({i64, i128}) align 16)",
     "declare void @name(ptr byval({i32, [27 x i8]}) align 8)",
-    "declare void @halves(ptr byval({<2 x half>, [2 x half]}) align 8)",
+    "declare void @halves(ptr byval({<2 x half>, [2 x half], i8, i8, <2 x i8>}) align 8)",
     "declare <{i2, i96, i65, i24, i48}> @dead_bytes()",
     "declare void @returned(ptr sret({i32, i64}) align 8, i32)",
     "declare void @stated({float, float, float, float} alignstack(16))",
