@@ -133,10 +133,28 @@ test("huge arguments and huge modules keep the page small", async () => {
 test("a panic in the worker leaves the text and a message", async () => {
   const page = await open(browser, site.url);
   await page.workers()[0].evaluate(() => (self.onmessage = () => self.postMessage({ error: "RuntimeError: unreachable" })));
-  await page.locator(".cm-content").press("x");
+  await paste(page, "void fatal(i32)");
   await page.getByText("Your text is safe").waitFor();
   await paste(page, "void recovered(i32)");
   await page.locator("h2", { hasText: "recovered" }).waitFor();
+});
+
+test("keystrokes are answered on the page's thread, where a panic is as harmless", async () => {
+  const page = await open(browser, site.url, { serviceWorkers: "block" });
+  await paste(page, "void k(i32)");
+  await page.keyboard.press("Home");
+  for (let step = 0; step < "void k".length; step++) await page.keyboard.press("ArrowRight");
+  // The first instance that is started for keystrokes traps.
+  const trap = "export default () => {}; export const answer = () => { throw new Error('trap'); };";
+  await page.route("**/argscope-web-*.js", (route) => route.fulfill({ contentType: "text/javascript", body: trap }), { times: 1 });
+  const message = page.getByText("Your text is safe");
+  for (let tries = 0; tries < 50 && !(await message.isVisible()); tries++) {
+    await page.keyboard.press("x");
+    await settled(page);
+  }
+  assert.match(await message.innerText(), /trap/);
+  await page.keyboard.type("yz", { delay: 100 });
+  await page.locator("h2", { hasText: /^kx+yz$/ }).waitFor();
 });
 
 for (const colorScheme of ["light", "dark"]) {

@@ -1,4 +1,4 @@
-// Runs the analysis in a worker, on a second instance of the page's own wasm module.
+// Runs the analysis on other instances of the page's own wasm module, so that a panic cannot stop the page.
 
 interface Glue {
   default(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
@@ -8,13 +8,14 @@ interface Glue {
 type Start = { glue: string; module: WebAssembly.Module };
 type Reply = { answer: Uint8Array } | { error: string };
 
+async function start({ glue, module }: Start): Promise<Glue> {
+  const imported = (await import(glue)) as Glue;
+  await imported.default({ module_or_path: module });
+  return imported;
+}
+
 export function serve(): void {
   let ready: Promise<Glue> | undefined;
-  const start = async ({ glue, module }: Start): Promise<Glue> => {
-    const imported = (await import(glue)) as Glue;
-    await imported.default({ module_or_path: module });
-    return imported;
-  };
   self.onmessage = async ({ data }: MessageEvent<Start | Uint8Array>) => {
     if (!(data instanceof Uint8Array)) {
       ready = start(data);
@@ -28,21 +29,57 @@ export function serve(): void {
   };
 }
 
+const SHORT_BYTES = 32_000;
+const KEYSTROKE_BYTES = 16;
+const QUICK_MS = 50;
+
+/**
+ * The worker's answer comes a frame late. So a keystroke in a short document that was just answered quickly
+ * is answered on this thread, and painted with the text.
+ */
 export class Engine {
   static script = "";
+  private readonly glue = document.querySelector<HTMLLinkElement>("link[rel=modulepreload]")?.href ?? "";
   private worker?: Worker;
+  private local?: Promise<Glue>;
+  private localStarts = 0;
+  private isDocumentLocal = false;
+  private last = { bytes: 0, ms: Infinity };
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly module: WebAssembly.Module) {}
 
-  /** Answers one question at a time. After a panic the next question gets a fresh worker. */
-  ask(question: Uint8Array): Promise<Uint8Array> {
-    const answer = this.queue.then(() => this.send(question));
+  /** Answers one question at a time. After a panic the next question gets a fresh instance. */
+  ask(question: Uint8Array, hasDocument: boolean): Promise<Uint8Array> {
+    const answer = this.queue.then(() => this.route(question, hasDocument));
     this.queue = answer.catch(() => {
       this.worker?.terminate();
-      this.worker = undefined;
+      this.worker = this.local = undefined;
+      this.last.ms = Infinity;
     });
     return answer;
+  }
+
+  /** A question without a document goes to the instance that has the last one. */
+  private async route(question: Uint8Array, hasDocument: boolean): Promise<Uint8Array> {
+    const [bytes, begun] = [question.length, performance.now()];
+    if (hasDocument) {
+      this.isDocumentLocal = this.last.ms < QUICK_MS && Math.abs(bytes - this.last.bytes) <= KEYSTROKE_BYTES;
+      this.isDocumentLocal &&= bytes < SHORT_BYTES;
+    }
+    const answer = await (this.isDocumentLocal && bytes < SHORT_BYTES ? this.answerHere(question) : this.send(question));
+    if (hasDocument) this.last = { bytes, ms: performance.now() - begun };
+    return answer;
+  }
+
+  private async answerHere(question: Uint8Array): Promise<Uint8Array> {
+    // Each fragment gives a new instance of the same cached file.
+    this.local ??= start({ glue: `${this.glue}#${++this.localStarts}`, module: this.module });
+    try {
+      return (await this.local).answer(question);
+    } catch (error) {
+      return Promise.reject(String(error));
+    }
   }
 
   private send(question: Uint8Array): Promise<Uint8Array> {
@@ -56,8 +93,7 @@ export class Engine {
 
   private spawn(): Worker {
     const worker = new Worker(Engine.script);
-    const glue = document.querySelector<HTMLLinkElement>("link[rel=modulepreload]")?.href;
-    worker.postMessage({ glue, module: this.module });
+    worker.postMessage({ glue: this.glue, module: this.module });
     return worker;
   }
 }

@@ -27,7 +27,7 @@ extern "C" {
     #[wasm_bindgen(constructor)]
     pub fn new(module: JsValue) -> Engine;
     #[wasm_bindgen(method, catch)]
-    pub async fn ask(engine: &Engine, question: Uint8Array) -> Result<JsValue, JsValue>;
+    pub async fn ask(engine: &Engine, question: Uint8Array, has_document: bool) -> Result<JsValue, JsValue>;
 
     #[wasm_bindgen(catch)]
     pub async fn copy(text: &str) -> Result<(), JsValue>;

@@ -1,4 +1,4 @@
-//! The argscope page. One wasm module runs twice: in the window it draws, and in a worker it analyses.
+//! The argscope page. One instance of the wasm module draws, and others analyse.
 
 mod address;
 pub mod engine;
@@ -10,7 +10,7 @@ mod ui;
 
 use wasm_bindgen::prelude::*;
 
-/// Runs in both instances. A page without the host script, such as a test's, is left alone.
+/// Runs in every instance. Only the first one in the real page finds the placeholder.
 #[wasm_bindgen(start)]
 fn start() {
     let loading = web_sys::window().and_then(|window| window.document()?.get_element_by_id("loading"));
@@ -24,7 +24,7 @@ fn start() {
     }
 }
 
-/// The worker's entry point: a [`engine::Question`] in, an [`engine::Answer`] out, both in postcard's format.
+/// The engine's entry point: a [`engine::Question`] in, an [`engine::Answer`] out, both in postcard's format.
 #[wasm_bindgen]
 pub fn answer(question: &[u8]) -> Result<Vec<u8>, JsError> {
     thread_local!(static ENGINE: std::cell::RefCell<engine::Engine> = Default::default());

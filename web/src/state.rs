@@ -1,4 +1,4 @@
-//! One document, and the view that the worker derives from it.
+//! One document, and the view that the engine derives from it.
 
 use argscope_core::Options;
 use argscope_core::permalink::{Document, Side};
@@ -43,7 +43,7 @@ pub struct State {
 
 struct Inner {
     engine: host::Engine,
-    /// The worker has yet to see the document, or the viewport.
+    /// The engine has yet to see the document, or the viewport.
     is_document_new: bool,
     is_view_wanted: bool,
     /// A link or an example was just opened, so the last drawing is not this text's.
@@ -256,11 +256,12 @@ impl State {
 
     async fn ask(self, question: Question) -> Result<Answer, String> {
         let bytes = postcard::to_allocvec(&question).map_err(|error| error.to_string())?;
-        match self.inner.with_value(|inner| inner.engine.clone()).ask(bytes.as_slice().into()).await {
+        let engine = self.inner.with_value(|inner| inner.engine.clone());
+        match engine.ask(bytes.as_slice().into(), matches!(question, Question::View(Some(_), _))).await {
             Ok(reply) => postcard::from_bytes(&js_sys::Uint8Array::from(reply).to_vec())
                 .map_err(|error| error.to_string()),
             Err(error) => {
-                // The next worker starts with nothing.
+                // The next instance starts with nothing.
                 self.inner.update_value(|inner| inner.is_document_new = true);
                 Err(error.as_string().unwrap_or_default())
             }
@@ -280,7 +281,7 @@ impl State {
         }
         match self.ask(question).await? {
             Answer::Text(text) => text,
-            Answer::View(_) => Err("the worker gave the wrong kind of answer".to_owned()),
+            Answer::View(_) => Err("the engine gave the wrong kind of answer".to_owned()),
         }
     }
 }

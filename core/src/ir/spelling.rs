@@ -6,7 +6,7 @@ use super::{Extend, Param, Passing, Signature, Ty, Type, Types, quote};
 
 impl Types {
     pub fn spell(&self, ty: Ty, typed_pointers: bool) -> String {
-        let mut text = String::new();
+        let mut text = String::with_capacity(32);
         self.write(&mut text, ty, typed_pointers);
         text
     }
@@ -27,16 +27,16 @@ impl Types {
 
     fn write_body(&self, text: &mut String, ty: Ty, typed_pointers: bool) {
         match &self[ty] {
-            Type::Int(bits) => _ = write!(text, "i{bits}"),
+            Type::Int(bits) => text.extend(["i", itoa::Buffer::new().format(*bits)]),
             Type::Float(float) => *text += float.name(),
             Type::Pointer(space) => *text += &Self::spell_pointer(typed_pointers.then_some("i8"), *space),
             Type::Vector { count, element } => {
-                _ = write!(text, "<{count} x ");
+                text.extend(["<", itoa::Buffer::new().format(*count), " x "]);
                 self.write(text, *element, typed_pointers);
                 text.push('>');
             }
             Type::Array { count, element } => {
-                _ = write!(text, "[{count} x ");
+                text.extend(["[", itoa::Buffer::new().format(*count), " x "]);
                 self.write(text, *element, typed_pointers);
                 text.push(']');
             }
@@ -53,8 +53,11 @@ impl Types {
     }
 
     pub fn spell_pointer(pointee: Option<&str>, space: u32) -> String {
-        let space = if space == 0 { String::new() } else { format!(" addrspace({space})") };
-        pointee.map_or_else(|| format!("ptr{space}"), |pointee| format!("{pointee}{space}*"))
+        let (head, tail) = pointee.map_or(("ptr", ""), |pointee| (pointee, "*"));
+        match space {
+            0 => [head, tail].concat(),
+            _ => [head, " addrspace(", itoa::Buffer::new().format(space), ")", tail].concat(),
+        }
     }
 }
 

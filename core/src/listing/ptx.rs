@@ -1,6 +1,6 @@
 //! A function's parameter declarations and accesses as PTX.
 
-use std::fmt::{self, Display};
+use std::fmt::{self, Display, Write};
 
 use super::{Detail, Entry, Sheet, entries, repeat_line, symbol, variadic_lines};
 use crate::folded::Folded;
@@ -100,24 +100,34 @@ impl Body {
         let (prefix, first) = (REGISTER_FILES[file].0, self.used[file] + 1);
         self.used[file] += u64::from(lanes);
         self.used[2] = self.used[2].max((access.why == Why::CopyLoop).into());
-        let registers = fmt::from_fn(|out| {
-            if lanes == 1 {
-                return write!(out, "{prefix}{first}");
+        let registers = |text: &mut String| {
+            for lane in 0..u64::from(lanes) {
+                *text += if lane > 0 {
+                    ", "
+                } else if lanes > 1 {
+                    "{"
+                } else {
+                    ""
+                };
+                *text += prefix;
+                *text += itoa::Buffer::new().format(first + lane);
             }
-            write!(out, "{{{prefix}{first}")?;
-            (1..u64::from(lanes)).try_for_each(|lane| write!(out, ", {prefix}{}", first + lane))?;
-            out.write_str("}")
-        });
-        let address = fmt::from_fn(|out| match access.offset {
-            _ if access.why == Why::CopyLoop => out.write_str("%rd0"),
-            0 => out.write_str(name),
-            offset => write!(out, "{name}+{offset}"),
-        });
-        let operands = match is_store {
-            true => format_args!("[{address}], {registers};"),
-            false => format_args!("{registers}, [{address}];"),
+            text.extend((lanes > 1).then_some('}'));
         };
-        let line = self.sheet.line(format_args!("\t{}", access.op), operands, "");
+        let address = |text: &mut String| match access.offset {
+            _ if access.why == Why::CopyLoop => *text += "[%rd0]",
+            0 => text.extend(["[", name, "]"]),
+            offset => text.extend(["[", name, "+", itoa::Buffer::new().format(offset), "]"]),
+        };
+        let operands = |text: &mut String| {
+            let [target, source]: [&dyn Fn(&mut String); 2] =
+                if is_store { [&address, &registers] } else { [&registers, &address] };
+            target(text);
+            *text += ", ";
+            source(text);
+            text.push(';');
+        };
+        let line = self.sheet.compose(|text| _ = write!(text, "\t{}", access.op), Some(operands), "");
         line.about(slot, access.offset, access.size).why = Some((access.why, access.offset));
     }
 

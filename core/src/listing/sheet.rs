@@ -49,7 +49,7 @@ impl Line {
 
 impl Sheet {
     pub fn new(comment_mark: &'static str) -> Self {
-        Self { text: String::new(), lines: Vec::new(), comment_mark }
+        Self { text: String::with_capacity(1024), lines: Vec::with_capacity(32), comment_mark }
     }
 
     pub fn plain(&mut self, text: Arguments<'_>) -> &mut Line {
@@ -66,12 +66,24 @@ impl Sheet {
 
     /// Only a comment may hold the user's text as it is.
     pub fn line(&mut self, head: Arguments<'_>, operands: Arguments<'_>, comment: &str) -> &mut Line {
+        let write = |text: &mut String| _ = text.write_fmt(operands);
+        let operands = (operands.as_str() != Some("")).then_some(write);
+        self.compose(|text| _ = text.write_fmt(head), operands, comment)
+    }
+
+    /// Like `line`, for parts that write themselves, which is several times faster than formatting.
+    pub fn compose(
+        &mut self,
+        head: impl Fn(&mut String),
+        operands: Option<impl Fn(&mut String)>,
+        comment: &str,
+    ) -> &mut Line {
         let start = self.text.len();
-        _ = self.text.write_fmt(head);
+        head(&mut self.text);
         let head_end = self.text.len() - start;
-        if operands.as_str() != Some("") {
+        if let Some(operands) = operands {
             self.separate(start);
-            _ = self.text.write_fmt(operands);
+            operands(&mut self.text);
         }
         let operands_end = self.text.len() - start;
         if !comment.is_empty() {

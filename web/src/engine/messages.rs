@@ -1,4 +1,4 @@
-//! What the page and its worker say to each other. Offsets in the text count UTF-16 units.
+//! What the page and its engine say to each other. Offsets in the text count UTF-16 units.
 
 use argscope_core::compare::{Pair, ReleaseNote, Verdict};
 use argscope_core::pack::HostLanguage;

@@ -1,4 +1,4 @@
-//! The worker's side: keeps the last analysis, and answers questions about it. It touches no DOM.
+//! Keeps the last analysis, and answers questions about it. It touches no DOM.
 
 mod messages;
 mod utf16;

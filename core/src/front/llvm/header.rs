@@ -77,7 +77,7 @@ impl<'a> Attributes<'a> {
             "noalias" => self.no_alias = true,
             "align" | "alignstack" | "byval" | "byref" | "sret" => {}
             _ if token.kind == Kind::Text => self.grid_constant |= token.text == "\"nvvm.grid_constant\"",
-            word if token.kind == Kind::Word && listed(INERT, word) => {}
+            word if token.kind == Kind::Word && !types::starts_type(&token) && listed(INERT, word) => {}
             _ => return Ok(false),
         }
         cursor.take();
