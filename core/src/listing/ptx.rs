@@ -1,6 +1,6 @@
 //! A function's parameter declarations and accesses as PTX.
 
-use std::fmt::{self, Display, Write};
+use std::fmt::{self, Display};
 
 use super::{Detail, Entry, Sheet, entries, repeat_line, symbol, variadic_lines};
 use crate::folded::Folded;
@@ -23,7 +23,7 @@ pub(crate) fn callee(sheet: &mut Sheet, lowered: &Lowered, detail: Detail) {
     }
     let mut body = Body::new();
     for (index, slot) in lowering.slots.iter().enumerate() {
-        let param = format!("{name}_param_{index}");
+        let param = [&*name, "_param_", itoa::Buffer::new().format(index)].concat();
         declare(sheet, slot, &param, if index + 1 < lowering.slots.len() { "," } else { "" });
         body.accesses(slot, &slot.callee, &param, detail);
     }
@@ -39,7 +39,9 @@ pub(crate) fn caller(sheet: &mut Sheet, lowered: &Lowered, types: &Types, detail
     let mut body = Body::new();
     variadic_lines(&mut body.sheet, lowering, types);
     body.sheet.instruction("", format_args!("{{"));
-    let names: Vec<_> = (0..lowering.slots.len()).map(|index| format!("param{index}")).collect();
+    let names: Vec<_> = (0..lowering.slots.len())
+        .map(|index| ["param", itoa::Buffer::new().format(index)].concat())
+        .collect();
     for (slot, name) in lowering.slots.iter().zip(&names) {
         declare(&mut body.sheet, slot, name, ";");
         body.accesses(slot, &slot.caller, name, detail);
@@ -127,7 +129,11 @@ impl Body {
             source(text);
             text.push(';');
         };
-        let line = self.sheet.compose(|text| _ = write!(text, "\t{}", access.op), Some(operands), "");
+        let opcode = |text: &mut String| {
+            text.push('\t');
+            access.op.write(text);
+        };
+        let line = self.sheet.compose(opcode, Some(operands), "");
         line.about(slot, access.offset, access.size).why = Some((access.why, access.offset));
     }
 

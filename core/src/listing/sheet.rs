@@ -53,11 +53,11 @@ impl Sheet {
     }
 
     pub fn plain(&mut self, text: Arguments<'_>) -> &mut Line {
-        self.line(format_args!(""), text, "")
+        self.compose(|_| {}, writer(text), "")
     }
 
     pub fn instruction(&mut self, head: &str, operands: Arguments<'_>) -> &mut Line {
-        self.line(format_args!("\t{head}"), operands, "")
+        self.compose(|text| text.extend(["\t", head]), writer(operands), "")
     }
 
     pub fn comment(&mut self, text: &str) -> &mut Line {
@@ -66,9 +66,7 @@ impl Sheet {
 
     /// Only a comment may hold the user's text as it is.
     pub fn line(&mut self, head: Arguments<'_>, operands: Arguments<'_>, comment: &str) -> &mut Line {
-        let write = |text: &mut String| _ = text.write_fmt(operands);
-        let operands = (operands.as_str() != Some("")).then_some(write);
-        self.compose(|text| _ = text.write_fmt(head), operands, comment)
+        self.compose(|text| _ = text.write_fmt(head), writer(operands), comment)
     }
 
     /// Like `line`, for parts that write themselves, which is several times faster than formatting.
@@ -111,4 +109,8 @@ impl Sheet {
         self.text += &other.text;
         self.lines.append(&mut other.lines);
     }
+}
+
+fn writer(part: Arguments<'_>) -> Option<impl Fn(&mut String)> {
+    (part.as_str() != Some("")).then_some(move |text: &mut String| _ = text.write_fmt(part))
 }

@@ -183,13 +183,32 @@ pub(crate) enum Op {
 }
 
 impl Op {
+    pub fn write(self, text: &mut String) {
+        match self {
+            Self::Ptx { is_store, .. } => *text += if is_store { "st.param." } else { "ld.param." },
+            Self::Gcn { family, .. } => text.extend([family, "_load_"]),
+        }
+        self.write_suffix(text);
+    }
+
     /// What sets it apart from its siblings: `v2.f32`, `dwordx2`.
-    pub fn suffix(self) -> impl std::fmt::Display {
-        std::fmt::from_fn(move |out| match self {
-            Self::Ptx { lanes: 1, class, bits, .. } => write!(out, "{class}{bits}"),
-            Self::Ptx { lanes, class, bits, .. } => write!(out, "v{lanes}.{class}{bits}"),
-            Self::Gcn { width, .. } => out.write_str(width),
-        })
+    pub fn suffix(self) -> String {
+        let mut text = String::new();
+        self.write_suffix(&mut text);
+        text
+    }
+
+    fn write_suffix(self, text: &mut String) {
+        match self {
+            Self::Ptx { lanes, class, bits, .. } => {
+                if lanes > 1 {
+                    text.extend(["v", itoa::Buffer::new().format(lanes), "."]);
+                }
+                text.push(class);
+                *text += itoa::Buffer::new().format(bits);
+            }
+            Self::Gcn { width, .. } => *text += width,
+        }
     }
 
     /// It goes through vector memory, although every lane reads the same bytes.
@@ -201,12 +220,9 @@ impl Op {
 /// The mnemonic.
 impl std::fmt::Display for Op {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Ptx { is_store: true, .. } => out.write_str("st.param."),
-            Self::Ptx { is_store: false, .. } => out.write_str("ld.param."),
-            Self::Gcn { family, .. } => write!(out, "{family}_load_"),
-        }?;
-        self.suffix().fmt(out)
+        let mut text = String::with_capacity(24);
+        self.write(&mut text);
+        out.write_str(&text)
     }
 }
 

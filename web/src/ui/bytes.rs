@@ -37,7 +37,7 @@ pub fn column(state: State) -> AnyView {
             {nothing}
             {part(comparison::verdict)}
             {diagram::diagram(state)}
-            {part(legend::legend)}
+            {legend::legend(state)}
             {part(remarks)}
         </div>
     }

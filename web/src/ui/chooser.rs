@@ -41,15 +41,17 @@ pub fn chooser(state: State, side: usize) -> AnyView {
         })
     };
     let search = move || {
-        (total.get() > Some(SEARCHABLE)).then(|| view! {
-        <input
-            type="search"
-            aria-label="Search the functions"
-            placeholder=format!("Search {} functions", total.get().unwrap_or(0))
-            prop:value=move || state.viewport.with(|viewport| viewport.searches[side].clone())
-            on:input=move |event| state.look(|viewport| viewport.searches[side] = event_target_value(&event))
-        />
-    })
+        let total = total.get().filter(|&total| total > SEARCHABLE)?;
+        let input = move |event| state.look(|viewport| viewport.searches[side] = event_target_value(&event));
+        Some(view! {
+            <input
+                type="search"
+                aria-label="Search the functions"
+                placeholder=format!("Search {total} functions")
+                prop:value=move || state.viewport.with(|viewport| viewport.searches[side].clone())
+                on:input=input
+            />
+        })
     };
     let label = move || selected().map_or("Choose a function".to_owned(), |entry| entry.label);
     let has_choice = Memo::new(move |_| total.get() > Some(1));

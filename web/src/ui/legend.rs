@@ -10,35 +10,51 @@ use crate::state::{Focus, State};
 
 const MOST_ROWS: usize = 100;
 
-pub fn legend(state: State, drawing: &Drawing) -> AnyView {
-    let arguments = &drawing.diagram.legend;
-    let is_placed = arguments.iter().any(|argument| !argument.place.is_empty());
-    let place =
-        if drawing.diagram.sections.iter().all(|section| section.title.is_empty()) { "Offset" } else { "In" };
-    let rows = arguments
-        .iter()
-        .take(MOST_ROWS)
-        .enumerate()
-        .map(|(index, argument)| row(state, &drawing.name, index, argument));
-    let rest = (arguments.len() > MOST_ROWS)
-        .then(|| widgets::paragraph("remarks", "The JSON export lists the rest."));
-    let table = view! {
-        <table class="legend">
-            <thead>
-                <tr>
-                    <th>"Name"</th>
-                    <th>"Type"</th>
-                    <th class="number"><span class:unseen=!is_placed>{place}</span></th>
-                    <th class="number">"Size"</th>
-                    <th class="number optional">"Align"</th>
-                    <th><span class="unseen">"Marks"</span></th>
-                </tr>
-            </thead>
-            <tbody>{rows.collect_view()}</tbody>
-        </table>
-        {rest}
+/// Only the rows that a keystroke changes are drawn again.
+pub fn legend(state: State) -> AnyView {
+    let frame = Memo::new(move |_| {
+        state.drawing.with(|drawing| {
+            let Drawing { name, diagram, .. } =
+                drawing.as_ref().filter(|own| !own.diagram.legend.is_empty())?;
+            let is_placed = diagram.legend.iter().any(|argument| !argument.place.is_empty());
+            let has_sections = diagram.sections.iter().any(|section| !section.title.is_empty());
+            Some((name.clone(), diagram.legend.len(), is_placed, has_sections))
+        })
+    });
+    let table = move || {
+        let (function, count, is_placed, has_sections) = frame.get()?;
+        let rows = (0..count.min(MOST_ROWS)).map(|index| live_row(state, function.clone(), index));
+        let place = if has_sections { "In" } else { "Offset" };
+        let rest =
+            (count > MOST_ROWS).then(|| widgets::paragraph("remarks", "The JSON export lists the rest."));
+        Some(view! {
+            <table class="legend">
+                <thead>
+                    <tr>
+                        <th>"Name"</th>
+                        <th>"Type"</th>
+                        <th class="number"><span class:unseen=!is_placed>{place}</span></th>
+                        <th class="number">"Size"</th>
+                        <th class="number optional">"Align"</th>
+                        <th><span class="unseen">"Marks"</span></th>
+                    </tr>
+                </thead>
+                <tbody>{rows.collect_view()}</tbody>
+            </table>
+            {rest}
+        })
     };
-    (!arguments.is_empty()).then_some(table).into_any()
+    table.into_any()
+}
+
+fn live_row(state: State, function: String, index: usize) -> AnyView {
+    let argument = Memo::new(move |_| {
+        let mut argument =
+            state.drawing.with(|drawing| drawing.as_ref()?.diagram.legend.get(index).cloned())?;
+        argument.source = None;
+        Some(argument)
+    });
+    (move || argument.get().map(|argument| row(state, &function, index, &argument))).into_any()
 }
 
 fn row(state: State, function: &str, index: usize, argument: &Argument) -> AnyView {

@@ -1,5 +1,9 @@
 //! Reads a function up to its body: `define`, `declare` or a bare signature.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
 use super::lexer::{Cursor, Kind, Token, unquote};
 use super::types::{self, Form, Resolver, Syntax};
 use crate::diag::{Diagnostic, Fallible, Span, excerpt, fail};
@@ -50,9 +54,8 @@ const BEFORE_RESULT: &str = "define declare external linkonce linkonce_odr weak 
     available_externally appending dso_local dso_preemptable default hidden protected dllimport dllexport ccc \
     fastcc coldcc tailcc swiftcc swifttailcc ptx_device spir_func preserve_mostcc preserve_allcc preserve_nonecc";
 
-fn listed(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|entry| entry == word)
-}
+static INERT_WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| INERT.split(' ').collect());
+static WORDS_BEFORE_RESULT: LazyLock<FxHashSet<&str>> = LazyLock::new(|| BEFORE_RESULT.split(' ').collect());
 
 #[derive(Default)]
 struct Attributes<'a> {
@@ -77,7 +80,7 @@ impl<'a> Attributes<'a> {
             "noalias" => self.no_alias = true,
             "align" | "alignstack" | "byval" | "byref" | "sret" => {}
             _ if token.kind == Kind::Text => self.grid_constant |= token.text == "\"nvvm.grid_constant\"",
-            word if token.kind == Kind::Word && !types::starts_type(&token) && listed(INERT, word) => {}
+            word if token.kind == Kind::Word && INERT_WORDS.contains(word) => {}
             _ => return Ok(false),
         }
         cursor.take();
@@ -204,7 +207,7 @@ impl<'a> Header<'a> {
                     self.signature.is_kernel =
                         number.is_ok_and(|number| KERNEL_CONVENTION_NUMBERS.contains(&number));
                 }
-                word if listed(BEFORE_RESULT, word) || cursor.next.kind == Kind::Metadata => {}
+                word if WORDS_BEFORE_RESULT.contains(word) || cursor.next.kind == Kind::Metadata => {}
                 _ => return cursor.unexpected("a result type, such as `void`"),
             }
             cursor.take();
