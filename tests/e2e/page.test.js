@@ -132,6 +132,8 @@ test("huge arguments and huge modules keep the page small", async () => {
 
 test("a panic in the worker leaves the text and a message", async () => {
   const page = await open(browser, site.url);
+  // Until the address is written, the worker has a question of the page's own to come.
+  await page.waitForURL(/#./);
   await page.workers()[0].evaluate(() => (self.onmessage = () => self.postMessage({ error: "RuntimeError: unreachable" })));
   await paste(page, "void fatal(i32)");
   await page.getByText("Your text is safe").waitFor();
@@ -140,13 +142,23 @@ test("a panic in the worker leaves the text and a message", async () => {
 });
 
 test("keystrokes are answered on the page's thread, where a panic is as harmless", async () => {
-  const page = await open(browser, site.url, { serviceWorkers: "block" });
+  const page = await open(browser, site.url);
   await paste(page, "void k(i32)");
-  await page.keyboard.press("Home");
-  for (let step = 0; step < "void k".length; step++) await page.keyboard.press("ArrowRight");
   // The first instance that is started for keystrokes traps.
-  const trap = "export default () => {}; export const answer = () => { throw new Error('trap'); };";
-  await page.route("**/argscope-web-*.js", (route) => route.fulfill({ contentType: "text/javascript", body: trap }), { times: 1 });
+  await page.addInitScript(() => {
+    const { instantiate } = WebAssembly;
+    WebAssembly.instantiate = async (module, imports) => {
+      WebAssembly.instantiate = instantiate;
+      const answer = () => {
+        throw new WebAssembly.RuntimeError("trap");
+      };
+      return { module, instance: { exports: { ...(await instantiate(module, imports)).exports, answer } } };
+    };
+  });
+  await page.reload();
+  await settled(page);
+  await page.locator(".cm-content").press("Home");
+  for (let step = 0; step < "void k".length; step++) await page.keyboard.press("ArrowRight");
   const message = page.getByText("Your text is safe");
   for (let tries = 0; tries < 50 && !(await message.isVisible()); tries++) {
     await page.keyboard.press("x");

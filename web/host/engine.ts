@@ -41,7 +41,8 @@ export class Engine {
   static script = "";
   private readonly glue = document.querySelector<HTMLLinkElement>("link[rel=modulepreload]")?.href ?? "";
   private worker?: Worker;
-  private local?: Promise<Glue>;
+  private local?: Glue;
+  private localStart?: Promise<unknown>;
   private localStarts = 0;
   private isDocumentLocal = false;
   private last = { bytes: 0, ms: Infinity };
@@ -54,32 +55,29 @@ export class Engine {
     const answer = this.queue.then(() => this.route(question, hasDocument));
     this.queue = answer.catch(() => {
       this.worker?.terminate();
-      this.worker = this.local = undefined;
-      this.last.ms = Infinity;
+      this.worker = this.local = this.localStart = undefined;
     });
-    return answer;
+    return answer.catch((error: unknown) => Promise.reject(String(error)));
   }
 
   /** A question without a document goes to the instance that has the last one. */
   private async route(question: Uint8Array, hasDocument: boolean): Promise<Uint8Array> {
     const [bytes, begun] = [question.length, performance.now()];
+    const local = bytes < SHORT_BYTES ? this.local : undefined;
     if (hasDocument) {
-      this.isDocumentLocal = this.last.ms < QUICK_MS && Math.abs(bytes - this.last.bytes) <= KEYSTROKE_BYTES;
-      this.isDocumentLocal &&= bytes < SHORT_BYTES;
+      const isKeystroke = Math.abs(bytes - this.last.bytes) <= KEYSTROKE_BYTES;
+      this.isDocumentLocal = local !== undefined && isKeystroke && this.last.ms < QUICK_MS;
     }
-    const answer = await (this.isDocumentLocal && bytes < SHORT_BYTES ? this.answerHere(question) : this.send(question));
+    const answer = local && this.isDocumentLocal ? local.answer(question) : await this.send(question);
     if (hasDocument) this.last = { bytes, ms: performance.now() - begun };
+    this.localStart ??= this.startLocal();
     return answer;
   }
 
-  private async answerHere(question: Uint8Array): Promise<Uint8Array> {
-    // Each fragment gives a new instance of the same cached file.
-    this.local ??= start({ glue: `${this.glue}#${++this.localStarts}`, module: this.module });
-    try {
-      return (await this.local).answer(question);
-    } catch (error) {
-      return Promise.reject(String(error));
-    }
+  /** Each fragment gives a new instance of the same cached file. Without one, the worker answers everything. */
+  private async startLocal(): Promise<void> {
+    const glue = `${this.glue}#${++this.localStarts}`;
+    this.local = await start({ glue, module: this.module }).catch(() => undefined);
   }
 
   private send(question: Uint8Array): Promise<Uint8Array> {
