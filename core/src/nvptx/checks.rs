@@ -47,30 +47,8 @@ pub(super) fn leaves(
     let mut crash = None;
     for leaf in leaves {
         let (vt, is_vector) = (Vt::of(types, leaf.ty), matches!(types[leaf.ty], Type::Vector { .. }));
-        let is_odd = !vt.bits.is_power_of_two() || (2..8).contains(&vt.bits);
-        if is_vector && (is_odd || vt.bits == 1 || vt.bits > 64) {
-            lowering.approximate = Some("vectors with lanes of an unusual width are not modelled exactly");
-        }
-        if rules.packs_pairs && vt.bits == 32 && !vt.lanes.is_power_of_two() && leaf.offset % 8 != 0 {
-            lowering.approximate = Some("how lanes pair up in a misaligned odd vector is not modelled");
-        }
-        if rules.splitting == Splitting::SmallLanes
-            && (vt.bits, vt.lanes) == (8, 2)
-            && leaf.ty != param.ty
-            && param.in_memory().is_none()
-        {
-            lowering.approximate = Some("this release can read past a `<2 x i8>` within an aggregate");
-        }
-        if is_odd
-            && param.origin == Origin::Result
-            && types.align(param.ty).at(leaf.offset) < types.align(leaf.ty)
-        {
-            lowering.approximate =
-                Some("which spare bytes of a misaligned odd integer move is not modelled exactly");
-        }
-        if is_odd && leaf.ty != param.ty && !rules.plain_memory_accesses {
-            lowering.approximate = Some("odd integers within aggregates are modelled on LLVM 22");
-        }
+        let is_odd = is_odd(vt);
+        lowering.approximate = doubt(types, rules, param, *leaf).or(lowering.approximate);
         let crashes = match rules.splitting {
             Splitting::Registers => false,
             _ if param.in_memory().is_some() && is_kernel => false,
@@ -94,4 +72,31 @@ pub(super) fn leaves(
             .push(Diagnostic::warning("llc-crashes", param.span, message).with_help("LLVM 22 compiles it"));
         lowering.approximate = Some("llc crashes on it");
     }
+}
+
+fn is_odd(vt: Vt) -> bool {
+    !vt.bits.is_power_of_two() || (2..8).contains(&vt.bits)
+}
+
+/// Why the accesses to this leaf may differ from llc's.
+fn doubt(types: &Types, rules: &Ptx, param: &Param, leaf: Leaf) -> Option<&'static str> {
+    let (vt, is_vector) = (Vt::of(types, leaf.ty), matches!(types[leaf.ty], Type::Vector { .. }));
+    let is_misaligned = types.align(param.value_type()).at(leaf.offset) < types.align(leaf.ty);
+    let is_member = leaf.ty != param.ty;
+    let has_small_lanes = is_vector && vt.bits <= 16 && rules.splitting == Splitting::SmallLanes;
+    Some(if is_vector && (is_odd(vt) || vt.bits == 1 || vt.bits > 64) {
+        "vectors with lanes of an unusual width are not modelled exactly"
+    } else if is_odd(vt) && is_member && !rules.plain_memory_accesses {
+        "odd integers within aggregates are modelled on LLVM 22"
+    } else if is_odd(vt) && is_misaligned && param.origin == Origin::Result {
+        "which spare bytes of a misaligned odd integer move is not modelled exactly"
+    } else if rules.packs_pairs && vt.bits == 32 && !vt.lanes.is_power_of_two() && is_misaligned {
+        "how lanes pair up in a misaligned odd vector is not modelled"
+    } else if has_small_lanes && is_misaligned {
+        "misaligned vectors of small lanes are modelled on LLVM 22"
+    } else if has_small_lanes && vt.total_bits() == 16 && is_member && param.in_memory().is_none() {
+        "this release can read past a `<2 x i8>` within an aggregate"
+    } else {
+        return None;
+    })
 }

@@ -130,6 +130,14 @@ fn the_hosts_view_is_checked() {
 }
 
 #[test]
+fn packing_on_windows_spares_only_built_in_types_that_state_an_alignment() {
+    for (name, size) in [("double3", 25), ("float1", 5), ("dim3", 13), ("cudaExtent", 25), ("float2", 16)] {
+        let text = format!("#pragma pack(1)\nstruct S {{ char c; {name} v; }};\n__global__ void k(S s) {{}}");
+        assert_eq!(first_slots(&text, "--host windows --compiler clang"), format!("0+{size}"), "{name}");
+    }
+}
+
+#[test]
 fn what_the_compilers_refuse() {
     for param in ["bool b", "size_t n", "float *p", "struct S s"] {
         only(

@@ -38,11 +38,13 @@ pub(super) fn definition(namespace: &str, name: &str, dialect: &Dialect) -> Opti
         ("cuda", "std") => {
             Some("namespace std { using namespace ::std; using ::thrust::complex; }".to_owned())
         }
-        ("cutlass", "half_t" | "bfloat16_t") => Some(format!("struct {name} {{ uint16_t storage; }};")),
+        ("cutlass", "half_t" | "bfloat16_t") => {
+            Some(format!("struct alignas(2) {name} {{ uint16_t storage; }};"))
+        }
         ("cutlass", "float_e4m3_t" | "float_e5m2_t") => {
             Some(format!("struct {name} {{ uint8_t storage; }};"))
         }
-        ("at" | "c10", "Half" | "BFloat16") => Some(format!("struct {name} {{ uint16_t x; }};")),
+        ("at" | "c10", "Half" | "BFloat16") => Some(format!("struct alignas(2) {name} {{ uint16_t x; }};")),
         ("std" | "thrust", _) => library(name, namespace).map(str::to_owned),
         _ => None,
     }
@@ -94,14 +96,17 @@ fn vector(name: &str, dialect: &Dialect) -> Option<String> {
         } else {
             size
         };
-    let natural = if count == 3 { size } else { size * count };
-    let align = stated.map_or(if is_nvidia { natural.min(16) } else { natural }, |stated| stated.1);
+    let natural = if is_nvidia { (size * count).min(16) } else { size * count };
+    // On Windows a stated alignment survives packing, so it is stated only where the headers do.
+    let align = stated.map(|stated| stated.1).or((count % 2 == 0).then_some(natural));
+    let align = align.map(|bytes| format!("alignas({bytes})")).unwrap_or_default();
     let members = format!("{lane} {};", ["x", "y", "z", "w"][..count as usize].join(", "));
     // HIP keeps the lanes in a union in a base class, which decides how a device function takes them.
     Some(match is_nvidia {
-        true => format!("struct alignas({align}) {name} {{ {members} }};"),
+        true => format!("struct {align} {name} {{ {members} }};"),
         false => format!(
-            "struct alignas({align}) {name}_base {{ union {{ struct {{ {members} }}; {lane} data[{count}]; }}; }}; struct {name} : {name}_base {{}};"
+            "struct {align} {name}_base {{ union {{ struct {{ {members} }}; {lane} data[{count}]; }}; }}; \
+             struct {name} : {name}_base {{}};"
         ),
     })
 }
@@ -109,6 +114,7 @@ fn vector(name: &str, dialect: &Dialect) -> Option<String> {
 fn runtime(name: &str, dialect: &Dialect) -> Option<String> {
     let alias = |target: &str| Some(format!("typedef {target} {name};"));
     let record = |align: u32, members: &str| Some(format!("struct alignas({align}) {name} {{ {members} }};"));
+    let plain = |members: &str| Some(format!("struct {name} {{ {members} }};"));
     let is_nvidia = dialect.target.gpu.is_nvidia();
     let copied = if is_nvidia { format!("{name}(const {name} &);") } else { String::new() };
     let stem = ["__nv_", "__hip_", "cuda", "hip", "CU", "cu"]
@@ -116,12 +122,12 @@ fn runtime(name: &str, dialect: &Dialect) -> Option<String> {
         .find_map(|prefix| name.strip_prefix(prefix))
         .unwrap_or_default();
     match (name, stem) {
-        ("dim3", _) => record(4, "unsigned int x, y, z; dim3(unsigned int = 1);"),
+        ("dim3", _) => plain("unsigned int x, y, z; dim3(unsigned int = 1);"),
         ("half", _) => alias("__half"),
         ("half2", _) => alias("__half2"),
         ("nv_bfloat16" | "nv_bfloat162", _) => alias(&format!("__{name}")),
         // In HIP the bits share a union with `_Float16`, so the struct is not unwrapped.
-        ("__half", _) if !is_nvidia => record(2, "union { _Float16 data; unsigned short __x; };"),
+        ("__half", _) if !is_nvidia => plain("union { _Float16 data; unsigned short __x; };"),
         ("__half" | "__half_raw", _) | (_, "bfloat16" | "bfloat16_raw") => record(2, "unsigned short __x;"),
         ("__half2", _) => record(4, &format!("__half x, y; {copied}")),
         (_, "bfloat162") => record(4, &format!("{} x, y; {copied}", name.trim_end_matches('2'))),
@@ -151,9 +157,9 @@ fn runtime(name: &str, dialect: &Dialect) -> Option<String> {
             | "stream" | "event",
         ) => alias("void *"),
         (_, "Error_t") => alias("int"),
-        (_, "Extent") => record(8, "size_t width, height, depth;"),
-        (_, "Pos") => record(8, "size_t x, y, z;"),
-        (_, "PitchedPtr") => record(8, "void *ptr; size_t pitch, xsize, ysize;"),
+        (_, "Extent") => plain("size_t width, height, depth;"),
+        (_, "Pos") => plain("size_t x, y, z;"),
+        (_, "PitchedPtr") => plain("void *ptr; size_t pitch, xsize, ysize;"),
         _ => None,
     }
 }
