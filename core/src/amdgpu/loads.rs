@@ -31,6 +31,8 @@ pub(super) struct Load {
     pub live: u64,
     /// It is an IR instruction of its own, not a leaf of an aggregate load, so IR passes see it.
     pub is_whole_instruction: bool,
+    /// Its IR type is a vector, even if of one lane.
+    pub is_vector: bool,
     /// The vectoriser made it.
     pub is_joined: bool,
     pub why: Why,
@@ -39,7 +41,16 @@ pub(super) struct Load {
 impl Load {
     fn new(offset: u64, vt: Vt, is_whole_instruction: bool) -> Self {
         let (known, live) = ((offset, SEGMENT_ALIGN.at(offset)), vt.bytes());
-        Self { offset, vt, known, live, is_whole_instruction, is_joined: false, why: Why::Alone }
+        Self {
+            offset,
+            vt,
+            known,
+            live,
+            is_whole_instruction,
+            is_vector: vt.lanes > 1,
+            is_joined: false,
+            why: Why::Alone,
+        }
     }
 
     fn enclosing_dword(offset: u64, is_whole_instruction: bool) -> Self {
@@ -110,7 +121,11 @@ pub(super) fn plan(
                     Load { known, ..Load::new(offset + leaf.offset, Vt::of(types, leaf.ty), false) }
                 }));
             }
-            _ => loads.push(whole_argument(Vt::of(types, ty), offset)),
+            _ => {
+                let load = whole_argument(Vt::of(types, ty), offset);
+                let is_vector = matches!(types[ty], Type::Vector { .. }) && types.bits(ty) >= 32;
+                loads.push(Load { is_vector, ..load });
+            }
         }
     }
     let loads = vectorize::run(loads, rules, chip.allows_misaligned())
@@ -127,6 +142,9 @@ pub(super) fn plan(
         }
         if !chip.allows_misaligned() && load.vt.bytes() > 4 && load.align_at(load.offset) < Align::DWORD {
             lowering.approximate = Some("how wide misaligned loads are split without HSA is not modelled");
+        }
+        if !rules.greedy_vectorizer && !load.vt.bits.is_power_of_two() && !load.is_whole_instruction {
+            lowering.approximate = Some("odd integers within aggregates are modelled on later releases");
         }
         let stretch = if is_late { load.offset + 1 } else { 0 };
         scheduled

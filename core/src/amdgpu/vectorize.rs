@@ -10,15 +10,23 @@ const WIDEST: u64 = 64;
 const WIDEST_SMALL_LANES: u64 = 16;
 
 pub(super) fn run(loads: Vec<Load>, rules: &Amd, allows_misaligned: bool) -> Vec<Load> {
-    let (mut candidates, mut done): (Vec<_>, Vec<_>) = loads.into_iter().partition(is_candidate);
-    let class = |load: &Load| if rules.greedy_vectorizer { load.vt.bits } else { load.vt.total_bits() };
-    sort::by_key(&mut candidates, |load| [load.vt.bits.into(), class(load).into(), load.offset]);
+    let (mut candidates, mut done): (Vec<_>, Vec<_>) =
+        loads.into_iter().partition(|load| is_candidate(load, rules));
+    sort::by_key(&mut candidates, |load| [load.vt.bits.into(), load.offset]);
+    if !rules.greedy_vectorizer {
+        // The older pass chains one load of each address, and leaves the others as they are.
+        candidates.dedup_by(|twin, load| {
+            let is_twin = (twin.offset, twin.vt.bits) == (load.offset, load.vt.bits);
+            done.extend(is_twin.then_some(*twin));
+            is_twin
+        });
+    }
     let is_chained = |before: &Load, after: &Load| {
         let touches = after.offset == before.end()
             || (rules.vectorizes_overlaps
                 && after.offset < before.end()
                 && after.offset.abs_diff(before.offset).is_multiple_of(after.vt.times(1).bytes()));
-        touches && before.vt.bits == after.vt.bits && class(before) == class(after)
+        touches && before.vt.bits == after.vt.bits
     };
     for chain in candidates.chunk_by(is_chained) {
         if rules.greedy_vectorizer {
@@ -30,9 +38,11 @@ pub(super) fn run(loads: Vec<Load>, rules: &Amd, allows_misaligned: bool) -> Vec
     done
 }
 
-fn is_candidate(load: &Load) -> bool {
+fn is_candidate(load: &Load, rules: &Amd) -> bool {
     let widest = if load.vt.bits < 32 && load.vt.lanes > 1 { WIDEST_SMALL_LANES } else { WIDEST / 2 };
     load.is_whole_instruction
+        // The older pass takes a vector only if nothing uses it whole.
+        && (rules.greedy_vectorizer || !load.is_vector)
         && load.vt.bits >= 8
         && load.vt.bits.is_power_of_two()
         && load.vt.bytes() <= widest

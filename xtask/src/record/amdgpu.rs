@@ -8,7 +8,7 @@ use super::Job;
 use super::llc::Llc;
 
 /// The figures of the LLVM change that moved kernarg offsets to IR types, and rare shapes.
-const WRITTEN: [&str; 14] = [
+const WRITTEN: [&str; 16] = [
     "declare amdgpu_kernel void @nothing()",
     "declare amdgpu_kernel void @empty({})",
     "declare amdgpu_kernel void @flag(i8 addrspace(1)*, i1)",
@@ -19,6 +19,8 @@ const WRITTEN: [&str; 14] = [
     "declare amdgpu_kernel void @vector({i32, i64}, i8, {i32, i64}, i8, <4 x i32>)",
     "declare amdgpu_kernel void @half_dead_tail(i64, <2 x i32>, <3 x i32>)",
     "declare amdgpu_kernel void @dead_tail(i64, i64, i32, i64, <3 x i64>)",
+    "declare amdgpu_kernel void @vectors(<4 x float>, <4 x float>, i32, <1 x i32>)",
+    "declare amdgpu_kernel void @shared_dword(float, i16, half, i32)",
     "declare amdgpu_kernel void @bytes([112 x i8])",
     "declare amdgpu_kernel void @stated([112 x i8]) \"amdgpu-implicitarg-num-bytes\"=\"48\"",
     "declare amdgpu_kernel void @waived(i32, i8 addrspace(3)*) \"amdgpu-no-hostcall-ptr\" \"amdgpu-no-queue-ptr\" \"amdgpu-no-heap-ptr\"",
