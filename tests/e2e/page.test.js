@@ -61,6 +61,9 @@ test("advice, a missing type and a dead argument each take one step", async () =
   await page.locator(".summary", { hasText: "32 bytes" }).waitFor();
   await page.getByRole("button", { name: "unused" }).first().click();
   await page.locator(".line", { hasText: "[k_param_0]" }).waitFor({ state: "detached" });
+  await page.getByRole("button", { name: "unused", pressed: true }).click();
+  await page.locator(".line", { hasText: "[k_param_0]" }).waitFor();
+  assert.equal(await page.getByRole("button", { name: "unused", pressed: true }).count(), 0);
 });
 
 test("a compiled file is compared with its source, on the chosen GPU", async () => {

@@ -21,9 +21,11 @@ pub fn legend(state: State) -> AnyView {
             Some((name.clone(), diagram.legend.len(), is_placed, has_sections))
         })
     });
+    // A mark can change while its row does not, so the marks follow the options themselves.
+    let options = state.options(0);
     let table = move || {
         let (function, count, is_placed, has_sections) = frame.get()?;
-        let rows = (0..count.min(MOST_ROWS)).map(|index| live_row(state, function.clone(), index));
+        let rows = (0..count.min(MOST_ROWS)).map(|index| live_row(state, options, function.clone(), index));
         let place = if has_sections { "In" } else { "Offset" };
         let rest =
             (count > MOST_ROWS).then(|| widgets::paragraph("remarks", "The JSON export lists the rest."));
@@ -47,17 +49,17 @@ pub fn legend(state: State) -> AnyView {
     table.into_any()
 }
 
-fn live_row(state: State, function: String, index: usize) -> AnyView {
+fn live_row(state: State, options: Memo<Options>, function: String, index: usize) -> AnyView {
     let argument = Memo::new(move |_| {
         let mut argument =
             state.drawing.with(|drawing| drawing.as_ref()?.diagram.legend.get(index).cloned())?;
         argument.source = None;
         Some(argument)
     });
-    (move || argument.get().map(|argument| row(state, &function, index, &argument))).into_any()
+    (move || argument.get().map(|argument| row(state, options, &function, index, &argument))).into_any()
 }
 
-fn row(state: State, function: &str, index: usize, argument: &Argument) -> AnyView {
+fn row(state: State, options: Memo<Options>, function: &str, index: usize, argument: &Argument) -> AnyView {
     let Argument {
         name,
         type_name,
@@ -75,12 +77,13 @@ fn row(state: State, function: &str, index: usize, argument: &Argument) -> AnyVi
     let focus =
         link.map(|link| Focus { link, explanation: format!("{name}: {type_name}, size {size}. {passing}") });
     let out = match (can_be_out, lacks_pointee) {
-        (true, true) => Some(stored_type(state, selector.clone())),
-        (true, false) => Some(mark(state, "out", selector.clone(), |options| &mut options.out)),
+        (true, true) => Some(stored_type(state, options, selector.clone())),
+        (true, false) => Some(mark(state, options, "out", selector.clone(), |options| &mut options.out)),
         _ => None,
     };
     let passing = (!passing.is_empty()).then(|| widgets::paragraph("", &passing));
-    let unused = can_be_unused.then(|| mark(state, "unused", selector, |options| &mut options.unused));
+    let unused =
+        can_be_unused.then(|| mark(state, options, "unused", selector, |options| &mut options.unused));
     view! {
         <tr
             class:lit=move || link.is_some_and(|link| widgets::is_lit(state, link))
@@ -100,38 +103,31 @@ fn row(state: State, function: &str, index: usize, argument: &Argument) -> AnyVi
 
 fn mark(
     state: State,
+    options: Memo<Options>,
     label: &'static str,
     selector: String,
     list: fn(&mut Options) -> &mut Vec<String>,
 ) -> AnyView {
-    let is_on = list(&mut state.document.with_untracked(|document| document.main.request.options.clone()))
-        .contains(&selector);
-    widgets::toggle(
-        "button small",
-        label,
-        move || is_on,
-        move || {
-            state.edit_options(0, |options| {
-                list(options).retain(|old| *old != selector);
-                list(options).extend((!is_on).then(|| selector.clone()));
-            });
-        },
-    )
+    let own = selector.clone();
+    let is_on = Memo::new(move |_| list(&mut options.get()).contains(&own));
+    let flip = move || {
+        let added = (!is_on.get_untracked()).then(|| selector.clone());
+        state.edit_options(0, |options| {
+            list(options).retain(|old| *old != selector);
+            list(options).extend(added);
+        });
+    };
+    widgets::toggle("button small", label, move || is_on.get(), flip)
 }
 
 /// An opaque pointer does not say what is stored through it, so marking it takes a type.
-fn stored_type(state: State, selector: String) -> AnyView {
+fn stored_type(state: State, options: Memo<Options>, selector: String) -> AnyView {
     let (label, prefix) =
         (format!("Type stored through {selector}, to make it an out-argument"), selector + "=");
-    let current = state.document.with_untracked(|document| {
-        document
-            .main
-            .request
-            .options
-            .out
-            .iter()
-            .find_map(|mark| mark.strip_prefix(&prefix).map(str::to_owned))
-    });
+    let own = prefix.clone();
+    let value = move || {
+        options.get().out.iter().find_map(|mark| mark.strip_prefix(&own)).unwrap_or_default().to_owned()
+    };
     let change = move |event| {
         let ty = event_target_value(&event);
         state.edit_options(0, |options| {
@@ -139,6 +135,5 @@ fn stored_type(state: State, selector: String) -> AnyView {
             options.out.extend((!ty.trim().is_empty()).then(|| format!("{prefix}{ty}")));
         });
     };
-    let value = current.unwrap_or_default();
     view! { <input placeholder="out type" aria-label=label prop:value=value on:change=change /> }.into_any()
 }
