@@ -107,6 +107,15 @@ impl State {
         self.changed(false);
     }
 
+    pub fn open_draft(self) {
+        spawn_local(async move {
+            match address::draft().await {
+                Some(document) => self.open(Opening { document, is_visiting: false, problem: None }),
+                None => self.notify("You have no draft yet."),
+            }
+        });
+    }
+
     fn loaded(self) {
         self.inner.update_value(|inner| inner.is_fresh = true);
         self.viewport

@@ -43,7 +43,6 @@ fn toggle_comparison(state: State) {
 }
 
 fn gallery(state: State) -> AnyView {
-    let open = move |document| state.open(Opening { document, is_visiting: false, problem: None });
     let entry = |example: &'static Example| {
         widgets::choice(
             example.title.to_owned(),
@@ -55,15 +54,10 @@ fn gallery(state: State) -> AnyView {
     let group = |examples: &'static [Example]| {
         view! { <h2>{examples[0].group}</h2> {examples.iter().map(entry).collect_view()} }
     };
-    let draft = move || {
-        spawn_local(async move {
-            address::draft().await.map_or_else(|| state.notify("You have no draft yet."), open)
-        })
-    };
     view! {
         {examples::ALL.chunk_by(|a, b| a.group == b.group).map(group).collect_view()}
         <h2>"Your own"</h2>
-        {widgets::choice("My draft".to_owned(), String::new(), false, Rc::new(draft))}
+        {widgets::choice("My draft".to_owned(), String::new(), false, Rc::new(move || state.open_draft()))}
         {super::source::file_chooser(state, 0, "choice")}
     }
     .into_any()

@@ -1,21 +1,11 @@
 //! Messages under the header.
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 
 use super::widgets;
-use crate::address::{self, Opening};
 use crate::state::State;
 
 pub fn notices(state: State) -> AnyView {
-    let back_to_draft = move || {
-        spawn_local(async move {
-            address::draft()
-                .await
-                .into_iter()
-                .for_each(|document| state.open(Opening { document, is_visiting: false, problem: None }));
-        })
-    };
     let adopt = move || {
         state.is_visiting.set(false);
         state.edit(|_| {});
@@ -25,7 +15,7 @@ pub fn notices(state: State) -> AnyView {
             view! {
                 <p class="notice">
                     "This is not your draft, which is kept as you left it."
-                    {widgets::button("button small", "Back to my draft", back_to_draft)}
+                    {widgets::button("button small", "Back to my draft", move || state.open_draft())}
                     {widgets::button("button small", "Make this my draft", adopt)}
                 </p>
             }
