@@ -13,48 +13,33 @@
 //! assert_eq!(kernel.params[1].offset, Some(8));
 //! ```
 
-mod advise;
-mod amdgpu;
-mod classify;
-pub mod compare;
-mod datalayout;
-pub mod decode;
-mod diag;
-mod driver;
-mod flatten;
-mod folded;
-mod front;
-mod ir;
-mod layout;
-mod limits;
-mod listing;
-mod nvptx;
-mod options;
-pub mod pack;
-pub mod permalink;
-mod plan;
-pub mod query;
-pub mod render;
-mod report;
-mod resolve;
-mod rules;
-mod shape;
-mod sort;
-mod source;
-mod target;
-mod unit;
-mod units;
+// In the order of the flow: each imports only from those above it.
+mod base;
 
-pub use diag::{Diagnostic, Severity};
-pub use front::binary::{is_binary, read_binary};
-pub use limits::INPUT_BYTES;
-pub use options::{
+mod model;
+
+mod abi;
+
+mod read;
+
+mod report;
+
+mod tools;
+
+mod view;
+
+pub use base::diagnostics::{Diagnostic, Severity};
+pub use base::limits::INPUT_BYTES;
+pub use base::options::{
     Choice, CodeObject, Compiler, File, Host, Includes, KernargLowering, Language, Options, Os, Pointers,
     Release, Request, Toolkit,
 };
+pub use base::target::{is_target, targets};
+pub use model::unit::Kind;
+pub use read::binary::{is_binary, read_binary};
 pub use report::{Field, Function, HiddenArgument, Param, Report};
-pub use target::{is_target, targets};
-pub use unit::Kind;
+pub use tools::{compare, decode, pack};
+pub use view::{permalink, query, render};
 
 /// Answers a request. Whatever is wrong with it is among the report's diagnostics.
 pub fn analyze(request: &Request) -> Report {
@@ -63,9 +48,9 @@ pub fn analyze(request: &Request) -> Report {
 
 /// Like [`analyze`], and asks `includes` for the included files that the request does not hold.
 pub fn analyze_with(request: &Request, includes: Includes<'_>) -> Report {
-    let mut report = driver::run(request, includes);
-    let notes = advise::notes(request, includes, &report);
+    let mut report = report::driver::run(request, includes);
+    let notes = tools::advise::notes(request, includes, &report);
     report.diagnostics.extend(notes);
-    driver::locate(&mut report, &request.text);
+    report::driver::locate(&mut report, &request.text);
     report
 }

@@ -2,14 +2,16 @@
 
 use super::fields::FieldLists;
 use super::{Function, HiddenArgument, Lowered, Param};
-use crate::diag::Diagnostic;
-use crate::ir::{self, Float, Origin, Passing, Signature, Type, Types};
-use crate::plan::{Lowering, Slot};
-use crate::rules::Rules;
-use crate::sort;
-use crate::target::Target;
-use crate::unit::{self, Backing, Placement, Value};
-use crate::{amdgpu, flatten, nvptx};
+use crate::abi::amdgpu;
+use crate::abi::flatten;
+use crate::abi::nvptx;
+use crate::abi::plan::{Lowering, Slot};
+use crate::abi::rules::Rules;
+use crate::base::diagnostics::Diagnostic;
+use crate::base::sort;
+use crate::base::target::Target;
+use crate::model::ir::{self, Float, Origin, Passing, Signature, Type, Types};
+use crate::model::unit::{self, Backing, Placement, Value};
 
 pub(crate) fn build(
     functions: Vec<unit::Function>,

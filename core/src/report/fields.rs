@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Field;
-use crate::limits;
-use crate::shape::{Form, Shape, join};
+use crate::base::limits;
+use crate::model::shape::{Form, Shape, join};
 
 /// Lists are shared: a module passes the same few structs to many functions.
 #[derive(Default)]

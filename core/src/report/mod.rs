@@ -1,7 +1,9 @@
 //! The answer: the public, serialisable model.
 
 mod build;
+pub(crate) mod driver;
 mod fields;
+mod resolve;
 
 use std::sync::Arc;
 
@@ -9,14 +11,14 @@ use serde::Serialize;
 
 pub(crate) use build::build;
 
-use crate::diag::{Diagnostic, Severity, Span};
-use crate::ir::{Signature, Types};
-use crate::options::{Choice, Compiler, File, Host, Language, Release};
-use crate::plan::Lowering;
-use crate::shape::{Node, Shape};
-use crate::target::Target;
-use crate::unit::Kind;
-use crate::units::BitRange;
+use crate::abi::plan::Lowering;
+use crate::base::diagnostics::{Diagnostic, Severity, Span};
+use crate::base::options::{Choice, Compiler, File, Host, Language, Release};
+use crate::base::target::Target;
+use crate::base::units::BitRange;
+use crate::model::ir::{Signature, Types};
+use crate::model::shape::{Node, Shape};
+use crate::model::unit::Kind;
 
 /// Everything that is known about one input under one toolchain. It serialises to the JSON format.
 #[derive(Serialize)]
@@ -262,6 +264,6 @@ pub struct HiddenArgument {
 impl HiddenArgument {
     /// What the launcher must put in it.
     pub fn meaning(&self) -> String {
-        crate::amdgpu::hidden::meaning(&self.kind)
+        crate::abi::amdgpu::hidden::meaning(&self.kind)
     }
 }

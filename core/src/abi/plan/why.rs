@@ -1,0 +1,162 @@
+//! The reasons behind accesses, and their words.
+
+use std::fmt;
+
+use super::Vt;
+use crate::base::units::Align;
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(crate) enum Why {
+    /// So many pieces in one PTX access, and what kept it from taking more.
+    Group { pieces: u32, limit: Limit },
+    /// Part of a value that is less aligned than its size.
+    Misaligned { size: u64, align: Align },
+    /// A misaligned store that LLVM 8 does not split.
+    KeptMisaligned { align: Align },
+    /// Part of an integer whose width is no power of two.
+    OddWidth { bits: u32 },
+    /// A small integer that a device function passes as 32 bits.
+    Extended { bits: u32 },
+    /// A `signext` byte.
+    SignedByte,
+    /// The body's own load from a `byval` parameter.
+    InPlace,
+    /// The first of the bytes that a loop copies.
+    CopyLoop,
+    /// LLVM 8 copies a `byval` without merging.
+    CopiedSingly,
+    /// Two small copies of a `byval`, merged.
+    PairedCopies,
+    /// One value, with no neighbour to join.
+    Alone,
+    /// Something under 4 bytes, read from the dword around it.
+    EnclosingDword { shift: u32 },
+    /// The load/store vectoriser joined this many neighbours.
+    Vectorized { loads: u32 },
+    /// The machine's load merger joined this many scalar loads.
+    Merged { loads: u32 },
+    /// It reads past the value, as there is no load of the exact size.
+    Widened { from: u64 },
+    /// Part of a value that no single load can hold.
+    Split { size: u64 },
+    /// Scalar memory cannot read this.
+    VectorMemory { size: u64, align: Align },
+}
+
+/// What ends a group of pieces.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(crate) enum Limit {
+    Widest,
+    FourLanes,
+    /// There are not enough pieces left for the next size.
+    End {
+        left: u32,
+    },
+    NextType {
+        next: Vt,
+        own: Vt,
+    },
+    Gap,
+    ParamAlign {
+        align: Align,
+        wanted: u64,
+    },
+    Offset {
+        wanted: u64,
+    },
+}
+
+impl Why {
+    /// In words, for the access at `offset`.
+    pub fn at(self, offset: u64) -> impl fmt::Display {
+        fmt::from_fn(move |out| match self {
+            Self::Group { pieces: 1, limit } => write!(out, "Moved alone because {}.", limit.at(offset)),
+            Self::Group { pieces, limit } => write!(
+                out,
+                "{pieces} adjacent, aligned pieces of one type move together. No more join because {}.",
+                limit.at(offset)
+            ),
+            Self::Misaligned { size, align } => {
+                write!(
+                    out,
+                    "Part of a {size}-byte value that is split because it is aligned only to {}.",
+                    align.bytes()
+                )
+            }
+            Self::KeptMisaligned { align } => {
+                write!(
+                    out,
+                    "Aligned only to {}, but this release does not split it. It can fault.",
+                    align.bytes()
+                )
+            }
+            Self::OddWidth { bits } => write!(out, "Part of an i{bits}, which is read in powers of two."),
+            Self::Extended { bits } => write!(out, "An i{bits} on its own is passed as 32 bits."),
+            Self::SignedByte => {
+                write!(out, "A signext byte is sign-extended into its 16-bit register as it is loaded.")
+            }
+            Self::InPlace => write!(
+                out,
+                "A byval is read where it lies, one field at a time, at the field's own alignment."
+            ),
+            Self::CopyLoop => write!(
+                out,
+                "A value of 128 bytes or more that is only copied is read by a loop, a byte at a time."
+            ),
+            Self::CopiedSingly => write!(out, "This release copies a byval piece by piece, without merging."),
+            Self::PairedCopies => write!(out, "Two adjacent, aligned copies of one type were merged."),
+            Self::Alone => write!(out, "Loaded alone: no neighbouring load makes a wider one with it."),
+            Self::EnclosingDword { shift: 0 } => {
+                write!(out, "Scalar memory reads whole dwords, so this is the dword around the value.")
+            }
+            Self::EnclosingDword { shift } => {
+                write!(
+                    out,
+                    "Scalar memory reads whole dwords, so this is the dword around the value, then shifted right by {shift}."
+                )
+            }
+            Self::Vectorized { loads } => {
+                write!(out, "The vectoriser joined {loads} adjacent loads of one lane width.")
+            }
+            Self::Merged { loads } => {
+                write!(out, "{loads} adjacent scalar loads were merged after selection.")
+            }
+            Self::Widened { from } => {
+                write!(out, "There is no {from}-byte scalar load, so it reads on past the value.")
+            }
+            Self::Split { size } => write!(out, "Part of {size} bytes that no one load can read."),
+            Self::VectorMemory { size, align } => write!(
+                out,
+                "Scalar memory cannot read {} aligned to {}, so this uses vector memory, which is slower.",
+                crate::base::units::plural(size, "byte"),
+                align.bytes()
+            ),
+        })
+    }
+}
+
+impl Limit {
+    /// Why `wanted` bytes that are all there cannot be one access.
+    pub fn of_alignment(offset: u64, wanted: u64, align: Align) -> Self {
+        match wanted {
+            17.. => Self::Widest,
+            _ if offset.is_multiple_of(wanted) => Self::ParamAlign { align, wanted },
+            _ => Self::Offset { wanted },
+        }
+    }
+
+    fn at(self, offset: u64) -> impl fmt::Display {
+        fmt::from_fn(move |out| match self {
+            Self::Widest => write!(out, "16 bytes is the widest access"),
+            Self::FourLanes => write!(out, "an access takes at most 4 pieces"),
+            Self::End { left: 0 } => write!(out, "no piece follows"),
+            Self::End { left } => write!(out, "an access takes 2 or 4 pieces, and only {left} follows"),
+            Self::NextType { next, own } => write!(out, "a following piece is {next}, not {own}"),
+            Self::Gap => write!(out, "the pieces that follow are not adjacent"),
+            Self::ParamAlign { align, wanted } => {
+                write!(out, "the parameter is aligned to {}, not {wanted}", align.bytes())
+            }
+            Self::Offset { wanted } => write!(out, "offset {offset} is not a multiple of {wanted}"),
+        })
+    }
+}

@@ -1,0 +1,11 @@
+//! What every other folder speaks in: sizes, places in the text, diagnostics, limits, options and GPUs.
+//!
+//! It imports nothing from the rest of the crate.
+
+pub(crate) mod diagnostics;
+pub(crate) mod folded;
+pub(crate) mod limits;
+pub(crate) mod options;
+pub(crate) mod sort;
+pub(crate) mod target;
+pub(crate) mod units;

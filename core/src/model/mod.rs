@@ -1,0 +1,9 @@
+//! What readers produce and everything else consumes: source types, IR types, shapes and units.
+//!
+//! These are plain data. How a toolchain lays them out and passes them is for `abi` to say.
+
+pub(crate) mod data_layout;
+pub(crate) mod ir;
+pub(crate) mod shape;
+pub(crate) mod source;
+pub(crate) mod unit;

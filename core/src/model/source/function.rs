@@ -1,0 +1,40 @@
+//! Kernels and device functions.
+
+use super::TypeId;
+use crate::base::diagnostics::Span;
+
+pub(crate) struct Function {
+    /// As written, with its template arguments.
+    pub(crate) name: String,
+    /// Its namespace or class with `::`, or nothing.
+    pub(crate) scope: String,
+    pub(crate) kind: FunctionKind,
+    /// The name's place, which also pairs the host pass's function with the device pass's.
+    pub(crate) span: Span,
+    /// The type of `this`, for a non-static member function.
+    pub(crate) this: Option<TypeId>,
+    pub(crate) params: Vec<Param>,
+    pub(crate) result: TypeId,
+    pub(crate) variadic: bool,
+    /// It is a template whose arguments were not given.
+    pub(crate) is_generic: bool,
+    /// A sentence on where a template's arguments came from, or that none are needed.
+    pub(crate) template_note: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum FunctionKind {
+    Kernel,
+    Device,
+}
+
+pub(crate) struct Param {
+    pub(crate) name: Option<String>,
+    /// After decay: never an array or a function.
+    pub(crate) ty: TypeId,
+    pub(crate) span: Span,
+    /// `__grid_constant__`.
+    pub(crate) grid_constant: bool,
+    pub(crate) is_restrict: bool,
+    pub(crate) is_const: bool,
+}

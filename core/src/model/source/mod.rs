@@ -1,0 +1,63 @@
+//! C, C++ and OpenCL declarations as written, after template instantiation.
+//!
+//! The model says nothing about sizes: `layout` works those out for one toolchain. Types are added in
+//! dependency order, so they can be laid out as they come.
+
+mod function;
+mod record;
+mod types;
+
+pub(crate) use function::{Function, FunctionKind, Param};
+pub(crate) use record::{Base, Declared, Field, Record, RecordKind};
+pub(crate) use types::{
+    AddressSpace, Enum, Handle, Indirection, Pointer, Scalar, Type, TypeId, TypeKind, Unknown, UnknownCause,
+};
+
+use crate::base::diagnostics::Span;
+
+/// Everything that one compiler pass, device or host, declares.
+#[derive(Default)]
+pub(crate) struct Model {
+    types: Vec<Type>,
+    pub(crate) functions: Vec<Function>,
+    /// The records that the user's own text defines, which can be viewed even if no function takes them.
+    pub(crate) viewable: Vec<TypeId>,
+}
+
+impl Model {
+    /// Adds a type under the name that users see, such as `const float *` or `Batch<float, 640>`.
+    pub(crate) fn add(&mut self, name: impl Into<String>, kind: TypeKind) -> TypeId {
+        self.types.push(Type { name: name.into(), kind });
+        TypeId(self.types.len() as u32 - 1)
+    }
+
+    /// The types after the first `known`.
+    pub(crate) fn ids_after(&self, known: usize) -> impl Iterator<Item = TypeId> + use<> {
+        (known..self.types.len()).map(|index| TypeId(index as u32))
+    }
+
+    /// What it is, under its aliases.
+    pub(crate) fn bare(&self, mut id: TypeId) -> &TypeKind {
+        while let TypeKind::Alias { target, .. } = self[id].kind {
+            id = target;
+        }
+        &self[id].kind
+    }
+
+    /// Where it is defined, or where what is missing is named.
+    pub(crate) fn span_of(&self, id: TypeId) -> Span {
+        match self.bare(id) {
+            TypeKind::Record(record) => record.span,
+            TypeKind::Unknown(unknown) => unknown.span,
+            _ => Span::NOWHERE,
+        }
+    }
+}
+
+impl std::ops::Index<TypeId> for Model {
+    type Output = Type;
+
+    fn index(&self, id: TypeId) -> &Type {
+        &self.types[id.index()]
+    }
+}

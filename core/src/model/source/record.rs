@@ -1,0 +1,121 @@
+//! Structs, classes and unions.
+
+use super::TypeId;
+use crate::base::diagnostics::Span;
+
+/// A complete record.
+///
+/// A member that could not be read is a field of an `Unknown` type, in its place; so is one whose width or
+/// alignment is unknown.
+#[derive(Default)]
+pub(crate) struct Record {
+    pub(crate) kind: RecordKind,
+    pub(crate) span: Span,
+    /// Where `struct` stands.
+    pub(crate) keyword: Span,
+    /// A macro that a condition among its members tests, and that a missing header may define.
+    pub(crate) doubt: Option<(String, Span)>,
+    pub(crate) bases: Vec<Base>,
+    /// The non-static data members, in order.
+    pub(crate) fields: Vec<Field>,
+    /// The largest `alignas`, `aligned` or `__declspec(align)` on the record, in bytes.
+    pub(crate) align: Option<u64>,
+    /// `__attribute__((packed))`.
+    pub(crate) packed: bool,
+    /// The `#pragma pack` in force where it is defined, in bytes.
+    pub(crate) pack: Option<u64>,
+    /// `__declspec(empty_bases)`.
+    pub(crate) empty_bases: bool,
+    /// `[[clang::trivial_abi]]`.
+    pub(crate) trivial_abi: bool,
+    pub(crate) special: SpecialMembers,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Default, Debug)]
+pub(crate) enum RecordKind {
+    #[default]
+    Struct,
+    Class,
+    Union,
+}
+
+impl Record {
+    pub(crate) fn is_union(&self) -> bool {
+        self.kind == RecordKind::Union
+    }
+}
+
+impl RecordKind {
+    pub(crate) fn keyword(self) -> &'static str {
+        ["struct", "class", "union"][self as usize]
+    }
+}
+
+pub(crate) struct Base {
+    pub(crate) ty: TypeId,
+    pub(crate) span: Span,
+}
+
+pub(crate) struct Field {
+    /// `None` for an anonymous struct or union and for an unnamed bit-field.
+    pub(crate) name: Option<String>,
+    pub(crate) ty: TypeId,
+    pub(crate) span: Span,
+    pub(crate) bit_width: Option<u64>,
+    /// The largest `alignas`, `aligned` or `__declspec(align)` on the member, in bytes.
+    pub(crate) align: Option<u64>,
+    pub(crate) packed: bool,
+    /// `[[no_unique_address]]`, which Microsoft's ABI ignores.
+    pub(crate) no_unique_address: bool,
+    /// `[[msvc::no_unique_address]]`, which only Microsoft's ABI honours.
+    pub(crate) msvc_no_unique_address: bool,
+    /// Private or protected.
+    pub(crate) non_public: bool,
+    pub(crate) has_initializer: bool,
+    /// It has a declaration to itself, which `span` covers.
+    pub(crate) is_alone: bool,
+}
+
+impl Field {
+    /// A public member with no attributes.
+    pub(crate) fn new(name: Option<String>, ty: TypeId, span: Span) -> Self {
+        Self {
+            name,
+            ty,
+            span,
+            bit_width: None,
+            align: None,
+            packed: false,
+            no_unique_address: false,
+            msvc_no_unique_address: false,
+            non_public: false,
+            has_initializer: false,
+            is_alone: false,
+        }
+    }
+}
+
+/// What the record's own body declares. `layout` adds what follows from its bases and members.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct SpecialMembers {
+    /// Any constructor but the copy and move constructors; of several, the greatest.
+    pub(crate) constructor: Declared,
+    pub(crate) copy_constructor: Declared,
+    pub(crate) move_constructor: Declared,
+    pub(crate) copy_assignment: Declared,
+    pub(crate) move_assignment: Declared,
+    pub(crate) destructor: Declared,
+    pub(crate) virtual_functions: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default, Debug)]
+pub(crate) enum Declared {
+    #[default]
+    No,
+    /// `= default` in the class.
+    Defaulted,
+    /// `= delete`.
+    Deleted,
+    /// With a body, here or elsewhere.
+    Provided,
+}

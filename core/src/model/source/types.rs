@@ -1,0 +1,177 @@
+//! Source types. A type refers only to types added before it.
+
+use super::Record;
+use crate::base::diagnostics::Span;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub(crate) struct TypeId(pub(super) u32);
+
+impl TypeId {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+pub(crate) struct Type {
+    pub(crate) name: String,
+    pub(crate) kind: TypeKind,
+}
+
+pub(crate) enum TypeKind {
+    Void,
+    Scalar(Scalar),
+    /// Also a function pointer, `nullptr_t` and a reference.
+    Pointer(Pointer),
+    MemberPointer {
+        to_function: bool,
+    },
+    /// No count makes it a flexible array member. A bound that was not understood makes it `Unknown`.
+    Array {
+        element: TypeId,
+        count: Option<u64>,
+    },
+    /// `ext_vector_type`, `vector_size` or an OpenCL vector. CUDA's and HIP's vectors are records.
+    Vector {
+        element: TypeId,
+        count: u32,
+    },
+    /// `_Complex`.
+    Complex(TypeId),
+    Enum(Enum),
+    Record(Box<Record>),
+    /// A typedef, or another spelling of a type, such as `const T`. `align` is its `aligned` attribute.
+    Alias {
+        target: TypeId,
+        align: Option<u64>,
+    },
+    Handle(Handle),
+    /// A type known only by its size and alignment in bytes, usually because the user gave them.
+    Opaque {
+        size: u64,
+        align: u64,
+    },
+    Unknown(Unknown),
+}
+
+/// The arithmetic types. Their widths follow the language and the host.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) enum Scalar {
+    Bool,
+    Char,
+    SignedChar,
+    UnsignedChar,
+    WideChar,
+    Short,
+    UnsignedShort,
+    Int,
+    UnsignedInt,
+    Long,
+    UnsignedLong,
+    LongLong,
+    UnsignedLongLong,
+    Int128,
+    UnsignedInt128,
+    /// `_Float16`, `__fp16` and OpenCL's `half`.
+    Half,
+    /// `__bf16`.
+    BFloat,
+    Float,
+    Double,
+    LongDouble,
+    /// `__float128`.
+    Float128,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Pointer {
+    pub(crate) kind: Indirection,
+    /// `None` unless it was complete where the pointer was.
+    pub(crate) pointee: Option<TypeId>,
+    pub(crate) space: AddressSpace,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) enum Indirection {
+    Pointer,
+    Reference,
+    RvalueReference,
+}
+
+/// Where a pointer points.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) enum AddressSpace {
+    Unqualified,
+    Generic,
+    Global,
+    Constant,
+    Local,
+    Private,
+    /// `__attribute__((address_space(N)))`.
+    Numbered(u32),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Enum {
+    /// `enum E : T`, or `enum class E` with `int`.
+    Fixed(TypeId),
+    /// The compiler picks a type that holds every enumerator.
+    Fitted { min: i128, max: i128, packed: bool },
+}
+
+/// OpenCL's opaque types.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) enum Handle {
+    Image,
+    Sampler,
+    Pipe,
+    Queue,
+    /// `event_t`, `clk_event_t` and `reserve_id_t`, which no kernel may take.
+    Event,
+}
+
+/// A type whose size cannot be told from the text.
+pub(crate) struct Unknown {
+    pub(crate) cause: UnknownCause,
+    pub(crate) span: Span,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum UnknownCause {
+    /// Never declared, or declared and not defined. The user can supply it under the type's name.
+    Undefined,
+    /// A class that is known whole has no member of this name.
+    NoMember,
+    /// A template parameter that has no argument.
+    TemplateParameter,
+    /// Anything else, as a clause that follows "because": "the array bound `N` is not a constant".
+    Other(String),
+}
+
+impl Scalar {
+    pub(crate) fn name(self) -> &'static str {
+        const NAMES: &str = "bool,char,signed char,unsigned char,wchar_t,short,unsigned short,int,unsigned,long,\
+            unsigned long,long long,unsigned long long,__int128,unsigned __int128,_Float16,__bf16,float,double,\
+            long double,__float128";
+        NAMES.split(',').nth(self as usize).unwrap_or_default()
+    }
+}
+
+impl AddressSpace {
+    /// What stands before a pointee's name.
+    pub(crate) fn prefix(self) -> &'static str {
+        match self {
+            Self::Global => "global ",
+            Self::Constant => "constant ",
+            Self::Local => "local ",
+            Self::Private => "private ",
+            Self::Unqualified | Self::Generic | Self::Numbered(_) => "",
+        }
+    }
+}
+
+impl Handle {
+    /// As AMDGPU metadata names it.
+    pub(crate) fn kind(self) -> &'static str {
+        ["image", "sampler", "pipe", "queue", "global_buffer"][self as usize]
+    }
+}

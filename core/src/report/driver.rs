@@ -1,0 +1,126 @@
+//! From a request to a report: picks the front end and the target, lowers, and locates the diagnostics.
+
+use crate::abi::rules;
+use crate::base::diagnostics::{Diagnostic, Fallible, Locator, Span};
+use crate::base::limits;
+use crate::base::options::{Choice, Compiler, Includes, Language, Request};
+use crate::base::sort;
+use crate::base::target::Target;
+use crate::model::ir::Types;
+use crate::model::unit::{Kind, Unit};
+use crate::read::{self, Hints};
+use crate::report::resolve;
+use crate::report::{self, Context, Report};
+
+pub(crate) fn run(request: &Request, includes: Includes<'_>) -> Report {
+    let (options, text) = (&request.options, request.text.as_str());
+    let language = options.lang.unwrap_or_else(|| read::detect(&request.name, text));
+    let mut report = Report {
+        version: 1,
+        language,
+        target: options.target.clone().unwrap_or_default(),
+        available_targets: Vec::new(),
+        llvm: options.llvm,
+        compiler: options.compiler.unwrap_or(Compiler::Clang),
+        host: options.host,
+        functions: Vec::new(),
+        records: Vec::new(),
+        diagnostics: Vec::new(),
+        context: None,
+        files: Vec::new(),
+    };
+    if let Some(refusal) = refusal(language, text) {
+        report.diagnostics.push(refusal);
+        return report;
+    }
+    let (target, mut unit) = match read(request, includes, &mut report) {
+        Ok(read) => read,
+        Err(error) => {
+            report.diagnostics.push(*error);
+            return report;
+        }
+    };
+    resolve::mark_parameters(&mut unit, options);
+    let Unit { mut types, functions, mut diagnostics, files } = unit;
+    let entries = report::build(functions, &mut types, &target, &mut diagnostics);
+    (report.records, report.functions) = entries.into_iter().partition(|entry| entry.kind == Kind::Record);
+    (report.target, report.compiler) = (target.gpu.name.to_owned(), target.compiler);
+    Report { diagnostics, files, context: Some(Context { target, types }), ..report }
+}
+
+fn refusal(language: Language, text: &str) -> Option<Diagnostic> {
+    let is_source = matches!(language, Language::Cuda | Language::Hip | Language::OpenCl | Language::Rust);
+    let limit = if is_source { limits::SOURCE_BYTES } else { limits::INPUT_BYTES };
+    if text.len() > limit {
+        return Some(Diagnostic::error(
+            "limit",
+            Span::NOWHERE,
+            limits::exceeded("the input", format_args!("{} MiB", limit >> 20)),
+        ));
+    }
+    let lone_return = || text.find('\r').filter(|_| !text.contains('\n'));
+    let at = memchr::memchr2(0, 0x1b, text.as_bytes()).or_else(lone_return)?;
+    let (message, help) = match text.as_bytes()[at] {
+        0 => (
+            "the input holds NUL bytes, so it is not UTF-8 text",
+            "if it is UTF-16, save it with a byte order mark",
+        ),
+        b'\r' => ("the lines end in a carriage return alone", "save it with LF or CRLF line ends"),
+        _ => ("the input holds a terminal's colour codes", "produce it again with colours turned off"),
+    };
+    Some(Diagnostic::error("not-text", Span::new(at..at + 1), message).with_help(help))
+}
+
+fn read(request: &Request, includes: Includes<'_>, report: &mut Report) -> Fallible<(Target, Unit)> {
+    let (options, text, language) = (&request.options, request.text.as_str(), report.language);
+    let compiled = read::compiled::parse(language, text).transpose()?;
+    let hints = match &compiled {
+        Some(compiled) => compiled.hints(),
+        None if language == Language::Llvm => read::llvm::hints(text),
+        None => Hints::default(),
+    };
+    report.available_targets = compiled.iter().flat_map(|compiled| compiled.targets()).collect();
+    let target = resolve::target(options, language, &hints)?;
+    let types = Types::new(rules::data_layout(&target));
+    let mut unit = match (compiled, language) {
+        (Some(compiled), _) => compiled.into_unit(&target, types)?,
+        (_, Language::Llvm) => read::llvm::read(text, types, !target.gpu.is_nvidia()),
+        (_, Language::Rust) => read::rust::read(text, &target, options, types),
+        _ => read::cxx::read(request, includes, language, &target, types),
+    };
+    unit.diagnostics.extend(hints.warning);
+    if unit.functions.is_empty() && unit.diagnostics.is_empty() {
+        let message =
+            format!("no kernel, device function or struct was found, reading this as {}", language.label());
+        let note = Diagnostic::note("nothing-found", Span::NOWHERE, message);
+        let is_cpp = matches!(language, Language::Cuda | Language::Hip);
+        unit.diagnostics.push(if is_cpp {
+            note.with_help("mark a function `__global__` or `__device__`")
+        } else {
+            note
+        });
+    }
+    Ok((target, unit))
+}
+
+/// Sorts the diagnostics by place, drops repeats, and gives each its file, line and column.
+pub(crate) fn locate(report: &mut Report, text: &str) {
+    let diagnostics = &mut report.diagnostics;
+    sort::by_key(diagnostics, |found| {
+        [found.span.file.into(), found.span.start.into(), found.severity as u64]
+    });
+    diagnostics.dedup();
+    for in_file in diagnostics.chunk_by_mut(|a, b| a.span.file == b.span.file) {
+        let included = (in_file[0].span.file as usize).checked_sub(1).map(|index| report.files.get(index));
+        let mut locator = match included {
+            None => Locator::new(text),
+            Some(Some(file)) => Locator::new(&file.text),
+            Some(None) => continue,
+        };
+        for found in in_file {
+            let (line, column) = locator.locate(found.span.start as usize);
+            (found.line, found.column) = (Some(line), Some(column));
+            found.file = included.flatten().map(|file| file.name.clone());
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Fills in the options that the user left to the text, and applies those that mark parameters.
+
+use crate::abi::rules;
+use crate::base::diagnostics::{Diagnostic, Fallible, Span, excerpt, fail};
+use crate::base::options::{Choice, Compiler, Language, Options, Os, Pointers};
+use crate::base::target::{Arch, Gpu, HiddenBytes, Target};
+use crate::model::ir::{Origin, OutUse, Types};
+use crate::model::unit::{Backing, Unit};
+use crate::read::{self, Hints};
+
+pub(crate) fn target(options: &Options, language: Language, hints: &Hints) -> Fallible<Target> {
+    let by_language = if matches!(language, Language::Hip | Language::OpenCl | Language::Metadata) {
+        "gfx942"
+    } else {
+        "sm_90"
+    };
+    let default = rules::nearest_gpu(options.llvm, hints.default_gpu.unwrap_or(by_language));
+    let hinted = hints.gpu.as_deref().filter(|name| Gpu::named(name).is_some());
+    let name = options.target.as_deref().or(hinted).unwrap_or(default);
+    let Some(gpu) = Gpu::named(name) else {
+        let error = Diagnostic::error(
+            "unknown-target",
+            Span::NOWHERE,
+            format!("`{}` is not a known GPU", excerpt(name)),
+        );
+        return Err(Box::new(error.with_help("name one from sm_50 to sm_121, or from gfx600 to gfx1251")));
+    };
+    let is_compiled_by_llvm =
+        matches!(language, Language::Llvm | Language::Cuda | Language::Hip | Language::OpenCl);
+    if is_compiled_by_llvm && !rules::knows(options.llvm, gpu) {
+        let message = format!("{} does not know {name}", options.llvm.label());
+        let help = format!("choose another GPU, or LLVM {}", gpu.releases.1);
+        return Err(Box::new(Diagnostic::error("unknown-target", Span::NOWHERE, message).with_help(help)));
+    }
+    let hidden = match options.hidden.as_deref() {
+        None => None,
+        Some("all") => Some(HiddenBytes::All),
+        Some("none") => Some(HiddenBytes::Exactly(0)),
+        Some(bytes) => match bytes.parse() {
+            Ok(bytes) => Some(HiddenBytes::Exactly(bytes)),
+            Err(_) => {
+                return fail(
+                    "bad-option",
+                    Span::NOWHERE,
+                    "the hidden arguments are `all`, `none` or a number of bytes",
+                );
+            }
+        },
+    };
+    let is_nvcc_input = gpu.is_nvidia() && matches!(language, Language::Cuda | Language::Hip);
+    let own_compiler = if language == Language::Cuda { Compiler::Nvcc } else { Compiler::Clang };
+    Ok(Target {
+        gpu,
+        llvm: options.llvm,
+        compiler: if is_nvcc_input { options.compiler.unwrap_or(own_compiler) } else { Compiler::Clang },
+        host: options.host,
+        toolkit: options.cuda,
+        pointers: options.pointers.or(hints.pointers).unwrap_or(Pointers::Wide),
+        os: if gpu.arch == Arch::R600 { Os::None } else { options.os.or(hints.os).unwrap_or(Os::AmdHsa) },
+        code_object: options.code_object.or(hints.code_object),
+        hidden,
+        kernarg_lowering: options.kernarg_lowering,
+        preload: options.preload,
+    })
+}
+
+/// Applies `unused` and `out`.
+pub(crate) fn mark_parameters(unit: &mut Unit, options: &Options) {
+    let marks =
+        options.unused.iter().map(|mark| (mark, false)).chain(options.out.iter().map(|mark| (mark, true)));
+    for (mark, is_out) in marks {
+        let (selector, stored) =
+            mark.split_once('=').map_or((mark.as_str(), None), |(left, ty)| (left, Some(ty)));
+        let (function, name) =
+            selector.rsplit_once(':').map_or((None, selector), |(left, name)| (Some(left), name));
+        let name = name.trim_start_matches('%');
+        let mut is_found = false;
+        for candidate in
+            unit.functions.iter_mut().filter(|other| function.is_none_or(|name| other.name == name))
+        {
+            let by_name = candidate.params.iter().position(|param| param.name == name);
+            let (Some(index), Backing::Ir(signature)) =
+                (by_name.or(name.parse().ok()), &mut candidate.backing)
+            else {
+                continue;
+            };
+            let carries = |origin| match origin {
+                Origin::Param { index: own, .. } | Origin::AddressOf(Some(own)) => own == index,
+                _ => false,
+            };
+            for param in signature.params.iter_mut().filter(|param| carries(param.origin)) {
+                is_found = true;
+                if is_out {
+                    param.out = Some(out_use(&mut unit.types, stored, param.pointee));
+                } else {
+                    param.is_used = false;
+                }
+            }
+        }
+        if !is_found {
+            let message = format!("no parameter matches `{}`", excerpt(selector));
+            unit.diagnostics.push(Diagnostic::warning("unknown-parameter", Span::NOWHERE, message));
+        }
+    }
+}
+
+fn out_use(types: &mut Types, stored: Option<&str>, pointee: Option<crate::model::ir::Ty>) -> OutUse {
+    match stored.map_or(pointee, |text| read::llvm::read_type(text, types)) {
+        Some(ty) => {
+            OutUse::Stored { ty, through_bitcast: pointee.is_some_and(|own| own != ty), later: Vec::new() }
+        }
+        None => OutUse::Other("the type stored through it is not known: give it, as in `--out p=i32`"),
+    }
+}

@@ -1,0 +1,80 @@
+//! A whole document in a URL fragment. `docs/permalinks.md` gives the format.
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use miniz_oxide::inflate::TINFLStatus;
+use serde::{Deserialize, Serialize};
+
+use crate::base::limits;
+use crate::base::options::Request;
+
+const VERSION: u32 = 1;
+
+/// Everything that the page needs to show the same thing again.
+#[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Document {
+    /// The input and its options.
+    pub main: Side,
+    /// What it is compared with.
+    pub other: Option<Side>,
+    /// The other side has the main side's text, and only its options are its own.
+    pub shares_text: bool,
+    /// A dump of an argument buffer, to decode.
+    pub buffer: String,
+}
+
+/// One input of a document.
+#[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Side {
+    /// The input and its options.
+    pub request: Request,
+    /// The function on show; by default the first kernel.
+    pub function: Option<String>,
+}
+
+impl Side {
+    /// A side that shows this function of the request.
+    pub fn new(request: Request, function: Option<String>) -> Self {
+        Self { request, function }
+    }
+}
+
+/// The fragment for a document, without its `#`. The error says that it is too large.
+pub fn encode(document: &Document) -> Result<String, String> {
+    let json = serde_json::to_vec(document).map_err(|error| error.to_string())?;
+    if json.len() > limits::PERMALINK_BYTES {
+        return Err(too_large());
+    }
+    let level = if json.len() < 1 << 16 { 9 } else { 2 };
+    Ok(format!(
+        "v{VERSION}.{}",
+        URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec_zlib(&json, level))
+    ))
+}
+
+/// The document in a fragment or a whole address. The error is a sentence for the user.
+pub fn decode(address: &str) -> Result<Document, String> {
+    let damaged = || "this link is damaged; it may have been cut short when it was copied".to_owned();
+    let fragment = address.rsplit('#').next().unwrap_or(address).trim();
+    let (version, payload) =
+        fragment.strip_prefix('v').and_then(|rest| rest.split_once('.')).ok_or_else(damaged)?;
+    let newer = || "this link was made by a newer argscope; reload the page, or update".to_owned();
+    match version.parse() {
+        Ok(VERSION) => {}
+        Ok(later) if later > VERSION => return Err(newer()),
+        _ => return Err(damaged()),
+    }
+    let packed = URL_SAFE_NO_PAD.decode(payload).map_err(|_| damaged())?;
+    let json = miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(&packed, limits::PERMALINK_BYTES)
+        .map_err(|error| if error.status == TINFLStatus::HasMoreOutput { too_large() } else { damaged() })?;
+    // The checksum held, so a value that is not understood is one from a later release.
+    serde_json::from_slice(&json).map_err(|error| if error.is_data() { newer() } else { damaged() })
+}
+
+fn too_large() -> String {
+    limits::exceeded("the document in a link", format_args!("{} MiB", limits::PERMALINK_BYTES >> 20))
+}
