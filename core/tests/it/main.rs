@@ -8,6 +8,7 @@ mod llvm;
 mod permalinks;
 mod properties;
 mod recorded;
+mod snapshots;
 mod source;
 
 use argscope_core::{Diagnostic, Function, Report, Request, analyze};
