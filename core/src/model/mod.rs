@@ -4,6 +4,7 @@
 
 pub(crate) mod data_layout;
 pub(crate) mod ir;
+pub(crate) mod launch;
 pub(crate) mod shape;
 pub(crate) mod source;
 pub(crate) mod unit;

@@ -4,6 +4,7 @@ pub(crate) mod binary;
 pub(crate) mod compiled;
 pub(crate) mod cxx;
 pub(crate) mod llvm;
+pub(crate) mod project;
 pub(crate) mod rust;
 
 use crate::base::diagnostics::{Diagnostic, Span};

@@ -1,0 +1,223 @@
+//! What a host reader finds: launches, and the kernel sources that the host holds in strings.
+//!
+//! A reader states what is sent and which kernels may receive it. It compares nothing: `tools::check`
+//! does. Hosts are assumed to be 64-bit and little-endian.
+//!
+//! ```text
+//! Launch        one call, as the user wrote it, outside any wrapper
+//!   Variant     one way through the branches that lead to it
+//!     KernelRef   a name or a pattern, and where to look for it
+//!     Arguments   a list of values, or one block of bytes
+//! ```
+//!
+//! A launch is wrong only if every variant is wrong for every kernel that it may name, so a reader in doubt
+//! adds a variant, an untraced name or an unknown value. It never drops one.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::base::diagnostics::Diagnostic;
+use crate::base::options::{Language, choices};
+use crate::model::shape::Shape;
+
+/// Stands in a kernel source for a part of a format string that is not known. It reads as an unknown type.
+pub(crate) const HOLE: &str = "__argscope_unknown";
+
+/// Everything that one host reader finds in a project.
+#[derive(Default, Debug)]
+pub(crate) struct HostCode {
+    pub launches: Vec<Launch>,
+    /// Every string that holds kernels, whether or not a launch was traced to it.
+    pub sources: Vec<Arc<EmbeddedSource>>,
+    /// What stopped a file from being read. Each diagnostic's own span is ignored.
+    pub problems: Vec<(Location, Diagnostic)>,
+}
+
+impl HostCode {
+    pub fn append(&mut self, mut other: Self) {
+        self.launches.append(&mut other.launches);
+        self.sources.append(&mut other.sources);
+        self.problems.append(&mut other.problems);
+    }
+}
+
+/// A range of bytes in a file of the project.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub(crate) struct Location {
+    /// The file's name in the project.
+    pub file: Arc<str>,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Location {
+    pub fn new(file: impl Into<Arc<str>>, range: Range<usize>) -> Self {
+        Self { file: file.into(), start: range.start as u32, end: range.end as u32 }
+    }
+
+    pub fn range(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+choices! {
+    /// The library that a launch goes through.
+    Api {
+        CudaDriver = "cuda-driver", "CUDA driver API";
+        CudaRuntime = "cuda-runtime", "CUDA runtime API";
+        Hip = "hip", "HIP";
+        OpenCl = "opencl", "OpenCL";
+        CuPy = "cupy", "CuPy";
+        PyCuda = "pycuda", "PyCUDA";
+        PyOpenCl = "pyopencl", "PyOpenCL";
+        CudaCore = "cuda-core", "cuda.core";
+        CudaBindings = "cuda-bindings", "cuda.bindings";
+        Cudarc = "cudarc", "cudarc";
+        Cust = "cust", "cust";
+        Ocl = "ocl", "ocl";
+        OpenCl3 = "opencl3", "opencl3";
+    }
+}
+
+choices! {
+    /// How arguments travel from the host to the kernel, which decides what is harmless.
+    Transport {
+        PointerArray = "pointers", "An array of pointers, one to each argument";
+        Packed = "packed", "One buffer, which the caller lays out";
+        OpenCl = "opencl", "One call for each argument, with its size";
+        Hsa = "hsa", "A raw HSA packet, whose buffer holds the hidden arguments too";
+    }
+}
+
+/// One call that launches. Launches with the same location are merged, as variants of one.
+#[derive(Clone, Debug)]
+pub(crate) struct Launch {
+    /// For OpenCL, the enqueue. Where a wrapper launches what its callers give it, the call of the wrapper.
+    pub location: Location,
+    pub api: Api,
+    pub variants: Vec<Variant>,
+}
+
+/// Kernels and arguments that belong together, such as those of one branch of an `if`.
+#[derive(Clone, Debug)]
+pub(crate) struct Variant {
+    /// Any one of these. Empty means the same as one untraced name.
+    pub kernels: Vec<KernelRef>,
+    pub transport: Transport,
+    pub arguments: Arguments,
+}
+
+/// How a launch names its kernel.
+#[derive(Clone, Debug)]
+pub(crate) struct KernelRef {
+    pub name: KernelName,
+    /// The sources of its module or program, which may be several. Empty if they were not traced: then the
+    /// whole project is searched, and the nearest files are preferred.
+    pub origins: Vec<Origin>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub(crate) enum KernelName {
+    /// A symbol, mangled or not, or a C++ name: `ns::shift<double>`. A template is instantiated as named.
+    Exact(String),
+    /// The known parts of a format string, with any text between each and the next. `widths<{t}>` is
+    /// `["widths<", ">"]`, and `{op}_f32` is `["", "_f32"]`.
+    Pattern(Vec<String>),
+    /// The handle could not be followed to a name. It holds the handle as written.
+    Untraced(String),
+}
+
+/// Where a module's or a program's code comes from.
+#[derive(Clone, Debug)]
+pub(crate) enum Origin {
+    /// A path as the host spells it. Its last components are matched, and failing that its stem, so that
+    /// `build/scale.ptx` finds `scale.cu`. For a kernel named by its address, the file that launches it.
+    File(String),
+    /// A string, which `HostCode::sources` need not list again.
+    Embedded(Arc<EmbeddedSource>),
+}
+
+/// Kernel source that the host holds in a string, or builds from strings and files.
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub(crate) struct EmbeddedSource {
+    /// The string in the host's file, or the file that it was read from. Includes are looked for from there.
+    pub location: Location,
+    /// Without escapes, and with [`HOLE`] for each part that is not known.
+    pub text: String,
+    /// By default from the content.
+    pub language: Option<Language>,
+    /// From the build options, as `NAME` or `NAME=VALUE`.
+    pub defines: Vec<String>,
+    /// Template instances that the host asks for, as CuPy's `name_expressions` do.
+    pub instantiate: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Arguments {
+    /// One entry for each parameter, from the first.
+    List { entries: Vec<Argument>, count: Count },
+    /// One value that stands for the whole argument block, such as the struct that `extra` points at.
+    Block(Box<Argument>),
+}
+
+impl Arguments {
+    /// Neither the values nor their number could be followed.
+    pub fn unknown() -> Self {
+        Self::List { entries: Vec::new(), count: Count::AtLeast }
+    }
+}
+
+/// Whether a list of arguments is all there is.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Count {
+    Exact,
+    /// More may follow: after `*args` or a loop, or where an OpenCL handle reaches code that was not followed.
+    AtLeast,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Argument {
+    /// The expression; for OpenCL, the call that sets it.
+    pub location: Location,
+    /// The expression as written, such as `&s->count`. Its last name helps to line the lists up.
+    pub text: String,
+    pub value: Value,
+    /// The bytes that the call says it has: `clSetKernelArg`'s size, or the size in `extra`.
+    pub stated_size: Option<u64>,
+    /// The byte at which the library puts it, in a list that travels as [`Transport::Packed`].
+    pub offset: Option<u64>,
+}
+
+impl Argument {
+    pub fn new(location: Location, text: impl Into<String>, value: Value) -> Self {
+        Self { location, text: text.into(), value, stated_size: None, offset: None }
+    }
+}
+
+/// What one argument sends.
+#[derive(Clone, Debug)]
+pub(crate) enum Value {
+    /// The bytes of a value of this type, after any conversion that the library makes. A C pointer is one too.
+    Typed(Arc<Shape>),
+    /// An integer whose value is known. Zero passes for a null pointer, and for a floating zero.
+    Integer { shape: Arc<Shape>, value: i128 },
+    /// An entry of a pointer array that is a pointer variable without `&`, so that what it points at is sent.
+    /// The shape is the pointee's, and unknown for `void`.
+    Pointee(Arc<Shape>),
+    /// Device memory or an image: a `cl_mem`, a CuPy array, a `CudaSlice`. Eight bytes.
+    Buffer { element: Option<Arc<Shape>> },
+    /// `None` in Python, or a null value in `clSetKernelArg`, which also fits a `local` pointer.
+    Null,
+    /// A size of OpenCL local memory: `cl::Local(n)`, `LocalMemory(n)`.
+    LocalMemory,
+    /// An OpenCL sampler.
+    Sampler,
+    /// The library raises an error for a value of this type, as PyCUDA does for a Python `int`.
+    Refused { type_name: String },
+    /// Nothing sets this index, though a later one is set. Use `Unknown` unless all the setters were seen.
+    Unset,
+    /// Any one of these, by branches that do not decide the kernel.
+    OneOf(Vec<Value>),
+    /// Its type could not be followed.
+    Unknown,
+}
