@@ -150,6 +150,9 @@ impl Layouts {
                 let laid = repeated(*element, count.unwrap_or(0));
                 Laid { facts: laid.facts.of_array(*count), ..laid }
             }
+            TypeKind::Atomic(_) | TypeKind::BitInt { .. } => {
+                Laid { obstacle: Some((id, None)), ..blank(model, id) }
+            }
             TypeKind::Complex(part) => repeated(*part, 2),
             TypeKind::Vector { element, count } => {
                 let laid = repeated(*element, count.next_power_of_two().into());

@@ -1,6 +1,6 @@
 //! Kernels and device functions.
 
-use super::TypeId;
+use super::{Doubts, TypeId};
 use crate::base::diagnostics::Span;
 
 pub(crate) struct Function {
@@ -20,6 +20,10 @@ pub(crate) struct Function {
     pub(crate) is_generic: bool,
     /// A sentence on where a template's arguments came from, or that none are needed.
     pub(crate) template_note: Option<String>,
+    /// Of a template, its parameters as written: `typename T, int N`.
+    pub(crate) template_parameters: Option<String>,
+    /// Those of its parameter list and its template arguments. Its types have their own.
+    pub(crate) doubts: Doubts,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

@@ -3,14 +3,17 @@
 //! The model says nothing about sizes: `layout` works those out for one toolchain. Types are added in
 //! dependency order, so they can be laid out as they come.
 
+mod doubt;
 mod function;
 mod record;
 mod types;
 
+pub(crate) use doubt::{Doubt, DoubtTable, Doubts, MissingHeader};
 pub(crate) use function::{Function, FunctionKind, Param};
-pub(crate) use record::{Base, Declared, Field, Record, RecordKind};
+pub(crate) use record::{Base, Declared, Field, Record, RecordKind, SpecialMembers};
 pub(crate) use types::{
-    AddressSpace, Enum, Handle, Indirection, Pointer, Scalar, Type, TypeId, TypeKind, Unknown, UnknownCause,
+    AddressSpace, Enum, Handle, Indirection, Pointer, Scalar, SourceLimit, Type, TypeId, TypeKind, Unknown,
+    UnknownCause,
 };
 
 use crate::base::diagnostics::Span;
@@ -22,12 +25,24 @@ pub(crate) struct Model {
     pub(crate) functions: Vec<Function>,
     /// The records that the user's own text defines, which can be viewed even if no function takes them.
     pub(crate) viewable: Vec<TypeId>,
+    /// What the `Doubts` of types and functions stand for. The preprocessor starts it.
+    pub(crate) doubts: DoubtTable,
 }
 
 impl Model {
     /// Adds a type under the name that users see, such as `const float *` or `Batch<float, 640>`.
     pub(crate) fn add(&mut self, name: impl Into<String>, kind: TypeKind) -> TypeId {
-        self.types.push(Type { name: name.into(), kind });
+        self.add_with_doubts(name, kind, Doubts::NONE)
+    }
+
+    /// `doubts` are those of its own declaration. `layout` adds those of the types that it holds by value.
+    pub(crate) fn add_with_doubts(
+        &mut self,
+        name: impl Into<String>,
+        kind: TypeKind,
+        doubts: Doubts,
+    ) -> TypeId {
+        self.types.push(Type { name: name.into(), kind, doubts });
         TypeId(self.types.len() as u32 - 1)
     }
 

@@ -54,6 +54,7 @@ impl RecordKind {
 pub(crate) struct Base {
     pub(crate) ty: TypeId,
     pub(crate) span: Span,
+    pub(crate) is_virtual: bool,
 }
 
 pub(crate) struct Field {

@@ -1,6 +1,6 @@
 //! Source types. A type refers only to types added before it.
 
-use super::Record;
+use super::{Doubts, MissingHeader, Record};
 use crate::base::diagnostics::Span;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -15,6 +15,7 @@ impl TypeId {
 pub(crate) struct Type {
     pub(crate) name: String,
     pub(crate) kind: TypeKind,
+    pub(crate) doubts: Doubts,
 }
 
 pub(crate) enum TypeKind {
@@ -37,6 +38,13 @@ pub(crate) enum TypeKind {
     },
     /// `_Complex`.
     Complex(TypeId),
+    /// `_Atomic`.
+    Atomic(TypeId),
+    /// `_BitInt`.
+    BitInt {
+        bits: u32,
+        is_signed: bool,
+    },
     Enum(Enum),
     Record(Box<Record>),
     /// A typedef, or another spelling of a type, such as `const T`. `align` is its `aligned` attribute.
@@ -135,7 +143,7 @@ pub(crate) struct Unknown {
     pub(crate) span: Span,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub(crate) enum UnknownCause {
     /// Never declared, or declared and not defined. The user can supply it under the type's name.
     Undefined,
@@ -143,8 +151,37 @@ pub(crate) enum UnknownCause {
     NoMember,
     /// A template parameter that has no argument.
     TemplateParameter,
+    /// An `#include` inside its definition was not found.
+    MissingHeader(MissingHeader),
+    /// Its declaration could not be parsed. The operand is the parser's message.
+    Syntax(String),
+    /// A name that an expression needs is not declared, so it may be a macro.
+    UndefinedName(String),
+    /// The expression, as written, has no value that can be worked out.
+    NotConstant(String),
+    /// The name, as written, stands for something else.
+    NotAType(String),
+    /// An attribute or a word that may be a macro, and could change the layout.
+    UnknownAttribute(String),
+    /// The class of this name holds itself.
+    ContainsItself(String),
+    /// Valid C++ that is not modelled, as a noun phrase: "a lambda's captures".
+    Unsupported(&'static str),
+    /// The compilers refuse it, as a clause that follows "because": "an array's bound is negative".
+    IllFormed(&'static str),
+    Limit(SourceLimit),
     /// Anything else, as a clause that follows "because": "the array bound `N` is not a constant".
     Other(String),
+}
+
+/// The limits of `base::limits` that a type can pass.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) enum SourceLimit {
+    /// The operand is what is nested, in the plural.
+    Nesting(&'static str),
+    ObjectSize,
+    /// The operands are what is counted, and the limit.
+    Count(&'static str, u64),
 }
 
 impl Scalar {

@@ -1,6 +1,6 @@
 //! Integer constant expressions, for `#if` and for declarations alike.
 
-use super::token::{Kind, Token};
+use super::old_token::{Kind, Token};
 
 /// An integer with its C type.
 #[derive(Clone, Copy, PartialEq, Debug)]

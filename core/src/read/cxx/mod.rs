@@ -9,8 +9,10 @@
 mod builtins;
 mod expression;
 mod host_view;
+mod lexer;
+mod old_preprocess;
+mod old_token;
 mod parse;
-mod preprocess;
 mod problems;
 mod token;
 
@@ -25,8 +27,8 @@ use crate::base::target::Target;
 use crate::model::ir::Types;
 use crate::model::source::FunctionKind;
 use crate::model::unit::{Function, Unit};
+use old_preprocess::Files;
 use parse::Parsed;
-use preprocess::Files;
 
 pub(crate) fn read(
     request: &Request,
@@ -54,7 +56,7 @@ fn fill<'a>(
     request: &'a Request,
     arena: &'a Bump,
 ) -> Fallible<()> {
-    let mut preprocessed = preprocess::run(files, &dialect)?;
+    let mut preprocessed = old_preprocess::run(files, &dialect)?;
     let (missing, asks_for_device) =
         (std::mem::take(&mut preprocessed.missing), preprocessed.asks_for_device);
     let mut device = parse::run(preprocessed, dialect, &request.options, arena);
@@ -65,7 +67,7 @@ fn fill<'a>(
     if has_kernels && dialect.language != Language::OpenCl && (asks_for_device || layouts.may_differ_on_host)
     {
         let dialect = Dialect { is_host: true, ..dialect };
-        let host = parse::run(preprocess::run(files, &dialect)?, dialect, &request.options, arena);
+        let host = parse::run(old_preprocess::run(files, &dialect)?, dialect, &request.options, arena);
         unit.diagnostics.extend(host_view::differences(&device, &host));
     }
 

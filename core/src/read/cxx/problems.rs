@@ -83,7 +83,9 @@ pub(super) fn unknown(ty: TypeId, used_at: Span, parsed: &Parsed, missing: &[Str
             };
             missing_type(name, span, format!("`{name}` is not defined{needs}{headers}"))
         }
-        UnknownCause::Other(reason) => {
+        other => {
+            let reason =
+                if let UnknownCause::Other(reason) = other { reason.clone() } else { format!("{other:?}") };
             let stand_in = whole.trim_start_matches("const ");
             Diagnostic {
                 code: if reason.contains("over the limit") { "limit" } else { "unknown-layout" }.to_owned(),

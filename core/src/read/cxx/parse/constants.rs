@@ -6,7 +6,7 @@ use super::terms::{Term, TermId};
 use crate::model::shape::{Class, Form};
 use crate::model::source::Scalar;
 use crate::read::cxx::expression::{Evaluator, Int, Mode, NotUnderstood, Outcome};
-use crate::read::cxx::token::{Kind, Token};
+use crate::read::cxx::old_token::{Kind, Token};
 
 impl<'a> Evaluator<'a> for Parser<'a> {
     fn peek(&self, ahead: usize) -> Token<'a> {

@@ -5,7 +5,7 @@ use super::names::ScopeId;
 use crate::base::diagnostics::{Diagnostic, Fallible, Span, excerpt, fail};
 use crate::base::limits;
 use crate::read::cxx::expression::Evaluator;
-use crate::read::cxx::token::{self, Kind, Token};
+use crate::read::cxx::old_token::{self as token, Kind, Token};
 
 /// Words whose parentheses are not a function's parameters.
 pub(super) const WITH_OPERAND: [&str; 16] = [

@@ -10,7 +10,7 @@ use super::specifiers::Specifiers;
 use super::terms::Term;
 use crate::base::diagnostics::{Diagnostic, Fallible};
 use crate::read::cxx::expression::Evaluator;
-use crate::read::cxx::token::Kind;
+use crate::read::cxx::old_token::Kind;
 
 const STARTERS: [&str; 7] = ["namespace", "template", "using", "typedef", "struct", "class", "enum"];
 

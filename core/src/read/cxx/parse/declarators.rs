@@ -8,7 +8,7 @@ use crate::base::diagnostics::{Fallible, fail};
 use crate::base::limits;
 use crate::model::source::{AddressSpace, Indirection};
 use crate::read::cxx::expression::Evaluator;
-use crate::read::cxx::token::Token;
+use crate::read::cxx::old_token::Token;
 
 pub(super) struct Declarator<'a> {
     pub name: Option<Token<'a>>,

@@ -14,7 +14,7 @@ use crate::base::diagnostics::{Diagnostic, Fallible, Span, excerpt, fail};
 use crate::base::limits;
 use crate::model::source::{AddressSpace, Function, FunctionKind, Indirection, Param, UnknownCause};
 use crate::read::cxx::expression::Evaluator;
-use crate::read::cxx::token::{self, Token};
+use crate::read::cxx::old_token::{self as token, Token};
 
 #[derive(Default)]
 pub(super) struct Functions<'a> {
@@ -244,6 +244,8 @@ impl<'a> Parser<'a> {
         let (result, scope) = (self.complete(result), self.scopes[scope.0].prefix.clone());
         Some((
             Function {
+                template_parameters: None,
+                doubts: crate::model::source::Doubts::NONE,
                 name,
                 scope,
                 kind,

@@ -21,8 +21,8 @@ mod terms;
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 
-use super::preprocess::Preprocessed;
-use super::token::Token;
+use super::old_preprocess::Preprocessed;
+use super::old_token::Token;
 use crate::abi::layout::{Dialect, Layouts};
 use crate::base::diagnostics::Diagnostic;
 use crate::base::options::Options;

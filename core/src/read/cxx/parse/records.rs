@@ -10,7 +10,7 @@ use crate::base::diagnostics::{Fallible, Span, fail};
 use crate::base::limits;
 use crate::model::source::{Base, Field, Record, RecordKind, TypeId, TypeKind, Unknown, UnknownCause};
 use crate::read::cxx::expression::Evaluator;
-use crate::read::cxx::token::Token;
+use crate::read::cxx::old_token::Token;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(super) struct ClassId(pub usize);
@@ -274,7 +274,7 @@ impl<'a> Parser<'a> {
                 Some(seen) => self.scopes[scope.0].sees.push(seen),
                 None => self.scopes[scope.0].is_open = true,
             }
-            record.bases.push(Base { ty, span });
+            record.bases.push(Base { ty, span, is_virtual: false });
             if !self.eat(",") {
                 return;
             }

@@ -138,7 +138,7 @@ impl Parser<'_> {
                 "static" => found.is_static = true,
                 "__grid_constant__" => found.attributes.grid_constant = true,
                 "pipe" if self.is_opencl() => is_pipe = true,
-                _ if self.is_ignored() || self.peek(0).kind == crate::read::cxx::token::Kind::Text => {}
+                _ if self.is_ignored() || self.peek(0).kind == crate::read::cxx::old_token::Kind::Text => {}
                 _ if let Some(space) = self.address_space() => found.attributes.space = Some(space),
                 word if self.is_type_keyword() && found.base.is_none() => words.push(word),
                 _ if self.skip_unknown_macro(has_type, &mut found.attributes) => continue,

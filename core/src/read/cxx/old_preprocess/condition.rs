@@ -4,7 +4,7 @@ use super::macros::closing;
 use crate::base::diagnostics::Span;
 use crate::base::limits;
 use crate::read::cxx::expression::{Evaluator, Int, Mode, NotUnderstood, Outcome};
-use crate::read::cxx::token::{Kind, Token};
+use crate::read::cxx::old_token::{Kind, Token};
 
 struct Condition<'a, 't> {
     rest: &'t [Token<'a>],

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::diagnostics::{Fallible, Span, fail};
 use crate::base::limits;
-use crate::read::cxx::token::{self, Kind, Token};
+use crate::read::cxx::old_token::{self as token, Kind, Token};
 
 struct Macro<'a> {
     /// None for an object-like macro.

@@ -7,7 +7,7 @@ mod predefined;
 use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::token::{self, Kind, Token};
+use super::old_token::{self as token, Kind, Token};
 use crate::abi::layout::Dialect;
 use crate::base::diagnostics::{Diagnostic, Fallible, Span, excerpt, fail};
 use crate::base::limits;

@@ -1,0 +1,126 @@
+//! What a type or a function rests on besides the text that was read.
+//!
+//! A [`Doubt`] is one such thing. Tokens, types and functions each carry a set of them as [`Doubts`], a
+//! number that one [`DoubtTable`] gives meaning to. Sets are only ever joined, which takes constant time;
+//! their members are listed once for each function that is reported.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::base::diagnostics::Span;
+
+/// An `#include` that was not found.
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub(crate) struct MissingHeader {
+    /// As written, without its quotes or angle brackets.
+    pub name: Rc<str>,
+    pub span: Span,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub(crate) enum Doubt {
+    /// A condition tested a macro that nothing defines. It is an assumption if a header that was missing by
+    /// then could have defined it, and otherwise a switch.
+    UndefinedMacro { name: String, span: Span, header: Option<MissingHeader> },
+    /// A condition asked the compiler something that no recording answers, and was given 0.
+    UnknownFeature { question: String, span: Span },
+    /// The `assume` option gave this type.
+    AssumedType { name: String, given: String },
+}
+
+/// A set of doubts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Default)]
+pub(crate) struct Doubts(u32);
+
+impl Doubts {
+    pub const NONE: Self = Self(0);
+
+    pub fn from_index(index: u32) -> Self {
+        Self(index)
+    }
+
+    pub fn index(self) -> u32 {
+        self.0
+    }
+
+    pub fn is_empty(self) -> bool {
+        self == Self::NONE
+    }
+}
+
+/// The sets of one compiler pass. A clone is another handle to the same table.
+#[derive(Clone, Default)]
+pub(crate) struct DoubtTable(Rc<RefCell<Sets>>);
+
+#[derive(Default)]
+struct Sets {
+    /// Set `n` is node `n - 1`.
+    nodes: Vec<Node>,
+    known: FxHashMap<Node, Doubts>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Node {
+    One(Rc<Doubt>),
+    /// The older set, then the newer.
+    Union(Doubts, Doubts),
+}
+
+impl Sets {
+    fn node(&self, set: Doubts) -> &Node {
+        &self.nodes[set.0 as usize - 1]
+    }
+
+    fn intern(&mut self, node: Node) -> Doubts {
+        *self.known.entry(node).or_insert_with_key(|node| {
+            self.nodes.push(node.clone());
+            Doubts(self.nodes.len() as u32)
+        })
+    }
+}
+
+impl DoubtTable {
+    /// Nothing is in doubt, so every set is empty.
+    pub fn is_empty(&self) -> bool {
+        self.0.borrow().nodes.is_empty()
+    }
+
+    /// The set of one doubt.
+    pub fn single(&self, doubt: Doubt) -> Doubts {
+        self.0.borrow_mut().intern(Node::One(Rc::new(doubt)))
+    }
+
+    pub fn union(&self, left: Doubts, right: Doubts) -> Doubts {
+        let older = left.min(right);
+        let newer = left.max(right);
+        if older.is_empty() || older == newer {
+            return newer;
+        }
+        let mut sets = self.0.borrow_mut();
+        // Runs of tokens share a set, so it is most often joined to a union that it has just entered.
+        match *sets.node(newer) {
+            Node::Union(first, second) if first == older || second == older => newer,
+            _ => sets.intern(Node::Union(older, newer)),
+        }
+    }
+
+    /// Each member once, in the order in which they arose.
+    pub fn members(&self, set: Doubts) -> Vec<Rc<Doubt>> {
+        let sets = self.0.borrow();
+        let mut members = std::collections::BTreeMap::new();
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![set];
+        while let Some(set) = pending.pop() {
+            if set.is_empty() || !seen.insert(set) {
+                continue;
+            }
+            match sets.node(set) {
+                Node::One(doubt) => _ = members.insert(set, Rc::clone(doubt)),
+                Node::Union(older, newer) => pending.extend([*older, *newer]),
+            }
+        }
+        members.into_values().collect()
+    }
+}
