@@ -1,10 +1,8 @@
-//! The worker's engine, in a real browser's wasm: 32-bit sizes, a small stack and UTF-16 offsets.
+//! The worker's engine, in wasm: 32-bit sizes, a small stack and UTF-16 offsets.
 
 use argscope_core::permalink::Document;
 use argscope_web::engine::{Answer, Question, View, Viewport};
-use wasm_bindgen_test::{wasm_bindgen_test, wasm_bindgen_test_configure};
-
-wasm_bindgen_test_configure!(run_in_browser);
+use wasm_bindgen_test::wasm_bindgen_test;
 
 /// Goes through the bytes that the page and the worker exchange.
 fn view(text: &str) -> View {

@@ -41,7 +41,7 @@ fn row(work: &str, ours: f64, theirs: f64, unit: &str, rival: &str) {
 
 pub fn run() -> Result<()> {
     let (cli, folder) = (process::build_cli("release")?, TempDir::new()?);
-    let mut tools = Tools::for_site()?;
+    let tools = Tools::for_site()?;
     site::dist(&tools)?;
     let write =
         |name: &str, text: &str| fs::write(folder.path().join(name), text).map(|()| folder.path().join(name));
@@ -98,7 +98,7 @@ pub fn run() -> Result<()> {
         "-mcpu=sm_90 -o -",
         &write("one.ll", &probe("sm_90", &declarations(1, Vendor::Nvidia))?)?,
     ))?;
-    let browser = tools.browser()?;
+    let browser = crate::browser::find_or_install(&tools)?;
     let latency = process::read(
         tools.command("node").env("ARGSCOPE_BROWSER", browser).arg("tests/e2e/keystrokes.js"),
         "",

@@ -1,6 +1,7 @@
 //! The project's chores: `cargo xtask` lists them.
 
 mod bench;
+mod browser;
 mod compilers;
 mod process;
 mod record;
@@ -19,7 +20,7 @@ const USAGE: &str = "\
 usage: cargo xtask TASK
 
   serve [--port N]                        build the page and serve it
-  test                                    run the linters and every test
+  test [lint|native|wasm|e2e]             run the linters and every test, or one stage
   dist                                    build the site into dist/
   npm                                     build the npm package into js/pkg/
   bench                                   measure speed and size against the real compilers
@@ -42,9 +43,12 @@ fn run(mut args: Arguments) -> Result<()> {
             let port = args.opt_value_from_str("--port")?.unwrap_or(8080);
             Box::new(move || site::serve(&Tools::for_site()?, port))
         }
-        Some("test") => Box::new(test::run),
+        Some("test") => {
+            let stage: Option<String> = args.opt_free_from_str()?;
+            Box::new(move || test::run(stage.as_deref()))
+        }
         Some("dist") => Box::new(|| site::dist(&Tools::for_site()?)),
-        Some("npm") => Box::new(|| site::npm(&Tools::for_site()?)),
+        Some("npm") => Box::new(|| site::npm(&Tools::for_wasm()?)),
         Some("bench") => Box::new(bench::run),
         Some("record") => {
             let count = args.opt_value_from_str("--count")?;

@@ -1,11 +1,12 @@
-//! Builds the site and the npm package.
+//! Builds the site into `dist/` and the npm package into `js/pkg/`.
 
 use std::fs;
+use std::path::Path;
 
 use anyhow::Result;
 
 use crate::process::{self, say};
-use crate::tools::Tools;
+use crate::tools::{Tools, WASM};
 
 /// Offline, Trunk takes its helpers from PATH and downloads nothing, so the crates are fetched first.
 fn trunk(tools: &Tools, arguments: &str) -> Result<()> {
@@ -28,31 +29,32 @@ pub fn serve(tools: &Tools, port: u16) -> Result<()> {
 
 /// The package has a build for Node and one for bundlers, with one set of types.
 pub fn npm(tools: &Tools) -> Result<()> {
-    tools.program("wasm-pack", "wasm-pack", "wasm-pack")?;
     say("building the npm package into js/pkg/");
-    _ = fs::remove_dir_all("js/pkg");
-    for target in ["nodejs", "bundler"] {
-        tools.run(&format!("wasm-pack --quiet build js --mode no-install --no-pack --profile wasm --target {target} --out-dir pkg/{target} --out-name argscope"))?;
-        fs::remove_file(format!("js/pkg/{target}/.gitignore"))?;
+    let package = Path::new("js/pkg");
+    if package.exists() {
+        fs::remove_dir_all(package)?;
     }
-    let types = process::read(
-        tools.command("cargo").args(
-            "run --quiet --package argscope-js --example declarations --features typescript".split(' '),
-        ),
-        "",
-    )?;
-    for target in ["nodejs", "bundler"] {
-        let path = format!("js/pkg/{target}/argscope.d.ts");
-        fs::write(&path, fs::read_to_string(&path)? + &types)?;
+    tools
+        .run(&format!("cargo build --quiet --locked --package argscope-js --profile wasm --target {WASM}"))?;
+    let module = process::target_dir().join(WASM).join("wasm/argscope_js.wasm");
+    let json_types =
+        tools.read("cargo run --quiet --package argscope-js --example declarations --features typescript")?;
+
+    for flavor in ["nodejs", "bundler"] {
+        let folder = package.join(flavor);
+        let mut bind = tools.command(&format!("wasm-bindgen --target {flavor} --out-name argscope"));
+        process::run(bind.arg("--out-dir").arg(&folder).arg(&module))?;
+
+        let declarations = folder.join("argscope.d.ts");
+        let function_types = fs::read_to_string(&declarations)?;
+        fs::write(&declarations, function_types + &json_types)?;
     }
-    fs::write("js/pkg/bundler/package.json", "{ \"type\": \"module\" }\n")?;
-    for (from, to) in [
-        ("js/package.json", "package.json"),
-        ("js/README.md", "README.md"),
-        ("LICENSE-MIT", "LICENSE-MIT"),
-        ("LICENSE-APACHE", "LICENSE-APACHE"),
-    ] {
-        fs::copy(from, format!("js/pkg/{to}"))?;
+    fs::write(package.join("bundler/package.json"), "{ \"type\": \"module\" }\n")?;
+    for name in ["package.json", "README.md"] {
+        fs::copy(Path::new("js").join(name), package.join(name))?;
+    }
+    for name in ["LICENSE-MIT", "LICENSE-APACHE"] {
+        fs::copy(name, package.join(name))?;
     }
     Ok(())
 }

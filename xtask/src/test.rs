@@ -1,16 +1,37 @@
-//! `cargo xtask test`: every check, from the quickest to the slowest.
+//! `cargo xtask test [STAGE]`: every check, from the quickest to the slowest, or one stage of them.
 
-use anyhow::Result;
+use std::fs;
+
+use anyhow::{Result, bail};
 
 use crate::process::{self, say};
-use crate::site;
 use crate::tools::{Tools, WASM};
+use crate::{browser, site};
 
-pub fn run() -> Result<()> {
-    let mut tools = Tools::for_site()?;
-    tools.program("wasm-pack", "wasm-pack", "wasm-pack")?;
-    let browser = tools.browser()?;
+struct Stage {
+    name: &'static str,
+    run: fn() -> Result<()>,
+}
 
+const STAGES: [Stage; 4] = [
+    Stage { name: "lint", run: lint },
+    Stage { name: "native", run: native },
+    Stage { name: "wasm", run: wasm },
+    Stage { name: "e2e", run: end_to_end },
+];
+
+pub fn run(only: Option<&str>) -> Result<()> {
+    let Some(name) = only else {
+        return STAGES.iter().try_for_each(|stage| (stage.run)());
+    };
+    match STAGES.iter().find(|stage| stage.name == name) {
+        Some(stage) => (stage.run)(),
+        None => bail!("no stage is named {name}; there are {}", STAGES.map(|stage| stage.name).join(", ")),
+    }
+}
+
+fn lint() -> Result<()> {
+    let tools = Tools::for_site()?;
     say("linting");
     tools.run("cargo fmt --all --check")?;
     tools.run("cargo fmt --check --manifest-path fuzz/Cargo.toml")?;
@@ -19,22 +40,35 @@ pub fn run() -> Result<()> {
         "cargo clippy --quiet --package argscope-web --all-targets --target {WASM} -- -D warnings"
     ))?;
     tools.run("cargo clippy --quiet --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings")?;
-    tools.run("npm run --silent lint")?;
+    tools.run("npm run --silent lint")
+}
 
+fn native() -> Result<()> {
     say("running the native tests");
-    tools.run("cargo test --locked --workspace --exclude argscope-web --exclude argscope-js")?;
-    say("running the wasm tests in Chromium");
-    tools.run("wasm-pack test --headless --chrome --mode no-install web")?;
+    Tools::new()?.run("cargo test --locked --workspace --exclude argscope-web --exclude argscope-js")
+}
 
+/// In wasm `usize` has 32 bits and the stack is small. `.cargo/config.toml` names the runner.
+fn wasm() -> Result<()> {
+    let tools = Tools::for_wasm()?;
+    say("replaying the recordings and testing the page's engine, in wasm");
+    tools.run(&format!("cargo test --locked --target {WASM} --package argscope-core --test it"))?;
+    tools.run(&format!("cargo test --locked --target {WASM} --package argscope-web --tests"))
+}
+
+fn end_to_end() -> Result<()> {
+    let tools = Tools::for_site()?;
+    let browser = browser::find_or_install(&tools)?;
     site::dist(&tools)?;
     site::npm(&tools)?;
+
     say("running the end-to-end tests");
-    let files = std::fs::read_dir("tests/e2e")?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    let tests = files.iter().filter(|path| path.to_string_lossy().ends_with(".test.js"));
-    let mut node = tools.command("node");
-    process::run(
-        node.env("ARGSCOPE_BROWSER", browser)
-            .args(["--test", "--test-concurrency=1", "--test-reporter=spec"])
-            .args(tests),
-    )
+    let mut node = tools.command("node --test --test-concurrency=1 --test-reporter=spec");
+    for entry in fs::read_dir("tests/e2e")? {
+        let path = entry?.path();
+        if path.to_string_lossy().ends_with(".test.js") {
+            node.arg(path);
+        }
+    }
+    process::run(node.env("ARGSCOPE_BROWSER", browser))
 }

@@ -1,181 +1,195 @@
 //! Finds the tools that a task needs, and installs those that are missing.
 //!
-//! A tool comes from PATH; else from conda-forge, where micromamba exists; else from rustup and
-//! `cargo install`. What is installed goes under `$ARGSCOPE_TOOLS`, by default `~/.cache/argscope`.
+//! Every tool has a pinned version, and one on PATH is used only if it has that version. A missing
+//! tool comes from conda-forge where micromamba exists, because that is quick; otherwise from
+//! rustup, crates.io or npm. What is installed goes under `$ARGSCOPE_TOOLS`, by default
+//! `~/.cache/argscope`. Rust and Node are assumed.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::process::{self, say};
 
 pub const WASM: &str = "wasm32-unknown-unknown";
-/// conda-forge has no wasm standard library for the release before.
+
+/// conda-forge has no wasm standard library for 1.95.
 const CONDA_RUST: &str = "1.96.0";
-const BROWSERS: [&str; 4] = ["chromium", "chromium-browser", "google-chrome", "chrome"];
+/// The last release that Rust 1.95 can build.
+const TRUNK: &str = "0.21.14";
+/// The `wasm-opt` crate is of no use: its Binaryen 116 refuses the wasm that Rust now writes.
+const CONDA_BINARYEN: &str = "121";
+const NPM_BINARYEN: &str = "132";
 
 pub struct Tools {
     home: PathBuf,
-    path: Vec<PathBuf>,
+    /// The PATH of every command: our installations, then the user's PATH.
+    path: OsString,
 }
 
 impl Tools {
+    /// With nothing installed yet.
+    pub fn new() -> Result<Self> {
+        let home = match env::var_os("ARGSCOPE_TOOLS") {
+            Some(folder) => std::path::absolute(folder).context("ARGSCOPE_TOOLS names no folder")?,
+            None => env::home_dir().context("set ARGSCOPE_TOOLS to a folder")?.join(".cache/argscope"),
+        };
+        let mut folders =
+            vec![home.join("npm/node_modules/.bin"), home.join("conda/bin"), home.join("cargo/bin")];
+        folders.extend(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
+        Ok(Self { home, path: env::join_paths(folders)? })
+    }
+
     /// With everything that building the site takes.
     pub fn for_site() -> Result<Self> {
-        let default = || env::home_dir().unwrap_or_default().join(".cache/argscope");
-        let home = env::var_os("ARGSCOPE_TOOLS").map_or_else(default, PathBuf::from);
-        let mut path: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
-        path.insert(0, home.join("cargo/bin"));
-        path.push(home.join("conda/bin"));
-        let mut tools = Self { home, path };
-        tools.wasm_target()?;
-        tools.program("trunk", "trunk", "trunk")?;
-        tools.program("wasm-opt", "binaryen", "wasm-opt")?;
-        tools.wasm_bindgen()?;
-        tools.node_packages()?;
+        let tools = Self::for_wasm()?;
+        tools.install_trunk()?;
+        tools.install_wasm_opt()?;
+        tools.install_node_packages()?;
         Ok(tools)
     }
 
-    /// A command that sees the tools.
-    pub fn command(&self, program: &str) -> Command {
+    /// With what it takes to build for wasm and bind the result to JavaScript.
+    pub fn for_wasm() -> Result<Self> {
+        let tools = Self::new()?;
+        tools.find("npm").context("Node 20 or later is needed, with npm")?;
+        tools.install_wasm_target()?;
+        tools.install_wasm_bindgen()?;
+        Ok(tools)
+    }
+
+    /// The folder under which tools are installed.
+    pub fn home(&self) -> &Path {
+        &self.home
+    }
+
+    pub fn find(&self, program: &str) -> Option<PathBuf> {
+        which::which_in(program, Some(&self.path), ".").ok()
+    }
+
+    /// A command that sees the tools. `line` is split at spaces, so add paths with `arg`.
+    pub fn command(&self, line: &str) -> Command {
+        let mut words = line.split(' ');
+        let program = words.next().unwrap_or_default();
         let mut command = Command::new(self.find(program).unwrap_or_else(|| program.into()));
+        command.args(words).env("PATH", &self.path);
         // The cargo that started this task must not pass for the one on our PATH.
-        command.env("PATH", self.joined_path()).env_remove("CARGO").env_remove("RUSTC");
+        command.env_remove("CARGO").env_remove("RUSTC");
         command
     }
 
     pub fn run(&self, line: &str) -> Result<()> {
-        let mut words = line.split(' ');
-        process::run(self.command(words.next().unwrap_or_default()).args(words))
+        process::run(&mut self.command(line))
     }
 
-    fn joined_path(&self) -> OsString {
-        env::join_paths(&self.path).unwrap_or_default()
+    /// Runs a command and returns its standard output.
+    pub fn read(&self, line: &str) -> Result<String> {
+        process::read(&mut self.command(line), "")
     }
 
-    fn find(&self, program: &str) -> Option<PathBuf> {
-        which::which_in(program, Some(self.joined_path()), ".").ok()
+    fn has_version(&self, program: &str, version: &str) -> bool {
+        let banner = self.read(&format!("{program} --version")).unwrap_or_default();
+        banner.split_whitespace().any(|word| word == version)
     }
 
-    /// Whether conda-forge could be used.
-    fn conda(&self, packages: &[&str]) -> Result<bool> {
-        if self.find("micromamba").is_none() {
-            return Ok(false);
-        }
-        say(&format!("installing {} from conda-forge", packages.join(", ")));
+    fn has_conda(&self) -> bool {
+        self.find("micromamba").is_some()
+    }
+
+    fn conda_install(&self, packages: &str) -> Result<()> {
+        say(&format!("installing {packages} from conda-forge"));
         let prefix = self.home.join("conda");
         let verb = if prefix.join("conda-meta").exists() { "install" } else { "create" };
-        process::run(
-            self.command("micromamba")
-                .args([verb, "-q", "-y", "-c", "conda-forge", "-p"])
-                .arg(prefix)
-                .args(packages),
-        )?;
-        Ok(true)
+        let mut command = self.command(&format!("micromamba {verb} -q -y -c conda-forge {packages}"));
+        process::run(command.arg("--prefix").arg(prefix))
     }
 
-    fn cargo_install(&self, arguments: &[&str]) -> Result<()> {
-        say(&format!("building {} with cargo install, which takes a few minutes", arguments[0]));
+    /// The command that builds one release of a crate into our folder.
+    fn cargo_install(&self, name: &str, version: &str) -> Command {
+        say(&format!("building {name} {version}, which takes a few minutes"));
         // An unoptimised build takes a third of the time, and these tools run for seconds.
-        let mut command = self.command("cargo");
+        let mut command =
+            self.command(&format!("cargo install --quiet --debug --force {name} --version {version}"));
+        command.env("CARGO_PROFILE_DEV_DEBUG", "false");
+        command.arg("--root").arg(self.home.join("cargo"));
         command
-            .env("CARGO_PROFILE_DEV_DEBUG", "false")
-            .args(["install", "--quiet", "--debug", "--force", "--root"]);
-        process::run(command.arg(self.home.join("cargo")).args(arguments))
     }
 
     fn has_wasm_target(&self) -> bool {
-        let folder =
-            process::read(self.command("rustc").args(["--print", "target-libdir", "--target", WASM]), "");
+        let folder = self.read(&format!("rustc --print target-libdir --target {WASM}"));
         folder.is_ok_and(|folder| Path::new(folder.trim()).exists())
     }
 
-    fn wasm_target(&mut self) -> Result<()> {
+    fn install_wasm_target(&self) -> Result<()> {
         if self.has_wasm_target() {
             return Ok(());
         }
-        self.path.insert(0, self.home.join("conda/bin"));
-        if !self.has_wasm_target()
-            && !self.conda(&[&format!("rust={CONDA_RUST}"), &format!("rust-std-{WASM}={CONDA_RUST}")])?
-        {
-            say("adding the wasm target with rustup");
-            self.run(&format!("rustup target add {WASM}"))?;
+        if self.has_conda() {
+            return self.conda_install(&format!("rust={CONDA_RUST} rust-std-{WASM}={CONDA_RUST}"));
         }
+        say("adding the wasm target with rustup");
+        self.run(&format!("rustup target add {WASM}"))
+            .with_context(|| format!("install Rust's standard library for {WASM}, then try again"))
+    }
+
+    fn install_trunk(&self) -> Result<()> {
+        if self.has_version("trunk", TRUNK) {
+            return Ok(());
+        }
+        if self.has_conda() {
+            self.conda_install(&format!("trunk={TRUNK}"))?;
+        } else {
+            process::run(self.cargo_install("trunk", TRUNK).arg("--locked"))?;
+        }
+        ensure!(self.has_version("trunk", TRUNK), "another trunk is in the way; delete {:?}", self.home);
         Ok(())
     }
 
-    pub fn program(&self, program: &str, conda_package: &str, crate_name: &str) -> Result<()> {
-        if self.find(program).is_none() && !self.conda(&[conda_package])? {
-            self.cargo_install(&[crate_name, "--locked"])?;
+    fn install_wasm_opt(&self) -> Result<()> {
+        if self.has_version("wasm-opt", CONDA_BINARYEN) || self.has_version("wasm-opt", NPM_BINARYEN) {
+            return Ok(());
         }
-        Ok(())
+        if self.has_conda() {
+            return self.conda_install(&format!("binaryen={CONDA_BINARYEN}"));
+        }
+        say(&format!("installing binaryen {NPM_BINARYEN} from npm"));
+        let folder = self.home.join("npm");
+        fs::create_dir_all(&folder)?;
+        let mut command = self.command(&format!("npm install {QUIET_NPM} binaryen@{NPM_BINARYEN}.0.0"));
+        process::run(command.arg("--prefix").arg(folder))
     }
 
     /// Its version must be the library's exactly, which conda-forge cannot promise.
-    fn wasm_bindgen(&self) -> Result<()> {
-        let lock = fs::read_to_string("Cargo.lock")?;
-        let entry = lock.lines().skip_while(|line| *line != "name = \"wasm-bindgen\"").nth(1);
-        let version =
-            entry.and_then(|line| line.split('"').nth(1)).context("Cargo.lock names no wasm-bindgen")?;
-        let found = process::read(self.command("wasm-bindgen").arg("--version"), "").unwrap_or_default();
-        if found.split_whitespace().nth(1) != Some(version) {
-            self.cargo_install(&["wasm-bindgen-cli", "--version", version])?;
+    fn install_wasm_bindgen(&self) -> Result<()> {
+        let version = locked_version("wasm-bindgen")?;
+        if self.has_version("wasm-bindgen", &version) && self.find("wasm-bindgen-test-runner").is_some() {
+            return Ok(());
         }
-        Ok(())
+        // The crate's lock file does not resolve, so cargo picks dependencies that this Rust can build.
+        let mut command = self.cargo_install("wasm-bindgen-cli", &version);
+        process::run(command.env("CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS", "fallback"))
     }
 
-    fn node_packages(&self) -> Result<()> {
-        self.find("npm").context("Node 20 or later is needed, with npm")?;
+    fn install_node_packages(&self) -> Result<()> {
         let modified = |path| fs::metadata(path).and_then(|metadata| metadata.modified()).ok();
         if modified("node_modules/.package-lock.json") < modified("package-lock.json") {
             say("installing the npm packages");
-            self.run("npm ci --no-audit --no-fund --loglevel=error")?;
+            self.run(&format!("npm ci {QUIET_NPM}"))?;
         }
         Ok(())
     }
+}
 
-    /// Makes sure of Chromium and its driver, and returns the browser's path.
-    pub fn browser(&mut self) -> Result<PathBuf> {
-        let browser = |tools: &Self| BROWSERS.iter().find_map(|name| tools.find(name));
-        if browser(self).is_none() || self.find("chromedriver").is_none() {
-            let is_root = process::read(Command::new("id").arg("-u"), "").is_ok_and(|id| id.trim() == "0");
-            if is_root && self.find("apt-get").is_some() {
-                say("installing Chromium with apt-get");
-                self.run("apt-get update -qq")?;
-                let packages =
-                    "install -qq -y --no-install-recommends chromium chromium-driver fonts-dejavu-core";
-                process::read(
-                    self.command("apt-get")
-                        .env("DEBIAN_FRONTEND", "noninteractive")
-                        .args(packages.split(' ')),
-                    "",
-                )?;
-            } else {
-                ["chrome", "chromedriver"]
-                    .into_iter()
-                    .try_for_each(|part| self.download_for_testing(part))?;
-            }
-        }
-        browser(self).context("no Chromium or Chrome is on PATH")
-    }
+const QUIET_NPM: &str = "--no-audit --no-fund --loglevel=error";
 
-    fn download_for_testing(&mut self, part: &str) -> Result<()> {
-        say(&format!("downloading {part} for testing"));
-        let mut command = self.command("npx");
-        command.args([
-            "--yes",
-            "@puppeteer/browsers",
-            "install",
-            &format!("{part}@stable"),
-            "--format",
-            "{{path}}",
-            "--path",
-        ]);
-        let program = PathBuf::from(process::read(command.arg(self.home.join("browsers")), "")?.trim());
-        self.path.insert(0, program.parent().context("the download has no folder")?.to_owned());
-        Ok(())
-    }
+/// The version of a package in the workspace's lock file.
+fn locked_version(package: &str) -> Result<String> {
+    let lock = fs::read_to_string("Cargo.lock")?;
+    let entry = format!("name = \"{package}\"");
+    let version_line = lock.lines().skip_while(|line| *line != entry).nth(1);
+    let version = version_line.and_then(|line| line.split('"').nth(1));
+    Ok(version.with_context(|| format!("Cargo.lock names no {package}"))?.to_owned())
 }

@@ -3,6 +3,8 @@
 use argscope_core::{Report, read_binary, render};
 use argscope_testkit::replay::{Trial, assert_agree, trials};
 use argscope_testkit::{Facts, SEPARATOR, facts, gcn, ir, ptx, recording};
+#[cfg(target_arch = "wasm32")]
+use wasm_bindgen_test::wasm_bindgen_test as test;
 
 use crate::{report, slots};
 
@@ -123,7 +125,7 @@ fn rustc_layouts() {
 #[test]
 fn compiled_files() {
     assert_agree(trials("binaries"), |trial| {
-        let data = std::fs::read(recording::folder().join("binaries").join(&trial.name)).unwrap();
+        let data = recording::read(&format!("binaries/{}", trial.name));
         all_slots(&report(&read_binary(&data).unwrap(), &trial.setting))
     });
 }

@@ -47,6 +47,21 @@ pub fn path(suite: &str) -> PathBuf {
     folder().join(format!("{suite}.txt"))
 }
 
+/// The content of a file, named relative to the folder of all recordings.
+#[cfg(not(target_arch = "wasm32"))]
+pub fn read(name: &str) -> Vec<u8> {
+    std::fs::read(folder().join(name)).unwrap_or_else(|error| panic!("tests/recorded/{name}: {error}"))
+}
+
+/// The content of a file, named relative to the folder of all recordings. Wasm has no files, so
+/// they are embedded.
+#[cfg(target_arch = "wasm32")]
+pub fn read(name: &str) -> Vec<u8> {
+    static FOLDER: include_dir::Dir<'_> = include_dir::include_dir!("$CARGO_MANIFEST_DIR/../recorded");
+    let file = FOLDER.get_file(name).unwrap_or_else(|| panic!("tests/recorded/{name} is missing"));
+    file.contents().to_vec()
+}
+
 impl Recording {
     /// Notes an answer. An input is stored once, and so is an answer that several settings share.
     pub fn add(&mut self, name: &str, input: &str, setting: &str, facts: Facts) {

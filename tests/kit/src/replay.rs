@@ -18,10 +18,8 @@ pub struct Trial {
 
 /// Everything that a suite recorded.
 pub fn trials(suite: &str) -> Vec<Trial> {
-    let path = recording::path(suite);
-    let text = std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
-    let recording =
-        Recording::parse(&text).unwrap_or_else(|line| panic!("{}: bad line {line}", path.display()));
+    let text = String::from_utf8(recording::read(&format!("{suite}.txt"))).expect("recordings are UTF-8");
+    let recording = Recording::parse(&text).unwrap_or_else(|line| panic!("{suite}: bad line {line}"));
     let mut trials = Vec::new();
     for case in &recording.cases {
         for answer in &case.answers {
