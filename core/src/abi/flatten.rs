@@ -80,7 +80,7 @@ impl Finder<'_> {
             return;
         }
         // What straddles into the first window, or ends a group in the last, is not part of the repeat.
-        let windows = grid().up(bytes.start + 8)..grid().down(bytes.end - 16);
+        let windows = grid().align_up(bytes.start + 8)..grid().align_down(bytes.end - 16);
         let key = (ty, offset % grid().bytes());
         if let Some(first) = self.seen.get(&key) {
             self.folds.push(Fold { bytes: windows, distance: offset - first });

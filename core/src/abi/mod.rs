@@ -8,5 +8,6 @@ pub(crate) mod classify;
 pub(crate) mod flatten;
 pub(crate) mod layout;
 pub(crate) mod nvptx;
+pub(crate) mod placement;
 pub(crate) mod plan;
 pub(crate) mod rules;

@@ -18,6 +18,7 @@ use std::sync::Arc;
 
 use crate::base::diagnostics::Diagnostic;
 use crate::base::options::{Language, choices};
+use crate::base::units::Size;
 use crate::model::shape::Shape;
 
 /// Stands in a kernel source for a part of a format string that is not known. It reads as an unknown type.
@@ -183,9 +184,9 @@ pub(crate) struct Argument {
     pub text: String,
     pub value: Value,
     /// The bytes that the call says it has: `clSetKernelArg`'s size, or the size in `extra`.
-    pub stated_size: Option<u64>,
+    pub stated_size: Option<Size>,
     /// The byte at which the library puts it, in a list that travels as [`Transport::Packed`].
-    pub offset: Option<u64>,
+    pub offset: Option<Size>,
 }
 
 impl Argument {

@@ -1,12 +1,18 @@
-//! A value as its author sees it: named fields at offsets. Every front end produces these.
+//! A value as its author sees it: named fields at offsets.
+//!
+//! Every reader ends in shapes, so the diagram and the tools work for all inputs. Shapes are shared and
+//! immutable, and an array is its element and a count, so a shape's cost follows its text.
+//! [`walk`] visits the part of one that lies within a range of bits.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
+use super::assumption::{self, Assumption};
+use super::ir::Float;
 use crate::base::diagnostics::Span;
-use crate::base::units::{Align, BitRange};
-use crate::model::ir::Float;
+use crate::base::limits;
+use crate::base::units::{Align, BitRange, Bits, Size};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Shape {
     /// The type as written.
     pub name: String,
@@ -15,12 +21,17 @@ pub(crate) struct Shape {
     pub form: Form,
     /// Where `struct` stands in its definition, which is where an alignment can be added.
     pub keyword: Option<Span>,
-    data_bits: OnceLock<u64>,
+    /// What a pointer points to, where the reader knows.
+    pub pointee: Option<Arc<Shape>>,
+    /// What its layout takes for granted, including what its members' and elements' layouts do.
+    pub assumptions: Vec<Assumption>,
+    /// The bits that are not padding.
+    data: Bits,
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub(crate) struct Extent {
-    pub size: u64,
+    pub size: Size,
     pub align: Align,
 }
 
@@ -49,71 +60,117 @@ pub(crate) enum Class {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Member {
-    /// None for a base class or an anonymous member, whose own members count as the record's.
+    /// None for a base class or an anonymous member, whose members count as the record's.
     pub name: Option<String>,
     pub shape: Arc<Shape>,
     /// None after a member whose size is not known.
-    pub bit_offset: Option<u64>,
-    pub bit_width: Option<u64>,
+    pub bit_offset: Option<Bits>,
+    /// Set for a bit-field.
+    pub bit_width: Option<Bits>,
     pub span: Span,
     /// `span` is its whole declaration, which can be moved.
     pub is_movable: bool,
 }
 
 impl Member {
-    pub fn at(name: impl Into<String>, shape: Arc<Shape>, offset: u64, span: Span) -> Self {
+    /// A named member that starts at a whole byte.
+    pub fn new(name: impl Into<String>, shape: Arc<Shape>, offset: Size, span: Span) -> Self {
         Self {
             name: Some(name.into()),
             shape,
-            bit_offset: Some(offset * 8),
+            bit_offset: Some(offset.to_bits()),
             bit_width: None,
             span,
             is_movable: true,
         }
     }
 
-    /// Its place in a record that starts at bit `base`.
-    pub fn bits(&self, base: u64) -> Option<BitRange> {
-        let start = base + self.bit_offset?;
-        Some(BitRange { start, end: start + self.bit_width.or(self.shape.size().map(|size| size * 8))? })
+    /// Its place in a record that starts at `base`.
+    pub fn bits(&self, base: Bits) -> Option<BitRange> {
+        let width = self.bit_width.or(self.shape.size().map(Size::to_bits))?;
+        Some(BitRange::new(base + self.bit_offset?, width))
     }
 }
 
+/// A member that was looked up by name, through bases and anonymous members.
+pub(crate) struct FoundMember {
+    pub offset: Bits,
+    pub shape: Arc<Shape>,
+}
+
 impl Shape {
+    /// A shape that the `with_` functions can still add to, before it is shared.
+    pub fn unshared(name: impl Into<String>, extent: Option<Extent>, form: Form) -> Self {
+        let mut assumptions = Vec::new();
+        let data = match &form {
+            Form::Scalar { bits, .. } => Bits::new(*bits).ceil_bytes().to_bits(),
+            Form::Array { element, count } => {
+                assumption::merge(&mut assumptions, &element.assumptions);
+                element.data * *count
+            }
+            Form::Record { members, is_union } => {
+                let inherited = members.iter().flat_map(|member| &member.shape.assumptions);
+                assumption::merge(&mut assumptions, inherited);
+                let data = members.iter().map(|member| member.bit_width.unwrap_or(member.shape.data));
+                if *is_union { data.max().unwrap_or_default() } else { data.sum() }
+            }
+            Form::Opaque => extent.map_or(Bits::ZERO, |extent| extent.size.to_bits()),
+        };
+        Self { name: name.into(), extent, form, keyword: None, pointee: None, assumptions, data }
+    }
+
+    pub fn with_keyword(self, keyword: Option<Span>) -> Self {
+        Self { keyword, ..self }
+    }
+
+    pub fn with_pointee(self, pointee: Option<Arc<Self>>) -> Self {
+        Self { pointee, ..self }
+    }
+
+    pub fn with_assumptions<'a>(mut self, assumptions: impl IntoIterator<Item = &'a Assumption>) -> Self {
+        assumption::merge(&mut self.assumptions, assumptions);
+        self
+    }
+
     pub fn new(name: impl Into<String>, extent: Option<Extent>, form: Form) -> Arc<Self> {
-        Self::defined_at(None, name, extent, form)
+        Arc::new(Self::unshared(name, extent, form))
     }
 
-    pub fn defined_at(
-        keyword: Option<Span>,
-        name: impl Into<String>,
-        extent: Option<Extent>,
-        form: Form,
-    ) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), extent, form, keyword, data_bits: OnceLock::new() })
-    }
-
-    pub fn scalar(name: impl Into<String>, class: Class, size: u64) -> Arc<Self> {
-        let extent = Extent { size, align: Align::covering(size) };
-        Self::new(name, Some(extent), Form::Scalar { class, bits: size * 8 })
+    /// A scalar of so many bytes, aligned to its size.
+    pub fn scalar(name: impl Into<String>, class: Class, bytes: u64) -> Arc<Self> {
+        let size = Size::from_bytes(bytes);
+        let extent = Extent { size, align: Align::covering(bytes) };
+        Self::new(name, Some(extent), Form::Scalar { class, bits: size.to_bits().count() })
     }
 
     pub fn unknown(name: impl Into<String>) -> Arc<Self> {
         Self::new(name, None, Form::Opaque)
     }
 
-    pub fn size(&self) -> Option<u64> {
+    pub fn size(&self) -> Option<Size> {
         self.extent.map(|extent| extent.size)
     }
 
-    /// The offset in bits and the shape of a member, which may be a base's or an anonymous member's.
-    pub fn member(&self, name: &str) -> Option<(u64, Arc<Self>)> {
-        let (mut pending, mut budget) = (vec![(0, self)], 0..crate::base::limits::FIELDS);
-        while let (Some((base, shape)), Some(_)) = (pending.pop(), budget.next()) {
-            for member in if let Form::Record { members, .. } = &shape.form { &members[..] } else { &[] } {
+    /// Empty unless it is a record.
+    pub fn members(&self) -> &[Member] {
+        match &self.form {
+            Form::Record { members, .. } => members,
+            _ => &[],
+        }
+    }
+
+    /// The member of this name, which may be a base's or an anonymous member's.
+    pub fn member(&self, name: &str) -> Option<FoundMember> {
+        let mut pending = vec![(Bits::ZERO, self)];
+        for _ in 0..limits::FIELDS {
+            let (base, shape) = pending.pop()?;
+            for member in shape.members() {
                 match member.name.as_deref() {
-                    Some(own) if own == name => {
-                        return Some((base + member.bit_offset?, member.shape.clone()));
+                    Some(member_name) if member_name == name => {
+                        return Some(FoundMember {
+                            offset: base + member.bit_offset?,
+                            shape: member.shape.clone(),
+                        });
                     }
                     Some(_) => {}
                     None => pending.push((base + member.bit_offset?, &member.shape)),
@@ -124,35 +181,16 @@ impl Shape {
     }
 
     /// Its size, or else where the last member whose place is known ends.
-    pub fn known_size(&self) -> u64 {
-        match (&self.form, self.size()) {
-            (_, Some(size)) => size,
-            (Form::Record { members, .. }, None) => members
-                .iter()
-                .filter_map(|member| member.bits(0))
-                .map(|bits| bits.end.div_ceil(8))
-                .max()
-                .unwrap_or(0),
-            _ => 0,
-        }
+    pub fn known_size(&self) -> Size {
+        self.size().unwrap_or_else(|| {
+            let placed = self.members().iter().filter_map(|member| member.bits(Bits::ZERO));
+            placed.map(|bits| bits.end.ceil_bytes()).max().unwrap_or_default()
+        })
     }
 
     /// The whole bytes that hold no data. In a union, those that its fullest member leaves.
-    pub fn padding(&self) -> Option<u64> {
-        Some(self.size()?.saturating_sub(self.data_bits().div_ceil(8)))
-    }
-
-    fn data_bits(&self) -> u64 {
-        *self.data_bits.get_or_init(|| match &self.form {
-            Form::Scalar { bits, .. } => bits.next_multiple_of(8),
-            Form::Array { element, count } => count.saturating_mul(element.data_bits()),
-            Form::Record { members, is_union } => {
-                let bits =
-                    members.iter().map(|member| member.bit_width.unwrap_or_else(|| member.shape.data_bits()));
-                if *is_union { bits.max().unwrap_or(0) } else { bits.fold(0, u64::saturating_add) }
-            }
-            Form::Opaque => self.size().unwrap_or(0) * 8,
-        })
+    pub fn padding(&self) -> Option<Size> {
+        Some(self.size()? - self.data.ceil_bytes())
     }
 }
 
@@ -164,57 +202,67 @@ pub(crate) struct Node<'a> {
     pub step: &'a str,
     pub shape: &'a Arc<Shape>,
     pub bits: BitRange,
+    /// Its declaration, or that of the nearest parent which the request's own text declares.
     pub span: Span,
+    /// Its declaration in whichever file that is, or the nearest parent's if it is built in.
+    pub declaration: Span,
     pub depth: usize,
 }
 
 impl<'a> Node<'a> {
     pub fn root(name: &'a str, shape: &'a Arc<Shape>, bits: BitRange, span: Span) -> Self {
-        Self { path: name, step: name, shape, bits, span, depth: 0 }
+        Self { path: name, step: name, shape, bits, span, declaration: span, depth: 0 }
     }
 }
 
-/// Visits, parents first, whatever in `root` overlaps `window`. `visit` says whether to look inside.
+/// Visits, parents first, whatever in `parent` overlaps `window`. `visit` says whether to look inside.
 ///
 /// It stops after `budget` visits, since unions within unions put any number of members on one byte.
 pub(crate) fn walk(
-    root: &Node<'_>,
+    parent: &Node<'_>,
     window: BitRange,
     budget: &mut usize,
     visit: &mut dyn FnMut(&Node<'_>) -> bool,
 ) {
-    if !root.bits.overlaps(window) || *budget == 0 {
+    if !parent.bits.overlaps(window) || *budget == 0 {
         return;
     }
     *budget -= 1;
-    if !visit(root) {
+    if !visit(parent) {
         return;
     }
-    let (base, depth) = (root.bits.start, root.depth + 1);
-    match &root.shape.form {
-        Form::Array { element, count } => {
-            let Some(stride) = element.size().map(|size| size * 8).filter(|&bits| bits > 0) else { return };
-            let indices =
-                window.start.saturating_sub(base) / stride..(window.end - base).div_ceil(stride).min(*count);
-            for index in indices {
-                let (step, start) = (&format!("[{index}]"), base + index * stride);
-                let (path, bits) = (&format!("{}{step}", root.path), BitRange { start, end: start + stride });
-                walk(&Node { path, step, shape: element, bits, depth, ..*root }, window, budget, visit);
-            }
+    let base = parent.bits.start;
+    let depth = parent.depth + 1;
+    if let Form::Array { element, count } = &parent.shape.form {
+        let stride = element.size().unwrap_or_default().to_bits();
+        if stride == Bits::ZERO {
+            return;
         }
-        Form::Record { members, .. } => {
-            for member in members {
-                let Some(bits) = member.bits(base).filter(|bits| bits.overlaps(window)) else { continue };
-                let step = member.name.as_deref().unwrap_or_default();
-                let path = &join(root.path, step);
-                let span = if member.span.file == 0 { member.span } else { root.span };
-                walk(&Node { path, step, shape: &member.shape, bits, span, depth }, window, budget, visit);
+        let first = (window.start - base).count() / stride.count();
+        let end = (window.end - base).count().div_ceil(stride.count()).min(*count);
+        for index in first..end {
+            if *budget == 0 {
+                return;
             }
+            let step = &format!("[{index}]");
+            let path = &format!("{}{step}", parent.path);
+            let bits = BitRange::new(base + stride * index, stride);
+            walk(&Node { path, step, shape: element, bits, depth, ..*parent }, window, budget, visit);
         }
-        Form::Scalar { .. } | Form::Opaque => {}
+    }
+    for member in parent.shape.members() {
+        let Some(bits) = member.bits(base).filter(|bits| bits.overlaps(window)) else { continue };
+        let step = member.name.as_deref().unwrap_or_default();
+        let path = &join(parent.path, step);
+        let span = if member.span.is_in_main_file() { member.span } else { parent.span };
+        let is_built_in = member.span.file == Span::NOWHERE.file;
+        let declaration = if is_built_in { parent.declaration } else { member.span };
+        let node = Node { path, step, shape: &member.shape, bits, span, declaration, depth };
+        walk(&node, window, budget, visit);
     }
 }
 
+/// A path with one more member. Either part may be empty.
 pub(crate) fn join(path: &str, step: &str) -> String {
     if path.is_empty() || step.is_empty() { format!("{path}{step}") } else { format!("{path}.{step}") }
 }

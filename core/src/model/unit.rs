@@ -1,23 +1,40 @@
-//! What a front end hands on: functions as written, each with the IR signature that it lowers to.
+//! What a reader hands on: functions as written, each with what its offsets will come from.
+//!
+//! A reader assigns no offsets of its own. It gives an IR signature for a back end to lower, asks for the
+//! values to be packed as a launcher would, or passes on the offsets that a compiled file states.
 
 use std::sync::Arc;
 
+use super::assumption::Assumption;
+use super::ir::{Signature, Types};
+use super::shape::Shape;
 use crate::base::diagnostics::{Diagnostic, Span};
 use crate::base::options::{File, choices};
-use crate::model::ir::{Signature, Types};
-use crate::model::shape::Shape;
+use crate::base::units::Size;
 
+#[derive(Clone)]
 pub(crate) struct Unit {
     pub types: Types,
     pub functions: Vec<Function>,
     pub diagnostics: Vec<Diagnostic>,
-    /// The included files. A span's file 1 is the first of them.
+    /// The included files, which `FileId::included` counts.
     pub files: Vec<File>,
+    /// The included files that were not found, as the text names them.
+    pub missing_headers: Vec<String>,
+    /// The macros that nothing defines, and that change a layout or hide a kernel.
+    pub switches: Vec<String>,
 }
 
 impl Unit {
     pub fn new(types: Types) -> Self {
-        Self { types, functions: Vec::new(), diagnostics: Vec::new(), files: Vec::new() }
+        Self {
+            types,
+            functions: Vec::new(),
+            diagnostics: Vec::new(),
+            files: Vec::new(),
+            missing_headers: Vec::new(),
+            switches: Vec::new(),
+        }
     }
 }
 
@@ -30,6 +47,7 @@ choices! {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Function {
     pub name: String,
     /// A mangled name in readable form.
@@ -41,12 +59,15 @@ pub(crate) struct Function {
     pub backing: Backing,
     /// Sentences on how far the answer can be taken.
     pub remarks: Vec<String>,
+    /// What the list of parameters itself takes for granted. Their shapes carry the rest.
+    pub assumptions: Vec<Assumption>,
 }
 
 impl Function {
     /// A struct on its own, as an entry with one parameter.
     pub fn record(span: Span, shape: Arc<Shape>) -> Self {
-        let (size, align) = (shape.size(), shape.extent.map(|extent| extent.align.bytes()));
+        let size = shape.size().map(Size::bytes);
+        let align = shape.extent.map(|extent| extent.align.bytes());
         let placement = Placement { offsets: vec![Some(0)], size, align, ..Placement::default() };
         let value = Value::new(shape.name.clone(), span, shape);
         Self::new(value.name.clone(), Kind::Record, span, vec![value], Backing::Placed(placement))
@@ -68,6 +89,7 @@ impl Function {
             result: None,
             backing,
             remarks: Vec::new(),
+            assumptions: Vec::new(),
         }
     }
 }
@@ -89,14 +111,17 @@ impl Value {
 }
 
 /// Where the offsets come from.
+#[derive(Clone)]
 pub(crate) enum Backing {
     /// A back end lowers this.
     Ir(Box<Signature>),
-    /// The input states them, or they follow from the shapes alone.
+    /// The host's side of a launch: `abi::placement` packs the shapes, each at its alignment.
+    Packed,
+    /// The input states them.
     Placed(Placement),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Placement {
     /// One for each parameter.
     pub offsets: Vec<Option<u64>>,

@@ -7,10 +7,11 @@ pub(crate) mod llvm;
 pub(crate) mod project;
 pub(crate) mod rust;
 
-use crate::base::diagnostics::{Diagnostic, Span};
+use crate::base::diagnostics::{Code, Diagnostic, Span};
 use crate::base::limits;
 use crate::base::options::{CodeObject, Language, Os, Pointers};
 use crate::base::units::Align;
+use crate::base::units::Size;
 use crate::model::shape::Extent;
 
 /// What an input says about its own target.
@@ -109,10 +110,13 @@ pub(crate) struct Assumed<'a>(pub &'a str);
 impl Assumed<'_> {
     pub fn extent(self) -> Option<Extent> {
         let (size, align) = self.0.split_once(':')?;
-        let extent =
-            Extent { size: size.trim().parse().ok()?, align: Align::new(align.trim().parse().ok()?)? };
+        let extent = Extent {
+            size: Size::from_bytes(size.trim().parse().ok()?),
+            align: Align::new(align.trim().parse().ok()?)?,
+        };
         Some(extent).filter(|extent| {
-            extent.size <= limits::OBJECT_BYTES && extent.size.is_multiple_of(extent.align.bytes())
+            extent.size.bytes() <= limits::OBJECT_BYTES
+                && extent.size.bytes().is_multiple_of(extent.align.bytes())
         })
     }
 }
@@ -132,6 +136,6 @@ pub(crate) fn missing_type(name: &str, span: Span, message: String) -> Diagnosti
     let help = format!("paste its definition, or give its size and alignment: --assume '{name}=SIZE:ALIGN'");
     Diagnostic {
         missing_type: Some(name.to_owned()),
-        ..Diagnostic::error("unknown-type", span, message).with_help(help)
+        ..Diagnostic::error(Code::UnknownType, span, message).with_help(help)
     }
 }

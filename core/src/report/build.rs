@@ -7,9 +7,10 @@ use crate::abi::flatten;
 use crate::abi::nvptx;
 use crate::abi::plan::{Lowering, Slot};
 use crate::abi::rules::Rules;
-use crate::base::diagnostics::Diagnostic;
+use crate::base::diagnostics::{Code, Diagnostic};
 use crate::base::sort;
 use crate::base::target::Target;
+use crate::base::units::Size;
 use crate::model::ir::{self, Float, Origin, Passing, Signature, Type, Types};
 use crate::model::unit::{self, Backing, Placement, Value};
 
@@ -21,10 +22,17 @@ pub(crate) fn build(
 ) -> Vec<Function> {
     let (rules, mut lists) = (Rules::of(target), FieldLists::default());
     let build_one = |function: unit::Function| {
-        let unit::Function { name, demangled, kind, span, params, result, backing, remarks } = function;
+        let unit::Function { name, demangled, kind, span, params, result, backing, remarks, assumptions } =
+            function;
         let (size, align, size_without_hidden, hidden, signature, rewritten_return) = Default::default();
         let (piece_count, load_count, approximate, lowered) = Default::default();
+        let mut assumptions = assumptions;
+        crate::model::assumption::merge(
+            &mut assumptions,
+            params.iter().chain(&result).flat_map(|value| &value.shape.assumptions),
+        );
         let mut built = Function {
+            assumptions: assumptions.iter().map(ToString::to_string).collect(),
             name,
             demangled,
             kind,
@@ -45,13 +53,17 @@ pub(crate) fn build(
         };
         match backing {
             Backing::Placed(placement) => built.place(placement),
+            Backing::Packed => {
+                let extents: Vec<_> = built.params.iter().map(|param| param.shape.extent).collect();
+                built.place(crate::abi::placement::pack(target, &extents));
+            }
             Backing::Ir(mut signature) => {
                 let mut lowering = lower(types, target, &rules, &mut signature);
                 let concerning = |found| Diagnostic { function: Some(built.name.clone()), ..found };
                 let found: Vec<_> = lowering.diagnostics.drain(..).map(concerning).collect();
                 built.describe(types, &rules, Lowered { signature: *signature, lowering });
                 let advise = |found: Diagnostic| {
-                    if found.code == "parameter-limit" { found.with_help(built.largest()) } else { found }
+                    if found.is(Code::ParameterLimit) { found.with_help(built.largest()) } else { found }
                 };
                 diagnostics.extend(found.into_iter().map(advise));
             }
@@ -71,7 +83,7 @@ fn lower(types: &mut Types, target: &Target, rules: &Rules, signature: &mut Sign
     };
     if signature.is_kernel && (signature.result.is_some() || signature.variadic.is_some()) {
         let message = "a kernel returns void and takes a fixed list of arguments";
-        lowering.diagnostics.push(Diagnostic::error("bad-kernel", signature.span, message));
+        lowering.diagnostics.push(Diagnostic::error(Code::BadKernel, signature.span, message));
     }
     let is_too_new = |param: &&ir::Param| {
         let ty = param.value_type();
@@ -85,7 +97,7 @@ fn lower(types: &mut Types, target: &Target, rules: &Rules, signature: &mut Sign
         && let Some(param) = signature.params.iter().chain(&signature.result).find(is_too_new)
     {
         let message = "this release has neither `bfloat` nor `byref`, so its llc cannot read the signature";
-        lowering.diagnostics.push(Diagnostic::warning("too-new", param.span, message));
+        lowering.diagnostics.push(Diagnostic::warning(Code::TooNew, param.span, message));
         lowering.approximate = Some("this release cannot read the signature");
     }
     if !rules.ptx.plain_memory_accesses
@@ -100,8 +112,11 @@ fn lower(types: &mut Types, target: &Target, rules: &Rules, signature: &mut Sign
 fn param(value: Value, lists: &mut FieldLists) -> Param {
     let Value { name, span, shape, passing } = value;
     let (fields, fields_truncated) = lists.of(&shape);
-    let (size, align, padding) =
-        (shape.size(), shape.extent.map(|extent| extent.align.bytes()), shape.padding());
+    let (size, align, padding) = (
+        shape.size().map(Size::bytes),
+        shape.extent.map(|extent| extent.align.bytes()),
+        shape.padding().map(Size::bytes),
+    );
     let (type_name, offset, registers) = (shape.name.clone(), None, Vec::new());
     Param {
         name,

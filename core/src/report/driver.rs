@@ -1,7 +1,7 @@
 //! From a request to a report: picks the front end and the target, lowers, and locates the diagnostics.
 
 use crate::abi::rules;
-use crate::base::diagnostics::{Diagnostic, Fallible, Locator, Span};
+use crate::base::diagnostics::{Code, Diagnostic, Fallible, FileId, Locator, Span};
 use crate::base::limits;
 use crate::base::options::{Choice, Compiler, Includes, Language, Request};
 use crate::base::sort;
@@ -26,6 +26,8 @@ pub(crate) fn run(request: &Request, includes: Includes<'_>) -> Report {
         functions: Vec::new(),
         records: Vec::new(),
         diagnostics: Vec::new(),
+        missing_headers: Vec::new(),
+        switches: Vec::new(),
         context: None,
         files: Vec::new(),
     };
@@ -41,11 +43,18 @@ pub(crate) fn run(request: &Request, includes: Includes<'_>) -> Report {
         }
     };
     resolve::mark_parameters(&mut unit, options);
-    let Unit { mut types, functions, mut diagnostics, files } = unit;
+    let Unit { mut types, functions, mut diagnostics, files, missing_headers, switches } = unit;
     let entries = report::build(functions, &mut types, &target, &mut diagnostics);
     (report.records, report.functions) = entries.into_iter().partition(|entry| entry.kind == Kind::Record);
     (report.target, report.compiler) = (target.gpu.name.to_owned(), target.compiler);
-    Report { diagnostics, files, context: Some(Context { target, types }), ..report }
+    Report {
+        diagnostics,
+        files,
+        missing_headers,
+        switches,
+        context: Some(Context { target, types }),
+        ..report
+    }
 }
 
 fn refusal(language: Language, text: &str) -> Option<Diagnostic> {
@@ -53,7 +62,7 @@ fn refusal(language: Language, text: &str) -> Option<Diagnostic> {
     let limit = if is_source { limits::SOURCE_BYTES } else { limits::INPUT_BYTES };
     if text.len() > limit {
         return Some(Diagnostic::error(
-            "limit",
+            Code::Limit,
             Span::NOWHERE,
             limits::exceeded("the input", format_args!("{} MiB", limit >> 20)),
         ));
@@ -68,7 +77,7 @@ fn refusal(language: Language, text: &str) -> Option<Diagnostic> {
         b'\r' => ("the lines end in a carriage return alone", "save it with LF or CRLF line ends"),
         _ => ("the input holds a terminal's colour codes", "produce it again with colours turned off"),
     };
-    Some(Diagnostic::error("not-text", Span::new(at..at + 1), message).with_help(help))
+    Some(Diagnostic::error(Code::NotText, Span::new(at..at + 1), message).with_help(help))
 }
 
 fn read(request: &Request, includes: Includes<'_>, report: &mut Report) -> Fallible<(Target, Unit)> {
@@ -92,7 +101,7 @@ fn read(request: &Request, includes: Includes<'_>, report: &mut Report) -> Falli
     if unit.functions.is_empty() && unit.diagnostics.is_empty() {
         let message =
             format!("no kernel, device function or struct was found, reading this as {}", language.label());
-        let note = Diagnostic::note("nothing-found", Span::NOWHERE, message);
+        let note = Diagnostic::note(Code::NothingFound, Span::NOWHERE, message);
         let is_cpp = matches!(language, Language::Cuda | Language::Hip);
         unit.diagnostics.push(if is_cpp {
             note.with_help("mark a function `__global__` or `__device__`")
@@ -105,22 +114,20 @@ fn read(request: &Request, includes: Includes<'_>, report: &mut Report) -> Falli
 
 /// Sorts the diagnostics by place, drops repeats, and gives each its file, line and column.
 pub(crate) fn locate(report: &mut Report, text: &str) {
-    let diagnostics = &mut report.diagnostics;
-    sort::by_key(diagnostics, |found| {
-        [found.span.file.into(), found.span.start.into(), found.severity as u64]
+    sort::by_key(&mut report.diagnostics, |diagnostic| {
+        [diagnostic.span.file.0.into(), diagnostic.span.start.into(), diagnostic.severity as u64]
     });
-    diagnostics.dedup();
-    for in_file in diagnostics.chunk_by_mut(|a, b| a.span.file == b.span.file) {
-        let included = (in_file[0].span.file as usize).checked_sub(1).map(|index| report.files.get(index));
-        let mut locator = match included {
-            None => Locator::new(text),
-            Some(Some(file)) => Locator::new(&file.text),
-            Some(None) => continue,
+    report.diagnostics.dedup();
+    for in_file in report.diagnostics.chunk_by_mut(|a, b| a.span.file == b.span.file) {
+        let file = in_file[0].span.file;
+        let included = file.included_index().and_then(|index| report.files.get(index));
+        let locator = match included {
+            Some(included) => Locator::new(&included.text),
+            None if file == FileId::MAIN => Locator::new(text),
+            None => continue,
         };
-        for found in in_file {
-            let (line, column) = locator.locate(found.span.start as usize);
-            (found.line, found.column) = (Some(line), Some(column));
-            found.file = included.flatten().map(|file| file.name.clone());
+        for diagnostic in in_file {
+            diagnostic.locate(&locator, included.map(|file| file.name.as_str()));
         }
     }
 }

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Field;
 use crate::base::limits;
+use crate::base::units::{Bits, Size};
 use crate::model::shape::{Form, Shape, join};
 
 /// Lists are shared: a module passes the same few structs to many functions.
@@ -37,18 +38,19 @@ fn collect(
     let Form::Record { members, .. } = &shape.form else { return Some(()) };
     for member in members {
         *budget = budget.checked_sub(1).filter(|_| fields.len() < limits::FIELDS)?;
-        let start = base.zip(member.bit_offset).map(|(base, offset)| base + offset);
+        let start = base.zip(member.bit_offset.map(Bits::count)).map(|(base, offset)| base + offset);
         let path = join(prefix, member.name.as_deref().unwrap_or_default());
         if member.name.is_some() {
-            let bit_offset = member.bit_width.and(start).map(|start| start % 8);
-            let touched = member.bit_width.map(|width| (bit_offset.unwrap_or(0) + width).div_ceil(8));
+            let bit_offset = member.bit_width.map(Bits::count).and(start).map(|start| start % 8);
+            let touched =
+                member.bit_width.map(Bits::count).map(|width| (bit_offset.unwrap_or(0) + width).div_ceil(8));
             fields.push(Field {
                 path: path.clone(),
                 type_name: member.shape.name.clone(),
                 offset: start.map(|start| start / 8),
-                size: touched.or(member.shape.size()),
+                size: touched.or(member.shape.size().map(Size::bytes)),
                 bit_offset,
-                bit_width: member.bit_width,
+                bit_width: member.bit_width.map(Bits::count),
             });
         }
         collect(&member.shape, &path, start, fields, budget)?;

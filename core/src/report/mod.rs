@@ -43,6 +43,10 @@ pub struct Report {
     pub functions: Vec<Function>,
     /// The structs that the text defines, each as an entry with one parameter.
     pub records: Vec<Function>,
+    /// The included files that were not found, as the text names them.
+    pub missing_headers: Vec<String>,
+    /// The macros that nothing defines, and that change a layout or hide a kernel.
+    pub switches: Vec<String>,
     /// In the order of the text.
     pub diagnostics: Vec<Diagnostic>,
     /// None if the options name no valid target.
@@ -142,6 +146,8 @@ pub struct Function {
     pub approximate: Option<String>,
     /// Sentences on how far the answer can be taken.
     pub remarks: Vec<String>,
+    /// What its numbers take for granted. They are certain where this is empty.
+    pub assumptions: Vec<String>,
     #[serde(skip)]
     pub(crate) span: Span,
     #[serde(skip)]
@@ -219,7 +225,7 @@ pub struct Param {
 
 impl Param {
     pub(crate) fn known_size(&self) -> u64 {
-        self.size.unwrap_or_else(|| self.shape.known_size())
+        self.size.unwrap_or_else(|| self.shape.known_size().bytes())
     }
 
     /// Where a walk through it starts, if it lies at `offset`.

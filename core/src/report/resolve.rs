@@ -1,7 +1,7 @@
 //! Fills in the options that the user left to the text, and applies those that mark parameters.
 
 use crate::abi::rules;
-use crate::base::diagnostics::{Diagnostic, Fallible, Span, excerpt, fail};
+use crate::base::diagnostics::{Code, Diagnostic, Fallible, Span, excerpt, fail};
 use crate::base::options::{Choice, Compiler, Language, Options, Os, Pointers};
 use crate::base::target::{Arch, Gpu, HiddenBytes, Target};
 use crate::model::ir::{Origin, OutUse, Types};
@@ -19,7 +19,7 @@ pub(crate) fn target(options: &Options, language: Language, hints: &Hints) -> Fa
     let name = options.target.as_deref().or(hinted).unwrap_or(default);
     let Some(gpu) = Gpu::named(name) else {
         let error = Diagnostic::error(
-            "unknown-target",
+            Code::UnknownTarget,
             Span::NOWHERE,
             format!("`{}` is not a known GPU", excerpt(name)),
         );
@@ -30,7 +30,7 @@ pub(crate) fn target(options: &Options, language: Language, hints: &Hints) -> Fa
     if is_compiled_by_llvm && !rules::knows(options.llvm, gpu) {
         let message = format!("{} does not know {name}", options.llvm.label());
         let help = format!("choose another GPU, or LLVM {}", gpu.releases.1);
-        return Err(Box::new(Diagnostic::error("unknown-target", Span::NOWHERE, message).with_help(help)));
+        return Err(Box::new(Diagnostic::error(Code::UnknownTarget, Span::NOWHERE, message).with_help(help)));
     }
     let hidden = match options.hidden.as_deref() {
         None => None,
@@ -40,7 +40,7 @@ pub(crate) fn target(options: &Options, language: Language, hints: &Hints) -> Fa
             Ok(bytes) => Some(HiddenBytes::Exactly(bytes)),
             Err(_) => {
                 return fail(
-                    "bad-option",
+                    Code::BadOption,
                     Span::NOWHERE,
                     "the hidden arguments are `all`, `none` or a number of bytes",
                 );
@@ -99,7 +99,7 @@ pub(crate) fn mark_parameters(unit: &mut Unit, options: &Options) {
         }
         if !is_found {
             let message = format!("no parameter matches `{}`", excerpt(selector));
-            unit.diagnostics.push(Diagnostic::warning("unknown-parameter", Span::NOWHERE, message));
+            unit.diagnostics.push(Diagnostic::warning(Code::UnknownParameter, Span::NOWHERE, message));
         }
     }
 }

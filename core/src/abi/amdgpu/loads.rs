@@ -40,7 +40,7 @@ pub(super) struct Load {
 
 impl Load {
     fn new(offset: u64, vt: Vt, is_whole_instruction: bool) -> Self {
-        let (known, live) = ((offset, SEGMENT_ALIGN.at(offset)), vt.bytes());
+        let (known, live) = ((offset, SEGMENT_ALIGN.restrict_for_offset(offset)), vt.bytes());
         Self {
             offset,
             vt,
@@ -55,7 +55,7 @@ impl Load {
 
     fn enclosing_dword(offset: u64, is_whole_instruction: bool) -> Self {
         let why = Why::EnclosingDword { shift: (offset % 4 * 8) as u32 };
-        Self { why, ..Self::new(Align::DWORD.down(offset), Vt::int(32), is_whole_instruction) }
+        Self { why, ..Self::new(Align::DWORD.align_down(offset), Vt::int(32), is_whole_instruction) }
     }
 
     /// A vector of small lanes is read as dwords, and the load that does so is scheduled at its use.
@@ -67,7 +67,7 @@ impl Load {
     }
 
     pub fn align_at(&self, offset: u64) -> Align {
-        self.known.1.at(offset - self.known.0)
+        self.known.1.restrict_for_offset(offset - self.known.0)
     }
 
     pub fn end(&self) -> u64 {
@@ -117,7 +117,7 @@ pub(super) fn plan(
             }
             _ if types.is_aggregate(ty) => {
                 loads.extend(leaves.map(|leaf| {
-                    let known = (offset, SEGMENT_ALIGN.at(offset));
+                    let known = (offset, SEGMENT_ALIGN.restrict_for_offset(offset));
                     Load { known, ..Load::new(offset + leaf.offset, Vt::of(types, leaf.ty), false) }
                 }));
             }

@@ -16,9 +16,10 @@ mod registers;
 mod select;
 mod vectorize;
 
+use crate::abi::placement;
 use crate::abi::plan::{Declaration, Lowering, Rewrite, Slot};
 use crate::abi::rules::Amd;
-use crate::base::diagnostics::Diagnostic;
+use crate::base::diagnostics::{Code, Diagnostic};
 use crate::base::options::Os;
 use crate::base::target::{Arch, Target};
 use crate::base::units::Align;
@@ -27,15 +28,12 @@ use chip::Chip;
 use parts::Splitter;
 use registers::Allocator;
 
-/// With no OS, nine dwords of grid sizes come before the arguments.
-const CLOVER_HEADER: u64 = 36;
-
 pub(crate) fn lower(types: &mut Types, target: &Target, rules: &Amd, signature: &Signature) -> Lowering {
     if signature.is_kernel {
         kernel(types, target, rules, signature)
     } else if target.gpu.arch == Arch::R600 {
         let error = Diagnostic::error(
-            "unsupported",
+            Code::Unsupported,
             signature.span,
             "R600 has no calls, so only kernels have arguments",
         );
@@ -47,7 +45,7 @@ pub(crate) fn lower(types: &mut Types, target: &Target, rules: &Amd, signature: 
 
 fn kernel(types: &Types, target: &Target, rules: &Amd, signature: &Signature) -> Lowering {
     let splitter = Splitter { types, rules, chip: Chip::of(target), is_kernel: true };
-    let header = if target.os == Os::None { CLOVER_HEADER } else { 0 };
+    let header = placement::driver_header(target).bytes();
     let mut lowering = Lowering::default();
     let (mut end, mut widest) = (0, Align::DWORD);
     for param in &signature.params {
@@ -55,19 +53,19 @@ fn kernel(types: &Types, target: &Target, rules: &Amd, signature: &Signature) ->
         let align = param.in_memory().and(param.align).unwrap_or(types.align(ty));
         let mut slot =
             Slot::new(param.origin, types.size(ty), align, Declaration::ValueKind(value_kind(types, param)));
-        (slot.offset, slot.pieces) = (Some(header + align.up(end)), splitter.folded(ty));
-        (end, widest) = (align.up(end) + slot.size, widest.max(align));
+        (slot.offset, slot.pieces) = (Some(header + align.align_up(end)), splitter.folded(ty));
+        (end, widest) = (align.align_up(end) + slot.size, widest.max(align));
         lowering.slots.push(slot);
     }
     let is_gcn = target.gpu.arch != Arch::R600;
     if !signature.is_partial {
         let bytes = if is_gcn { hidden::bytes(target, rules, signature) } else { 0 };
         let hidden_align = if target.os == Os::AmdHsa { Align::EIGHT } else { Align::DWORD };
-        let (start, explicit) = (hidden_align.up(end), Align::DWORD.up(header + end));
+        let (start, explicit) = (hidden_align.align_up(end), Align::DWORD.align_up(header + end));
         lowering.hidden = hidden::list(types, target, rules, signature, header + start, bytes);
         lowering.explicit_size = Some(explicit);
         // LLVM leaves the header out of this sum.
-        lowering.size = Some(if bytes == 0 { explicit } else { Align::DWORD.up(start + bytes) });
+        lowering.size = Some(if bytes == 0 { explicit } else { Align::DWORD.align_up(start + bytes) });
         lowering.align =
             Some(if bytes == 0 || !rules.hidden_aligns_segment { widest } else { widest.max(hidden_align) });
     }
@@ -113,7 +111,7 @@ fn device_function(types: &mut Types, target: &Target, rules: &Amd, signature: &
     let mut end = 0;
     for &ty in signature.variadic.iter().flatten() {
         lowering.variadic.push((end, ty));
-        end = Align::DWORD.up(end + types.size(ty));
+        end = Align::DWORD.align_up(end + types.size(ty));
     }
     for (index, sentence) in decision.refused {
         lowering.slots[index].remark.get_or_insert(sentence);

@@ -3,7 +3,7 @@
 use super::chip::Chip;
 use crate::abi::plan::{Home, Lowering, Piece};
 use crate::abi::rules::Amd;
-use crate::base::diagnostics::Diagnostic;
+use crate::base::diagnostics::{Code, Diagnostic};
 use crate::base::folded::Folded;
 use crate::base::target::Target;
 use crate::model::ir::{Passing, Signature, Types};
@@ -25,7 +25,7 @@ pub(super) fn assign(
                 "{} has no kernarg preload in this release, so every argument is loaded",
                 target.gpu.name
             );
-            lowering.diagnostics.push(Diagnostic::note("no-preload", signature.span, message));
+            lowering.diagnostics.push(Diagnostic::note(Code::NoPreload, signature.span, message));
         }
         return 0;
     };

@@ -49,8 +49,8 @@ impl<'a> Allocator<'a> {
     pub fn argument(&mut self, param: &Param) -> Slot {
         if let Passing::ByVal(ty) = param.passing {
             let mut slot = self.blank(param.origin, ty);
-            let offset = param.align.unwrap_or(slot.align).max(Align::DWORD).up(self.stack);
-            self.stack = offset + Align::DWORD.up(slot.size).max(4);
+            let offset = param.align.unwrap_or(slot.align).max(Align::DWORD).align_up(self.stack);
+            self.stack = offset + Align::DWORD.align_up(slot.size).max(4);
             slot.copy = Some(Home::Stack(offset));
             slot.remark = Some(format!("Copied to the stack, at {}.", Home::Stack(offset)));
             return slot;

@@ -81,7 +81,7 @@ impl Classifier<'_> {
 
     /// The mode and cost of an aggregate that is empty, has one member, or takes at most 8 bytes.
     fn small_aggregate(&mut self, ty: TypeId) -> Option<(Mode, u64)> {
-        let (summary, size) = (self.summary(ty), self.layouts[ty].extent?.size);
+        let (summary, size) = (self.summary(ty), self.layouts[ty].extent?.size.bytes());
         if summary.is_empty {
             return Some((Mode::Dropped, 0));
         }
@@ -115,7 +115,7 @@ impl Classifier<'_> {
             return *known;
         }
         let (model, layouts) = (self.model, self.layouts);
-        let size = |ty: TypeId| layouts[ty].extent.map_or(0, |extent| extent.size);
+        let size = |ty: TypeId| layouts[ty].extent.map_or(0, |extent| extent.size.bytes());
         let plain = |registers| Summary { registers, is_empty: false, only_member: None };
         let summary = match model.bare(ty) {
             TypeKind::Vector { element, count } if size(*element) == 2 => plain(count.div_ceil(2).into()),

@@ -49,7 +49,7 @@ impl Classifier<'_> {
                 }
                 let ty = self.integer(size);
                 let (align, rounded) = (self.types.align(ty), self.types.size(ty));
-                if align > record_align || align.down(start) != start {
+                if align > record_align || align.align_down(start) != start {
                     best.1 = if last == first && rounded == size { ty } else { best.1 };
                     break;
                 }

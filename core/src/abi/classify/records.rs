@@ -18,7 +18,7 @@ impl Classifier<'_> {
         layout: &RecordLayout,
         as_base: bool,
     ) -> Type {
-        let whole = layout.extent.map_or(0, |extent| extent.size);
+        let whole = layout.extent.map_or(0, |extent| extent.size.bytes());
         let is_clipped = as_base && layout.base_size != whole;
         if as_base && !is_clipped {
             let own = self.in_memory(ty);
@@ -39,7 +39,7 @@ impl Classifier<'_> {
                 .collect();
         }
         let align = members.iter().map(|member| self.types.align(member.1)).max().unwrap_or_default();
-        let is_off = |offset: u64, align: Align| align.down(offset) != offset;
+        let is_off = |offset: u64, align: Align| align.align_down(offset) != offset;
         let packed = is_off(whole, align)
             || is_off(layout.base_size, align)
             || members.iter().any(|&(offset, own)| is_off(offset, self.types.align(own)));
@@ -49,7 +49,7 @@ impl Classifier<'_> {
         let (mut fields, mut end, mut gaps) = (Vec::new(), 0, Vec::new());
         for (offset, own) in members {
             if offset >= end {
-                if implied(self.types.align(own)).up(end) != offset {
+                if implied(self.types.align(own)).align_up(end) != offset {
                     gaps.push(end);
                     fields.push(self.bytes(offset - end));
                 }
@@ -57,7 +57,7 @@ impl Classifier<'_> {
                 end = offset + self.types.size(own);
             }
         }
-        if implied(align).up(end) < size {
+        if implied(align).align_up(end) < size {
             // What follows a union's widest member may still belong to another.
             gaps.extend((!record.is_union()).then_some(end));
             fields.push(self.bytes(size - end));

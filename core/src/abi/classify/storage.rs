@@ -27,7 +27,7 @@ impl Classifier<'_> {
             return known;
         }
         let (model, laid) = (self.model, &self.layouts[ty]);
-        let size = laid.shape.known_size();
+        let size = laid.shape.known_size().bytes();
         let pair = |part| Type::Struct { name: None, fields: vec![part; 2], packed: false };
         let converted = match (&model[ty].kind, &laid.shape.form) {
             (TypeKind::Alias { target, .. }, _) => return self.convert(*target, as_base),

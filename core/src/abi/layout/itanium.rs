@@ -6,6 +6,7 @@ use super::{Facts, Laid, Layouts, RecordLayout};
 use crate::base::limits;
 use crate::base::sort;
 use crate::base::units::Align;
+use crate::base::units::Size;
 use crate::model::shape::Extent;
 use crate::model::source::{Field, Model, Record, TypeId, TypeKind};
 
@@ -41,8 +42,9 @@ pub(super) fn lay_out(
         && record.fields.iter().all(|field| builder.field(field, model).is_some());
     let Builder { data_end, size, align, empties, mut done, .. } = builder;
     let used = size.max(data_end.div_ceil(8));
-    let size = align.up(if used == 0 && facts.is_empty && !layouts.dialect.is_opencl() { 1 } else { used });
-    done.extent = is_whole.then_some(Extent { size, align });
+    let size =
+        align.align_up(if used == 0 && facts.is_empty && !layouts.dialect.is_opencl() { 1 } else { used });
+    done.extent = is_whole.then_some(Extent { size: Size::from_bytes(size), align });
     done.base_size = if facts.is_non_pod { used } else { size };
     done.empties = empties.into_iter().chain(facts.is_empty.then_some((id, 0))).collect();
     sort::by_key(&mut done.empties, |&(ty, offset)| [offset, ty.index() as u64]);
@@ -83,12 +85,12 @@ impl Builder<'_> {
     /// Finds room for a base or a member. With `lends_tail`, what follows may use its tail padding.
     fn place(&mut self, laid: &Laid, align: Align, may_overlap: bool, lends_tail: bool) -> Option<u64> {
         let (size, empties) =
-            (laid.extent?.size, laid.record.as_ref().map_or(&[][..], |record| &record.empties));
+            (laid.extent?.size.bytes(), laid.record.as_ref().map_or(&[][..], |record| &record.empties));
         let is_free = |offset: &u64| {
             self.record.is_union()
                 || empties.iter().all(|&(ty, at)| !self.empties.contains(&(ty, offset + at)))
         };
-        let start = if self.record.is_union() { 0 } else { align.up(self.data_end.div_ceil(8)) };
+        let start = if self.record.is_union() { 0 } else { align.align_up(self.data_end.div_ceil(8)) };
         let offset = may_overlap
             .then_some(0)
             .into_iter()
@@ -139,7 +141,7 @@ impl Builder<'_> {
         };
         let (next, boundary) =
             (if self.record.is_union() { 0 } else { self.data_end }, align.map_or(1, Align::bits));
-        let straddles = self.cap.is_none() && next % boundary + width > unit.size * 8;
+        let straddles = self.cap.is_none() && next % boundary + width > unit.size.bytes() * 8;
         let offset = match stated.filter(|stated| self.cap.is_none_or(|cap| *stated <= cap)) {
             _ if width == 0 || straddles => next.next_multiple_of(boundary),
             stated => next.next_multiple_of(stated.map_or(1, Align::bits)),

@@ -4,6 +4,7 @@ use super::{Facts, Layouts, RecordLayout};
 use crate::base::limits;
 use crate::base::sort;
 use crate::base::units::Align;
+use crate::base::units::Size;
 use crate::model::shape::Extent;
 use crate::model::source::{Field, Record};
 
@@ -48,7 +49,7 @@ impl Builder<'_> {
         sort::by_key(&mut order, |&index| [(!layouts[bases[index].ty].facts.is_dynamic).into()]);
         for (position, index) in order.into_iter().enumerate() {
             let laid = &layouts[bases[index].ty];
-            let opaque = RecordLayout { base_size: laid.extent?.size, ..RecordLayout::default() };
+            let opaque = RecordLayout { base_size: laid.extent?.size.bytes(), ..RecordLayout::default() };
             let base = laid.record.as_deref().unwrap_or(&opaque);
             if position == 0 {
                 self.done.leads_with_empty = base.leads_with_empty;
@@ -60,7 +61,7 @@ impl Builder<'_> {
             self.done.required_align = self.done.required_align.max(base.required_align);
             self.done.ends_with_empty = base.ends_with_empty;
             let is_folded = self.record.empty_bases && laid.facts.is_empty && base.base_size == 0;
-            let offset = if is_folded { 0 } else { align.max(base.required_align).up(self.size) };
+            let offset = if is_folded { 0 } else { align.max(base.required_align).align_up(self.size) };
             self.size = self.size.max(offset + base.base_size).min(2 * limits::OBJECT_BYTES);
             self.done.bases[index] = Some(offset);
         }
@@ -69,7 +70,7 @@ impl Builder<'_> {
 
     fn field(&mut self, field: &Field) -> Option<()> {
         let laid = &self.layouts[field.ty];
-        let size = laid.extent?.size;
+        let size = laid.extent?.size.bytes();
         let by_type = if laid.has_stated_align { laid.extent?.align } else { Align::ONE };
         let mut required = by_type.max(Align::covering(field.align.unwrap_or(1)));
         if let Some(inner) = laid.record.as_ref() {
@@ -88,7 +89,7 @@ impl Builder<'_> {
         let shares =
             if self.layouts.dialect.is_host { field.msvc_no_unique_address } else { field.no_unique_address };
         let takes_room = !(shares && laid.facts.is_empty);
-        let offset = if self.record.is_union() || !takes_room { 0 } else { align.up(self.size) };
+        let offset = if self.record.is_union() || !takes_room { 0 } else { align.align_up(self.size) };
         self.size = self.size.max(if takes_room { offset + size } else { 0 }).min(2 * limits::OBJECT_BYTES);
         self.done.fields.push(offset * 8);
         Some(())
@@ -110,7 +111,7 @@ impl Builder<'_> {
                 self.size * 8 - free
             }
             _ => {
-                let offset = if is_union { 0 } else { align.up(self.size) };
+                let offset = if is_union { 0 } else { align.align_up(self.size) };
                 self.open_unit = (width > 0).then_some((size, size * 8 - width));
                 self.size = self.size.max(offset + if width > 0 || is_union { size } else { 0 });
                 self.align = if is_union { self.align } else { self.align.max(align) };
@@ -122,7 +123,7 @@ impl Builder<'_> {
 
     /// Everything moves by a multiple of the whole record's alignment, so that must be known.
     fn prepend_vtable(&mut self, is_whole: bool) {
-        let shift = self.align.max(self.done.required_align).up(8);
+        let shift = self.align.max(self.done.required_align).align_up(8);
         self.done
             .bases
             .iter_mut()
@@ -134,14 +135,14 @@ impl Builder<'_> {
     }
 
     fn finish(&mut self, facts: Facts) -> Extent {
-        self.done.base_size = self.capped(self.align).up(self.size);
+        self.done.base_size = self.capped(self.align).align_up(self.size);
         let required = self.done.required_align.max(Align::covering(self.record.align.unwrap_or(1)));
         let align = self.align.max(required);
-        let size = self.capped(align).max(required).up(self.done.base_size);
+        let size = self.capped(align).max(required).align_up(self.done.base_size);
         self.done.required_align = required;
         if size == 0 && !(self.record.empty_bases && facts.is_empty) {
             (self.done.leads_with_empty, self.done.ends_with_empty) = (true, true);
         }
-        Extent { size: if size == 0 { align.bytes() } else { size }, align }
+        Extent { size: Size::from_bytes(if size == 0 { align.bytes() } else { size }), align }
     }
 }

@@ -15,6 +15,7 @@ use crate::base::diagnostics::Span;
 use crate::base::limits;
 use crate::base::options::Language;
 use crate::base::units::Align;
+use crate::base::units::Size;
 use crate::model::shape::{Extent, Shape};
 use crate::model::source::{Model, Record, Scalar, TypeId, TypeKind};
 
@@ -87,7 +88,7 @@ impl Layouts {
             let mut laid = self.lay_out(model, id);
             let over = match laid.extent {
                 _ if laid.depth > limits::NESTING => Some(limits::too_deep("types")),
-                Some(extent) if extent.size > limits::OBJECT_BYTES => Some(limits::too_large()),
+                Some(extent) if extent.size.bytes() > limits::OBJECT_BYTES => Some(limits::too_large()),
                 _ => None,
             };
             if over.is_some() {
@@ -101,15 +102,17 @@ impl Layouts {
 
     fn lay_out(&self, model: &Model, id: TypeId) -> Laid {
         let sized = |size: u64, align: Align| Laid {
-            extent: Some(Extent { size, align }),
+            extent: Some(Extent { size: Size::from_bytes(size), align }),
             own_align: align,
             ..blank(model, id)
         };
         let natural = |size: u64| sized(size, Align::covering(size));
         let repeated = |element: TypeId, count: u64| {
             let own = &self[element];
-            let extent =
-                own.extent.map(|extent| Extent { size: extent.size.saturating_mul(count), ..extent });
+            let extent = own.extent.map(|extent| Extent {
+                size: Size::from_bytes(extent.size.bytes().saturating_mul(count)),
+                ..extent
+            });
             let own_align = extent.map_or(Align::ONE, |extent| extent.align);
             Laid {
                 extent,
@@ -156,7 +159,7 @@ impl Layouts {
             TypeKind::Complex(part) => repeated(*part, 2),
             TypeKind::Vector { element, count } => {
                 let laid = repeated(*element, count.next_power_of_two().into());
-                let align = self.dialect.vector_align(laid.extent.map_or(1, |extent| extent.size));
+                let align = self.dialect.vector_align(laid.extent.map_or(1, |extent| extent.size.bytes()));
                 Laid {
                     extent: laid.extent.map(|extent| Extent { align, ..extent }),
                     own_align: align,
@@ -192,7 +195,10 @@ impl Layouts {
         };
         let facts = Facts::of_record(record, self);
         let is_too_wide = |field: &&crate::model::source::Field| {
-            field.bit_width.zip(self[field.ty].extent).is_some_and(|(width, extent)| width > extent.size * 8)
+            field
+                .bit_width
+                .zip(self[field.ty].extent)
+                .is_some_and(|(width, extent)| width > extent.size.bytes() * 8)
         };
         if record.fields.iter().any(|field| is_too_wide(&field)) {
             return Laid {

@@ -3,13 +3,16 @@
 use std::sync::Arc;
 
 use super::{Laid, Layouts, RecordLayout};
+use crate::base::units::{Bits, Size};
 use crate::model::shape::{Class, Extent, Form, Member, Shape};
 use crate::model::source::{Model, Record, TypeId, TypeKind};
 
 pub(super) fn of(model: &Model, id: TypeId, laid: &Laid, layouts: &Layouts) -> Arc<Shape> {
-    let extent =
-        laid.extent.map(|extent| Extent { size: extent.size - laid.shrinkage.min(extent.size), ..extent });
-    let scalar = |class| Form::Scalar { class, bits: extent.map_or(0, |extent| extent.size * 8) };
+    let extent = laid.extent.map(|extent| Extent {
+        size: Size::from_bytes(extent.size.bytes() - laid.shrinkage.min(extent.size.bytes())),
+        ..extent
+    });
+    let scalar = |class| Form::Scalar { class, bits: extent.map_or(0, |extent| extent.size.bytes() * 8) };
     let array = |element: TypeId, count| Form::Array { element: layouts[element].shape.clone(), count };
     let same_as = |other: TypeId| (layouts[other].shape.keyword, layouts[other].shape.form.clone());
     let (keyword, form) = match &model[id].kind {
@@ -29,16 +32,26 @@ pub(super) fn of(model: &Model, id: TypeId, laid: &Laid, layouts: &Layouts) -> A
         ),
         _ => (None, Form::Opaque),
     };
-    Shape::defined_at(keyword, &model[id].name, extent, form)
+    Arc::new(Shape::unshared(&model[id].name, extent, form).with_keyword(keyword))
 }
 
 fn members(record: &Record, layout: &RecordLayout, layouts: &Layouts) -> Vec<Member> {
-    let vtable = || Member::at("__vptr", Shape::scalar("vtable pointer", Class::Pointer, 8), 0, record.span);
+    let vtable = || {
+        Member::new(
+            "__vptr",
+            Shape::scalar("vtable pointer", Class::Pointer, 8),
+            crate::base::units::Size::from_bytes(0),
+            record.span,
+        )
+    };
     let mut members: Vec<_> = layout.has_own_vtable.then(vtable).into_iter().collect();
     let mut lost = 0;
     let mut add = |member: Member, ty: TypeId| {
-        members
-            .push(Member { bit_offset: member.bit_offset.map(|bits| bits.saturating_sub(lost)), ..member });
+        members.push(Member {
+            bit_offset: (member.bit_offset.map(Bits::count).map(|bits| bits.saturating_sub(lost)))
+                .map(Bits::new),
+            ..member
+        });
         lost =
             if record.is_union() { 0 } else { lost.saturating_add(layouts[ty].shrinkage.saturating_mul(8)) };
     };
@@ -48,16 +61,19 @@ fn members(record: &Record, layout: &RecordLayout, layouts: &Layouts) -> Vec<Mem
         let (laid, mut shape) = (&layouts[base.ty], layouts[base.ty].shape.clone());
         // As a base it ends where its data does.
         if let Some((own, extent)) =
-            laid.record.as_ref().zip(shape.extent).filter(|(own, extent)| own.base_size < extent.size)
+            laid.record.as_ref().zip(shape.extent).filter(|(own, extent)| own.base_size < extent.size.bytes())
         {
-            shape =
-                Shape::new(&shape.name, Some(Extent { size: own.base_size, ..extent }), shape.form.clone());
+            shape = Shape::new(
+                &shape.name,
+                Some(Extent { size: Size::from_bytes(own.base_size), ..extent }),
+                shape.form.clone(),
+            );
         }
         add(
             Member {
                 name: None,
-                bit_offset: offset.map(|offset| offset * 8),
-                ..Member::at("", shape, 0, base.span)
+                bit_offset: (offset.map(|offset| offset * 8)).map(Bits::new),
+                ..Member::new("", shape, crate::base::units::Size::from_bytes(0), base.span)
             },
             base.ty,
         );
@@ -74,8 +90,8 @@ fn members(record: &Record, layout: &RecordLayout, layouts: &Layouts) -> Vec<Mem
             Member {
                 name,
                 shape,
-                bit_offset,
-                bit_width: field.bit_width,
+                bit_offset: bit_offset.map(Bits::new),
+                bit_width: (field.bit_width).map(Bits::new),
                 span: field.span,
                 is_movable: field.is_alone,
             },

@@ -1,6 +1,6 @@
 //! Where ptxas puts a kernel's parameters in the constant bank. PTX itself holds no offsets.
 
-use crate::base::diagnostics::{Diagnostic, Span};
+use crate::base::diagnostics::{Code, Diagnostic, Span};
 use crate::base::units::Align;
 
 /// What fits before the parameters move to the large form, which needs sm_70 and PTX 8.1.
@@ -19,7 +19,7 @@ pub(crate) fn place(sm: u32, params: &[(u64, Align)]) -> (Vec<u64>, u64) {
     };
     let mut end = base;
     let place_one = |&(size, align): &(u64, Align)| {
-        end = align.up(end) + size;
+        end = align.align_up(end) + size;
         end - size - base
     };
     (params.iter().map(place_one).collect(), end - base)
@@ -33,7 +33,7 @@ pub(crate) fn settled(sm: u32, params: &[(u64, Align)]) -> usize {
 
 /// The size that the limits apply to: before any padding for the bank address.
 fn packed_size(params: &[(u64, Align)]) -> u64 {
-    params.iter().fold(0, |end, &(size, align)| align.up(end) + size)
+    params.iter().fold(0, |end, &(size, align)| align.align_up(end) + size)
 }
 
 pub(crate) fn check_size(sm: u32, by_nvcc: bool, params: &[(u64, Align)], span: Span) -> Option<Diagnostic> {
@@ -46,12 +46,12 @@ pub(crate) fn check_size(sm: u32, by_nvcc: bool, params: &[(u64, Align)], span: 
     if size > limit {
         let tool = if by_nvcc { "nvcc" } else { "ptxas" };
         let message = format!("the parameters take {size} bytes, and {tool} allows {limit} on sm_{sm}");
-        return Some(Diagnostic::error("parameter-limit", span, message));
+        return Some(Diagnostic::error(Code::ParameterLimit, span, message));
     }
     let message = || {
         format!(
             "{size} bytes of parameters need PTX 8.1 (CUDA 12.1) or later; before it the limit is {SMALL_LIMIT}"
         )
     };
-    (size > SMALL_LIMIT).then(|| Diagnostic::note("large-parameters", span, message()))
+    (size > SMALL_LIMIT).then(|| Diagnostic::note(Code::LargeParameters, span, message()))
 }

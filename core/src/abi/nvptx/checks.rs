@@ -3,18 +3,18 @@
 use crate::abi::flatten::Leaf;
 use crate::abi::plan::{Declaration, Lowering, Slot, Vt};
 use crate::abi::rules::{Ptx, Splitting};
-use crate::base::diagnostics::Diagnostic;
+use crate::base::diagnostics::{Code, Diagnostic};
 use crate::model::ir::{Float, Origin, Param, Type, Types};
 
 pub(super) fn declaration(types: &Types, rules: &Ptx, param: &Param, slot: &Slot, lowering: &mut Lowering) {
     let rejected = |what: String| {
-        Diagnostic::warning("ptxas-rejects", param.span, format!("ptxas rejects llc's {what}"))
+        Diagnostic::warning(Code::PtxasRejects, param.span, format!("ptxas rejects llc's {what}"))
     };
     let found = match slot.declaration {
         Declaration::Bytes if types.leaves(param.ty) == 0 && param.origin != Origin::Result => {
             let verdict = if rules.plain_memory_accesses { "llc refuses" } else { "llc mishandles" };
             Diagnostic::error(
-                "empty-parameter",
+                Code::EmptyParameter,
                 param.span,
                 format!("{verdict} a parameter with no bytes on NVPTX"),
             )
@@ -67,9 +67,9 @@ pub(super) fn leaves(
     if let Some(ty) = crash {
         let message =
             format!("this release of llc crashes when it passes `{}` like this", types.spell(ty, false));
-        lowering
-            .diagnostics
-            .push(Diagnostic::warning("llc-crashes", param.span, message).with_help("LLVM 22 compiles it"));
+        lowering.diagnostics.push(
+            Diagnostic::warning(Code::LlcCrashes, param.span, message).with_help("LLVM 22 compiles it"),
+        );
         lowering.approximate = Some("llc crashes on it");
     }
 }
@@ -81,7 +81,8 @@ fn is_odd(vt: Vt) -> bool {
 /// Why the accesses to this leaf may differ from llc's.
 fn doubt(types: &Types, rules: &Ptx, param: &Param, leaf: Leaf) -> Option<&'static str> {
     let (vt, is_vector) = (Vt::of(types, leaf.ty), matches!(types[leaf.ty], Type::Vector { .. }));
-    let is_misaligned = types.align(param.value_type()).at(leaf.offset) < types.align(leaf.ty);
+    let is_misaligned =
+        types.align(param.value_type()).restrict_for_offset(leaf.offset) < types.align(leaf.ty);
     let is_member = leaf.ty != param.ty;
     let has_small_lanes = is_vector && vt.bits <= 16 && rules.splitting == Splitting::SmallLanes;
     Some(if is_vector && (is_odd(vt) || vt.bits == 1 || vt.bits > 64) {

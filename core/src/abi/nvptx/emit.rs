@@ -94,7 +94,7 @@ impl Emitter<'_> {
             }
             false => (count, lane),
         };
-        let real = self.align.at(first.offset);
+        let real = self.align.restrict_for_offset(first.offset);
         let is_kept = self.site.is_store() && real.bytes() < all.bytes();
         self.push(first.offset, lanes, lane, if is_kept { Why::KeptMisaligned { align: real } } else { why });
     }
@@ -103,12 +103,12 @@ impl Emitter<'_> {
     fn assumed_align(&self, offset: u64, lane: Vt, count: u32) -> Align {
         let natural = Align::covering(lane.bytes() * u64::from(count));
         match (self.rules.unaligned_stores, self.site) {
-            (UnalignedStores::Halved, _) => self.align.at(offset),
+            (UnalignedStores::Halved, _) => self.align.restrict_for_offset(offset),
             (_, Site::ArgumentLoad) if self.is_packed => Align::ONE,
             (UnalignedStores::Kept, _) => natural,
-            (_, Site::ArgumentLoad) => natural.at(offset),
+            (_, Site::ArgumentLoad) => natural.restrict_for_offset(offset),
             (_, Site::ResultStore | Site::ResultLoad) if lane.lanes > 1 => natural,
-            _ => self.align.at(offset),
+            _ => self.align.restrict_for_offset(offset),
         }
     }
 
@@ -142,7 +142,13 @@ impl Emitter<'_> {
             let (low, why) = (1 << stored.ilog2(), Why::OddWidth { bits: live_bits });
             self.scalar(offset, Vt::int(low), low, align, why);
             let step = u64::from(low / 8);
-            return self.scalar(offset + step, Vt::int(stored - low), stored - low, align.at(step), why);
+            return self.scalar(
+                offset + step,
+                Vt::int(stored - low),
+                stored - low,
+                align.restrict_for_offset(step),
+                why,
+            );
         }
         let lane = Vt { bits: stored, ..lane };
         if align.bytes() < lane.bytes() {

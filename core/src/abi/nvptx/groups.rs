@@ -43,6 +43,7 @@ fn obstacle(pieces: &[Piece], count: usize, align: Align) -> Option<Limit> {
     if pieces.len() < count {
         Some(Limit::End { left: (pieces.len() - count / 2) as u32 })
     } else {
-        (align.at(first.offset).bytes() < wanted).then(|| Limit::of_alignment(first.offset, wanted, align))
+        (align.restrict_for_offset(first.offset).bytes() < wanted)
+            .then(|| Limit::of_alignment(first.offset, wanted, align))
     }
 }

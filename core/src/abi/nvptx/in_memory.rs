@@ -18,7 +18,7 @@ impl Emitter<'_> {
     pub fn copy_leaves(&mut self, types: &Types, leaves: &[Leaf]) {
         let mut regular = Vec::new();
         for leaf in leaves {
-            let (whole, align) = (Vt::of(types, leaf.ty), self.align.at(leaf.offset));
+            let (whole, align) = (Vt::of(types, leaf.ty), self.align.restrict_for_offset(leaf.offset));
             let whole = if whole.bits > 64 && whole.bits.is_power_of_two() {
                 Vt::int(64).times(whole.total_bits() / 64)
             } else {
@@ -51,7 +51,9 @@ impl Emitter<'_> {
         let mut groups = groups::plan(pieces, pieces.len(), self.align).peekable();
         while let Some(group) = groups.next() {
             let (offset, vt) = whole(&group);
-            let can_pair = vt.lanes > 1 && vt.bytes() <= 4 && self.align.at(offset).bytes() > vt.bytes();
+            let can_pair = vt.lanes > 1
+                && vt.bytes() <= 4
+                && self.align.restrict_for_offset(offset).bytes() > vt.bytes();
             match groups.next_if(|next| can_pair && whole(next) == (offset + vt.bytes(), vt)) {
                 Some(_) => self.push(offset, 1, Vt::int(2 * vt.total_bits()), Why::PairedCopies),
                 None => self.group(&group),
@@ -63,7 +65,7 @@ impl Emitter<'_> {
     /// aligned power of two.
     pub fn vectorized(&mut self, types: &Types, mut leaves: &[Leaf], align: Align) {
         while let Some(&first) = leaves.first() {
-            let (lane, known) = (Vt::of(types, first.ty).times(1), align.at(first.offset));
+            let (lane, known) = (Vt::of(types, first.ty).times(1), align.restrict_for_offset(first.offset));
             let mut ends = vec![first.offset + types.store_size(first.ty)];
             let mut limit = Limit::End { left: 0 };
             for next in leaves[1..].iter().take(16) {
@@ -120,7 +122,9 @@ impl Emitter<'_> {
             let (at, bits) = (offset + u64::from(bit / 8), (lane.bits - bit).min(64));
             match words {
                 2 => self.push(at, 2, Vt::int(64), Why::InPlace),
-                _ => self.scalar(at, Vt::int(bits), bits, align.at(at - offset), Why::InPlace),
+                _ => {
+                    self.scalar(at, Vt::int(bits), bits, align.restrict_for_offset(at - offset), Why::InPlace)
+                }
             }
         }
     }
@@ -147,7 +151,7 @@ impl Emitter<'_> {
         if count > 4 || vector.bytes() > 16 || bits > 64 {
             let half = vector.times(lanes / 2);
             self.vector_in_place(offset, half, align);
-            self.vector_in_place(offset + half.bytes(), half, align.at(half.bytes()));
+            self.vector_in_place(offset + half.bytes(), half, align.restrict_for_offset(half.bytes()));
         } else if register.lanes > 1 && (count > 1 || vector.float.is_some()) {
             self.push_as('b', offset, count, register, Why::InPlace);
         } else {
@@ -161,14 +165,18 @@ impl Emitter<'_> {
         while done < vector.bytes() {
             let left = vector.bytes() - done;
             let size = match left.next_power_of_two() {
-                rounded if rounded <= 8 && rounded <= align.at(done).bytes() && !self.site.is_store() => {
+                rounded
+                    if rounded <= 8
+                        && rounded <= align.restrict_for_offset(done).bytes()
+                        && !self.site.is_store() =>
+                {
                     rounded
                 }
                 _ => (1 << left.ilog2()).min(8),
             };
             let is_one_lane = size * 8 == u64::from(vector.bits);
             let lane = if is_one_lane { vector.times(1) } else { Vt::int(size as u32 * 8) };
-            self.scalar(offset + done, lane, lane.bits, align.at(done), Why::InPlace);
+            self.scalar(offset + done, lane, lane.bits, align.restrict_for_offset(done), Why::InPlace);
             done += size;
         }
     }

@@ -17,7 +17,7 @@ mod value;
 use crate::abi::flatten;
 use crate::abi::plan::{Declaration, Lowering, Slot, Vt};
 use crate::abi::rules::Ptx;
-use crate::base::diagnostics::Diagnostic;
+use crate::base::diagnostics::{Code, Diagnostic};
 use crate::base::folded;
 use crate::base::options::Compiler;
 use crate::base::target::Target;
@@ -82,13 +82,13 @@ impl Planner<'_> {
         if !self.rules.has_variadics {
             let message =
                 "this release has no variadic functions on NVPTX: the callee cannot read the extra arguments";
-            self.lowering.diagnostics.push(Diagnostic::warning("variadic", self.signature.span, message));
+            self.lowering.diagnostics.push(Diagnostic::warning(Code::Variadic, self.signature.span, message));
             self.lowering.approximate = Some("this release has no variadic calls");
             return false;
         }
         let mut end = 0;
         for &ty in extra {
-            let offset = self.types.align(ty).up(end);
+            let offset = self.types.align(ty).align_up(end);
             self.lowering.variadic.push((offset, ty));
             end = offset + self.types.size(ty);
         }

@@ -84,7 +84,7 @@ impl Param {
 
     /// The alignment that a load from `offset` within it states, if any.
     pub fn read_align(&self, offset: u64) -> Option<Align> {
-        self.align.filter(|_| self.has_aligned_reads).map(|align| align.at(offset))
+        self.align.filter(|_| self.has_aligned_reads).map(|align| align.restrict_for_offset(offset))
     }
 
     /// The type of the bytes that travel, where a pointer only stands for them.

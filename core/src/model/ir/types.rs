@@ -51,6 +51,7 @@ pub(crate) enum Type {
     },
 }
 
+#[derive(Clone)]
 struct Entry {
     ty: Type,
     /// Without tail padding.
@@ -63,6 +64,7 @@ struct Entry {
     padding: Vec<u64>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Types {
     pub layout: DataLayout,
     entries: Vec<Entry>,
@@ -130,13 +132,13 @@ impl Types {
                 leaves = 0;
                 for &field in fields {
                     let own = if *packed { Align::ONE } else { self.align(field) };
-                    offsets.push(own.up(end));
-                    end = own.up(end).saturating_add(self.size(field));
+                    offsets.push(own.align_up(end));
+                    end = own.align_up(end).saturating_add(self.size(field));
                     align = align.max(own);
                     depth = depth.max(self.entry(field).depth + 1);
                     leaves = leaves.saturating_add(self.leaves(field));
                 }
-                (align.up(end).saturating_mul(8), align)
+                (align.align_up(end).saturating_mul(8), align)
             }
         };
         Entry { ty, bits, align, offsets, depth, leaves, padding: Vec::new() }
@@ -157,7 +159,7 @@ impl Types {
 
     /// The allocation size: the distance between elements of an array.
     pub fn size(&self, ty: Ty) -> u64 {
-        self.align(ty).up(self.store_size(ty))
+        self.align(ty).align_up(self.store_size(ty))
     }
 
     pub fn align(&self, ty: Ty) -> Align {

@@ -10,7 +10,7 @@
 use std::fmt::Write;
 
 use super::{Argument, Compiled, Image, Routine};
-use crate::base::diagnostics::{Fallible, Span, excerpt, fail};
+use crate::base::diagnostics::{Code, Fallible, Span, excerpt, fail};
 use crate::base::limits;
 
 const MARK: &str = "argscope-layout";
@@ -76,15 +76,17 @@ pub(super) fn parse(text: &str) -> Fallible<Compiled> {
         let text =
             |key: &str| words.iter().skip(1).find_map(|word| word.strip_prefix(key)?.strip_prefix('='));
         let number = |key: &str| match text(key).map(str::parse::<u64>) {
-            Some(Ok(value)) if value > limits::OBJECT_BYTES => fail("limit", span, limits::too_large()),
+            Some(Ok(value)) if value > limits::OBJECT_BYTES => fail(Code::Limit, span, limits::too_large()),
             parsed => parsed
                 .transpose()
-                .or_else(|_| fail("syntax", span, format!("`{key}` must be a number of bytes"))),
+                .or_else(|_| fail(Code::Syntax, span, format!("`{key}` must be a number of bytes"))),
         };
         match (&words[..], images.last_mut().map(|image| &mut image.routines)) {
             ([] | [MARK, VERSION], _) => {}
             ([comment, ..], _) if comment.starts_with('#') => {}
-            ([MARK, ..], _) => return fail("syntax", span, "this layout was written by a newer argscope"),
+            ([MARK, ..], _) => {
+                return fail(Code::Syntax, span, "this layout was written by a newer argscope");
+            }
             ([kind @ ("code" | "ptx"), gpu], _) => {
                 images.push(Image { gpu: gpu.replace('?', ""), is_ptx: *kind == "ptx", routines: Vec::new() })
             }
@@ -99,11 +101,11 @@ pub(super) fn parse(text: &str) -> Fallible<Compiled> {
             }
             (["arg", ..], Some(routines)) => {
                 let (Some(kernel), Some(size)) = (routines.last_mut(), number("size")?) else {
-                    return fail("syntax", span, "an `arg` follows a `kernel`, and has a `size`");
+                    return fail(Code::Syntax, span, "an `arg` follows a `kernel`, and has a `size`");
                 };
                 if kernel.arguments.len() >= limits::PARAMETERS {
                     return fail(
-                        "limit",
+                        Code::Limit,
                         span,
                         limits::exceeded("the number of parameters", limits::PARAMETERS),
                     );
@@ -121,7 +123,7 @@ pub(super) fn parse(text: &str) -> Fallible<Compiled> {
             }
             _ => {
                 return fail(
-                    "syntax",
+                    Code::Syntax,
                     span,
                     format!(
                         "expected `code GPU`, then `kernel NAME`, then `arg size=N`; found `{}`",

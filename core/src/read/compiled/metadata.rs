@@ -4,7 +4,7 @@ use rmpv::Value;
 use yaml_rust2::parser::{Event, Parser};
 
 use super::{Argument, Compiled, Image, Routine};
-use crate::base::diagnostics::{Fallible, Span, fail};
+use crate::base::diagnostics::{Code, Fallible, Span, fail};
 use crate::base::limits;
 
 const KERNELS: &str = "amdhsa.kernels";
@@ -27,8 +27,8 @@ pub(super) fn parse(text: &str) -> Fallible<Compiled> {
         let span = Span::new(found..found + KERNELS.len());
         let indent = " ".repeat(text[start..found].chars().filter(|c| c.is_whitespace()).count());
         let tree = read_yaml(&(indent + &block.replace('\u{a0}', " ")))
-            .or_else(|message| fail("syntax", span, message))?;
-        let mut image = image(&tree).or_else(|message| fail("syntax", span, message))?;
+            .or_else(|message| fail(Code::Syntax, span, message))?;
+        let mut image = image(&tree).or_else(|message| fail(Code::Syntax, span, message))?;
         for routine in &mut image.routines {
             routine.span = span;
             routine.arguments.iter_mut().for_each(|argument| argument.span = Span::NOWHERE);
@@ -37,7 +37,7 @@ pub(super) fn parse(text: &str) -> Fallible<Compiled> {
     }
     if images.is_empty() {
         return fail(
-            "syntax",
+            Code::Syntax,
             Span::NOWHERE,
             "there is no `amdhsa.kernels:` list; code objects before version 3 are not read",
         );

@@ -8,10 +8,11 @@ use std::sync::Arc;
 
 use super::Hints;
 use crate::abi::nvptx::bank;
-use crate::base::diagnostics::{Diagnostic, Fallible, Span};
+use crate::base::diagnostics::{Code, Diagnostic, Fallible, Span};
 use crate::base::options::Language;
 use crate::base::target::{Gpu, Target};
 use crate::base::units::Align;
+use crate::base::units::Size;
 use crate::model::ir::Types;
 use crate::model::shape::{Class, Extent, Form, Shape};
 use crate::model::unit::{Backing, Function, Kind, Placement, Unit, Value};
@@ -94,7 +95,7 @@ impl Compiled {
         let Some(best) = self.images.iter().filter_map(fit).max().or(self.images.is_empty().then_some(0))
         else {
             let error = Diagnostic::error(
-                "unknown-target",
+                Code::UnknownTarget,
                 Span::NOWHERE,
                 format!("the input holds no code for {}", gpu.name),
             );
@@ -168,7 +169,7 @@ impl Argument {
             _ => None,
         };
         let name = if matches!(kind, "" | "by_value") { format!("b8[{size}]") } else { kind.to_owned() };
-        let extent = Extent { size, align: Align::covering(self.align.unwrap_or(1)) };
+        let extent = Extent { size: Size::from_bytes(size), align: Align::covering(self.align.unwrap_or(1)) };
         Shape::new(
             name,
             Some(extent),

@@ -3,7 +3,7 @@
 use logos::Logos;
 
 use super::{Argument, Compiled, Image, Routine};
-use crate::base::diagnostics::{Fallible, Span, excerpt, fail};
+use crate::base::diagnostics::{Code, Fallible, Span, excerpt, fail};
 use crate::base::limits;
 use crate::base::units::Align;
 
@@ -72,7 +72,7 @@ impl<'a> Reader<'a> {
         } else {
             format!("`{}`", excerpt(self.next))
         };
-        fail("syntax", self.span, format!("expected {wanted}, found {found}"))
+        fail(Code::Syntax, self.span, format!("expected {wanted}, found {found}"))
     }
 
     fn name(&mut self) -> Fallible<&'a str> {
@@ -109,7 +109,7 @@ impl<'a> Reader<'a> {
                 }
                 if arguments.len() >= limits::PARAMETERS {
                     return fail(
-                        "limit",
+                        Code::Limit,
                         self.span,
                         limits::exceeded("the number of parameters", limits::PARAMETERS),
                     );
@@ -131,11 +131,10 @@ impl<'a> Reader<'a> {
                 // After `.ptr` it is the pointee's.
                 ".align" if kind == "pointer" => _ = self.number()?,
                 ".align" => {
-                    align =
-                        Some(Align::new(self.number()?).map_or_else(
-                            || fail("syntax", self.last, "an alignment is a power of two"),
-                            Ok,
-                        )?)
+                    align = Some(Align::new(self.number()?).map_or_else(
+                        || fail(Code::Syntax, self.last, "an alignment is a power of two"),
+                        Ok,
+                    )?)
                 }
                 ".ptr" => kind = "pointer",
                 ".v2" => lanes = 2,
@@ -145,7 +144,7 @@ impl<'a> Reader<'a> {
                     let bytes = type_size(word).map_or_else(
                         || {
                             fail(
-                                "syntax",
+                                Code::Syntax,
                                 self.last,
                                 format!("`{}` is not a type that ptxas accepts here", excerpt(word)),
                             )
@@ -166,7 +165,7 @@ impl<'a> Reader<'a> {
             }
         }
         if size > limits::OBJECT_BYTES {
-            return fail("limit", self.last, limits::too_large());
+            return fail(Code::Limit, self.last, limits::too_large());
         }
         // A compiler's own names say no more than the position does.
         let name = Some(name.to_owned())

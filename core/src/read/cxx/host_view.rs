@@ -3,8 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::parse::Parsed;
-use crate::base::diagnostics::Diagnostic;
+use crate::base::diagnostics::{Code, Diagnostic};
 use crate::base::sort;
+use crate::base::units::Bits;
 use crate::model::shape::{Form, Member, Shape, join};
 use crate::model::source::FunctionKind;
 
@@ -18,7 +19,7 @@ pub(super) fn differences(device: &Parsed, host: &Parsed) -> Vec<Diagnostic> {
             let help = "the launch copies the host's bytes, so the kernel reads garbage; make the type the same in both passes";
             found.push(Diagnostic {
                 function: Some(kernel.name.clone()),
-                ..Diagnostic::warning("host-device-mismatch", span, message).with_help(help)
+                ..Diagnostic::warning(Code::HostDeviceMismatch, span, message).with_help(help)
             });
         };
         if twin.params.len() != kernel.params.len() {
@@ -73,9 +74,9 @@ fn first_difference(
     };
     inside.or_else(|| {
         let extent = |extent: crate::model::shape::Extent| {
-            format!("{} bytes aligned to {}", extent.size, extent.align.bytes())
+            format!("{} bytes aligned to {}", extent.size.bytes(), extent.align.bytes())
         };
-        (own.size != other.size)
+        (own.size.bytes() != other.size.bytes())
             .then(|| format!("`{path}` is {} on the device, but {} on the host", extent(own), extent(other)))
     })
 }
@@ -91,13 +92,15 @@ fn members(
     let twins: FxHashMap<_, _> = host.iter().map(|member| (key(member), member)).collect();
     let mut pairs: Vec<_> =
         device.iter().filter_map(|member| Some((member, *twins.get(&key(member))?))).collect();
-    sort::by_key(&mut pairs, |(own, other)| [(own.bit_offset == other.bit_offset).into()]);
+    sort::by_key(&mut pairs, |(own, other)| {
+        [(own.bit_offset.map(Bits::count) == other.bit_offset.map(Bits::count)).into()]
+    });
     pairs.into_iter().find_map(|(own, other)| {
         let path = join(path, own.name.as_deref().unwrap_or_default());
         first_difference(
             &path,
             [&own.shape, &other.shape],
-            [bases[0] + own.bit_offset?, bases[1] + other.bit_offset?],
+            [bases[0] + own.bit_offset.map(Bits::count)?, bases[1] + other.bit_offset.map(Bits::count)?],
             seen,
         )
     })

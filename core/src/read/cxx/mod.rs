@@ -77,7 +77,7 @@ fn fill<'a>(
     for function in model
         .functions
         .iter()
-        .filter(|function| function.span.file == 0 || function.kind == FunctionKind::Kernel)
+        .filter(|function| function.span.is_in_main_file() || function.kind == FunctionKind::Kernel)
     {
         let types = || {
             function.params.iter().map(|param| model[param.ty].name.as_str()).collect::<Vec<_>>().join(", ")
@@ -105,8 +105,10 @@ fn fill<'a>(
         let demangled = Some(qualified).filter(|qualified| !name.starts_with(qualified));
         unit.functions.push(Function { name, demangled, ..classifier.function(function, symbol) });
     }
-    for &id in
-        model.viewable.iter().filter(|&&id| model.span_of(id).file == 0 || layouts[id].extent.is_some())
+    for &id in model
+        .viewable
+        .iter()
+        .filter(|&&id| model.span_of(id).is_in_main_file() || layouts[id].extent.is_some())
     {
         if model.functions.is_empty() {
             unit.diagnostics.extend(problems::unknown(id, model.span_of(id), &device, &missing));

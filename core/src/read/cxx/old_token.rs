@@ -71,7 +71,11 @@ pub(super) fn lines(text: &str, file: u32) -> impl Iterator<Item = Vec<Token<'_>
                 Kind::Newline if !line.is_empty() => break,
                 Kind::Space | Kind::Newline => follows_space = true,
                 kind => {
-                    let token = Token::new(kind, lexer.slice(), Span { file, ..Span::new(lexer.span()) });
+                    let token = Token::new(
+                        kind,
+                        lexer.slice(),
+                        Span { file: crate::base::diagnostics::FileId(file), ..Span::new(lexer.span()) },
+                    );
                     line.push(Token { follows_space: std::mem::take(&mut follows_space), ..token });
                 }
             }
@@ -82,7 +86,7 @@ pub(super) fn lines(text: &str, file: u32) -> impl Iterator<Item = Vec<Token<'_>
 
 /// The tokens of built-in text or of an option.
 pub(super) fn unplaced(text: &str) -> Vec<Token<'_>> {
-    lines(text, Span::NOWHERE.file).flatten().collect()
+    lines(text, Span::NOWHERE.file.0).flatten().collect()
 }
 
 pub(super) fn spell(tokens: &[Token<'_>]) -> String {

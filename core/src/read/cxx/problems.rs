@@ -2,7 +2,7 @@
 
 use super::parse::Parsed;
 use crate::abi::layout::Dialect;
-use crate::base::diagnostics::{Diagnostic, Severity, Span, excerpt};
+use crate::base::diagnostics::{Code, Diagnostic, Severity, Span, excerpt};
 use crate::base::options::{Compiler, Language};
 use crate::model::source::{
     AddressSpace, Function, FunctionKind, Handle, Indirection, Param, Pointer, Scalar, TypeId, TypeKind,
@@ -37,14 +37,14 @@ pub(super) fn of(
     }
     for param in function.params.iter().filter(|_| is_kernel) {
         let refusal = refusal(param, parsed, dialect);
-        found.extend(refusal.map(|why| Diagnostic::error("refused-parameter", param.span, why)));
+        found.extend(refusal.map(|why| Diagnostic::error(Code::RefusedParameter, param.span, why)));
         found.extend(parsed.layouts[param.ty].doubt.as_ref().map(|(name, span)| {
             let header = missing.first().map_or("", String::as_str);
             let message = format!(
                 "a member of `{}` depends on the macro `{name}`, which the missing `{header}` may define",
                 parsed.model[param.ty].name
             );
-            Diagnostic::warning("doubtful-macro", *span, message)
+            Diagnostic::warning(Code::DoubtfulMacro, *span, message)
                 .with_help("it is taken as undefined; supply the header, or define it with -D")
         }));
     }
@@ -120,7 +120,9 @@ fn refusal(param: &Param, parsed: &Parsed, dialect: Dialect) -> Option<String> {
         TypeKind::Pointer(pointer) => pointer.kind == Indirection::RvalueReference,
         TypeKind::Scalar(Scalar::Half) | TypeKind::Vector { .. } => true,
         TypeKind::Scalar(Scalar::Float128) => dialect.target.gpu.sm() < 100,
-        _ => laid.extent.is_some_and(|extent| extent.size == 0) || name.starts_with("initializer_list"),
+        _ => {
+            laid.extent.is_some_and(|extent| extent.size.bytes() == 0) || name.starts_with("initializer_list")
+        }
     };
     (is_refused && dialect.target.compiler == Compiler::Nvcc)
         .then(|| format!("nvcc does not accept `{name}` as a kernel parameter; clang does"))

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::lexer::{Cursor, Kind, Token, unquote};
 use super::types::{self, Form, Resolver, Syntax};
-use crate::base::diagnostics::{Diagnostic, Fallible, Span, excerpt, fail};
+use crate::base::diagnostics::{Code, Diagnostic, Fallible, Span, excerpt, fail};
 use crate::base::limits;
 use crate::base::units::Align;
 use crate::model::ir::{Extend, Origin, Param, Passing, Signature, Ty, Type};
@@ -118,7 +118,7 @@ impl<'a> Attributes<'a> {
         let passing = match &indirect {
             None => Passing::Direct,
             Some((word, _)) if !matches!(resolver.types[ty], Type::Pointer(_)) => {
-                return fail("syntax", word.span, format!("`{}` applies only to pointers", word.text));
+                return fail(Code::Syntax, word.span, format!("`{}` applies only to pointers", word.text));
             }
             Some((word, own)) => match (word.text, own.as_ref().or(pointee).map(|ty| resolver.resolve(ty))) {
                 ("sret", ty) => Passing::StructReturn(ty.and_then(Result::ok)),
@@ -126,7 +126,7 @@ impl<'a> Attributes<'a> {
                 (_, Some(ty)) => Passing::ByRef(ty?),
                 (word_text, None) => {
                     return fail(
-                        "syntax",
+                        Code::Syntax,
                         word.span,
                         format!("`{word_text}` needs a type: `{word_text}(T)`"),
                     );
@@ -143,7 +143,7 @@ fn alignment(cursor: &mut Cursor<'_>) -> Fallible<Align> {
     let parenthesized = cursor.eat("(");
     let align = Align::new(cursor.number("an alignment")?);
     let align = align
-        .map_or_else(|| fail("syntax", cursor.last, "an alignment is a power of two, up to 2^32"), Ok)?;
+        .map_or_else(|| fail(Code::Syntax, cursor.last, "an alignment is a power of two, up to 2^32"), Ok)?;
     if parenthesized {
         cursor.expect(")")?;
     }
@@ -194,7 +194,7 @@ impl<'a> Header<'a> {
                 word if KERNEL_CONVENTIONS.contains(&word) => self.signature.is_kernel = true,
                 word if SHADER_CONVENTIONS.contains(&word) => {
                     return fail(
-                        "unsupported",
+                        Code::Unsupported,
                         cursor.next.span,
                         "graphics calling conventions are not modelled",
                     );
@@ -219,7 +219,7 @@ impl<'a> Header<'a> {
         let index = self.written.len();
         if index >= limits::PARAMETERS {
             return fail(
-                "limit",
+                Code::Limit,
                 cursor.next.span,
                 limits::exceeded("the number of parameters", limits::PARAMETERS),
             );
@@ -236,7 +236,7 @@ impl<'a> Header<'a> {
             && !cursor.at_end()
         {
             return fail(
-                "syntax",
+                Code::Syntax,
                 word.span,
                 format!("`{}` is not a parameter attribute", excerpt(word.text)),
             );

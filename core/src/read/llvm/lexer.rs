@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use logos::Logos;
 
-use crate::base::diagnostics::{Fallible, Span, excerpt, fail};
+use crate::base::diagnostics::{Code, Fallible, Span, excerpt, fail};
 
 #[derive(Logos, Clone, Copy, PartialEq, Debug)]
 #[logos(skip r"[\s\u{feff}\u{200b}]+")]
@@ -115,7 +115,7 @@ impl<'a> Cursor<'a> {
     pub fn unexpected<T>(&self, wanted: &str) -> Fallible<T> {
         let found =
             if self.at_end() { "nothing more".to_owned() } else { format!("`{}`", excerpt(self.next.text)) };
-        fail("syntax", self.next.span, format!("expected {wanted}, found {found}"))
+        fail(Code::Syntax, self.next.span, format!("expected {wanted}, found {found}"))
     }
 
     pub fn number<T: std::str::FromStr>(&mut self, what: &str) -> Fallible<T> {

@@ -14,7 +14,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Hints;
-use crate::base::diagnostics::{Diagnostic, Span, excerpt};
+use crate::base::diagnostics::{Code, Diagnostic, Span, excerpt};
 use crate::base::options::{Choice, CodeObject, Os, Pointers};
 use crate::base::units::Align;
 use crate::model::ir::{Signature, Ty, Type, Types};
@@ -58,7 +58,7 @@ pub(crate) fn hints(text: &str) -> Hints {
                 excerpt(triple)
             );
             hints.warning =
-                Some(Diagnostic::warning("foreign-triple", Span::new(at..at + triple.len()), message));
+                Some(Diagnostic::warning(Code::ForeignTriple, Span::new(at..at + triple.len()), message));
         }
     }
     let flag = text.split_once("code_object_version\", i32 ");
@@ -199,7 +199,7 @@ fn unread_note<'a>(text: &'a str, header: &Header<'a>, body: Range<usize>) -> Op
     let dead: Vec<_> = names.iter().zip(&header.written).filter(|(name, _)| unread.contains(*name)).collect();
     let list: Vec<_> = dead.iter().map(|(name, _)| format!("`%{}`", excerpt(name))).collect();
     let note = Diagnostic::note(
-        "unused-argument",
+        Code::UnusedArgument,
         dead.first()?.1.span,
         format!("the body never reads {}", list.join(", ")),
     );

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::base::diagnostics::{Span, excerpt};
+use crate::base::units::Size;
 use crate::model::ir::{Ty, Type, Types};
 use crate::model::shape::{Class, Extent, Form, Member, Shape};
 
@@ -36,12 +37,17 @@ impl Shapes {
                 let members =
                     fields.iter().zip(types.offsets(ty)).enumerate().map(|(index, (&field, &offset))| {
                         let span = spans.get(&ty).map_or(Span::NOWHERE, |spans| spans[index]);
-                        Member::at(index.to_string(), self.of(types, spans, field), offset, span)
+                        Member::new(
+                            index.to_string(),
+                            self.of(types, spans, field),
+                            crate::base::units::Size::from_bytes(offset),
+                            span,
+                        )
                     });
                 Form::Record { members: members.collect(), is_union: false }
             }
         };
-        let extent = Extent { size: types.size(ty), align: types.align(ty) };
+        let extent = Extent { size: Size::from_bytes(types.size(ty)), align: types.align(ty) };
         let shape = Shape::new(excerpt(&types.spell(ty, false)), Some(extent), form);
         self.known.insert(ty, shape.clone());
         shape

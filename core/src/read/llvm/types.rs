@@ -6,7 +6,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::lexer::{Cursor, Kind, Token};
-use crate::base::diagnostics::{Diagnostic, Fallible, Span, excerpt, fail};
+use crate::base::diagnostics::{Code, Diagnostic, Fallible, Span, excerpt, fail};
 use crate::base::limits;
 use crate::model::ir::{Float, Ty, Type, Types};
 
@@ -72,7 +72,7 @@ pub(super) fn parse<'a>(cursor: &mut Cursor<'a>, mut depth: usize) -> Fallible<S
 }
 
 fn check_depth(depth: usize, span: Span) -> Fallible<()> {
-    if depth > limits::NESTING { fail("limit", span, limits::too_deep("types")) } else { Ok(()) }
+    if depth > limits::NESTING { fail(Code::Limit, span, limits::too_deep("types")) } else { Ok(()) }
 }
 
 fn base<'a>(cursor: &mut Cursor<'a>, depth: usize) -> Fallible<Form<'a>> {
@@ -91,7 +91,7 @@ fn base<'a>(cursor: &mut Cursor<'a>, depth: usize) -> Fallible<Form<'a>> {
             Form::Struct { fields, packed: true }
         }
         "<" if cursor.is("vscale") => {
-            return fail("unsupported-type", cursor.next.span, "GPUs have no scalable vectors");
+            return fail(Code::UnsupportedType, cursor.next.span, "GPUs have no scalable vectors");
         }
         "[" | "<" => {
             let (count, is_vector) = (cursor.number("an element count")?, token.text == "<");
@@ -149,9 +149,13 @@ impl<'a> Resolver<'a> {
         let span = syntax.span;
         check_depth(depth, span)?;
         let ty = match &syntax.form {
-            Form::Void => return fail("unsupported-type", span, "`void` has no size"),
+            Form::Void => return fail(Code::UnsupportedType, span, "`void` has no size"),
             Form::Unpassable(what) => {
-                return fail("unsupported-type", span, format!("a GPU function cannot pass {what} by value"));
+                return fail(
+                    Code::UnsupportedType,
+                    span,
+                    format!("a GPU function cannot pass {what} by value"),
+                );
             }
             Form::Named(token) => return self.named(token, depth + usize::from(name.is_some())),
             Form::Plain(ty) => ty.clone(),
@@ -165,7 +169,11 @@ impl<'a> Resolver<'a> {
                 {
                     Type::Vector { count: u32::try_from(*count).unwrap_or(u32::MAX), element }
                 } else {
-                    return fail("syntax", span, "a vector holds one or more integers, floats or pointers");
+                    return fail(
+                        Code::Syntax,
+                        span,
+                        "a vector holds one or more integers, floats or pointers",
+                    );
                 }
             }
             Form::Struct { fields, packed } => {
@@ -177,7 +185,7 @@ impl<'a> Resolver<'a> {
                 }
             }
         };
-        let ty = self.types.checked(ty).or_else(|message| fail("limit", span, message))?;
+        let ty = self.types.checked(ty).or_else(|message| fail(Code::Limit, span, message))?;
         if let (Form::Struct { fields, .. }, Some(_)) = (&syntax.form, name) {
             self.field_spans.insert(ty, fields.iter().map(|field| field.span).collect());
         }
@@ -189,14 +197,14 @@ impl<'a> Resolver<'a> {
         match self.resolved.get(&name) {
             Some(Some(known)) => return known.clone(),
             Some(None) => {
-                return fail("recursive-type", token.span, format!("`{}` contains itself", quoted()));
+                return fail(Code::RecursiveType, token.span, format!("`{}` contains itself", quoted()));
             }
             None => {}
         }
         let definition = self.definitions.get(&name).map(|range| Cursor::new(self.text, range.clone()));
         let Some(mut cursor) = definition.filter(|cursor| !cursor.is("opaque")) else {
             let error =
-                Diagnostic::error("unknown-type", token.span, format!("`{}` is not defined", quoted()));
+                Diagnostic::error(Code::UnknownType, token.span, format!("`{}` is not defined", quoted()));
             return Err(Box::new(
                 error.with_help(format!("paste its line: `{} = type {{ ... }}`", quoted())),
             ));

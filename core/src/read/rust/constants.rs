@@ -23,7 +23,7 @@ impl Resolver<'_> {
             Expr::Paren(syn::ExprParen { expr, .. }) => self.constant(expr),
             Expr::Cast(cast) => {
                 // A cast that changes the value is not modelled.
-                let bits = self.shape(&cast.ty).size()? * 8;
+                let bits = self.shape(&cast.ty).size().map(crate::base::units::Size::bytes)? * 8;
                 self.constant(&cast.expr).filter(|value| (0..1 << (bits.clamp(1, 127) - 1)).contains(value))
             }
             // `{ N + 1 }` as a generic argument.
@@ -36,7 +36,7 @@ impl Resolver<'_> {
             Expr::Call(call) if let Expr::Path(function) = &*call.func => {
                 let last = function.path.segments.last()?;
                 let extent = self.first_argument(last)?.extent?;
-                [("size_of", extent.size), ("align_of", extent.align.bytes())]
+                [("size_of", extent.size.bytes()), ("align_of", extent.align.bytes())]
                     .into_iter()
                     .find(|(name, _)| last.ident == name)
                     .map(|(_, bytes)| bytes.into())

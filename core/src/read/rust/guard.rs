@@ -2,7 +2,7 @@
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-use crate::base::diagnostics::{Fallible, Span, fail};
+use crate::base::diagnostics::{Code, Fallible, Span, fail};
 use crate::base::limits;
 
 /// syn's frames are large, and a stack overflow traps in wasm.
@@ -14,7 +14,7 @@ pub(super) fn parse(text: &str) -> Fallible<TokenStream> {
     let text = text.replace('\u{feff}', "   ").replace('\u{a0}', "  ").replace('\u{200b}', "   ");
     text.parse().or_else(|error: proc_macro2::LexError| {
         fail(
-            "syntax",
+            Code::Syntax,
             Span::new(error.span().byte_range()),
             "a bracket, quote or comment is not closed, or a character is not Rust",
         )
@@ -57,7 +57,7 @@ pub(super) fn check_depth(tokens: impl Iterator<Item = TokenTree>, outer: usize)
         let depth = outer + run / 2 + open_angles;
         if depth > DEEPEST {
             return fail(
-                "limit",
+                Code::Limit,
                 Span::new(token.span().byte_range()),
                 limits::exceeded("the nesting of Rust syntax", DEEPEST),
             );

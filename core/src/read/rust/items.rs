@@ -10,7 +10,7 @@ use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, DeriveInput, Expr, Generics, Token, Type};
 
 use super::{guard, span_of};
-use crate::base::diagnostics::{Diagnostic, Span};
+use crate::base::diagnostics::{Code, Diagnostic, Span};
 
 const DEEPEST_MODULE: usize = 32;
 
@@ -75,7 +75,7 @@ impl Items {
                     {
                         Ok(read) => diagnostics.extend(read.err().map(|error| {
                             Diagnostic::error(
-                                "syntax",
+                                Code::Syntax,
                                 Span::new(error.span().byte_range()),
                                 error.to_string(),
                             )

@@ -11,12 +11,11 @@ mod types;
 
 use syn::spanned::Spanned;
 
-use crate::abi::nvptx::bank;
-use crate::base::diagnostics::{Diagnostic, Span};
+use crate::base::diagnostics::{Code, Diagnostic, Span};
 use crate::base::options::Options;
 use crate::base::target::Target;
 use crate::model::ir::Types;
-use crate::model::unit::{Backing, Function, Kind, Placement, Unit, Value};
+use crate::model::unit::{Backing, Function, Kind, Unit, Value};
 use items::{Items, Signature};
 use types::Resolver;
 
@@ -48,23 +47,6 @@ fn function(signature: &Signature, resolver: &mut Resolver<'_>, target: &Target)
     };
     let params: Vec<Value> =
         signature.params.iter().take(crate::base::limits::PARAMETERS).enumerate().map(value).collect();
-    let known: Vec<_> = params
-        .iter()
-        .map_while(|param| param.shape.extent)
-        .map(|extent| (extent.size, extent.align))
-        .collect();
-    let (offsets, end) = bank::place(target.gpu.sm(), &known);
-    let is_whole = known.len() == params.len();
-    let placement = Placement {
-        offsets: offsets
-            .into_iter()
-            .take(if is_whole { known.len() } else { bank::settled(target.gpu.sm(), &known) })
-            .map(Some)
-            .collect(),
-        size: is_whole.then_some(end),
-        align: is_whole.then(|| known.iter().map(|param| param.1.bytes()).max().unwrap_or(1)),
-        ..Placement::default()
-    };
     let (name, span) = (signature.name.to_string(), span_of(&signature.name));
     let is_plain =
         |param: &Value| matches!(param.shape.form, crate::model::shape::Form::Scalar { bits: ..=64, .. });
@@ -76,10 +58,10 @@ fn function(signature: &Signature, resolver: &mut Resolver<'_>, target: &Target)
             "rustc does not pass `{}` to an AMDGPU kernel as C would: it may split it, realign it or pass a pointer",
             param.name
         );
-        let warning = Diagnostic::warning("rust-kernel-abi", param.span, message)
+        let warning = Diagnostic::warning(Code::RustKernelAbi, param.span, message)
             .with_help("compare with the compiled code object");
         resolver.diagnostics.push(Diagnostic { function: Some(name.clone()), ..warning });
     }
     let remarks = vec!["The offsets are those of the same types packed by a launcher, as in C.".to_owned()];
-    Function { remarks, ..Function::new(name, Kind::Kernel, span, params, Backing::Placed(placement)) }
+    Function { remarks, ..Function::new(name, Kind::Kernel, span, params, Backing::Packed) }
 }

@@ -7,9 +7,10 @@ use syn::{Attribute, Data, DataEnum, DeriveInput, Field};
 use super::items::Definition;
 use super::span_of;
 use super::types::Resolver;
-use crate::base::diagnostics::{Diagnostic, Span};
+use crate::base::diagnostics::{Code, Diagnostic, Span};
 use crate::base::limits;
 use crate::base::units::Align;
+use crate::base::units::{Bits, Size};
 use crate::model::shape::{Class, Extent, Form, Member, Shape};
 
 #[derive(Default, Clone)]
@@ -61,7 +62,7 @@ impl Resolver<'_> {
         let Some(repr) = Repr::of(attributes) else {
             return self.unknown(
                 name,
-                Diagnostic::error("syntax", span, format!("the #[repr] of `{name}` is not valid")),
+                Diagnostic::error(Code::Syntax, span, format!("the #[repr] of `{name}` is not valid")),
             );
         };
         let shape = match data {
@@ -71,8 +72,8 @@ impl Resolver<'_> {
             Data::Union(item) => Some(record(name, self.fields(&item.fields.named), &repr, true)),
         };
         match shape {
-            Some(shape) if shape.size() > Some(limits::OBJECT_BYTES) => {
-                self.unknown(name, Diagnostic::error("limit", span, limits::too_large()))
+            Some(shape) if shape.size().map(Size::bytes) > Some(limits::OBJECT_BYTES) => {
+                self.unknown(name, Diagnostic::error(Code::Limit, span, limits::too_large()))
             }
             Some(shape) => shape,
             None => self.unspecified(name, span, "add #[repr(C)]"),
@@ -89,7 +90,7 @@ impl Resolver<'_> {
                 Some(cfg) => self.unknown(
                     &name,
                     Diagnostic::error(
-                        "unsupported",
+                        Code::Unsupported,
                         span_of(cfg),
                         format!("whether `{name}` exists depends on #[cfg]"),
                     ),
@@ -143,17 +144,17 @@ fn record(name: &str, fields: Vec<Named>, repr: &Repr, is_union: bool) -> Arc<Sh
     let (mut end, mut widest) = (Some(0), repr.align);
     let place = |(name, shape, span): Named| {
         let align = shape.extent.map(|extent| extent.align.min(repr.packed.unwrap_or(extent.align)));
-        let offset = if is_union { Some(0) } else { end.zip(align).map(|(end, align)| align.up(end)) };
+        let offset = if is_union { Some(0) } else { end.zip(align).map(|(end, align)| align.align_up(end)) };
         end = end
             .zip(offset)
-            .zip(shape.size())
+            .zip(shape.size().map(Size::bytes))
             .map(|((end, offset), size)| end.max(offset + size).min(limits::OBJECT_BYTES + 1));
         widest = widest.max(align.unwrap_or_default());
         Member {
             name,
             shape,
-            bit_offset: offset.map(|offset| offset * 8),
-            bit_width: None,
+            bit_offset: (offset.map(|offset| offset * 8)).map(Bits::new),
+            bit_width: (None).map(Bits::new),
             span,
             is_movable: true,
         }
@@ -161,7 +162,7 @@ fn record(name: &str, fields: Vec<Named>, repr: &Repr, is_union: bool) -> Arc<Sh
     let members = fields.into_iter().map(place).collect();
     Shape::new(
         name,
-        end.map(|end| Extent { size: widest.up(end), align: widest }),
+        end.map(|end| Extent { size: Size::from_bytes(widest.align_up(end)), align: widest }),
         Form::Record { members, is_union },
     )
 }

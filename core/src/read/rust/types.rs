@@ -7,11 +7,12 @@ use syn::{GenericArgument, GenericParam, PathSegment, Type};
 
 use super::items::{Definition, Items};
 use super::span_of;
-use crate::base::diagnostics::{Diagnostic, Span, excerpt};
+use crate::base::diagnostics::{Code, Diagnostic, Span, excerpt};
 use crate::base::limits;
 use crate::base::options::{Host, Options};
 use crate::base::target::Target;
 use crate::base::units::Align;
+use crate::base::units::Size;
 use crate::model::ir::Float;
 use crate::model::shape::{Class, Extent, Form, Shape};
 use crate::model::unit::Function;
@@ -95,7 +96,7 @@ impl<'a> Resolver<'a> {
             &self.text.get(span.range()).unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" "),
         );
         self.nested(|resolver| resolver.resolve(ty, &name, span)).unwrap_or_else(|| {
-            self.unknown(&name, Diagnostic::error("limit", span, limits::too_deep("types")))
+            self.unknown(&name, Diagnostic::error(Code::Limit, span, limits::too_deep("types")))
         })
     }
 
@@ -109,7 +110,7 @@ impl<'a> Resolver<'a> {
 
     pub fn unspecified(&mut self, name: &str, span: Span, help: &str) -> Arc<Shape> {
         let warning = Diagnostic::warning(
-            "no-guaranteed-layout",
+            Code::NoGuaranteedLayout,
             span,
             format!("Rust guarantees no layout for `{name}`, so it gets no offsets"),
         );
@@ -131,18 +132,18 @@ impl<'a> Resolver<'a> {
                     return self.unknown(
                         name,
                         Diagnostic::error(
-                            "unknown-constant",
+                            Code::UnknownConstant,
                             span_of(&array.len),
                             "this length could not be evaluated",
                         ),
                     );
                 };
-                match element
-                    .extent
-                    .map(|extent| Extent { size: extent.size.saturating_mul(count), ..extent })
-                {
-                    Some(extent) if extent.size > limits::OBJECT_BYTES => {
-                        self.unknown(name, Diagnostic::error("limit", span, limits::too_large()))
+                match element.extent.map(|extent| Extent {
+                    size: Size::from_bytes(extent.size.bytes().saturating_mul(count)),
+                    ..extent
+                }) {
+                    Some(extent) if extent.size.bytes() > limits::OBJECT_BYTES => {
+                        self.unknown(name, Diagnostic::error(Code::Limit, span, limits::too_large()))
                     }
                     extent => Shape::new(name, extent, Form::Array { element, count }),
                 }
@@ -220,7 +221,7 @@ impl<'a> Resolver<'a> {
             Some(None) => {
                 return self.unknown(
                     name,
-                    Diagnostic::error("recursive-type", span, format!("`{name}` contains itself")),
+                    Diagnostic::error(Code::RecursiveType, span, format!("`{name}` contains itself")),
                 );
             }
             None => self.known.insert(key.clone(), None),
@@ -295,7 +296,7 @@ fn has_null_niche(ty: &Type) -> bool {
 fn empty(name: &str) -> Arc<Shape> {
     Shape::new(
         name,
-        Some(Extent { size: 0, align: Align::ONE }),
+        Some(Extent { size: Size::from_bytes(0), align: Align::ONE }),
         Form::Record { members: Vec::new(), is_union: false },
     )
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Adviser, Edits};
 use crate::abi::plan::{Limit, Slot, Why};
-use crate::base::diagnostics::{Diagnostic, Span};
+use crate::base::diagnostics::{Code, Diagnostic, Span};
 use crate::base::options::Language;
 use crate::model::ir::{Origin, Passing};
 use crate::model::shape::Form;
@@ -48,7 +48,7 @@ impl Adviser<'_> {
                     "`{}` takes {before} loads, and would take {after} if it were aligned to {align}",
                     param.name
                 );
-                self.add(Some(function), Diagnostic::note("raise-alignment", param.span, message), edits);
+                self.add(Some(function), Diagnostic::note(Code::RaiseAlignment, param.span, message), edits);
             }
         }
     }
@@ -75,6 +75,6 @@ impl Adviser<'_> {
             (_, Form::Record { .. }) => (param.shape.keyword?, format!(" alignas({align})")),
             _ => return None,
         };
-        (after.file == 0).then(|| (align, vec![(Span { start: after.end, ..after }, text)]))
+        (after.is_in_main_file()).then(|| (align, vec![(Span { start: after.end, ..after }, text)]))
     }
 }

@@ -5,7 +5,7 @@ mod alignment;
 mod order;
 mod portability;
 
-use crate::base::diagnostics::{Diagnostic, Span};
+use crate::base::diagnostics::{Code, Diagnostic, Span};
 use crate::base::options::{Includes, Language, Options, Request};
 use crate::base::sort;
 use crate::base::units::plural;
@@ -77,7 +77,11 @@ impl Adviser<'_> {
 
     /// An edit to IR with bodies would leave their indices and calls behind, so it is measured but not offered.
     fn add(&mut self, function: Option<&Function>, note: Diagnostic, edits: Edits) {
-        let edits = if self.has_bodies { Vec::new() } else { edits };
+        let edits = edits
+            .into_iter()
+            .filter(|_| !self.has_bodies)
+            .map(|(span, replacement)| crate::base::diagnostics::Edit { span, replacement })
+            .collect();
         self.notes.push(Diagnostic {
             function: function.map(|function| function.name.clone()),
             edits,
@@ -102,7 +106,7 @@ impl Adviser<'_> {
                 );
                 let help =
                     "start each member at a multiple of 4, or pass small members as arguments of their own";
-                let note = Diagnostic::note("vector-memory", param.span, message).with_help(help);
+                let note = Diagnostic::note(Code::VectorMemory, param.span, message).with_help(help);
                 self.notes.push(Diagnostic { function: Some(function.name.clone()), ..note });
             }
         }

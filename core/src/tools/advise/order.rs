@@ -5,9 +5,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::{Adviser, Edits};
-use crate::base::diagnostics::{Diagnostic, Span};
+use crate::base::diagnostics::{Code, Diagnostic, Span};
 use crate::base::sort;
 use crate::base::units::plural;
+use crate::base::units::{Bits, Size};
 use crate::model::shape::Form;
 use crate::model::unit::Kind;
 use crate::report::{Function, Param, Report};
@@ -23,7 +24,7 @@ impl Adviser<'_> {
     fn sorted(&self, mut items: Vec<(Span, &str, u64)>) -> Option<Reordering> {
         let places: Vec<Span> = items.iter().map(|item| item.0).collect();
         let is_apart =
-            places.iter().all(|span| span.file == 0) && places.is_sorted_by(|a, b| a.end < b.start);
+            places.iter().all(|span| span.is_in_main_file()) && places.is_sorted_by(|a, b| a.end < b.start);
         if !is_apart || items.is_sorted_by_key(|item| item.2) {
             return None;
         }
@@ -50,12 +51,14 @@ impl Adviser<'_> {
         let (shapes, mut seen) = (params(self.report), FxHashSet::default());
         let propose = |(index, shape): (usize, &Arc<crate::model::shape::Shape>)| {
             let Form::Record { members, is_union: false } = &shape.form else { return None };
-            if shape.padding()? < shape.extent?.align.bytes() || !seen.insert(members.first()?.span) {
+            if shape.padding().map(Size::bytes)? < shape.extent?.align.bytes()
+                || !seen.insert(members.first()?.span)
+            {
                 return None;
             }
-            let whole = members
-                .iter()
-                .map(|member| Some(member).filter(|member| member.bit_width.is_none() && member.is_movable));
+            let whole = members.iter().map(|member| {
+                Some(member).filter(|member| member.bit_width.map(Bits::count).is_none() && member.is_movable)
+            });
             let items = whole.map(|member| {
                 Some((
                     member?.span,
@@ -72,14 +75,17 @@ impl Adviser<'_> {
             return;
         };
         for (index, Reordering { edits, names }) in proposals {
-            if let Some((before, after)) =
-                shapes[index].size().zip(changed[index].size()).filter(|(before, after)| after < before)
+            if let Some((before, after)) = shapes[index]
+                .size()
+                .map(Size::bytes)
+                .zip(changed[index].size().map(Size::bytes))
+                .filter(|(before, after)| after < before)
             {
                 let message = format!(
                     "`{}` takes {before} bytes, and would take {after} in the order {names}",
                     shapes[index].name
                 );
-                self.add(None, Diagnostic::note("member-order", edits[0].0, message), edits);
+                self.add(None, Diagnostic::note(Code::MemberOrder, edits[0].0, message), edits);
             }
         }
     }
@@ -132,7 +138,8 @@ impl Adviser<'_> {
                 let (before, after) = (old.explicit_end()?, new.explicit_end()?);
                 let message =
                     format!("the arguments take {before} bytes, and would take {after} in the order {names}");
-                (after + WORTHWHILE <= before).then(|| Diagnostic::note("parameter-order", old.span, message))
+                (after + WORTHWHILE <= before)
+                    .then(|| Diagnostic::note(Code::ParameterOrder, old.span, message))
             },
         );
     }
@@ -153,7 +160,7 @@ impl Adviser<'_> {
                 "`{}` ends preloading after {count}; in the order {names}, {after} are preloaded",
                 ender.name
             );
-            (after > before).then(|| Diagnostic::note("preload-order", ender.span, message))
+            (after > before).then(|| Diagnostic::note(Code::PreloadOrder, ender.span, message))
         });
     }
 }

@@ -3,8 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::Adviser;
-use crate::base::diagnostics::Diagnostic;
+use crate::base::diagnostics::{Code, Diagnostic};
 use crate::base::options::{Choice, Host, Language, Options};
+use crate::base::units::Bits;
 use crate::model::shape::{Form, Shape};
 
 impl Adviser<'_> {
@@ -18,7 +19,7 @@ impl Adviser<'_> {
         params.for_each(|param| suspects(&param.shape, &mut seen, &mut by_host, &mut by_vendor));
         if by_host {
             let host = if self.report.host == Host::Windows { Host::Linux } else { Host::Windows };
-            self.differences("host-dependent", &format!("with a {} host", host.label()), |options| {
+            self.differences(Code::HostDependent, &format!("with a {} host", host.label()), |options| {
                 options.host = host
             });
         }
@@ -28,13 +29,17 @@ impl Adviser<'_> {
             } else {
                 ("sm_70", Language::Cuda)
             };
-            self.differences("vendor-dependent", &format!("in {} on {gpu}", language.label()), |options| {
-                (options.target, options.lang) = (Some(gpu.to_owned()), Some(language));
-            });
+            self.differences(
+                Code::VendorDependent,
+                &format!("in {} on {gpu}", language.label()),
+                |options| {
+                    (options.target, options.lang) = (Some(gpu.to_owned()), Some(language));
+                },
+            );
         }
     }
 
-    fn differences(&mut self, code: &str, elsewhere: &str, change: impl FnOnce(&mut Options)) {
+    fn differences(&mut self, code: Code, elsewhere: &str, change: impl FnOnce(&mut Options)) {
         let Some(other) = self.rerun(self.request.text.clone(), change) else { return };
         let mut reported = FxHashSet::default();
         for (function, twin) in self.report.functions.iter().zip(&other.functions) {
@@ -70,7 +75,9 @@ fn suspects(shape: &Shape, seen: &mut FxHashSet<*const Shape>, by_host: &mut boo
         }
         Form::Array { element, .. } => suspects(element, seen, by_host, by_vendor),
         Form::Record { members, .. } => {
-            *by_host |= members.iter().any(|member| member.bit_width.is_some() || member.name.is_none());
+            *by_host |= members
+                .iter()
+                .any(|member| member.bit_width.map(Bits::count).is_some() || member.name.is_none());
             members.iter().for_each(|member| suspects(&member.shape, seen, by_host, by_vendor));
         }
         Form::Opaque => {}

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Cause;
 use crate::base::sort;
 use crate::base::units::BitRange;
+use crate::base::units::{Bits, Size};
 use crate::model::shape::{Class, Form, Shape, join};
 use crate::model::unit::Kind;
 use crate::report::{Function, Param};
@@ -69,24 +70,25 @@ impl<'a> Item<'a> {
             Form::Record { members, .. } => {
                 let part = |member: &'a crate::model::shape::Member| {
                     let path = join(&self.path, member.name.as_deref().unwrap_or_default());
-                    let item = self.within(path, &member.shape, member.bits(self.bits.start)?);
-                    Some(Self { is_bit_field: member.bit_width.is_some(), ..item })
+                    let item =
+                        self.within(path, &member.shape, member.bits(Bits::new(self.bits.start.count()))?);
+                    Some(Self { is_bit_field: member.bit_width.map(Bits::count).is_some(), ..item })
                 };
                 let mut parts: Vec<_> = members.iter().filter_map(part).collect();
-                sort::by_key(&mut parts, |part| [part.bits.start]);
+                sort::by_key(&mut parts, |part| [part.bits.start.count()]);
                 Some(parts)
             }
             Form::Array { element, count } if self.taken < *count => {
-                let end = self.bits.start + element.size()? * 8;
+                let end = self.bits.start.count() + element.size().map(Size::bytes)? * 8;
                 let first = self.within(
                     format!("{}[{}]", self.path, self.taken),
                     element,
-                    BitRange { end, ..self.bits },
+                    BitRange { end: Bits::new(end), ..self.bits },
                 );
                 Some(vec![
                     first,
                     Self {
-                        bits: BitRange { start: end, ..self.bits },
+                        bits: BitRange { start: Bits::new(end), ..self.bits },
                         taken: self.taken + 1,
                         ..self.clone()
                     },
@@ -100,7 +102,7 @@ impl<'a> Item<'a> {
     /// For an array: its element's size, and how many are left.
     fn run(&self) -> Option<(u64, u64)> {
         let Form::Array { element, count } = &self.shape.form else { return None };
-        Some((element.size()?, count - self.taken))
+        Some((element.size().map(Size::bytes)?, count - self.taken))
     }
 }
 
@@ -152,7 +154,8 @@ fn finding<'a>(cause: Cause, a: Option<&Item<'a>>, b: Option<&Item<'a>>) -> Find
 impl<'a> Walker<'a> {
     /// Launchers pass a list of pointers, one for each parameter, so parameters must correspond one to one.
     fn by_position(&mut self, a: &[Item<'a>], b: &[Item<'a>]) {
-        let sizes = |items: &[Item<'_>]| items.iter().map(|item| item.bits.len()).collect::<Vec<_>>();
+        let sizes =
+            |items: &[Item<'_>]| items.iter().map(|item| item.bits.width().count()).collect::<Vec<_>>();
         let (longer, shorter) = if a.len() > b.len() { (a, b) } else { (b, a) };
         let extra = longer.len() - shorter.len();
         let one_sided = |cause, item| {
@@ -178,24 +181,28 @@ impl<'a> Walker<'a> {
     }
 
     fn parameter(&mut self, left: &Item<'a>, right: &Item<'a>) -> Option<Finding<'a>> {
-        let is_moved = left.bits.start != right.bits.start;
-        if is_moved && self.findings.is_empty() && left.bits.len() == right.bits.len() {
+        let is_moved = left.bits.start.count() != right.bits.start.count();
+        if is_moved && self.findings.is_empty() && left.bits.width().count() == right.bits.width().count() {
             return Some(finding(Cause::Alignment, Some(left), Some(right)));
         }
         // Look inside as if both were in one place, then put the right one back.
         let shift = |bits: BitRange, from: u64, to: u64| BitRange {
-            start: bits.start - from + to,
-            end: bits.end - from + to,
+            start: Bits::new(bits.start.count() - from + to),
+            end: Bits::new(bits.end.count() - from + to),
         };
-        let moved = Item { bits: shift(right.bits, right.bits.start, left.bits.start), ..right.clone() };
+        let moved = Item {
+            bits: shift(right.bits, right.bits.start.count(), left.bits.start.count()),
+            ..right.clone()
+        };
         self.seen.clear();
         let mut found = self.inside(vec![left.clone()], vec![moved]);
         found
             .iter_mut()
             .flat_map(|found| &mut found.sides[1])
-            .for_each(|item| item.bits = shift(item.bits, left.bits.start, right.bits.start));
+            .for_each(|item| item.bits = shift(item.bits, left.bits.start.count(), right.bits.start.count()));
         found.or_else(|| {
-            (left.bits.len() != right.bits.len()).then(|| finding(Cause::Width, Some(left), Some(right)))
+            (left.bits.width().count() != right.bits.width().count())
+                .then(|| finding(Cause::Width, Some(left), Some(right)))
         })
     }
 
@@ -245,12 +252,17 @@ impl<'a> Walker<'a> {
                 stack.remove(stack.len() - 2);
             }
         } else if !(skip(a, b) || skip(b, a)) {
-            let (larger, smaller) =
-                if left.bits.len() >= right.bits.len() { (&mut *a, &mut *b) } else { (&mut *b, &mut *a) };
+            let (larger, smaller) = if left.bits.width().count() >= right.bits.width().count() {
+                (&mut *a, &mut *b)
+            } else {
+                (&mut *b, &mut *a)
+            };
             let is_expanded = expand(larger) || expand(smaller);
-            match (is_expanded, left.bits.start == right.bits.start) {
+            match (is_expanded, left.bits.start.count() == right.bits.start.count()) {
                 (true, _) => {}
-                (false, _) if left.bits.len() != right.bits.len() => return Some(Cause::Width),
+                (false, _) if left.bits.width().count() != right.bits.width().count() => {
+                    return Some(Cause::Width);
+                }
                 (false, false) => return Some(Cause::Alignment),
                 (false, true) if clash(left, right) => return Some(Cause::Class),
                 (false, true) => _ = (a.pop(), b.pop()),
@@ -275,8 +287,12 @@ fn skip(own: &mut Vec<Item<'_>>, other: &mut Vec<Item<'_>>) -> bool {
         && !top.is_bit_field
         && top.parts().is_none()
         && bits.clip(facing.bits) == facing.bits;
-    let is_dropped = is_storage || bits.len() == 0 || (top.is_filler() && bits.end <= facing.bits.start);
-    while is_storage && other.pop_if(|item| item.is_bit_field && item.bits.end <= bits.end).is_some() {}
+    let is_dropped = is_storage
+        || bits.width().count() == 0
+        || (top.is_filler() && bits.end.count() <= facing.bits.start.count());
+    while is_storage
+        && other.pop_if(|item| item.is_bit_field && item.bits.end.count() <= bits.end.count()).is_some()
+    {}
     is_dropped && own.pop().is_some()
 }
 
@@ -296,10 +312,10 @@ fn is_opaque(shape: &Shape) -> bool {
     match &shape.form {
         Form::Scalar { class, .. } => *class == Class::Bits,
         Form::Array { element, .. } => {
-            element.size() == Some(1) && matches!(element.form, Form::Scalar { .. })
+            element.size().map(Size::bytes) == Some(1) && matches!(element.form, Form::Scalar { .. })
         }
         Form::Record { members, .. } if let [only] = &members[..] => {
-            only.shape.size() == shape.size() && is_opaque(&only.shape)
+            only.shape.size().map(Size::bytes) == shape.size().map(Size::bytes) && is_opaque(&only.shape)
         }
         Form::Record { is_union, .. } => *is_union,
         Form::Opaque => true,

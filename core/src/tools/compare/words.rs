@@ -60,8 +60,8 @@ impl<'a> Sides<'a> {
         };
         let place = |item: Item<'_>| Place {
             type_name: item.shape.name.clone(),
-            offset: item.bits.start / 8,
-            size: item.bits.len().div_ceil(8),
+            offset: item.bits.start.count() / 8,
+            size: item.bits.width().count().div_ceil(8),
             link: Some(Link::new(item.section, item.bits)),
             path: item.path,
         };
@@ -75,8 +75,8 @@ impl<'a> Sides<'a> {
         let what = format!(
             "{own} has `{path}` ({}, {}) at {}",
             item.shape.name,
-            amount(item.bits.len()),
-            position(item.bits.start)
+            amount(item.bits.width().count()),
+            position(item.bits.start.count())
         );
         match cause {
             Cause::Missing => (
@@ -103,19 +103,19 @@ impl<'a> Sides<'a> {
         };
         match cause {
             Cause::Alignment => {
-                let starts = format!("With {a}, {subject} starts at {}; with {b}, {object} starts at {}.", position(left.bits.start), position(right.bits.start));
+                let starts = format!("With {a}, {subject} starts at {}; with {b}, {object} starts at {}.", position(left.bits.start.count()), position(right.bits.start.count()));
                 let (reason, fix) = self.alignment(left, right);
                 (format!("{starts} {reason}"), fix)
             }
             Cause::Width => (
-                format!("With {a}, {subject} takes {}; with {b}, {object} takes {}. What follows can move as well.", amount(left.bits.len()), amount(right.bits.len())),
+                format!("With {a}, {subject} takes {}; with {b}, {object} takes {}. What follows can move as well.", amount(left.bits.width().count()), amount(right.bits.width().count())),
                 match object.as_str() {
                     "it" => "Its size depends on the toolchain. Use fixed-width types such as int64_t, and no bit-fields.".to_owned(),
                     _ => "Give both sides the same type. A launcher often passes a 64-bit number unless told otherwise.".to_owned(),
                 },
             ),
             _ => (
-                format!("With {a}, {} is {subject}; with {b}, it is {object}. The sizes match, but the same bits mean different numbers.", position(left.bits.start)),
+                format!("With {a}, {} is {subject}; with {b}, it is {object}. The sizes match, but the same bits mean different numbers.", position(left.bits.start.count())),
                 "Convert the value on the host, and declare it with the kernel's type.".to_owned(),
             ),
         }

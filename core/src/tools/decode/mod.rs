@@ -45,7 +45,7 @@ pub fn decode(function: &Function, buffer: &[u8]) -> Decoded {
         let entry = |value| Value {
             path: node.path.to_owned(),
             type_name: node.shape.name.clone(),
-            offset: node.bits.start / 8,
+            offset: node.bits.start.count() / 8,
             value,
         };
         let goes_on = values.len() < MOST_VALUES;
@@ -100,14 +100,14 @@ fn length_error(function: &Function, length: u64) -> Option<String> {
 /// The value of a scalar that the buffer holds whole.
 pub(crate) fn value(node: &Node<'_>, buffer: &[u8]) -> Option<String> {
     let (class, bits) = match node.shape.form {
-        Form::Scalar { class: Class::Bool, .. } => (Class::Bool, node.bits.len()),
-        Form::Scalar { class, bits } => (class, bits.min(node.bits.len())),
-        Form::Opaque if node.shape.extent.is_some() => (Class::Bits, node.bits.len()),
+        Form::Scalar { class: Class::Bool, .. } => (Class::Bool, node.bits.width().count()),
+        Form::Scalar { class, bits } => (class, bits.min(node.bits.width().count())),
+        Form::Opaque if node.shape.extent.is_some() => (Class::Bits, node.bits.width().count()),
         _ => return None,
     };
     let bytes = buffer.get(
-        usize::try_from(node.bits.start / 8).ok()?
-            ..usize::try_from((node.bits.start + bits).div_ceil(8)).ok()?,
+        usize::try_from(node.bits.start.count() / 8).ok()?
+            ..usize::try_from((node.bits.start.count() + bits).div_ceil(8)).ok()?,
     )?;
     if bits > 128 || bits == 0 {
         return Some(
@@ -116,7 +116,11 @@ pub(crate) fn value(node: &Node<'_>, buffer: &[u8]) -> Option<String> {
         );
     }
     let bit = |index: u64| {
-        u128::from(bytes[((node.bits.start % 8 + index) / 8) as usize] >> ((node.bits.start + index) % 8) & 1)
+        u128::from(
+            bytes[((node.bits.start.count() % 8 + index) / 8) as usize]
+                >> ((node.bits.start.count() + index) % 8)
+                & 1,
+        )
     };
     let raw = (0..bits).fold(0, |raw, index| raw | bit(index) << index);
     Some(match class {

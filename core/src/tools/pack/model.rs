@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::names::{Scope, comment};
 use crate::base::sort;
+use crate::base::units::Bits;
 use crate::model::ir::Float;
 use crate::model::shape::{self, Class, Form, Shape};
 use crate::report::{Function, Report};
@@ -56,7 +57,7 @@ struct Draft {
 
 impl Draft {
     fn new(name: &str, offset: u64, shape: &Arc<Shape>) -> Self {
-        let bytes = offset..offset + shape.known_size();
+        let bytes = offset..offset + shape.known_size().bytes();
         Self { name: name.to_owned(), bytes, shape: Some(shape.clone()), comment: shape.name.clone() }
     }
 }
@@ -180,10 +181,10 @@ impl Module {
             Some((_, Form::Scalar { .. })) | None if is_word => Element::Number('u', size * 8),
             // A vector's tail padding becomes one more lane.
             Some((_, Form::Array { element, .. }))
-                if element.known_size() > 0 && size.is_multiple_of(element.known_size()) =>
+                if element.known_size().bytes() > 0 && size.is_multiple_of(element.known_size().bytes()) =>
             {
-                counts.push(size / element.known_size());
-                self.element(Some(element), element.known_size(), counts)
+                counts.push(size / element.known_size().bytes());
+                self.element(Some(element), element.known_size().bytes(), counts)
             }
             Some((shape, Form::Record { members, is_union })) => {
                 if !self.known.contains_key(&Arc::as_ptr(shape)) {
@@ -210,10 +211,10 @@ impl Module {
 /// Lifts the members of bases and anonymous structs into their record, and gathers bit-fields into bytes.
 fn flatten(members: &[shape::Member], base: u64, is_union: bool, drafts: &mut Vec<Draft>) {
     for member in members {
-        let Some(bits) = member.bits(base) else { continue };
-        let (name, bytes) = (member.name.as_deref(), bits.start / 8..bits.end.div_ceil(8));
+        let Some(bits) = member.bits(Bits::new(base)) else { continue };
+        let (name, bytes) = (member.name.as_deref(), bits.start.count() / 8..bits.end.count().div_ceil(8));
         match (&member.shape.form, name) {
-            _ if member.bit_width.is_some() => {
+            _ if member.bit_width.map(Bits::count).is_some() => {
                 if !drafts.last().is_some_and(|last| last.shape.is_none() && last.bytes.end > bytes.start) {
                     let name = format!("{}_bits", name.unwrap_or_default());
                     drafts.push(Draft {
@@ -228,8 +229,8 @@ fn flatten(members: &[shape::Member], base: u64, is_union: bool, drafts: &mut Ve
                     last.comment += &format!(
                         " {} (bits {}..{})",
                         name.unwrap_or_default(),
-                        bits.start - last.bytes.start * 8,
-                        bits.end - last.bytes.start * 8
+                        bits.start.count() - last.bytes.start * 8,
+                        bits.end.count() - last.bytes.start * 8
                     );
                 }
             }
@@ -237,7 +238,7 @@ fn flatten(members: &[shape::Member], base: u64, is_union: bool, drafts: &mut Ve
             (Form::Record { members, is_union: false }, None)
                 if !is_union && drafts.len() < crate::base::limits::PARAMETERS =>
             {
-                flatten(members, bits.start, false, drafts)
+                flatten(members, bits.start.count(), false, drafts)
             }
             _ => drafts.push(Draft::new(name.unwrap_or("anonymous"), bytes.start, &member.shape)),
         }

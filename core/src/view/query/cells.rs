@@ -5,6 +5,7 @@ use super::{Cell, CellStyle, Lane, LaneKind, Link, ROW_BYTES, Row};
 use crate::abi::plan::{Access, Piece, Why};
 use crate::base::sort;
 use crate::base::units::{BitRange, plural};
+use crate::base::units::{Bits, Size};
 use crate::model::shape::{self, Form, Node};
 use crate::tools::decode;
 
@@ -37,9 +38,13 @@ pub(super) fn fill(mut row: Row, plan: &Plan<'_>, section: u32, buffer: Option<&
 }
 
 fn place(bits: BitRange) -> String {
-    match (bits.start % 8, bits.len() % 8) {
-        (0, 0) => format!("offset {}, size {}", bits.start / 8, bits.len() / 8),
-        (bit, _) => format!("offset {}, bit {bit}, {} wide", bits.start / 8, plural(bits.len(), "bit")),
+    match (bits.start.count() % 8, bits.width().count() % 8) {
+        (0, 0) => format!("offset {}, size {}", bits.start.count() / 8, bits.width().count() / 8),
+        (bit, _) => format!(
+            "offset {}, bit {bit}, {} wide",
+            bits.start.count() / 8,
+            plural(bits.width().count(), "bit")
+        ),
     }
 }
 
@@ -54,14 +59,14 @@ impl Filler {
     ) -> Cell {
         let visible = bits.clip(self.window);
         Cell {
-            start: visible.start.saturating_sub(self.window.start).min(128) as u8,
-            width: visible.end.saturating_sub(visible.start) as u8,
+            start: visible.start.count().saturating_sub(self.window.start.count()).min(128) as u8,
+            width: visible.end.count().saturating_sub(visible.start.count()) as u8,
             label,
             detail: String::new(),
             style,
             argument,
-            is_continued: bits.start < visible.start,
-            continues: bits.end > visible.end,
+            is_continued: bits.start.count() < visible.start.count(),
+            continues: bits.end.count() > visible.end.count(),
             link: Link { section: self.section, bits },
             explanation,
             source: None,
@@ -92,15 +97,21 @@ impl Filler {
         cause: &str,
     ) {
         let mut taken: Vec<_> = taken.collect();
-        sort::by_key(&mut taken, |bits| [bits.start]);
-        let mut start = whole.start;
-        for next in taken.into_iter().chain([BitRange { start: whole.end, end: whole.end }]) {
-            let gap = BitRange { start, end: next.start.min(whole.end) };
-            if gap.start < gap.end && gap.overlaps(self.window) {
-                let label = if gap.len().is_multiple_of(8) {
-                    (gap.len() / 8).to_string()
+        sort::by_key(&mut taken, |bits| [bits.start.count()]);
+        let mut start = whole.start.count();
+        for next in taken
+            .into_iter()
+            .chain([BitRange { start: Bits::new(whole.end.count()), end: Bits::new(whole.end.count()) }])
+        {
+            let gap = BitRange {
+                start: Bits::new(start),
+                end: Bits::new(next.start.count().min(whole.end.count())),
+            };
+            if gap.start.count() < gap.end.count() && gap.overlaps(self.window) {
+                let label = if gap.width().count().is_multiple_of(8) {
+                    (gap.width().count() / 8).to_string()
                 } else {
-                    format!("{}b", gap.len())
+                    format!("{}b", gap.width().count())
                 };
                 let cell = self.cell(
                     gap,
@@ -111,7 +122,7 @@ impl Filler {
                 );
                 self.add(at.0, at.1, Cell { detail: "pad".to_owned(), ..cell });
             }
-            start = start.max(next.end);
+            start = start.max(next.end.count());
         }
     }
 
@@ -176,15 +187,20 @@ impl Filler {
                 Cell { detail, source: source(node.span), ..cell },
             );
         }
-        let (below, base) = (lane(node.depth + 1), node.bits.start);
+        let (below, base) = (lane(node.depth + 1), node.bits.start.count());
         let cause = || format!("It lies within {}, to keep a member or an array of it aligned.", node.path);
         match &node.shape.form {
             // Past a member of unknown size, nothing is known to be padding.
             Form::Record { members, .. } if node.shape.extent.is_some() => {
-                self.pad(node.bits, members.iter().filter_map(|member| member.bits(base)), below, &cause());
+                self.pad(
+                    node.bits,
+                    members.iter().filter_map(|member| member.bits(Bits::new(base))),
+                    below,
+                    &cause(),
+                );
             }
             Form::Array { element, count } => {
-                let lanes = BitRange::bytes(base / 8, element.size().unwrap_or(0) * count);
+                let lanes = BitRange::bytes(base / 8, element.size().map(Size::bytes).unwrap_or(0) * count);
                 self.pad(
                     node.bits,
                     [lanes].into_iter(),

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::sections::Plan;
 use super::{Fold, Link, ROW_BYTES, Row};
 use crate::base::sort;
+use crate::base::units::Size;
 use crate::base::units::{Align, BitRange, period, plural};
 use crate::model::shape::{self, Form, Node};
 
@@ -18,8 +19,10 @@ const ROW: Align = Align::SIXTEEN;
 /// Rows without their lanes.
 pub(super) fn choose(plan: &Plan<'_>, section: u32, opened: &[Link], budget: &mut u64) -> Vec<Row> {
     let total = plan.size.div_ceil(ROW_BYTES);
-    let opened =
-        opened.iter().filter(|link| link.section == section).map(|link| link.bits.start / 8 / ROW_BYTES);
+    let opened = opened
+        .iter()
+        .filter(|link| link.section == section)
+        .map(|link| link.bits.start.count() / 8 / ROW_BYTES);
     let mut opened: Vec<Range<u64>> = opened.map(|row| row..row + OPENED).collect();
     sort::by_key(&mut opened, |rows| [rows.start]);
     let (mut rows, mut row, mut pending) = (Vec::new(), 0, None::<(Range<u64>, String)>);
@@ -64,7 +67,7 @@ fn repeat_from(plan: &Plan<'_>, row: u64) -> Option<(Range<u64>, String)> {
     let rows = |bytes: Range<u64>| bytes.start.div_ceil(ROW_BYTES)..bytes.end / ROW_BYTES;
     if let Some(first) = plan.hidden.first().filter(|first| first.offset <= offset) {
         let label = format!("the launcher's hidden arguments, {} in all", plan.hidden.len());
-        return Some((rows(first.offset..ROW.up(plan.size)), label));
+        return Some((rows(first.offset..ROW.align_up(plan.size)), label));
     }
     let (mut found, mut budget) = (None, super::cells::MOST_NODES);
     let window = BitRange::bytes(offset, 1);
@@ -72,17 +75,20 @@ fn repeat_from(plan: &Plan<'_>, row: u64) -> Option<(Range<u64>, String)> {
         plan.values.iter().filter(|(_, param, base)| (*base..base + param.known_size()).contains(&offset))
     {
         shape::walk(&param.node(*base), window, &mut budget, &mut |node: &Node<'_>| {
-            let (start, end) = (node.bits.start / 8, node.bits.end / 8);
+            let (start, end) = (node.bits.start.count() / 8, node.bits.end.count() / 8);
             let candidate = match &node.shape.form {
-                Form::Array { element, count } => element.size().filter(|&stride| stride > 0).map(|stride| {
-                    // A long period would hide nothing, so then one element has to do.
-                    let shown =
-                        Some(period(stride, ROW)).filter(|&bytes| bytes <= 4 * ROW_BYTES).unwrap_or(stride);
-                    (
-                        rows(start + shown..end.saturating_sub(stride)),
-                        format!("{} repeats, {count} × {}", node.path, element.name),
-                    )
-                }),
+                Form::Array { element, count } => {
+                    element.size().map(Size::bytes).filter(|&stride| stride > 0).map(|stride| {
+                        // A long period would hide nothing, so then one element has to do.
+                        let shown = Some(period(stride, ROW))
+                            .filter(|&bytes| bytes <= 4 * ROW_BYTES)
+                            .unwrap_or(stride);
+                        (
+                            rows(start + shown..end.saturating_sub(stride)),
+                            format!("{} repeats, {count} × {}", node.path, element.name),
+                        )
+                    })
+                }
                 Form::Opaque => Some((
                     rows(start + ROW_BYTES..end.saturating_sub(1)),
                     format!("the rest of {}", node.path),

@@ -35,7 +35,7 @@ pub(super) struct Sections<'a> {
 }
 
 pub(super) fn source(span: Span) -> Option<(u32, u32)> {
-    (span.file == 0).then_some((span.start, span.end))
+    (span.is_in_main_file()).then_some((span.start, span.end))
 }
 
 impl<'a> Sections<'a> {

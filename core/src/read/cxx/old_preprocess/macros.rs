@@ -5,7 +5,7 @@ use std::rc::Rc;
 use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::base::diagnostics::{Fallible, Span, fail};
+use crate::base::diagnostics::{Code, Fallible, Span, fail};
 use crate::base::limits;
 use crate::read::cxx::old_token::{self as token, Kind, Token};
 
@@ -87,7 +87,7 @@ impl<'a> Macros<'a> {
                 continue;
             };
             if depth > limits::NESTING {
-                return fail("limit", token.span, limits::too_deep("macro arguments"));
+                return fail(Code::Limit, token.span, limits::too_deep("macro arguments"));
             }
             self.spend(written.iter().map(Vec::len).sum::<usize>() + 1, token.span)?;
             let mut call = Call {
@@ -119,7 +119,7 @@ impl<'a> Macros<'a> {
     fn spend(&mut self, tokens: usize, span: Span) -> Fallible<()> {
         let Some(left) = self.budget.checked_sub(tokens) else {
             return fail(
-                "limit",
+                Code::Limit,
                 span,
                 limits::exceeded("macro expansion", format_args!("{} tokens", limits::MACRO_TOKENS)),
             );

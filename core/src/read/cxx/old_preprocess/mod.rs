@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::old_token::{self as token, Kind, Token};
 use crate::abi::layout::Dialect;
-use crate::base::diagnostics::{Diagnostic, Fallible, Span, excerpt, fail};
+use crate::base::diagnostics::{Code, Diagnostic, Fallible, Span, excerpt, fail};
 use crate::base::limits;
 use crate::base::options::{File, Includes, Request};
 use macros::{Macros, closing};
@@ -123,14 +123,14 @@ impl<'a> Preprocessor<'a, '_> {
         let (name, text) = self.files.get(file);
         if depth > limits::NESTING {
             return fail(
-                "limit",
+                Code::Limit,
                 from,
                 format!("{}: does `{}` include itself?", limits::too_deep("includes"), excerpt(name)),
             );
         }
         let Some(left) = self.bytes_left.checked_sub(text.len().max(LEAST_COST)) else {
             return fail(
-                "limit",
+                Code::Limit,
                 from,
                 limits::exceeded(
                     "the text with all it includes",
@@ -163,7 +163,9 @@ impl<'a> Preprocessor<'a, '_> {
         }
         self.guards.extend(guard.map(|name| (file, name)));
         self.done.diagnostics.extend(
-            branches.last().map(|open| Diagnostic::error("syntax", open.span, "this `#if` has no `#endif`")),
+            branches
+                .last()
+                .map(|open| Diagnostic::error(Code::Syntax, open.span, "this `#if` has no `#endif`")),
         );
         Ok(())
     }
@@ -180,7 +182,7 @@ impl<'a> Preprocessor<'a, '_> {
         }
         match branches.last_mut() {
             None => self.done.diagnostics.push(Diagnostic::error(
-                "syntax",
+                Code::Syntax,
                 word.span,
                 format!("this `#{}` has no `#if`", word.text),
             )),
@@ -218,7 +220,7 @@ impl<'a> Preprocessor<'a, '_> {
         self.macros.expand(tokens, 0, &mut expanded)?;
         Ok(condition::holds(&expanded).unwrap_or_else(|| {
             self.done.diagnostics.push(Diagnostic::warning(
-                "bad-condition",
+                Code::BadCondition,
                 word.span,
                 "this condition is not understood, and is taken as false",
             ));
@@ -259,11 +261,11 @@ impl<'a> Preprocessor<'a, '_> {
             }
             "undef" => rest.iter().take(1).for_each(|name| self.macros.undefine(name.text)),
             "include" => self.include(word.span, rest, depth)?,
-            "pragma" if rest[0].text == "once" => _ = self.once.insert(word.span.file),
+            "pragma" if rest[0].text == "once" => _ = self.once.insert(word.span.file.0),
             "pragma" => self.pragma(rest)?,
             "error" => {
                 let warning = Diagnostic::warning(
-                    "error-directive",
+                    Code::ErrorDirective,
                     word.span,
                     format!("#error {}", excerpt(&token::spell(rest))),
                 );
@@ -277,7 +279,7 @@ impl<'a> Preprocessor<'a, '_> {
     }
 
     fn locate(&mut self, from: Span, operand: &[Token<'a>]) -> Option<u32> {
-        self.files.find(from.file, token::spell(operand).trim_matches(['"', '<', '>', ' ']))
+        self.files.find(from.file.0, token::spell(operand).trim_matches(['"', '<', '>', ' ']))
     }
 
     fn include(&mut self, span: Span, operand: &[Token<'a>], depth: usize) -> Fallible<()> {

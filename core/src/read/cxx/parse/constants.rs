@@ -120,7 +120,7 @@ impl Parser<'_> {
             false => self
                 .try_type(&[")"])
                 .and_then(|ty| self.extent_of(ty))
-                .map(|extent| if is_size { extent.size } else { extent.align.bytes() }),
+                .map(|extent| if is_size { extent.size.bytes() } else { extent.align.bytes() }),
         };
         self.at = end;
         Ok(value.map(Int::size))
@@ -135,7 +135,9 @@ impl Parser<'_> {
             self.layouts.catch_up(&self.model);
             let (mut shape, mut bits) = (self.layouts[done].shape.clone(), 0);
             while self.eat(",") || self.eat(".") {
-                let (offset, member) = shape.member(self.take().text)?;
+                let found = shape.member(self.take().text)?;
+                let offset = found.offset.count();
+                let member = found.shape;
                 (shape, bits) = (member, bits + offset);
             }
             (self.next() == ")").then_some(bits / 8)

@@ -2,7 +2,7 @@
 
 use super::Parser;
 use super::names::ScopeId;
-use crate::base::diagnostics::{Diagnostic, Fallible, Span, excerpt, fail};
+use crate::base::diagnostics::{Code, Diagnostic, Fallible, Span, excerpt, fail};
 use crate::base::limits;
 use crate::read::cxx::expression::Evaluator;
 use crate::read::cxx::old_token::{self as token, Kind, Token};
@@ -69,7 +69,7 @@ impl<'a> Parser<'a> {
             }
         }
         let error = |token: Token<'_>| {
-            Diagnostic::error("syntax", token.span, format!("this `{}` is never closed", token.text))
+            Diagnostic::error(Code::Syntax, token.span, format!("this `{}` is never closed", token.text))
         };
         self.diagnostics.extend(unclosed.map(|index| error(self.tokens[index])));
         start
@@ -117,7 +117,7 @@ impl<'a> Parser<'a> {
         } else {
             format!("`{}`", excerpt(self.next()))
         };
-        fail("syntax", self.span(), format!("expected {wanted}, found {found}"))
+        fail(Code::Syntax, self.span(), format!("expected {wanted}, found {found}"))
     }
 
     /// The index after the token at `index`, or after the bracket that it opens.
@@ -231,7 +231,7 @@ impl<'a> Parser<'a> {
                 _ => limits::too_deep("declarations, templates and expressions"),
             };
             if !std::mem::replace(&mut self.has_hit_limit, true) {
-                self.diagnostics.push(Diagnostic::error("limit", self.span(), message));
+                self.diagnostics.push(Diagnostic::error(Code::Limit, self.span(), message));
             }
             // Each further attempt at the same depth is paid for, so that branching cannot go on for long.
             self.budget = self.budget.saturating_sub(limits::TEMPLATE_TOKENS / 64);

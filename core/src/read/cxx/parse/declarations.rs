@@ -8,7 +8,7 @@ use super::cursor::looks_like_macro;
 use super::names::{Entity, Found};
 use super::specifiers::Specifiers;
 use super::terms::Term;
-use crate::base::diagnostics::{Diagnostic, Fallible};
+use crate::base::diagnostics::{Code, Diagnostic, Fallible};
 use crate::read::cxx::expression::Evaluator;
 use crate::read::cxx::old_token::Kind;
 
@@ -57,7 +57,11 @@ impl Parser<'_> {
                     self.record_specifier(&mut false)
                 };
                 let span = self.tokens[self.at - 1].span;
-                return self.diagnostics.push(Diagnostic::error("syntax", span, "expected `;` after this"));
+                return self.diagnostics.push(Diagnostic::error(
+                    Code::Syntax,
+                    span,
+                    "expected `;` after this",
+                ));
             }
             _ if glance.is_kernel => self.unexpected("a kernel's name and parameters"),
             _ => self.specifiers().and_then(|specifiers| self.named_declarators(&specifiers)),
@@ -165,7 +169,7 @@ impl Parser<'_> {
                 format!("by argscope's layout this assertion fails: `{}`", self.spelled_from(start + 2));
             let help = "if the compiler accepts it, a macro or the host differs from your build's, and these offsets are wrong";
             self.diagnostics
-                .push(Diagnostic::error("static-assert", self.span_from(start), message).with_help(help));
+                .push(Diagnostic::error(Code::StaticAssert, self.span_from(start), message).with_help(help));
         }
         Ok(())
     }

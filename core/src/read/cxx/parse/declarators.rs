@@ -4,7 +4,7 @@ use super::Parser;
 use super::attributes::Attributes;
 use super::specifiers::Specifiers;
 use super::terms::{Term, TermId};
-use crate::base::diagnostics::{Fallible, fail};
+use crate::base::diagnostics::{Code, Fallible, fail};
 use crate::base::limits;
 use crate::model::source::{AddressSpace, Indirection};
 use crate::read::cxx::expression::Evaluator;
@@ -35,7 +35,7 @@ impl<'a> Parser<'a> {
     fn vectorize(&mut self, element: TermId, attributes: &mut Attributes) -> TermId {
         let count = match (attributes.vector_lanes.take(), attributes.vector_bytes.take()) {
             (None, None) => return element,
-            (lanes, bytes) => lanes.or_else(|| bytes?.checked_div(self.extent_of(element)?.size)),
+            (lanes, bytes) => lanes.or_else(|| bytes?.checked_div(self.extent_of(element)?.size.bytes())),
         };
         match count.filter(|count| (1..=limits::VECTOR_LANES).contains(count)) {
             Some(count) => self.term(Term::Vector { element, count: count as u32 }),
@@ -57,7 +57,7 @@ impl<'a> Parser<'a> {
             declarator.ty = self.suffixes(declarator.ty, true)?;
             let end = std::mem::replace(&mut self.at, inside);
             self.nested(|this| this.derive(declarator))
-                .unwrap_or_else(|| fail("limit", self.span(), limits::too_deep("declarators")))?;
+                .unwrap_or_else(|| fail(Code::Limit, self.span(), limits::too_deep("declarators")))?;
             self.at = end;
             return Ok(());
         }

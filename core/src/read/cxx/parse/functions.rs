@@ -10,7 +10,7 @@ use super::names::{Entity, ScopeId};
 use super::records::ClassId;
 use super::templates::{Argument, Pattern};
 use super::terms::{Term, TermId};
-use crate::base::diagnostics::{Diagnostic, Fallible, Span, excerpt, fail};
+use crate::base::diagnostics::{Code, Diagnostic, Fallible, Span, excerpt, fail};
 use crate::base::limits;
 use crate::model::source::{AddressSpace, Function, FunctionKind, Indirection, Param, UnknownCause};
 use crate::read::cxx::expression::Evaluator;
@@ -160,7 +160,7 @@ impl<'a> Parser<'a> {
                 "`{}` names no template kernel or device function with valid arguments",
                 excerpt(text)
             );
-            self.diagnostics.push(Diagnostic::error("bad-instance", Span::NOWHERE, message));
+            self.diagnostics.push(Diagnostic::error(Code::BadInstance, Span::NOWHERE, message));
         }
     }
 
@@ -294,7 +294,7 @@ impl<'a> Parser<'a> {
             for (index, scope) in self.expansions(&words).into_iter().enumerate() {
                 if params.len() >= limits::PARAMETERS {
                     return fail(
-                        "limit",
+                        Code::Limit,
                         self.span(),
                         limits::exceeded("the number of parameters", limits::PARAMETERS),
                     );

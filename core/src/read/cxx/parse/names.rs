@@ -282,7 +282,7 @@ impl<'a> Parser<'a> {
         if let Some(extent) = assumed.extent() {
             return Some(self.term(Term::Opaque {
                 name: name.to_owned(),
-                size: extent.size,
+                size: extent.size.bytes(),
                 align: extent.align.bytes(),
             }));
         }

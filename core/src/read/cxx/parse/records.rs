@@ -6,7 +6,7 @@ use super::cursor::looks_like_macro;
 use super::names::{Entity, Found, ScopeId};
 use super::templates::{Argument, TemplateId};
 use super::terms::{Term, TermId};
-use crate::base::diagnostics::{Fallible, Span, fail};
+use crate::base::diagnostics::{Code, Fallible, Span, fail};
 use crate::base::limits;
 use crate::model::source::{Base, Field, Record, RecordKind, TypeId, TypeKind, Unknown, UnknownCause};
 use crate::read::cxx::expression::Evaluator;
@@ -170,7 +170,7 @@ impl<'a> Parser<'a> {
             _ => self.class_to_define(name, keyword.text),
         };
         self.nested(|this| this.record_body(class, keyword, attributes))
-            .unwrap_or_else(|| fail("limit", keyword.span, limits::too_deep("structs")))?;
+            .unwrap_or_else(|| fail(Code::Limit, keyword.span, limits::too_deep("structs")))?;
         if let (Some(id), true) =
             (self.classes[class.0].definition, name.is_some() && self.is_viewable(keyword.span))
         {

@@ -1,0 +1,126 @@
+//! Places in the input: a file and a range of its bytes, and the line and column that a byte is at.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+/// The request's own text, or one of the files that it includes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Default, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct FileId(pub u32);
+
+impl FileId {
+    /// The request's own text.
+    pub const MAIN: Self = Self(0);
+    /// Of something built in, or given as an option.
+    pub const NOWHERE: Self = Self(u32::MAX);
+
+    /// The file at this position of `Unit::files`.
+    pub fn included(index: usize) -> Self {
+        Self(index as u32 + 1)
+    }
+
+    /// Its position in `Unit::files`, if it is an included file.
+    pub fn included_index(self) -> Option<usize> {
+        (self != Self::MAIN && self != Self::NOWHERE).then(|| self.0 as usize - 1)
+    }
+}
+
+/// A range of bytes in one file.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Span {
+    pub file: FileId,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// Of something built in, or given as an option.
+    pub const NOWHERE: Self = Self { file: FileId::NOWHERE, start: 0, end: 0 };
+
+    /// A range of the request's own text.
+    pub fn new(range: Range<usize>) -> Self {
+        Self { file: FileId::MAIN, start: range.start as u32, end: range.end as u32 }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn is_in_main_file(self) -> bool {
+        self.file == FileId::MAIN
+    }
+
+    /// From here to the end of `last`, where that lies further on in the same file.
+    pub fn to(self, last: Self) -> Self {
+        if last.file == self.file { Self { end: last.end.max(self.end), ..self } } else { self }
+    }
+}
+
+/// A line and a column, both counted from 1. Columns count characters.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) struct Position {
+    pub line: u32,
+    pub column: u32,
+}
+
+/// Finds the position of any byte of one text, in time that does not grow with the text.
+pub(crate) struct Locator<'a> {
+    text: &'a str,
+    /// The position at every `STRIDE` bytes. Unlike line starts, these also serve a text that is one long line.
+    landmarks: Vec<Position>,
+}
+
+impl<'a> Locator<'a> {
+    const STRIDE: usize = 512;
+
+    pub fn new(text: &'a str) -> Self {
+        let mut position = Position { line: 1, column: 1 };
+        let mut landmarks = vec![position];
+        for chunk in text.as_bytes().chunks_exact(Self::STRIDE) {
+            position = position.after(chunk);
+            landmarks.push(position);
+        }
+        Self { text, landmarks }
+    }
+
+    pub fn locate(&self, offset: usize) -> Position {
+        let offset = self.text.floor_char_boundary(offset);
+        let landmark = offset / Self::STRIDE;
+        self.landmarks[landmark].after(&self.text.as_bytes()[landmark * Self::STRIDE..offset])
+    }
+}
+
+impl Position {
+    /// Where these bytes of UTF-8 end, if they start here.
+    fn after(self, bytes: &[u8]) -> Self {
+        let characters = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count() as u32;
+        match memchr::memrchr(b'\n', bytes) {
+            Some(last_break) => Self {
+                line: self.line + memchr::memchr_iter(b'\n', bytes).count() as u32,
+                column: 1 + characters(&bytes[last_break + 1..]),
+            },
+            None => Self { column: self.column + characters(bytes), ..self },
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_character_is_located_across_landmarks() {
+        let text = format!("{}\n\n{}\nend", "é".repeat(700), "a→".repeat(400));
+        let locator = Locator::new(&text);
+        let mut expected = Position { line: 1, column: 1 };
+        for (offset, character) in text.char_indices() {
+            assert_eq!(locator.locate(offset), expected, "at byte {offset}");
+            expected = match character {
+                '\n' => Position { line: expected.line + 1, column: 1 },
+                _ => Position { column: expected.column + 1, ..expected },
+            };
+        }
+        assert_eq!(locator.locate(usize::MAX), expected);
+    }
+}

@@ -1,0 +1,39 @@
+//! What a number takes for granted. Such a number is shown, with a mark that every view and tool carries on.
+
+use std::fmt;
+
+use crate::base::diagnostics::Span;
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub(crate) enum Assumption {
+    /// A condition at `span` tested a macro that nothing in sight defines, but that a missing header may.
+    UndefinedMacro { name: String, header: String, span: Span },
+    /// The `assume` option said what a type is: `SIZE:ALIGN`, or another type.
+    GivenType { name: String, value: String },
+}
+
+impl fmt::Display for Assumption {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::UndefinedMacro { name, header, .. } => {
+                write!(formatter, "the missing `{header}` does not define `{name}`")
+            }
+            Self::GivenType { name, value } => match value.split_once(':') {
+                Some((size, align)) if size.trim().parse::<u64>().is_ok() => {
+                    write!(formatter, "`{name}` is {} bytes aligned to {}", size.trim(), align.trim())
+                }
+                _ => write!(formatter, "`{name}` is `{value}`"),
+            },
+        }
+    }
+}
+
+/// Adds those of `more` that `assumptions` lacks, up to a number that still marks the result and can be read.
+pub(crate) fn merge<'a>(assumptions: &mut Vec<Assumption>, more: impl IntoIterator<Item = &'a Assumption>) {
+    const MOST_LISTED: usize = 16;
+    for assumption in more {
+        if assumptions.len() < MOST_LISTED && !assumptions.contains(assumption) {
+            assumptions.push(assumption.clone());
+        }
+    }
+}
