@@ -67,6 +67,13 @@ choices! {
     }
 }
 
+impl Release {
+    /// The major version.
+    pub(crate) fn number(self) -> u32 {
+        self.name().parse().expect("a release is spelled as its number")
+    }
+}
+
 choices! {
     /// The compiler of a source language.
     Compiler {

@@ -1,4 +1,7 @@
 //! The GPUs, and one fully resolved toolchain.
+//!
+//! It takes a GPU's name and gives its architecture and the LLVM releases that know it. The table is
+//! measured, with `llc -mcpu=help` of each release.
 
 use crate::base::options::{CodeObject, Compiler, Host, KernargLowering, Os, Pointers, Release, Toolkit};
 use crate::base::sort;
@@ -12,33 +15,77 @@ pub(crate) enum Arch {
     R600,
 }
 
+/// A run of LLVM releases, by their major numbers.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) struct Releases {
+    pub first: u32,
+    pub last: u32,
+}
+
+impl Releases {
+    pub const ALL: Self = Self::since(0);
+    pub const NONE: Self = Self::since(u32::MAX);
+
+    pub const fn since(first: u32) -> Self {
+        Self { first, last: u32::MAX }
+    }
+
+    pub const fn until(last: u32) -> Self {
+        Self { first: 0, last }
+    }
+
+    pub const fn between(first: u32, last: u32) -> Self {
+        Self { first, last }
+    }
+
+    pub fn contains(self, release: Release) -> bool {
+        (self.first..=self.last).contains(&release.number())
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) struct Gpu {
     pub name: &'static str,
     pub arch: Arch,
-    /// The first and last modelled LLVM release that know it.
-    pub releases: (u32, u32),
+    /// The LLVM releases that know it.
+    pub releases: Releases,
 }
 
 /// Names by the releases that know them. `alias=gfx` gives a name that does not spell its own number.
-const GPUS: &[((u32, u32), &str)] = &[
-    ((8, 22), "sm_50 sm_52 sm_53 sm_60 sm_61 sm_62 sm_70 sm_72 sm_75"),
-    ((20, 22), "sm_80 sm_86 sm_87 sm_89 sm_90 sm_90a sm_100 sm_100a sm_101 sm_101a sm_120 sm_120a"),
-    ((22, 22), "sm_88 sm_100f sm_101f sm_103 sm_103a sm_103f sm_110 sm_110a sm_110f sm_120f"),
-    ((22, 22), "sm_121 sm_121a sm_121f gfx1250 gfx1251"),
-    ((8, 22), "gfx600 gfx601 gfx700 gfx701 gfx702 gfx703 gfx704 gfx801 gfx802 gfx803 gfx810"),
-    ((8, 22), "gfx900 gfx902 gfx904 gfx906 gfx909"),
-    ((20, 22), "gfx602 gfx705 gfx805 gfx908 gfx90a gfx90c gfx942 gfx950 gfx1010 gfx1011 gfx1012 gfx1013"),
-    ((20, 22), "gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036 gfx1100 gfx1101 gfx1102 gfx1103"),
-    ((20, 22), "gfx1150 gfx1151 gfx1152 gfx1153 gfx1200 gfx1201"),
-    ((20, 20), "gfx940 gfx941"),
-    ((20, 22), "gfx9-generic=900 gfx9-4-generic=942 gfx10-1-generic=1010 gfx10-3-generic=1030"),
-    ((20, 22), "gfx11-generic=1100 gfx12-generic=1200 tongapro=805"),
-    ((8, 22), "tahiti=600 pitcairn=601 verde=601 hainan=602 oland=602 kaveri=700 hawaii=701 kabini=703"),
-    ((8, 22), "mullins=703 bonaire=704 carrizo=801 iceland=802 tonga=802 fiji=803 polaris10=803"),
-    ((8, 22), "polaris11=803 stoney=810"),
-    ((8, 22), "r600 r630 rs880 rv670 rv710 rv730 rv770 cedar redwood sumo juniper cypress"),
-    ((8, 22), "barts turks caicos cayman"),
+const GPUS: &[(Releases, &str)] = &[
+    (Releases::ALL, "sm_50 sm_52 sm_53 sm_60 sm_61 sm_62 sm_70 sm_72 sm_75"),
+    (Releases::since(11), "sm_80"),
+    (Releases::since(13), "sm_86"),
+    (Releases::since(16), "sm_87 sm_89 sm_90"),
+    (Releases::since(17), "sm_90a"),
+    (Releases::since(20), "sm_100 sm_100a sm_101 sm_101a sm_120 sm_120a"),
+    (Releases::since(21), "sm_100f sm_101f sm_103 sm_103a sm_103f sm_120f sm_121 sm_121a sm_121f"),
+    (Releases::since(22), "sm_88 sm_110 sm_110a sm_110f"),
+    // Only NVIDIA's own tools know these.
+    (Releases::NONE, "sm_107 sm_107a sm_107f"),
+    (Releases::ALL, "gfx600 gfx601 gfx700 gfx701 gfx702 gfx703 gfx704 gfx801 gfx802 gfx803 gfx810"),
+    (Releases::ALL, "gfx900 gfx902 gfx904 gfx906 gfx909"),
+    (Releases::since(9), "gfx908 gfx1010 gfx1011 gfx1012"),
+    (Releases::since(11), "gfx1030"),
+    (Releases::since(12), "gfx602 gfx705 gfx805 gfx90c gfx1031 gfx1032 gfx1033 tongapro=805"),
+    (Releases::since(13), "gfx90a gfx1013 gfx1034 gfx1035"),
+    (Releases::between(15, 20), "gfx940"),
+    (Releases::since(15), "gfx1036 gfx1100 gfx1101 gfx1102 gfx1103"),
+    (Releases::between(17, 20), "gfx941"),
+    (Releases::since(17), "gfx942 gfx1150 gfx1151"),
+    (Releases::since(18), "gfx1200 gfx1201"),
+    (Releases::since(19), "gfx1152 gfx9-generic=900 gfx10-1-generic=1010 gfx10-3-generic=1030"),
+    (Releases::since(19), "gfx11-generic=1100 gfx12-generic=1200"),
+    (Releases::since(20), "gfx950 gfx1153 gfx9-4-generic=942"),
+    (Releases::since(21), "gfx1250"),
+    (Releases::since(22), "gfx1251"),
+    (Releases::since(23), "gfx1154 gfx1170 gfx1171 gfx1172 gfx1310"),
+    (Releases::since(23), "gfx11-7-generic=1170 gfx12-5-generic=1250 gfx13-generic=1310"),
+    (Releases::ALL, "tahiti=600 pitcairn=601 verde=601 hainan=602 oland=602 kaveri=700 hawaii=701"),
+    (Releases::ALL, "kabini=703 mullins=703 bonaire=704 carrizo=801 iceland=802 tonga=802 fiji=803"),
+    (Releases::ALL, "polaris10=803 polaris11=803 stoney=810"),
+    (Releases::ALL, "r600 r630 rs880 rv670 rv710 rv730 rv770 cedar redwood sumo juniper cypress"),
+    (Releases::ALL, "barts turks caicos cayman"),
 ];
 
 impl Gpu {
@@ -47,11 +94,14 @@ impl Gpu {
             .flat_map(|&(releases, names)| names.split(' ').map(move |entry| Self::new(entry, releases)))
     }
 
-    fn new(entry: &'static str, releases: (u32, u32)) -> Self {
-        let (name, number) = entry.split_once('=').unwrap_or((entry, entry.trim_start_matches("gfx")));
+    fn new(entry: &'static str, releases: Releases) -> Self {
+        let (name, digits) = entry.split_once('=').unwrap_or((entry, entry.trim_start_matches("gfx")));
         let sm = name.strip_prefix("sm_").and_then(|sm| sm.trim_end_matches(['a', 'f']).parse().ok());
-        let arch = sm.map(Arch::Nvidia).or_else(|| u32::from_str_radix(number, 16).ok().map(Arch::Gcn));
-        Self { name, arch: arch.unwrap_or(Arch::R600), releases }
+        let arch = match sm {
+            Some(sm) => Arch::Nvidia(sm),
+            None => u32::from_str_radix(digits, 16).map_or(Arch::R600, Arch::Gcn),
+        };
+        Self { name, arch, releases }
     }
 
     /// Also takes `compute_90`, and a target id such as `gfx90a:xnack-`.

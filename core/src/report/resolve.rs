@@ -2,7 +2,7 @@
 
 use crate::abi::rules;
 use crate::base::diagnostics::{Code, Diagnostic, Fallible, Span, excerpt, fail};
-use crate::base::options::{Choice, Compiler, Language, Options, Os, Pointers};
+use crate::base::options::{Choice, Compiler, Language, Options, Os, Pointers, Release};
 use crate::base::target::{Arch, Gpu, HiddenBytes, Target};
 use crate::model::ir::{Origin, OutUse, Types};
 use crate::model::unit::{Backing, Unit};
@@ -29,7 +29,11 @@ pub(crate) fn target(options: &Options, language: Language, hints: &Hints) -> Fa
         matches!(language, Language::Llvm | Language::Cuda | Language::Hip | Language::OpenCl);
     if is_compiled_by_llvm && !rules::knows(options.llvm, gpu) {
         let message = format!("{} does not know {name}", options.llvm.label());
-        let help = format!("choose another GPU, or LLVM {}", gpu.releases.1);
+        let newest = Release::ALL.iter().find(|&&release| rules::knows(release, gpu));
+        let help = match newest {
+            Some(release) => format!("choose another GPU, or {}", release.label()),
+            None => "choose another GPU, or give the PTX or the binary that was built for it".to_owned(),
+        };
         return Err(Box::new(Diagnostic::error(Code::UnknownTarget, Span::NOWHERE, message).with_help(help)));
     }
     let hidden = match options.hidden.as_deref() {

@@ -1,5 +1,7 @@
 //! Holds argscope to what real compilers answered. `cargo xtask record` writes those answers.
 
+use std::collections::BTreeSet;
+
 use argscope_core::{Report, read_binary, render};
 use argscope_testkit::replay::{Trial, assert_agree, trials};
 use argscope_testkit::{Facts, SEPARATOR, facts, gcn, ir, ptx, recording};
@@ -8,45 +10,92 @@ use wasm_bindgen_test::wasm_bindgen_test as test;
 
 use crate::{report, slots};
 
+/// The trials in which argscope marks its listing approximate, and in which it does differ from llc's.
+const EXCUSED: &str = include_str!("../../../tests/snapshots/excused.txt");
+
 fn answer(trial: &Trial) -> Report {
     report(&trial.input, &trial.setting)
 }
 
-/// A listing that calls itself approximate is held to its layout alone, and few may.
-fn listings_agree(suite: &str) {
+fn label(suite: &str, trial: &Trial) -> String {
+    format!("{suite} {} {}", trial.name, trial.setting)
+}
+
+/// The trials of a suite, each without the facts that `EXCUSED` lets it miss. The layout is never among them.
+fn binding_trials(suite: &str) -> Vec<Trial> {
+    let excused: BTreeSet<&str> = EXCUSED.lines().collect();
     let mut all = trials(suite);
-    let mut approximate = 0;
     for trial in &mut all {
-        if answer(trial).function(&trial.name).is_some_and(|function| function.approximate.is_some()) {
-            trial.expected.remove("sequence");
-            approximate += 1;
+        if excused.contains(label(suite, trial).as_str()) {
+            trial.expected.retain(|key, _| key != "sequence" && !key.starts_with("argument "));
         }
     }
-    assert!(approximate * 5 < all.len(), "{approximate} of {} listings are approximate", all.len());
-    assert_agree(all, |trial| {
-        let read = if trial.setting.contains("sm_") { ptx::read } else { gcn::read };
-        read(&render::assembly(&answer(trial))).remove(&trial.name).unwrap_or_default()
-    });
+    all
+}
+
+fn listing(trial: &Trial) -> Facts {
+    let read = if trial.setting.contains("sm_") { ptx::read } else { gcn::read };
+    read(&render::assembly(&answer(trial))).remove(&trial.name).unwrap_or_default()
+}
+
+fn registers(trial: &Trial) -> Facts {
+    let function = &answer(trial).functions[0];
+    let mut found = Facts::new();
+    for (index, param) in function.params.iter().enumerate() {
+        found.insert(format!("argument {index}"), param.registers.join(" "));
+    }
+    let result = function.result.as_ref().map(|result| result.registers.join(" "));
+    found.insert("result".to_owned(), result.unwrap_or_default());
+    found
+}
+
+/// Pins which recorded cases are marked approximate, and which of those miss. Marking another case, to get
+/// it past the tests below, therefore shows in the snapshots.
+#[test]
+#[cfg(not(target_arch = "wasm32"))]
+fn approximate_cases() {
+    use argscope_testkit::recording::join_runs;
+
+    let mut marked = String::new();
+    let mut excused = String::new();
+    for suite in ["nvptx", "nvptx-cases", "amdgpu", "amdgpu-options", "amdgpu-registers"] {
+        let ours = if suite == "amdgpu-registers" { registers } else { listing };
+        let mut labels = Vec::new();
+        for trial in trials(suite) {
+            let report = answer(&trial);
+            if report.function(&trial.name).is_none_or(|function| function.approximate.is_none()) {
+                continue;
+            }
+            labels.push(label(suite, &trial));
+            if trial.difference(&ours(&trial)).is_some() {
+                excused += &format!("{}\n", label(suite, &trial));
+            }
+        }
+        marked.extend(join_runs(&labels).iter().map(|label| format!("{label}\n")));
+    }
+    let snapshots = argscope_testkit::repository().join("tests/snapshots");
+    expect_test::expect_file![snapshots.join("approximate.txt")].assert_eq(&marked);
+    expect_test::expect_file![snapshots.join("excused.txt")].assert_eq(&excused);
 }
 
 #[test]
 fn nvptx_random() {
-    listings_agree("nvptx");
+    assert_agree(binding_trials("nvptx"), listing);
 }
 
 #[test]
 fn nvptx_cases() {
-    listings_agree("nvptx-cases");
+    assert_agree(binding_trials("nvptx-cases"), listing);
 }
 
 #[test]
 fn amdgpu_random() {
-    listings_agree("amdgpu");
+    assert_agree(binding_trials("amdgpu"), listing);
 }
 
 #[test]
 fn amdgpu_options() {
-    listings_agree("amdgpu-options");
+    assert_agree(binding_trials("amdgpu-options"), listing);
 }
 
 #[test]
@@ -56,19 +105,7 @@ fn ptxas_offsets_on_every_sm() {
 
 #[test]
 fn amdgpu_registers() {
-    let exact = trials("amdgpu-registers")
-        .into_iter()
-        .filter(|trial| answer(trial).functions[0].approximate.is_none());
-    assert_agree(exact, |trial| {
-        let function = &answer(trial).functions[0];
-        let mut arguments: Vec<_> =
-            function.params.iter().flat_map(|param| param.registers.clone()).collect();
-        let result = function.result.as_ref().map(|result| result.registers.join(" "));
-        // A result with no registers is stored through a pointer in v0.
-        arguments.extend((result.as_deref() == Some("")).then(|| "v0".to_owned()));
-        arguments.sort();
-        facts([("arguments", arguments.join(" ")), ("result", result.unwrap_or_default())])
-    });
+    assert_agree(binding_trials("amdgpu-registers"), registers);
 }
 
 #[test]

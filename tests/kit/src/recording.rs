@@ -4,12 +4,13 @@
 //! # llc 22: Debian LLVM version 22.1.8
 //! @ f0
 //! | declare void @f0(i32 %a0)
-//! = --target sm_80 --llvm 22 | --target sm_90 --llvm 22
+//! = --target sm_80 --llvm 11-22 | --target sm_90 --llvm 22
 //! layout: .b32 arg_0
 //! ```
 //!
 //! `@` names a case and `|` quotes its input. `=` lists the settings, as argscope's flags, under
-//! which the compilers gave the facts that follow. A value of `"` repeats that key's last value.
+//! which the compilers gave the facts that follow. `--llvm 11-22` stands for each release of that
+//! run. A value of `"` repeats that key's last value.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -99,7 +100,7 @@ impl Recording {
             '@' => self.cases.push(Case { name: rest.to_owned(), input: String::new(), answers: Vec::new() }),
             '|' => self.cases.last_mut()?.input.extend([rest, "\n"]),
             '=' => {
-                let settings = rest.split(" | ").map(str::to_owned).collect();
+                let settings = rest.split(" | ").flat_map(expand_run).collect();
                 self.cases.last_mut()?.answers.push(Answer { settings, facts: Facts::new() });
             }
             _ => {
@@ -119,6 +120,55 @@ impl Recording {
     }
 }
 
+/// A setting whose `--llvm` names one release or a run of them.
+struct Run<'a> {
+    before: &'a str,
+    first: u32,
+    last: u32,
+    after: &'a str,
+}
+
+impl<'a> Run<'a> {
+    fn parse(setting: &'a str) -> Option<Self> {
+        let (before, rest) = setting.split_once("--llvm ")?;
+        let (releases, after) = rest.split_at(rest.find(' ').unwrap_or(rest.len()));
+        let (first, last) = releases.split_once('-').unwrap_or((releases, releases));
+        Some(Self { before, first: first.parse().ok()?, last: last.parse().ok()?, after })
+    }
+
+    fn is_continued_by(&self, next: &Run<'_>) -> bool {
+        self.before == next.before && self.after == next.after && self.last + 1 == next.first
+    }
+
+    fn spell(&self, releases: impl fmt::Display) -> String {
+        format!("{}--llvm {releases}{}", self.before, self.after)
+    }
+}
+
+fn expand_run(setting: &str) -> Vec<String> {
+    match Run::parse(setting) {
+        Some(run) => (run.first..=run.last).map(|release| run.spell(release)).collect(),
+        None => vec![setting.to_owned()],
+    }
+}
+
+/// Writes neighbouring settings that differ only in consecutive releases as one.
+pub fn join_runs(settings: &[String]) -> Vec<String> {
+    let mut joined: Vec<String> = Vec::new();
+    for setting in settings {
+        if let Some(previous) = joined.last_mut()
+            && let Some(run) = Run::parse(previous)
+            && let Some(next) = Run::parse(setting)
+            && run.is_continued_by(&next)
+        {
+            *previous = run.spell(format_args!("{}-{}", run.first, next.last));
+        } else {
+            joined.push(setting.clone());
+        }
+    }
+    joined
+}
+
 const DITTO: &str = "\"";
 /// A shorter value reads better spelled out.
 const MIN_DITTO_LENGTH: usize = 40;
@@ -136,7 +186,7 @@ impl fmt::Display for Recording {
             line("\n@", &case.name)?;
             case.input.lines().try_for_each(|text| line("|", text))?;
             for answer in &case.answers {
-                line("=", &answer.settings.join(" | "))?;
+                line("=", &join_runs(&answer.settings).join(" | "))?;
                 for (key, value) in &answer.facts {
                     let is_repeat =
                         latest.insert(key, value) == Some(value) && value.len() >= MIN_DITTO_LENGTH;
@@ -169,8 +219,20 @@ mod tests {
     }
 
     #[test]
+    fn a_run_of_releases_is_one_setting() {
+        let mut recording = Recording::default();
+        for release in [8, 9, 10, 12] {
+            recording.add("f", "", &format!("--llvm {release} --os none"), facts([("size", 4)]));
+        }
+        let text = recording.to_string();
+        assert_eq!(text, "\n@ f\n= --llvm 8-10 --os none | --llvm 12 --os none\nsize: 4\n");
+        assert_eq!(Recording::parse(&text), Ok(recording));
+    }
+
+    #[test]
     fn a_long_value_is_not_repeated() {
-        let (mut recording, long) = (Recording::default(), "x".repeat(99));
+        let mut recording = Recording::default();
+        let long = "x".repeat(99);
         for name in ["f", "g"] {
             recording.add(name, "", "--llvm 22", facts([("hidden", &long)]));
         }

@@ -85,8 +85,8 @@ mod tests {
 
     #[test]
     fn wrong_reordered_and_missing_facts_differ_and_extra_ones_do_not() {
-        let (name, input, setting) = Default::default();
-        let trial = Trial { name, input, setting, expected: facts([("layout", "a; b")]) };
+        let expected = facts([("layout", "a; b")]);
+        let trial = Trial { name: String::new(), input: String::new(), setting: String::new(), expected };
         assert_eq!(trial.difference(&facts([("layout", "a; b"), ("size", "4")])), None);
         let difference = |key, value| trial.difference(&facts([(key, value)])).unwrap();
         assert!(difference("layout", "a; c").ends_with("compiler: b\n    argscope: c\n"));

@@ -8,6 +8,7 @@ mod binaries;
 mod job;
 mod llc;
 mod nvptx;
+mod registers;
 mod source;
 
 use anyhow::{Context, Result, ensure};
@@ -22,7 +23,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("ptxas", nvptx::ptxas),
     ("amdgpu", amdgpu::random),
     ("amdgpu-options", amdgpu::options),
-    ("amdgpu-registers", amdgpu::registers),
+    ("amdgpu-registers", registers::record),
     ("amdgpu-out", amdgpu::out_arguments),
     ("clang", source::clang),
     ("nvcc", source::nvcc),

@@ -99,7 +99,7 @@ fn number(release: Release) -> u32 {
 }
 
 pub(crate) fn knows(release: Release, gpu: Gpu) -> bool {
-    (gpu.releases.0..=gpu.releases.1).contains(&number(release))
+    gpu.releases.contains(release)
 }
 
 /// `wanted`, or a GPU of the same vendor to stand in for one that the release does not know.
