@@ -28,6 +28,8 @@ mod tools;
 
 mod view;
 
+#[doc(hidden)]
+pub use base::diagnostics::Remedy;
 pub use base::diagnostics::{Diagnostic, Severity};
 pub use base::limits::INPUT_BYTES;
 pub use base::options::{
@@ -37,7 +39,7 @@ pub use base::options::{
 pub use base::target::{is_target, targets};
 pub use model::unit::Kind;
 pub use read::binary::{is_binary, read_binary};
-pub use report::{Field, Function, HiddenArgument, Param, Report};
+pub use report::{Field, Function, HiddenArgument, Param, Report, ScalarClass};
 pub use tools::{compare, decode, pack};
 pub use view::{permalink, query, render};
 
@@ -48,9 +50,20 @@ pub fn analyze(request: &Request) -> Report {
 
 /// Like [`analyze`], and asks `includes` for the included files that the request does not hold.
 pub fn analyze_with(request: &Request, includes: Includes<'_>) -> Report {
-    let mut report = report::driver::run(request, includes);
-    let notes = tools::advise::notes(request, includes, &report);
-    report.diagnostics.extend(notes);
-    report::driver::locate(&mut report, &request.text);
+    let mut report = analyze_without_advice(request, includes);
+    advise(request, includes, &mut report);
     report
+}
+
+/// The first half of [`analyze_with`], which the page paints before it asks for the second.
+#[doc(hidden)]
+pub fn analyze_without_advice(request: &Request, includes: Includes<'_>) -> Report {
+    report::driver::run(request, includes)
+}
+
+/// Adds the advice to the report that [`analyze_without_advice`] gave for this request.
+#[doc(hidden)]
+pub fn advise(request: &Request, includes: Includes<'_>, report: &mut Report) {
+    let notes = tools::advise::notes(request, includes, report);
+    report.add_diagnostics(notes, &request.text);
 }

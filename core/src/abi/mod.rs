@@ -7,7 +7,10 @@ pub(crate) mod amdgpu;
 pub(crate) mod classify;
 pub(crate) mod flatten;
 pub(crate) mod layout;
+mod lower;
 pub(crate) mod nvptx;
 pub(crate) mod placement;
 pub(crate) mod plan;
 pub(crate) mod rules;
+
+pub(crate) use lower::lower;

@@ -4,6 +4,7 @@
 //! immutable, and an array is its element and a count, so a shape's cost follows its text.
 //! [`walk`] visits the part of one that lies within a range of bits.
 
+use std::fmt;
 use std::sync::Arc;
 
 use super::assumption::{self, Assumption};
@@ -12,7 +13,7 @@ use crate::base::diagnostics::Span;
 use crate::base::limits;
 use crate::base::units::{Align, BitRange, Bits, Size};
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Shape {
     /// The type as written.
     pub name: String,
@@ -27,6 +28,19 @@ pub(crate) struct Shape {
     pub assumptions: Vec<Assumption>,
     /// The bits that are not padding.
     data: Bits,
+    /// It, or a part of it, is known only by its size.
+    holds_opaque: bool,
+}
+
+/// Members are left out: shapes are shared, so spelling them all out can take exponential time.
+impl fmt::Debug for Shape {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Shape")
+            .field("name", &self.name)
+            .field("extent", &self.extent)
+            .finish_non_exhaustive()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -116,7 +130,22 @@ impl Shape {
             }
             Form::Opaque => extent.map_or(Bits::ZERO, |extent| extent.size.to_bits()),
         };
-        Self { name: name.into(), extent, form, keyword: None, pointee: None, assumptions, data }
+        let holds_opaque = match &form {
+            Form::Scalar { .. } => false,
+            Form::Array { element, .. } => element.holds_opaque,
+            Form::Record { members, .. } => members.iter().any(|member| member.shape.holds_opaque),
+            Form::Opaque => true,
+        };
+        Self {
+            name: name.into(),
+            extent,
+            form,
+            keyword: None,
+            pointee: None,
+            assumptions,
+            data,
+            holds_opaque,
+        }
     }
 
     pub fn with_keyword(self, keyword: Option<Span>) -> Self {
@@ -149,6 +178,12 @@ impl Shape {
 
     pub fn size(&self) -> Option<Size> {
         self.extent.map(|extent| extent.size)
+    }
+
+    /// Whether a part of it was given as a bare size, so that nobody knows which members would be loaded.
+    pub fn has_assumed_inside(&self) -> bool {
+        let is_given = |assumption: &Assumption| matches!(assumption, Assumption::GivenType { .. });
+        self.holds_opaque && self.assumptions.iter().any(is_given)
     }
 
     /// Empty unless it is a record.

@@ -136,6 +136,8 @@ pub(crate) fn missing_type(name: &str, span: Span, message: String) -> Diagnosti
     let help = format!("paste its definition, or give its size and alignment: --assume '{name}=SIZE:ALIGN'");
     Diagnostic {
         missing_type: Some(name.to_owned()),
-        ..Diagnostic::error(Code::UnknownType, span, message).with_help(help)
+        ..Diagnostic::error(Code::UnknownType, span, message)
+            .with_help(help)
+            .with_remedy(crate::Remedy::Type(name.to_owned()))
     }
 }

@@ -1,212 +1,243 @@
-//! Lowers a unit's functions and puts the results in the public model.
+//! Takes a reader's unit, has each function placed or lowered, and writes the results into a report.
+
+use std::sync::Arc;
 
 use super::fields::FieldLists;
-use super::{Function, HiddenArgument, Lowered, Param};
-use crate::abi::amdgpu;
-use crate::abi::flatten;
-use crate::abi::nvptx;
+use super::param::{ScalarClass, dimensions};
+use super::places::Places;
+use super::{Context, Function, HiddenArgument, Lowered, Param, Report};
 use crate::abi::plan::{Lowering, Slot};
 use crate::abi::rules::Rules;
+use crate::abi::{self, placement};
 use crate::base::diagnostics::{Code, Diagnostic};
 use crate::base::sort;
 use crate::base::target::Target;
 use crate::base::units::Size;
-use crate::model::ir::{self, Float, Origin, Passing, Signature, Type, Types};
-use crate::model::unit::{self, Backing, Placement, Value};
+use crate::model::assumption;
+use crate::model::ir::{Origin, Signature, Types};
+use crate::model::unit::{self, Backing, Kind, Placement, Unit, Value};
 
-pub(crate) fn build(
-    functions: Vec<unit::Function>,
-    types: &mut Types,
-    target: &Target,
-    diagnostics: &mut Vec<Diagnostic>,
-) -> Vec<Function> {
-    let (rules, mut lists) = (Rules::of(target), FieldLists::default());
-    let build_one = |function: unit::Function| {
-        let unit::Function { name, demangled, kind, span, params, result, backing, remarks, assumptions } =
-            function;
-        let (size, align, size_without_hidden, hidden, signature, rewritten_return) = Default::default();
-        let (piece_count, load_count, approximate, lowered) = Default::default();
-        let mut assumptions = assumptions;
-        crate::model::assumption::merge(
-            &mut assumptions,
-            params.iter().chain(&result).flat_map(|value| &value.shape.assumptions),
-        );
-        let mut built = Function {
+pub(super) fn fill(report: &mut Report, unit: Unit, target: Target, main_text: &str) {
+    let mut builder = Builder {
+        target: &target,
+        rules: Rules::of(&target),
+        types: unit.types,
+        places: Places::new(main_text, &unit.files),
+        field_lists: FieldLists::default(),
+        diagnostics: unit.diagnostics,
+    };
+    for function in unit.functions {
+        let entry = builder.function(function);
+        match entry.kind {
+            Kind::Record => report.records.push(entry),
+            _ => report.functions.push(entry),
+        }
+    }
+    let Builder { types, diagnostics, .. } = builder;
+    report.target = target.gpu.name.to_owned();
+    report.compiler = target.compiler;
+    report.missing_headers = unit.missing_headers;
+    report.switches = unit.switches;
+    report.files = unit.files;
+    report.context = Some(Arc::new(Context { target, types }));
+    report.add_diagnostics(diagnostics, main_text);
+}
+
+struct Builder<'a> {
+    target: &'a Target,
+    rules: Rules,
+    types: Types,
+    places: Places<'a>,
+    field_lists: FieldLists,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Builder<'_> {
+    fn function(&mut self, written: unit::Function) -> Function {
+        let mut assumptions = written.assumptions;
+        for value in written.params.iter().chain(&written.result) {
+            assumption::merge(&mut assumptions, &value.shape.assumptions);
+        }
+        let has_header = written.kind == Kind::Kernel && !matches!(written.backing, Backing::Placed(_));
+        let place = self.places.of(written.span);
+        let mut function = Function {
+            name: written.name,
+            demangled: written.demangled,
+            kind: written.kind,
+            size: None,
+            align: None,
+            size_without_hidden: None,
+            params: written.params.into_iter().map(|value| self.param(value)).collect(),
+            result: written.result.map(|value| self.param(value)),
+            hidden: Vec::new(),
+            signature: None,
+            rewritten_return: None,
+            piece_count: None,
+            load_count: None,
+            approximate: None,
+            remarks: written.remarks,
             assumptions: assumptions.iter().map(ToString::to_string).collect(),
-            name,
-            demangled,
-            kind,
-            size,
-            align,
-            size_without_hidden,
-            params: params.into_iter().map(|value| param(value, &mut lists)).collect(),
-            result: result.map(|value| param(value, &mut lists)),
-            hidden,
-            signature,
-            rewritten_return,
-            piece_count,
-            load_count,
-            approximate,
-            remarks,
-            span,
-            lowered,
+            file: place.file,
+            line: place.line,
+            column: place.column,
+            span: written.span,
+            header: if has_header { placement::driver_header(self.target).bytes() } else { 0 },
+            lowered: None,
         };
-        match backing {
-            Backing::Placed(placement) => built.place(placement),
+        match written.backing {
+            Backing::Placed(placement) => place_as_stated(&mut function, placement),
             Backing::Packed => {
-                let extents: Vec<_> = built.params.iter().map(|param| param.shape.extent).collect();
-                built.place(crate::abi::placement::pack(target, &extents));
+                let extents: Vec<_> = function.params.iter().map(|param| param.shape.extent).collect();
+                place_as_stated(&mut function, placement::pack(self.target, &extents));
             }
-            Backing::Ir(mut signature) => {
-                let mut lowering = lower(types, target, &rules, &mut signature);
-                let concerning = |found| Diagnostic { function: Some(built.name.clone()), ..found };
-                let found: Vec<_> = lowering.diagnostics.drain(..).map(concerning).collect();
-                built.describe(types, &rules, Lowered { signature: *signature, lowering });
-                let advise = |found: Diagnostic| {
-                    if found.is(Code::ParameterLimit) { found.with_help(built.largest()) } else { found }
-                };
-                diagnostics.extend(found.into_iter().map(advise));
-            }
+            Backing::Ir(signature) => self.lower(&mut function, *signature),
         }
-        built
-    };
-    functions.into_iter().map(build_one).collect()
-}
+        function
+    }
 
-fn lower(types: &mut Types, target: &Target, rules: &Rules, signature: &mut Signature) -> Lowering {
-    let mut lowering = if target.gpu.is_nvidia() {
-        nvptx::adopt(types, signature);
-        nvptx::lower(types, target, &rules.ptx, signature)
-    } else {
-        amdgpu::adopt(types, signature);
-        amdgpu::lower(types, target, &rules.amd, signature)
-    };
-    if signature.is_kernel && (signature.result.is_some() || signature.variadic.is_some()) {
-        let message = "a kernel returns void and takes a fixed list of arguments";
-        lowering.diagnostics.push(Diagnostic::error(Code::BadKernel, signature.span, message));
-    }
-    let is_too_new = |param: &&ir::Param| {
-        let ty = param.value_type();
-        let leaves = flatten::leaves(types, ty, &(0..types.size(ty).min(1024)));
-        let is_bfloat = |ty| matches!(types[ty], Type::Float(Float::Brain));
-        let holds_bfloat =
-            |ty| is_bfloat(ty) || matches!(types[ty], Type::Vector { element, .. } if is_bfloat(element));
-        matches!(param.passing, Passing::ByRef(_)) || leaves.iter().any(|leaf| holds_bfloat(leaf.ty))
-    };
-    if !rules.has_bfloat_and_byref
-        && let Some(param) = signature.params.iter().chain(&signature.result).find(is_too_new)
-    {
-        let message = "this release has neither `bfloat` nor `byref`, so its llc cannot read the signature";
-        lowering.diagnostics.push(Diagnostic::warning(Code::TooNew, param.span, message));
-        lowering.approximate = Some("this release cannot read the signature");
-    }
-    if !rules.ptx.plain_memory_accesses
-        && target.gpu.is_nvidia()
-        && signature.params.iter().any(|param| param.has_aligned_reads)
-    {
-        lowering.approximate = Some("the merging of a struct's loads is modelled on LLVM 22");
-    }
-    lowering
-}
-
-fn param(value: Value, lists: &mut FieldLists) -> Param {
-    let Value { name, span, shape, passing } = value;
-    let (fields, fields_truncated) = lists.of(&shape);
-    let (size, align, padding) = (
-        shape.size().map(Size::bytes),
-        shape.extent.map(|extent| extent.align.bytes()),
-        shape.padding().map(Size::bytes),
-    );
-    let (type_name, offset, registers) = (shape.name.clone(), None, Vec::new());
-    Param {
-        name,
-        type_name,
-        offset,
-        size,
-        align,
-        padding,
-        passing,
-        registers,
-        fields,
-        fields_truncated,
-        span,
-        shape,
-    }
-}
-
-impl Function {
-    /// Names what takes the most room, for when there is too little.
-    fn largest(&self) -> String {
-        let mut parts = Vec::new();
-        for param in &self.params {
-            let members = param.fields.iter().filter(|field| !field.path.contains('.'));
-            parts.extend(members.map(|field| (field.size, format!("{}.{}", param.name, field.path))));
-            parts.extend(param.fields.is_empty().then(|| (param.size, param.name.clone())));
+    /// A value as its type alone describes it. Placing or lowering adds the rest.
+    fn param(&mut self, value: Value) -> Param {
+        let shape = value.shape;
+        let list = self.field_lists.of(&shape, &self.places);
+        let place = self.places.of(value.span);
+        Param {
+            name: value.name,
+            type_name: shape.name.clone(),
+            offset: None,
+            size: shape.size().map(Size::bytes),
+            align: shape.extent.map(|extent| extent.align.bytes()),
+            padding: shape.padding().map(Size::bytes),
+            passing: value.passing,
+            registers: Vec::new(),
+            fields: list.fields,
+            fields_truncated: list.is_truncated,
+            class: ScalarClass::of(&shape),
+            dimensions: dimensions(&shape),
+            file: place.file,
+            line: place.line,
+            column: place.column,
+            span: value.span,
+            shape,
         }
-        sort::by_key(&mut parts, |part| [u64::MAX - part.0.unwrap_or(0)]);
-        let list: Vec<_> = parts
-            .iter()
-            .take(3)
-            .map(|(size, path)| format!("`{path}` ({} bytes)", size.unwrap_or(0)))
-            .collect();
-        format!("the largest are {}; pass a pointer to device memory instead", list.join(", "))
     }
 
-    fn place(&mut self, placement: Placement) {
-        self.params.iter_mut().zip(placement.offsets).for_each(|(param, offset)| param.offset = offset);
-        self.params.iter_mut().filter(|_| placement.lacks_alignments).for_each(|param| param.align = None);
-        (self.size, self.align) = (placement.size, placement.align);
-        self.hidden = placement
-            .hidden
-            .into_iter()
-            .map(|(kind, offset, size)| HiddenArgument { kind, offset, size })
-            .collect();
-        self.size_without_hidden =
-            self.explicit_end().filter(|_| !self.hidden.is_empty()).map(|end| end.next_multiple_of(4));
-    }
-
-    fn describe(&mut self, types: &Types, rules: &Rules, lowered: Lowered) {
-        let Lowered { signature, lowering } = &lowered;
+    fn lower(&mut self, function: &mut Function, mut signature: Signature) {
+        let mut lowering = abi::lower(&mut self.types, self.target, &mut signature);
         for slot in lowering.slots.iter().chain(&lowering.result) {
-            let value = match slot.origin {
-                Origin::Param { index, .. } | Origin::AddressOf(Some(index)) => self.params.get_mut(index),
-                Origin::Result | Origin::AddressOf(None) => self.result.as_mut(),
+            let carried = match slot.origin {
+                Origin::Param { index, .. } | Origin::AddressOf(Some(index)) => {
+                    function.params.get_mut(index)
+                }
+                Origin::Result | Origin::AddressOf(None) => function.result.as_mut(),
                 Origin::Variadic => None,
             };
-            value.into_iter().for_each(|value| value.take_in(slot, signature.is_kernel));
+            if let Some(param) = carried {
+                describe_slot(param, slot, signature.is_kernel);
+            }
         }
-        (self.size, self.align) = (lowering.size, lowering.align.map(|align| align.bytes()));
-        self.size_without_hidden = lowering.explicit_size;
-        let hidden = lowering.hidden.iter();
-        self.hidden = hidden
-            .map(|own| HiddenArgument { kind: own.kind.to_owned(), offset: own.offset, size: own.size })
-            .collect();
-        self.signature = (!signature.is_partial).then(|| signature.spell(types, rules.typed_pointers, None));
-        self.rewritten_return =
-            lowering.rewrite.as_ref().map(|rewrite| types.spell(rewrite.returned, rules.typed_pointers));
-        self.approximate = lowering.approximate.map(str::to_owned);
+        describe_block(function, &lowering);
+        let typed_pointers = self.rules.typed_pointers;
+        if let Some(rewrite) = &lowering.rewrite {
+            function.rewritten_return = Some(self.types.spell(rewrite.returned, typed_pointers));
+        }
+        function.approximate = lowering.approximate.map(str::to_owned);
         if !signature.is_partial {
-            let sum = |count: fn(&Slot) -> u64| lowering.slots.iter().map(count).fold(0, u64::saturating_add);
-            let loads = sum(|slot| slot.callee.count()) + lowering.loads.len() as u64;
-            self.piece_count = Some(sum(|slot| slot.pieces.count()));
-            self.load_count = (loads > 0 && !lowering.is_abridged).then_some(loads);
+            function.signature = Some(signature.spell(&self.types, typed_pointers, None));
+            count_accesses(function, &lowering);
         }
-        self.lowered = Some(Box::new(lowered));
+        for mut diagnostic in lowering.diagnostics.drain(..) {
+            if diagnostic.is(Code::ParameterLimit) {
+                diagnostic = diagnostic.with_help(largest_parts(function));
+            }
+            self.diagnostics.push(diagnostic.concerning(&function.name));
+        }
+        function.lowered = Some(Arc::new(Lowered { signature, lowering }));
     }
 }
 
-impl Param {
-    fn take_in(&mut self, slot: &Slot, is_kernel: bool) {
-        if is_kernel {
-            (self.offset, self.size, self.align) = (slot.offset, Some(slot.size), Some(slot.align.bytes()));
-        }
-        self.registers
-            .extend(slot.pieces.distinct().iter().filter_map(|piece| Some(piece.home?.to_string())));
-        self.registers.extend(slot.copy.map(|home| home.to_string()));
-        self.registers.dedup();
-        if let Some(remark) = &slot.remark {
-            self.passing =
-                Some(self.passing.take().map_or_else(|| remark.clone(), |words| format!("{words} {remark}")));
+fn place_as_stated(function: &mut Function, placement: Placement) {
+    for (param, offset) in function.params.iter_mut().zip(placement.offsets) {
+        param.offset = offset;
+    }
+    if placement.lacks_alignments {
+        for param in &mut function.params {
+            param.align = None;
         }
     }
+    function.size = placement.size;
+    function.align = placement.align;
+    for (kind, offset, size) in placement.hidden {
+        function.hidden.push(HiddenArgument { kind, offset, size });
+    }
+    if !function.hidden.is_empty() {
+        // LLVM rounds a segment up to a dword: `AMDGPUSubtarget::getKernArgSegmentSize`.
+        function.size_without_hidden = function.explicit_end().map(|end| end.next_multiple_of(4));
+    }
+}
+
+fn describe_slot(param: &mut Param, slot: &Slot, is_kernel: bool) {
+    if is_kernel {
+        param.offset = slot.offset;
+        param.size = Some(slot.size);
+        param.align = Some(slot.align.bytes());
+    }
+    let pieces = slot.pieces.distinct();
+    let homes = pieces.iter().filter_map(|piece| piece.home).chain(slot.copy);
+    param.registers.extend(homes.map(|home| home.to_string()));
+    param.registers.dedup();
+    if let Some(remark) = &slot.remark {
+        param.passing = Some(match param.passing.take() {
+            Some(passing) => format!("{passing} {remark}"),
+            None => remark.to_string(),
+        });
+    }
+}
+
+fn describe_block(function: &mut Function, lowering: &Lowering) {
+    function.size = lowering.size;
+    function.align = lowering.align.map(|align| align.bytes());
+    function.size_without_hidden = lowering.explicit_size;
+    for hidden in &lowering.hidden {
+        function.hidden.push(HiddenArgument {
+            kind: hidden.kind.to_owned(),
+            offset: hidden.offset,
+            size: hidden.size,
+        });
+    }
+}
+
+fn count_accesses(function: &mut Function, lowering: &Lowering) {
+    let mut pieces: u64 = 0;
+    let mut loads = lowering.loads.len() as u64;
+    for slot in &lowering.slots {
+        pieces = pieces.saturating_add(slot.pieces.count());
+        loads = loads.saturating_add(slot.callee.count());
+    }
+    if function.params.iter().any(|param| param.shape.has_assumed_inside()) {
+        return;
+    }
+    function.piece_count = Some(pieces);
+    function.load_count = (loads > 0 && !lowering.is_abridged).then_some(loads);
+}
+
+/// Names what takes the most room, for when there is too little.
+fn largest_parts(function: &Function) -> String {
+    struct Part {
+        path: String,
+        size: u64,
+    }
+    let mut parts = Vec::new();
+    for param in &function.params {
+        if param.fields.is_empty() {
+            parts.push(Part { path: param.name.clone(), size: param.size.unwrap_or(0) });
+        }
+        for field in param.fields.iter().filter(|field| !field.path.contains('.')) {
+            parts
+                .push(Part { path: format!("{}.{}", param.name, field.path), size: field.size.unwrap_or(0) });
+        }
+    }
+    sort::by_key(&mut parts, |part| [u64::MAX - part.size]);
+    let listed: Vec<_> =
+        parts.iter().take(3).map(|part| format!("`{}` ({} bytes)", part.path, part.size)).collect();
+    format!("the largest are {}; pass a pointer to device memory instead", listed.join(", "))
 }

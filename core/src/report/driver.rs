@@ -1,16 +1,15 @@
 //! From a request to a report: picks the front end and the target, lowers, and locates the diagnostics.
 
 use crate::abi::rules;
-use crate::base::diagnostics::{Code, Diagnostic, Fallible, FileId, Locator, Span};
+use crate::base::diagnostics::{Code, Diagnostic, Fallible, Span};
 use crate::base::limits;
 use crate::base::options::{Choice, Compiler, Includes, Language, Request};
-use crate::base::sort;
 use crate::base::target::Target;
 use crate::model::ir::Types;
-use crate::model::unit::{Kind, Unit};
+use crate::model::unit::Unit;
 use crate::read::{self, Hints};
 use crate::report::resolve;
-use crate::report::{self, Context, Report};
+use crate::report::{Report, build, marks};
 
 pub(crate) fn run(request: &Request, includes: Includes<'_>) -> Report {
     let (options, text) = (&request.options, request.text.as_str());
@@ -31,30 +30,14 @@ pub(crate) fn run(request: &Request, includes: Includes<'_>) -> Report {
         context: None,
         files: Vec::new(),
     };
-    if let Some(refusal) = refusal(language, text) {
-        report.diagnostics.push(refusal);
-        return report;
-    }
-    let (target, mut unit) = match read(request, includes, &mut report) {
-        Ok(read) => read,
-        Err(error) => {
-            report.diagnostics.push(*error);
-            return report;
+    match read(request, includes, &mut report) {
+        Ok((target, mut unit)) => {
+            marks::apply(&mut unit, options);
+            build::fill(&mut report, unit, target, text);
         }
-    };
-    resolve::mark_parameters(&mut unit, options);
-    let Unit { mut types, functions, mut diagnostics, files, missing_headers, switches } = unit;
-    let entries = report::build(functions, &mut types, &target, &mut diagnostics);
-    (report.records, report.functions) = entries.into_iter().partition(|entry| entry.kind == Kind::Record);
-    (report.target, report.compiler) = (target.gpu.name.to_owned(), target.compiler);
-    Report {
-        diagnostics,
-        files,
-        missing_headers,
-        switches,
-        context: Some(Context { target, types }),
-        ..report
+        Err(error) => report.add_diagnostics(vec![*error], text),
     }
+    report
 }
 
 fn refusal(language: Language, text: &str) -> Option<Diagnostic> {
@@ -82,6 +65,9 @@ fn refusal(language: Language, text: &str) -> Option<Diagnostic> {
 
 fn read(request: &Request, includes: Includes<'_>, report: &mut Report) -> Fallible<(Target, Unit)> {
     let (options, text, language) = (&request.options, request.text.as_str(), report.language);
+    if let Some(refusal) = refusal(language, text) {
+        return Err(Box::new(refusal));
+    }
     let compiled = read::compiled::parse(language, text).transpose()?;
     let hints = match &compiled {
         Some(compiled) => compiled.hints(),
@@ -110,24 +96,4 @@ fn read(request: &Request, includes: Includes<'_>, report: &mut Report) -> Falli
         });
     }
     Ok((target, unit))
-}
-
-/// Sorts the diagnostics by place, drops repeats, and gives each its file, line and column.
-pub(crate) fn locate(report: &mut Report, text: &str) {
-    sort::by_key(&mut report.diagnostics, |diagnostic| {
-        [diagnostic.span.file.0.into(), diagnostic.span.start.into(), diagnostic.severity as u64]
-    });
-    report.diagnostics.dedup();
-    for in_file in report.diagnostics.chunk_by_mut(|a, b| a.span.file == b.span.file) {
-        let file = in_file[0].span.file;
-        let included = file.included_index().and_then(|index| report.files.get(index));
-        let locator = match included {
-            Some(included) => Locator::new(&included.text),
-            None if file == FileId::MAIN => Locator::new(text),
-            None => continue,
-        };
-        for diagnostic in in_file {
-            diagnostic.locate(&locator, included.map(|file| file.name.as_str()));
-        }
-    }
 }

@@ -1,59 +1,82 @@
-//! The flat list of a parameter's members.
+//! Flattens a shape into the list of a parameter's members, up to `limits::FIELDS` of them.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Field;
+use super::param::{Field, ScalarClass, dimensions};
+use super::places::Places;
 use crate::base::limits;
 use crate::base::units::{Bits, Size};
-use crate::model::shape::{Form, Shape, join};
+use crate::model::shape::{Member, Shape, join};
+
+#[derive(Clone)]
+pub(super) struct FieldList {
+    pub fields: Arc<[Field]>,
+    pub is_truncated: bool,
+}
 
 /// Lists are shared: a module passes the same few structs to many functions.
 #[derive(Default)]
 pub(super) struct FieldLists {
-    known: FxHashMap<*const Shape, (Arc<[Field]>, bool)>,
+    by_shape: FxHashMap<*const Shape, FieldList>,
 }
 
 impl FieldLists {
-    /// The list, and whether it was cut short.
-    pub fn of(&mut self, shape: &Arc<Shape>) -> (Arc<[Field]>, bool) {
-        let list = || {
-            let (mut fields, mut budget) = (Vec::new(), 2 * limits::FIELDS);
-            let is_whole = collect(shape, "", Some(0), &mut fields, &mut budget).is_some();
-            (fields.into(), !is_whole)
+    pub fn of(&mut self, shape: &Arc<Shape>, places: &Places<'_>) -> FieldList {
+        let collect = || {
+            let mut collector = Collector { places, fields: Vec::new(), visits_left: 2 * limits::FIELDS };
+            let is_truncated = collector.members_of(shape, "", Some(Bits::ZERO)).is_break();
+            FieldList { fields: collector.fields.into(), is_truncated }
         };
-        self.known.entry(Arc::as_ptr(shape)).or_insert_with(list).clone()
+        self.by_shape.entry(Arc::as_ptr(shape)).or_insert_with(collect).clone()
     }
 }
 
-/// `budget` also counts nameless members, which cost time without adding an entry.
-fn collect(
-    shape: &Shape,
-    prefix: &str,
-    base: Option<u64>,
-    fields: &mut Vec<Field>,
-    budget: &mut usize,
-) -> Option<()> {
-    let Form::Record { members, .. } = &shape.form else { return Some(()) };
-    for member in members {
-        *budget = budget.checked_sub(1).filter(|_| fields.len() < limits::FIELDS)?;
-        let start = base.zip(member.bit_offset.map(Bits::count)).map(|(base, offset)| base + offset);
-        let path = join(prefix, member.name.as_deref().unwrap_or_default());
-        if member.name.is_some() {
-            let bit_offset = member.bit_width.map(Bits::count).and(start).map(|start| start % 8);
-            let touched =
-                member.bit_width.map(Bits::count).map(|width| (bit_offset.unwrap_or(0) + width).div_ceil(8));
-            fields.push(Field {
-                path: path.clone(),
-                type_name: member.shape.name.clone(),
-                offset: start.map(|start| start / 8),
-                size: touched.or(member.shape.size().map(Size::bytes)),
-                bit_offset,
-                bit_width: member.bit_width.map(Bits::count),
-            });
+struct Collector<'a, 'text> {
+    places: &'a Places<'text>,
+    fields: Vec<Field>,
+    /// This also counts nameless members, which cost time without adding an entry.
+    visits_left: usize,
+}
+
+impl Collector<'_, '_> {
+    fn members_of(&mut self, shape: &Shape, prefix: &str, base: Option<Bits>) -> ControlFlow<()> {
+        for member in shape.members() {
+            if self.visits_left == 0 || self.fields.len() == limits::FIELDS {
+                return ControlFlow::Break(());
+            }
+            self.visits_left -= 1;
+            let start = base.zip(member.bit_offset).map(|(base, offset)| base + offset);
+            let path = join(prefix, member.name.as_deref().unwrap_or_default());
+            if member.name.is_some() {
+                self.fields.push(self.field(member, path.clone(), start));
+            }
+            self.members_of(&member.shape, &path, start)?;
         }
-        collect(&member.shape, &path, start, fields, budget)?;
+        ControlFlow::Continue(())
     }
-    Some(())
+
+    fn field(&self, member: &Member, path: String, start: Option<Bits>) -> Field {
+        let first_bit = member.bit_width.and(start).map(Bits::within_byte);
+        let size = match member.bit_width {
+            Some(width) => Some((first_bit.unwrap_or_default() + width).ceil_bytes()),
+            None => member.shape.size(),
+        };
+        let place = self.places.of(member.span);
+        Field {
+            path,
+            type_name: member.shape.name.clone(),
+            offset: start.map(|start| start.floor_bytes().bytes()),
+            size: size.map(Size::bytes),
+            bit_offset: first_bit.map(Bits::count),
+            bit_width: member.bit_width.map(Bits::count),
+            class: ScalarClass::of(&member.shape),
+            dimensions: dimensions(&member.shape),
+            file: place.file,
+            line: place.line,
+            column: place.column,
+        }
+    }
 }

@@ -1,12 +1,10 @@
-//! Fills in the options that the user left to the text, and applies those that mark parameters.
+//! From the options and what the input says of itself, to one toolchain with every default filled in.
 
 use crate::abi::rules;
 use crate::base::diagnostics::{Code, Diagnostic, Fallible, Span, excerpt, fail};
 use crate::base::options::{Choice, Compiler, Language, Options, Os, Pointers, Release};
 use crate::base::target::{Arch, Gpu, HiddenBytes, Target};
-use crate::model::ir::{Origin, OutUse, Types};
-use crate::model::unit::{Backing, Unit};
-use crate::read::{self, Hints};
+use crate::read::Hints;
 
 pub(crate) fn target(options: &Options, language: Language, hints: &Hints) -> Fallible<Target> {
     let by_language = if matches!(language, Language::Hip | Language::OpenCl | Language::Metadata) {
@@ -66,53 +64,4 @@ pub(crate) fn target(options: &Options, language: Language, hints: &Hints) -> Fa
         kernarg_lowering: options.kernarg_lowering,
         preload: options.preload,
     })
-}
-
-/// Applies `unused` and `out`.
-pub(crate) fn mark_parameters(unit: &mut Unit, options: &Options) {
-    let marks =
-        options.unused.iter().map(|mark| (mark, false)).chain(options.out.iter().map(|mark| (mark, true)));
-    for (mark, is_out) in marks {
-        let (selector, stored) =
-            mark.split_once('=').map_or((mark.as_str(), None), |(left, ty)| (left, Some(ty)));
-        let (function, name) =
-            selector.rsplit_once(':').map_or((None, selector), |(left, name)| (Some(left), name));
-        let name = name.trim_start_matches('%');
-        let mut is_found = false;
-        for candidate in
-            unit.functions.iter_mut().filter(|other| function.is_none_or(|name| other.name == name))
-        {
-            let by_name = candidate.params.iter().position(|param| param.name == name);
-            let (Some(index), Backing::Ir(signature)) =
-                (by_name.or(name.parse().ok()), &mut candidate.backing)
-            else {
-                continue;
-            };
-            let carries = |origin| match origin {
-                Origin::Param { index: own, .. } | Origin::AddressOf(Some(own)) => own == index,
-                _ => false,
-            };
-            for param in signature.params.iter_mut().filter(|param| carries(param.origin)) {
-                is_found = true;
-                if is_out {
-                    param.out = Some(out_use(&mut unit.types, stored, param.pointee));
-                } else {
-                    param.is_used = false;
-                }
-            }
-        }
-        if !is_found {
-            let message = format!("no parameter matches `{}`", excerpt(selector));
-            unit.diagnostics.push(Diagnostic::warning(Code::UnknownParameter, Span::NOWHERE, message));
-        }
-    }
-}
-
-fn out_use(types: &mut Types, stored: Option<&str>, pointee: Option<crate::model::ir::Ty>) -> OutUse {
-    match stored.map_or(pointee, |text| read::llvm::read_type(text, types)) {
-        Some(ty) => {
-            OutUse::Stored { ty, through_bitcast: pointee.is_some_and(|own| own != ty), later: Vec::new() }
-        }
-        None => OutUse::Other("the type stored through it is not known: give it, as in `--out p=i32`"),
-    }
 }

@@ -56,6 +56,25 @@ pub struct Diagnostic {
     pub(crate) span: Span,
     #[serde(skip)]
     pub(crate) edits: Vec<Edit>,
+    /// What the page can offer in place, to settle it.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub remedy: Option<Remedy>,
+}
+
+/// What the user can supply to turn an unknown or an assumption into an answer.
+#[doc(hidden)]
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Remedy {
+    /// The included file of this name.
+    Header(String),
+    /// A definition of this macro.
+    Macro(String),
+    /// The arguments of a template function. `parameters` is its parameter list as written.
+    Instantiate { name: String, parameters: String },
+    /// The size and alignment of this type.
+    Type(String),
 }
 
 fn nowhere() -> Span {
@@ -85,6 +104,7 @@ impl Diagnostic {
             missing_type: None,
             span,
             edits: Vec::new(),
+            remedy: None,
         }
     }
 
@@ -102,6 +122,10 @@ impl Diagnostic {
 
     pub(crate) fn with_help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
+    }
+
+    pub(crate) fn with_remedy(self, remedy: Remedy) -> Self {
+        Self { remedy: Some(remedy), ..self }
     }
 
     /// Says which function it concerns.

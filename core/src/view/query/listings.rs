@@ -54,7 +54,8 @@ crate::base::options::choices! {
 
 /// The listings of a function that has an IR signature.
 pub fn listings(report: &Report, function: &Function) -> Vec<Listing> {
-    let (Some(Context { target, types }), Some(lowered)) = (&report.context, &function.lowered) else {
+    let (Some(Context { target, types }), Some(lowered)) = (report.context.as_deref(), &function.lowered)
+    else {
         return Vec::new();
     };
     let (is_kernel, detail) = (lowered.signature.is_kernel, Detail::Folded);

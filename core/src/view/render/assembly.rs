@@ -14,7 +14,7 @@ fn lowered(report: &Report) -> impl Iterator<Item = (&Function, &Lowered)> {
 
 /// PTX or GCN for every function that has an IR signature.
 pub fn assembly(report: &Report) -> String {
-    let Some(Context { target, types }) = &report.context else { return String::new() };
+    let Some(Context { target, types }) = report.context.as_deref() else { return String::new() };
     let (rules, is_nvidia) = (Rules::of(target), target.gpu.is_nvidia());
     let mark = if is_nvidia { ptx::COMMENT } else { gcn::COMMENT };
     let mut text = format!(
@@ -83,7 +83,7 @@ pub fn function_probe(report: &Report, function: &Function) -> String {
 }
 
 fn probe_of<'a>(report: &Report, functions: impl Iterator<Item = &'a Lowered>) -> String {
-    let Some(Context { target, types }) = &report.context else { return String::new() };
+    let Some(Context { target, types }) = report.context.as_deref() else { return String::new() };
     let mut probe = Probe::new(types, target);
     functions.for_each(|lowered| probe.add(&lowered.signature));
     format!("; {}\n{}", llc_command(report), probe.finish())
@@ -91,7 +91,7 @@ fn probe_of<'a>(report: &Report, functions: impl Iterator<Item = &'a Lowered>) -
 
 /// The command that compiles the probe, saved as `probe.ll`, under the report's options.
 pub fn llc_command(report: &Report) -> String {
-    let Some(Context { target, .. }) = &report.context else { return String::new() };
+    let Some(Context { target, .. }) = report.context.as_deref() else { return String::new() };
     let mut command =
         format!("llc-{} -mtriple={} -mcpu={}", target.llvm.name(), target.triple(), target.gpu.name);
     if target.gpu.is_nvidia() {

@@ -1,0 +1,157 @@
+//! One entry of a report: a kernel, a device function or a struct.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::Param;
+use crate::abi::plan::Lowering;
+use crate::base::diagnostics::Span;
+use crate::model::ir::Signature;
+use crate::model::unit::Kind;
+
+/// A kernel, a device function or a struct. Sizes are bytes, and none where they cannot be known.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Function {
+    /// As written; the symbol, for IR and binaries.
+    pub name: String,
+    /// A mangled name in readable form.
+    pub demangled: Option<String>,
+    /// What it is.
+    pub kind: Kind,
+    /// What a launcher passes: up to the last parameter's end on NVIDIA, the kernarg segment on AMD.
+    pub size: Option<u64>,
+    /// The alignment of that block.
+    pub align: Option<u64>,
+    /// On AMD, the segment's size if the kernel needs no hidden argument.
+    pub size_without_hidden: Option<u64>,
+    /// The parameters as written.
+    pub params: Vec<Param>,
+    /// The result, unless it is void.
+    pub result: Option<Param>,
+    /// The arguments that the launcher appends.
+    pub hidden: Vec<HiddenArgument>,
+    /// The LLVM signature that it lowers to.
+    pub signature: Option<String>,
+    /// The struct that out-argument rewriting returns, as LLVM spells it.
+    pub rewritten_return: Option<String>,
+    /// How many register-sized pieces the callee receives.
+    pub piece_count: Option<u64>,
+    /// How many loads read them.
+    pub load_count: Option<u64>,
+    /// Why llc's instructions may differ from the listing. Offsets and sizes hold regardless.
+    pub approximate: Option<String>,
+    /// Sentences on how far the answer can be taken.
+    pub remarks: Vec<String>,
+    /// What its numbers take for granted. They are certain where this is empty.
+    pub assumptions: Vec<String>,
+    /// The included file that declares it; none for the request's own text.
+    pub file: Option<String>,
+    /// Of its declaration, counted from 1; none if it is built in.
+    pub line: Option<u32>,
+    /// Counted from 1, in characters.
+    pub column: Option<u32>,
+    #[serde(skip)]
+    pub(crate) span: Span,
+    /// The bytes that the driver puts before the first argument.
+    #[serde(skip)]
+    pub(crate) header: u64,
+    #[serde(skip)]
+    pub(crate) lowered: Option<Arc<Lowered>>,
+}
+
+/// The IR signature that a function stands for, and what a back end made of it.
+pub(crate) struct Lowered {
+    pub signature: Signature,
+    pub lowering: Lowering,
+}
+
+impl fmt::Debug for Lowered {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Lowered").field("symbol", &self.signature.symbol).finish_non_exhaustive()
+    }
+}
+
+impl Function {
+    /// The most readable of its names.
+    pub(crate) fn title(&self) -> &str {
+        self.demangled.as_deref().unwrap_or(&self.name)
+    }
+
+    /// Its name without parameters, template arguments or scope.
+    pub(crate) fn plain_name(&self) -> &str {
+        let mut name = self.title().trim_start_matches("void ");
+        // These brackets open no parameter list.
+        if let Some((outer, rest)) = name.split_once("(anonymous namespace)::")
+            && !outer.contains(['<', '('])
+        {
+            name = rest;
+        }
+        let qualified = name.split(['<', '(']).next().unwrap_or(name);
+        qualified.rsplit("::").next().unwrap_or(qualified)
+    }
+
+    /// The parameters, then the result.
+    pub(crate) fn values(&self) -> impl Iterator<Item = &Param> {
+        self.params.iter().chain(&self.result)
+    }
+
+    /// Where its last parameter ends.
+    pub(crate) fn explicit_end(&self) -> Option<u64> {
+        let mut end = 0;
+        for param in &self.params {
+            end = end.max(param.bytes()?.end);
+        }
+        Some(end)
+    }
+
+    /// Where its whole block ends. That is `size`, unless LLVM left the driver's header out of `size`, as
+    /// `AMDGPUSubtarget::getKernArgSegmentSize` does when there are hidden arguments.
+    pub(crate) fn block_end(&self) -> Option<u64> {
+        let has_hidden = !self.hidden.is_empty();
+        Some(self.size? + if has_hidden { self.header } else { 0 })
+    }
+
+    /// The bytes between and within its parameters that hold no data.
+    pub(crate) fn padding(&self) -> Option<u64> {
+        let within: u64 = self.params.iter().map(|param| param.padding).sum::<Option<u64>>()?;
+        if self.kind == Kind::Device {
+            return Some(within);
+        }
+        let taken: u64 = self.params.iter().map(|param| param.size).sum::<Option<u64>>()?;
+        Some(self.explicit_end()?.saturating_sub(self.header + taken) + within)
+    }
+
+    /// Where its name stands in the file that declares it.
+    pub fn byte_range(&self) -> Option<Range<usize>> {
+        self.line.map(|_| self.span.range())
+    }
+
+    pub(super) fn answers_to(&self, name: &str) -> bool {
+        self.demangled.as_deref() == Some(name) || self.plain_name() == name
+    }
+}
+
+/// An argument that the launcher adds on AMD.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct HiddenArgument {
+    /// As the code object's metadata names it.
+    pub kind: String,
+    /// Within the kernarg segment.
+    pub offset: u64,
+    /// The bytes that it takes.
+    pub size: u64,
+}
+
+impl HiddenArgument {
+    /// What the launcher must put in it.
+    pub fn meaning(&self) -> String {
+        crate::abi::amdgpu::hidden::meaning(&self.kind)
+    }
+}
