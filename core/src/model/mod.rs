@@ -4,6 +4,7 @@
 
 pub(crate) mod assumption;
 pub(crate) mod data_layout;
+pub(crate) mod diff;
 pub(crate) mod ir;
 pub(crate) mod launch;
 pub(crate) mod shape;
