@@ -6,6 +6,8 @@ pub const INPUT_BYTES: usize = 256 << 20;
 pub(crate) const SOURCE_BYTES: usize = 64 << 20;
 /// Of types, expressions, macros and includes. Checked before recursing: a stack overflow traps in wasm.
 pub(crate) const NESTING: usize = 128;
+/// How often the C++ parser may read each token, on average, while it tries readings of ambiguous code.
+pub(crate) const PARSE_STEPS_PER_TOKEN: usize = 64;
 pub(crate) const OBJECT_BYTES: u64 = 1 << 48;
 pub(crate) const PARAMETERS: usize = 1 << 13;
 pub(crate) const VECTOR_LANES: u64 = 1 << 10;

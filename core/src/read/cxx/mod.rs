@@ -14,6 +14,7 @@ mod old_preprocess;
 mod old_token;
 mod parse;
 mod problems;
+mod syntax;
 mod token;
 
 use bumpalo::Bump;
