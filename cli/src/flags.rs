@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use argscope_core::pack::HostLanguage;
 use argscope_core::{
-    Choice, CodeObject, Compiler, Host, KernargLowering, Language, Options, Os, Pointers, Release, Toolkit,
+    Choice, CodeObject, Compiler, Host, KernargLowering, Language, Options, Os, Pointers, Release, Standard,
+    Toolkit,
 };
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
@@ -155,6 +156,15 @@ pub struct Toolchain {
     /// Define a macro
     #[arg(short = 'D', value_name = "NAME[=VALUE]", help_heading = "Source languages")]
     defines: Vec<String>,
+    /// Undefine a macro
+    #[arg(short = 'U', value_name = "NAME", help_heading = "Source languages")]
+    undefines: Vec<String>,
+    /// Read a header before the text
+    #[arg(long, value_name = "HEADER", help_heading = "Source languages")]
+    include: Vec<String>,
+    /// The language's edition [default: c++17, c17 or cl2.0]
+    #[arg(long, value_parser = choice::<Standard>(), help_heading = "Source languages")]
+    std: Option<Standard>,
     /// Look for included files here too
     #[arg(short = 'I', value_name = "DIR", help_heading = "Source languages")]
     pub include_folders: Vec<PathBuf>,
@@ -219,6 +229,9 @@ impl Toolchain {
         options.kernarg_lowering = flags.kernarg_lowering.unwrap_or(options.kernarg_lowering);
         options.preload = flags.preload.unwrap_or(options.preload);
         options.defines.extend(flags.defines);
+        options.undefines.extend(flags.undefines);
+        options.include.extend(flags.include);
+        options.std = flags.std.or(options.std);
         options.assume.extend(flags.assume);
         options.instantiate.extend(flags.instantiate);
         options.unused.extend(flags.unused);

@@ -35,6 +35,12 @@ impl Compiler {
         candidates.into_iter().find_map(Self::at).with_context(|| missing(tool, "(any release)"))
     }
 
+    /// A tool of a second release, which only has a folder of its own, such as `cuda13`.
+    pub fn in_folder(folder: &str, tool: &str) -> Result<Self> {
+        Self::at(home().join(folder).join("bin").join(tool))
+            .with_context(|| missing(tool, format!("of {folder}")))
+    }
+
     fn at(name: PathBuf) -> Option<Self> {
         let path = which::which(name).ok()?;
         let text = process::read(Command::new(&path).arg("--version"), "").ok()?;
@@ -52,6 +58,11 @@ impl Compiler {
     pub fn read(&self, args: &[&str], input: &str) -> Result<String> {
         process::read(self.command().args(args), input)
     }
+}
+
+/// Where the headers of a library such as `hip` or `curand` are.
+pub fn headers(library: &str) -> PathBuf {
+    home().join(library).join("include")
 }
 
 fn home() -> PathBuf {

@@ -12,7 +12,9 @@ pub(crate) const OBJECT_BYTES: u64 = 1 << 48;
 pub(crate) const PARAMETERS: usize = 1 << 13;
 pub(crate) const VECTOR_LANES: u64 = 1 << 10;
 pub(crate) const INTEGER_BITS: u32 = 1 << 12;
-/// Tokens that macros may produce in one file, beyond what its own size explains.
+/// Of C and C++ text with all it includes, once its macros are expanded.
+pub(crate) const SOURCE_TOKENS: usize = 24_000_000;
+/// Tokens that macros may produce, beyond what the length of the text explains.
 pub(crate) const MACRO_TOKENS: usize = 2 << 20;
 /// Tokens that template instantiation may read again.
 pub(crate) const TEMPLATE_TOKENS: usize = 4 << 20;

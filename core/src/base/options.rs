@@ -54,6 +54,26 @@ choices! {
         Ptx = "ptx", "PTX";
         Metadata = "metadata", "AMDGPU metadata";
         Layout = "layout", "Compiled kernels";
+        C = "c", "Host C";
+        Cxx = "c++", "Host C++";
+    }
+}
+
+choices! {
+    /// The edition of C, C++ or OpenCL C.
+    Standard {
+        Cxx11 = "c++11", "C++11";
+        Cxx14 = "c++14", "C++14";
+        Cxx17 = "c++17", "C++17";
+        Cxx20 = "c++20", "C++20";
+        Cxx23 = "c++23", "C++23";
+        C99 = "c99", "C99";
+        C11 = "c11", "C11";
+        C17 = "c17", "C17";
+        C23 = "c23", "C23";
+        OpenCl12 = "cl1.2", "OpenCL C 1.2";
+        OpenCl20 = "cl2.0", "OpenCL C 2.0";
+        OpenCl30 = "cl3.0", "OpenCL C 3.0";
     }
 }
 
@@ -157,6 +177,12 @@ pub struct Options {
     pub cuda: Toolkit,
     /// Macros, as `NAME` or `NAME=VALUE`.
     pub defines: Vec<String>,
+    /// Macros to undefine, after `defines` and the toolchain's own.
+    pub undefines: Vec<String>,
+    /// Headers to read before the text.
+    pub include: Vec<String>,
+    /// By default C++17, C17 or OpenCL C 2.0. An edition of another language than the text's is ignored.
+    pub std: Option<Standard>,
     /// Types that the text lacks, as `NAME=SIZE:ALIGN` in bytes or as `NAME=OTHER_TYPE`.
     pub assume: Vec<String>,
     /// Template functions to answer for, as `name<float, 4>`.

@@ -41,7 +41,10 @@ pub(crate) fn run(request: &Request, includes: Includes<'_>) -> Report {
 }
 
 fn refusal(language: Language, text: &str) -> Option<Diagnostic> {
-    let is_source = matches!(language, Language::Cuda | Language::Hip | Language::OpenCl | Language::Rust);
+    let is_source = matches!(
+        language,
+        Language::Cuda | Language::Hip | Language::OpenCl | Language::C | Language::Cxx | Language::Rust
+    );
     let limit = if is_source { limits::SOURCE_BYTES } else { limits::INPUT_BYTES };
     if text.len() > limit {
         return Some(Diagnostic::error(

@@ -10,7 +10,7 @@ mod function;
 mod marks;
 mod param;
 mod places;
-mod resolve;
+pub(crate) mod resolve;
 
 use std::fmt;
 use std::sync::Arc;
@@ -92,6 +92,7 @@ impl Report {
             Language::Cuda | Language::Hip => {
                 format!("{language}, {target}, {}, {host}, {llvm}", self.compiler.label())
             }
+            Language::C | Language::Cxx => format!("{language}, {host}"),
             Language::Rust => format!("{language}, {target}, {host}"),
             Language::Ptx | Language::Metadata | Language::Layout => format!("{language}, {target}"),
         }

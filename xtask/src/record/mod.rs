@@ -7,6 +7,7 @@ mod assemble;
 mod binaries;
 mod job;
 mod llc;
+mod macros;
 mod nvptx;
 mod registers;
 mod source;
@@ -27,6 +28,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("amdgpu-out", amdgpu::out_arguments),
     ("clang", source::clang),
     ("nvcc", source::nvcc),
+    ("macros", macros::record),
     ("rustc", source::rustc),
     ("binaries", binaries::record),
     ("assemble", assemble::check),
@@ -41,7 +43,7 @@ pub fn run(only: Option<&str>, count: Option<usize>, seed: u64) -> Result<()> {
         eprintln!("recording {name}");
         let mut job = Job::new(name, count, seed)?;
         suite(&mut job).with_context(|| format!("cannot record {name}"))?;
-        if *name != "assemble" {
+        if !matches!(*name, "assemble" | "macros") {
             job.save()?;
         }
     }

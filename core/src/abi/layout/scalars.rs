@@ -1,6 +1,6 @@
 //! The sizes that follow from the language, the GPU and the host.
 
-use crate::base::options::{Compiler, Host, Language};
+use crate::base::options::{Compiler, Host, Language, Standard};
 use crate::base::target::Target;
 use crate::base::units::Align;
 use crate::model::ir::Float;
@@ -12,10 +12,45 @@ use crate::model::source::{AddressSpace, Enum, Scalar, TypeId, TypeKind};
 pub(crate) struct Dialect {
     pub language: Language,
     pub target: Target,
+    /// An edition of `language`.
+    pub standard: Standard,
     pub is_host: bool,
 }
 
 impl Dialect {
+    /// The device pass, or the only pass of plain C and C++.
+    pub fn new(language: Language, target: Target, standard: Option<Standard>) -> Self {
+        use Standard::*;
+        let standard = match (language, standard) {
+            (Language::OpenCl, Some(edition @ (OpenCl12 | OpenCl20 | OpenCl30))) => edition,
+            (Language::OpenCl, _) => OpenCl20,
+            (Language::C, Some(edition @ (C99 | C11 | C17 | C23))) => edition,
+            (Language::C, _) => C17,
+            (_, Some(edition @ (Cxx11 | Cxx14 | Cxx17 | Cxx20 | Cxx23))) => edition,
+            _ => Cxx17,
+        };
+        Self { language, target, standard, is_host: matches!(language, Language::C | Language::Cxx) }
+    }
+
+    /// The other pass over the same text, if this is a device pass that has one.
+    pub fn host_pass(&self) -> Option<Self> {
+        (self.is_single_source() && !self.is_host).then_some(Self { is_host: true, ..*self })
+    }
+
+    /// CUDA or HIP, where one text is compiled for both the host and the device.
+    pub fn is_single_source(&self) -> bool {
+        matches!(self.language, Language::Cuda | Language::Hip)
+    }
+
+    pub fn is_cxx(&self) -> bool {
+        self.is_single_source() || self.language == Language::Cxx
+    }
+
+    /// AAPCS64 makes plain `char` unsigned, and device code follows its host.
+    pub fn is_char_signed(&self) -> bool {
+        !self.is_arm()
+    }
+
     pub fn is_opencl(&self) -> bool {
         self.language == Language::OpenCl
     }

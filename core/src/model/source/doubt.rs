@@ -24,6 +24,10 @@ pub(crate) enum Doubt {
     /// A condition tested a macro that nothing defines. It is an assumption if a header that was missing by
     /// then could have defined it, and otherwise a switch.
     UndefinedMacro { name: String, span: Span, header: Option<MissingHeader> },
+    /// A header that is missing after a class template may specialize it.
+    Specialization { template: String, header: MissingHeader },
+    /// By its name, a missing header leaves a `#pragma pack` behind it.
+    Packing { header: MissingHeader },
     /// A condition asked the compiler something that no recording answers, and was given 0.
     UnknownFeature { question: String, span: Span },
     /// The `assume` option gave this type.

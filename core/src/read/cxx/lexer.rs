@@ -4,15 +4,19 @@
 //! spaces that word processors and web pages put into pasted code count as spaces.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use super::token::{Interner, Token, TokenKind};
-use crate::base::diagnostics::Span;
+use crate::base::diagnostics::{FileId, Span};
 
+#[derive(Clone)]
 pub(super) struct Lexer<'a, 't> {
     text: &'t str,
     position: usize,
-    /// The whole file's span, or `Span::NOWHERE`.
-    origin: Span,
+    file: FileId,
+    /// The line breaks before `counted_up_to`.
+    line_breaks: u64,
+    counted_up_to: usize,
     interner: &'t Interner<'a>,
     /// Where a comment or a raw string starts that runs to the end of the text.
     pub unterminated: Option<Span>,
@@ -26,7 +30,7 @@ const PUNCTUATORS: [&str; 30] = [
 
 /// All the tokens of a text that is in no file, such as an option. No macro is expanded.
 pub(crate) fn lex<'a>(text: &str, interner: &Interner<'a>) -> Vec<Token<'a>> {
-    let mut lexer = Lexer::new(text, Span::NOWHERE, interner);
+    let mut lexer = Lexer::new(text, FileId::NOWHERE, interner);
     let mut tokens = Vec::new();
     while lexer.start_line() {
         lexer.rest_of_line(&mut tokens);
@@ -35,9 +39,31 @@ pub(crate) fn lex<'a>(text: &str, interner: &Interner<'a>) -> Vec<Token<'a>> {
 }
 
 impl<'a, 't> Lexer<'a, 't> {
-    /// The tokens get the file of `origin`.
-    pub fn new(text: &'t str, origin: Span, interner: &'t Interner<'a>) -> Self {
-        Self { text, position: 0, origin, interner, unterminated: None }
+    pub fn new(text: &'t str, file: FileId, interner: &'t Interner<'a>) -> Self {
+        Self { text, position: 0, file, line_breaks: 0, counted_up_to: 0, interner, unterminated: None }
+    }
+
+    /// A lexer for some of the same text.
+    pub fn part(&self, range: Range<usize>) -> Self {
+        Self { position: range.start, ..Self::new(&self.text[..range.end], self.file, self.interner) }
+    }
+
+    pub fn position(&self) -> usize {
+        self.position
+    }
+
+    /// The number of the line that the lexer stands on.
+    pub fn line(&mut self) -> u64 {
+        let passed = &self.text.as_bytes()[self.counted_up_to..self.position];
+        self.line_breaks += memchr::memchr_iter(b'\n', passed).count() as u64;
+        self.counted_up_to = self.position;
+        self.line_breaks + 1
+    }
+
+    /// Whether the next token, on this or a later line, is `(`.
+    pub fn is_parenthesis_next(&self) -> bool {
+        let mut ahead = self.clone();
+        ahead.start_line() && ahead.byte(0) == Some(b'(')
     }
 
     /// Moves to the next line that has a token. False at the end of the text.
@@ -97,13 +123,13 @@ impl<'a, 't> Lexer<'a, 't> {
 
     /// From `start` to where the lexer stands.
     pub fn span_from(&self, start: usize) -> Span {
-        if self.origin == Span::NOWHERE {
+        if self.file == FileId::NOWHERE {
             return Span::NOWHERE;
         }
-        Span { start: start as u32, end: self.position as u32, ..self.origin }
+        Span { file: self.file, start: start as u32, end: self.position as u32 }
     }
 
-    fn rest(&self) -> &'t str {
+    pub fn rest(&self) -> &'t str {
         &self.text[self.position..]
     }
 

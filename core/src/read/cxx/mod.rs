@@ -13,6 +13,7 @@ mod lexer;
 mod old_preprocess;
 mod old_token;
 mod parse;
+mod preprocess;
 mod problems;
 mod syntax;
 mod token;
@@ -42,7 +43,7 @@ pub(crate) fn read(
     let mut files = Files::new(request, includes, &arena);
     let mut unit = Unit::new(types);
     if let Err(error) =
-        fill(&mut unit, &mut files, Dialect { language, target: *target, is_host: false }, request, &arena)
+        fill(&mut unit, &mut files, Dialect::new(language, *target, request.options.std), request, &arena)
     {
         unit.diagnostics.push(*error);
     }

@@ -109,6 +109,10 @@ impl<'a> Interner<'a> {
         self.intern(text, TokenKind::Word)
     }
 
+    pub fn punctuator(&self, text: &str) -> Symbol<'a> {
+        self.intern(text, TokenKind::Punctuator)
+    }
+
     /// `kind` must be what the lexer makes of `text`: the first call for a spelling decides it.
     pub fn intern(&self, text: &str, kind: TokenKind) -> Symbol<'a> {
         let mut symbols = self.symbols.borrow_mut();
@@ -163,7 +167,7 @@ impl<'a> Token<'a> {
         self.kind() == TokenKind::Word
     }
 
-    /// White space, a comment or the edge of a macro's expansion stands before it.
+    /// White space or a comment stands before it.
     pub fn follows_space(self) -> bool {
         self.state & FOLLOWS_SPACE != 0
     }
@@ -182,6 +186,14 @@ impl<'a> Token<'a> {
     /// It was met within its own expansion, so it is never expanded ([cpp.rescan]).
     pub(super) fn is_painted(self) -> bool {
         self.state & PAINTED != 0
+    }
+
+    pub(super) fn respelled(self, symbol: Symbol<'a>) -> Self {
+        Self { symbol, ..self }
+    }
+
+    pub(super) fn placed_at(self, span: Span) -> Self {
+        Self { span, ..self }
     }
 
     pub(super) fn painted(self) -> Self {

@@ -21,7 +21,7 @@ pub(super) fn is_device_only(name: &str) -> bool {
 
 /// As `NAME=VALUE`, separated by spaces.
 pub(super) fn definitions(dialect: &Dialect) -> String {
-    let Dialect { language, target, is_host } = *dialect;
+    let Dialect { language, target, is_host, .. } = *dialect;
     let is_nvidia = target.gpu.is_nvidia();
     let mut all = vec![COMMON.to_owned()];
     let mut add = |applies: bool, text: &str| all.extend(applies.then(|| text.to_owned()));

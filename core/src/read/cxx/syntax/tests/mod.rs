@@ -245,9 +245,12 @@ fn errors_stay_in_their_place() {
             «template <class T, 3> __global__ void k(T a) { }»; after: Int
         "#]],
     );
-    check_statements("a b c d; e(); x = = 1; if (1 +) f(); else g() return 1;", expect![[r#"
+    check_statements(
+        "a b c d; e(); x = = 1; if (1 +) f(); else g() return 1;",
+        expect![[r#"
         «a» «b» d: c; e(); «x = = 1;»; if «1 +» then f() else g(); return 1
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]

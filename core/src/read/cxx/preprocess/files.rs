@@ -1,0 +1,114 @@
+//! The request's text and the files that it includes, which the device pass and the host pass share.
+
+use bumpalo::Bump;
+use rustc_hash::FxHashMap;
+
+use crate::base::diagnostics::FileId;
+use crate::base::limits;
+use crate::base::options::{File, Includes, Request};
+
+pub(in crate::read::cxx) struct Files<'a> {
+    request: &'a Request,
+    includes: Includes<'a>,
+    arena: &'a Bump,
+    included: Vec<Included<'a>>,
+    by_name: FxHashMap<&'a str, FileId>,
+    /// The request's files by the last part of their names.
+    given: FxHashMap<&'a str, Vec<&'a File>>,
+    lookups: FxHashMap<Lookup, Option<FileId>>,
+}
+
+struct Included<'a> {
+    name: &'a str,
+    /// `None` if it is over the limit, and so was not kept.
+    text: Option<&'a str>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Lookup {
+    pub name: String,
+    /// The file beside which to look first.
+    pub beside: Option<FileId>,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(request: &'a Request, includes: Includes<'a>, arena: &'a Bump) -> Self {
+        let mut given: FxHashMap<&str, Vec<&File>> = FxHashMap::default();
+        for file in &request.files {
+            given.entry(last_part(&file.name)).or_default().push(file);
+        }
+        let mut by_name = FxHashMap::default();
+        by_name.insert(request.name.as_str(), FileId::MAIN);
+        Self { request, includes, arena, included: Vec::new(), by_name, given, lookups: FxHashMap::default() }
+    }
+
+    /// The included files, in the order of their `FileId`s.
+    pub fn into_included(self) -> Vec<File> {
+        self.included.iter().map(|file| File::new(file.name, file.text.unwrap_or_default())).collect()
+    }
+
+    pub(super) fn name(&self, file: FileId) -> &'a str {
+        file.included_index().map_or(&self.request.name, |index| self.included[index].name)
+    }
+
+    /// `None` if it is over the limit.
+    pub(super) fn text(&self, file: FileId) -> Option<&'a str> {
+        file.included_index().map_or(Some(&self.request.text), |index| self.included[index].text)
+    }
+
+    pub(super) fn find(&mut self, lookup: Lookup) -> Option<FileId> {
+        if let Some(&known) = self.lookups.get(&lookup) {
+            return known;
+        }
+        let includer = lookup.beside.map_or("", |file| self.name(file));
+        let found = match self.find_given(&lookup, includer) {
+            Some(file) => Some(self.add(file)),
+            None => (self.includes)(includer, &lookup.name).map(|file| self.add(&file)),
+        };
+        self.lookups.insert(lookup, found);
+        found
+    }
+
+    /// Files that are dropped on the page may have lost their folders, so the last part of a name is enough.
+    /// Of several with that name, the one whose path agrees furthest from its end is meant.
+    fn find_given(&self, lookup: &Lookup, includer: &str) -> Option<&'a File> {
+        let namesakes = self.given.get(last_part(&lookup.name))?;
+        if lookup.beside.is_none() {
+            return namesakes
+                .iter()
+                .copied()
+                .find(|file| agreeing_parts(&file.name, &lookup.name) == parts(&lookup.name).count());
+        }
+        let folder = &includer[..includer.len() - last_part(includer).len()];
+        let beside = format!("{folder}{}", lookup.name);
+        namesakes.iter().rev().copied().max_by_key(|file| {
+            let is_exact = file.name == beside || file.name == lookup.name;
+            (agreeing_parts(&file.name, &beside), is_exact)
+        })
+    }
+
+    fn add(&mut self, file: &File) -> FileId {
+        if let Some(&known) = self.by_name.get(file.name.as_str()) {
+            return known;
+        }
+        let id = FileId::included(self.included.len());
+        let name = &*self.arena.alloc_str(&file.name);
+        let text = (file.text.len() <= limits::SOURCE_BYTES).then(|| &*self.arena.alloc_str(&file.text));
+        self.included.push(Included { name, text });
+        self.by_name.insert(name, id);
+        id
+    }
+}
+
+/// From the last to the first.
+fn parts(path: &str) -> impl Iterator<Item = &str> {
+    path.rsplit(['/', '\\'])
+}
+
+pub(super) fn last_part(path: &str) -> &str {
+    parts(path).next().unwrap_or(path)
+}
+
+fn agreeing_parts(left: &str, right: &str) -> usize {
+    parts(left).zip(parts(right)).take_while(|(left, right)| left == right).count()
+}

@@ -1,0 +1,202 @@
+//! `#include` ([cpp.include]), and what follows from one that is not found.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Preprocessor;
+use super::files::{self, Lookup};
+use super::headers::{self, Library};
+use super::macros::Meaning;
+use super::predefined::HeaderSet;
+use crate::base::diagnostics::{Code, Fallible, FileId, Span, excerpt, fail};
+use crate::base::limits;
+use crate::model::source::{Doubt, Doubts, MissingHeader};
+use crate::read::cxx::token::{self, GapKind, Symbol, Token, TokenKind};
+
+#[derive(Default)]
+pub(super) struct Inclusions<'a> {
+    /// The files with `#pragma once`.
+    pub once: FxHashSet<FileId>,
+    /// The macro whose definition makes a file empty.
+    pub guards: FxHashMap<FileId, Symbol<'a>>,
+    /// The next value of `__COUNTER__`.
+    pub counter: u64,
+    bytes_read: usize,
+    missing_names: FxHashSet<Rc<str>>,
+    /// The latest missing header that is no known library's. One in quotes is the likelier to configure.
+    last_missing: Option<MissingHeader>,
+    is_last_missing_quoted: bool,
+    missing_libraries: FxHashMap<Library, MissingHeader>,
+    /// How many tokens have been searched for class templates.
+    searched_tokens: usize,
+    /// By file, those that no missing header has followed yet.
+    class_templates: FxHashMap<FileId, Vec<Symbol<'a>>>,
+}
+
+impl Inclusions<'_> {
+    /// A header that has been missing so far, and could have defined this macro.
+    pub fn possible_definer(&self, name: &str) -> Option<&MissingHeader> {
+        let of_library = Library::of_macro(name).and_then(|library| self.missing_libraries.get(&library));
+        of_library.or(self.last_missing.as_ref())
+    }
+}
+
+pub(super) struct HeaderName {
+    pub name: String,
+    is_quoted: bool,
+}
+
+impl<'a> Preprocessor<'a, '_> {
+    /// `start` is the place of the `#`.
+    pub(super) fn include(&mut self, start: Span, is_next: bool) -> Fallible<()> {
+        let lexer = &mut self.file().lexer;
+        let angled = lexer.angled_header().map(|name| HeaderName { name: name.to_owned(), is_quoted: false });
+        let mut span = lexer.span_from(start.start as usize);
+        let operands = self.operands();
+        span = operands.last().map_or(span, |last| span.to(last.span));
+        let written = excerpt(&token::spell(&operands));
+        let header = if angled.is_some() { angled } else { self.header_name(operands)? };
+        let header = header.unwrap_or(HeaderName { name: written, is_quoted: true });
+        self.include_header(&header, span, is_next)
+    }
+
+    pub(super) fn include_forced(&mut self, name: &str) -> Fallible<()> {
+        self.include_header(&HeaderName { name: name.to_owned(), is_quoted: true }, Span::NOWHERE, false)
+    }
+
+    /// `None` if the operands do not expand to a header's name.
+    pub(super) fn header_name(&mut self, mut operands: Vec<Token<'a>>) -> Fallible<Option<HeaderName>> {
+        if operands.first().is_some_and(|first| first.is_word()) {
+            operands = self.expand_all(operands)?;
+        }
+        Ok(match &operands[..] {
+            [string, ..] if string.kind() == TokenKind::String => {
+                Some(HeaderName { name: string.text().trim_matches('"').to_owned(), is_quoted: true })
+            }
+            [open, name @ .., close] if open.is("<") && close.is(">") => {
+                Some(HeaderName { name: token::spell(name), is_quoted: false })
+            }
+            _ => None,
+        })
+    }
+
+    /// A project's `math.h` is not `<math.h>`. Any other header is also looked for beside its includer,
+    /// which saves an `-I` for that folder.
+    pub(super) fn find(&mut self, header: &HeaderName, is_next: bool) -> Option<FileId> {
+        let current = self.open_files.last().map_or(FileId::MAIN, |file| file.id);
+        let is_system = is_next || (!header.is_quoted && Library::of(&header.name).is_some());
+        let lookup = Lookup { name: header.name.clone(), beside: (!is_system).then_some(current) };
+        self.files.find(lookup).filter(|&found| !(is_next && found == current))
+    }
+
+    fn include_header(&mut self, header: &HeaderName, span: Span, is_next: bool) -> Fallible<()> {
+        let library = Library::of(&header.name);
+        let Some(file) = self.find(header, is_next) else {
+            self.note_absent(header, library, span);
+            return Ok(());
+        };
+        self.findings.supplied_libraries.extend(library);
+        let guard = self.inclusions.guards.get(&file).copied();
+        let is_guarded =
+            guard.is_some_and(|name| matches!(self.macros.entry(name).meaning, Meaning::Macro(_)));
+        if is_guarded || self.inclusions.once.contains(&file) { Ok(()) } else { self.open(file, span) }
+    }
+
+    pub(super) fn open(&mut self, file: FileId, included_at: Span) -> Fallible<()> {
+        /// What opening a file counts as, so that a tree of tiny files is bounded too.
+        const LEAST_BYTES: usize = 1024;
+        if self.open_files.len() > limits::NESTING {
+            let name = excerpt(self.files.name(file));
+            let message = format!("{}: does `{name}` include itself?", limits::too_deep("includes"));
+            return fail(Code::Limit, included_at, message);
+        }
+        let text = self.files.text(file);
+        self.inclusions.bytes_read += text.map_or(0, str::len).max(LEAST_BYTES);
+        let Some(text) = text.filter(|_| self.inclusions.bytes_read <= limits::SOURCE_BYTES) else {
+            let limit = format_args!("{} MiB", limits::SOURCE_BYTES >> 20);
+            return fail(Code::Limit, included_at, limits::exceeded("the text with all it includes", limit));
+        };
+        self.open_text(text, file);
+        Ok(())
+    }
+
+    fn note_absent(&mut self, header: &HeaderName, library: Option<Library>, span: Span) {
+        for set in HeaderSet::ALL.into_iter().filter(|&set| headers::may_include(&header.name, set)) {
+            self.macros.reveal(set);
+        }
+        if library.is_some_and(Library::is_built_in) {
+            return;
+        }
+        let missing = MissingHeader { name: header.name.as_str().into(), span };
+        if self.inclusions.missing_names.insert(Rc::clone(&missing.name)) {
+            self.findings.missing_headers.push(missing.clone());
+        }
+        self.leave_gap(GapKind::MissingHeader(missing.clone()));
+        if let Some(library) = library {
+            self.inclusions.missing_libraries.insert(library, missing);
+            return;
+        }
+        match effect_on_packing(&header.name) {
+            Some(PackingEffect::Sets) => {
+                self.packing.unseen = self.stream.doubts.single(Doubt::Packing { header: missing.clone() });
+            }
+            Some(PackingEffect::Restores) => self.packing.unseen = Doubts::NONE,
+            None => {}
+        }
+        if header.is_quoted {
+            self.doubt_class_templates(&missing);
+        }
+        if header.is_quoted || !self.inclusions.is_last_missing_quoted {
+            self.inclusions.last_missing = Some(missing);
+            self.inclusions.is_last_missing_quoted = header.is_quoted;
+        }
+    }
+
+    /// A header that a file includes after its own class templates may be there to specialize them.
+    fn doubt_class_templates(&mut self, header: &MissingHeader) {
+        let inclusions = &mut self.inclusions;
+        for window in self.stream.list.get(inclusions.searched_tokens..).unwrap_or_default().windows(4) {
+            let [close, keyword, name, next] = *window else { continue };
+            if close.is(">") && matches!(keyword.text(), "struct" | "class" | "union") && !next.is("<") {
+                inclusions.class_templates.entry(name.span.file).or_default().push(name.symbol);
+            }
+        }
+        inclusions.searched_tokens = self.stream.list.len();
+        for name in inclusions.class_templates.remove(&header.span.file).unwrap_or_default() {
+            let doubt = Doubt::Specialization { template: name.to_string(), header: header.clone() };
+            self.macros.cast_doubt(name, self.stream.doubts.single(doubt), &self.stream.doubts);
+        }
+    }
+}
+
+enum PackingEffect {
+    Sets,
+    Restores,
+}
+
+/// Headers such as Windows' `pshpack1.h` and `poppack.h` exist to leave a `#pragma pack` behind them. Only
+/// their names tell them from the rest, which are taken to leave the packing as they found it.
+fn effect_on_packing(header: &str) -> Option<PackingEffect> {
+    let name = files::last_part(header).to_ascii_lowercase();
+    let stem = name.split('.').next().unwrap_or_default().replace(['_', '-'], "");
+    let subject =
+        ["packing", "packed", "pack", "alignment", "align"].into_iter().find(|word| stem.contains(word))?;
+    let verb = stem.replace(subject, "").replace("struct", "").replace("pragma", "");
+    let has_number = verb.ends_with(|last: char| last.is_ascii_digit());
+    match verb.trim_end_matches(|last: char| last.is_ascii_digit()) {
+        "on" | "set" => Some(PackingEffect::Sets),
+        "" if has_number => Some(PackingEffect::Sets),
+        "off" => Some(PackingEffect::Restores),
+        verb if ["push", "psh", "begin", "start", "enable"].iter().any(|word| verb.ends_with(word)) => {
+            Some(PackingEffect::Sets)
+        }
+        verb if ["pop", "end", "stop", "disable", "restore", "reset"]
+            .iter()
+            .any(|word| verb.ends_with(word)) =>
+        {
+            Some(PackingEffect::Restores)
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,298 @@
+//! Macro definitions ([cpp.replace]), and what is known of each name that might be one.
+//!
+//! A predefined macro is parsed when its name is first met.
+
+use rustc_hash::FxHashMap;
+
+use super::predefined::{HeaderSet, Predefined};
+use crate::model::source::{DoubtTable, Doubts};
+use crate::read::cxx::lexer;
+use crate::read::cxx::token::{Interner, Symbol, Token};
+
+pub(super) struct Macro<'a> {
+    /// `None` for an object-like macro. The last parameter of a variadic macro takes the rest.
+    pub parameter_count: Option<usize>,
+    pub is_variadic: bool,
+    pub body: &'a [Piece<'a>],
+}
+
+/// A part of a replacement list.
+#[derive(Clone, Copy)]
+pub(super) struct Piece<'a> {
+    /// Its first token.
+    pub token: Token<'a>,
+    pub kind: PieceKind,
+    /// `#` stands before it.
+    pub is_stringized: bool,
+    /// `##` stands before it.
+    pub is_pasted: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum PieceKind {
+    Token,
+    Parameter(usize),
+    /// `__VA_OPT__`, whose content is the next so many pieces.
+    Optional(usize),
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) enum Meaning<'a> {
+    /// It has not been looked up among the predefined macros.
+    #[default]
+    Unresolved,
+    /// Nothing has defined or undefined it, so a build may.
+    Open,
+    /// By `#undef`, or because only other toolchains define it.
+    Undefined,
+    Macro(&'a Macro<'a>),
+    /// `__LINE__`, `__has_include` and the like, which `queries` answers.
+    Query,
+    /// A macro of the real headers that the parser takes as a keyword, such as `__global__`.
+    Keyword,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Entry<'a> {
+    pub meaning: Meaning<'a>,
+    /// Why the name might mean something else.
+    pub doubts: Doubts,
+    pub is_being_expanded: bool,
+    /// The header that would define it.
+    header: Option<HeaderSet>,
+    alternatives: Alternatives,
+}
+
+/// The definitions of a name in groups that were skipped in doubt.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Alternatives {
+    #[default]
+    None,
+    LeaveLayoutsAlone,
+    Other,
+}
+
+impl Entry<'_> {
+    /// The doubts that pass to an expansion. A macro that is `__host__ __device__` in one build and nothing in
+    /// another passes on none.
+    pub fn doubts_of_expansion(&self, definition: &Macro<'_>) -> Doubts {
+        let is_harmless = match self.alternatives {
+            _ if self.doubts.is_empty() => true,
+            Alternatives::None => !definition.body.is_empty() && definition.leaves_layouts_alone(),
+            Alternatives::LeaveLayoutsAlone => definition.leaves_layouts_alone(),
+            Alternatives::Other => false,
+        };
+        if is_harmless { Doubts::NONE } else { self.doubts }
+    }
+}
+
+impl Macro<'_> {
+    fn leaves_layouts_alone(&self) -> bool {
+        self.body.iter().all(|piece| {
+            matches!(
+                piece.token.text().trim_matches('_'),
+                "host" | "device" | "inline" | "forceinline" | "noinline" | "restrict" | "noexcept"
+            )
+        })
+    }
+}
+
+pub(super) struct MacroTable<'a, 'p> {
+    pub predefined: Predefined,
+    /// A name was met that the host pass and the device pass define differently.
+    pub depends_on_pass: bool,
+    interner: &'p Interner<'a>,
+    /// By the index of the symbol.
+    entries: Vec<Entry<'a>>,
+    /// What `#pragma push_macro` saved.
+    saved: FxHashMap<Symbol<'a>, Vec<Entry<'a>>>,
+    included_headers: Vec<HeaderSet>,
+}
+
+impl<'a, 'p> MacroTable<'a, 'p> {
+    pub fn new(predefined: Predefined, interner: &'p Interner<'a>) -> Self {
+        Self {
+            predefined,
+            depends_on_pass: false,
+            interner,
+            entries: Vec::new(),
+            saved: FxHashMap::default(),
+            included_headers: Vec::new(),
+        }
+    }
+
+    pub fn entry(&mut self, name: Symbol<'a>) -> &mut Entry<'a> {
+        let index = name.index();
+        if index >= self.entries.len() {
+            self.entries.resize(index + 1, Entry::default());
+        }
+        if matches!(self.entries[index].meaning, Meaning::Unresolved) {
+            self.entries[index] = self.resolve(name.as_str());
+        }
+        &mut self.entries[index]
+    }
+
+    fn resolve(&mut self, name: &str) -> Entry<'a> {
+        self.depends_on_pass |= self.predefined.depends_on_pass(name);
+        let found = self.predefined.definition(name);
+        let parsed = found.as_ref().and_then(|found| self.parse(&lexer::lex(&found.text, self.interner)));
+        let meaning = match parsed {
+            Some(definition) => Meaning::Macro(definition),
+            None if self.predefined.is_query(name) => Meaning::Query,
+            None if self.predefined.is_keyword(name) => Meaning::Keyword,
+            None => Meaning::Open,
+        };
+        Entry { meaning, header: found.and_then(|found| found.header), ..Entry::default() }
+    }
+
+    /// What a name means to a condition. Elsewhere a standard macro works without its header, since a paste
+    /// often lacks the includes, and no valid text could mean anything else by it.
+    pub fn meaning_in_condition(&mut self, name: Symbol<'a>) -> Meaning<'a> {
+        let entry = *self.entry(name);
+        let is_hidden = entry.header.is_some_and(|header| !self.included_headers.contains(&header));
+        if is_hidden { Meaning::Open } else { entry.meaning }
+    }
+
+    pub fn reveal(&mut self, header: HeaderSet) {
+        if !self.included_headers.contains(&header) {
+            self.included_headers.push(header);
+        }
+    }
+
+    pub fn reveal_all_headers(&mut self) {
+        self.included_headers = HeaderSet::ALL.to_vec();
+    }
+
+    /// `tokens` follow `#define`. A definition that is not valid defines nothing.
+    pub fn define(&mut self, tokens: &[Token<'a>], doubts: Doubts) {
+        if let Some(definition) = self.parse(tokens) {
+            self.set(tokens[0].symbol, Meaning::Macro(definition), doubts);
+        }
+    }
+
+    pub fn undefine(&mut self, name: Symbol<'a>, doubts: Doubts) {
+        self.set(name, Meaning::Undefined, doubts);
+    }
+
+    fn set(&mut self, name: Symbol<'a>, meaning: Meaning<'a>, doubts: Doubts) {
+        let entry = self.entry(name);
+        *entry = Entry { meaning, doubts, header: None, ..*entry };
+    }
+
+    /// From here on, text that has this name depends on `doubts` too.
+    pub fn cast_doubt(&mut self, name: Symbol<'a>, doubts: Doubts, table: &DoubtTable) {
+        let entry = self.entry(name);
+        entry.doubts = table.union(entry.doubts, doubts);
+    }
+
+    /// `tokens` follow a `#define` that was skipped in doubt.
+    pub fn note_alternative(&mut self, tokens: &[Token<'a>], doubts: Doubts, table: &DoubtTable) {
+        let Some(definition) = self.parse(tokens) else { return };
+        let name = tokens[0].symbol;
+        self.cast_doubt(name, doubts, table);
+        let kind = if definition.leaves_layouts_alone() {
+            Alternatives::LeaveLayoutsAlone
+        } else {
+            Alternatives::Other
+        };
+        let entry = self.entry(name);
+        entry.alternatives = entry.alternatives.max(kind);
+    }
+
+    pub fn push(&mut self, name: Symbol<'a>) {
+        let entry = *self.entry(name);
+        self.saved.entry(name).or_default().push(entry);
+    }
+
+    pub fn pop(&mut self, name: Symbol<'a>) {
+        if let Some(saved) = self.saved.get_mut(&name).and_then(Vec::pop) {
+            let entry = self.entry(name);
+            *entry = Entry { is_being_expanded: entry.is_being_expanded, ..saved };
+        }
+    }
+
+    fn parse(&self, tokens: &[Token<'a>]) -> Option<&'a Macro<'a>> {
+        let (_, mut body) = tokens.split_first().filter(|(name, _)| name.is_word())?;
+        let mut parameters = None;
+        if body.first().is_some_and(|first| first.is("(") && !first.follows_space()) {
+            let close = body.iter().position(|token| token.is(")"))?;
+            parameters = Some(self.parse_parameters(&body[1..close])?);
+            body = &body[close + 1..];
+        }
+        let arena = self.interner.arena();
+        Some(arena.alloc(Macro {
+            parameter_count: parameters.as_ref().map(|parameters| parameters.positions.len()),
+            is_variadic: parameters.as_ref().is_some_and(|parameters| parameters.is_variadic),
+            body: arena.alloc_slice_copy(&parse_body(body, parameters.as_ref())),
+        }))
+    }
+
+    fn parse_parameters(&self, list: &[Token<'a>]) -> Option<Parameters<'a>> {
+        let mut positions = FxHashMap::default();
+        for parameter in list.split(|token| token.is(",")).filter(|_| !list.is_empty()) {
+            let name = match parameter {
+                [dots] if dots.is("...") => self.interner.word("__VA_ARGS__"),
+                [name] if name.is_word() => name.symbol,
+                [name, dots] if name.is_word() && dots.is("...") => name.symbol,
+                _ => return None,
+            };
+            if positions.insert(name, positions.len()).is_some() {
+                return None;
+            }
+        }
+        Some(Parameters { positions, is_variadic: list.last().is_some_and(|last| last.is("...")) })
+    }
+}
+
+struct Parameters<'a> {
+    positions: FxHashMap<Symbol<'a>, usize>,
+    is_variadic: bool,
+}
+
+/// A `__VA_OPT__` whose closing parenthesis has yet to come. They do not nest.
+struct OpenOptional {
+    piece: usize,
+    parentheses: usize,
+}
+
+fn parse_body<'a>(tokens: &[Token<'a>], parameters: Option<&Parameters<'a>>) -> Vec<Piece<'a>> {
+    let position_of = |token: &Token<'a>| parameters?.positions.get(&token.symbol).copied();
+    let is_variadic = parameters.is_some_and(|parameters| parameters.is_variadic);
+    let mut pieces: Vec<Piece<'a>> = Vec::with_capacity(tokens.len());
+    let mut optional: Option<OpenOptional> = None;
+    let mut hash: Option<Token<'a>> = None;
+    let mut is_pasted = false;
+    let mut tokens = tokens.iter().peekable();
+    while let Some(&token) = tokens.next() {
+        let mut kind = position_of(&token).map_or(PieceKind::Token, PieceKind::Parameter);
+        let is_operand_next =
+            tokens.peek().is_some_and(|next| position_of(next).is_some() || next.is("__VA_OPT__"));
+        match (token.text(), &mut optional) {
+            ("##", _) if !pieces.is_empty() => {
+                is_pasted = true;
+                continue;
+            }
+            ("#", _) if is_operand_next => {
+                hash = Some(token);
+                continue;
+            }
+            ("__VA_OPT__", None) if is_variadic && tokens.next_if(|next| next.is("(")).is_some() => {
+                optional = Some(OpenOptional { piece: pieces.len(), parentheses: 0 });
+                kind = PieceKind::Optional(0);
+            }
+            ("(", Some(open)) => open.parentheses += 1,
+            (")", Some(open)) if open.parentheses > 0 => open.parentheses -= 1,
+            (")", Some(open)) => {
+                pieces[open.piece].kind = PieceKind::Optional(pieces.len() - open.piece - 1);
+                optional = None;
+                continue;
+            }
+            _ => {}
+        }
+        let token = token.with_space(hash.unwrap_or(token).follows_space());
+        pieces.push(Piece { token, kind, is_stringized: hash.is_some(), is_pasted });
+        hash = None;
+        is_pasted = false;
+    }
+    pieces
+}

@@ -1,0 +1,113 @@
+//! The questions that text asks the preprocessor: `defined`, `__has_include`, `__has_attribute`, `__LINE__`
+//! and their like. Each answer is a token that carries its doubts.
+
+use super::Preprocessor;
+use super::expression::Truth;
+use super::headers::Library;
+use super::macros::Meaning;
+use crate::base::diagnostics::{Fallible, excerpt};
+use crate::model::source::{Doubt, Doubts};
+use crate::read::cxx::token::{self, Token, TokenKind};
+
+impl<'a> Preprocessor<'a, '_> {
+    /// The operands of an `#if`, with macros expanded and each remaining name made a number.
+    pub(super) fn expand_condition(&mut self, operands: Vec<Token<'a>>) -> Fallible<Vec<Token<'a>>> {
+        self.expansions.is_in_condition = true;
+        let tokens = self.isolated(operands, |preprocessor| {
+            let mut tokens = Vec::new();
+            while let Some(token) = preprocessor.next_expanded()? {
+                let token = preprocessor.as_operator(token);
+                tokens.push(if token.is_word() { preprocessor.value_of_name(token)? } else { token });
+            }
+            Ok(tokens)
+        });
+        self.expansions.is_in_condition = false;
+        tokens
+    }
+
+    fn value_of_name(&mut self, name: Token<'a>) -> Fallible<Token<'a>> {
+        if matches!(name.text(), "true" | "false") {
+            return Ok(self.number(name, u64::from(name.is("true")), Doubts::NONE));
+        }
+        // A compiler would refuse the call of an undefined macro, but a missing header may define it.
+        if self.is_parenthesis_next() {
+            self.read_parenthesized()?;
+        }
+        let doubts = self.is_defined(name).doubts;
+        Ok(self.number(name, 0, doubts))
+    }
+
+    fn number(&self, question: Token<'a>, value: u64, doubts: Doubts) -> Token<'a> {
+        let symbol = self.interner.intern(itoa::Buffer::new().format(value), TokenKind::Number);
+        self.with_more_doubts(question.respelled(symbol), doubts)
+    }
+
+    pub(super) fn is_defined(&mut self, name: Token<'a>) -> Truth {
+        let doubts = self.macros.entry(name.symbol).doubts;
+        match self.macros.meaning_in_condition(name.symbol) {
+            Meaning::Macro(_) | Meaning::Query | Meaning::Keyword => Truth { holds: true, doubts },
+            Meaning::Open if !self.macros.predefined.belongs_to_other_toolchain(name.text()) => {
+                let header = self.inclusions.possible_definer(name.text()).cloned();
+                let doubt = Doubt::UndefinedMacro { name: name.text().to_owned(), span: name.span, header };
+                Truth { holds: false, doubts: self.union(doubts, self.stream.doubts.single(doubt)) }
+            }
+            Meaning::Open | Meaning::Undefined | Meaning::Unresolved => Truth { holds: false, doubts },
+        }
+    }
+
+    pub(super) fn answer_defined(&mut self, operator: Token<'a>) -> Fallible<Token<'a>> {
+        let operand = if self.is_parenthesis_next() {
+            self.read_parenthesized()?.inside().first().copied()
+        } else {
+            self.next_unexpanded()?
+        };
+        let Some(name) = operand.filter(|name| name.is_word()) else {
+            // No expression can hold this, so the condition is reported as not understood.
+            return Ok(operator.respelled(self.interner.punctuator("#")));
+        };
+        let truth = self.is_defined(name);
+        Ok(self.number(operator, truth.holds.into(), truth.doubts))
+    }
+
+    pub(super) fn answer_query(&mut self, name: Token<'a>) -> Fallible<Token<'a>> {
+        match name.text() {
+            "__COUNTER__" => {
+                self.inclusions.counter += 1;
+                Ok(self.number(name, self.inclusions.counter - 1, Doubts::NONE))
+            }
+            "__LINE__" => {
+                let line = self.open_files.last_mut().map_or(1, |file| file.lexer.line());
+                Ok(self.number(name, line, Doubts::NONE))
+            }
+            "__INCLUDE_LEVEL__" => {
+                Ok(self.number(name, self.open_files.len().saturating_sub(1) as u64, Doubts::NONE))
+            }
+            _ if self.is_parenthesis_next() => self.answer_feature_test(name),
+            _ => Ok(name.painted()),
+        }
+    }
+
+    fn answer_feature_test(&mut self, operator: Token<'a>) -> Fallible<Token<'a>> {
+        let operands = self.read_parenthesized()?.inside().to_vec();
+        let answer = if operator.text().starts_with("__has_include") {
+            self.header_name(operands.clone())?.and_then(|header| {
+                let is_found = self.find(&header, operator.is("__has_include_next")).is_some();
+                let is_installed =
+                    Library::of(&header.name).map(|library| library.is_installed(&self.dialect));
+                if is_found { Some(1) } else { is_installed.flatten().map(u64::from) }
+            })
+        } else {
+            let feature: String =
+                self.expand_all(operands.clone())?.iter().map(|token| token.text()).collect();
+            self.macros.predefined.feature(operator.text(), &feature)
+        };
+        let doubts = match answer {
+            Some(_) => Doubts::NONE,
+            None => {
+                let question = excerpt(&format!("{}({})", operator.text(), token::spell(&operands)));
+                self.stream.doubts.single(Doubt::UnknownFeature { question, span: operator.span })
+            }
+        };
+        Ok(self.number(operator, answer.unwrap_or(0), doubts))
+    }
+}
