@@ -658,12 +658,14 @@ pub(crate) enum ExprKind<'a> {
     },
     /// `pattern...`, in a list.
     Expansion(&'a Expr<'a>),
-    /// `(left op ... op right)`, where one side may be absent. An assignment fold is an error.
+    /// `(left op ... op right)`, where one side may be absent.  
     Fold {
         operator: BinaryOperator,
         left: Option<&'a Expr<'a>>,
         right: Option<&'a Expr<'a>>,
     },
+    /// `(a += ...)` and the like, whose operands are not read.
+    AssignmentFold,
     Lambda(&'a Lambda<'a>),
     Requires {
         parameters: &'a [Parameter<'a>],

@@ -309,7 +309,7 @@ impl<'a> Parser<'_, 'a> {
             Some(function) => self.scoped(|parser| {
                 parser.enter_function(declared.name, function);
                 declarator.requires = parser.requires_clause()?;
-                parser.attributes(&mut declared.attributes)?;
+                parser.trailing_attributes(&mut declared.attributes)?;
                 declarator.definition = parser.definition()?;
                 Ok(())
             })?,

@@ -265,7 +265,7 @@ impl<'a> Parser<'_, 'a> {
         loop {
             match self.text() {
                 _ if self.class() == Class::Qualifier => self.qualifier(&mut qualifiers),
-                _ if self.starts_attribute_at(self.position) => self.attribute(attributes)?,
+                _ if self.starts_trailing_attribute() => self.attribute(attributes)?,
                 _ if self.class() == Class::Identifier && self.is_macro_after_declarator() => {
                     attributes.push(self.unknown_macro());
                 }
@@ -332,6 +332,12 @@ impl<'a> Parser<'_, 'a> {
             }
             Ok(parameter)
         };
+        // `void f(Args... ...)` has no comma before C's dots.
+        let has_dots_without_comma =
+            self.text_at(self.end - 1) == "..." && self.text_at(self.end - 2) == "...";
+        if has_dots_without_comma && let Ok(parameter) = self.attempt(read) {
+            return Ok(parameter);
+        }
         let parameter = self.item_or_error(",", read)?.unwrap_or_else(|error| Parameter {
             name: None,
             ty: self.plain_type(start, TypeKind::Error(error)),
@@ -368,10 +374,20 @@ impl<'a> Parser<'_, 'a> {
         })
     }
 
+    /// After a missing `;`, the `__global__` of `__global__ void next()` is not this declarator's.
+    fn starts_trailing_attribute(&self) -> bool {
+        let is_before_type = || {
+            let next = self.after_attributes(self.position);
+            self.class_at(next).starts_type() || matches!(self.text_at(next), "static" | "inline" | "extern")
+        };
+        self.starts_attribute_at(self.position) && !is_before_type()
+    }
+
     pub(super) fn trailing_attributes(&mut self, into: &mut Vec<Attribute<'a>>) -> Parsed<()> {
         loop {
-            self.attributes(into)?;
-            if matches!(self.text(), "asm" | "__asm" | "__asm__") {
+            if self.starts_trailing_attribute() {
+                self.attribute(into)?;
+            } else if matches!(self.text(), "asm" | "__asm" | "__asm__") {
                 self.asm_label(into)?;
             } else if self.is_macro_after_declarator() {
                 into.push(self.unknown_macro());

@@ -157,6 +157,22 @@ impl<'a> Parser<'_, 'a> {
 
     /// What is in parentheses: an expression, or a fold.
     pub(super) fn group(&mut self) -> Parsed<ExprKind<'a>> {
+        let start = self.position;
+        let failure = match self.expression_or_fold() {
+            Err(failure) if !failure.is_limit() => failure,
+            read => return read,
+        };
+        let is_assignment_fold = (self.text_at(failure.position) == "..."
+            && self.text_at(failure.position - 1).ends_with('='))
+            || (self.text_at(start) == "..." && matches!(self.infix(), Some((Infix::Assign(_), _))));
+        if !is_assignment_fold {
+            return Err(failure);
+        }
+        self.position = self.end;
+        Ok(ExprKind::AssignmentFold)
+    }
+
+    fn expression_or_fold(&mut self) -> Parsed<ExprKind<'a>> {
         let left = if self.text() == "..." { None } else { Some(self.expression()?) };
         let mut operator = None;
         if let Some(left) = left {
@@ -344,7 +360,13 @@ impl<'a> Parser<'_, 'a> {
             {
                 let is_increment_of_name =
                     matches!(self.text(), "++" | "--") && self.is_identifier_at(self.position + 1);
-                !is_operator_next || is_increment_of_name || (self.text() != "&&" && self.is_type_name(name))
+                let after_group = self.class_at(self.after(self.position));
+                let is_before_cast =
+                    self.text() == "(" && matches!(after_group, Class::Identifier | Class::Literal);
+                !is_operator_next
+                    || is_increment_of_name
+                    || is_before_cast
+                    || (self.text() != "&&" && self.is_type_name(name))
             }
             _ => true,
         }

@@ -155,12 +155,19 @@ impl<'a> Parser<'_, 'a> {
             return false;
         }
         let next = self.after_macro(self.position);
-        if self.peek(1) == "(" || self.is_identifier_at(next) || self.text_at(next) == "*" {
+        if self.is_identifier_at(next) || self.text_at(next) == "*" {
+            return true;
+        }
+        // Libraries name their own variables so.
+        if self.text().starts_with("__") && self.text().bytes().any(|byte| byte.is_ascii_lowercase()) {
+            return self.text().starts_with("__packed") || self.text().starts_with("__aligned");
+        }
+        if self.peek(1) == "(" {
             return true;
         }
         let word = self.text().to_ascii_lowercase();
         let speaks_of_layout = word.contains("pack") || word.contains("align") || word.contains("attr");
-        let is_alone = is_named && self.context == Context::Namespace && !word.starts_with("__");
+        let is_alone = is_named && self.context == Context::Namespace;
         self.text_at(next) == ";" && !is_typedef && (speaks_of_layout || is_alone)
     }
 

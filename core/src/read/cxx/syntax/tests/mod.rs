@@ -153,7 +153,7 @@ fn templates_and_constraints() {
 fn casts_and_declarations_need_no_headers() {
     check_statements(
         "x = (Foo)y + (Foo *)&z + (n) - 1 + (size_t)-1 + (a[i]) * 2 + (f(x)) * 3;
-         typedef int T; x = (T)*p; T(1); T (*f)(int);
+         x = (Foo)(Bar)y; struct G { } __guard(this); typedef int T; x = (T)*p; T(1); T (*f)(int);
          Foo *a = 0; Foo b(1, c); Foo d(e); ns::Bar<int> &g = h; call(i); j * k + 1;
          if (a && b) ; else if (Foo *p = f(); p) return; else return {1, 2};
          for (auto &[k, v] : m) { } do x++; while (0); switch (x) { case 1: default: break; }
@@ -163,7 +163,7 @@ fn casts_and_declarations_need_no_headers() {
          try { asm volatile(\"\" ::: \"memory\"); } catch (const E &e) { throw; }",
         expect![[r#"
             (x = (((((((y as Foo) Add ((AddressOf z) as *Foo)) Add n) Subtract 1) Add ((Minus 1) as size_t)) Add (a[i] Multiply 2)) Add (f(x) Multiply 3)))
-            typedef T: Int; (x = ((Dereference p) as T)); T(1); f: *fn(Int) T
+            (x = ((y as Bar) as Foo)); __guard: Struct G {} = init(this); typedef T: Int; (x = ((Dereference p) as T)); T(1); f: *fn(Int) T
             a: *Foo = 0; b: Foo = init(1, c); d: Foo = init(e); g: &ns::Bar<Int> = h; call(i); ((j Multiply k) Add 1)
             if (a And b) then  else if p: *Foo = f(); p then return else return {1, 2}
             for [k, v] in m {}; do (PostIncrement x) while 0; switch x {case 1:; default:; break}
@@ -240,7 +240,7 @@ fn errors_stay_in_their_place() {
             f: fn(a: Int, «3 + 4», b: Float) Void; Enum  {a, 5 = «5», c = «c =», d}
             «int a = ;»; «) int b;»; «}»; c: Int
             «this is prose»; @global k: fn(a: Int) Void
-            @global @global a: fn(x: Int) Void; «»; b: fn(y: Int) Void; «{»
+            @global a: fn(x: Int) Void; «»; @global b: fn(y: Int) Void; «{»
             namespace n {«{»; «struct S {»; a: Int; «void k(int b;»}
             «template <class T, 3> __global__ void k(T a) { }»; after: Int
         "#]],
