@@ -34,7 +34,7 @@ pub use base::diagnostics::{Diagnostic, Severity};
 pub use base::limits::INPUT_BYTES;
 pub use base::options::{
     Choice, CodeObject, Compiler, File, Host, Includes, KernargLowering, Language, Options, Os, Pointers,
-    Release, Request, Toolkit,
+    Release, Request, Standard, Toolkit,
 };
 pub use base::target::{is_target, targets};
 pub use model::unit::Kind;
