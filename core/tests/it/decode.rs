@@ -39,9 +39,28 @@ fn values_follow_their_types() {
 fn a_wrong_length_is_flagged() {
     let report = report("__global__ void k(double *p, int n, char mode) {}", "");
     let error = |length| decode(&report.functions[0], &vec![0; length]).length_error;
-    assert!(
-        error(12).unwrap().ends_with("it ends before `mode` does")
-            && error(16).unwrap().contains("tail padding")
-    );
+    assert_eq!(error(12).unwrap(), "the buffer has 12 bytes, but `k` takes 13: it ends before `mode` does");
+    assert!(error(16).unwrap().contains("tail padding"), "{:?}", error(16));
     assert_eq!(error(13), None);
+}
+
+#[test]
+fn a_text_column_may_hold_anything() {
+    let dumps = [
+        ("00000000: 3e3a 7c20 2061 627c                      >:|  ab|", ">:|  ab|"),
+        ("00000000: 6162 2020 6364                           ab  cd", "ab  cd"),
+        ("00000000: 6162 2020                                ab", "ab  "),
+        ("00000000  7c 3e 3a 7c                                       ||>:||\n00000004", "|>:|"),
+    ];
+    for (dump, bytes) in dumps {
+        assert_eq!(parse_dump(dump).unwrap(), bytes.as_bytes(), "{dump}");
+    }
+}
+
+#[test]
+fn little_endian_groups_are_read_as_such_or_refused() {
+    assert_eq!(parse_dump("00000000: 44434241     4645                     ABCDEF").unwrap(), b"ABCDEF");
+    assert_eq!(parse_dump("00000000: 41424344 4546                         ABCDEF").unwrap(), b"ABCDEF");
+    let ambiguous = parse_dump("00000000: 00000001 00000002                     ........");
+    assert!(ambiguous.as_ref().is_err_and(|message| message.contains("xxd -e")), "{ambiguous:?}");
 }

@@ -1,55 +1,178 @@
-//! Bytes from the text that people have them in.
+//! Bytes from the text that people have them in: plain hex, a list, or a debugger's or a dump tool's output.
+//!
+//! Each line is told apart by its own form. Where a tool's text column follows the data, it is found by its
+//! position, since it can hold any printable character.
 
 use crate::base::diagnostics::excerpt;
 
 /// Reads plain hex, a list such as `0x01, 0x02`, or the output of `xxd`, `hexdump -C` or gdb's `x`.
 ///
 /// Bare digits are bytes in memory order. A `0x` word is one little-endian number, as wide as it is written.
+/// `xxd -e` is told from plain `xxd` by its text column, and refused where that cannot tell them apart.
 pub fn parse_dump(text: &str) -> Result<Vec<u8>, String> {
-    let is_hexdump = text.lines().any(|line| line.trim_end().ends_with('|'));
+    let mut lines: Vec<(usize, Line<'_>)> = Vec::new();
+    for (index, line) in text.trim_start_matches('\u{feff}').lines().enumerate() {
+        let follows_hexdump = matches!(lines.last(), Some((_, Line::Hexdump(_))));
+        lines.push((index + 1, Line::classify(line, follows_hexdump)));
+    }
+    let order = xxd_order(lines.iter().map(|(_, line)| line))?;
     let mut bytes = Vec::new();
-    for (number, line) in text.trim_start_matches('\u{feff}').lines().enumerate() {
-        let complain = |problem: String| format!("line {}: {problem}", number + 1);
-        if line.trim() == "*" {
-            return Err(complain(
-                "`*` stands for repeated lines; dump again with `hexdump -v` or plain `xxd`".to_owned(),
-            ));
-        }
-        let (data, needs_prefix) = data_of(line.trim(), is_hexdump);
-        for word in
-            data.split(|c: char| c.is_whitespace() || ",[]{}:".contains(c)).filter(|word| !word.is_empty())
-        {
-            let prefixed = word.strip_prefix("0x").or(word.strip_prefix("0X"));
-            if needs_prefix && prefixed.is_none() {
-                return Err(complain(format!("`{}` is not hexadecimal; use gdb's `x/64xb`", excerpt(word))));
-            }
-            let digits = prefixed.map_or_else(|| word.replace("\\x", ""), |digits| format!("{digits:0>2}"));
-            let mut read = hex::decode(&digits)
-                .map_err(|_| complain(format!("`{}` is not whole bytes in hexadecimal", excerpt(word))))?;
-            if prefixed.is_some() {
-                read.reverse();
-            }
-            bytes.append(&mut read);
-        }
+    for (number, line) in &lines {
+        bytes.append(&mut line.bytes(order).map_err(|problem| format!("line {number}: {problem}"))?);
     }
     Ok(bytes)
 }
 
-/// A line without its address and text columns, and whether it is gdb's, which may be decimal.
-fn data_of(line: &str, is_hexdump: bool) -> (&str, bool) {
-    if line.starts_with("(gdb)") || line.starts_with("(cuda-gdb)") || line.starts_with("$ ") {
-        return ("", false);
-    }
-    if is_hexdump {
-        let without_text = line.split('|').next().unwrap_or_default();
-        return (without_text.split_once(char::is_whitespace).map_or("", |(_, data)| data), false);
-    }
-    match line.split_once(">:").or(line.split_once(':')) {
-        Some((address, data)) if address.starts_with("0x") => (data, true),
-        // Two spaces set xxd's text column apart.
-        Some((address, data)) if address.len() >= 4 => {
-            (data.trim_start().split("  ").next().unwrap_or_default(), false)
+enum Line<'a> {
+    /// A prompt, or the length that ends `hexdump`'s output.
+    NoData,
+    /// `*`, for lines that repeat the one above.
+    Repeats,
+    Plain(&'a str),
+    /// The words after gdb's address, which may be decimal.
+    Gdb(&'a str),
+    Hexdump(&'a str),
+    Xxd {
+        groups: &'a str,
+        text_column: &'a str,
+    },
+}
+
+/// The order of the bytes within each group of digits.
+#[derive(Clone, Copy, PartialEq)]
+enum Order {
+    AsInMemory,
+    LittleEndian,
+}
+
+fn is_hex(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+impl<'a> Line<'a> {
+    fn classify(untrimmed: &'a str, follows_hexdump: bool) -> Self {
+        let line = untrimmed.trim();
+        if ["(gdb)", "(cuda-gdb)", "(rocgdb)", "$ "].iter().any(|prompt| line.starts_with(prompt)) {
+            return Self::NoData;
         }
-        _ => (line, false),
+        if line == "*" {
+            return Self::Repeats;
+        }
+        if follows_hexdump && line.len() >= 7 && is_hex(line) {
+            return Self::NoData;
+        }
+        if line.starts_with("0x")
+            && let Some((_, words)) = line.split_once(">:").or(line.split_once(':'))
+        {
+            return Self::Gdb(words);
+        }
+        let Some((address, rest)) = untrimmed.trim_start().split_once(char::is_whitespace) else {
+            return Self::Plain(line);
+        };
+        if address.strip_suffix(':').is_some_and(|digits| digits.len() >= 4 && is_hex(digits)) {
+            return Self::xxd(rest);
+        }
+        match rest.split_once('|') {
+            Some((data, _)) if is_hex(address) => Self::Hexdump(data),
+            _ => Self::Plain(line),
+        }
     }
+
+    /// The text column has a character for each byte, and two or more spaces before it.
+    fn xxd(rest: &'a str) -> Self {
+        // `xxd -e` pads a last, short group on its left, so two spaces can also stand within the data.
+        for (gap, _) in rest.rmatch_indices("  ") {
+            let groups = &rest[..gap];
+            let digits = groups.bytes().filter(u8::is_ascii_hexdigit).count();
+            let is_data = digits > 0 && groups.split(' ').all(is_hex);
+            let column_start = rest.len().saturating_sub(digits / 2);
+            if is_data
+                && rest
+                    .get(gap..column_start)
+                    .is_some_and(|blank| blank.len() >= 2 && blank.trim().is_empty())
+            {
+                return Self::Xxd { groups, text_column: &rest[column_start..] };
+            }
+        }
+        // The column was cut off, or lost the spaces at its end.
+        let rest = rest.trim_start();
+        match rest.split_once("  ") {
+            Some((groups, text_column)) => Self::Xxd { groups, text_column: text_column.trim_start() },
+            None => Self::Xxd { groups: rest, text_column: "" },
+        }
+    }
+
+    fn bytes(&self, xxd_order: Order) -> Result<Vec<u8>, String> {
+        match self {
+            Self::NoData => Ok(Vec::new()),
+            Self::Repeats => {
+                Err("`*` stands for repeated lines; dump again with `hexdump -v` or plain `xxd`".to_owned())
+            }
+            Self::Gdb(data) => match words(data).find(|word| without_prefix(word).is_none()) {
+                Some(word) => Err(format!("`{}` is not hexadecimal; use gdb's `x/64xb`", excerpt(word))),
+                None => read_words(data, Order::AsInMemory),
+            },
+            Self::Plain(data) | Self::Hexdump(data) => read_words(data, Order::AsInMemory),
+            Self::Xxd { groups, .. } => read_words(groups, xxd_order),
+        }
+    }
+}
+
+/// The one order that all of xxd's text columns allow.
+fn xxd_order<'a>(lines: impl Iterator<Item = &'a Line<'a>>) -> Result<Order, String> {
+    let mut possible = vec![Order::AsInMemory, Order::LittleEndian];
+    let mut has_wide_groups = false;
+    let mut order_matters = false;
+    for line in lines {
+        let Line::Xxd { groups, text_column } = line else { continue };
+        has_wide_groups |= words(groups).any(|group| group.len() > 4);
+        order_matters |= read_words(groups, Order::AsInMemory) != read_words(groups, Order::LittleEndian);
+        if !text_column.trim().is_empty() {
+            let fits = |order| {
+                read_words(groups, order).is_ok_and(|bytes| printable(&bytes).trim() == text_column.trim())
+            };
+            possible.retain(|&order| fits(order));
+        }
+    }
+    match possible[..] {
+        [order] => Ok(order),
+        // Plain xxd groups two bytes, and `xxd -e` four.
+        _ if has_wide_groups && order_matters => {
+            Err("nothing tells whether these groups are little-endian, as from `xxd -e`; dump again with plain `xxd`".to_owned())
+        }
+        _ => Ok(Order::AsInMemory),
+    }
+}
+
+/// As xxd's text column shows them.
+fn printable(bytes: &[u8]) -> String {
+    bytes.iter().map(|&byte| if (b' '..=b'~').contains(&byte) { char::from(byte) } else { '.' }).collect()
+}
+
+fn words(data: &str) -> impl Iterator<Item = &str> {
+    let is_separator = |character: char| character.is_whitespace() || ",[]{}:".contains(character);
+    data.split(is_separator).filter(|word| !word.is_empty())
+}
+
+fn without_prefix(word: &str) -> Option<&str> {
+    word.strip_prefix("0x").or(word.strip_prefix("0X"))
+}
+
+/// `bare_order` is for the words without `0x`.
+fn read_words(data: &str, bare_order: Order) -> Result<Vec<u8>, String> {
+    let mut bytes = Vec::new();
+    for word in words(data) {
+        let (digits, order) = match without_prefix(word) {
+            Some(digits) => (format!("{digits:0>2}"), Order::LittleEndian),
+            None => (word.replace("\\x", ""), bare_order),
+        };
+        let Ok(mut group) = hex::decode(digits) else {
+            return Err(format!("`{}` is not whole bytes in hexadecimal", excerpt(word)));
+        };
+        if order == Order::LittleEndian {
+            group.reverse();
+        }
+        bytes.append(&mut group);
+    }
+    Ok(bytes)
 }

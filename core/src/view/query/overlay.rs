@@ -45,6 +45,7 @@ pub(crate) fn overlay(sides: [(&Report, &Function, Vec<Link>, &str); 2], opened:
         sections: sections.collect(),
         legend: Vec::new(),
         remarks: Vec::new(),
+        assumptions: Vec::new(),
     }
 }
 

@@ -1,106 +1,139 @@
 //! Chooses the rows that a section shows, and folds the rest.
+//!
+//! It takes a ruler and the folds that the user has opened, and gives rows without their lanes. Long arrays,
+//! opaque values and the hidden block fold first. Once the diagram has used up its rows, all that is left folds.
 
 use std::ops::Range;
 
-use super::sections::Plan;
-use super::{Fold, Link, ROW_BYTES, Row};
+use super::model::{Fold, Link, ROW_BYTES, Row};
+use super::sections::Ruler;
 use crate::base::sort;
-use crate::base::units::Size;
 use crate::base::units::{Align, BitRange, period, plural};
 use crate::model::shape::{self, Form, Node};
 
-/// The rows that a diagram shows unasked, and those that opening a fold adds.
-pub(super) const BUDGET: u64 = 64;
-const OPENED: u64 = 32;
-/// A fold takes a row of its own, so it must hide more than that.
+/// The rows of a whole diagram, before any fold is opened.
+pub(super) const SHOWN_UNASKED: u64 = 64;
+/// The rows that opening a fold adds.
+const SHOWN_ON_OPENING: u64 = 32;
+/// A fold takes a row itself, so it must hide more than that.
 const SMALLEST_FOLD: u64 = 2;
-const ROW: Align = Align::SIXTEEN;
+/// The members that are looked at for one row. Nested unions can put any number there.
+pub(super) const MOST_NODES: usize = 600;
+const ROW_ALIGN: Align = Align::SIXTEEN;
 
-/// Rows without their lanes.
-pub(super) fn choose(plan: &Plan<'_>, section: u32, opened: &[Link], budget: &mut u64) -> Vec<Row> {
-    let total = plan.size.div_ceil(ROW_BYTES);
-    let opened = opened
-        .iter()
-        .filter(|link| link.section == section)
-        .map(|link| link.bits.start.count() / 8 / ROW_BYTES);
-    let mut opened: Vec<Range<u64>> = opened.map(|row| row..row + OPENED).collect();
-    sort::by_key(&mut opened, |rows| [rows.start]);
-    let (mut rows, mut row, mut pending) = (Vec::new(), 0, None::<(Range<u64>, String)>);
-    while row < total {
-        let is_opened = opened.iter().any(|rows| rows.contains(&row));
-        let next_opened =
-            opened.iter().map(|rows| rows.start).find(|&start| start > row).unwrap_or(total).min(total);
-        pending = pending.filter(|(rows, _)| rows.end > row).or_else(|| repeat_from(plan, row));
-        let fold = match &pending {
+/// Rows that are worth folding, by index.
+struct Foldable {
+    rows: Range<u64>,
+    label: String,
+}
+
+pub(super) fn choose(ruler: &Ruler<'_>, opened: &[Link], rows_left: &mut u64) -> Vec<Row> {
+    let row_count = ruler.size.div_ceil(ROW_BYTES);
+    let opened = opened_rows(opened, ruler.section);
+    let mut rows = Vec::new();
+    let mut repeat: Option<Foldable> = None;
+    let mut index = 0;
+    while index < row_count {
+        if repeat.as_ref().is_none_or(|repeat| repeat.rows.end <= index) {
+            repeat = repeat_at(ruler, index);
+        }
+        let is_opened = opened.iter().any(|rows| rows.contains(&index));
+        let next_opened = opened.iter().map(|rows| rows.start).find(|&start| start > index);
+        let limit = next_opened.unwrap_or(row_count).min(row_count);
+        let fold = match &repeat {
             _ if is_opened => None,
-            Some((rows, label)) if rows.contains(&row) && *budget > 0 => {
-                Some((rows.end.min(next_opened), label.clone()))
+            Some(repeat) if repeat.rows.contains(&index) && *rows_left > 0 => {
+                Some(Foldable { rows: index..repeat.rows.end.min(limit), label: repeat.label.clone() })
             }
-            _ if *budget == 0 && row > 0 => Some((next_opened.min(total - 1), "more fields".to_owned())),
+            // The last row always shows, since it says where the block ends.
+            _ if *rows_left == 0 && index > 0 => {
+                Some(Foldable { rows: index..limit.min(row_count - 1), label: "more fields".to_owned() })
+            }
             _ => None,
         };
-        let offset = row * ROW_BYTES;
-        match fold.filter(|(end, _)| *end >= row + SMALLEST_FOLD) {
-            Some((end, what)) => {
-                let size = (end * ROW_BYTES).min(plan.size) - offset;
-                let link = Link { section, bits: BitRange::bytes(offset, size) };
-                rows.push(Row {
-                    offset,
-                    lanes: Vec::new(),
-                    fold: Some(Fold { label: format!("{}: {what}", plural(size, "byte")), link }),
-                });
-                row = end;
+        match fold.filter(|fold| fold.rows.end >= index + SMALLEST_FOLD) {
+            Some(fold) => {
+                rows.push(folded_row(ruler, &fold));
+                index = fold.rows.end;
             }
             None => {
-                rows.push(Row { offset, lanes: Vec::new(), fold: None });
-                *budget = budget.saturating_sub(u64::from(!is_opened));
-                row += 1;
+                rows.push(Row { offset: index * ROW_BYTES, lanes: Vec::new(), fold: None });
+                if !is_opened {
+                    *rows_left = rows_left.saturating_sub(1);
+                }
+                index += 1;
             }
         }
     }
     rows
 }
 
-/// The rows worth folding in the outermost long array, hidden block or blank that `row` is part of.
-fn repeat_from(plan: &Plan<'_>, row: u64) -> Option<(Range<u64>, String)> {
-    let offset = row * ROW_BYTES;
-    let rows = |bytes: Range<u64>| bytes.start.div_ceil(ROW_BYTES)..bytes.end / ROW_BYTES;
-    if let Some(first) = plan.hidden.first().filter(|first| first.offset <= offset) {
-        let label = format!("the launcher's hidden arguments, {} in all", plan.hidden.len());
-        return Some((rows(first.offset..ROW.align_up(plan.size)), label));
+/// In order of their first row.
+fn opened_rows(opened: &[Link], section: u32) -> Vec<Range<u64>> {
+    let mut ranges = Vec::new();
+    for link in opened.iter().filter(|link| link.section == section) {
+        let first = link.bits.start.floor_bytes().bytes() / ROW_BYTES;
+        ranges.push(first..first + SHOWN_ON_OPENING);
     }
-    let (mut found, mut budget) = (None, super::cells::MOST_NODES);
-    let window = BitRange::bytes(offset, 1);
-    for (_, param, base) in
-        plan.values.iter().filter(|(_, param, base)| (*base..base + param.known_size()).contains(&offset))
-    {
-        shape::walk(&param.node(*base), window, &mut budget, &mut |node: &Node<'_>| {
-            let (start, end) = (node.bits.start.count() / 8, node.bits.end.count() / 8);
-            let candidate = match &node.shape.form {
-                Form::Array { element, count } => {
-                    element.size().map(Size::bytes).filter(|&stride| stride > 0).map(|stride| {
-                        // A long period would hide nothing, so then one element has to do.
-                        let shown = Some(period(stride, ROW))
-                            .filter(|&bytes| bytes <= 4 * ROW_BYTES)
-                            .unwrap_or(stride);
-                        (
-                            rows(start + shown..end.saturating_sub(stride)),
-                            format!("{} repeats, {count} × {}", node.path, element.name),
-                        )
-                    })
-                }
-                Form::Opaque => Some((
-                    rows(start + ROW_BYTES..end.saturating_sub(1)),
-                    format!("the rest of {}", node.path),
-                )),
-                _ => None,
-            };
-            let is_useful = |(rows, _): &(Range<u64>, String)| {
-                rows.contains(&row) && rows.end >= rows.start + SMALLEST_FOLD
-            };
-            found = found.take().or(candidate.filter(is_useful));
+    sort::by_key(&mut ranges, |rows| [rows.start]);
+    ranges
+}
+
+fn folded_row(ruler: &Ruler<'_>, fold: &Foldable) -> Row {
+    let offset = fold.rows.start * ROW_BYTES;
+    let size = (fold.rows.end * ROW_BYTES).min(ruler.size) - offset;
+    let label = format!("{}: {}", plural(size, "byte"), fold.label);
+    let link = Link::new(ruler.section, BitRange::bytes(offset, size));
+    Row { offset, lanes: Vec::new(), fold: Some(Fold { label, link }) }
+}
+
+/// The rows that lie wholly within these bytes.
+fn whole_rows(bytes: Range<u64>) -> Range<u64> {
+    bytes.start.div_ceil(ROW_BYTES)..bytes.end / ROW_BYTES
+}
+
+/// The outermost long array, opaque value or hidden block that could fold from this row on.
+fn repeat_at(ruler: &Ruler<'_>, row: u64) -> Option<Foldable> {
+    let offset = row * ROW_BYTES;
+    if let Some(first) = ruler.hidden.first().filter(|first| first.offset <= offset) {
+        let label = format!("the launcher's hidden arguments, {} in all", ruler.hidden.len());
+        return Some(Foldable { rows: whole_rows(first.offset..ROW_ALIGN.align_up(ruler.size)), label });
+    }
+    let is_useful =
+        |fold: &Foldable| fold.rows.contains(&row) && fold.rows.end >= fold.rows.start + SMALLEST_FOLD;
+    let mut found = None;
+    let mut budget = MOST_NODES;
+    for value in ruler.values.iter().filter(|value| (value.offset..value.end()).contains(&offset)) {
+        shape::walk(&value.param.node(value.offset), BitRange::bytes(offset, 1), &mut budget, &mut |node| {
+            if found.is_none() {
+                found = middle_of(node).filter(is_useful);
+            }
             found.is_none()
         });
     }
     found
+}
+
+/// All but the start and the end of an array or an opaque value.
+fn middle_of(node: &Node<'_>) -> Option<Foldable> {
+    let start = node.bits.start.floor_bytes().bytes();
+    let end = node.bits.end.floor_bytes().bytes();
+    match &node.shape.form {
+        Form::Array { element, count } => {
+            let stride = element.size()?.bytes();
+            if stride == 0 {
+                return None;
+            }
+            // The pattern shows once. A long period would hide nothing, so then one element has to do.
+            let pattern = period(stride, ROW_ALIGN);
+            let shown = if pattern <= 4 * ROW_BYTES { pattern } else { stride };
+            let label = format!("{} repeats, {count} × {}", node.path, element.name);
+            Some(Foldable { rows: whole_rows(start + shown..end.saturating_sub(stride)), label })
+        }
+        Form::Opaque => {
+            let label = format!("the rest of {}", node.path);
+            Some(Foldable { rows: whole_rows(start + ROW_BYTES..end.saturating_sub(1)), label })
+        }
+        Form::Scalar { .. } | Form::Record { .. } => None,
+    }
 }

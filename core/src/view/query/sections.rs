@@ -1,152 +1,150 @@
-//! Decides which rulers a diagram has, and what lies on each.
+//! Decides which rulers a function's diagram has, and what lies on each.
+//!
+//! A kernel or a struct has one ruler, its block. A device function's values have no common offsets, so each
+//! parameter has a ruler to itself, and the result has the last.
 
-use super::{Argument, Link};
+use super::Link;
 use crate::abi::plan::{Access, Slot};
-use crate::base::diagnostics::Span;
 use crate::base::sort;
 use crate::base::units::BitRange;
-use crate::model::ir::{Origin, Type};
+use crate::model::ir::Origin;
 use crate::model::unit::Kind;
-use crate::report::{Function, HiddenArgument, Param, Report};
+use crate::report::{Function, HiddenArgument, Param};
 use crate::view::listing::Subject;
 
-/// A device function with more parameters has the rest left out.
-pub(super) const MOST: usize = 64;
-
-/// What lies on one ruler.
+/// What lies on one ruler. Offsets and sizes are bytes.
 #[derive(Default)]
-pub(super) struct Plan<'a> {
+pub(super) struct Ruler<'a> {
+    pub section: u32,
     pub title: String,
     pub size: u64,
-    /// Each value with its index in the legend and its offset, in order of offset.
-    pub values: Vec<(usize, &'a Param, u64)>,
-    /// Each IR parameter with its offset, in order of offset.
-    pub slots: Vec<(&'a Slot, u64)>,
+    /// The bytes at its start that the driver fills.
+    pub header: u64,
+    /// In order of offset.
+    pub values: Vec<PlacedValue<'a>>,
+    /// In order of offset.
+    pub slots: Vec<PlacedSlot<'a>>,
+    /// The loads that belong to the whole block, as on AMD.
     pub loads: &'a [Access],
     pub hidden: &'a [HiddenArgument],
     pub is_result: bool,
 }
 
-pub(super) struct Sections<'a> {
-    pub plans: Vec<Plan<'a>>,
-    /// A device function's parameters each have a section; a kernel's share one.
-    is_device: bool,
-    result_index: usize,
+/// A parameter as written, or the result.
+pub(super) struct PlacedValue<'a> {
+    /// Its index in the legend.
+    pub argument: usize,
+    pub param: &'a Param,
+    pub offset: u64,
 }
 
-pub(super) fn source(span: Span) -> Option<(u32, u32)> {
-    (span.is_in_main_file()).then_some((span.start, span.end))
+impl PlacedValue<'_> {
+    pub fn end(&self) -> u64 {
+        self.offset + self.param.known_size()
+    }
+}
+
+/// An IR parameter.
+pub(super) struct PlacedSlot<'a> {
+    pub slot: &'a Slot,
+    pub offset: u64,
+}
+
+impl Ruler<'_> {
+    /// The last value that starts at or before this offset.
+    pub fn value_at(&self, offset: u64) -> Option<&PlacedValue<'_>> {
+        self.values[..self.values.partition_point(|value| value.offset <= offset)].last()
+    }
+}
+
+/// An offset on one of a function's rulers.
+struct Position {
+    section: usize,
+    offset: u64,
+}
+
+pub(super) struct Sections<'a> {
+    pub rulers: Vec<Ruler<'a>>,
+    function: &'a Function,
 }
 
 impl<'a> Sections<'a> {
     pub fn of(function: &'a Function) -> Self {
-        let lowering = function.lowered.as_ref().map(|lowered| &lowered.lowering);
-        let slots = lowering.into_iter().flat_map(|lowering| lowering.slots.iter().chain(&lowering.result));
-        let mut sections = Self {
-            plans: Vec::new(),
-            is_device: function.kind == Kind::Device,
-            result_index: function.params.len(),
+        let rulers = match function.kind {
+            Kind::Device => ruler_for_each_value(function),
+            _ => vec![block_ruler(function)],
         };
-        if sections.is_device {
-            let plan = |(index, param): (usize, &'a Param)| {
-                let (title, is_result) = (param.name.clone(), index == function.params.len());
-                Plan {
-                    title,
-                    size: param.known_size(),
-                    values: vec![(index, param, 0)],
-                    is_result,
-                    ..Plan::default()
+        let mut sections = Self { rulers, function };
+        if let Some(lowered) = &function.lowered {
+            for slot in lowered.lowering.slots.iter().chain(&lowered.lowering.result) {
+                if let Some(Position { section, offset }) = sections.position(slot.origin, slot.offset) {
+                    sections.rulers[section].slots.push(PlacedSlot { slot, offset });
                 }
-            };
-            sections.plans = function.params.iter().chain(&function.result).enumerate().map(plan).collect();
-        } else {
-            let placed = function
-                .params
-                .iter()
-                .enumerate()
-                .filter_map(|(index, param)| Some((index, param, param.offset?)));
-            let mut values: Vec<_> = placed.collect();
-            sort::by_key(&mut values, |value| [value.2]);
-            let end = values.iter().map(|(_, param, offset)| offset + param.known_size()).max();
-            let size = function.size.max(end).unwrap_or(0);
-            let loads = lowering.map_or(&[][..], |lowering| &lowering.loads);
-            sections.plans.push(Plan { size, values, loads, hidden: &function.hidden, ..Plan::default() });
-        }
-        for slot in slots {
-            if let Some((section, offset)) = sections.place(slot.origin, slot.offset) {
-                sections.plans[section].slots.push((slot, offset));
             }
         }
         sections
     }
 
-    /// The section and offset of an IR parameter's bytes.
-    fn place(&self, origin: Origin, offset: Option<u64>) -> Option<(usize, u64)> {
-        let place = match origin {
-            _ if !self.is_device => (0, offset?),
-            Origin::Param { index, offset } => (index, offset),
-            Origin::Result => (self.result_index, 0),
+    fn result_section(&self) -> usize {
+        self.function.params.len()
+    }
+
+    /// Where an IR parameter's bytes start. `block_offset` is set in a kernel.
+    fn position(&self, origin: Origin, block_offset: Option<u64>) -> Option<Position> {
+        let position = match origin {
+            _ if self.function.kind != Kind::Device => Position { section: 0, offset: block_offset? },
+            Origin::Param { index, offset } => Position { section: index, offset },
+            Origin::Result => Position { section: self.result_section(), offset: 0 },
             Origin::AddressOf(_) | Origin::Variadic => return None,
         };
-        Some(place).filter(|(section, _)| *section < self.plans.len())
+        (position.section < self.rulers.len()).then_some(position)
     }
 
+    /// The bytes that a line of a listing is about.
     pub fn link(&self, subject: &Subject) -> Option<Link> {
-        let ((section, base), bytes) = match subject {
-            Subject::Segment(bytes) => ((0, 0), bytes.clone()),
+        let (start, bytes) = match subject {
+            Subject::Segment(bytes) => (Position { section: 0, offset: 0 }, bytes.clone()),
             Subject::Slot { origin: Origin::AddressOf(index), .. } => {
-                let section = index.unwrap_or(self.result_index);
-                ((section, 0), 0..self.plans.get(section)?.size)
+                let section = index.unwrap_or(self.result_section());
+                (Position { section, offset: 0 }, 0..self.rulers.get(section)?.size)
             }
-            Subject::Slot { origin, offset, bytes } => (self.place(*origin, *offset)?, bytes.clone()),
+            Subject::Slot { origin, offset, bytes } => (self.position(*origin, *offset)?, bytes.clone()),
         };
-        Some(Link {
-            section: section as u32,
-            bits: BitRange::bytes(base + bytes.start, bytes.end - bytes.start),
-        })
-    }
-
-    pub fn legend(&self, report: &Report, function: &Function) -> Vec<Argument> {
-        let number = |value: Option<u64>| value.map_or("?".to_owned(), |value| value.to_string());
-        let signature = function.lowered.as_ref().map(|lowered| &lowered.signature);
-        let amd_types = report
-            .context
-            .as_ref()
-            .filter(|context| !context.target.gpu.is_nvidia())
-            .map(|context| &context.types);
-        let entry = |(index, param): (usize, &Param)| {
-            let (section, offset) = if self.is_device { (index, Some(0)) } else { (0, param.offset) };
-            let bits = offset.map(|offset| BitRange::bytes(offset, param.known_size()));
-            let own = signature.and_then(|own| {
-                own.params.iter().find(|own| own.origin == Origin::Param { index, offset: 0 })
-            });
-            let pointer = own.filter(|own| {
-                self.is_device && amd_types.is_some_and(|types| matches!(types[own.ty], Type::Pointer(_)))
-            });
-            Argument {
-                name: param.name.clone(),
-                type_name: param.type_name.clone(),
-                place: if self.is_device { runs(&param.registers) } else { number(param.offset) },
-                size: number(param.size),
-                align: number(param.align),
-                passing: param.passing.clone().unwrap_or_default(),
-                link: bits.map(|bits| Link { section: section as u32, bits }),
-                source: source(param.span),
-                can_be_unused: own.is_some(),
-                can_be_out: pointer.is_some(),
-                lacks_pointee: pointer.is_some_and(|own| own.pointee.is_none()),
-            }
-        };
-        function.params.iter().chain(&function.result).take(8 * MOST).enumerate().map(entry).collect()
+        let bits = BitRange::bytes(start.offset + bytes.start, bytes.end - bytes.start);
+        Some(Link::new(start.section as u32, bits))
     }
 }
 
-/// `v0 v1 v2 stack+0` as `v0–v2, stack+0`.
-fn runs(registers: &[String]) -> String {
-    let file = |name: &str| name.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned();
-    let run = |run: &[String]| match run {
-        [first, .., last] => format!("{first}–{last}"),
-        _ => run.concat(),
-    };
-    registers.chunk_by(|a, b| file(a) == file(b)).map(run).collect::<Vec<_>>().join(", ")
+fn ruler_for_each_value(function: &Function) -> Vec<Ruler<'_>> {
+    let mut rulers = Vec::new();
+    for (argument, param) in function.values().enumerate() {
+        rulers.push(Ruler {
+            section: argument as u32,
+            title: param.name.clone(),
+            size: param.known_size(),
+            values: vec![PlacedValue { argument, param, offset: 0 }],
+            is_result: argument == function.params.len(),
+            ..Ruler::default()
+        });
+    }
+    rulers
+}
+
+fn block_ruler(function: &Function) -> Ruler<'_> {
+    let mut values = Vec::new();
+    for (argument, param) in function.params.iter().enumerate() {
+        if let Some(offset) = param.offset {
+            values.push(PlacedValue { argument, param, offset });
+        }
+    }
+    sort::by_key(&mut values, |value| [value.offset]);
+    let known_end = values.iter().map(PlacedValue::end).max();
+    Ruler {
+        size: function.block_end().max(known_end).unwrap_or(0),
+        header: function.header,
+        values,
+        loads: function.lowered.as_ref().map_or(&[], |lowered| &lowered.lowering.loads),
+        hidden: &function.hidden,
+        ..Ruler::default()
+    }
 }

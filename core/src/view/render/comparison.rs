@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use super::text::{BOLD, DIM, RED, diagram_text, paint};
+use super::paint::{BOLD, DIM, PLAIN, RED, paint};
+use super::text::diagram_text;
 use crate::base::units::plural;
 use crate::report::Report;
 use crate::tools::compare::{self, Comparison, Verdict};
@@ -29,9 +30,9 @@ pub fn comparison(comparison: &Comparison, reports: [&Report; 2]) -> String {
             _ = writeln!(
                 out,
                 "  {}\n    {} {}",
-                paint("", &difference.message),
+                paint(PLAIN, &difference.message),
                 paint(BOLD, "Fix:"),
-                paint("", &difference.fix)
+                paint(PLAIN, &difference.fix)
             );
         }
         compare::diagram(comparison, pair, reports, &[])

@@ -1,20 +1,36 @@
-//! Reports as text. These format, and decide nothing.
+//! Reports, diagrams and findings as text: for the terminal, and as assembly, SVG and Markdown.
+//!
+//! These format and decide nothing. Whatever the user wrote stays text in each format.
 
 mod assembly;
 mod comparison;
 mod markdown;
+mod paint;
 mod svg;
+mod table;
 mod text;
 
 pub use assembly::{assembly, function_probe, llc_command, probe};
 pub use comparison::comparison;
 pub use markdown::markdown;
+pub use paint::without_colours;
 pub use svg::svg;
-pub use text::{decoded, text};
+pub use table::decoded;
+pub use text::text;
 
 /// As much of a cell's text as `room` characters hold. A label that is cut says so.
 fn fit(label: &str, detail: &str, room: usize) -> String {
-    let full = format!("{label} {detail}");
-    let whole = [full.trim_end(), label].into_iter().find(|text| text.chars().count() <= room);
-    whole.map_or_else(|| label.chars().take(room.saturating_sub(1)).chain(['…']).collect(), str::to_owned)
+    let fits = |text: &str| text.chars().count() <= room;
+    let with_detail = format!("{label} {detail}");
+    if fits(with_detail.trim_end()) {
+        with_detail.trim_end().to_owned()
+    } else if fits(label) {
+        label.to_owned()
+    } else {
+        label.chars().take(room.saturating_sub(1)).chain(['…']).collect()
+    }
+}
+
+fn assumption_sentences(assumptions: &[String]) -> impl Iterator<Item = String> {
+    assumptions.iter().map(|clause| format!("This assumes that {clause}."))
 }
