@@ -10,11 +10,17 @@ pub(crate) enum Assumption {
     UndefinedMacro { name: String, header: String, span: Span },
     /// The `assume` option said what a type is: `SIZE:ALIGN`, or another type.
     GivenType { name: String, value: String },
+    /// A Rust pointer's pointee is not in sight. Were it unsized, the pointer would be two words.
+    SizedPointee { name: String },
+    /// A Cargo feature of a built-in crate changes a layout, and the options do not set it.
+    FeatureOff { name: String },
 }
 
 impl fmt::Display for Assumption {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::SizedPointee { name } => write!(formatter, "`{name}` is sized"),
+            Self::FeatureOff { name } => write!(formatter, "the Cargo feature `{name}` is off"),
             Self::UndefinedMacro { name, header, .. } => {
                 write!(formatter, "the missing `{header}` does not define `{name}`")
             }

@@ -5,6 +5,7 @@ pub(crate) mod compiled;
 pub(crate) mod cxx;
 pub(crate) mod llvm;
 pub(crate) mod project;
+#[cfg(feature = "rust")]
 pub(crate) mod rust;
 
 use crate::base::diagnostics::{Code, Diagnostic, Span};

@@ -25,6 +25,7 @@ codes! {
     BadInstance = "bad-instance",
     BadKernel = "bad-kernel",
     BadOption = "bad-option",
+    CfgSwitch = "cfg-switch",
     DoubtfulMacro = "doubtful-macro",
     EmptyParameter = "empty-parameter",
     ErrorDirective = "error-directive",

@@ -1,67 +1,155 @@
-//! The host's side in Rust: `#[repr(C)]` types and the signatures of `extern` functions.
+//! Rust: `#[repr]` types, the signatures of `extern` functions and kernels, and launches.
 //!
-//! A function's arguments are placed as a launcher would pack them: each at its own alignment, as the same
-//! types declared in C would be.
+//! ```text
+//! text -syntax, collect-> Program -names, resolver-> Type -> Shape -> Unit
+//! ```
+//!
+//! It takes one text, which stands for a crate, and the host to evaluate `cfg` for. A function's arguments are
+//! to be packed as a launcher packs them. A type has a layout only where Rust promises one; a name that comes
+//! from a file or a crate that is not in sight is unknown.
 
-mod constants;
-mod guard;
-mod items;
-mod records;
+mod collect;
+mod library;
+mod names;
+mod problem;
+mod program;
+mod resolver;
+mod syntax;
 mod types;
 
-use syn::spanned::Spanned;
-
 use crate::base::diagnostics::{Code, Diagnostic, Span};
+use crate::base::limits;
 use crate::base::options::Options;
 use crate::base::target::Target;
 use crate::model::ir::Types;
+use crate::model::shape::Form;
 use crate::model::unit::{Backing, Function, Kind, Unit, Value};
-use items::{Items, Signature};
-use types::Resolver;
+use collect::SourceFile;
+use problem::Problem;
+use program::{DataId, Linkage, Program};
+use resolver::Resolver;
+use syntax::cfg::{Config, Truth};
+use syntax::name_of;
+use types::Type;
 
 pub(crate) fn read(text: &str, target: &Target, options: &Options, types: Types) -> Unit {
+    let config = Config::new(target.host, &options.defines, Truth::No);
+    let mut program = collect::collect(&[SourceFile { name: "", text }], config);
     let mut unit = Unit::new(types);
-    let mut items = Items::default();
-    match guard::parse(text) {
-        Ok(file) => items.collect(file, 0, false, &mut unit.diagnostics),
-        Err(error) => unit.diagnostics.push(*error),
-    }
-    let mut resolver = Resolver::new(&items, text, target, options);
-    unit.functions.extend(items.functions.iter().map(|signature| function(signature, &mut resolver, target)));
-    unit.functions.extend(items.records.iter().filter_map(|name| resolver.viewable(name)));
-    unit.diagnostics.append(&mut resolver.diagnostics);
-    // Spans index a table of every text that this thread has parsed, which would otherwise only grow.
-    drop(resolver);
-    drop(items);
-    proc_macro2::extra::invalidate_current_thread_spans();
+    unit.diagnostics = std::mem::take(&mut program.diagnostics);
+    let mut resolver = Resolver::new(&program, &options.assume, text.len());
+    add_functions(&mut resolver, target, &mut unit);
+    add_records(&mut resolver, &mut unit);
+    add_switches(&program, &mut unit);
     unit
 }
 
-fn span_of(node: &impl Spanned) -> Span {
-    Span::new(node.span().byte_range())
+fn add_functions(resolver: &mut Resolver<'_>, target: &Target, unit: &mut Unit) {
+    let program = resolver.program;
+    let exported = || program.functions.iter().filter(|function| function.linkage != Linkage::Rust);
+    // Beside prototypes that are written out, those from macros are as a rule bindings to some library.
+    let has_written_prototypes =
+        exported().any(|function| function.linkage == Linkage::Foreign && !function.is_from_macro);
+    for function in exported() {
+        let name = name_of(&function.signature.ident);
+        let span = program.span(&function.signature.ident);
+        if function.linkage == Linkage::Foreign && function.is_from_macro && has_written_prototypes {
+            let message = format!("`{name}` is declared by a macro, and is left out of the list");
+            let note = Diagnostic::note(Code::Unsupported, span, message);
+            unit.diagnostics.push(note.with_help("read it without the other prototypes"));
+        } else if function.signature.inputs.len() > limits::PARAMETERS {
+            let message = limits::exceeded("the number of parameters", limits::PARAMETERS);
+            unit.diagnostics.push(Diagnostic::error(Code::Limit, span, message).concerning(&name));
+        } else {
+            let params = parameters(function, resolver, &mut unit.diagnostics);
+            if function.linkage == Linkage::Kernel {
+                unit.diagnostics
+                    .extend(kernel_abi_warning(&params, target).map(|found| found.concerning(&name)));
+            }
+            let remarks =
+                vec!["The offsets are those of the same types packed by a launcher, as in C.".to_owned()];
+            unit.functions.push(Function {
+                remarks,
+                ..Function::new(name, Kind::Kernel, span, params, Backing::Packed)
+            });
+        }
+    }
 }
 
-fn function(signature: &Signature, resolver: &mut Resolver<'_>, target: &Target) -> Function {
-    let value = |(index, (name, span, ty)): (usize, &(Option<String>, Span, syn::Type))| {
-        Value::new(name.clone().unwrap_or_else(|| index.to_string()), *span, resolver.shape(ty))
-    };
-    let params: Vec<Value> =
-        signature.params.iter().take(crate::base::limits::PARAMETERS).enumerate().map(value).collect();
-    let (name, span) = (signature.name.to_string(), span_of(&signature.name));
-    let is_plain =
-        |param: &Value| matches!(param.shape.form, crate::model::shape::Form::Scalar { bits: ..=64, .. });
-    if let Some(param) = params
-        .iter()
-        .find(|param| signature.abi.ends_with("-kernel") && !target.gpu.is_nvidia() && !is_plain(param))
-    {
-        let message = format!(
-            "rustc does not pass `{}` to an AMDGPU kernel as C would: it may split it, realign it or pass a pointer",
-            param.name
-        );
-        let warning = Diagnostic::warning(Code::RustKernelAbi, param.span, message)
-            .with_help("compare with the compiled code object");
-        resolver.diagnostics.push(Diagnostic { function: Some(name.clone()), ..warning });
+fn parameters(
+    function: &program::Function,
+    resolver: &mut Resolver<'_>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Vec<Value> {
+    let program = resolver.program;
+    let context = resolver.function_context(function);
+    let mut params = Vec::new();
+    for input in &function.signature.inputs {
+        let (attributes, name, ty) = match input {
+            syn::FnArg::Receiver(receiver) => (&receiver.attrs, Some("self".to_owned()), &receiver.ty),
+            syn::FnArg::Typed(typed) => (&typed.attrs, pattern_name(&typed.pat), &typed.ty),
+        };
+        if program.config.exists(attributes) == Truth::No {
+            continue;
+        }
+        let mut problems = Vec::new();
+        let shape = resolver.written_shape(ty, &context, &mut problems);
+        diagnostics.extend(problems.iter().map(Problem::diagnostic));
+        let name = name.unwrap_or_else(|| params.len().to_string());
+        params.push(Value::new(name, program.sources.span_of(input), shape));
     }
-    let remarks = vec!["The offsets are those of the same types packed by a launcher, as in C.".to_owned()];
-    Function { remarks, ..Function::new(name, Kind::Kernel, span, params, Backing::Packed) }
+    params
+}
+
+fn pattern_name(pattern: &syn::Pat) -> Option<String> {
+    match pattern {
+        syn::Pat::Ident(variable) => Some(name_of(&variable.ident)),
+        syn::Pat::Paren(inner) => pattern_name(&inner.pat),
+        _ => None,
+    }
+}
+
+fn kernel_abi_warning(params: &[Value], target: &Target) -> Option<Diagnostic> {
+    let is_plain = |param: &&Value| matches!(param.shape.form, Form::Scalar { bits: ..=64, .. });
+    let param = params.iter().find(|param| !is_plain(param)).filter(|_| !target.gpu.is_nvidia())?;
+    let message = format!(
+        "rustc does not pass `{}` to an AMDGPU kernel as C would: it may split it, realign it or pass a pointer",
+        param.name
+    );
+    Some(
+        Diagnostic::warning(Code::RustKernelAbi, param.span, message)
+            .with_help("compare with the compiled code object"),
+    )
+}
+
+/// Each struct and union on its own. Beside functions, what is wrong with one matters only where they take it.
+fn add_records(resolver: &mut Resolver<'_>, unit: &mut Unit) {
+    let program = resolver.program;
+    let has_functions = !unit.functions.is_empty();
+    for (index, data) in program.data.iter().enumerate() {
+        let is_generic = resolver::parameter_names(&data.syntax.generics).next().is_some();
+        if is_generic || program.is_built_in(data.scope) || matches!(data.syntax.data, syn::Data::Enum(_)) {
+            continue;
+        }
+        let span = program.span(&data.syntax.ident);
+        let ty = resolver.types.intern(Type::Data { id: DataId(index), arguments: Vec::new() });
+        let layout = resolver.layout(ty);
+        for problem in layout.problems.iter().filter(|_| !has_functions) {
+            unit.diagnostics.push(problem.clone().or_at(span).diagnostic());
+        }
+        unit.functions.push(Function::record(span, layout.shape.clone()));
+    }
+}
+
+/// Notes each `cfg` of the text that neither the host nor the options decide.
+fn add_switches(program: &Program<'_>, unit: &mut Unit) {
+    for (switch, span) in program.config.take_switches() {
+        let span = program.sources.locate(span);
+        if span != Span::NOWHERE {
+            let note = Diagnostic::note(Code::CfgSwitch, span, format!("`{switch}` is taken as not set"));
+            unit.diagnostics.push(note.with_help(format!("to set it: -D {switch}")));
+            unit.switches.push(switch);
+        }
+    }
+    unit.switches.sort();
 }
