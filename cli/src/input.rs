@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use argscope_core::{File, INPUT_BYTES, Language, Request, is_binary, read_binary};
+use argscope_core::{File, INPUT_BYTES, Language, Request, is_binary, read_binary_with};
 
 use crate::Failure;
 
@@ -49,8 +49,12 @@ pub fn request(path: &Path) -> Result<Request, Failure> {
     let data = bytes(path).map_err(|error| unreadable(path, &error))?;
     let mut request = Request::default();
     if is_binary(&data) {
-        request.text =
-            read_binary(&data).map_err(|message| Failure::Input(format!("{}: {message}", path.display())))?;
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let member = |name: &str| {
+            Some(folder.join(name)).filter(|path| path.is_file()).and_then(|path| bytes(&path).ok())
+        };
+        request.text = read_binary_with(&data, &member)
+            .map_err(|message| Failure::Input(format!("{}: {message}", path.display())))?;
         request.options.lang = Some(Language::Layout);
     } else {
         request.text = decode(&data);

@@ -38,7 +38,7 @@ pub use base::options::{
 };
 pub use base::target::{is_target, targets};
 pub use model::unit::Kind;
-pub use read::binary::{is_binary, read_binary};
+pub use read::binary::{is_binary, read_binary, read_binary_with};
 pub use report::{Field, Function, HiddenArgument, Param, Report, ScalarClass};
 pub use tools::{compare, decode, pack};
 pub use view::{permalink, query, render};

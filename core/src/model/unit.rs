@@ -23,6 +23,8 @@ pub(crate) struct Unit {
     pub missing_headers: Vec<String>,
     /// The macros that nothing defines, and that change a layout or hide a kernel.
     pub switches: Vec<String>,
+    /// The GPU that compiled code is for, if that is not a known one. The target then only stands in for it.
+    pub unknown_gpu: Option<String>,
 }
 
 impl Unit {
@@ -34,6 +36,7 @@ impl Unit {
             files: Vec::new(),
             missing_headers: Vec::new(),
             switches: Vec::new(),
+            unknown_gpu: None,
         }
     }
 }

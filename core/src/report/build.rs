@@ -34,7 +34,7 @@ pub(super) fn fill(report: &mut Report, unit: Unit, target: Target, main_text: &
         }
     }
     let Builder { types, diagnostics, .. } = builder;
-    report.target = target.gpu.name.to_owned();
+    report.target = unit.unknown_gpu.unwrap_or_else(|| target.gpu.name.to_owned());
     report.compiler = target.compiler;
     report.missing_headers = unit.missing_headers;
     report.switches = unit.switches;

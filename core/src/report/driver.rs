@@ -3,10 +3,11 @@
 use crate::abi::rules;
 use crate::base::diagnostics::{Code, Diagnostic, Fallible, Span};
 use crate::base::limits;
-use crate::base::options::{Choice, Compiler, Includes, Language, Request};
+use crate::base::options::{Choice, Compiler, Includes, Language, Options, Request};
 use crate::base::target::Target;
 use crate::model::ir::Types;
 use crate::model::unit::Unit;
+use crate::read::compiled::Compiled;
 use crate::read::{self, Hints};
 use crate::report::resolve;
 use crate::report::{Report, build, marks};
@@ -71,22 +72,41 @@ fn read(request: &Request, includes: Includes<'_>, report: &mut Report) -> Falli
     if let Some(refusal) = refusal(language, text) {
         return Err(Box::new(refusal));
     }
-    let compiled = read::compiled::parse(language, text).transpose()?;
-    let hints = match &compiled {
-        Some(compiled) => compiled.hints(),
-        None if language == Language::Llvm => read::llvm::hints(text),
-        None => Hints::default(),
-    };
-    report.available_targets = compiled.iter().flat_map(|compiled| compiled.targets()).collect();
+    if let Some(compiled) = read::compiled::parse(language, text) {
+        return read_compiled(&compiled?, options, report);
+    }
+    let hints = if language == Language::Llvm { read::llvm::hints(text) } else { Hints::default() };
     let target = resolve::target(options, language, &hints)?;
     let types = Types::new(rules::data_layout(&target));
-    let mut unit = match (compiled, language) {
-        (Some(compiled), _) => compiled.into_unit(&target, types)?,
-        (_, Language::Llvm) => read::llvm::read(text, types, !target.gpu.is_nvidia()),
-        (_, Language::Rust) => read::rust::read(text, &target, options, types),
+    let mut unit = match language {
+        Language::Llvm => read::llvm::read(text, types, !target.gpu.is_nvidia()),
+        #[cfg(feature = "rust")]
+        Language::Rust => read::rust::read(text, &target, options, types),
+        #[cfg(not(feature = "rust"))]
+        Language::Rust => {
+            let message = "this build of argscope-core lacks the `rust` feature, so it cannot read Rust";
+            return Err(Box::new(Diagnostic::error(Code::Unsupported, Span::NOWHERE, message)));
+        }
         _ => read::cxx::read(request, includes, language, &target, types),
     };
     unit.diagnostics.extend(hints.warning);
+    note_if_empty(&mut unit, language);
+    Ok((target, unit))
+}
+
+/// Compiled code names its own GPU, which need not be a known one.
+fn read_compiled(compiled: &Compiled, options: &Options, report: &mut Report) -> Fallible<(Target, Unit)> {
+    report.available_targets = compiled.targets();
+    let selection = compiled.select(options.target.as_deref())?;
+    let options = Options { target: Some(selection.known.to_owned()), ..options.clone() };
+    let target = resolve::target(&options, report.language, &Hints::default())?;
+    let mut unit = compiled.to_unit(&selection, &target, Types::new(rules::data_layout(&target)));
+    unit.unknown_gpu = selection.unknown_name().map(str::to_owned);
+    note_if_empty(&mut unit, report.language);
+    Ok((target, unit))
+}
+
+fn note_if_empty(unit: &mut Unit, language: Language) {
     if unit.functions.is_empty() && unit.diagnostics.is_empty() {
         let message =
             format!("no kernel, device function or struct was found, reading this as {}", language.label());
@@ -98,5 +118,4 @@ fn read(request: &Request, includes: Includes<'_>, report: &mut Report) -> Falli
             note
         });
     }
-    Ok((target, unit))
 }

@@ -1,12 +1,16 @@
-//! The `.entry` and `.func` headers of PTX text.
+//! The `.entry` and `.func` headers of PTX text (PTX ISA, "Kernel and Function Directives").
+//!
+//! It gives an image for each module, since a dump of a fatbin holds one after another. Bodies are passed over.
+//! A header that cannot be read gets a diagnostic, and costs no other.
 
 use logos::Logos;
 
-use super::{Argument, Compiled, Image, Routine};
+use super::{Argument, Compiled, Format, Image, Routine, parse_integer};
 use crate::base::diagnostics::{Code, Fallible, Span, excerpt, fail};
 use crate::base::limits;
-use crate::base::units::Align;
+use crate::base::units::{Align, Size};
 
+/// Any other character comes out of the lexer as an error, which serves as its token.
 #[derive(Logos, Clone, Copy)]
 #[logos(skip r"[\s\u{feff}\u{200b}]+")]
 #[logos(skip(r"//[^\n]*", allow_greedy = true))]
@@ -15,36 +19,37 @@ enum Token {
     #[regex(r"\.?[a-zA-Z0-9_$%]+(::[a-z]+)?")]
     Word,
     #[regex(r#""[^"\n]*""#)]
-    Text,
+    String,
 }
 
-struct Reader<'a> {
+struct Parser<'a> {
     lexer: logos::Lexer<'a, Token>,
+    /// Empty at the end.
     next: &'a str,
-    span: Span,
-    last: Span,
+    next_span: Span,
+    previous_span: Span,
 }
 
 pub(crate) fn parse(text: &str) -> Compiled {
-    let mut reader =
-        Reader { lexer: Token::lexer(text), next: "", span: Span::default(), last: Span::default() };
+    let mut parser = Parser {
+        lexer: Token::lexer(text),
+        next: "",
+        next_span: Span::default(),
+        previous_span: Span::default(),
+    };
     let mut compiled = Compiled::default();
-    let mut image = Image { is_ptx: true, ..Image::default() };
-    reader.take();
-    while !reader.next.is_empty() {
-        match reader.take() {
-            // A dump of a fatbin holds one module after another.
+    let mut image = Image { gpu: None, format: Format::Ptx, routines: Vec::new() };
+    parser.advance();
+    while !parser.next.is_empty() {
+        match parser.advance() {
             ".target" => {
-                let next = Image {
-                    gpu: reader.take().replace("compute_", "sm_"),
-                    is_ptx: true,
-                    routines: Vec::new(),
-                };
-                compiled.images.extend(
-                    Some(std::mem::replace(&mut image, next)).filter(|done| !done.routines.is_empty()),
-                );
+                let next = Image { gpu: parser.target(), format: Format::Ptx, routines: Vec::new() };
+                let finished = std::mem::replace(&mut image, next);
+                if !finished.routines.is_empty() {
+                    compiled.images.push(finished);
+                }
             }
-            keyword @ (".entry" | ".func") => match reader.routine(keyword == ".func") {
+            keyword @ (".entry" | ".func") => match parser.routine(keyword == ".func") {
                 Ok(routine) => image.routines.push(routine),
                 Err(error) => compiled.diagnostics.push(*error),
             },
@@ -55,15 +60,31 @@ pub(crate) fn parse(text: &str) -> Compiled {
     compiled
 }
 
-impl<'a> Reader<'a> {
-    fn take(&mut self) -> &'a str {
-        let is_more = self.lexer.next().is_some();
-        self.last = std::mem::replace(&mut self.span, Span::new(self.lexer.span()));
-        std::mem::replace(&mut self.next, if is_more { self.lexer.slice() } else { "" })
+/// The directives between `.param` and the name.
+struct ParameterType<'a> {
+    /// Without its dot, or `pointer`.
+    kind: &'a str,
+    /// Of one element of an array.
+    size: Size,
+    align: Align,
+}
+
+impl<'a> Parser<'a> {
+    /// Returns the token that it passes.
+    fn advance(&mut self) -> &'a str {
+        let passed = self.next;
+        self.next = if self.lexer.next().is_some() { self.lexer.slice() } else { "" };
+        self.previous_span = self.next_span;
+        self.next_span = Span::new(self.lexer.span());
+        passed
     }
 
     fn eat(&mut self, text: &str) -> bool {
-        self.next == text && self.take() == text
+        let is_next = self.next == text;
+        if is_next {
+            self.advance();
+        }
+        is_next
     }
 
     fn unexpected<T>(&self, wanted: &str) -> Fallible<T> {
@@ -72,111 +93,144 @@ impl<'a> Reader<'a> {
         } else {
             format!("`{}`", excerpt(self.next))
         };
-        fail(Code::Syntax, self.span, format!("expected {wanted}, found {found}"))
+        fail(Code::Syntax, self.next_span, format!("expected {wanted}, found {found}"))
     }
 
     fn name(&mut self) -> Fallible<&'a str> {
-        let is_name = self.next.starts_with(|c: char| c.is_ascii_alphabetic() || "_$%".contains(c));
-        if is_name { Ok(self.take()) } else { self.unexpected("a name") }
+        let is_name =
+            self.next.starts_with(|first: char| first.is_ascii_alphabetic() || "_$%".contains(first));
+        if is_name { Ok(self.advance()) } else { self.unexpected("a name") }
     }
 
     fn number(&mut self) -> Fallible<u64> {
-        let parsed = self
-            .next
-            .strip_prefix("0x")
-            .map_or_else(|| self.next.parse(), |digits| u64::from_str_radix(digits, 16));
-        let number = parsed.or_else(|_| self.unexpected("a number"))?;
-        self.take();
+        let Some(number) = parse_integer(self.next.strip_suffix('U').unwrap_or(self.next)) else {
+            return self.unexpected("a number");
+        };
+        self.advance();
         Ok(number)
+    }
+
+    /// The GPU in a list such as `sm_90, debug`.
+    fn target(&mut self) -> Option<String> {
+        let mut gpu = None;
+        loop {
+            let word = self.advance();
+            if word.starts_with("sm_") || word.starts_with("compute_") {
+                gpu = Some(word.replace("compute_", "sm_"));
+            }
+            if !self.eat(",") {
+                return gpu;
+            }
+        }
     }
 
     fn routine(&mut self, is_device: bool) -> Fallible<Routine> {
         if self.eat(".attribute") {
-            while !matches!(self.take(), ")" | "") {}
+            // `.attribute(.unified(0xAB, 0xCD))`
+            while !matches!(self.advance(), ")" | "") {}
             self.eat(")");
         }
-        let result = self.list()?.into_iter().next();
-        let (symbol, span) = (self.name()?.to_owned(), self.last);
-        Ok(Routine { symbol, span, is_device, arguments: self.list()?, result, ..Routine::default() })
+        let result = self.parameter_list()?.into_iter().next();
+        let symbol = self.name()?.to_owned();
+        let span = self.previous_span;
+        Ok(Routine {
+            symbol,
+            span,
+            is_device,
+            arguments: self.parameter_list()?,
+            result,
+            ..Routine::default()
+        })
     }
 
-    fn list(&mut self) -> Fallible<Vec<Argument>> {
+    fn parameter_list(&mut self) -> Fallible<Vec<Argument>> {
         let mut arguments = Vec::new();
-        if self.eat("(") {
-            while !self.eat(")") {
-                if !arguments.is_empty() && !self.eat(",") {
-                    return self.unexpected("`,` or `)`");
-                }
-                if arguments.len() >= limits::PARAMETERS {
-                    return fail(
-                        Code::Limit,
-                        self.span,
-                        limits::exceeded("the number of parameters", limits::PARAMETERS),
-                    );
-                }
-                arguments.push(self.argument()?);
+        if !self.eat("(") {
+            return Ok(arguments);
+        }
+        while !self.eat(")") {
+            if !arguments.is_empty() && !self.eat(",") {
+                return self.unexpected("`,` or `)`");
             }
+            if arguments.len() >= limits::PARAMETERS {
+                let message = limits::exceeded("the number of parameters", limits::PARAMETERS);
+                return fail(Code::Limit, self.next_span, message);
+            }
+            arguments.push(self.parameter()?);
         }
         Ok(arguments)
     }
 
-    fn argument(&mut self) -> Fallible<Argument> {
-        let start = self.span;
+    fn parameter(&mut self) -> Fallible<Argument> {
+        let start = self.next_span;
         if !self.eat(".param") && !self.eat(".reg") {
             return self.unexpected("`.param`");
         }
-        let (mut kind, mut width, mut lanes, mut align) = ("", None, 1, None);
-        while self.next.starts_with('.') {
-            match self.take() {
-                // After `.ptr` it is the pointee's.
-                ".align" if kind == "pointer" => _ = self.number()?,
-                ".align" => {
-                    align = Some(Align::new(self.number()?).map_or_else(
-                        || fail(Code::Syntax, self.last, "an alignment is a power of two"),
-                        Ok,
-                    )?)
-                }
-                ".ptr" => kind = "pointer",
-                ".v2" => lanes = 2,
-                ".v4" => lanes = 4,
-                _ if kind == "pointer" => {}
-                word => {
-                    let bytes = type_size(word).map_or_else(
-                        || {
-                            fail(
-                                Code::Syntax,
-                                self.last,
-                                format!("`{}` is not a type that ptxas accepts here", excerpt(word)),
-                            )
-                        },
-                        Ok,
-                    )?;
-                    (kind, width) = (&word[1..], Some(bytes));
-                }
-            }
-        }
-        let Some(element) = width.map(|width| width * lanes) else { return self.unexpected("a type") };
+        let ParameterType { mut kind, mut size, align } = self.parameter_type()?;
         let name = self.name()?;
-        let mut size = element;
         while self.eat("[") {
-            (kind, size) = ("", size.saturating_mul(if self.next == "]" { 0 } else { self.number()? }));
+            kind = "";
+            size = size * if self.next == "]" { 0 } else { self.number()? };
             if !self.eat("]") {
                 return self.unexpected("`]`");
             }
         }
-        if size > limits::OBJECT_BYTES {
-            return fail(Code::Limit, self.last, limits::too_large());
+        if size.bytes() > limits::OBJECT_BYTES {
+            return fail(Code::Limit, self.previous_span, limits::too_large());
         }
-        // A compiler's own names say no more than the position does.
-        let name = Some(name.to_owned())
-            .filter(|name| !name.contains("_param_") && !name.starts_with("func_retval"));
-        let align = Some(align.map_or(element, |align| align.bytes().max(element)));
-        Ok(Argument { name, span: start.to(self.last), offset: None, size, align, kind: kind.to_owned() })
+        // A compiler's names say no more than the position does.
+        let is_generated = name.contains("_param_") || name.starts_with("func_retval");
+        Ok(Argument {
+            name: (!is_generated).then(|| name.to_owned()),
+            span: start.to(self.previous_span),
+            offset: None,
+            size,
+            align: Some(align),
+            kind: kind.to_owned(),
+        })
+    }
+
+    fn parameter_type(&mut self) -> Fallible<ParameterType<'a>> {
+        let mut scalar = None;
+        let mut lanes = 1;
+        let mut stated_align = Align::ONE;
+        let mut is_pointer = false;
+        while self.next.starts_with('.') {
+            match self.advance() {
+                ".ptr" => is_pointer = true,
+                // What follows `.ptr` describes the pointee.
+                ".align" if is_pointer => _ = self.number()?,
+                _ if is_pointer => {}
+                ".align" => match Align::new(self.number()?) {
+                    Some(align) => stated_align = align,
+                    None => return fail(Code::Syntax, self.previous_span, "an alignment is a power of two"),
+                },
+                ".v2" => lanes = 2,
+                ".v4" => lanes = 4,
+                // Measured with ptxas 12.9: a reference takes no bytes, yet aligns what follows it to 4.
+                word @ (".texref" | ".samplerref" | ".surfref") => {
+                    return Ok(ParameterType { kind: &word[1..], size: Size::ZERO, align: Align::DWORD });
+                }
+                word => match scalar_bytes(&word[1..]) {
+                    Some(bytes) => scalar = Some((&word[1..], bytes)),
+                    None => {
+                        let message = format!("`{}` is not a type that ptxas accepts here", excerpt(word));
+                        return fail(Code::Syntax, self.previous_span, message);
+                    }
+                },
+            }
+        }
+        let Some((name, bytes)) = scalar else { return self.unexpected("a type") };
+        Ok(ParameterType {
+            kind: if is_pointer { "pointer" } else { name },
+            size: Size::from_bytes(bytes * lanes),
+            align: stated_align.max(Align::covering(bytes * lanes)),
+        })
     }
 }
 
-fn type_size(word: &str) -> Option<u64> {
-    match word.trim_start_matches('.') {
+fn scalar_bytes(name: &str) -> Option<u64> {
+    match name {
         "b8" | "u8" | "s8" | "pred" => Some(1),
         "b16" | "u16" | "s16" | "f16" | "bf16" => Some(2),
         "b32" | "u32" | "s32" | "f32" | "f16x2" | "bf16x2" => Some(4),

@@ -1,0 +1,61 @@
+//! What every kind of compiled input is read to.
+
+use crate::base::diagnostics::{Diagnostic, Span};
+use crate::base::units::{Align, Size};
+
+/// The code of one input, for one or more GPUs.
+#[derive(Default)]
+pub(crate) struct Compiled {
+    pub images: Vec<Image>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// One module, for one GPU.
+pub(crate) struct Image {
+    /// As the input names it, if it does. It need not be one that is known.
+    pub gpu: Option<String>,
+    pub format: Format,
+    pub routines: Vec<Routine>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Format {
+    /// It states offsets, and no alignments.
+    MachineCode,
+    /// It states alignments and no offsets, and is compiled for the GPU that it meets.
+    Ptx,
+}
+
+#[derive(Default)]
+pub(crate) struct Routine {
+    pub symbol: String,
+    pub span: Span,
+    pub is_device: bool,
+    /// Of the whole argument block.
+    pub size: Option<Size>,
+    pub align: Option<Align>,
+    pub arguments: Vec<Argument>,
+    pub result: Option<Argument>,
+}
+
+#[derive(Default)]
+pub(crate) struct Argument {
+    pub name: Option<String>,
+    pub span: Span,
+    pub offset: Option<Size>,
+    pub size: Size,
+    pub align: Option<Align>,
+    /// The input's own word: a PTX type such as `f32`, an AMD value kind, or `pointer`. Empty for plain bytes.
+    pub kind: String,
+}
+
+impl Argument {
+    /// PTX's references to textures, samplers and surfaces are bound by the driver, outside the block.
+    pub fn is_reference(&self) -> bool {
+        matches!(self.kind.as_str(), "texref" | "samplerref" | "surfref")
+    }
+
+    pub fn is_hidden(&self) -> bool {
+        self.kind.starts_with("hidden_")
+    }
+}

@@ -1,0 +1,131 @@
+//! Turns the chosen routines into functions. Stated offsets are kept, and PTX is placed.
+
+use std::sync::Arc;
+
+use super::select::{Chosen, Selection};
+use super::{Argument, Compiled, Format, Routine};
+use crate::abi::nvptx::bank;
+use crate::abi::placement;
+use crate::base::diagnostics::{Code, Diagnostic};
+use crate::base::target::{Gpu, Target};
+use crate::base::units::{Align, Size};
+use crate::model::ir::{Float, Types};
+use crate::model::shape::{Class, Extent, Form, Shape};
+use crate::model::unit::{Backing, Function, Kind, Placement, Unit, Value};
+use crate::read::demangle;
+
+impl Compiled {
+    pub fn to_unit(&self, selection: &Selection, target: &Target, types: Types) -> Unit {
+        let mut unit = Unit::new(types);
+        let (chosen, note) = self.choose(selection);
+        unit.diagnostics.extend(self.diagnostics.iter().cloned().chain(note));
+        for Chosen { image, routine, runs } in chosen {
+            let built_for = image.gpu.as_deref().unwrap_or("another GPU");
+            let placement = if image.format == Format::Ptx && !routine.is_device {
+                let gpu = if runs { selection.unknown_name().unwrap_or(target.gpu.name) } else { built_for };
+                place(routine, gpu, target, &mut unit.diagnostics)
+            } else {
+                stated_placement(routine, image.format)
+            };
+            let mut function = function(routine, placement);
+            if !runs {
+                function
+                    .remarks
+                    .push(format!("This kernel is built only for {built_for}, and is shown for that."));
+            }
+            unit.functions.push(function);
+        }
+        unit
+    }
+}
+
+fn stated_placement(routine: &Routine, format: Format) -> Placement {
+    let (hidden, explicit): (Vec<_>, Vec<_>) =
+        routine.arguments.iter().partition(|argument| argument.is_hidden());
+    let describe =
+        |argument: &Argument| Some((argument.kind.clone(), argument.offset?.bytes(), argument.size.bytes()));
+    Placement {
+        offsets: explicit.iter().map(|argument| argument.offset.map(Size::bytes)).collect(),
+        size: routine.size.map(Size::bytes),
+        align: routine.align.map(Align::bytes),
+        hidden: hidden.into_iter().filter_map(describe).collect(),
+        lacks_alignments: format == Format::MachineCode,
+    }
+}
+
+/// Places a PTX kernel as ptxas does for `gpu`.
+fn place(routine: &Routine, gpu: &str, target: &Target, diagnostics: &mut Vec<Diagnostic>) -> Placement {
+    let extent = |argument: &Argument| Some(Extent { size: argument.size, align: argument.align? });
+    let mut extents: Vec<Option<Extent>> = routine.arguments.iter().map(extent).collect();
+    let lacks_alignments = extents.contains(&None);
+    let known_gpu = Gpu::named(gpu);
+    match known_gpu {
+        Some(gpu) => {
+            let sizes: Vec<_> =
+                extents.iter().flatten().map(|extent| (extent.size.bytes(), extent.align)).collect();
+            let found = bank::check_size(gpu.sm(), false, &sizes, routine.span);
+            diagnostics.extend(found.map(|found| found.concerning(&routine.symbol)));
+        }
+        // Every known bank starts at a multiple of 16. Beyond that, an offset depends on where it starts.
+        None => {
+            let is_over_aligned =
+                |extent: &Option<Extent>| extent.is_some_and(|extent| extent.align > Align::SIXTEEN);
+            if let Some(first) = extents.iter().position(is_over_aligned) {
+                extents[first] = None;
+                let message =
+                    format!("{gpu} is not a known GPU, and where this parameter goes depends on the GPU");
+                let warning =
+                    Diagnostic::warning(Code::UnknownTarget, routine.arguments[first].span, message);
+                diagnostics.push(
+                    warning.with_help("give its cubin, or name a later GPU").concerning(&routine.symbol),
+                );
+            }
+        }
+    }
+    let mut placement =
+        placement::pack(&Target { gpu: known_gpu.unwrap_or(target.gpu), ..*target }, &extents);
+    for (offset, argument) in placement.offsets.iter_mut().zip(&routine.arguments) {
+        if argument.is_reference() {
+            *offset = None;
+        }
+    }
+    Placement { lacks_alignments, ..placement }
+}
+
+fn function(routine: &Routine, placement: Placement) -> Function {
+    let explicit = routine.arguments.iter().filter(|argument| !argument.is_hidden());
+    let params = explicit.enumerate().map(|(index, argument)| value(argument, index.to_string())).collect();
+    let kind = if routine.is_device { Kind::Device } else { Kind::Kernel };
+    Function {
+        result: routine.result.as_ref().map(|result| value(result, "result".to_owned())),
+        demangled: demangle(&routine.symbol),
+        ..Function::new(&routine.symbol, kind, routine.span, params, Backing::Placed(placement))
+    }
+}
+
+fn value(argument: &Argument, default_name: String) -> Value {
+    let mut value = Value::new(argument.name.clone().unwrap_or(default_name), argument.span, shape(argument));
+    if argument.is_reference() {
+        value.passing = Some("The driver binds it, so it has no place among the parameters.".to_owned());
+    }
+    value
+}
+
+fn shape(argument: &Argument) -> Arc<Shape> {
+    let kind = argument.kind.as_str();
+    let class = match (kind, argument.size.bytes()) {
+        ("f32", 4) => Some(Class::Float(Float::Single)),
+        ("f64", 8) => Some(Class::Float(Float::Double)),
+        ("u8" | "u16" | "u32" | "u64", ..=8) => Some(Class::Unsigned),
+        ("s8" | "s16" | "s32" | "s64", ..=8) => Some(Class::Signed),
+        ("pointer" | "global_buffer" | "dynamic_shared_pointer", ..=8) => Some(Class::Pointer),
+        (_, 1 | 2 | 4 | 8) => Some(Class::Bits),
+        _ => None,
+    };
+    let form =
+        class.map_or(Form::Opaque, |class| Form::Scalar { class, bits: argument.size.to_bits().count() });
+    let name =
+        if matches!(kind, "" | "by_value") { format!("b8[{}]", argument.size) } else { kind.to_owned() };
+    // Where the alignment is not stated, the placement says so, and none is reported.
+    Shape::new(name, Some(Extent { size: argument.size, align: argument.align.unwrap_or(Align::ONE) }), form)
+}
