@@ -77,6 +77,18 @@ choices! {
     }
 }
 
+impl Language {
+    /// Whether the C and C++ reader reads it.
+    pub(crate) fn is_c_family(self) -> bool {
+        matches!(self, Self::Cuda | Self::Hip | Self::OpenCl | Self::C | Self::Cxx)
+    }
+
+    /// Whether it is a compiler's output, in which the layouts are already decided.
+    pub(crate) fn is_compiled(self) -> bool {
+        matches!(self, Self::Ptx | Self::Metadata | Self::Layout)
+    }
+}
+
 choices! {
     /// The LLVM release whose back ends are modelled.
     #[derive(Default)]

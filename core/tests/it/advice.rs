@@ -65,3 +65,49 @@ fn sizes_that_depend_on_the_host_or_the_vendor() {
     assert!(has(&report("__global__ void k(double4 v) {}", ""), "vendor-dependent"));
     assert_eq!(report("__global__ void k(int64_t n, long long m, float4 v) {}", "").diagnostics, []);
 }
+
+/// The text after a note's edits, or `None` if it offers none.
+fn applied(text: &str, code: &str) -> Option<String> {
+    let report = report(text, "--lang cuda");
+    let edits: Vec<_> = only(&report, code).edits().collect();
+    edits.first()?;
+    let mut edited = text.to_owned();
+    for (range, replacement) in edits.into_iter().rev() {
+        edited.replace_range(range, replacement);
+    }
+    Some(edited)
+}
+
+#[test]
+fn comments_move_with_their_members() {
+    let text = "struct S {\r\n  char a; // first\r\n  double d;\r\n  char b; // last\r\n};\r\n__global__ void k(S s) { if (s.a) { s.b = 1; } }";
+    let expected = "struct S {\r\n  double d;\r\n  char a; // first\r\n  char b; // last\r\n};\r\n__global__ void k(S s) { if (s.a) { s.b = 1; } }";
+    assert_eq!(applied(text, "member-order").as_deref(), Some(expected));
+}
+
+#[test]
+fn no_edit_is_offered_that_could_change_the_meaning() {
+    let structs = [
+        "struct S { char a;\n#ifndef NARROW\ndouble d;\n#endif\nchar b; };",
+        "struct S { char a; private: double d; char b; };",
+        "struct S {\n// the tag\nchar a; double d; char b; };",
+        "struct S { char a; /* tag */ double d; char b; };",
+        "struct S { char a; double d; char b; }; S s = { 1, 2, 3 };",
+        "struct S { char a; double d; char b; }; S make() { return { 1, 2, 3 }; }",
+        "struct S { char a; double d; char b; }; void use(S); void f() { use({ 1, 2, 3 }); }",
+        "struct S { char a; double d; char b; }; void f() { struct S s{ 1, 2, 3 }; }",
+        "struct S { char a; double d; char b; }; void f(S s) { auto [x, y, z] = s; }",
+    ];
+    for definition in structs {
+        let text = format!("{definition}\n__global__ void k(S s) {{}}");
+        assert_eq!(applied(&text, "member-order"), None, "{definition}");
+    }
+    let kernels = [
+        "__global__ void k(int a, int *p, int b, int *q = nullptr) {}",
+        "__global__ void k(int a, // rows\nint *p, int b, int *q) {}",
+        "__global__ void k(int a, int *p, int b, int *q) {}\nvoid run(int *p) { k<<<1, 1>>>(1, p, 2, p); }",
+    ];
+    for text in kernels {
+        assert_eq!(applied(text, "parameter-order"), None, "{text}");
+    }
+}

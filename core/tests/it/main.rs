@@ -5,6 +5,7 @@ mod compare;
 mod decode;
 mod limits;
 mod llvm;
+mod pack;
 mod permalinks;
 mod properties;
 mod recorded;

@@ -128,6 +128,10 @@ impl Diagnostic {
         Self { remedy: Some(remedy), ..self }
     }
 
+    pub(crate) fn with_edits(self, edits: Vec<Edit>) -> Self {
+        Self { edits, ..self }
+    }
+
     /// Says which function it concerns.
     pub(crate) fn concerning(self, function: &str) -> Self {
         Self { function: Some(function.to_owned()), ..self }

@@ -9,14 +9,14 @@
 mod builtins;
 mod expression;
 mod host_view;
-mod lexer;
+pub(crate) mod lexer;
 mod old_preprocess;
 mod old_token;
 mod parse;
 mod preprocess;
 mod problems;
 mod syntax;
-mod token;
+pub(crate) mod token;
 
 use bumpalo::Bump;
 use rustc_hash::FxHashSet;

@@ -1,80 +1,115 @@
-//! An alignment that lets NVPTX merge a parameter's loads.
+//! An alignment that lets NVPTX merge a parameter's loads, and that leaves its size alone.
 
 use rustc_hash::FxHashSet;
 
-use super::{Adviser, Edits};
-use crate::abi::plan::{Limit, Slot, Why};
-use crate::base::diagnostics::{Code, Diagnostic, Span};
+use super::Trials;
+use super::edits::Editor;
+use crate::abi::plan::{Limit, Lowering, Slot, Why};
+use crate::base::diagnostics::{Code, Diagnostic, Edit, Span};
 use crate::base::options::Language;
-use crate::model::ir::{Origin, Passing};
-use crate::model::shape::Form;
-use crate::report::Function;
+use crate::base::units::Align;
+use crate::model::ir::{self, Origin, Passing};
+use crate::model::shape::Shape;
+use crate::report::{Function, Report};
 
 /// Fewer saved loads are not worth changing a type for.
 const WORTHWHILE: u64 = 3;
 
-/// The slot that carries a parameter whole.
-fn slot(function: &Function, index: usize) -> Option<&Slot> {
-    function
-        .lowered
-        .as_ref()?
-        .lowering
-        .slots
-        .get(index)
-        .filter(|slot| slot.origin == Origin::Param { index, offset: 0 })
-}
-
-impl Adviser<'_> {
-    pub(super) fn alignment(&mut self) {
-        let functions = self.report.functions.iter().enumerate();
-        let params =
-            functions.flat_map(|(at, function)| (0..function.params.len()).map(move |index| (at, index)));
-        let propose =
-            |(at, index): (usize, usize)| Some((at, index, self.raise(&self.report.functions[at], index)?));
-        let mut seen = FxHashSet::default();
-        let proposals: Vec<_> =
-            params.filter_map(propose).filter(|(_, _, (_, edits))| seen.insert(edits[0].0)).collect();
-        let Some(changed) = self.trial(proposals.iter().map(|(_, _, (_, edits))| edits)) else { return };
-        for (at, index, (align, edits)) in proposals {
-            let (function, loads) = (&self.report.functions[at], |function| {
-                slot(function, index).map(|slot| slot.callee.count())
-            });
-            if let Some((before, after)) = loads(function)
-                .zip(loads(&changed.functions[at]))
-                .filter(|(before, after)| after + WORTHWHILE <= *before)
-            {
-                let param = &function.params[index];
-                let message = format!(
-                    "`{}` takes {before} loads, and would take {after} if it were aligned to {align}",
-                    param.name
-                );
-                self.add(Some(function), Diagnostic::note(Code::RaiseAlignment, param.span, message), edits);
+/// A struct that several functions take is advised on once.
+pub(super) fn notes(report: &Report, trials: &Trials<'_>, editor: &Editor<'_>) -> Vec<Diagnostic> {
+    let mut advised = FxHashSet::default();
+    let mut notes = Vec::new();
+    for function in &report.functions {
+        for index in 0..function.params.len() {
+            let Some(raised) = raise(report.language, function, index) else { continue };
+            if advised.insert(raised.edit.span) {
+                notes.extend(measure(function, index, raised, trials, editor));
             }
         }
     }
+    notes
+}
 
-    /// The widest alignment that leaves the size alone, and the edit that asks for it.
-    fn raise(&self, function: &Function, index: usize) -> Option<(u64, Edits)> {
-        let (slot, param) = (slot(function, index)?, &function.params[index]);
-        let align = [16, 8]
-            .into_iter()
-            .find(|&align| slot.size.is_multiple_of(align) && slot.align.bytes() < align)?;
-        let is_held_back = |why| matches!(why, Why::Group { limit: Limit::ParamAlign { .. }, .. });
-        slot.callee.distinct().iter().find(|load| is_held_back(load.why))?;
-        let (after, text) = match (self.report.language, &param.shape.form) {
-            (Language::Llvm, _) => {
-                let own = function.lowered.as_ref()?.signature.params.get(index)?;
-                (
-                    own.type_span.filter(|_| own.passing == Passing::Direct && own.stack_align.is_none())?,
-                    format!(" alignstack({align})"),
-                )
-            }
-            (Language::OpenCl, Form::Record { .. }) => {
-                (param.shape.keyword?, format!(" __attribute__((aligned({align})))"))
-            }
-            (_, Form::Record { .. }) => (param.shape.keyword?, format!(" alignas({align})")),
-            _ => return None,
-        };
-        (after.is_in_main_file()).then(|| (align, vec![(Span { start: after.end, ..after }, text)]))
+/// A parameter with a larger alignment.
+struct Raised {
+    align: Align,
+    /// Asks for it in the text.
+    edit: Edit,
+    /// What the compiler would make of that text.
+    param: ir::Param,
+}
+
+/// The slot that carries a parameter whole.
+fn slot_of(lowering: &Lowering, index: usize) -> Option<&Slot> {
+    lowering.slots.get(index).filter(|slot| slot.origin == Origin::Param { index, offset: 0 })
+}
+
+/// None unless it is the parameter's alignment that keeps some of its loads apart.
+fn raise(language: Language, function: &Function, index: usize) -> Option<Raised> {
+    let lowered = function.lowered.as_deref()?;
+    let slot = slot_of(&lowered.lowering, index)?;
+    let is_worth_trying = |align: &Align| slot.size.is_multiple_of(align.bytes()) && slot.align < *align;
+    let align = [Align::SIXTEEN, Align::EIGHT].into_iter().find(is_worth_trying)?;
+    let is_held_back = |why| matches!(why, Why::Group { limit: Limit::ParamAlign { .. }, .. });
+    if !slot.callee.distinct().iter().any(|load| is_held_back(load.why)) {
+        return None;
     }
+    let param = lowered.signature.params.get(index)?;
+    if language == Language::Llvm {
+        raise_in_ir(param, align)
+    } else {
+        raise_in_source(language, &function.params[index].shape, param, align)
+    }
+}
+
+fn raise_in_ir(param: &ir::Param, align: Align) -> Option<Raised> {
+    if param.passing != Passing::Direct || param.stack_align.is_some() {
+        return None;
+    }
+    let edit = insert_after(param.type_span?, format!(" alignstack({})", align.bytes()))?;
+    Some(Raised { align, edit, param: ir::Param { stack_align: Some(align), ..param.clone() } })
+}
+
+fn raise_in_source(language: Language, shape: &Shape, param: &ir::Param, align: Align) -> Option<Raised> {
+    param.in_memory()?;
+    let attribute = match language {
+        // C has `alignas` for members and variables only.
+        Language::OpenCl | Language::C => format!(" __attribute__((aligned({})))", align.bytes()),
+        _ => format!(" alignas({})", align.bytes()),
+    };
+    let edit = insert_after(shape.keyword?, attribute)?;
+    Some(Raised { align, edit, param: ir::Param { align: Some(align), ..param.clone() } })
+}
+
+fn insert_after(span: Span, replacement: String) -> Option<Edit> {
+    span.is_in_main_file().then_some(Edit { span: Span { start: span.end, ..span }, replacement })
+}
+
+fn measure(
+    function: &Function,
+    index: usize,
+    raised: Raised,
+    trials: &Trials<'_>,
+    editor: &Editor<'_>,
+) -> Option<Diagnostic> {
+    let lowered = function.lowered.as_deref()?;
+    let mut signature = lowered.signature.clone();
+    signature.params[index] = raised.param;
+    let loads = slot_of(&lowered.lowering, index)?.callee.count();
+    let new_loads = slot_of(&trials.lower(signature), index)?.callee.count();
+    if new_loads + WORTHWHILE > loads {
+        return None;
+    }
+    let param = &function.params[index];
+    let message = format!(
+        "`{}` takes {loads} loads, and would take {new_loads} if it were aligned to {}",
+        param.name,
+        raised.align.bytes()
+    );
+    let edits = editor.add_alignment(&param.shape, raised.edit);
+    Some(
+        Diagnostic::note(Code::RaiseAlignment, param.span, message)
+            .with_edits(edits)
+            .concerning(&function.name),
+    )
 }

@@ -1,114 +1,58 @@
-//! Advice, as notes. Each saving is measured: the changed text is analysed, and silence follows if it gains
-//! nothing. All changes of one kind are tried in one analysis.
+//! Advice, as notes: changes that would save bytes or loads, and types that differ between toolchains.
+//!
+//! It works from a finished report. Each saving is measured, by placing the changed values or lowering the
+//! changed signature, and there is no note where nothing is gained. Only `portability` reads the text again,
+//! since another host or vendor preprocesses it differently.
 
 mod alignment;
+mod edits;
 mod order;
 mod portability;
+mod vector_memory;
 
-use crate::base::diagnostics::{Code, Diagnostic, Span};
-use crate::base::options::{Includes, Language, Options, Request};
-use crate::base::sort;
-use crate::base::units::plural;
-use crate::report::driver;
-use crate::report::{Function, Report};
+use std::cell::{OnceCell, RefCell};
 
-/// Larger input gets only the advice that needs no second analysis.
-const LONGEST_TRIED: usize = 256 << 10;
-const MOST_FUNCTIONS_TRIED: usize = 200;
+use crate::abi;
+use crate::abi::plan::Lowering;
+use crate::base::diagnostics::Diagnostic;
+use crate::base::options::{Includes, Request};
+use crate::base::target::Target;
+use crate::model::ir::{Signature, Types};
+use crate::report::Report;
+use edits::Editor;
 
-type Edits = Vec<(Span, String)>;
-
-struct Adviser<'a> {
-    request: &'a Request,
-    includes: Includes<'a>,
-    report: &'a Report,
-    has_bodies: bool,
-    notes: Vec<Diagnostic>,
-}
+/// A larger report is a whole program, not something that is being tuned, so it gets only `vector_memory`.
+const MOST_FUNCTIONS: usize = 200;
 
 pub(crate) fn notes(request: &Request, includes: Includes<'_>, report: &Report) -> Vec<Diagnostic> {
-    let has_bodies = report.language == Language::Llvm && request.text.contains("define ");
-    let mut adviser = Adviser { request, includes, report, has_bodies, notes: Vec::new() };
-    report.functions.iter().for_each(|function| adviser.vector_memory(function));
-    let length = request.text.len() + report.files.iter().map(|file| file.text.len()).sum::<usize>();
-    if length <= LONGEST_TRIED
-        && report.functions.len() <= MOST_FUNCTIONS_TRIED
-        && !matches!(report.language, Language::Ptx | Language::Metadata | Language::Layout)
-    {
-        adviser.member_order();
-        adviser.parameter_order();
-        adviser.preload_order();
-        adviser.alignment();
-        adviser.portability();
+    let mut notes: Vec<Diagnostic> = report.functions.iter().flat_map(vector_memory::notes).collect();
+    let Some(context) = report.context.as_deref() else { return notes };
+    if report.functions.len() > MOST_FUNCTIONS || report.language.is_compiled() {
+        return notes;
     }
-    adviser.notes
+    let editor = Editor::new(request, report);
+    let trials = Trials { target: &context.target, types: &context.types, scratch_types: OnceCell::new() };
+    notes.extend(order::members(report, &editor));
+    for function in &report.functions {
+        notes.extend(order::parameters(function, &context.target, &editor));
+        notes.extend(order::for_preloading(function, &trials, &editor));
+    }
+    notes.extend(alignment::notes(report, &trials, &editor));
+    notes.extend(portability::notes(request, includes, report));
+    notes
 }
 
-impl Adviser<'_> {
-    /// The report with all of these edits made. None if there are none, or they change what there is.
-    fn trial<'e>(&self, edits: impl Iterator<Item = &'e Edits>) -> Option<Report> {
-        let mut edits: Vec<_> = edits.flatten().collect();
-        sort::by_key(&mut edits, |(span, _)| [span.start.into()]);
-        edits.first()?;
-        let (mut text, mut done) = (String::new(), 0);
-        for (span, replacement) in edits {
-            if let Some(kept) = self.request.text.get(done..span.start as usize) {
-                text.extend([kept, replacement]);
-                done = span.end as usize;
-            }
-        }
-        text += self.request.text.get(done..)?;
-        self.rerun(text, |_| {})
-    }
+/// Lowers signatures that the user did not write, with the report's toolchain.
+struct Trials<'a> {
+    target: &'a Target,
+    types: &'a Types,
+    /// Lowering can add types, so it works on a copy, which is made on first use.
+    scratch_types: OnceCell<RefCell<Types>>,
+}
 
-    fn rerun(&self, text: String, change: impl FnOnce(&mut Options)) -> Option<Report> {
-        let Request { name, files, options, .. } = self.request;
-        let mut request =
-            Request { text, name: name.clone(), files: files.clone(), options: options.clone() };
-        request.options.lang = Some(self.report.language);
-        change(&mut request.options);
-        let report = driver::run(&request, self.includes);
-        let is_same = |(a, b): (&Function, &Function)| a.name == b.name && a.params.len() == b.params.len();
-        Some(report).filter(|new| {
-            new.entries().count() == self.report.entries().count()
-                && new.entries().zip(self.report.entries()).all(is_same)
-        })
-    }
-
-    /// An edit to IR with bodies would leave their indices and calls behind, so it is measured but not offered.
-    fn add(&mut self, function: Option<&Function>, note: Diagnostic, edits: Edits) {
-        let edits = edits
-            .into_iter()
-            .filter(|_| !self.has_bodies)
-            .map(|(span, replacement)| crate::base::diagnostics::Edit { span, replacement })
-            .collect();
-        self.notes.push(Diagnostic {
-            function: function.map(|function| function.name.clone()),
-            edits,
-            ..note
-        });
-    }
-
-    fn vector_memory(&mut self, function: &Function) {
-        let loads = function.lowered.iter().flat_map(|lowered| &lowered.lowering.loads);
-        let slow: Vec<_> = loads.filter(|load| load.op.is_vector_memory()).collect();
-        for param in function.params.iter().filter(|_| !slow.is_empty()) {
-            let Some(bytes) = param.offset.zip(param.size).map(|(offset, size)| offset..offset + size) else {
-                continue;
-            };
-            let own = &slow[slow.partition_point(|load| load.offset < bytes.start)
-                ..slow.partition_point(|load| load.offset < bytes.end)];
-            if let Some(first) = own.first() {
-                let (count, opcode) = (plural(own.len() as u64, "vector load"), first.op);
-                let message = format!(
-                    "`{}` forces {count}, from `{opcode}` at offset {} on, where scalar loads would do",
-                    param.name, first.offset
-                );
-                let help =
-                    "start each member at a multiple of 4, or pass small members as arguments of their own";
-                let note = Diagnostic::note(Code::VectorMemory, param.span, message).with_help(help);
-                self.notes.push(Diagnostic { function: Some(function.name.clone()), ..note });
-            }
-        }
+impl Trials<'_> {
+    fn lower(&self, mut signature: Signature) -> Lowering {
+        let types = self.scratch_types.get_or_init(|| RefCell::new(self.types.clone()));
+        abi::lower(&mut types.borrow_mut(), self.target, &mut signature)
     }
 }

@@ -1,170 +1,165 @@
-//! Orders of members and parameters that take less room, or preload further.
-
-use std::sync::Arc;
+//! Orders of members and parameters that take less room, or that let more arguments be preloaded.
 
 use rustc_hash::FxHashSet;
 
-use super::{Adviser, Edits};
-use crate::base::diagnostics::{Code, Diagnostic, Span};
+use super::Trials;
+use super::edits::{Editor, Reordering};
+use crate::abi::placement;
+use crate::abi::plan::Lowering;
+use crate::base::diagnostics::{Code, Diagnostic, Span, excerpt};
 use crate::base::sort;
-use crate::base::units::plural;
-use crate::base::units::{Bits, Size};
-use crate::model::shape::Form;
+use crate::base::target::Target;
+use crate::base::units::{Align, Size, plural};
+use crate::model::shape::{Extent, Form, Shape};
 use crate::model::unit::Kind;
-use crate::report::{Function, Param, Report};
+use crate::report::{Function, Report};
 
-/// A new order: the edits that make it, and the names in it.
-struct Reordering {
-    edits: Edits,
-    names: String,
+/// Less is not worth changing every launch for.
+const WORTHWHILE: Size = Size::from_bytes(8);
+const LAUNCHES_MUST_FOLLOW: &str = "every launch must then pass them in that order";
+
+/// A member or a parameter that could stand elsewhere.
+struct Item<'a> {
+    name: &'a str,
+    span: Span,
+    extent: Extent,
 }
 
-impl Adviser<'_> {
-    /// Sorts declarations that each stand alone in the request's own text. None if that changes nothing.
-    fn sorted(&self, mut items: Vec<(Span, &str, u64)>) -> Option<Reordering> {
-        let places: Vec<Span> = items.iter().map(|item| item.0).collect();
-        let is_apart =
-            places.iter().all(|span| span.is_in_main_file()) && places.is_sorted_by(|a, b| a.end < b.start);
-        if !is_apart || items.is_sorted_by_key(|item| item.2) {
+/// The indices of `items`, stably sorted by `key`.
+fn order_by<T>(items: &[T], key: impl Fn(&T) -> u64) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..items.len()).collect();
+    sort::by_key(&mut order, |&index| [key(&items[index])]);
+    order
+}
+
+fn most_aligned_first(items: &[Item<'_>]) -> Vec<usize> {
+    order_by(items, |item| u64::MAX - item.extent.align.bytes())
+}
+
+fn extents(items: &[Item<'_>], order: &[usize]) -> Vec<Extent> {
+    order.iter().map(|&index| items[index].extent).collect()
+}
+
+fn names(items: &[Item<'_>], order: &[usize]) -> String {
+    excerpt(&order.iter().map(|&index| items[index].name).collect::<Vec<_>>().join(", "))
+}
+
+/// None unless each item has a declaration to itself in the request's own text.
+fn reordering(items: &[Item<'_>], order: &[usize]) -> Option<Reordering> {
+    Reordering::new(items.iter().map(|item| item.span).collect(), order.to_vec())
+}
+
+/// A note for each struct that a function takes and that could be smaller.
+pub(super) fn members(report: &Report, editor: &Editor<'_>) -> Vec<Diagnostic> {
+    let mut advised = FxHashSet::default();
+    let params = report.functions.iter().flat_map(|function| &function.params);
+    let notes = params.filter_map(|param| smaller_struct(&param.shape, editor));
+    notes.filter(|note| advised.insert(note.span)).collect()
+}
+
+fn smaller_struct(shape: &Shape, editor: &Editor<'_>) -> Option<Diagnostic> {
+    let Form::Record { members, is_union: false } = &shape.form else { return None };
+    let extent = shape.extent?;
+    if shape.padding()?.bytes() < extent.align.bytes() {
+        return None;
+    }
+    let mut items = Vec::new();
+    let mut end = Size::ZERO;
+    for member in members {
+        let item = Item { name: member.name.as_deref()?, span: member.span, extent: member.shape.extent? };
+        // The new size is worked out by the plain rule, so the struct has to follow it now.
+        let plain_offset = end.align_to(item.extent.align);
+        if !member.is_movable
+            || member.bit_width.is_some()
+            || member.bit_offset != Some(plain_offset.to_bits())
+        {
             return None;
         }
-        sort::by_key(&mut items, |item| [item.2]);
-        let text = |span: Span| self.request.text.get(span.range()).map(str::to_owned);
-        let edits = places
-            .into_iter()
-            .zip(&items)
-            .map(|(place, item)| Some((place, text(item.0)?)))
-            .collect::<Option<_>>()?;
-        let names = items.iter().map(|item| item.1).collect::<Vec<_>>().join(", ");
-        Some(Reordering { edits, names: crate::base::diagnostics::excerpt(&names) })
+        end = plain_offset + item.extent.size;
+        items.push(item);
     }
-
-    pub(super) fn member_order(&mut self) {
-        let params = |report: &Report| {
-            report
-                .functions
-                .iter()
-                .flat_map(|function| &function.params)
-                .map(|param| param.shape.clone())
-                .collect::<Vec<_>>()
-        };
-        let (shapes, mut seen) = (params(self.report), FxHashSet::default());
-        let propose = |(index, shape): (usize, &Arc<crate::model::shape::Shape>)| {
-            let Form::Record { members, is_union: false } = &shape.form else { return None };
-            if shape.padding().map(Size::bytes)? < shape.extent?.align.bytes()
-                || !seen.insert(members.first()?.span)
-            {
-                return None;
-            }
-            let whole = members.iter().map(|member| {
-                Some(member).filter(|member| member.bit_width.map(Bits::count).is_none() && member.is_movable)
-            });
-            let items = whole.map(|member| {
-                Some((
-                    member?.span,
-                    member?.name.as_deref()?,
-                    widest_first(member?.shape.extent?.align.bytes()),
-                ))
-            });
-            Some((index, self.sorted(items.collect::<Option<_>>()?)?))
-        };
-        let proposals: Vec<_> = shapes.iter().enumerate().filter_map(propose).collect();
-        let Some(changed) =
-            self.trial(proposals.iter().map(|(_, order)| &order.edits)).map(|report| params(&report))
-        else {
-            return;
-        };
-        for (index, Reordering { edits, names }) in proposals {
-            if let Some((before, after)) = shapes[index]
-                .size()
-                .map(Size::bytes)
-                .zip(changed[index].size().map(Size::bytes))
-                .filter(|(before, after)| after < before)
-            {
-                let message = format!(
-                    "`{}` takes {before} bytes, and would take {after} in the order {names}",
-                    shapes[index].name
-                );
-                self.add(None, Diagnostic::note(Code::MemberOrder, edits[0].0, message), edits);
-            }
-        }
+    let order = most_aligned_first(&items);
+    let new_size = placement::packed_size(&extents(&items, &order)).align_to(extent.align);
+    if new_size >= extent.size || end.align_to(extent.align) != extent.size {
+        return None;
     }
-
-    fn reorder_kernels(
-        &mut self,
-        is_worth: fn(&Function) -> bool,
-        key: fn(&Param) -> u64,
-        note: fn(&Function, &Function, &str) -> Option<Diagnostic>,
-    ) {
-        let kernels = self
-            .report
-            .functions
-            .iter()
-            .enumerate()
-            .filter(|(_, function)| function.kind == Kind::Kernel && is_worth(function));
-        let propose = |(index, kernel): (usize, &Function)| {
-            Some((
-                index,
-                self.sorted(
-                    kernel.params.iter().map(|param| (param.span, param.name.as_str(), key(param))).collect(),
-                )?,
-            ))
-        };
-        let proposals: Vec<_> = kernels.filter_map(propose).collect();
-        let Some(changed) = self.trial(proposals.iter().map(|(_, order)| &order.edits)) else { return };
-        for (index, Reordering { edits, names }) in proposals {
-            let kernel = &self.report.functions[index];
-            if let Some(note) = note(kernel, &changed.functions[index], &names) {
-                self.add(
-                    Some(kernel),
-                    note.with_help("every launch must then pass them in that order"),
-                    edits,
-                );
-            }
-        }
-    }
-
-    pub(super) fn parameter_order(&mut self) {
-        /// Less is not worth changing every launch for.
-        const WORTHWHILE: u64 = 8;
-        let has_gaps = |kernel: &Function| {
-            let taken: u64 = kernel.params.iter().filter_map(|param| param.size).sum();
-            kernel.explicit_end().is_some_and(|end| end >= taken + WORTHWHILE)
-        };
-        self.reorder_kernels(
-            has_gaps,
-            |param| widest_first(param.align.unwrap_or(0)),
-            |old, new, names| {
-                let (before, after) = (old.explicit_end()?, new.explicit_end()?);
-                let message =
-                    format!("the arguments take {before} bytes, and would take {after} in the order {names}");
-                (after + WORTHWHILE <= before)
-                    .then(|| Diagnostic::note(Code::ParameterOrder, old.span, message))
-            },
-        );
-    }
-
-    pub(super) fn preload_order(&mut self) {
-        let is_cut_short = |kernel: &Function| {
-            kernel.lowered.as_ref().is_some_and(|lowered| lowered.lowering.preload_end.is_some())
-        };
-        let is_aggregate = |param: &Param| {
-            u64::from(param.registers.is_empty() && !matches!(param.shape.form, Form::Scalar { .. }))
-        };
-        self.reorder_kernels(is_cut_short, is_aggregate, |old, new, names| {
-            let preloaded =
-                |kernel: &Function| kernel.params.iter().filter(|param| !param.registers.is_empty()).count();
-            let (before, after) = (preloaded(old), preloaded(new));
-            let (ender, count) = (old.params.get(before)?, plural(before as u64, "argument"));
-            let message = format!(
-                "`{}` ends preloading after {count}; in the order {names}, {after} are preloaded",
-                ender.name
-            );
-            (after > before).then(|| Diagnostic::note(Code::PreloadOrder, ender.span, message))
-        });
-    }
+    let edits = editor.reorder_members(shape, &reordering(&items, &order)?);
+    let message = format!(
+        "`{}` takes {} bytes, and would take {new_size} in the order {}",
+        shape.name,
+        extent.size,
+        names(&items, &order)
+    );
+    Some(Diagnostic::note(Code::MemberOrder, items[0].span, message).with_edits(edits))
 }
 
-fn widest_first(align: u64) -> u64 {
-    u64::MAX - align
+/// A kernel's parameters, at the size and alignment that they are passed at.
+fn kernel_items(kernel: &Function) -> Option<Vec<Item<'_>>> {
+    if kernel.kind != Kind::Kernel {
+        return None;
+    }
+    let mut items = Vec::new();
+    for param in &kernel.params {
+        let extent = Extent { size: Size::from_bytes(param.size?), align: Align::new(param.align?)? };
+        items.push(Item { name: &param.name, span: param.span, extent });
+    }
+    Some(items)
+}
+
+pub(super) fn parameters(kernel: &Function, target: &Target, editor: &Editor<'_>) -> Option<Diagnostic> {
+    let items = kernel_items(kernel)?;
+    let order = most_aligned_first(&items);
+    let size = Size::from_bytes(kernel.explicit_end()?);
+    let new_size = placement::place(target, &extents(&items, &order)).end;
+    if new_size + WORTHWHILE > size {
+        return None;
+    }
+    let edits = editor.reorder_parameters(kernel, &reordering(&items, &order)?);
+    let message = format!(
+        "the arguments take {size} bytes, and would take {new_size} in the order {}",
+        names(&items, &order)
+    );
+    let note = Diagnostic::note(Code::ParameterOrder, kernel.span, message).with_help(LAUNCHES_MUST_FOLLOW);
+    Some(note.with_edits(edits).concerning(&kernel.name))
+}
+
+/// Preloading stops at the first argument that cannot be in SGPRs, so those are better put last.
+pub(super) fn for_preloading(
+    kernel: &Function,
+    trials: &Trials<'_>,
+    editor: &Editor<'_>,
+) -> Option<Diagnostic> {
+    let lowered = kernel.lowered.as_deref().filter(|lowered| lowered.lowering.preload_end.is_some())?;
+    let items = kernel_items(kernel).filter(|items| items.len() == lowered.signature.params.len())?;
+    let order = order_by(&kernel.params, |param| {
+        let is_scalar = matches!(param.shape.form, Form::Scalar { .. });
+        u64::from(param.registers.is_empty() && !is_scalar)
+    });
+    let mut reordered = lowered.signature.clone();
+    reordered.params = order.iter().map(|&index| lowered.signature.params[index].clone()).collect();
+    let count = preloaded(&lowered.lowering);
+    let new_count = preloaded(&trials.lower(reordered));
+    if new_count <= count {
+        return None;
+    }
+    let first_loaded = items.get(count)?;
+    let edits = editor.reorder_parameters(kernel, &reordering(&items, &order)?);
+    let message = format!(
+        "`{}` ends preloading after {}; in the order {}, {new_count} are preloaded",
+        first_loaded.name,
+        plural(count as u64, "argument"),
+        names(&items, &order)
+    );
+    let note =
+        Diagnostic::note(Code::PreloadOrder, first_loaded.span, message).with_help(LAUNCHES_MUST_FOLLOW);
+    Some(note.with_edits(edits).concerning(&kernel.name))
+}
+
+/// How many of a kernel's arguments arrive in registers.
+fn preloaded(lowering: &Lowering) -> usize {
+    lowering
+        .slots
+        .iter()
+        .filter(|slot| slot.pieces.distinct().iter().any(|piece| piece.home.is_some()))
+        .count()
 }

@@ -1,85 +1,121 @@
-//! Types whose size depends on the host or the vendor.
+//! Types whose layout depends on the host or the vendor.
+//!
+//! Another toolchain has other macros and built-in types, so the text is read again for it, but only when some
+//! parameter holds the kind of thing that toolchains disagree on.
 
 use rustc_hash::FxHashSet;
 
-use super::Adviser;
 use crate::base::diagnostics::{Code, Diagnostic};
-use crate::base::options::{Choice, Host, Language, Options};
-use crate::base::units::Bits;
-use crate::model::shape::{Form, Shape};
+use crate::base::options::{Choice, Host, Includes, Language, Request};
+use crate::base::units::Align;
+use crate::model::diff;
+use crate::model::shape::{Class, Form, Shape};
+use crate::report::{Param, Report, driver};
 
-impl Adviser<'_> {
-    pub(super) fn portability(&mut self) {
-        if !matches!(self.report.language, Language::Cuda | Language::Hip) {
-            return;
-        }
-        let mut seen = FxHashSet::default();
-        let params = self.report.functions.iter().flat_map(|function| &function.params);
-        let (mut by_host, mut by_vendor) = (false, false);
-        params.for_each(|param| suspects(&param.shape, &mut seen, &mut by_host, &mut by_vendor));
-        if by_host {
-            let host = if self.report.host == Host::Windows { Host::Linux } else { Host::Windows };
-            self.differences(Code::HostDependent, &format!("with a {} host", host.label()), |options| {
-                options.host = host
-            });
-        }
-        if by_vendor {
-            let (gpu, language) = if self.report.target.starts_with("sm_") {
-                ("gfx900", Language::Hip)
-            } else {
-                ("sm_70", Language::Cuda)
-            };
-            self.differences(
-                Code::VendorDependent,
-                &format!("in {} on {gpu}", language.label()),
-                |options| {
-                    (options.target, options.lang) = (Some(gpu.to_owned()), Some(language));
-                },
-            );
-        }
+/// With all that it includes. More is not worth reading again for a note.
+const LONGEST_TEXT: usize = 256 << 10;
+
+pub(super) fn notes(request: &Request, includes: Includes<'_>, report: &Report) -> Vec<Diagnostic> {
+    let length = request.text.len() + report.files.iter().map(|file| file.text.len()).sum::<usize>();
+    if !matches!(report.language, Language::Cuda | Language::Hip) || length > LONGEST_TEXT {
+        return Vec::new();
     }
+    let mut suspects = Suspects::default();
+    for param in report.functions.iter().flat_map(|function| &function.params) {
+        suspects.look_at(&param.shape);
+    }
+    let mut notes = Vec::new();
+    if suspects.by_host {
+        let host = if report.host == Host::Windows { Host::Linux } else { Host::Windows };
+        let mut changed = request.clone();
+        changed.options.lang = Some(report.language);
+        changed.options.host = host;
+        let elsewhere = format!("with a {} host", host.label());
+        notes.extend(differences(report, &driver::run(&changed, includes), Code::HostDependent, &elsewhere));
+    }
+    if suspects.by_vendor {
+        let is_nvidia = report.target.starts_with("sm_");
+        // Every release knows these two GPUs.
+        let gpu = if is_nvidia { "gfx900" } else { "sm_70" };
+        let language = if is_nvidia { Language::Hip } else { Language::Cuda };
+        let mut changed = request.clone();
+        changed.options.lang = Some(language);
+        changed.options.target = Some(gpu.to_owned());
+        let elsewhere = format!("in {} on {gpu}", language.label());
+        notes.extend(differences(
+            report,
+            &driver::run(&changed, includes),
+            Code::VendorDependent,
+            &elsewhere,
+        ));
+    }
+    notes
+}
 
-    fn differences(&mut self, code: Code, elsewhere: &str, change: impl FnOnce(&mut Options)) {
-        let Some(other) = self.rerun(self.request.text.clone(), change) else { return };
-        let mut reported = FxHashSet::default();
-        for (function, twin) in self.report.functions.iter().zip(&other.functions) {
-            for (param, other) in function.params.iter().zip(&twin.params) {
-                let extent = |param: &crate::report::Param| {
-                    Some(format!("{} bytes aligned to {}", param.size?, param.align?))
-                };
-                if let Some((here, there)) =
-                    extent(param).zip(extent(other)).filter(|(here, there)| here != there)
-                    && reported.insert(&param.type_name)
-                {
-                    let message =
-                        format!("`{}` is passed as {here} here, but as {there} {elsewhere}", param.type_name);
-                    let note = Diagnostic::note(code, param.span, message)
-                        .with_help("this matters where a launcher packs the arguments by hand");
-                    self.add(Some(function), note, Vec::new());
-                }
+/// One note for each type that is passed differently in `other`.
+fn differences(report: &Report, other: &Report, code: Code, elsewhere: &str) -> Vec<Diagnostic> {
+    let mut reported = FxHashSet::default();
+    let mut notes = Vec::new();
+    for function in &report.functions {
+        let twin = other.functions.iter().find(|twin| twin.name == function.name);
+        let Some(twin) = twin.filter(|twin| twin.params.len() == function.params.len()) else { continue };
+        for (param, twin_param) in function.params.iter().zip(&twin.params) {
+            if let Some(difference) = difference(param, twin_param)
+                && reported.insert(&param.type_name)
+            {
+                let note = Diagnostic::note(code, param.span, format!("{difference} {elsewhere}"));
+                let help = "this matters where a launcher packs the arguments by hand";
+                notes.push(note.with_help(help).concerning(&function.name));
             }
         }
     }
+    notes
 }
 
-/// Whether a second analysis could find anything.
-fn suspects(shape: &Shape, seen: &mut FxHashSet<*const Shape>, by_host: &mut bool, by_vendor: &mut bool) {
-    if !seen.insert(shape) {
-        return;
+/// The start of a sentence that ends with where `there` is.
+fn difference(here: &Param, there: &Param) -> Option<String> {
+    let type_name = &here.type_name;
+    let passed_as = |param: &Param| Some(format!("{} bytes aligned to {}", param.size?, param.align?));
+    if here.size != there.size || here.align != there.align {
+        return Some(format!(
+            "`{type_name}` is passed as {} here, but as {}",
+            passed_as(here)?,
+            passed_as(there)?
+        ));
     }
-    *by_vendor |= shape.extent.is_some_and(|extent| extent.align.bytes() >= 16);
-    match &shape.form {
-        Form::Scalar { class, .. } => {
-            *by_host |= *class != crate::model::shape::Class::Pointer
-                && (shape.name.contains("long") || shape.name.contains("wchar"))
+    let diff = diff::values(&here.name, &here.shape, &there.shape);
+    let item = diff.first_conflict()?.sides.iter().flatten().next()?;
+    Some(format!("`{type_name}` keeps its size, but `{}` in it is laid out differently", item.path))
+}
+
+/// What the parameters hold that another toolchain may lay out differently.
+#[derive(Default)]
+struct Suspects {
+    /// `long`, `wchar_t`, bit-fields or bases.
+    by_host: bool,
+    /// Vectors and 128-bit integers, which are the types aligned to 16 or more.
+    by_vendor: bool,
+    seen: FxHashSet<*const Shape>,
+}
+
+impl Suspects {
+    fn look_at(&mut self, shape: &Shape) {
+        if !self.seen.insert(shape) {
+            return;
         }
-        Form::Array { element, .. } => suspects(element, seen, by_host, by_vendor),
-        Form::Record { members, .. } => {
-            *by_host |= members
-                .iter()
-                .any(|member| member.bit_width.map(Bits::count).is_some() || member.name.is_none());
-            members.iter().for_each(|member| suspects(&member.shape, seen, by_host, by_vendor));
+        self.by_vendor |= shape.extent.is_some_and(|extent| extent.align >= Align::SIXTEEN);
+        match &shape.form {
+            Form::Scalar { class: Class::Pointer, .. } | Form::Opaque => {}
+            Form::Scalar { .. } => {
+                self.by_host |= shape.name.contains("long") || shape.name.contains("wchar")
+            }
+            Form::Array { element, .. } => self.look_at(element),
+            Form::Record { members, .. } => {
+                for member in members {
+                    self.by_host |= member.bit_width.is_some() || member.name.is_none();
+                    self.look_at(&member.shape);
+                }
+            }
         }
-        Form::Opaque => {}
     }
 }

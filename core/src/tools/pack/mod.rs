@@ -1,7 +1,11 @@
 //! Writes a kernel's argument block as host code, with explicit padding and checked offsets.
+//!
+//! Shapes become a `Module` of packed records, and one writer for each language spells that out.
 
+mod builder;
 mod c;
-mod model;
+mod drafts;
+mod module;
 mod names;
 mod python;
 mod rust;
@@ -9,7 +13,7 @@ mod rust;
 use crate::base::options::choices;
 use crate::model::unit::Kind;
 use crate::report::{Function, Report};
-use model::Module;
+use builder::Builder;
 
 choices! {
     /// The language of the host code.
@@ -17,6 +21,7 @@ choices! {
         C = "c", "C";
         Rust = "rust", "Rust";
         Python = "python", "Python";
+        NumPy = "numpy", "NumPy";
     }
 }
 
@@ -26,11 +31,9 @@ pub fn pack<'a>(
     functions: impl IntoIterator<Item = &'a Function>,
     language: HostLanguage,
 ) -> Result<String, String> {
-    let mut module = Module::new(report);
-    let (known, unknown): (Vec<_>, Vec<_>) = functions
-        .into_iter()
-        .filter(|function| function.kind == Kind::Kernel)
-        .partition(|kernel| kernel.size.and(kernel.explicit_end()).is_some());
+    let kernels = functions.into_iter().filter(|function| function.kind == Kind::Kernel);
+    let (known, unknown): (Vec<_>, Vec<_>) =
+        kernels.partition(|kernel| kernel.size.is_some() && kernel.explicit_end().is_some());
     if known.is_empty() {
         return Err(match unknown.first() {
             Some(kernel) => {
@@ -39,15 +42,18 @@ pub fn pack<'a>(
             None => "there is no kernel, and only kernels have an argument block".to_owned(),
         });
     }
-    known.into_iter().for_each(|kernel| module.add(kernel));
-    module.heading.extend(
-        unknown
-            .iter()
-            .map(|kernel| names::comment(&format!("{} is left out: its layout is not known.", kernel.name))),
-    );
+    let mut builder = Builder::new(report);
+    for kernel in known {
+        builder.add_kernel(kernel);
+    }
+    for kernel in unknown {
+        builder.add_to_heading(&format!("{} is left out: its layout is not known.", kernel.name));
+    }
+    let module = builder.finish();
     Ok(match language {
         HostLanguage::C => c::write(&module),
         HostLanguage::Rust => rust::write(&module),
-        HostLanguage::Python => python::write(&module),
+        HostLanguage::Python => python::write_ctypes(&module),
+        HostLanguage::NumPy => python::write_numpy(&module),
     })
 }
