@@ -16,14 +16,14 @@ pub(crate) fn by_key<T, const N: usize>(items: &mut [T], key: impl Fn(&T) -> [u6
     order.sort_unstable();
     // Each cycle of the permutation is followed once, and marked as done on the way.
     for start in 0..items.len() {
-        let mut at = start;
+        let mut position = start;
         loop {
-            let source = std::mem::replace(&mut order[at].1, at);
-            if source == start || source == at {
+            let source = std::mem::replace(&mut order[position].1, position);
+            if source == start || source == position {
                 break;
             }
-            items.swap(at, source);
-            at = source;
+            items.swap(position, source);
+            position = source;
         }
     }
 }

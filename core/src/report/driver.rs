@@ -1,4 +1,6 @@
-//! From a request to a report: picks the front end and the target, lowers, and locates the diagnostics.
+//! From a request to a report: picks the reader and the toolchain, reads the text once, and has the result built.
+//!
+//! It never fails. What stops the reading altogether becomes the report's one diagnostic.
 
 use crate::abi::rules;
 use crate::base::diagnostics::{Code, Diagnostic, Fallible, Span};
@@ -9,11 +11,11 @@ use crate::model::ir::Types;
 use crate::model::unit::Unit;
 use crate::read::compiled::Compiled;
 use crate::read::{self, Hints};
-use crate::report::resolve;
-use crate::report::{Report, build, marks};
+use crate::report::{Report, build, marks, resolve};
 
 pub(crate) fn run(request: &Request, includes: Includes<'_>) -> Report {
-    let (options, text) = (&request.options, request.text.as_str());
+    let options = &request.options;
+    let text = request.text.as_str();
     let language = options.lang.unwrap_or_else(|| read::detect(&request.name, text));
     let mut report = Report {
         version: 1,
@@ -41,34 +43,31 @@ pub(crate) fn run(request: &Request, includes: Includes<'_>) -> Report {
     report
 }
 
+/// Why the text is not read at all: it is too large, or it is not plain text.
 fn refusal(language: Language, text: &str) -> Option<Diagnostic> {
-    let is_source = matches!(
-        language,
-        Language::Cuda | Language::Hip | Language::OpenCl | Language::C | Language::Cxx | Language::Rust
-    );
+    let is_source = language != Language::Llvm && !language.is_compiled();
     let limit = if is_source { limits::SOURCE_BYTES } else { limits::INPUT_BYTES };
     if text.len() > limit {
-        return Some(Diagnostic::error(
-            Code::Limit,
-            Span::NOWHERE,
-            limits::exceeded("the input", format_args!("{} MiB", limit >> 20)),
-        ));
+        let message = limits::exceeded("the input", format_args!("{} MiB", limit >> 20));
+        return Some(Diagnostic::error(Code::Limit, Span::NOWHERE, message));
     }
     let lone_return = || text.find('\r').filter(|_| !text.contains('\n'));
-    let at = memchr::memchr2(0, 0x1b, text.as_bytes()).or_else(lone_return)?;
-    let (message, help) = match text.as_bytes()[at] {
-        0 => (
+    let position = memchr::memchr2(b'\0', b'\x1b', text.as_bytes()).or_else(lone_return)?;
+    let (message, help) = match text.as_bytes()[position] {
+        b'\0' => (
             "the input holds NUL bytes, so it is not UTF-8 text",
             "if it is UTF-16, save it with a byte order mark",
         ),
         b'\r' => ("the lines end in a carriage return alone", "save it with LF or CRLF line ends"),
         _ => ("the input holds a terminal's colour codes", "produce it again with colours turned off"),
     };
-    Some(Diagnostic::error(Code::NotText, Span::new(at..at + 1), message).with_help(help))
+    Some(Diagnostic::error(Code::NotText, Span::new(position..position + 1), message).with_help(help))
 }
 
 fn read(request: &Request, includes: Includes<'_>, report: &mut Report) -> Fallible<(Target, Unit)> {
-    let (options, text, language) = (&request.options, request.text.as_str(), report.language);
+    let options = &request.options;
+    let text = request.text.as_str();
+    let language = report.language;
     if let Some(refusal) = refusal(language, text) {
         return Err(Box::new(refusal));
     }
@@ -89,6 +88,7 @@ fn read(request: &Request, includes: Includes<'_>, report: &mut Report) -> Falli
         }
         _ => read::cxx::read(request, includes, language, &target, types),
     };
+    unit.diagnostics.extend(resolve::substitution(options, &hints, &target));
     unit.diagnostics.extend(hints.warning);
     note_if_empty(&mut unit, language);
     Ok((target, unit))
@@ -107,15 +107,14 @@ fn read_compiled(compiled: &Compiled, options: &Options, report: &mut Report) ->
 }
 
 fn note_if_empty(unit: &mut Unit, language: Language) {
-    if unit.functions.is_empty() && unit.diagnostics.is_empty() {
-        let message =
-            format!("no kernel, device function or struct was found, reading this as {}", language.label());
-        let note = Diagnostic::note(Code::NothingFound, Span::NOWHERE, message);
-        let is_cpp = matches!(language, Language::Cuda | Language::Hip);
-        unit.diagnostics.push(if is_cpp {
-            note.with_help("mark a function `__global__` or `__device__`")
-        } else {
-            note
-        });
+    if !unit.functions.is_empty() || !unit.diagnostics.is_empty() {
+        return;
     }
+    let message =
+        format!("no kernel, device function or struct was found, reading this as {}", language.label());
+    let mut note = Diagnostic::note(Code::NothingFound, Span::NOWHERE, message);
+    if matches!(language, Language::Cuda | Language::Hip) {
+        note = note.with_help("mark a function `__global__` or `__device__`");
+    }
+    unit.diagnostics.push(note);
 }

@@ -3,6 +3,7 @@
 mod advice;
 mod compare;
 mod decode;
+mod diagnostics;
 mod limits;
 mod llvm;
 mod pack;
@@ -64,12 +65,17 @@ fn has(report: &Report, code: &str) -> bool {
 
 /// The gallery's examples and the inputs of the recordings, by file name.
 fn samples() -> Vec<(String, String)> {
-    let folders = ["examples", "tests/inputs"]
-        .map(|folder| std::fs::read_dir(argscope_testkit::repository().join(folder)).unwrap());
-    let read = |path: std::path::PathBuf| {
-        (path.file_name().unwrap().display().to_string(), std::fs::read_to_string(path).unwrap())
-    };
-    let mut all: Vec<_> = folders.into_iter().flatten().map(|entry| read(entry.unwrap().path())).collect();
+    let mut all = Vec::new();
+    for folder in ["examples", "tests/inputs"] {
+        for entry in std::fs::read_dir(argscope_testkit::repository().join(folder)).unwrap() {
+            let path = entry.unwrap().path();
+            // A `.txt` file is a list of cases, not one input.
+            if path.extension().is_some_and(|extension| extension != "txt") {
+                let name = path.file_name().unwrap().display().to_string();
+                all.push((name, std::fs::read_to_string(path).unwrap()));
+            }
+        }
+    }
     all.sort();
     all
 }
