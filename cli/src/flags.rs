@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use argscope_core::check::Pairing;
+use argscope_core::compare::{Side, Transport};
 use argscope_core::pack::HostLanguage;
 use argscope_core::{
     Choice, CodeObject, Compiler, Host, KernargLowering, Language, Options, Os, Pointers, Release, Standard,
@@ -9,6 +11,8 @@ use argscope_core::{
 };
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::compile_line;
 
 /// Shows where each byte of a GPU function's arguments goes, and which instructions move it.
 #[derive(Parser)]
@@ -19,12 +23,22 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 pub struct Flags {
     #[command(subcommand)]
     pub command: Option<Command>,
-    /// LLVM IR, CUDA, HIP, OpenCL, Rust, PTX or a compiled file; `-` for standard input
-    #[arg(required = true)]
-    pub file: Option<PathBuf>,
+    #[command(flatten)]
+    pub show: ShowFlags,
+}
+
+#[derive(Args)]
+pub struct ShowFlags {
+    /// LLVM IR, CUDA, HIP, OpenCL, Rust, PTX or a compiled file; `-` for standard input. Several files or a
+    /// folder give one line for each kernel
+    #[arg(required = true, value_name = "FILE")]
+    pub paths: Vec<PathBuf>,
     /// What to print
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
+    /// Exit with 1 on a warning too
+    #[arg(long)]
+    pub strict: bool,
     #[command(flatten)]
     pub toolchain: Toolchain,
 }
@@ -44,6 +58,8 @@ pub enum Format {
     Svg,
     /// The table, for a bug report
     Markdown,
+    /// The kernels' offsets and sizes, to commit and to compare against
+    Layout,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -55,25 +71,19 @@ pub enum Output {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Find the launches in C, C++, Python and Rust, and hold each against its kernel
+    #[command(after_help = "A comment on a launch, or on the line above it, speaks for that launch:
+  argscope: ignore
+  argscope: kernel NAME
+
+Exit status: 1 on a mismatch; 2 for wrong usage; else 0.")]
+    Check(CheckFlags),
     /// Find where two argument lists disagree: two files, or one file under two toolchains
     #[command(after_help = "Examples:
   argscope compare launcher.rs kernel.cubin
   argscope compare kernel.cu --vs --host windows
   argscope compare kernel.cu --function wanted --vs --function sent")]
-    Compare {
-        /// The first side
-        left: PathBuf,
-        /// The second side [default: the same file]
-        right: Option<PathBuf>,
-        /// What to print
-        #[arg(long, value_enum, default_value_t)]
-        format: Output,
-        /// Flags for the second side alone, up to the end of the line. Those before it apply to both
-        #[arg(long, value_name = "FLAGS", num_args = 1.., allow_hyphen_values = true)]
-        vs: Vec<String>,
-        #[command(flatten)]
-        toolchain: Toolchain,
-    },
+    Compare(CompareFlags),
     /// Write each kernel's argument block as host code
     Pack {
         /// The kernels
@@ -110,13 +120,84 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
+#[derive(Args)]
+pub struct CheckFlags {
+    /// Files and folders, with both the host code and the kernels [default: .]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// What to print
+    #[arg(long, value_enum, default_value_t)]
+    pub format: CheckFormat,
+    /// Exit with 1 unless there are launches and all match
+    #[arg(long)]
+    pub strict: bool,
+    /// A compile_commands.json, or its folder [default: in PATH or PATH/build]
+    #[arg(short = 'p', long, value_name = "FILE")]
+    pub compile_commands: Option<PathBuf>,
+    /// Name the kernel of one launch
+    #[arg(long, value_name = "FILE:LINE=KERNEL", value_parser = pairing)]
+    pub pair: Vec<Pairing>,
+    /// Skip what matches, as a line of .gitignore would
+    #[arg(long, value_name = "PATTERN")]
+    pub exclude: Vec<String>,
+    /// The file of settings [default: argscope.toml]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    #[command(flatten)]
+    pub toolchain: Toolchain,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum CheckFormat {
+    /// Each finding with its source lines
+    #[default]
+    Text,
+    /// Every launch
+    Json,
+    /// Annotations for GitHub Actions
+    Github,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+}
+
+#[derive(Args)]
+pub struct CompareFlags {
+    /// The first side
+    pub left: PathBuf,
+    /// The second side [default: the same file]
+    pub right: Option<PathBuf>,
+    #[command(flatten)]
+    pub common: ComparisonFlags,
+    /// Flags for the second side alone, up to the end of the line. Those before it apply to both
+    #[arg(long, value_name = "FLAGS", num_args = 1.., allow_hyphen_values = true)]
+    pub vs: Vec<String>,
+    #[command(flatten)]
+    pub toolchain: Toolchain,
+}
+
+/// What belongs to neither side, and so may stand before or after `--vs`.
+#[derive(Args)]
+pub struct ComparisonFlags {
+    /// What to print [default: text]
+    #[arg(long, value_enum)]
+    pub format: Option<Output>,
+    /// How the arguments travel [default: every size and offset must agree]
+    #[arg(long, value_parser = choice::<Transport>())]
+    pub transport: Option<Transport>,
+    /// Which side is the host's [default: by language, else left with --transport]
+    #[arg(long, value_name = "SIDE", value_parser = choice::<Side>())]
+    pub launcher: Option<Side>,
+    /// Exit with 1 on a warning too
+    #[arg(long)]
+    pub strict: bool,
+}
+
 /// What follows `--vs`.
 #[derive(Parser)]
 #[command(name = "argscope compare A [B] --vs", no_binary_name = true)]
 pub struct RightSide {
-    /// What to print
-    #[arg(long, value_enum)]
-    pub format: Option<Output>,
+    #[command(flatten)]
+    pub common: ComparisonFlags,
     #[command(flatten)]
     pub toolchain: Toolchain,
 }
@@ -135,7 +216,8 @@ pub struct Toolchain {
     #[arg(long, value_parser = choice::<Language>())]
     lang: Option<Language>,
     /// A GPU, such as sm_90 or gfx942 [default: from the input, else by language]
-    #[arg(long, value_name = "GPU", value_parser = gpu)]
+    #[arg(long, value_name = "GPU", value_parser = gpu, overrides_with = "target")]
+    #[arg(visible_alias = "arch", aliases = ["offload-arch", "gpu-architecture", "cuda-gpu-arch"])]
     target: Option<String>,
     /// The LLVM release [default: 22]
     #[arg(long, value_name = "RELEASE", value_parser = choice::<Release>())]
@@ -163,11 +245,14 @@ pub struct Toolchain {
     #[arg(long, value_name = "HEADER", help_heading = "Source languages")]
     include: Vec<String>,
     /// The language's edition [default: c++17, c17 or cl2.0]
-    #[arg(long, value_parser = choice::<Standard>(), help_heading = "Source languages")]
+    #[arg(long, alias = "cl-std", value_name = "EDITION", value_parser = standard, help_heading = "Source languages")]
     std: Option<Standard>,
     /// Look for included files here too
     #[arg(short = 'I', value_name = "DIR", help_heading = "Source languages")]
-    pub include_folders: Vec<PathBuf>,
+    include_folders: Vec<PathBuf>,
+    /// The same, after those of -I
+    #[arg(long, alias = "iquote", value_name = "DIR", help_heading = "Source languages")]
+    isystem: Vec<PathBuf>,
     /// Supply a missing type: NAME=SIZE:ALIGN or NAME=TYPE
     #[arg(long, value_name = "TYPE", help_heading = "Source languages")]
     assume: Vec<String>,
@@ -200,10 +285,21 @@ pub struct Toolchain {
 }
 
 fn gpu(name: &str) -> Result<String, String> {
-    let known = || argscope_core::targets().join(", ");
-    argscope_core::is_target(name)
-        .then(|| name.to_owned())
-        .ok_or_else(|| format!("expected one of {}", known()))
+    compile_line::gpu(name).ok_or_else(|| format!("expected one of {}", argscope_core::targets().join(", ")))
+}
+
+fn standard(name: &str) -> Result<Standard, String> {
+    let known: Vec<_> = Standard::ALL.iter().map(|standard| standard.name()).collect();
+    compile_line::standard(name).ok_or_else(|| format!("expected one of {}", known.join(", ")))
+}
+
+fn pairing(text: &str) -> Result<Pairing, &'static str> {
+    let parse = || {
+        let (place, kernel) = text.split_once('=')?;
+        let (file, line) = place.rsplit_once(':')?;
+        Some(Pairing::new(file, line.parse().ok()?, kernel))
+    };
+    parse().ok_or("expected FILE:LINE=KERNEL")
 }
 
 fn hidden(value: &str) -> Result<String, &'static str> {
@@ -212,11 +308,17 @@ fn hidden(value: &str) -> Result<String, &'static str> {
 }
 
 impl Toolchain {
+    /// In the order that they are searched.
+    pub fn include_folders(&self) -> Vec<PathBuf> {
+        [&self.include_folders[..], &self.isystem].concat()
+    }
+
     /// Lays these flags over `options`.
     pub fn apply(&self, options: &mut Options) {
         let flags = self.clone();
         // A binary has already been read to a text of its own kind.
-        options.lang = options.lang.filter(|own| *own == Language::Layout).or(flags.lang).or(options.lang);
+        options.lang =
+            options.lang.filter(|language| *language == Language::Layout).or(flags.lang).or(options.lang);
         options.target = flags.target.or(options.target.take());
         options.llvm = flags.llvm.unwrap_or(options.llvm);
         options.compiler = flags.compiler.or(options.compiler);

@@ -1,4 +1,4 @@
-//! Reads files into requests.
+//! Reads single files into texts and requests. A binary is read to its layout text.
 
 use std::fs;
 use std::io::{self, Read};
@@ -8,36 +8,36 @@ use argscope_core::{File, INPUT_BYTES, Language, Request, is_binary, read_binary
 
 use crate::Failure;
 
-/// The bytes of a file, or of standard input for `-`.
+pub fn is_standard_input(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
 fn bytes(path: &Path) -> io::Result<Vec<u8>> {
     let too_large = || {
-        io::Error::new(
-            io::ErrorKind::FileTooLarge,
-            format!("the input is over the limit of {} MiB", INPUT_BYTES >> 20),
-        )
+        let message = format!("the input is over the limit of {} MiB", INPUT_BYTES >> 20);
+        io::Error::new(io::ErrorKind::FileTooLarge, message)
     };
-    let (reader, length): (Box<dyn Read>, u64) = match path.to_str() {
-        Some("-") => (Box::new(io::stdin()), 0),
-        _ => (Box::new(fs::File::open(path)?), fs::metadata(path)?.len()),
-    };
+    let length = if is_standard_input(path) { 0 } else { fs::metadata(path)?.len() };
     if length > INPUT_BYTES as u64 {
         return Err(too_large());
     }
+    let reader: Box<dyn Read> =
+        if is_standard_input(path) { Box::new(io::stdin()) } else { Box::new(fs::File::open(path)?) };
     let mut data = Vec::with_capacity(length as usize);
     reader.take(INPUT_BYTES as u64 + 1).read_to_end(&mut data)?;
     if data.len() > INPUT_BYTES { Err(too_large()) } else { Ok(data) }
 }
 
+/// UTF-8, or UTF-16 after its byte order mark.
 fn decode(data: &[u8]) -> String {
     encoding_rs::UTF_8.decode(data).0.into_owned()
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> Failure {
     let message = format!("{}: {error}", path.display());
-    if error.kind() == io::ErrorKind::FileTooLarge {
-        Failure::Input(message)
-    } else {
-        Failure::Usage(message)
+    match error.kind() {
+        io::ErrorKind::FileTooLarge => Failure::Input(message),
+        _ => Failure::Usage(message),
     }
 }
 
@@ -45,31 +45,44 @@ pub fn text(path: &Path) -> Result<String, Failure> {
     bytes(path).map(|data| decode(&data)).map_err(|error| unreadable(path, &error))
 }
 
+/// A thin archive's members lie beside it.
+fn layout(path: &Path, data: &[u8]) -> Result<String, String> {
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let member = |name: &str| bytes(&Some(folder.join(name)).filter(|path| path.is_file())?).ok();
+    read_binary_with(data, &member)
+}
+
+/// A file's text, or a binary's layout. The error is a phrase on what is wrong.
+pub fn text_or_layout(path: &Path) -> Result<String, String> {
+    let data = bytes(path).map_err(|error| error.to_string())?;
+    if is_binary(&data) { layout(path, &data) } else { Ok(decode(&data)) }
+}
+
 pub fn request(path: &Path) -> Result<Request, Failure> {
     let data = bytes(path).map_err(|error| unreadable(path, &error))?;
     let mut request = Request::default();
     if is_binary(&data) {
-        let folder = path.parent().unwrap_or(Path::new(""));
-        let member = |name: &str| {
-            Some(folder.join(name)).filter(|path| path.is_file()).and_then(|path| bytes(&path).ok())
-        };
-        request.text = read_binary_with(&data, &member)
+        request.text = layout(path, &data)
             .map_err(|message| Failure::Input(format!("{}: {message}", path.display())))?;
         request.options.lang = Some(Language::Layout);
     } else {
         request.text = decode(&data);
     }
-    request.name = if path == Path::new("-") { String::new() } else { path.display().to_string() };
+    if !is_standard_input(path) {
+        request.name = path.display().to_string();
+    }
     Ok(request)
+}
+
+/// The text of an included file. A device or a pipe is never opened, since it may not end.
+pub fn included_text(path: &Path) -> Option<String> {
+    path.is_file().then(|| text(path).ok())?
 }
 
 /// Looks for an included file beside the file that includes it, then in `folders`.
 pub fn include(folders: &[PathBuf], from: &str, name: &str) -> Option<File> {
     let beside = Path::new(from).parent().unwrap_or(Path::new(""));
-    let path = [beside]
-        .into_iter()
-        .chain(folders.iter().map(PathBuf::as_path))
-        .map(|folder| folder.join(name))
-        .find(|path| path.is_file())?;
-    Some(File::new(path_clean::clean(&path).display().to_string(), text(&path).ok()?))
+    let folders = std::iter::once(beside).chain(folders.iter().map(PathBuf::as_path));
+    let path = folders.map(|folder| folder.join(name)).find(|path| path.is_file())?;
+    Some(File::new(path_clean::clean(&path).display().to_string(), included_text(&path)?))
 }

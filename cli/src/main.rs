@@ -1,9 +1,14 @@
 //! The `argscope` command.
+//!
+//! It reads flags and files, asks `argscope_core`, and prints. It does no ABI arithmetic.
 
 mod commands;
+mod compile_line;
 mod flags;
 mod input;
 mod messages;
+mod output;
+mod tree;
 
 use std::io;
 use std::process::ExitCode;
@@ -16,6 +21,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Why a command could not give its answer.
 pub enum Failure {
+    /// The input is wrong or too large.
     Input(String),
     /// Wrong usage, or a file that cannot be read or written.
     Usage(String),
@@ -33,12 +39,17 @@ impl From<io::Error> for Failure {
 }
 
 fn main() -> ExitCode {
-    let (message, status) = match commands::run(flags::Flags::parse()) {
-        Ok(true) | Err(Failure::ClosedPipe) => return ExitCode::SUCCESS,
-        Ok(false) => return ExitCode::FAILURE,
-        Err(Failure::Input(message)) => (message, 1),
-        Err(Failure::Usage(message)) => (message, 2),
-    };
-    messages::error(&message);
-    ExitCode::from(status)
+    let flags = flags::Flags::parse_from(compile_line::with_long_flags(std::env::args_os()));
+    match commands::run(flags) {
+        Ok(true) | Err(Failure::ClosedPipe) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(Failure::Input(message)) => {
+            messages::error(&message);
+            ExitCode::FAILURE
+        }
+        Err(Failure::Usage(message)) => {
+            messages::error(&message);
+            ExitCode::from(2)
+        }
+    }
 }

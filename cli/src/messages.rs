@@ -1,37 +1,43 @@
-//! Prints diagnostics with their source lines.
+//! Prints diagnostics with their source lines, on standard error.
 
 use std::io::Write;
+use std::ops::Range;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use argscope_core::{Diagnostic, Report, Request, Severity};
 
 /// A large module can have a note for each function.
 const MOST_NOTES: usize = 20;
-const MOST_PROBLEMS: usize = 100;
-/// Bytes of a long line that are shown on each side.
-const CONTEXT: usize = 100;
+pub const MOST_PROBLEMS: usize = 100;
+/// Bytes of a long line that are shown after the start of what is marked.
+const SHOWN_BYTES: usize = 200;
 
 pub fn diagnostics(request: &Request, report: &Report) {
-    some(request, report, Severity::Note);
+    down_to(Severity::Note, request, report);
 }
 
 /// The errors and warnings alone.
 pub fn problems(request: &Request, report: &Report) {
-    some(request, report, Severity::Warning);
+    down_to(Severity::Warning, request, report);
 }
 
-fn some(request: &Request, report: &Report, mildest: Severity) {
+fn down_to(mildest: Severity, request: &Request, report: &Report) {
     let wanted = report.diagnostics.iter().filter(|found| found.severity <= mildest);
     let (notes, problems): (Vec<_>, Vec<_>) = wanted.partition(|found| found.severity == Severity::Note);
     let shown: Vec<_> = notes.iter().take(MOST_NOTES).chain(problems.iter().take(MOST_PROBLEMS)).collect();
     for found in &shown {
-        let own_name = if request.name.is_empty() { "<stdin>" } else { &request.name };
-        let text = found.file.as_deref().map_or(Some(request.text.as_str()), |name| report.included(name));
-        diagnostic(found, found.file.as_deref().unwrap_or(own_name), text.unwrap_or_default());
+        match &found.file {
+            Some(name) => diagnostic(found, name, report.included(name).unwrap_or_default()),
+            None => diagnostic(found, &request.name, &request.text),
+        }
     }
-    if let rest @ 1.. = notes.len() + problems.len() - shown.len() {
+    left_out(notes.len() + problems.len() - shown.len());
+}
+
+pub fn left_out(count: usize) {
+    if count > 0 {
         print(Group::with_title(
-            Level::NOTE.primary_title(format!("{rest} more; --format json lists them all")),
+            Level::NOTE.primary_title(format!("{count} more; --format json lists them all")),
         ));
     }
 }
@@ -40,30 +46,60 @@ pub fn error(message: &str) {
     print(Group::with_title(Level::ERROR.primary_title(message)));
 }
 
-fn diagnostic(found: &Diagnostic, path: &str, text: &str) {
-    let level = match found.severity {
+pub fn warning(message: &str) {
+    print(Group::with_title(Level::WARNING.primary_title(message)));
+}
+
+pub fn level(severity: Severity) -> Level<'static> {
+    match severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
         Severity::Note => Level::NOTE,
-    };
-    let mut group = Group::with_title(level.primary_title(&found.message).id(&found.code));
+    }
+}
+
+pub fn shown_name(name: &str) -> &str {
+    if name.is_empty() { "<stdin>" } else { name }
+}
+
+pub fn diagnostic(found: &Diagnostic, name: &str, text: &str) {
+    let mut group = Group::with_title(level(found.severity).primary_title(&found.message).id(&found.code));
     if let Some((range, line)) = found.byte_range().zip(found.line) {
-        let at = text.floor_char_boundary(range.start);
-        let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
-        let end = text[at..]
-            .find(['\r', '\n'])
-            .map_or(text.len(), |newline| at + newline)
-            .min(text.floor_char_boundary(at + 2 * CONTEXT));
-        let marked = AnnotationKind::Primary
-            .span(at - start..text.floor_char_boundary(range.end).clamp(at, end) - start);
-        group = group.element(
-            Snippet::source(&text[start..end]).line_start(line as usize).path(path).annotation(marked),
-        );
+        let marked = Marked { name, text, line, range };
+        group = group.element(marked.snippet(AnnotationKind::Primary, None));
     }
     print(group.elements(found.help.iter().map(|help| Level::HELP.message(help))));
 }
 
+/// Some bytes of a file, which start on `line`.
+pub struct Marked<'a> {
+    pub name: &'a str,
+    pub text: &'a str,
+    pub line: u32,
+    pub range: Range<usize>,
+}
+
+impl<'a> Marked<'a> {
+    /// Their first line, with them underlined.
+    pub fn snippet(&self, kind: AnnotationKind, label: Option<&'a str>) -> Snippet<'a, Annotation<'a>> {
+        let text = self.text;
+        let start = text.floor_char_boundary(self.range.start);
+        let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
+        let line_end = text[start..].find(['\r', '\n']).map_or(text.len(), |length| start + length);
+        let shown_end = line_end.min(text.floor_char_boundary(start + SHOWN_BYTES));
+        let end = text.floor_char_boundary(self.range.end).clamp(start, shown_end);
+        Snippet::source(&text[line_start..shown_end])
+            .line_start(self.line as usize)
+            .path(shown_name(self.name))
+            .annotation(kind.span(start - line_start..end - line_start).label(label))
+    }
+}
+
+pub fn render(group: Group<'_>) -> String {
+    Renderer::styled().render(&[group])
+}
+
 fn print(group: Group<'_>) {
     // There is nowhere left to report a closed standard error.
-    _ = writeln!(anstream::stderr(), "{}", Renderer::styled().render(&[group]));
+    _ = writeln!(anstream::stderr(), "{}", render(group));
 }

@@ -40,8 +40,31 @@ pub use base::target::{is_target, targets};
 pub use model::unit::Kind;
 pub use read::binary::{is_binary, read_binary, read_binary_with};
 pub use report::{Field, Function, HiddenArgument, Param, Report, ScalarClass};
-pub use tools::{compare, decode, pack};
+pub use tools::{decode, pack};
 pub use view::{permalink, query, render};
+
+/// Finds the launches in host code, and holds what each sends against what its kernel reads.
+///
+/// A launch is a mismatch only if no kernel that it could name fits. Nothing that is read is ever run.
+pub mod check {
+    #[doc(hidden)]
+    pub use crate::tools::check::analyze_files;
+    pub use crate::tools::check::{
+        Api, Check, Difference, FileSettings, Launch, LaunchVerdict, Pairing, Place, Settings, check,
+        check_with,
+    };
+    #[doc(hidden)]
+    pub use crate::view::query::overlay::launch_diagram as diagram;
+}
+
+/// Finds where two descriptions of one argument list disagree.
+///
+/// Signedness and a pointer against an integer of its size are no disagreement. Nor is an opaque run of bytes
+/// against a struct in the same place.
+pub mod compare {
+    pub use crate::tools::compare::*;
+    pub use crate::view::query::overlay::comparison_diagram as diagram;
+}
 
 /// Answers a request. Whatever is wrong with it is among the report's diagnostics.
 pub fn analyze(request: &Request) -> Report {

@@ -28,5 +28,9 @@ fn main() {
     collector.visit::<argscope_core::Options>();
     collector.visit::<argscope_core::File>();
     collector.visit::<argscope_core::compare::Comparison>();
-    collector.declared.values().for_each(|declaration| println!("{declaration}"));
+    collector.visit::<argscope_core::compare::Settings>();
+    collector.visit::<argscope_core::check::Check>();
+    for declaration in collector.declared.values() {
+        println!("{declaration}");
+    }
 }

@@ -1,13 +1,15 @@
 //! The npm package. Values cross as JSON, so they are exactly the command line's.
 
+use argscope_core::check::{self, Pairing};
 use argscope_core::compare::{self, Input};
-use argscope_core::{File, Options, Request, render};
+use argscope_core::{File, Options, Report, Request, render};
 use js_sys::JSON;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(typescript_custom_section)]
-const SOURCE: &str = r#"
+const INPUTS: &str = r#"
 /** A text, or a text with what else is known about it. */
 export type Source = string | {
   text: string;
@@ -18,6 +20,14 @@ export type Source = string | {
   options?: Partial<Options>;
   /** Only this function. */
   function?: string;
+};
+
+/** One text with both launches and kernels, or the files of a project. */
+export type Project = string | {
+  files: File[];
+  options?: Partial<Options>;
+  /** Launches whose kernel is named by hand. */
+  pairings?: { file: string; line: number; kernel: string }[];
 };
 "#;
 
@@ -31,27 +41,48 @@ struct Source {
     function: Option<String>,
 }
 
-fn read(source: &JsValue) -> Result<(Request, Option<String>), JsError> {
-    let Source { text, name, files, options, function } = match source.as_string() {
-        Some(text) => Source { text, ..Source::default() },
-        None => serde_json::from_str(
-            &JSON::stringify(source).ok().and_then(|json| json.as_string()).unwrap_or_default(),
-        )?,
-    };
-    let mut request = Request::new(text);
-    (request.name, request.files, request.options) = (name, files, options);
-    Ok((request, function))
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Project {
+    files: Vec<File>,
+    options: Options,
+    pairings: Vec<Pairing>,
 }
 
-fn write(value: &impl Serialize) -> Result<JsValue, JsError> {
+/// A request, and the function that it is about.
+struct Question {
+    request: Request,
+    function: Option<String>,
+}
+
+fn from_js<T: DeserializeOwned>(value: &JsValue) -> Result<T, JsError> {
+    let json = JSON::stringify(value).ok().and_then(|json| json.as_string());
+    Ok(serde_json::from_str(&json.unwrap_or_default())?)
+}
+
+fn to_js(value: &impl Serialize) -> Result<JsValue, JsError> {
     JSON::parse(&serde_json::to_string(value)?)
         .map_err(|_| JsError::new("the answer is too large for JavaScript"))
 }
 
-fn report(source: &JsValue) -> Result<argscope_core::Report, JsError> {
-    let (request, function) = read(source)?;
-    let mut report = argscope_core::analyze(&request);
-    function.iter().for_each(|name| report.keep_only(name));
+fn question(source: &JsValue) -> Result<Question, JsError> {
+    let source = match source.as_string() {
+        Some(text) => Source { text, ..Source::default() },
+        None => from_js(source)?,
+    };
+    let mut request = Request::new(source.text);
+    request.name = source.name;
+    request.files = source.files;
+    request.options = source.options;
+    Ok(Question { request, function: source.function })
+}
+
+fn report(source: &JsValue) -> Result<Report, JsError> {
+    let question = question(source)?;
+    let mut report = argscope_core::analyze(&question.request);
+    if let Some(name) = &question.function {
+        report.keep_only(name);
+    }
     Ok(report)
 }
 
@@ -60,7 +91,7 @@ fn report(source: &JsValue) -> Result<argscope_core::Report, JsError> {
 pub fn analyze(
     #[wasm_bindgen(unchecked_param_type = "Source")] source: &JsValue,
 ) -> Result<JsValue, JsError> {
-    write(&report(source)?)
+    to_js(&report(source)?)
 }
 
 /// The PTX or GCN that moves the arguments.
@@ -76,14 +107,38 @@ pub fn assembly(
 pub fn compare(
     #[wasm_bindgen(unchecked_param_type = "Source")] left: &JsValue,
     #[wasm_bindgen(unchecked_param_type = "Source")] right: &JsValue,
+    #[wasm_bindgen(unchecked_optional_param_type = "Partial<CompareSettings>")] settings: Option<
+        js_sys::Object,
+    >,
 ) -> Result<JsValue, JsError> {
-    let sides = [read(left)?, read(right)?];
-    let reports = compare::analyze_pair([&sides[0].0, &sides[1].0], &|_, _| None);
-    let input = |side: usize| Input::new(&sides[side].0.name, &reports[side], sides[side].1.as_deref());
-    write(&compare::compare(input(0), input(1)))
+    let settings = match settings {
+        Some(settings) => from_js(&settings)?,
+        None => compare::Settings::default(),
+    };
+    let questions = [question(left)?, question(right)?];
+    let requests = questions.each_ref().map(|question| &question.request);
+    let reports = compare::analyze_pair(requests, &|_, _| None);
+    let inputs = [0, 1]
+        .map(|side| Input::new(&requests[side].name, &reports[side], questions[side].function.as_deref()));
+    to_js(&compare::compare_requests(requests, inputs, settings, &|_, _| None))
 }
 
-/// Reads a cubin, fatbin, code object, object file or library into a text for `analyze` and `compare`.
+/// Finds the launches in C, C++, Python and Rust, and holds each against its kernel.
+#[wasm_bindgen(unchecked_return_type = "Check")]
+pub fn check(
+    #[wasm_bindgen(unchecked_param_type = "Project")] project: &JsValue,
+) -> Result<JsValue, JsError> {
+    let project = match project.as_string() {
+        Some(text) => Project { files: vec![File::new("", text)], ..Project::default() },
+        None => from_js(project)?,
+    };
+    let mut settings = check::Settings::default();
+    settings.options = project.options;
+    settings.pairings = project.pairings;
+    to_js(&check::check_with(&project.files, &settings))
+}
+
+/// Reads a cubin, fatbin, code object, object file or library into a text for `analyze`, `compare` and `check`.
 #[wasm_bindgen(js_name = readBinary)]
 pub fn read_binary(data: &[u8]) -> Result<String, JsError> {
     argscope_core::read_binary(data).map_err(|problem| JsError::new(&problem))

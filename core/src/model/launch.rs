@@ -162,6 +162,13 @@ pub(crate) enum Arguments {
 }
 
 impl Arguments {
+    pub fn as_slice(&self) -> &[Argument] {
+        match self {
+            Self::List { entries, .. } => entries,
+            Self::Block(block) => std::slice::from_ref(block),
+        }
+    }
+
     /// Neither the values nor their number could be followed.
     pub fn unknown() -> Self {
         Self::List { entries: Vec::new(), count: Count::AtLeast }
@@ -221,4 +228,14 @@ pub(crate) enum Value {
     OneOf(Vec<Value>),
     /// Its type could not be followed.
     Unknown,
+}
+
+impl Value {
+    /// The type of the bytes that are sent, where the reader states one.
+    pub fn shape(&self) -> Option<&Arc<Shape>> {
+        match self {
+            Self::Typed(shape) | Self::Integer { shape, .. } | Self::Pointee(shape) => Some(shape),
+            _ => None,
+        }
+    }
 }

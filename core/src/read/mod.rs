@@ -85,7 +85,7 @@ fn by_content(text: &str) -> Language {
 }
 
 /// The readable form of an Itanium symbol, if it is one.
-fn demangle(symbol: &str) -> Option<String> {
+pub(crate) fn demangle(symbol: &str) -> Option<String> {
     // Substitutions can double the text at each step, so the writer refuses to grow past this.
     const LONGEST: usize = 4096;
     struct Bounded(String);

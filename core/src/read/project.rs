@@ -13,9 +13,6 @@ use crate::base::options::{File, Options};
 /// Room for `limits::NESTING` levels of any reader in a debug build.
 const THREAD_STACK_BYTES: usize = 64 << 20;
 
-/// Finds an included file outside the project, given the including file's name and the included name.
-pub(crate) type OutsideIncludes<'a> = &'a (dyn Fn(&str, &str) -> Option<File> + Sync);
-
 /// How one file is compiled, where that differs from the rest.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct CompileLine {
@@ -29,7 +26,8 @@ pub(crate) struct Project<'a> {
     by_base_name: FxHashMap<&'a str, Vec<&'a File>>,
     pub common: CompileLine,
     pub compile_lines: FxHashMap<String, CompileLine>,
-    pub outside: OutsideIncludes<'a>,
+    /// Gives the text of a file that is not the project's, by its path.
+    pub outside: &'a (dyn Fn(&str) -> Option<String> + Sync),
     /// One means that no thread is started, as wasm needs.
     pub threads: usize,
     /// Told how many items of a [`Self::map`] are done, and how many there are.
@@ -47,7 +45,7 @@ impl<'a> Project<'a> {
             by_base_name,
             common: CompileLine { options, include_folders: Vec::new() },
             compile_lines: FxHashMap::default(),
-            outside: &|_, _| None,
+            outside: &|_| None,
             threads: 1,
             progress: &|_, _| {},
         }
@@ -72,20 +70,24 @@ impl<'a> Project<'a> {
 
     /// Serves as `Includes` while `unit` is read: `&|from, name| project.include(unit, from, name)`.
     pub fn include(&self, unit: &str, from: &str, name: &str) -> Option<File> {
-        if let Some(file) = self.find_on_path(unit, from, name) {
-            return Some(file.clone());
-        }
-        (self.outside)(from, name).or_else(|| self.find_by_ending(from, name).cloned())
+        let read = |path: String| match self.file(&path) {
+            Some(file) => Some(file.clone()),
+            None => (self.outside)(&path).map(|text| File::new(path, text)),
+        };
+        self.paths(unit, from, name).find_map(read).or_else(|| self.find_by_ending(from, name).cloned())
     }
 
     /// The file of the project that the path `name` means in `from`, as in `include_str!` or `open`.
     pub fn find(&self, from: &str, name: &str) -> Option<&'a File> {
-        self.find_on_path(from, from, name).or_else(|| self.find_by_ending(from, name))
+        self.paths(from, from, name)
+            .find_map(|path| self.file(&path))
+            .or_else(|| self.find_by_ending(from, name))
     }
 
-    fn find_on_path(&self, unit: &str, from: &str, name: &str) -> Option<&'a File> {
+    /// Where a compiler would look for `name`.
+    fn paths<'s>(&'s self, unit: &str, from: &'s str, name: &'s str) -> impl Iterator<Item = String> + 's {
         let folders = self.compile_line(unit).include_folders.iter().map(String::as_str);
-        std::iter::once(folder(from)).chain(folders).find_map(|folder| self.file(&join_path(folder, name)))
+        std::iter::once(folder(from)).chain(folders).map(move |folder| join_path(folder, name))
     }
 
     /// The nearest file whose name ends in `name`. Of two equally near ones that differ, neither.

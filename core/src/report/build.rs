@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::fields::FieldLists;
-use super::param::{ScalarClass, dimensions};
 use super::places::Places;
 use super::{Context, Function, HiddenArgument, Lowered, Param, Report};
 use crate::abi::plan::{Lowering, Slot};
@@ -97,27 +96,17 @@ impl Builder<'_> {
 
     /// A value as its type alone describes it. Placing or lowering adds the rest.
     fn param(&mut self, value: Value) -> Param {
-        let shape = value.shape;
-        let list = self.field_lists.of(&shape, &self.places);
+        let list = self.field_lists.of(&value.shape, &self.places);
         let place = self.places.of(value.span);
         Param {
-            name: value.name,
-            type_name: shape.name.clone(),
-            offset: None,
-            size: shape.size().map(Size::bytes),
-            align: shape.extent.map(|extent| extent.align.bytes()),
-            padding: shape.padding().map(Size::bytes),
             passing: value.passing,
-            registers: Vec::new(),
             fields: list.fields,
             fields_truncated: list.is_truncated,
-            class: ScalarClass::of(&shape),
-            dimensions: dimensions(&shape),
             file: place.file,
             line: place.line,
             column: place.column,
             span: value.span,
-            shape,
+            ..Param::unplaced(value.name, value.shape)
         }
     }
 

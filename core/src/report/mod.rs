@@ -128,6 +128,11 @@ impl Report {
     }
 
     /// The functions, then the records.
+    /// The one at this position of [`Self::entries`].
+    pub(crate) fn entry(&self, position: usize) -> Option<&Function> {
+        self.functions.get(position).or_else(|| self.records.get(position - self.functions.len()))
+    }
+
     pub(crate) fn entries(&self) -> impl Iterator<Item = &Function> {
         self.functions.iter().chain(&self.records)
     }

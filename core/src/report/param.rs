@@ -54,6 +54,29 @@ pub struct Param {
 }
 
 impl Param {
+    /// A value that no text declares, with no offset and no list of fields.
+    pub(crate) fn unplaced(name: String, shape: Arc<Shape>) -> Self {
+        Self {
+            name,
+            type_name: shape.name.clone(),
+            offset: None,
+            size: shape.size().map(|size| size.bytes()),
+            align: shape.extent.map(|extent| extent.align.bytes()),
+            padding: shape.padding().map(|padding| padding.bytes()),
+            passing: None,
+            registers: Vec::new(),
+            fields: Arc::default(),
+            fields_truncated: false,
+            class: ScalarClass::of(&shape),
+            dimensions: dimensions(&shape),
+            file: None,
+            line: None,
+            column: None,
+            span: Span::NOWHERE,
+            shape,
+        }
+    }
+
     /// Its bytes within a kernel's argument block.
     pub(crate) fn bytes(&self) -> Option<Range<u64>> {
         Some(self.offset?..self.offset? + self.size?)

@@ -1,6 +1,8 @@
 //! What is built on a report: comparing two, writing a host's struct, reading a buffer, and advice.
 
 pub(crate) mod advise;
-pub mod compare;
+pub(crate) mod check;
+pub(crate) mod compare;
 pub mod decode;
+pub(crate) mod judge;
 pub mod pack;

@@ -12,8 +12,9 @@ pub(super) fn explain(sides: [&[Item]; 2], budget: &mut Budget) -> Option<Vec<Fi
     if let [[left], [right]] = sides {
         return explain_pair(left, right, budget);
     }
+    // A lone struct stands for the whole block.
     let [left, right] = sides.map(|items| match items {
-        [only] if only.path.is_empty() => only.parts().unwrap_or_default(),
+        [only] if !only.shape.members().is_empty() => only.parts().unwrap_or_default(),
         _ => items.to_vec(),
     });
     explain_lists(left, right, budget)

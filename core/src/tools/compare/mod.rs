@@ -1,20 +1,29 @@
 //! Finds where two descriptions of one argument list disagree.
 //!
-//! Names, signedness, and a pointer against an integer of its size are no disagreement. Nor is an opaque
-//! run of bytes against a struct in the same place.
+//! It takes two reports, pairs their functions (`pairing`), works out which side is the launcher (`sides`) and
+//! has `tools::judge` grade each pair. Signedness and a pointer against an integer of its size are no
+//! disagreement. Nor is an opaque run of bytes against a struct in the same place.
 
 mod pairing;
 mod releases;
-mod walk;
-mod words;
+mod sides;
+mod toolchains;
 
 pub use releases::{ReleaseNote, releases};
 use serde::{Deserialize, Serialize};
+pub use toolchains::{analyze_pair, compare_requests};
 
-use crate::base::options::{Includes, Language, Request, choices};
-use crate::read;
+use crate::base::diagnostics::{Diagnostic, Severity};
+use crate::base::options::choices;
+use crate::base::units::{BitRange, Bits};
+use crate::model::diff::Item;
+pub use crate::model::launch::Transport;
+use crate::model::unit::Kind;
 use crate::report::{Function, Report};
-use crate::view::query::{Diagram, Link};
+pub use crate::tools::judge::Cause;
+use crate::tools::judge::words::Wording;
+use crate::tools::judge::{Entry, Issue, Judge, List, Outcome};
+use sides::Sides;
 
 choices! {
     /// The outcome of a comparison.
@@ -26,13 +35,10 @@ choices! {
 }
 
 choices! {
-    /// Why two sides differ.
-    Cause {
-        Alignment = "alignment", "The same value starts at different offsets";
-        Width = "width", "A value has different sizes";
-        Missing = "missing", "One side lacks a value in the middle";
-        Trailing = "trailing", "One side has more at the end";
-        Class = "class", "The same bytes are read as different kinds of number";
+    /// One side of a comparison.
+    Side {
+        Left = "left", "The first side";
+        Right = "right", "The second side";
     }
 }
 
@@ -43,18 +49,30 @@ choices! {
 pub struct Comparison {
     /// Of the JSON format.
     pub version: u32,
-    /// A mismatch if any pair is; else unknown if any pair is, or if nothing could be paired.
+    /// A mismatch if any pair is. A match if every pair is, and the pairs stand for both sides.
     pub verdict: Verdict,
+    /// Why the verdict is unknown, where no pair's is.
+    #[serde(default)]
+    pub reason: Option<String>,
     /// What sets the left side apart: its file's name, or the settings that differ.
     pub left: String,
     /// The same for the right side.
     pub right: String,
+    /// Which side is the host's, if that is known.
+    #[serde(default)]
+    pub launcher: Option<Side>,
     /// The functions that were compared.
     pub pairs: Vec<Pair>,
     /// The left side's kernels that have no partner.
     pub only_left: Vec<String>,
     /// The right side's kernels that have no partner.
     pub only_right: Vec<String>,
+    /// The left report's errors and warnings.
+    #[serde(default)]
+    pub left_diagnostics: Vec<Diagnostic>,
+    /// The right report's errors and warnings.
+    #[serde(default)]
+    pub right_diagnostics: Vec<Diagnostic>,
 }
 
 /// One function on each side.
@@ -68,8 +86,14 @@ pub struct Pair {
     pub right: String,
     /// Whether they agree.
     pub verdict: Verdict,
-    /// In order of offset. What has only moved because of an earlier one is left out.
+    /// Errors first. What has only moved because of an earlier one is left out.
     pub differences: Vec<Difference>,
+    /// What either side's numbers take for granted.
+    #[serde(default)]
+    pub assumptions: Vec<String>,
+    /// Where each function is among its report's entries.
+    #[serde(skip)]
+    pub(crate) positions: Option<[usize; 2]>,
 }
 
 /// One disagreement.
@@ -81,6 +105,9 @@ pub struct Difference {
     pub byte: u64,
     /// Why.
     pub cause: Cause,
+    /// Only an error is a mismatch.
+    #[serde(default = "error")]
+    pub severity: Severity,
     /// The field on the left, if there is one.
     pub left: Option<Place>,
     /// The field on the right, if there is one.
@@ -91,7 +118,11 @@ pub struct Difference {
     pub fix: String,
 }
 
-/// A field of one side.
+fn error() -> Severity {
+    Severity::Error
+}
+
+/// A field of one side. For a difference behind a pointer, the pointer.
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
@@ -105,8 +136,24 @@ pub struct Place {
     pub offset: u64,
     /// In bytes.
     pub size: u64,
+    /// The position of its parameter.
     #[serde(skip)]
-    link: Option<Link>,
+    pub(crate) parameter: usize,
+    #[serde(skip)]
+    pub(crate) bits: BitRange,
+}
+
+impl Place {
+    fn of(item: &Item) -> Self {
+        Self {
+            path: item.path.clone(),
+            type_name: item.shape.name.clone(),
+            offset: item.bits.start.floor_bytes().bytes(),
+            size: item.bits.width().ceil_bytes().bytes(),
+            parameter: item.root_index,
+            bits: item.bits,
+        }
+    }
 }
 
 /// One side of a comparison.
@@ -128,83 +175,147 @@ impl<'a> Input<'a> {
     }
 }
 
-/// Analyses both sides. One that names no target takes that of compiled code on the other side; Rust takes
-/// that of anything.
-pub fn analyze_pair(requests: [&Request; 2], includes: Includes<'_>) -> [Report; 2] {
-    let authority = |request: &Request| match request
-        .options
-        .lang
-        .unwrap_or_else(|| read::detect(&request.name, &request.text))
-    {
-        Language::Rust => 0,
-        Language::Ptx | Language::Metadata | Language::Layout => 2,
-        _ => 1,
-    };
-    let [left, right] = requests.map(authority);
-    let (leader, follower) =
-        if right > left { (requests[1], requests[0]) } else { (requests[0], requests[1]) };
-    let first = crate::analyze_with(leader, includes);
-    let second = if left != right && follower.options.target.is_none() && first.context.is_some() {
-        let mut request = follower.clone();
-        request.options.target = Some(first.target.clone());
-        crate::analyze_with(&request, includes)
-    } else {
-        crate::analyze_with(follower, includes)
-    };
-    if right > left { [second, first] } else { [first, second] }
+/// What is known about the launch.
+#[derive(Clone, Copy, PartialEq, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "CompareSettings"))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Settings {
+    /// How the arguments travel. By default every size and offset must agree.
+    pub transport: Option<Transport>,
+    /// Which side is the host's. By default from the languages, or else the left if a transport is given.
+    pub launcher: Option<Side>,
 }
 
 /// Compares the functions that can be paired.
 pub fn compare(left: Input<'_>, right: Input<'_>) -> Comparison {
-    let paired = pairing::pair(left, right);
-    let labels = words::labels(left, right);
-    let compare_pair = |&(a, b): &(&Function, &Function)| {
-        let (found, is_whole) = walk::differences(a, b);
-        let sides = words::Sides::new(&labels, [left.report, right.report], [a, b]);
-        let differences: Vec<_> = found.into_iter().map(|finding| sides.describe(finding)).collect();
-        let agreed = if is_whole { Verdict::Match } else { Verdict::Unknown };
-        let verdict = if differences.is_empty() { agreed } else { Verdict::Mismatch };
-        Pair { left: a.name.clone(), right: b.name.clone(), verdict, differences }
+    compare_with(left, right, Settings::default())
+}
+
+/// Like [`compare`], for a launch of which more is known.
+pub fn compare_with(left: Input<'_>, right: Input<'_>, settings: Settings) -> Comparison {
+    compare_sides(&Sides::new([left, right], settings))
+}
+
+fn compare_sides(sides: &Sides<'_>) -> Comparison {
+    let paired = pairing::pair(sides.inputs, &|functions| !judge(sides, functions).is_mismatch());
+    let pairs: Vec<_> = paired.pairs.iter().map(|&partners| compare_pair(sides, partners)).collect();
+    let has = |verdict| pairs.iter().any(|pair| pair.verdict == verdict);
+    let verdict = if has(Verdict::Mismatch) {
+        Verdict::Mismatch
+    } else if has(Verdict::Unknown) || paired.shortfall.is_some() {
+        Verdict::Unknown
+    } else {
+        Verdict::Match
     };
-    let pairs: Vec<_> = paired.pairs.iter().map(compare_pair).collect();
-    let any = |verdict| pairs.iter().any(|pair| pair.verdict == verdict).then_some(verdict);
-    let verdict =
-        any(Verdict::Mismatch).or(any(Verdict::Unknown)).or(any(Verdict::Match)).unwrap_or(Verdict::Unknown);
-    let [left, right] = labels;
+    let [left_diagnostics, right_diagnostics] = sides.inputs.map(|input| {
+        let problems = input.report.diagnostics.iter().filter(|found| found.severity != Severity::Note);
+        problems.cloned().collect()
+    });
+    let [left, right] = sides.labels.clone();
+    let [only_left, only_right] = paired.unpaired;
     Comparison {
         version: 1,
         verdict,
+        reason: paired
+            .shortfall
+            .filter(|_| verdict == Verdict::Unknown)
+            .map(|shortfall| shortfall.to_string()),
         left,
         right,
+        launcher: sides.launcher(),
         pairs,
-        only_left: paired.only_left,
-        only_right: paired.only_right,
+        only_left,
+        only_right,
+        left_diagnostics,
+        right_diagnostics,
     }
 }
 
-/// Draws both sides of a pair on one ruler, with the differences marked.
-pub fn diagram(
-    comparison: &Comparison,
-    pair: &Pair,
-    reports: [&Report; 2],
-    opened: &[Link],
-) -> Option<Diagram> {
-    let links = |side: fn(&Difference) -> &Option<Place>| {
-        pair.differences.iter().filter_map(|difference| side(difference).as_ref()?.link).collect::<Vec<_>>()
+/// The outcome has the host's side first.
+fn judge(sides: &Sides<'_>, functions: [&Function; 2]) -> Outcome {
+    let roles = sides.roles(functions);
+    let [host, kernel] = roles.host_first(functions);
+    let [_, kernel_report] = roles.host_first(sides.inputs.map(|input| input.report));
+    let judge = Judge {
+        transport: sides.settings.transport,
+        is_host_known: roles.is_host_known,
+        is_total_checked: kernel_report.target.starts_with("sm_"),
+        knows_local_memory: false,
     };
-    let sides = [
-        (
-            reports[0],
-            reports[0].function(&pair.left)?,
-            links(|difference| &difference.left),
-            comparison.left.as_str(),
-        ),
-        (
-            reports[1],
-            reports[1].function(&pair.right)?,
-            links(|difference| &difference.right),
-            comparison.right.as_str(),
-        ),
-    ];
-    Some(crate::view::query::overlay(sides, opened))
+    let mut lists = [List::of(host), List::of(kernel)];
+    if sides.settings.transport == Some(Transport::Hsa) {
+        lists[1] = List::of(kernel).with_hidden(kernel);
+    }
+    if host.kind == Kind::Record && kernel.kind == Kind::Record {
+        return judge.records(&lists[0], &lists[1]);
+    }
+    if host.kind == Kind::Record || kernel.kind == Kind::Record {
+        return judge.block(&lists[0], &lists[1], None);
+    }
+    if host.kind == Kind::Device || kernel.kind == Kind::Device {
+        // Each parameter of a device function has a ruler of its own.
+        for entry in lists.iter_mut().flat_map(|list| &mut list.entries) {
+            entry.item = entry.item.moved_to(Bits::ZERO);
+            entry.is_placed = false;
+        }
+    }
+    let mut outcome = judge.lists(&lists[0], &lists[1]);
+    let [host_result, kernel_result] = [host, kernel].map(|function| List {
+        entries: function.result.iter().map(|result| Entry::of((function.params.len(), result))).collect(),
+        is_open: false,
+    });
+    outcome.append(Judge { transport: None, ..judge }.lists(&host_result, &kernel_result));
+    outcome
+}
+
+fn compare_pair(sides: &Sides<'_>, partners: [pairing::Partner<'_>; 2]) -> Pair {
+    let functions = partners.map(|partner| partner.function);
+    let mut outcome = judge(sides, functions);
+    outcome.sort();
+    let roles = sides.roles(functions);
+    let wording = sides.wording(functions);
+    let difference = |issue: &Issue| {
+        let [left, right] = roles.host_first([0, 1].map(|side| issue.on_ruler(side).map(Place::of)));
+        describe(&wording, issue, left, right, sides.causing_settings())
+    };
+    let verdict = match (outcome.is_mismatch(), outcome.is_complete) {
+        (true, _) => Verdict::Mismatch,
+        (false, true) => Verdict::Match,
+        (false, false) => Verdict::Unknown,
+    };
+    let mut assumptions = functions[0].assumptions.clone();
+    assumptions.extend(
+        functions[1].assumptions.iter().filter(|other| !functions[0].assumptions.contains(other)).cloned(),
+    );
+    Pair {
+        left: functions[0].name.clone(),
+        right: functions[1].name.clone(),
+        verdict,
+        differences: outcome.issues.iter().map(difference).collect(),
+        assumptions,
+        positions: Some(partners.map(|partner| partner.position)),
+    }
+}
+
+fn describe(
+    wording: &Wording<'_>,
+    issue: &Issue,
+    left: Option<Place>,
+    right: Option<Place>,
+    settings: &[String],
+) -> Difference {
+    let mut sentences = wording.describe(issue);
+    if wording.is_one_text && !settings.is_empty() {
+        sentences.message += &format!(" The cause is `{}`.", settings.join("` with `"));
+    }
+    Difference {
+        byte: left.iter().chain(&right).map(|place| place.offset).min().unwrap_or(0),
+        cause: issue.cause(),
+        severity: issue.severity,
+        left,
+        right,
+        message: sentences.message,
+        fix: sentences.fix,
+    }
 }

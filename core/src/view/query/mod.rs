@@ -8,7 +8,7 @@ mod lanes;
 mod legend;
 mod listings;
 mod model;
-mod overlay;
+pub(crate) mod overlay;
 mod rows;
 mod sections;
 
@@ -17,7 +17,6 @@ pub use listings::{Listing, ListingLine, Token, TokenKind, listings};
 #[doc(hidden)]
 pub use model::Declaration;
 pub use model::{Argument, Cell, CellStyle, Diagram, Fold, Lane, LaneKind, Link, ROW_BYTES, Row, Section};
-pub(crate) use overlay::overlay;
 
 use crate::base::options::Choice;
 use crate::base::units::plural;

@@ -2,61 +2,75 @@
 
 use std::fmt::Write;
 
+use super::assumption_sentences;
 use super::paint::{BOLD, DIM, PLAIN, RED, paint};
 use super::text::diagram_text;
+use crate::base::diagnostics::Severity;
 use crate::base::units::plural;
 use crate::report::Report;
-use crate::tools::compare::{self, Comparison, Verdict};
+use crate::tools::compare::{Comparison, Pair, Verdict};
+use crate::view::query::overlay::comparison_diagram;
 
 /// The pairs that differ, each with its causes, fixes and byte map, then the count. With ANSI colours.
 pub fn comparison(comparison: &Comparison, reports: [&Report; 2]) -> String {
     let mut out = String::new();
-    for pair in comparison.pairs.iter().filter(|pair| pair.verdict != Verdict::Match) {
-        let Some(first) = pair.differences.first() else {
-            _ = writeln!(
-                out,
-                "{}: cannot tell, because a size or an offset is not known\n",
-                paint(BOLD, &pair.left)
-            );
+    for pair in &comparison.pairs {
+        if pair.verdict == Verdict::Match && pair.differences.is_empty() && pair.assumptions.is_empty() {
             continue;
-        };
-        _ = writeln!(
-            out,
-            "{}: {}",
-            paint(BOLD, &pair.left),
-            paint(RED, &format!("first difference at byte {}", first.byte))
-        );
-        for difference in &pair.differences {
-            _ = writeln!(
-                out,
-                "  {}\n    {} {}",
-                paint(PLAIN, &difference.message),
-                paint(BOLD, "Fix:"),
-                paint(PLAIN, &difference.fix)
-            );
         }
-        compare::diagram(comparison, pair, reports, &[])
-            .iter()
-            .for_each(|diagram| _ = writeln!(out, "\n{}", diagram_text(diagram)));
+        write_findings(&mut out, pair);
+        if pair.verdict == Verdict::Mismatch
+            && let Some(mut diagram) = comparison_diagram(comparison, pair, reports, &[])
+        {
+            diagram.assumptions.clear();
+            _ = write!(out, "\n{}", diagram_text(&diagram));
+        }
+        out.push('\n');
     }
     for (names, label) in
         [(&comparison.only_left, &comparison.left), (&comparison.only_right, &comparison.right)]
     {
-        names
-            .iter()
-            .for_each(|name| _ = writeln!(out, "{}", paint(DIM, &format!("only in {label}: {name}"))));
+        for name in names {
+            _ = writeln!(out, "{}", paint(DIM, &format!("only in {label}: {name}")));
+        }
     }
+    out + &conclusion(comparison) + "\n"
+}
+
+fn write_findings(out: &mut String, pair: &Pair) {
+    let outcome = match (pair.verdict, pair.differences.first()) {
+        (Verdict::Mismatch, Some(first)) => paint(RED, &format!("first difference at byte {}", first.byte)),
+        (Verdict::Match, _) => "the bytes agree".to_owned(),
+        (_, Some(_)) => "cannot tell".to_owned(),
+        (_, None) => "cannot tell, because a size or an offset is not known".to_owned(),
+    };
+    _ = writeln!(out, "{}: {outcome}", paint(BOLD, &pair.left));
+    for difference in &pair.differences {
+        let heading = match difference.severity {
+            Severity::Error => "",
+            Severity::Warning => "Warning: ",
+            Severity::Note => "Note: ",
+        };
+        _ = writeln!(out, "  {heading}{}", paint(PLAIN, &difference.message));
+        _ = writeln!(out, "    {} {}", paint(BOLD, "Fix:"), paint(PLAIN, &difference.fix));
+    }
+    for sentence in assumption_sentences(&pair.assumptions) {
+        _ = writeln!(out, "  {}", paint(PLAIN, &sentence));
+    }
+}
+
+fn conclusion(comparison: &Comparison) -> String {
     let count = |verdict| comparison.pairs.iter().filter(|pair| pair.verdict == verdict).count();
     let total = plural(comparison.pairs.len() as u64, "pair");
-    out + &match comparison.verdict {
-        _ if comparison.pairs.is_empty() => {
-            "Nothing was compared: no function has the same name on both sides.\n".to_owned()
+    match (comparison.verdict, &comparison.reason) {
+        (Verdict::Match, _) => format!("No mismatch in {total}."),
+        (Verdict::Mismatch, _) => format!("A mismatch in {} of {total}.", count(Verdict::Mismatch)),
+        (Verdict::Unknown, Some(reason)) => reason.clone(),
+        (Verdict::Unknown, None) => {
+            format!(
+                "No mismatch found, but {} of {total} could not be compared whole.",
+                count(Verdict::Unknown)
+            )
         }
-        Verdict::Match => format!("No mismatch in {total}.\n"),
-        Verdict::Mismatch => format!("A mismatch in {} of {total}.\n", count(Verdict::Mismatch)),
-        Verdict::Unknown => format!(
-            "No mismatch found, but {} of {total} could not be compared whole.\n",
-            count(Verdict::Unknown)
-        ),
     }
 }

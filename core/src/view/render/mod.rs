@@ -4,6 +4,8 @@
 
 mod assembly;
 mod comparison;
+#[cfg(feature = "binary")]
+mod layout;
 mod markdown;
 mod paint;
 mod svg;
@@ -12,6 +14,8 @@ mod text;
 
 pub use assembly::{assembly, function_probe, llc_command, probe};
 pub use comparison::comparison;
+#[cfg(feature = "binary")]
+pub use layout::layout;
 pub use markdown::markdown;
 pub use paint::without_colours;
 pub use svg::svg;

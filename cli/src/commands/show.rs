@@ -1,0 +1,40 @@
+//! The plain command on one file.
+
+use std::path::Path;
+
+use argscope_core::{query, render};
+
+use super::{Outcome, is_clean, load};
+use crate::flags::{Format, ShowFlags};
+use crate::{Failure, messages, output};
+
+pub fn run(path: &Path, flags: &ShowFlags) -> Outcome {
+    let (request, report) = load(path, &flags.toolchain)?;
+    let entries = if report.functions.is_empty() { &report.records } else { &report.functions };
+    let lacks_instructions = !entries.is_empty() && entries.iter().all(|entry| entry.signature.is_none());
+    match flags.format {
+        Format::Text => output::coloured(&render::text(&report))?,
+        Format::Json => output::json(&report)?,
+        Format::Asm | Format::Ir if lacks_instructions && !report.has_errors() => {
+            let message =
+                "there are no instructions to show: that takes a function in LLVM IR, CUDA, HIP or OpenCL";
+            return Err(Failure::Input(message.to_owned()));
+        }
+        Format::Asm => output::plain(&render::assembly(&report))?,
+        Format::Ir => output::plain(&render::probe(&report))?,
+        Format::Layout => output::plain(&render::layout([&report]))?,
+        Format::Svg => {
+            let diagrams: Vec<_> =
+                entries.iter().map(|entry| query::diagram(&report, entry, Default::default())).collect();
+            output::plain(&render::svg(&diagrams))?;
+        }
+        Format::Markdown => {
+            let tables: Vec<_> = entries.iter().map(|entry| render::markdown(&report, entry)).collect();
+            output::plain(&tables.join("\n"))?;
+        }
+    }
+    if flags.format != Format::Json {
+        messages::diagnostics(&request, &report);
+    }
+    Ok(is_clean(&report, flags.strict))
+}

@@ -1,0 +1,259 @@
+//! What `check` answers: the public, serialisable model, and how a judged launch becomes part of it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::catalogue::Catalogue;
+use super::places::Places;
+use super::verdict::{Judged, Shown};
+use crate::base::diagnostics::{Code, Diagnostic, Severity, Span};
+use crate::base::options::choices;
+use crate::model::launch::{self, Api, Argument, Arguments, Transport};
+use crate::report::{Function, Report};
+use crate::tools::compare::Verdict;
+use crate::tools::judge::words::{Wording, source_language};
+use crate::tools::judge::{Cause, HOST, Issue, KERNEL};
+use crate::tools::pack::HostLanguage;
+
+/// Every launch that was found, with its verdict. It serialises to the JSON format.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Check {
+    /// Of the JSON format.
+    pub version: u32,
+    /// A mismatch if any launch is, and a match if there are launches and all match.
+    pub verdict: Verdict,
+    /// By file and line.
+    pub launches: Vec<Launch>,
+    /// How many more were left out by a comment.
+    pub silenced: usize,
+    /// What stopped a file from being read, and the errors and warnings of the kernels that are launched.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Check {
+    /// Records that the caller could not read a file, which is therefore not checked.
+    pub fn add_unread_file(&mut self, name: &str, reason: &str) {
+        let message = format!("{name} is not checked: {reason}");
+        let warning = Diagnostic::warning(Code::NotText, Span::NOWHERE, message);
+        self.diagnostics.push(Diagnostic { file: Some(name.to_owned()), ..warning });
+    }
+}
+
+choices! {
+    /// The outcome for one launch.
+    LaunchVerdict {
+        Match = "match", "The count and every by-value argument are known, and agree";
+        Mismatch = "mismatch", "It is wrong for every kernel that it could name";
+        Partial = "partial", "What is known agrees";
+        Unknown = "unknown", "Its kernel or its arguments could not be followed";
+    }
+}
+
+/// One call that launches a kernel.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Launch {
+    /// The call as the user wrote it, outside any wrapper. For OpenCL, the enqueue.
+    #[serde(flatten)]
+    pub place: Place,
+    /// The library that it goes through.
+    pub api: Api,
+    /// The kernel's plain name, unless it could be one of several.
+    pub kernel: Option<String>,
+    /// Whether it sends what the kernel reads.
+    pub verdict: LaunchVerdict,
+    /// Why it is neither a match nor a mismatch, or which of several kernels the differences are with.
+    pub reason: Option<String>,
+    /// Errors first.
+    pub differences: Vec<Difference>,
+    /// What the numbers of either side take for granted.
+    pub assumptions: Vec<String>,
+    #[serde(skip)]
+    pub(crate) subject: Option<Subject>,
+}
+
+/// One disagreement between a launch and its kernel.
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "LaunchDifference"))]
+#[non_exhaustive]
+pub struct Difference {
+    /// Only an error is a mismatch.
+    pub severity: Severity,
+    /// Why.
+    pub cause: Cause,
+    /// The name of the kernel's parameter, if it has one for this.
+    pub parameter: Option<String>,
+    /// What is wrong, in a sentence.
+    pub message: String,
+    /// What to do, in a sentence.
+    pub fix: String,
+    /// The argument, or the call that sets it; the launch, for one that is missing.
+    pub sent: Place,
+    /// The parameter or its member; the kernel, for an argument too many.
+    pub read: Place,
+}
+
+/// A part of a file. Lines and columns count from 1, and columns count characters.
+#[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "SourcePlace"))]
+#[non_exhaustive]
+pub struct Place {
+    /// The file's name.
+    pub file: String,
+    /// Of its first character.
+    pub line: u32,
+    /// Of its first character.
+    pub column: u32,
+    /// The line that it ends on.
+    pub end_line: u32,
+    /// The column just after its last character.
+    pub end_column: u32,
+    #[serde(skip)]
+    pub(crate) bytes: Range<usize>,
+}
+
+impl Place {
+    /// Its bytes in the file.
+    pub fn byte_range(&self) -> Range<usize> {
+        self.bytes.clone()
+    }
+}
+
+/// The arguments and the kernel that a launch's differences are between, kept for drawing.
+#[derive(Clone)]
+pub(crate) struct Subject {
+    launch: Arc<launch::Launch>,
+    variant: usize,
+    pub report: Arc<Report>,
+    function: usize,
+    pub issues: Vec<Issue>,
+    /// Of each argument, and of each parameter.
+    pub places: [Vec<Place>; 2],
+}
+
+impl std::fmt::Debug for Subject {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Subject").field("kernel", &self.kernel().name).finish_non_exhaustive()
+    }
+}
+
+impl Subject {
+    pub fn kernel(&self) -> &Function {
+        &self.report.functions[self.function]
+    }
+
+    pub fn variant(&self) -> &launch::Variant {
+        &self.launch.variants[self.variant]
+    }
+
+    pub fn arguments(&self) -> &[Argument] {
+        self.variant().arguments.as_slice()
+    }
+}
+
+fn host_language(api: Api) -> HostLanguage {
+    match api {
+        Api::CudaDriver | Api::CudaRuntime | Api::Hip | Api::OpenCl => HostLanguage::C,
+        Api::CuPy | Api::PyCuda | Api::PyOpenCl | Api::CudaCore | Api::CudaBindings => HostLanguage::Python,
+        Api::Cudarc | Api::Cust | Api::Ocl | Api::OpenCl3 => HostLanguage::Rust,
+    }
+}
+
+impl Launch {
+    pub(super) fn new(
+        catalogue: &Catalogue,
+        places: &mut Places<'_>,
+        launch: Arc<launch::Launch>,
+        judged: Judged,
+    ) -> Self {
+        let mut names = judged.kernels.iter().map(|&kernel| &catalogue.identity(kernel).plain);
+        let first_name =
+            names.next().filter(|&first| judged.are_all_found && names.all(|other| other == first));
+        let mut found = Self {
+            place: places.place(&launch.location),
+            api: launch.api,
+            kernel: first_name.cloned(),
+            verdict: judged.verdict,
+            reason: judged.reason.map(|reason| reason.to_string()),
+            differences: Vec::new(),
+            assumptions: Vec::new(),
+            subject: None,
+        };
+        if let Some(shown) = judged.shown {
+            found.describe(catalogue, places, launch, shown);
+        }
+        found
+    }
+
+    fn describe(
+        &mut self,
+        catalogue: &Catalogue,
+        places: &mut Places<'_>,
+        launch: Arc<launch::Launch>,
+        mut shown: Shown,
+    ) {
+        let source = catalogue.source(shown.kernel);
+        let kernel = catalogue.function(shown.kernel);
+        let variant = &launch.variants[shown.variant];
+        let arguments = variant.arguments.as_slice();
+        let wording = Wording {
+            labels: ["the launch", "the kernel"],
+            languages: [Some(host_language(launch.api)), source_language(source.report.language)],
+            is_host_known: true,
+            is_one_text: false,
+            is_packed: variant.transport == Transport::Packed
+                || matches!(variant.arguments, Arguments::Block(_)),
+            has_constant_bank: source.report.target.starts_with("sm_"),
+        };
+        let sent_places: Vec<_> = arguments.iter().map(|argument| places.place(&argument.location)).collect();
+        shown.outcome.sort();
+        for issue in &shown.outcome.issues {
+            let sentences = wording.describe(issue);
+            let sent = issue.on_ruler(HOST).and_then(|item| sent_places.get(item.root_index));
+            let read = issue.on_ruler(KERNEL);
+            self.differences.push(Difference {
+                severity: issue.severity,
+                cause: issue.cause(),
+                parameter: read
+                    .and_then(|item| kernel.params.get(item.root_index))
+                    .map(|param| param.name.clone()),
+                message: sentences.message,
+                fix: sentences.fix,
+                sent: sent.unwrap_or(&self.place).clone(),
+                read: places.in_source(source, read.map_or(kernel.span, |item| item.span)),
+            });
+        }
+
+        self.assumptions = kernel.assumptions.clone();
+        for assumption in arguments
+            .iter()
+            .filter_map(|argument| argument.value.shape())
+            .flat_map(|shape| &shape.assumptions)
+        {
+            let assumption = assumption.to_string();
+            if !self.assumptions.contains(&assumption) {
+                self.assumptions.push(assumption);
+            }
+        }
+        let read_places = kernel.params.iter().map(|param| places.in_source(source, param.span)).collect();
+        self.subject = Some(Subject {
+            variant: shown.variant,
+            report: source.report.clone(),
+            function: shown.kernel.function,
+            issues: shown.outcome.issues,
+            places: [sent_places, read_places],
+            launch,
+        });
+    }
+
+    /// The kernel that the differences are with, and the report of its source.
+    #[doc(hidden)]
+    pub fn shown_kernel(&self) -> Option<(&Report, &Function)> {
+        self.subject.as_ref().map(|subject| (&*subject.report, subject.kernel()))
+    }
+}

@@ -1,0 +1,249 @@
+//! Finds the launches in host code, and holds what each sends against what its kernel reads.
+//!
+//! ```text
+//! files -host readers-> launches -+-> catalogue: the kernels that each may name -judge-> Check
+//!       -------------------------/
+//! ```
+//!
+//! A false alarm costs more than a miss, so a launch is a mismatch only if no kernel that it could name fits.
+//! Nothing that is read is ever run.
+
+mod catalogue;
+mod directives;
+mod findings;
+mod lookup;
+mod places;
+mod verdict;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub(crate) use findings::Subject;
+pub use findings::{Check, Difference, Launch, LaunchVerdict, Place};
+
+use crate::base::diagnostics::{Diagnostic, Severity};
+use crate::base::options::{File, Language, Options, Request};
+pub use crate::model::launch::Api;
+use crate::model::launch::{self, HostCode, KernelName, KernelRef};
+use crate::read;
+use crate::read::project::{CompileLine, Project, extension};
+use crate::report::{Report, driver};
+use crate::tools::compare::Verdict;
+use catalogue::Catalogue;
+use places::Places;
+
+/// Each finds the launches of one host language.
+const READERS: &[fn(&Project<'_>) -> HostCode] = &[];
+
+/// How to check a project.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct Settings<'a> {
+    /// For every file.
+    pub options: Options,
+    /// Searched for included files, before the nearest file of that name is taken.
+    pub include_folders: Vec<String>,
+    /// What single files are compiled with.
+    pub compile_lines: Vec<FileSettings>,
+    /// Launches whose kernel the user names.
+    pub pairings: Vec<Pairing>,
+    /// Only the launches of the kernel with this plain name are reported.
+    pub kernel: Option<String>,
+    /// How many threads may work at once. With fewer than two, none is started.
+    pub threads: usize,
+    /// Gives the text of an included file that is not among the files, by its path.
+    pub read_outside: Option<&'a (dyn Fn(&str) -> Option<String> + Sync)>,
+    /// Told how many files of a step are done, and how many it has.
+    pub progress: Option<&'a (dyn Fn(usize, usize) + Sync)>,
+}
+
+/// What one file is compiled with, in place of [`Settings::options`] and before [`Settings::include_folders`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct FileSettings {
+    /// The file's name.
+    pub file: String,
+    /// Its toolchain and macros.
+    pub options: Options,
+    /// Where its included files are.
+    pub include_folders: Vec<String>,
+}
+
+/// Names the kernel of one launch.
+#[derive(Clone, PartialEq, Debug, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Pairing {
+    /// The launch's file.
+    pub file: String,
+    /// Any line of the call.
+    pub line: u32,
+    /// The kernel's name, in which `*` stands for any text.
+    pub kernel: String,
+}
+
+impl Pairing {
+    /// A pairing with these parts.
+    pub fn new(file: impl Into<String>, line: u32, kernel: impl Into<String>) -> Self {
+        Self { file: file.into(), line, kernel: kernel.into() }
+    }
+}
+
+/// Checks every launch in these files. A file without a name is read as whatever its text looks like.
+pub fn check(files: &[File], options: &Options) -> Check {
+    check_with(files, &Settings { options: options.clone(), ..Settings::default() })
+}
+
+/// Like [`check`], with all the settings.
+pub fn check_with(files: &[File], settings: &Settings<'_>) -> Check {
+    let named = name_paste(files);
+    let paste_name = named
+        .as_ref()
+        .and_then(|named| Some(named[files.iter().position(|file| file.name.is_empty())?].name.as_str()));
+    let project = project(named.as_deref().unwrap_or(files), settings);
+    let mut host_code = HostCode::default();
+    for reader in READERS {
+        host_code.append(reader(&project));
+    }
+    judge_all(&project, host_code, settings, paste_name)
+}
+
+/// Analyses each file that may hold kernels, and each that is `named`, with the headers found as [`check`] finds
+/// them. It gives no advice.
+#[doc(hidden)]
+pub fn analyze_files<'a>(
+    files: &'a [File],
+    named: &[String],
+    settings: &Settings<'_>,
+) -> Vec<(&'a File, Report)> {
+    let project = project(files, settings);
+    let chosen: Vec<&File> =
+        files.iter().filter(|file| named.contains(&file.name) || catalogue::holds_kernels(file)).collect();
+    let reports = project.map(&chosen, |file| {
+        let request = Request {
+            text: file.text.clone(),
+            name: file.name.clone(),
+            files: Vec::new(),
+            options: settings.options.clone(),
+        };
+        let mut report = driver::run(&request, &|from, name| project.include(&file.name, from, name));
+        catalogue::drop_included_texts(&mut report);
+        report
+    });
+    chosen.into_iter().zip(reports).collect()
+}
+
+fn project<'a>(files: &'a [File], settings: &Settings<'a>) -> Project<'a> {
+    let mut project = Project::new(files, settings.options.clone());
+    project.common.include_folders = settings.include_folders.clone();
+    for line in &settings.compile_lines {
+        let include_folders = [&line.include_folders[..], &settings.include_folders].concat();
+        project
+            .compile_lines
+            .insert(line.file.clone(), CompileLine { options: line.options.clone(), include_folders });
+    }
+    project.threads = settings.threads;
+    project.outside = settings.read_outside.unwrap_or(project.outside);
+    project.progress = settings.progress.unwrap_or(project.progress);
+    project
+}
+
+/// The readers go by extensions, so a text without a name gets one. None if there is no such text.
+fn name_paste(files: &[File]) -> Option<Vec<File>> {
+    let position = files.iter().position(|file| file.name.is_empty())?;
+    let text = &files[position].text;
+    let starts_a_line = |prefixes: &[&str]| {
+        text.lines()
+            .any(|line| prefixes.iter().any(|prefix| line.trim_start_matches('\u{feff}').starts_with(prefix)))
+    };
+    let extension = match read::detect("", text) {
+        _ if text.trim_start().starts_with('{') && text.contains("\"cells\"") => "ipynb",
+        _ if starts_a_line(&["import ", "from "]) => "py",
+        Language::Rust => "rs",
+        Language::Ptx => "ptx",
+        Language::Layout | Language::Metadata => "txt",
+        _ => "cpp",
+    };
+    let mut named = files.to_vec();
+    named[position].name = format!("<paste>.{extension}");
+    Some(named)
+}
+
+fn judge_all(
+    project: &Project<'_>,
+    host_code: HostCode,
+    settings: &Settings<'_>,
+    paste_name: Option<&str>,
+) -> Check {
+    let mut places = Places::new(project, paste_name);
+    let mut diagnostics: Vec<_> =
+        host_code.problems.into_iter().map(|(location, found)| places.diagnostic(found, &location)).collect();
+    let mut launches = merge(host_code.launches);
+    let total = launches.len();
+    diagnostics.extend(directives::pair(project, &mut places, &mut launches, &settings.pairings));
+    launches.retain(|launch| !directives::is_silenced(project, launch));
+
+    let mut catalogue = Catalogue::read(project, &launches, &host_code.sources);
+    let mut judged: Vec<_> = launches.iter().map(|launch| verdict::judge(&catalogue, launch)).collect();
+    let doubted = judged
+        .iter()
+        .filter(|judged| judged.verdict == LaunchVerdict::Mismatch)
+        .flat_map(|judged| judged.kernels.iter().copied());
+    if catalogue.read_other_configurations(project, doubted, &launches) {
+        judged = launches.iter().map(|launch| verdict::judge(&catalogue, launch)).collect();
+    }
+
+    diagnostics.extend(catalogue.diagnostics(
+        &mut places,
+        judged.iter().filter_map(|judged| judged.shown.as_ref()).map(|shown| shown.kernel),
+    ));
+    let silenced = total - launches.len();
+    let mut launches: Vec<_> = launches
+        .into_iter()
+        .zip(judged)
+        .map(|(launch, judged)| Launch::new(&catalogue, &mut places, Arc::new(launch), judged))
+        .collect();
+    launches.retain(|launch| settings.kernel.is_none() || launch.kernel == settings.kernel);
+    let verdict = if launches.iter().any(|launch| launch.verdict == LaunchVerdict::Mismatch) {
+        Verdict::Mismatch
+    } else if !launches.is_empty() && launches.iter().all(|launch| launch.verdict == LaunchVerdict::Match) {
+        Verdict::Match
+    } else {
+        Verdict::Unknown
+    };
+    Check { version: 1, verdict, launches, silenced, diagnostics: without_repeats(diagnostics) }
+}
+
+/// One launch for each place, in the order of files and lines.
+fn merge(launches: Vec<launch::Launch>) -> Vec<launch::Launch> {
+    let mut by_location: BTreeMap<launch::Location, launch::Launch> = BTreeMap::new();
+    for mut launch in launches {
+        for variant in launch.variants.iter_mut().filter(|variant| variant.kernels.is_empty()) {
+            variant
+                .kernels
+                .push(KernelRef { name: KernelName::Untraced(String::new()), origins: Vec::new() });
+        }
+        match by_location.get_mut(&launch.location) {
+            Some(merged) => merged.variants.append(&mut launch.variants),
+            None => _ = by_location.insert(launch.location.clone(), launch),
+        }
+    }
+    by_location.into_values().collect()
+}
+
+fn without_repeats(diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let mut seen = rustc_hash::FxHashSet::default();
+    let is_new = |found: &Diagnostic| {
+        seen.insert((found.file.clone(), found.line, found.column, found.message.clone()))
+    };
+    diagnostics.into_iter().filter(|found| found.severity != Severity::Note).filter(is_new).collect()
+}
+
+/// Whether the C and C++ reader takes a file with this name.
+fn is_c_like(name: &str) -> bool {
+    const EXTENSIONS: &[&str] = &[
+        "c", "cc", "cpp", "cxx", "c++", "h", "hh", "hpp", "hxx", "inl", "inc", "ipp", "tpp", "cu", "cuh",
+        "hip", "cl", "clh",
+    ];
+    EXTENSIONS.contains(&extension(name))
+}

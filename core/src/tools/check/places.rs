@@ -1,0 +1,90 @@
+//! Turns the readers' locations, and the spans of a kernel's source, into lines and columns of the user's files.
+
+use rustc_hash::FxHashMap;
+
+use super::Place;
+use super::catalogue::Source;
+use crate::base::diagnostics::{Diagnostic, Locator, Span};
+use crate::model::launch::{EmbeddedSource, Location};
+use crate::read::project::Project;
+
+pub(super) struct Places<'a> {
+    project: &'a Project<'a>,
+    /// The name that was made up for a text without one.
+    paste_name: Option<&'a str>,
+    locators: FxHashMap<&'a str, Locator<'a>>,
+}
+
+impl<'a> Places<'a> {
+    pub fn new(project: &'a Project<'a>, paste_name: Option<&'a str>) -> Self {
+        Self { project, paste_name, locators: FxHashMap::default() }
+    }
+
+    pub fn place(&mut self, location: &Location) -> Place {
+        let locate = |locator: &Locator<'_>| {
+            [location.start, location.end].map(|offset| locator.locate(offset as usize))
+        };
+        let [start, end] = match self.project.file(&location.file) {
+            Some(file) => locate(self.locators.entry(&file.name).or_insert_with(|| Locator::new(&file.text))),
+            None => locate(&Locator::new(&(self.project.outside)(&location.file).unwrap_or_default())),
+        };
+        let is_paste = self.paste_name == Some(&*location.file);
+        Place {
+            file: if is_paste { String::new() } else { location.file.to_string() },
+            line: start.line,
+            column: start.column,
+            end_line: end.line,
+            end_column: end.column,
+            bytes: location.range(),
+        }
+    }
+
+    pub fn in_source(&mut self, source: &Source, span: Span) -> Place {
+        self.place(&self.location(source, span))
+    }
+
+    pub fn location(&self, source: &Source, span: Span) -> Location {
+        match (source.report.file_name(span.file), &source.embedded) {
+            (Some(included), _) => Location::new(included, span.range()),
+            (None, Some(embedded)) => self.in_string(embedded, span),
+            (None, None) => Location::new(source.file.clone(), span.range()),
+        }
+    }
+
+    /// Finds a part of a string's value in the host's text, by the line around it. Escapes or formatting
+    /// within that line leave the part itself to go by, and failing that the whole string.
+    fn in_string(&self, embedded: &EmbeddedSource, span: Span) -> Location {
+        let find = || {
+            let host_text = &self.project.file(&embedded.location.file)?.text;
+            let part = embedded.text.get(span.range()).filter(|part| !part.is_empty())?;
+            let line_start = embedded.text[..span.start as usize].rfind('\n').map_or(0, |index| index + 1);
+            let line = &embedded.text[line_start..span.end as usize];
+            let string_start = embedded.location.start as usize;
+            let string = host_text.get(embedded.location.range())?;
+            let is_verbatim =
+                |start: &usize| string[*start..].starts_with(&embedded.text[..span.end as usize]);
+            let end = (0..string.len().min(8))
+                .filter(|&start| string.is_char_boundary(start))
+                .find(is_verbatim)
+                .map(|start| string_start + start + span.end as usize)
+                .or_else(|| Some(string_start + string.find(line)? + line.len()))
+                .or_else(|| Some(host_text.find(line)? + line.len()))
+                .or_else(|| Some(string_start + string.find(part)? + part.len()))?;
+            Some(Location::new(embedded.location.file.clone(), end - part.len()..end))
+        };
+        find().unwrap_or_else(|| embedded.location.clone())
+    }
+
+    /// Moves a diagnostic to a place in the project.
+    pub fn diagnostic(&mut self, mut diagnostic: Diagnostic, location: &Location) -> Diagnostic {
+        let place = self.place(location);
+        diagnostic.span = Span::new(location.range());
+        diagnostic.edits.clear();
+        diagnostic.file = Some(place.file).filter(|file| !file.is_empty());
+        diagnostic.line = Some(place.line);
+        diagnostic.column = Some(place.column);
+        diagnostic.end_line = Some(place.end_line);
+        diagnostic.end_column = Some(place.end_column);
+        diagnostic
+    }
+}

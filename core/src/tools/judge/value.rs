@@ -1,0 +1,87 @@
+//! Judges one typed value against one parameter, and grades what the diff finds.
+
+use super::{HOST, Issue, Judge, KERNEL, Outcome, Problem};
+use crate::base::diagnostics::Severity;
+use crate::model::diff::{self, Diff, Filler, Finding, FindingKind, Item};
+use crate::model::launch::Transport;
+use crate::model::shape::Class;
+
+impl Judge {
+    /// `is_prefix_read` says that the kernel gets as many of the value's first bytes as it wants.
+    pub(super) fn value(&self, host: &Item, kernel: &Item, is_prefix_read: bool) -> Outcome {
+        let is_longer = host.is_sized() && kernel.is_sized() && host.bits.width() > kernel.bits.width();
+        if is_longer
+            && is_prefix_read
+            && let Some(outcome) = self.prefix(host, kernel)
+        {
+            return outcome;
+        }
+        let is_integer_for_pointer = host.is_integer() && kernel.class() == Some(Class::Pointer);
+        if is_integer_for_pointer && self.transport == Some(Transport::OpenCl) {
+            return Outcome::of(Issue::between(Severity::Error, Problem::IntegerForPointer, host, kernel));
+        }
+        self.grade(diff::items(host, kernel))
+    }
+
+    /// None unless the first bytes of a longer value are what the kernel wants.
+    fn prefix(&self, host: &Item, kernel: &Item) -> Option<Outcome> {
+        let note = |problem| Issue::between(Severity::Note, problem, host, kernel);
+        if host.is_integer() {
+            // A binary does not say whether its bytes are an integer.
+            let is_integer = kernel.is_integer();
+            let may_be_integer = is_integer || kernel.class() == Some(Class::Bits);
+            return may_be_integer
+                .then(|| Outcome { issues: vec![note(Problem::WiderInteger)], is_complete: is_integer });
+        }
+        if host.class().is_some() || kernel.class().is_some_and(|class| class != Class::Bits) {
+            return None;
+        }
+        let start = host.moved_to(kernel.bits.start);
+        let mut diff =
+            diff::blocks([std::slice::from_ref(&start), std::slice::from_ref(kernel)], [true, true]);
+        let is_in_tail = |finding: &Finding| {
+            let is_unread = matches!(finding.kind, FindingKind::Trailing | FindingKind::OverPadding);
+            is_unread && finding.pointers.is_none() && finding.sides[KERNEL].is_none()
+        };
+        diff.findings.retain(|finding| !is_in_tail(finding));
+        let mut outcome = self.grade(diff);
+        outcome.issues.push(note(Problem::LongerStruct));
+        // What a binary's shorter bytes hold cannot be seen, so the tail may not be what was added.
+        outcome.is_complete &= !kernel.shape.members().is_empty();
+        (!outcome.is_mismatch()).then_some(outcome)
+    }
+
+    pub(super) fn grade(&self, diff: Diff) -> Outcome {
+        let issue =
+            |finding| Some(Issue { severity: self.severity(&finding)?, problem: Problem::Layout, finding });
+        Outcome {
+            issues: diff.findings.into_iter().filter_map(issue).collect(),
+            is_complete: diff.is_complete,
+        }
+    }
+
+    /// None for what is not worth a word.
+    fn severity(&self, finding: &Finding) -> Option<Severity> {
+        if matches!(finding.kind, FindingKind::Swapped | FindingKind::Pointee) {
+            return Some(Severity::Warning);
+        }
+        let Some((side, item)) = finding.lone_item().filter(|_| finding.kind != FindingKind::Missing) else {
+            return Some(Severity::Error);
+        };
+        if !self.is_host_known {
+            return match item.filler {
+                Filler::Plainly => None,
+                _ => Some(Severity::Error),
+            };
+        }
+        match (side, item.filler) {
+            (HOST, Filler::Plainly | Filler::Possibly) => None,
+            // The kernel does not read it.
+            (HOST, Filler::No) if self.transport.is_some() || finding.kind == FindingKind::OverFiller => {
+                Some(Severity::Warning)
+            }
+            (KERNEL, Filler::Plainly) => Some(Severity::Warning),
+            _ => Some(Severity::Error),
+        }
+    }
+}
