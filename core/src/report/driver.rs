@@ -78,7 +78,7 @@ fn read(request: &Request, includes: Includes<'_>, report: &mut Report) -> Falli
     let target = resolve::target(options, language, &hints)?;
     let types = Types::new(rules::data_layout(&target));
     let mut unit = match language {
-        Language::Llvm => read::llvm::read(text, types, !target.gpu.is_nvidia()),
+        Language::Llvm => read::llvm::read(text, &target, types),
         #[cfg(feature = "rust")]
         Language::Rust => read::rust::read(text, &target, options, types),
         #[cfg(not(feature = "rust"))]

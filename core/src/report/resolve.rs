@@ -35,8 +35,7 @@ fn gpu(options: &Options, language: Language, hints: &Hints) -> Fallible<Gpu> {
         _ => "sm_90",
     };
     let default = rules::nearest_gpu(options.llvm, hints.default_gpu.unwrap_or(by_language));
-    let hinted = hints.gpu.as_deref().filter(|name| Gpu::named(name).is_some());
-    let name = options.target.as_deref().or(hinted).unwrap_or(default);
+    let name = options.target.as_deref().or(hints.gpu.as_deref()).unwrap_or(default);
     let Some(gpu) = Gpu::named(name) else {
         let message = format!("`{}` is not a known GPU", excerpt(name));
         return Err(unknown_target(message, "name one from sm_50 to sm_121, or from gfx600 to gfx1251"));

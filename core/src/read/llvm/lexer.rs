@@ -1,4 +1,6 @@
-//! Tokens of LLVM IR, read on demand from any place in the text.
+//! Tokens of LLVM IR, read on demand from any range of the text, with one token of lookahead.
+//!
+//! Spans are offsets in the whole text. Lexing never fails: a stray character is a token that no rule expects.
 
 use std::borrow::Cow;
 
@@ -10,13 +12,13 @@ use crate::base::diagnostics::{Code, Fallible, Span, excerpt, fail};
 #[logos(skip r"[\s\u{feff}\u{200b}]+")]
 #[logos(skip(r";[^\n]*", allow_greedy = true))]
 #[logos(skip r"/\*([^*]|\*+[^*/])*\*+/")]
-pub(super) enum Kind {
+pub(super) enum TokenKind {
     #[regex(r"[a-zA-Z_$][a-zA-Z0-9_.$]*")]
     Word,
     #[regex(r"-?[0-9][0-9a-zA-Z_.+]*")]
     Number,
     #[regex(r#""[^"\n]*""#)]
-    Text,
+    String,
     #[regex(r#"%([-a-zA-Z0-9_.$]+|"[^"\n]*")"#)]
     Local,
     #[regex(r#"@([-a-zA-Z0-9_.$]+|"[^"\n]*")"#)]
@@ -24,16 +26,17 @@ pub(super) enum Kind {
     #[regex(r"![-a-zA-Z0-9_.$]*")]
     Metadata,
     #[regex(r"#[a-z0-9_]+")]
-    Group,
+    AttributeGroup,
     #[regex(r"\.\.\.|[()\[\]{}<>,*=:|]")]
-    Mark,
+    Punctuation,
+    /// A character that starts no token.
     Stray,
     End,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Token<'a> {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub text: &'a str,
     pub span: Span,
 }
@@ -45,49 +48,57 @@ impl<'a> Token<'a> {
     }
 }
 
+/// Drops the quotes, and turns each `\XX` into the byte that it stands for.
 pub(super) fn unquote(text: &str) -> Cow<'_, str> {
     let text = text.trim_matches('"');
-    let mut parts = text.split('\\');
-    let mut bytes = match parts.next() {
-        Some(first) if first.len() < text.len() => first.as_bytes().to_vec(),
-        _ => return Cow::Borrowed(text),
-    };
-    for part in parts {
-        let escaped = part.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok());
-        bytes.push(escaped.unwrap_or(b'\\'));
-        bytes.extend(&part.as_bytes()[if escaped.is_some() { 2 } else { 0 }..]);
+    let Some((plain, escaped)) = text.split_once('\\') else { return Cow::Borrowed(text) };
+    let mut bytes = plain.as_bytes().to_vec();
+    for part in escaped.split('\\') {
+        match part.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
+            Some(byte) => {
+                bytes.push(byte);
+                bytes.extend(&part.as_bytes()[2..]);
+            }
+            None => {
+                bytes.push(b'\\');
+                bytes.extend(part.as_bytes());
+            }
+        }
     }
     Cow::Owned(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 #[derive(Clone)]
 pub(super) struct Cursor<'a> {
-    lexer: logos::Lexer<'a, Kind>,
+    lexer: logos::Lexer<'a, TokenKind>,
     pub next: Token<'a>,
-    /// The span of the last token taken.
-    pub last: Span,
+    pub previous_span: Span,
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(text: &'a str, range: std::ops::Range<usize>) -> Self {
-        let mut lexer = Kind::lexer(&text[..range.end]);
+        let mut lexer = TokenKind::lexer(&text[..range.end]);
         lexer.bump(range.start);
-        let last = Span::new(range.start..range.start);
-        let mut cursor = Self { lexer, next: Token { kind: Kind::End, text: "", span: last }, last };
-        cursor.take();
+        let span = Span::new(range.start..range.start);
+        let mut cursor =
+            Self { lexer, next: Token { kind: TokenKind::End, text: "", span }, previous_span: span };
+        cursor.advance();
         cursor
     }
 
-    pub fn take(&mut self) -> Token<'a> {
+    /// Returns the token that it passes.
+    pub fn advance(&mut self) -> Token<'a> {
         let taken = self.next;
-        self.last = taken.span;
+        self.previous_span = taken.span;
         self.next = match self.lexer.next() {
             Some(kind) => Token {
-                kind: kind.unwrap_or(Kind::Stray),
+                kind: kind.unwrap_or(TokenKind::Stray),
                 text: self.lexer.slice(),
                 span: Span::new(self.lexer.span()),
             },
-            None => Token { kind: Kind::End, text: "", span: Span { start: taken.span.end, ..taken.span } },
+            None => {
+                Token { kind: TokenKind::End, text: "", span: Span { start: taken.span.end, ..taken.span } }
+            }
         };
         taken
     }
@@ -97,15 +108,20 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn at_end(&self) -> bool {
-        self.next.kind == Kind::End
+        self.next.kind == TokenKind::End
     }
 
     pub fn eat(&mut self, text: &str) -> bool {
-        self.is(text) && self.take().text == text
+        let is_next = self.is(text);
+        if is_next {
+            self.advance();
+        }
+        is_next
     }
 
-    pub fn eat_kind(&mut self, kind: Kind) -> Option<Token<'a>> {
-        (self.next.kind == kind).then(|| self.take())
+    /// A name with the sigil of `kind`, or a bare word, as a hand-written signature may have.
+    pub fn eat_name(&mut self, kind: TokenKind) -> Option<Token<'a>> {
+        (self.next.kind == kind || self.next.kind == TokenKind::Word).then(|| self.advance())
     }
 
     pub fn expect(&mut self, text: &str) -> Fallible<()> {
@@ -120,7 +136,7 @@ impl<'a> Cursor<'a> {
 
     pub fn number<T: std::str::FromStr>(&mut self, what: &str) -> Fallible<T> {
         let number = self.next.text.parse().or_else(|_| self.unexpected(what))?;
-        self.take();
+        self.advance();
         Ok(number)
     }
 
@@ -128,7 +144,7 @@ impl<'a> Cursor<'a> {
     pub fn skip_parentheses(&mut self) {
         let mut depth = 0;
         while (depth > 0 || self.is("(")) && !self.at_end() {
-            match self.take().text {
+            match self.advance().text {
                 "(" => depth += 1,
                 ")" => depth -= 1,
                 _ => {}
@@ -146,7 +162,7 @@ impl<'a> Cursor<'a> {
                 ")" | "]" | "}" | ">" => depth -= 1,
                 _ => {}
             }
-            self.take();
+            self.advance();
         }
     }
 }

@@ -1,131 +1,149 @@
 //! Cuts a module into its top-level items without reading them, so that a mistake stays within its item.
+//!
+//! It goes line by line. An item starts a line, and ends once its brackets are closed, or at the latest where a
+//! line starts with `define`, `declare` or `attributes`.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::lexer::{Cursor, Kind};
+use super::lexer::{Cursor, TokenKind};
 
 #[derive(Default)]
 pub(super) struct Outline<'a> {
     /// From `define`, `declare` or a bare signature's first word to the next item.
     pub functions: Vec<Range<usize>>,
     /// What follows `%name = type`.
-    pub types: FxHashMap<std::borrow::Cow<'a, str>, Range<usize>>,
-    /// What follows `attributes #n =`.
-    pub groups: FxHashMap<&'a str, Range<usize>>,
+    pub types: FxHashMap<Cow<'a, str>, Range<usize>>,
+    /// What follows `attributes #n`.
+    pub attribute_groups: FxHashMap<&'a str, Range<usize>>,
     pub globals: Vec<Range<usize>>,
-    /// Metadata nodes that mention a global, or that may be a module flag.
+    /// The metadata nodes that mention a global.
     pub metadata: Vec<Range<usize>>,
+    pub data_layout: Option<&'a str>,
 }
 
-const IGNORED: [&str; 5] = ["target", "source_filename", "module", "uselistorder", "uselistorder_bb"];
+const IGNORED_ITEMS: [&str; 5] = ["target", "source_filename", "module", "uselistorder", "uselistorder_bb"];
 
 impl<'a> Outline<'a> {
     pub fn of(text: &'a str) -> Self {
+        let is_blank =
+            |character: char| character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}');
         let mut outline = Self::default();
-        let (mut start, mut at) = (0, 0);
-        let mut item = Item::default();
+        let mut item = OpenItem::default();
+        let mut line_start = 0;
         for line in text.split_inclusive('\n') {
-            let code =
-                line.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}' || c == '\u{200b}');
+            let code = line.trim_start_matches(is_blank);
+            let indentation = line.len() - code.len();
             if !code.is_empty() && !code.starts_with(';') {
-                if item.is_ended_by(code) {
-                    outline.add(text, start..at);
-                    (start, item) = (at + line.len() - code.len(), Item::starting(code));
+                if item.ends_before(code) {
+                    outline.add(text, item.start..line_start);
+                    item = OpenItem::new(line_start + indentation, code);
                 }
-                item.follow(code, code.len() < line.len());
+                item.add_line(code, indentation > 0);
             }
-            at += line.len();
+            line_start += line.len();
         }
-        outline.add(text, start..at);
+        outline.add(text, item.start..line_start);
         outline
     }
 
     fn add(&mut self, text: &'a str, range: Range<usize>) {
         let item = &text[range.clone()];
-        // Debug information is most of a large module, and none of it matters here.
+        // Metadata, comdats and summaries. Debug information is most of a large module, so it is not even lexed.
         if item.starts_with(['!', '$', '^']) {
             let value = item.split_once('=').map_or("", |(_, value)| value.trim_start());
-            if value.starts_with("!{") && (value.contains('@') || value.contains("code_object_version")) {
+            if value.starts_with("!{") && value.contains('@') {
                 self.metadata.push(range);
             }
             return;
         }
         let mut cursor = Cursor::new(text, range.clone());
-        let first = cursor.take();
+        let first = cursor.advance();
         match first.kind {
-            Kind::End => {}
-            Kind::Global => self.globals.push(range),
-            Kind::Local if cursor.eat("=") && cursor.eat("type") => {
-                self.types.insert(first.name(), cursor.last.end as usize..range.end);
+            TokenKind::End => {}
+            TokenKind::Global => self.globals.push(range),
+            TokenKind::Local if cursor.eat("=") && cursor.eat("type") => {
+                self.types.insert(first.name(), cursor.previous_span.end as usize..range.end);
             }
             _ if first.text == "attributes" => {
-                let name = cursor.take();
-                self.groups.insert(name.text, name.span.end as usize..range.end);
+                let name = cursor.advance();
+                self.attribute_groups.insert(name.text, name.span.end as usize..range.end);
             }
-            _ if IGNORED.contains(&first.text) => {}
+            _ if first.text == "target" && cursor.eat("datalayout") && cursor.eat("=") => {
+                self.data_layout = Some(cursor.next.text.trim_matches('"'));
+            }
+            _ if IGNORED_ITEMS.contains(&first.text) => {}
             _ => self.functions.push(range),
         }
     }
 }
 
-/// What is known about the item being read.
+/// The item whose lines are being read.
 #[derive(Default)]
-struct Item {
+struct OpenItem {
+    start: usize,
+    /// Within a body, only braces are counted.
     open_brackets: i32,
-    awaits_more: bool,
+    /// Its last line ends with a word that something must follow.
+    is_unfinished: bool,
     is_definition: bool,
-    in_body: bool,
-    is_one_line: bool,
+    is_in_body: bool,
+    is_metadata: bool,
 }
 
-impl Item {
-    fn starting(code: &str) -> Self {
+impl OpenItem {
+    fn new(start: usize, code: &str) -> Self {
         Self {
+            start,
             is_definition: code.starts_with("define"),
-            is_one_line: code.starts_with('!'),
+            is_metadata: code.starts_with('!'),
             ..Self::default()
         }
     }
 
-    fn is_ended_by(&self, code: &str) -> bool {
-        let keyword =
+    fn ends_before(&self, code: &str) -> bool {
+        let starts_with =
             |word| code.strip_prefix(word).is_some_and(|rest: &str| rest.starts_with(char::is_whitespace));
-        if keyword("define") || keyword("declare") || keyword("attributes") {
+        if starts_with("define") || starts_with("declare") || starts_with("attributes") {
             return true;
         }
-        if self.in_body {
+        if self.is_in_body {
             return false;
         }
-        let defines_type = || code.starts_with('%') && code.contains("= type");
-        let opens_body = self.is_definition && code.starts_with(['{', '#']);
-        (self.open_brackets <= 0 && !self.awaits_more && !opens_body) || defines_type()
+        let continues_header = self.is_definition && code.starts_with(['{', '#']);
+        let is_complete = self.open_brackets <= 0 && !self.is_unfinished && !continues_header;
+        is_complete || (code.starts_with('%') && code.contains("= type"))
     }
 
-    fn follow(&mut self, code: &str, is_indented: bool) {
-        // Brackets within an instruction balance, so most lines of a body need no look.
-        if self.is_one_line
-            || (self.in_body && is_indented && memchr::memchr(b'}', code.as_bytes()).is_none())
-        {
+    fn add_line(&mut self, code: &str, is_indented: bool) {
+        // Metadata takes one line. Brackets within an instruction balance, so most lines of a body need no look.
+        let is_plain_instruction =
+            || self.is_in_body && is_indented && memchr::memchr(b'}', code.as_bytes()).is_none();
+        if self.is_metadata || is_plain_instruction() {
             return;
         }
-        let (mut in_string, mut last) = (false, b' ');
+        let mut is_in_string = false;
+        let mut last_byte = b' ';
         for byte in code.bytes() {
             match byte {
-                b'"' => in_string = !in_string,
-                _ if in_string => {}
+                b'"' => is_in_string = !is_in_string,
+                _ if is_in_string => {}
                 b';' => break,
-                b'(' | b'[' if !self.in_body => self.open_brackets += 1,
-                b')' | b']' if !self.in_body => self.open_brackets -= 1,
+                b'(' | b'[' if !self.is_in_body => self.open_brackets += 1,
+                b')' | b']' if !self.is_in_body => self.open_brackets -= 1,
                 b'{' => self.open_brackets += 1,
                 b'}' => self.open_brackets -= 1,
                 _ => {}
             }
-            last = if byte.is_ascii_whitespace() { last } else { byte };
+            if !byte.is_ascii_whitespace() {
+                last_byte = byte;
+            }
         }
-        self.in_body = self.is_definition && self.open_brackets == 1 && (self.in_body || last == b'{');
-        self.awaits_more =
-            matches!(code.trim_end(), "define" | "declare") || code.trim_end().ends_with("= type");
+        self.is_in_body =
+            self.is_definition && self.open_brackets == 1 && (self.is_in_body || last_byte == b'{');
+        let code = code.trim_end();
+        self.is_unfinished = matches!(code, "define" | "declare") || code.ends_with("= type");
     }
 }

@@ -1,113 +1,186 @@
-//! Finds the pointer parameters that a body only stores through: candidates for out-argument rewriting.
+//! Finds the pointer parameters that a body only stores through, which LLVM's `AMDGPURewriteOutArguments` turns
+//! into results.
+//!
+//! The pass wants plain stores of one type, and in each returning block a store that nothing may overwrite. It asks
+//! alias analysis about that; here, memory that is touched after the store leaves the matter undecided. Bodies are
+//! taken to have one instruction to a line, as LLVM prints them.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use super::lexer::{Cursor, Kind};
-use super::types::{self, Resolver};
+use super::header::Header;
+use super::lexer::{Cursor, TokenKind};
+use super::types::Resolver;
 use super::uses;
-use crate::model::ir::{OutUse, Ty};
+use crate::model::ir::{OutUse, Ty, Type};
 
-/// What one instruction does with the pointer.
-enum Effect<'a> {
-    Store { ty: Ty, is_simple: bool },
-    Bitcast(std::borrow::Cow<'a, str>),
-    Other,
+const PRIVATE_POINTER: Type = Type::Pointer(5);
+/// Each candidate costs a pass over the body, and no more than this many fit the return registers.
+const MOST_CANDIDATES: usize = 64;
+const MEMORY_OPCODES: [&str; 7] = ["store", "load", "call", "tail", "atomicrmw", "cmpxchg", "fence"];
+
+/// A parameter that points to private memory.
+struct Candidate<'a> {
+    index: usize,
+    name: &'a str,
 }
 
-struct Mention<'a> {
+/// An instruction that mentions the pointer.
+struct Use<'a> {
     line: Range<usize>,
     effect: Effect<'a>,
 }
 
-/// `others` lists the private pointer parameters, with their positions.
-pub(super) fn classify<'a>(
+enum Effect<'a> {
+    /// A simple store is neither volatile nor atomic.
+    Store {
+        ty: Ty,
+        is_simple: bool,
+    },
+    Bitcast {
+        result: Cow<'a, str>,
+    },
+    Other,
+}
+
+/// What has happened to the pointee in the current block.
+#[derive(Clone, Copy, PartialEq)]
+enum Pointee {
+    NotStored,
+    Stored,
+    PerhapsOverwritten,
+}
+
+pub(super) fn mark_out_arguments<'a>(
     resolver: &mut Resolver<'a>,
+    header: &mut Header<'a>,
+    body: Range<usize>,
+) {
+    let names = header.local_names();
+    let params = &mut header.signature.params;
+    let candidates: Vec<Candidate<'_>> = (0..params.len())
+        .filter(|&index| resolver.types[params[index].ty] == PRIVATE_POINTER)
+        .take(MOST_CANDIDATES)
+        .map(|index| Candidate { index, name: &names[index] })
+        .collect();
+    for candidate in &candidates {
+        params[candidate.index].out = Some(classify(resolver, body.clone(), candidate.name, &candidates));
+    }
+}
+
+fn classify(
+    resolver: &mut Resolver<'_>,
     body: Range<usize>,
     name: &str,
-    others: &[(usize, &str)],
+    candidates: &[Candidate<'_>],
 ) -> OutUse {
-    let mut found = mentions(resolver, &body, name);
+    let mut uses = uses_of(resolver, body.clone(), name);
     let mut through_bitcast = false;
-    if let [Mention { effect: Effect::Bitcast(cast), line }] = &found[..] {
-        found = mentions(resolver, &(line.end..body.end), cast);
+    if let [Use { effect: Effect::Bitcast { result }, line }] = uses.as_slice() {
+        uses = uses_of(resolver, line.end..body.end, result);
         through_bitcast = true;
     }
-    let mut stored = None;
-    for mention in &found {
-        match mention.effect {
+    let mut stored_type = None;
+    for Use { effect, .. } in &uses {
+        match *effect {
             Effect::Store { is_simple: false, .. } => {
                 return OutUse::Other("a store to it is volatile or atomic");
             }
-            Effect::Store { ty, .. } if stored.is_none_or(|earlier| earlier == ty) => stored = Some(ty),
+            Effect::Store { ty, .. } if stored_type.is_none_or(|earlier| earlier == ty) => {
+                stored_type = Some(ty)
+            }
             Effect::Store { .. } => return OutUse::Other("its stores have different types"),
             _ => return OutUse::Other("the body does more with it than store to it"),
         }
     }
-    let Some(ty) = stored else { return OutUse::Other("the body never stores to it") };
-    let text = resolver.text;
-    let (mut returns, mut is_undecided, mut later) = (false, false, Vec::new());
-    // Whether the block has touched unknown memory since its last store to the pointer, if it has had one.
-    let mut since_store: Option<bool> = None;
-    let mut siblings = Vec::new();
-    let mut stores = found.iter().map(|mention| mention.line.start).peekable();
-    let mut at = body.start;
-    for line in text[body.clone()].split_inclusive('\n') {
-        let code = line.split(';').next().unwrap_or(line).trim();
-        let opcode = code.rsplit(" = ").next().unwrap_or(code).split(' ').next().unwrap_or_default();
-        if stores.next_if_eq(&at).is_some() {
-            since_store = Some(false);
-            siblings.clear();
-        } else if code.ends_with(':') || opcode == "br" {
-            since_store = None;
-        } else if opcode == "ret" {
-            match since_store {
-                None => return OutUse::Other("a block returns without storing to it first"),
-                Some(is_clobbered) => (returns, is_undecided) = (true, is_undecided || is_clobbered),
-            }
-            later.append(&mut siblings);
-        } else if ["store", "load", "call", "tail", "atomicrmw", "cmpxchg", "fence"].contains(&opcode) {
-            let address = uses::names(text, at..at + line.len(), b'%').last().filter(|_| opcode == "store");
-            let sibling = address.and_then(|(name, _)| others.iter().find(|other| other.1 == name));
-            siblings.extend(sibling.map(|other| other.0));
-            since_store = since_store.map(|is_clobbered| is_clobbered || sibling.is_none());
+    let Some(ty) = stored_type else { return OutUse::Other("the body never stores to it") };
+    let returns = returns(resolver.text, body, &uses, candidates);
+    if returns.is_empty() {
+        OutUse::Other("the function never returns")
+    } else if returns.iter().any(|exit| exit.pointee == Pointee::NotStored) {
+        OutUse::Other("a block returns without storing to it first")
+    } else if returns.iter().any(|exit| exit.pointee == Pointee::PerhapsOverwritten) {
+        OutUse::Undecided
+    } else {
+        OutUse::Stored {
+            ty,
+            through_bitcast,
+            later: returns.into_iter().flat_map(|exit| exit.stored_later).collect(),
         }
-        at += line.len();
-    }
-    match (returns, is_undecided) {
-        (false, _) => OutUse::Other("the function never returns"),
-        (true, true) => OutUse::Undecided,
-        (true, false) => OutUse::Stored { ty, through_bitcast, later },
     }
 }
 
-fn mentions<'a>(resolver: &mut Resolver<'a>, body: &Range<usize>, name: &str) -> Vec<Mention<'a>> {
+/// How things stand at one `ret`.
+struct Return {
+    pointee: Pointee,
+    /// The other candidates that were stored to since.
+    stored_later: Vec<usize>,
+}
+
+fn returns(text: &str, body: Range<usize>, stores: &[Use<'_>], candidates: &[Candidate<'_>]) -> Vec<Return> {
+    let mut returns = Vec::new();
+    let mut pointee = Pointee::NotStored;
+    let mut stored_later = Vec::new();
+    let mut store_lines = stores.iter().map(|store| store.line.start).peekable();
+    let mut line_start = body.start;
+    for line in text[body].split_inclusive('\n') {
+        let range = line_start..line_start + line.len();
+        line_start = range.end;
+        let code = line.split(';').next().unwrap_or(line).trim();
+        let opcode = code.rsplit(" = ").next().unwrap_or(code).split(' ').next().unwrap_or_default();
+        if store_lines.next_if_eq(&range.start).is_some() {
+            pointee = Pointee::Stored;
+            stored_later.clear();
+        } else if code.ends_with(':') || opcode == "br" {
+            pointee = Pointee::NotStored;
+        } else if opcode == "ret" {
+            returns.push(Return { pointee, stored_later: std::mem::take(&mut stored_later) });
+        } else if MEMORY_OPCODES.contains(&opcode) {
+            let address = if opcode == "store" { uses::mentions(text, range, b'%').last() } else { None };
+            match address.and_then(|address| candidates.iter().find(|other| other.name == address.name)) {
+                Some(other) => stored_later.push(other.index),
+                None if pointee == Pointee::Stored => pointee = Pointee::PerhapsOverwritten,
+                None => {}
+            }
+        }
+    }
+    returns
+}
+
+/// Stops at the first use that rules out rewriting.
+fn uses_of<'a>(resolver: &mut Resolver<'a>, body: Range<usize>, name: &str) -> Vec<Use<'a>> {
     let text = resolver.text;
     let mut found = Vec::new();
-    for (_, end) in uses::names(text, body.clone(), b'%').filter(|(other, _)| other == name) {
-        let start = text[body.start..end].rfind('\n').map_or(body.start, |at| body.start + at + 1);
-        let line = start..text[end..body.end].find('\n').map_or(body.end, |at| end + at + 1);
-        if text[line.clone()].contains("#dbg_") || text[line.clone()].contains("@llvm.dbg.") {
+    for mention in uses::mentions(text, body.clone(), b'%').filter(|mention| mention.name == name) {
+        let start =
+            text[body.start..mention.end].rfind('\n').map_or(body.start, |index| body.start + index + 1);
+        let end = text[mention.end..body.end].find('\n').map_or(body.end, |index| mention.end + index + 1);
+        if text[start..end].contains("#dbg_") || text[start..end].contains("@llvm.dbg.") {
             continue;
         }
-        let effect = effect(resolver, line.clone(), end).unwrap_or(Effect::Other);
-        let settles = matches!(effect, Effect::Other);
-        found.push(Mention { line, effect });
-        if settles {
+        let effect = effect(resolver, start..end, mention.end).unwrap_or(Effect::Other);
+        let rules_out = matches!(effect, Effect::Other);
+        found.push(Use { line: start..end, effect });
+        if rules_out {
             break;
         }
     }
     found
 }
 
-/// `end` is where the pointer's name ends.
-fn effect<'a>(resolver: &mut Resolver<'a>, line: Range<usize>, end: usize) -> Option<Effect<'a>> {
+/// `name_end` is where the pointer's name ends on this line.
+fn effect<'a>(resolver: &mut Resolver<'a>, line: Range<usize>, name_end: usize) -> Option<Effect<'a>> {
     let mut cursor = Cursor::new(resolver.text, line);
-    if let Some(result) = cursor.eat_kind(Kind::Local) {
-        return (cursor.eat("=") && cursor.eat("bitcast")).then(|| Effect::Bitcast(result.name()));
+    if cursor.next.kind == TokenKind::Local {
+        let result = cursor.advance().name();
+        return (cursor.eat("=") && cursor.eat("bitcast")).then_some(Effect::Bitcast { result });
     }
     cursor.expect("store").ok()?;
-    let is_simple = !(cursor.eat("atomic") | cursor.eat("volatile"));
-    let ty = resolver.resolve(&types::parse(&mut cursor, 0).ok()?).ok()?;
+    let is_atomic = cursor.eat("atomic");
+    let is_volatile = cursor.eat("volatile");
+    let ty = resolver.read(&mut cursor).ok()?;
     cursor.skip_operand();
-    (cursor.next.span.start < end as u32).then_some(Effect::Store { ty, is_simple })
+    // Before the comma, the pointer is itself the value that is stored.
+    let is_address = (cursor.next.span.start as usize) < name_end;
+    is_address.then_some(Effect::Store { ty, is_simple: !is_atomic && !is_volatile })
 }

@@ -1,72 +1,96 @@
-//! Reads types. Named ones are resolved only when a signature needs their size.
+//! Reads types in two steps: to syntax, and then, only where a signature needs a size, to an interned type.
+//!
+//! So a pointer to a struct that is opaque or missing is no error. Typed and opaque pointers are both read.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::lexer::{Cursor, Kind, Token};
+use super::lexer::{Cursor, Token, TokenKind};
 use crate::base::diagnostics::{Code, Diagnostic, Fallible, Span, excerpt, fail};
 use crate::base::limits;
 use crate::model::ir::{Float, Ty, Type, Types};
 
 /// A type as written.
-pub(super) struct Syntax<'a> {
+pub(super) struct TypeSyntax<'a> {
     pub span: Span,
     pub form: Form<'a>,
 }
 
 pub(super) enum Form<'a> {
     Void,
-    Plain(Type),
+    /// An integer or a float.
+    Scalar(Type),
+    /// One of LLVM 23's byte types, such as `b8`, by its width.
+    Byte(u32),
     Named(Token<'a>),
-    TypedPointer(u32, Box<Syntax<'a>>),
-    Sequence {
+    Pointer {
+        space: AddressSpace<'a>,
+        pointee: Option<Box<TypeSyntax<'a>>>,
+    },
+    Array {
         count: u64,
-        element: Box<Syntax<'a>>,
-        is_vector: bool,
+        element: Box<TypeSyntax<'a>>,
+    },
+    Vector {
+        count: u64,
+        element: Box<TypeSyntax<'a>>,
     },
     Struct {
-        fields: Vec<Syntax<'a>>,
+        fields: Vec<TypeSyntax<'a>>,
         packed: bool,
     },
-    /// Valid IR that no GPU function can take, by what it is.
-    Unpassable(&'static str),
+    Function,
+    /// Valid IR that no GPU function can take.
+    Foreign,
 }
 
-const UNPASSABLE: [&str; 8] =
+pub(super) enum AddressSpace<'a> {
+    Number(u32),
+    /// A string, which the data layout gives a number.
+    Named(Token<'a>),
+}
+
+const FOREIGN_TYPES: [&str; 8] =
     ["x86_fp80", "ppc_fp128", "x86_mmx", "x86_amx", "label", "token", "metadata", "target"];
 
-fn plain(word: &str) -> Option<Type> {
-    let int = || word.strip_prefix('i')?.parse().ok().filter(|&bits| bits > 0).map(Type::Int);
-    Float::ALL.into_iter().find(|float| float.name() == word).map(Type::Float).or_else(int)
+fn scalar<'a>(word: &str) -> Option<Form<'a>> {
+    if let Some(float) = Float::ALL.into_iter().find(|float| float.name() == word) {
+        return Some(Form::Scalar(Type::Float(float)));
+    }
+    let bits = word.strip_prefix(['i', 'b'])?.parse().ok().filter(|&bits| bits > 0)?;
+    Some(if word.starts_with('b') { Form::Byte(bits) } else { Form::Scalar(Type::Int(bits)) })
 }
 
 pub(super) fn starts_type(token: &Token<'_>) -> bool {
-    token.kind == Kind::Local
+    token.kind == TokenKind::Local
         || ["void", "ptr", "[", "<", "{"].contains(&token.text)
-        || plain(token.text).is_some()
-        || UNPASSABLE.contains(&token.text)
+        || scalar(token.text).is_some()
+        || FOREIGN_TYPES.contains(&token.text)
 }
 
-/// `depth` is the nesting so far.
-pub(super) fn parse<'a>(cursor: &mut Cursor<'a>, mut depth: usize) -> Fallible<Syntax<'a>> {
+pub(super) fn parse<'a>(cursor: &mut Cursor<'a>) -> Fallible<TypeSyntax<'a>> {
+    parse_nested(cursor, 0)
+}
+
+fn parse_nested<'a>(cursor: &mut Cursor<'a>, mut depth: usize) -> Fallible<TypeSyntax<'a>> {
     let start = cursor.next.span;
-    let mut form = base(cursor, depth)?;
+    let mut form = parse_before_suffixes(cursor, depth)?;
     loop {
-        let span = start.to(cursor.last);
+        let span = start.to(cursor.previous_span);
+        let is_opaque_pointer = matches!(form, Form::Pointer { pointee: None, .. });
         if cursor.is("(") {
             cursor.skip_parentheses();
-            form = Form::Unpassable("a function");
-        } else if cursor.is("*") || (cursor.is("addrspace") && !matches!(form, Form::Plain(Type::Pointer(_))))
-        {
-            let space = address_space(cursor)?;
+            form = Form::Function;
+        } else if cursor.is("*") || (cursor.is("addrspace") && !is_opaque_pointer) {
+            let space = parse_address_space(cursor)?;
             cursor.expect("*")?;
             depth += 1;
             check_depth(depth, span)?;
-            form = Form::TypedPointer(space, Box::new(Syntax { span, form }));
+            form = Form::Pointer { space, pointee: Some(Box::new(TypeSyntax { span, form })) };
         } else {
-            return Ok(Syntax { span, form });
+            return Ok(TypeSyntax { span, form });
         }
     }
 }
@@ -75,18 +99,18 @@ fn check_depth(depth: usize, span: Span) -> Fallible<()> {
     if depth > limits::NESTING { fail(Code::Limit, span, limits::too_deep("types")) } else { Ok(()) }
 }
 
-fn base<'a>(cursor: &mut Cursor<'a>, depth: usize) -> Fallible<Form<'a>> {
+fn parse_before_suffixes<'a>(cursor: &mut Cursor<'a>, depth: usize) -> Fallible<Form<'a>> {
     check_depth(depth, cursor.next.span)?;
     if !starts_type(&cursor.next) {
         return cursor.unexpected("a type");
     }
-    let token = cursor.take();
+    let token = cursor.advance();
     Ok(match token.text {
         "void" => Form::Void,
-        "ptr" => Form::Plain(Type::Pointer(address_space(cursor)?)),
-        "{" => Form::Struct { fields: fields(cursor, depth)?, packed: false },
+        "ptr" => Form::Pointer { space: parse_address_space(cursor)?, pointee: None },
+        "{" => Form::Struct { fields: parse_fields(cursor, depth)?, packed: false },
         "<" if cursor.eat("{") => {
-            let fields = fields(cursor, depth)?;
+            let fields = parse_fields(cursor, depth)?;
             cursor.expect(">")?;
             Form::Struct { fields, packed: true }
         }
@@ -94,90 +118,119 @@ fn base<'a>(cursor: &mut Cursor<'a>, depth: usize) -> Fallible<Form<'a>> {
             return fail(Code::UnsupportedType, cursor.next.span, "GPUs have no scalable vectors");
         }
         "[" | "<" => {
-            let (count, is_vector) = (cursor.number("an element count")?, token.text == "<");
+            let count = cursor.number("an element count")?;
             cursor.expect("x")?;
-            let element = Box::new(parse(cursor, depth + 1)?);
-            cursor.expect(if is_vector { ">" } else { "]" })?;
-            Form::Sequence { count, element, is_vector }
+            let element = Box::new(parse_nested(cursor, depth + 1)?);
+            if token.text == "[" {
+                cursor.expect("]")?;
+                Form::Array { count, element }
+            } else {
+                cursor.expect(">")?;
+                Form::Vector { count, element }
+            }
         }
-        _ if token.kind == Kind::Local => Form::Named(token),
-        word => plain(word).map_or(Form::Unpassable("this type"), Form::Plain),
+        _ if token.kind == TokenKind::Local => Form::Named(token),
+        word => scalar(word).unwrap_or(Form::Foreign),
     })
 }
 
-fn fields<'a>(cursor: &mut Cursor<'a>, depth: usize) -> Fallible<Vec<Syntax<'a>>> {
+/// From after the opening brace.
+fn parse_fields<'a>(cursor: &mut Cursor<'a>, depth: usize) -> Fallible<Vec<TypeSyntax<'a>>> {
     let mut fields = Vec::new();
     while !cursor.eat("}") {
         if !fields.is_empty() && !cursor.eat(",") {
             return cursor.unexpected("`,` or `}`");
         }
-        fields.push(parse(cursor, depth + 1)?);
+        fields.push(parse_nested(cursor, depth + 1)?);
     }
     Ok(fields)
 }
 
-fn address_space(cursor: &mut Cursor<'_>) -> Fallible<u32> {
+fn parse_address_space<'a>(cursor: &mut Cursor<'a>) -> Fallible<AddressSpace<'a>> {
     if !cursor.eat("addrspace") {
-        return Ok(0);
+        return Ok(AddressSpace::Number(0));
     }
     cursor.expect("(")?;
-    let space = cursor.number("an address space")?;
+    let space = if cursor.next.kind == TokenKind::String {
+        AddressSpace::Named(cursor.advance())
+    } else {
+        AddressSpace::Number(cursor.number("an address space")?)
+    };
     cursor.expect(")")?;
     Ok(space)
+}
+
+enum Resolution {
+    /// Its own definition is being read.
+    InProgress,
+    Done(Fallible<Ty>),
 }
 
 pub(super) struct Resolver<'a> {
     pub text: &'a str,
     pub types: Types,
-    definitions: FxHashMap<Cow<'a, str>, Range<usize>>,
-    /// None while a name's own definition is being read.
-    resolved: FxHashMap<Cow<'a, str>, Option<Fallible<Ty>>>,
+    /// The string that address spaces get their names from.
+    pub data_layout: &'a str,
     /// Where the fields of each named struct are written.
     pub field_spans: FxHashMap<Ty, Vec<Span>>,
+    /// What follows each `%name = type`.
+    definitions: FxHashMap<Cow<'a, str>, Range<usize>>,
+    resolved: FxHashMap<Cow<'a, str>, Resolution>,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(text: &'a str, types: Types, definitions: FxHashMap<Cow<'a, str>, Range<usize>>) -> Self {
-        Self { text, types, definitions, resolved: FxHashMap::default(), field_spans: FxHashMap::default() }
+        Self {
+            text,
+            types,
+            data_layout: "",
+            field_spans: FxHashMap::default(),
+            definitions,
+            resolved: FxHashMap::default(),
+        }
     }
 
-    pub fn resolve(&mut self, syntax: &Syntax<'a>) -> Fallible<Ty> {
-        self.resolve_as(syntax, None, 0)
+    /// Parses the next type and resolves it.
+    pub fn read(&mut self, cursor: &mut Cursor<'a>) -> Fallible<Ty> {
+        self.resolve(&parse(cursor)?)
     }
 
-    fn resolve_as(&mut self, syntax: &Syntax<'a>, name: Option<&str>, depth: usize) -> Fallible<Ty> {
+    pub fn resolve(&mut self, syntax: &TypeSyntax<'a>) -> Fallible<Ty> {
+        self.resolve_nested(syntax, None, 0)
+    }
+
+    /// `name` is set where this is the whole definition of a named type.
+    fn resolve_nested(&mut self, syntax: &TypeSyntax<'a>, name: Option<&str>, depth: usize) -> Fallible<Ty> {
         let span = syntax.span;
         check_depth(depth, span)?;
+        let unsupported = |message| fail(Code::UnsupportedType, span, message);
         let ty = match &syntax.form {
-            Form::Void => return fail(Code::UnsupportedType, span, "`void` has no size"),
-            Form::Unpassable(what) => {
-                return fail(
-                    Code::UnsupportedType,
-                    span,
-                    format!("a GPU function cannot pass {what} by value"),
-                );
+            Form::Void => return unsupported("`void` has no size"),
+            Form::Function => return unsupported("a GPU function cannot pass a function by value"),
+            Form::Foreign => return unsupported("a GPU function cannot pass this type by value"),
+            // A name that only stands for another counts as a level, so that a chain of them is bounded too.
+            Form::Named(token) => return self.resolve_name(token, depth + usize::from(name.is_some())),
+            Form::Scalar(ty) => ty.clone(),
+            Form::Byte(bits) => Type::Int(*bits),
+            Form::Pointer { space, .. } => Type::Pointer(self.address_space(space)?),
+            Form::Array { count, element } => {
+                Type::Array { count: *count, element: self.resolve_nested(element, None, depth + 1)? }
             }
-            Form::Named(token) => return self.named(token, depth + usize::from(name.is_some())),
-            Form::Plain(ty) => ty.clone(),
-            Form::TypedPointer(space, _) => Type::Pointer(*space),
-            Form::Sequence { count, element, is_vector } => {
-                let element = self.resolve_as(element, None, depth + 1)?;
-                if !is_vector {
-                    Type::Array { count: *count, element }
-                } else if *count > 0
-                    && matches!(self.types[element], Type::Int(_) | Type::Float(_) | Type::Pointer(_))
+            Form::Vector { count, element } => {
+                let element = self.resolve_nested(element, None, depth + 1)?;
+                if *count == 0
+                    || !matches!(self.types[element], Type::Int(_) | Type::Float(_) | Type::Pointer(_))
                 {
-                    Type::Vector { count: u32::try_from(*count).unwrap_or(u32::MAX), element }
-                } else {
                     return fail(
                         Code::Syntax,
                         span,
                         "a vector holds one or more integers, floats or pointers",
                     );
                 }
+                Type::Vector { count: u32::try_from(*count).unwrap_or(u32::MAX), element }
             }
             Form::Struct { fields, packed } => {
-                let fields = fields.iter().map(|field| self.resolve_as(field, None, depth + 1));
+                let fields = fields.iter().map(|field| self.resolve_nested(field, None, depth + 1));
                 Type::Struct {
                     name: name.map(str::to_owned),
                     fields: fields.collect::<Fallible<_>>()?,
@@ -192,29 +245,55 @@ impl<'a> Resolver<'a> {
         Ok(ty)
     }
 
-    fn named(&mut self, token: &Token<'a>, depth: usize) -> Fallible<Ty> {
-        let (name, quoted) = (token.name(), || excerpt(token.text));
+    /// `"A"`, `"G"` and `"P"` are the data layout's entries of those letters, and 0 without one. Any other name
+    /// comes from an entry such as `p1(global):64:64` (LangRef, "Pointer Type").
+    fn address_space(&self, space: &AddressSpace<'a>) -> Fallible<u32> {
+        let token = match space {
+            AddressSpace::Number(number) => return Ok(*number),
+            AddressSpace::Named(token) => token,
+        };
+        let name = token.name();
+        let mut entries = self.data_layout.split('-');
+        if matches!(&*name, "A" | "G" | "P") {
+            return Ok(entries.find_map(|entry| entry.strip_prefix(&*name)?.parse().ok()).unwrap_or(0));
+        }
+        let label = format!("({name})");
+        match entries.find_map(|entry| entry.split_once(&label)) {
+            Some((prefix, _)) => Ok(prefix.trim_start_matches(char::is_alphabetic).parse().unwrap_or(0)),
+            None => {
+                let message = format!("the data layout names no address space {}", excerpt(token.text));
+                fail(Code::UnknownType, token.span, message)
+            }
+        }
+    }
+
+    fn resolve_name(&mut self, token: &Token<'a>, depth: usize) -> Fallible<Ty> {
+        let name = token.name();
         match self.resolved.get(&name) {
-            Some(Some(known)) => return known.clone(),
-            Some(None) => {
-                return fail(Code::RecursiveType, token.span, format!("`{}` contains itself", quoted()));
+            Some(Resolution::Done(known)) => return known.clone(),
+            Some(Resolution::InProgress) => {
+                return fail(
+                    Code::RecursiveType,
+                    token.span,
+                    format!("`{}` contains itself", excerpt(token.text)),
+                );
             }
             None => {}
         }
         let definition = self.definitions.get(&name).map(|range| Cursor::new(self.text, range.clone()));
         let Some(mut cursor) = definition.filter(|cursor| !cursor.is("opaque")) else {
+            let quoted = excerpt(token.text);
             let error =
-                Diagnostic::error(Code::UnknownType, token.span, format!("`{}` is not defined", quoted()));
-            return Err(Box::new(
-                error.with_help(format!("paste its line: `{} = type {{ ... }}`", quoted())),
-            ));
+                Diagnostic::error(Code::UnknownType, token.span, format!("`{quoted}` is not defined"));
+            return Err(Box::new(error.with_help(format!("paste its line: `{quoted} = type {{ ... }}`"))));
         };
-        self.resolved.insert(name.clone(), None);
-        let ty = parse(&mut cursor, 0).and_then(|syntax| match cursor.at_end() {
-            true => self.resolve_as(&syntax, Some(&name), depth),
-            false => cursor.unexpected("the end of the type"),
-        });
-        self.resolved.insert(name, Some(ty.clone()));
+        self.resolved.insert(name.clone(), Resolution::InProgress);
+        let ty = match parse(&mut cursor) {
+            Ok(syntax) if cursor.at_end() => self.resolve_nested(&syntax, Some(&name), depth),
+            Ok(_) => cursor.unexpected("the end of the type"),
+            Err(error) => Err(error),
+        };
+        self.resolved.insert(name, Resolution::Done(ty.clone()));
         ty
     }
 }

@@ -1,78 +1,81 @@
-//! What the rest of a module does with names: which parameters are read, and how functions are used.
+//! Searches bodies for names without parsing them: which parameters are read, and how functions are used.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::lexer::{Cursor, Kind, unquote};
-use super::types::{self, Resolver};
+use super::lexer::{Cursor, unquote};
+use super::types::Resolver;
 use crate::model::ir::Ty;
 
-/// Each name that follows `sigil` outside comments and strings, with the offset after it.
-pub(super) fn names(
-    text: &str,
-    range: Range<usize>,
-    sigil: u8,
-) -> impl Iterator<Item = (Cow<'_, str>, usize)> {
+/// A local or global name in the text.
+pub(super) struct Mention<'a> {
+    /// Without its sigil, quotes and escapes.
+    pub name: Cow<'a, str>,
+    /// The offset just after it.
+    pub end: usize,
+}
+
+/// Each name that follows `sigil`, outside comments and strings.
+pub(super) fn mentions(text: &str, range: Range<usize>, sigil: u8) -> impl Iterator<Item = Mention<'_>> {
     let bytes = &text.as_bytes()[..range.end];
-    let past = move |byte, from: usize| {
-        memchr::memchr2(byte, b'\n', &bytes[from..]).map_or(bytes.len(), |n| from + n + 1)
+    // Neither a string nor a comment goes on past its line.
+    let after_closing = move |closing, from: usize| {
+        memchr::memchr2(closing, b'\n', &bytes[from..]).map_or(bytes.len(), |length| from + length + 1)
     };
-    let mut at = range.start;
+    let is_in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"-$._".contains(byte);
+    let mut position = range.start;
     std::iter::from_fn(move || {
         loop {
-            let start = at + memchr::memchr3(sigil, b';', b'"', &bytes[at..])? + 1;
-            at = match bytes[start - 1] {
-                b';' => past(b'\n', start),
-                b'"' => past(b'"', start),
-                _ if bytes.get(start) == Some(&b'"') => past(b'"', start + 1),
-                _ => {
-                    start
-                        + bytes[start..]
-                            .iter()
-                            .take_while(|b| b.is_ascii_alphanumeric() || b"-$._".contains(b))
-                            .count()
-                }
+            let opening = position + memchr::memchr3(sigil, b';', b'"', &bytes[position..])?;
+            let start = opening + 1;
+            position = match bytes[opening] {
+                b';' => after_closing(b'\n', start),
+                b'"' => after_closing(b'"', start),
+                _ if bytes.get(start) == Some(&b'"') => after_closing(b'"', start + 1),
+                _ => start + bytes[start..].iter().take_while(is_in_name).count(),
             };
-            if bytes[start - 1] == sigil {
-                return Some((unquote(&text[start..at]), at));
+            if bytes[opening] == sigil {
+                return Some(Mention { name: unquote(&text[start..position]), end: position });
             }
         }
     })
 }
 
-/// Which of `wanted` the body never reads. A mention in debug information is no read.
+/// Which of `names` the body never reads.
 pub(super) fn unread<'a>(
     text: &'a str,
     body: Range<usize>,
-    mut wanted: FxHashSet<Cow<'a, str>>,
+    mut names: FxHashSet<Cow<'a, str>>,
 ) -> FxHashSet<Cow<'a, str>> {
-    for (name, end) in names(text, body, b'%') {
-        if wanted.contains(&name) {
-            let before = text[..end].rsplit(['\n', '(', ',']).next().unwrap_or_default();
-            let opener = &text[..end - before.len()];
-            let is_debug = ["#dbg_value(", "#dbg_declare(", "#dbg_assign(", "!DIArgList("]
-                .iter()
-                .any(|call| opener.ends_with(call));
-            if !is_debug && !before.trim_start().starts_with("metadata") {
-                wanted.remove(&name);
-            }
+    for mention in mentions(text, body, b'%') {
+        if names.contains(&mention.name) && !is_debug_operand(&text[..mention.end]) {
+            names.remove(&mention.name);
         }
-        if wanted.is_empty() {
+        if names.is_empty() {
             break;
         }
     }
-    wanted
+    names
 }
 
-/// The types of a call's arguments, from the `(` after the callee on.
-pub(super) fn call_arguments<'a>(resolver: &mut Resolver<'a>, at: usize) -> Option<Vec<Ty>> {
-    let mut cursor = Cursor::new(resolver.text, at..resolver.text.len());
+/// Whether the operand that `text` ends with only describes a variable to the debugger.
+fn is_debug_operand(text: &str) -> bool {
+    const DEBUG_OPENERS: [&str; 4] = ["#dbg_value(", "#dbg_declare(", "#dbg_assign(", "!DIArgList("];
+    let operand = text.rsplit(['\n', '(', ',']).next().unwrap_or_default();
+    let before = &text[..text.len() - operand.len()];
+    operand.trim_start().starts_with("metadata")
+        || DEBUG_OPENERS.iter().any(|opener| before.ends_with(opener))
+}
+
+/// The types of a call's arguments. `start` is the offset of the `(` after the callee.
+pub(super) fn call_arguments(resolver: &mut Resolver<'_>, start: usize) -> Option<Vec<Ty>> {
+    let mut cursor = Cursor::new(resolver.text, start..resolver.text.len());
     cursor.expect("(").ok()?;
     let mut arguments = Vec::new();
-    while !cursor.eat(")") && cursor.next.kind != Kind::End {
-        arguments.push(resolver.resolve(&types::parse(&mut cursor, 0).ok()?).ok()?);
+    while !cursor.eat(")") && !cursor.at_end() {
+        arguments.push(resolver.read(&mut cursor).ok()?);
         cursor.skip_operand();
         cursor.eat(",");
     }
