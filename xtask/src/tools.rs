@@ -168,7 +168,11 @@ impl Tools {
         if self.has_version("wasm-bindgen", &version) && self.find("wasm-bindgen-test-runner").is_some() {
             return Ok(());
         }
-        // The crate's lock file does not resolve, so cargo picks dependencies that this Rust can build.
+        if process::run(self.cargo_install("wasm-bindgen-cli", &version).arg("--locked")).is_ok() {
+            return Ok(());
+        }
+        // A mirror may lack a release that the crate's lock file names.
+        say("trying again with the newest dependencies that this Rust can build");
         let mut command = self.cargo_install("wasm-bindgen-cli", &version);
         process::run(command.env("CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS", "fallback"))
     }

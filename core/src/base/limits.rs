@@ -24,6 +24,15 @@ pub(crate) const SOURCE_TOKENS: usize = 24_000_000;
 pub(crate) const MACRO_TOKENS: usize = 2 << 20;
 /// Tokens that template instantiation may read again.
 pub(crate) const TEMPLATE_TOKENS: usize = 4 << 20;
+/// Of one Python file, or of a notebook's code.
+#[cfg(feature = "python")]
+pub(crate) const PYTHON_BYTES: usize = 16 << 20;
+/// Operators, calls and brackets on the way to any part of one Python expression.
+#[cfg(feature = "python")]
+pub(crate) const PYTHON_OPERATORS: usize = 512;
+/// Steps of following a Python module or function, for each byte of its text.
+#[cfg(feature = "python")]
+pub(crate) const PYTHON_STEPS_PER_BYTE: usize = 64;
 /// Accesses or leaves of one value that a listing or a probe spells out.
 pub(crate) const LISTING_ITEMS: u64 = 1 << 15;
 /// Entries in one parameter's list of fields.

@@ -56,6 +56,7 @@ choices! {
         Layout = "layout", "Compiled kernels";
         C = "c", "Host C";
         Cxx = "c++", "Host C++";
+        Python = "python", "Python";
     }
 }
 

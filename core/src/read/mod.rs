@@ -5,6 +5,8 @@ pub(crate) mod compiled;
 pub(crate) mod cxx;
 pub(crate) mod llvm;
 pub(crate) mod project;
+#[cfg(feature = "python")]
+pub(crate) mod python;
 #[cfg(feature = "rust")]
 pub(crate) mod rust;
 
@@ -36,6 +38,7 @@ pub(crate) fn detect(name: &str, text: &str) -> Language {
         "hip" => Language::Hip,
         "cl" => Language::OpenCl,
         "rs" => Language::Rust,
+        "py" | "ipynb" => Language::Python,
         "ptx" => Language::Ptx,
         _ => by_content(text),
     }
@@ -56,6 +59,8 @@ fn by_content(text: &str) -> Language {
             Some(Language::Ptx)
         } else if starts(&["#[", "#![", "pub ", "fn ", "use ", "unsafe ", "extern \"C\" fn", "impl "]) {
             Some(Language::Rust)
+        } else if is_python(line) {
+            Some(Language::Python)
         } else {
             starts(&["amdhsa.", ".amdgpu_metadata", ".amdgcn_target"]).then_some(Language::Metadata)
         }
@@ -82,6 +87,20 @@ fn by_content(text: &str) -> Language {
     } else {
         Language::Llvm
     }
+}
+
+/// Whether only Python, or a notebook's JSON, could have this line.
+fn is_python(line: &str) -> bool {
+    const CALLS: [&str; 6] =
+        ["np.dtype(", "numpy.dtype(", "RawKernel(", "RawModule(", "SourceModule(", "cl.Program("];
+    let line = line.trim_end();
+    let is_comment = line.starts_with(['/', '*', ';']);
+    (line.starts_with("import ") && !line.contains(';'))
+        || (line.starts_with("from ") && line.contains(" import "))
+        || (line.starts_with("def ") && line.contains('('))
+        || (line.starts_with("class ") && line.ends_with("):"))
+        || (line.starts_with(['{', '"']) && line.contains("\"cell_type\""))
+        || (!is_comment && CALLS.iter().any(|call| line.contains(call)))
 }
 
 /// The readable form of an Itanium symbol, if it is one.

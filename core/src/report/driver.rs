@@ -86,6 +86,13 @@ fn read(request: &Request, includes: Includes<'_>, report: &mut Report) -> Falli
             let message = "this build of argscope-core lacks the `rust` feature, so it cannot read Rust";
             return Err(Box::new(Diagnostic::error(Code::Unsupported, Span::NOWHERE, message)));
         }
+        #[cfg(feature = "python")]
+        Language::Python => read::python::read(text, options, types),
+        #[cfg(not(feature = "python"))]
+        Language::Python => {
+            let message = "this build of argscope-core lacks the `python` feature, so it cannot read Python";
+            return Err(Box::new(Diagnostic::error(Code::Unsupported, Span::NOWHERE, message)));
+        }
         _ => read::cxx::read(request, includes, language, &target, types),
     };
     unit.diagnostics.extend(resolve::substitution(options, &hints, &target));

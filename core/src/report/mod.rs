@@ -92,7 +92,7 @@ impl Report {
             Language::Cuda | Language::Hip => {
                 format!("{language}, {target}, {}, {host}, {llvm}", self.compiler.label())
             }
-            Language::C | Language::Cxx => format!("{language}, {host}"),
+            Language::C | Language::Cxx | Language::Python => format!("{language}, {host}"),
             Language::Rust => format!("{language}, {target}, {host}"),
             Language::Ptx | Language::Metadata | Language::Layout => format!("{language}, {target}"),
         }

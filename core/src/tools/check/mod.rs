@@ -33,7 +33,10 @@ use catalogue::Catalogue;
 use places::Places;
 
 /// Each finds the launches of one host language.
-const READERS: &[fn(&Project<'_>) -> HostCode] = &[];
+const READERS: &[fn(&Project<'_>) -> HostCode] = &[
+    #[cfg(feature = "python")]
+    read::python::launches,
+];
 
 /// How to check a project.
 #[derive(Clone, Default)]
@@ -152,13 +155,9 @@ fn project<'a>(files: &'a [File], settings: &Settings<'a>) -> Project<'a> {
 fn name_paste(files: &[File]) -> Option<Vec<File>> {
     let position = files.iter().position(|file| file.name.is_empty())?;
     let text = &files[position].text;
-    let starts_a_line = |prefixes: &[&str]| {
-        text.lines()
-            .any(|line| prefixes.iter().any(|prefix| line.trim_start_matches('\u{feff}').starts_with(prefix)))
-    };
     let extension = match read::detect("", text) {
-        _ if text.trim_start().starts_with('{') && text.contains("\"cells\"") => "ipynb",
-        _ if starts_a_line(&["import ", "from "]) => "py",
+        // The reader tells a notebook by its content.
+        Language::Python => "py",
         Language::Rust => "rs",
         Language::Ptx => "ptx",
         Language::Layout | Language::Metadata => "txt",

@@ -33,6 +33,7 @@ pub(crate) fn source_language(language: Language) -> Option<HostLanguage> {
     match language {
         Language::Ptx | Language::Metadata | Language::Layout => None,
         Language::Rust => Some(HostLanguage::Rust),
+        Language::Python => Some(HostLanguage::Python),
         _ => Some(HostLanguage::C),
     }
 }
