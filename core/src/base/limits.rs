@@ -33,6 +33,16 @@ pub(crate) const PYTHON_OPERATORS: usize = 512;
 /// Steps of following a Python module or function, for each byte of its text.
 #[cfg(feature = "python")]
 pub(crate) const PYTHON_STEPS_PER_BYTE: usize = 64;
+/// Of the steps of semantic analysis that are under way at once. An instantiation or a call takes about five.
+pub(crate) const SEMANTIC_DEPTH: usize = 768;
+/// Of a C++ type, counting its pointers, typedefs and template arguments.
+pub(crate) const TYPE_DEPTH: usize = 256;
+/// Steps of semantic analysis for one kernel, record or host function.
+pub(crate) const SEMANTIC_STEPS: usize = 2 << 20;
+/// What each token adds to the steps that a whole file may take, which start at three times the above.
+pub(crate) const SEMANTIC_STEPS_PER_TOKEN: usize = 16;
+/// Functions and instances of host templates that are searched for the launches of template kernels.
+pub(crate) const HOST_INSTANCES: usize = 1 << 16;
 /// Accesses or leaves of one value that a listing or a probe spells out.
 pub(crate) const LISTING_ITEMS: u64 = 1 << 15;
 /// Entries in one parameter's list of fields.

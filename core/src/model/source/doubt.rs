@@ -26,6 +26,8 @@ pub(crate) enum Doubt {
     UndefinedMacro { name: String, span: Span, header: Option<MissingHeader> },
     /// A header that is missing after a class template may specialize it.
     Specialization { template: String, header: MissingHeader },
+    /// A missing header that is called after a namespace may give it a type of a built-in type's name.
+    Redeclaration { name: String, header: MissingHeader },
     /// By its name, a missing header leaves a `#pragma pack` behind it.
     Packing { header: MissingHeader },
     /// A condition asked the compiler something that no recording answers, and was given 0.

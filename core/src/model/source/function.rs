@@ -8,6 +8,8 @@ pub(crate) struct Function {
     pub(crate) name: String,
     /// Its namespace or class with `::`, or nothing.
     pub(crate) scope: String,
+    /// What tells it from every other, with canonical types: `ns::k<long>(long, int)`.
+    pub(crate) signature: String,
     pub(crate) kind: FunctionKind,
     /// The name's place, which also pairs the host pass's function with the device pass's.
     pub(crate) span: Span,
@@ -18,6 +20,8 @@ pub(crate) struct Function {
     pub(crate) variadic: bool,
     /// It is a template whose arguments were not given.
     pub(crate) is_generic: bool,
+    /// One of its parameters stands for a pack of unknown length.
+    pub(crate) has_open_pack: bool,
     /// A sentence on where a template's arguments came from, or that none are needed.
     pub(crate) template_note: Option<String>,
     /// Of a template, its parameters as written: `typename T, int N`.

@@ -184,6 +184,32 @@ pub(crate) enum SourceLimit {
     Count(&'static str, u64),
 }
 
+/// A clause that follows "because".
+impl std::fmt::Display for UnknownCause {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        use crate::base::limits;
+        let clause = match self {
+            Self::Undefined => "a type is not defined".to_owned(),
+            Self::NoMember => "a class lacks a member".to_owned(),
+            Self::TemplateParameter => "a template argument is not given".to_owned(),
+            Self::MissingHeader(header) => format!("`{}` was not found", header.name),
+            Self::Syntax(message) => format!("a declaration is not understood: {message}"),
+            Self::UndefinedName(name) => format!("`{name}` is not defined"),
+            Self::NotConstant(text) => format!("`{text}` is not a known constant"),
+            Self::NotAType(name) => format!("`{name}` is not a type"),
+            Self::UnknownAttribute(name) => format!("`{name}` may change it, and is not known"),
+            Self::ContainsItself(name) => format!("`{name}` contains itself"),
+            Self::Unsupported(what) => format!("{what} is not modelled"),
+            Self::IllFormed(reason) => (*reason).to_owned(),
+            Self::Limit(SourceLimit::Nesting(what)) => limits::too_deep(what),
+            Self::Limit(SourceLimit::ObjectSize) => limits::too_large(),
+            Self::Limit(SourceLimit::Count(what, limit)) => limits::exceeded(what, limit),
+            Self::Other(reason) => reason.clone(),
+        };
+        formatter.write_str(&clause)
+    }
+}
+
 impl Scalar {
     pub(crate) fn name(self) -> &'static str {
         const NAMES: &str = "bool,char,signed char,unsigned char,wchar_t,short,unsigned short,int,unsigned,long,\

@@ -15,6 +15,7 @@ mod old_token;
 mod parse;
 mod preprocess;
 mod problems;
+mod sema;
 mod syntax;
 pub(crate) mod token;
 

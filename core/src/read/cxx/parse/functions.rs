@@ -254,6 +254,8 @@ impl<'a> Parser<'a> {
                 params,
                 result,
                 variadic,
+                signature: String::new(),
+                has_open_pack: false,
                 is_generic: false,
                 template_note: None,
             },

@@ -40,7 +40,9 @@ fn describe(doubt: &Doubt) -> String {
         Doubt::UndefinedMacro { name, header, .. } => {
             format!("{name}{}", if header.is_some() { "!" } else { "" })
         }
-        Doubt::Specialization { header, .. } | Doubt::Packing { header } => format!("{}!", header.name),
+        Doubt::Specialization { header, .. }
+        | Doubt::Redeclaration { header, .. }
+        | Doubt::Packing { header } => format!("{}!", header.name),
         Doubt::UnknownFeature { question, .. } => format!("{question}?"),
         Doubt::AssumedType { name, .. } => name.clone(),
     }

@@ -299,7 +299,7 @@ pub(crate) struct FunctionType<'a> {
     pub exceptions: Exceptions<'a>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(crate) enum ReferenceKind {
     Lvalue,
     Rvalue,

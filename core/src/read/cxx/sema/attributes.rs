@@ -1,0 +1,183 @@
+//! The many spellings of alignment, packing and vectors.
+
+use super::Sema;
+use super::outcome::{Failure, Outcome, invalid};
+use super::scopes::Env;
+use super::types::{Kind, Qualifiers, Ty};
+use super::values::TypeOrOperand;
+use crate::base::limits;
+use crate::base::units::Align;
+use crate::model::source::{AddressSpace, UnknownCause};
+use crate::read::cxx::syntax::{Attribute, AttributeSyntax, Builtin, TemplateArgument, Tokens};
+
+/// What attributes say about a class or a member.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Placement {
+    /// In bytes.
+    pub align: Option<u64>,
+    pub packed: bool,
+    pub no_unique_address: bool,
+    pub msvc_no_unique_address: bool,
+    pub empty_bases: bool,
+    pub trivial_abi: bool,
+}
+
+/// These change a layout by rules that are not modelled.
+const UNMODELLED: [&str; 5] =
+    ["ms_struct", "gcc_struct", "matrix_type", "randomize_layout", "neon_vector_type"];
+/// What `aligned` without a number means: `__BIGGEST_ALIGNMENT__`.
+const BIGGEST_ALIGNMENT: u64 = 16;
+
+pub(super) fn has_attribute(attributes: &[Attribute<'_>], name: &str) -> bool {
+    attributes
+        .iter()
+        .any(|attribute| attribute.name == name && attribute.syntax != AttributeSyntax::UnknownMacro)
+}
+
+pub(super) fn unknown_macro<'a>(attributes: &'a [Attribute<'a>]) -> Option<&'a Attribute<'a>> {
+    attributes.iter().find(|attribute| attribute.syntax == AttributeSyntax::UnknownMacro)
+}
+
+/// The compilers ignore `[[packed]]` and `[[mylib::packed]]`.
+fn is_recognized(attribute: &Attribute<'_>) -> bool {
+    attribute.syntax != AttributeSyntax::Standard
+        || matches!(attribute.namespace.trim_matches('_'), "gnu" | "clang" | "msvc")
+        || (attribute.namespace.is_empty() && attribute.name == "no_unique_address")
+}
+
+impl<'a> Sema<'a> {
+    /// Adds what `attributes` say. An unknown macro among them could say anything.
+    pub(super) fn add_placement(
+        &mut self,
+        attributes: &'a [Attribute<'a>],
+        env: Env,
+        placement: &mut Placement,
+    ) -> Outcome<()> {
+        for attribute in attributes.iter().filter(|attribute| is_recognized(attribute)) {
+            if attribute.syntax == AttributeSyntax::UnknownMacro || UNMODELLED.contains(&attribute.name) {
+                return self
+                    .unknown(attribute.tokens, UnknownCause::UnknownAttribute(attribute.name.to_owned()));
+            }
+            match attribute.name {
+                "aligned" | "align" | "alignas" => {
+                    placement.align = placement.align.max(self.alignment(attribute, env)?)
+                }
+                "packed" => placement.packed = true,
+                "no_unique_address" if attribute.namespace == "msvc" => {
+                    placement.msvc_no_unique_address = true
+                }
+                "no_unique_address" => placement.no_unique_address = true,
+                "empty_bases" => placement.empty_bases = true,
+                "trivial_abi" => placement.trivial_abi = true,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn alignment(&mut self, attribute: &'a Attribute<'a>, env: Env) -> Outcome<Option<u64>> {
+        let [argument] = attribute.arguments else { return Ok(Some(BIGGEST_ALIGNMENT)) };
+        let operands = if argument.is_expansion {
+            self.expand_closed(attribute.tokens, env, |sema| sema.attribute_number(argument, env))?
+        } else {
+            vec![self.attribute_number(argument, env)?]
+        };
+        match operands.into_iter().max() {
+            None | Some(0) => Ok(None),
+            Some(bytes) if Align::new(bytes).is_some() => Ok(Some(bytes)),
+            Some(_) => invalid("an alignment is not a power of two"),
+        }
+    }
+
+    /// A number, or a type that stands for its alignment.
+    fn attribute_number(&mut self, argument: &'a TemplateArgument<'a>, env: Env) -> Outcome<u64> {
+        match self.evaluating(true, |sema| sema.type_or_operand(argument.value, env))? {
+            TypeOrOperand::Type(ty) => Ok(self.extent_of(ty)?.align.bytes()),
+            TypeOrOperand::Operand(operand) => {
+                let number = self.evaluating(true, |sema| sema.integer_value(operand, Tokens::default()))?;
+                u64::try_from(number).or(invalid("an attribute's operand is negative"))
+            }
+        }
+    }
+
+    /// Applies the attributes that make another type of `ty`.
+    pub(super) fn apply_type_attributes(
+        &mut self,
+        mut ty: Ty,
+        attributes: &'a [Attribute<'a>],
+        env: Env,
+    ) -> Outcome<Ty> {
+        for attribute in attributes.iter().filter(|attribute| is_recognized(attribute)) {
+            let [argument] = attribute.arguments else { continue };
+            if matches!(attribute.name, "ext_vector_type" | "vector_size" | "address_space" | "mode") {
+                ty =
+                    self.replace_base(ty, &mut |sema, base| sema.attributed(base, attribute, argument, env))?;
+            }
+        }
+        Ok(ty)
+    }
+
+    /// Rebuilds the pointers and arrays of a declarator on another base type.
+    fn replace_base(&mut self, ty: Ty, replace: &mut dyn FnMut(&mut Self, Ty) -> Outcome<Ty>) -> Outcome<Ty> {
+        let kind = match self.written(ty) {
+            Kind::Pointer(pointee) => Kind::Pointer(self.replace_base(pointee, replace)?),
+            Kind::Reference(referred, reference) => {
+                Kind::Reference(self.replace_base(referred, replace)?, reference)
+            }
+            Kind::Array(element, length) => Kind::Array(self.replace_base(element, replace)?, length),
+            Kind::Qualified(inner, qualifiers) => {
+                Kind::Qualified(self.replace_base(inner, replace)?, qualifiers)
+            }
+            _ => return replace(self, ty),
+        };
+        Ok(self.intern(kind))
+    }
+
+    fn attributed(
+        &mut self,
+        base: Ty,
+        attribute: &'a Attribute<'a>,
+        argument: &'a TemplateArgument<'a>,
+        env: Env,
+    ) -> Outcome<Ty> {
+        if attribute.name == "mode" {
+            return self.with_mode(base, attribute);
+        }
+        let number = self.attribute_number(argument, env)?;
+        let lanes = match attribute.name {
+            "address_space" => {
+                let space = Some(AddressSpace::Numbered(number as u32));
+                return Ok(self.qualify(base, Qualifiers { space, ..Qualifiers::default() }));
+            }
+            "vector_size" => number.checked_div(self.extent_of(base)?.size.bytes()).unwrap_or(0),
+            _ => number,
+        };
+        match self.kind(base) {
+            _ if lanes == 0 => invalid("a vector has no lanes"),
+            _ if lanes > limits::VECTOR_LANES => {
+                self.over_limit("the number of lanes", limits::VECTOR_LANES as usize)
+            }
+            Kind::Builtin(Builtin::Bool) => self.unsupported("a vector of `bool`"),
+            Kind::Unknown(unknown) => Err(Failure::Unknown(unknown)),
+            _ => Ok(self.intern(Kind::Vector(base, lanes as u32))),
+        }
+    }
+
+    /// GCC's machine modes for integers.
+    fn with_mode(&mut self, base: Ty, attribute: &'a Attribute<'a>) -> Outcome<Ty> {
+        let mode = attribute.tokens.0.iter().rfind(|token| token.is_word()).map_or("", |token| token.text());
+        let bytes = match mode.trim_matches('_') {
+            "QI" | "byte" => Some(1),
+            "HI" => Some(2),
+            "SI" => Some(4),
+            "DI" | "word" | "pointer" => Some(8),
+            "TI" => Some(16),
+            _ => None,
+        };
+        let integer = self.integer_type(base).zip(bytes);
+        match integer.and_then(|(integer, bytes)| self.integer_of_size(bytes, integer.is_signed)) {
+            Some(ty) => Ok(ty),
+            None => self.unknown(attribute.tokens, UnknownCause::UnknownAttribute("mode".to_owned())),
+        }
+    }
+}

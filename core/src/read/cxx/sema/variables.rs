@@ -1,0 +1,254 @@
+//! Typedefs, variables and data members. Each is read when it is first needed.
+
+use super::Sema;
+use super::attributes::Placement;
+use super::classes::ClassId;
+use super::outcome::{Memo, Outcome};
+use super::resolve::{base_of, has_auto};
+use super::scopes::Env;
+use super::types::{Kind, Length, Qualifiers, Ty};
+use super::values::{Operand, Value};
+use crate::base::diagnostics::Span;
+use crate::model::source::{AddressSpace, UnknownCause};
+use crate::read::cxx::syntax::{
+    Attribute, Declarator, Expr, ExprKind, Initializer, Specifiers, Tokens, Type, TypeKind,
+};
+
+table!(AliasId, aliases, Alias<'a>);
+table!(VariableId, variables, Variable<'a>);
+
+pub(crate) struct Alias<'a> {
+    pub(super) name: &'a str,
+    pub(super) written: &'a Type<'a>,
+    /// Those of the specifiers, and those of the declarator.
+    pub(super) attributes: [&'a [Attribute<'a>]; 2],
+    pub(super) tokens: Tokens<'a>,
+    pub(super) env: Env,
+    pub(super) ty: Memo<Ty>,
+}
+
+pub(crate) struct Variable<'a> {
+    pub(super) name: &'a str,
+    pub(super) specifiers: &'a Specifiers<'a>,
+    /// `None` for an anonymous struct or union.
+    pub(super) declarator: Option<&'a Declarator<'a>>,
+    /// Of the whole declaration.
+    pub(super) tokens: Tokens<'a>,
+    pub(super) env: Env,
+    pub(super) field: Option<FieldOf>,
+    pub(super) ty: Memo<Ty>,
+    pub(super) object: Memo<Value<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct FieldOf {
+    pub class: ClassId,
+    pub index: u32,
+    pub is_public: bool,
+    /// It has a declaration to itself.
+    pub is_alone: bool,
+}
+
+impl<'a> Variable<'a> {
+    pub(super) fn new(
+        name: &'a str,
+        specifiers: &'a Specifiers<'a>,
+        declarator: Option<&'a Declarator<'a>>,
+        tokens: Tokens<'a>,
+        env: Env,
+    ) -> Self {
+        Self {
+            name,
+            specifiers,
+            declarator,
+            tokens,
+            env,
+            field: None,
+            ty: Memo::Pending,
+            object: Memo::Pending,
+        }
+    }
+
+    pub(super) fn written_type(&self) -> &'a Type<'a> {
+        self.declarator.map_or(self.specifiers.ty, |declarator| declarator.ty)
+    }
+
+    pub(super) fn attributes(&self) -> [&'a [Attribute<'a>]; 2] {
+        [self.specifiers.attributes, self.declarator.map_or(&[], |declarator| declarator.attributes)]
+    }
+
+    pub(super) fn initializer(&self) -> Option<Initializer<'a>> {
+        self.declarator?.initializer
+    }
+
+    pub(super) fn span(&self) -> Span {
+        self.declarator.map_or(self.tokens, |declarator| declarator.tokens).span()
+    }
+}
+
+impl<'a> Sema<'a> {
+    /// The variables after the first `count`.
+    pub(super) fn variables_from(&self, count: usize) -> impl Iterator<Item = VariableId> + use<> {
+        (count as u32..self.variables.len() as u32).map(VariableId)
+    }
+
+    pub(super) fn alias_type(&mut self, alias: AliasId) -> Outcome<Ty> {
+        self.memoized(
+            |sema| &mut sema[alias].ty,
+            |sema| {
+                let Alias { name, written, attributes, tokens, env, .. } = sema[alias];
+                let resolved = sema.aliased_type(name, written, attributes, tokens, env);
+                let ty = sema.or_unknown(resolved, tokens);
+                if !matches!(sema.kind(ty), Kind::Unknown(_)) {
+                    return Ok(ty);
+                }
+                Ok(sema
+                    .assumed(name, env)
+                    .unwrap_or_else(|| sema.intern(Kind::Alias { name, target: ty, align: None })))
+            },
+        )
+    }
+
+    pub(super) fn aliased_type(
+        &mut self,
+        name: &'a str,
+        written: &'a Type<'a>,
+        attributes: [&'a [Attribute<'a>]; 2],
+        tokens: Tokens<'a>,
+        env: Env,
+    ) -> Outcome<Ty> {
+        self.depend_on_declaration(tokens, written)?;
+        let mut target = self.resolve_type(written, env)?;
+        let mut placement = Placement::default();
+        for list in attributes {
+            self.add_placement(list, env, &mut placement)?;
+            target = self.apply_type_attributes(target, list, env)?;
+        }
+        Ok(self.intern(Kind::Alias { name, target, align: placement.align }))
+    }
+
+    /// Depends on a declaration, less the struct or enum that it defines, which answers for its own tokens.
+    pub(super) fn depend_on_declaration(&mut self, tokens: Tokens<'a>, written: &'a Type<'a>) -> Outcome<()> {
+        let defined = match base_of(written).kind {
+            TypeKind::Record(record) if record.members.is_some() => record.tokens,
+            TypeKind::Enum(enumeration) if enumeration.enumerators.is_some() => enumeration.tokens,
+            _ => return self.depend_on(tokens),
+        };
+        let Some(start) = defined.0.first().and_then(|first| tokens.0.element_offset(first)) else {
+            return self.depend_on(tokens);
+        };
+        self.depend_on(Tokens(&tokens.0[..=start]))?;
+        self.depend_on(Tokens(tokens.0.get(start + defined.0.len() - 1..).unwrap_or_default()))
+    }
+
+    /// As declared. It may be an unknown type.
+    pub(super) fn variable_type(&mut self, variable: VariableId) -> Outcome<Ty> {
+        self.memoized(
+            |sema| &mut sema[variable].ty,
+            |sema| {
+                let resolved = sema.declared_type(variable);
+                Ok(sema.or_unknown(resolved, sema[variable].tokens))
+            },
+        )
+    }
+
+    pub(super) fn declared_type(&mut self, variable: VariableId) -> Outcome<Ty> {
+        let Variable { specifiers, tokens, env, field, .. } = self[variable];
+        let written = self[variable].written_type();
+        let initializer = self[variable].initializer();
+        if field.is_none() {
+            self.doubt(self.stream.doubts_in(written.tokens.0));
+        }
+        let mut ty = match initializer {
+            Some(initializer) if has_auto(written) => {
+                self.deduce_from_initializer(written, initializer, env)?
+            }
+            _ => self.resolve_type(written, env)?,
+        };
+        for list in self[variable].attributes() {
+            ty = self.apply_type_attributes(ty, list, env)?;
+        }
+        if let (Some((element, Length::Unbounded)), Some(initializer), None) =
+            (self.as_array(ty), initializer, field)
+        {
+            self.depend_on(tokens)?;
+            let length = self.initializer_length(element, initializer, env)?;
+            ty = self.intern(Kind::Array(element, Length::Known(length)));
+        }
+        Ok(if specifiers.flags.is_constexpr { self.qualify(ty, Qualifiers::CONST) } else { ty })
+    }
+
+    fn deduce_from_initializer(
+        &mut self,
+        written: &'a Type<'a>,
+        initializer: Initializer<'a>,
+        env: Env,
+    ) -> Outcome<Ty> {
+        match initializer {
+            Initializer::Equals(value)
+            | Initializer::Parenthesized([value])
+            | Initializer::Braced(Expr { kind: ExprKind::Braced([value]), .. }) => {
+                self.deduce_auto(written, value, env, env)
+            }
+            _ => self.unsupported("deducing `auto` from a list"),
+        }
+    }
+
+    /// The type `written`, whose `auto` is deduced from `value` ([dcl.type.auto.deduct]).
+    pub(super) fn deduce_auto(
+        &mut self,
+        written: &'a Type<'a>,
+        value: &'a Expr<'a>,
+        env: Env,
+        value_env: Env,
+    ) -> Outcome<Ty> {
+        if matches!(written.kind, TypeKind::DecltypeAuto) {
+            return self.decltype(value, value_env);
+        }
+        let operand = self.evaluating(false, |sema| sema.evaluate(value, value_env))?;
+        self.deduce_auto_from(written, operand, env)
+    }
+
+    /// A variable that is no data member, as an lvalue.
+    pub(super) fn variable_operand(&mut self, variable: VariableId) -> Outcome<Operand<'a>> {
+        let ty = self.variable_type(variable)?;
+        let qualifiers = self.qualifiers(ty);
+        let is_constant = self[variable].specifiers.flags.is_constexpr
+            || (qualifiers.is_const && !qualifiers.is_volatile)
+            || qualifiers.space == Some(AddressSpace::Constant);
+        // A variable of a function that is running has its object already.
+        let has_object = matches!(self[variable].object, Memo::Done(..));
+        let address = if self.context.is_evaluating && (is_constant || has_object) {
+            self.memoized(
+                |sema| &mut sema[variable].object,
+                |sema| {
+                    let address = sema.evaluating(true, |sema| sema.initialize_variable(variable, ty));
+                    sema.must(address, sema[variable].span())
+                },
+            )?
+        } else {
+            Value::Runtime
+        };
+        Ok(Operand::lvalue(self.without_reference(ty), address).declared_as(ty))
+    }
+
+    /// Runs its initialiser, and gives its address.
+    pub(super) fn initialize_variable(&mut self, variable: VariableId, ty: Ty) -> Outcome<Value<'a>> {
+        let Variable { name, specifiers, tokens, env, .. } = self[variable];
+        self.depend_on(tokens)?;
+        let initializer = self[variable].initializer();
+        if initializer.is_none()
+            && (specifiers.flags.is_extern || specifiers.flags.is_static)
+            && self.as_class(ty).is_none()
+        {
+            let span = self[variable].span();
+            return Err(super::outcome::Failure::Unknown(self.new_unknown(
+                name,
+                span,
+                UnknownCause::NotConstant(name.to_owned()),
+            )));
+        }
+        let initial = self.run_initializer(ty, initializer, env)?;
+        Ok(self.materialize(initial).value)
+    }
+}
