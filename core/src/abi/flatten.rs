@@ -1,4 +1,7 @@
 //! The scalars, pointers and vectors inside a type, and where they repeat.
+//!
+//! It takes an IR type and a range of its bytes, and gives the leaves there with their offsets, as LLVM's
+//! `ComputeValueVTs` does for a whole type. The cost follows the range, not the type.
 
 use std::ops::Range;
 
@@ -14,40 +17,52 @@ pub(crate) struct Leaf {
     pub ty: Ty,
     /// clang added it to fill a gap, so no body reads it.
     pub is_padding: bool,
+    /// Some aggregate around it is an array.
+    pub in_array: bool,
 }
 
 /// The leaves that overlap `bytes`, in order.
 pub(crate) fn leaves(types: &Types, ty: Ty, bytes: &Range<u64>) -> Vec<Leaf> {
-    fn visit(types: &Types, node: Leaf, bytes: &Range<u64>, found: &mut Vec<Leaf>) {
-        if types.is_aggregate(node.ty) {
-            children(types, node.ty, node.offset, bytes, &mut |ty, offset| {
-                let is_padding = node.is_padding || types.is_padding(node.ty, offset - node.offset);
-                visit(types, Leaf { offset, ty, is_padding }, bytes, found);
-            });
-        } else {
-            found.push(node);
-        }
-    }
     let mut found = Vec::new();
-    visit(types, Leaf { offset: 0, ty, is_padding: false }, bytes, &mut found);
+    collect_leaves(types, Leaf { offset: 0, ty, is_padding: false, in_array: false }, bytes, &mut found);
     found
 }
 
-/// Visits the members of an aggregate at `offset` that overlap `bytes`.
-fn children(types: &Types, ty: Ty, offset: u64, bytes: &Range<u64>, visit: &mut dyn FnMut(Ty, u64)) {
-    let (from, to) = (bytes.start.saturating_sub(offset), bytes.end.saturating_sub(offset));
+fn collect_leaves(types: &Types, node: Leaf, bytes: &Range<u64>, found: &mut Vec<Leaf>) {
+    if !types.is_aggregate(node.ty) {
+        found.push(node);
+        return;
+    }
+    let in_array = node.in_array || matches!(types[node.ty], Type::Array { .. });
+    for_each_member(types, node.ty, node.offset, bytes, &mut |ty, offset| {
+        let is_padding = node.is_padding || types.is_padding(node.ty, offset - node.offset);
+        collect_leaves(types, Leaf { offset, ty, is_padding, in_array }, bytes, found);
+    });
+}
+
+/// Visits the members that overlap `bytes`, of an aggregate that lies at `offset`.
+fn for_each_member(types: &Types, ty: Ty, offset: u64, bytes: &Range<u64>, visit: &mut dyn FnMut(Ty, u64)) {
+    if types.size(ty) == 0 {
+        return;
+    }
+    let start = bytes.start.saturating_sub(offset);
+    let end = bytes.end.saturating_sub(offset);
     match &types[ty] {
-        _ if types.size(ty) == 0 => {}
         &Type::Array { count, element } => {
             let stride = types.size(element);
-            (from / stride..to.div_ceil(stride).min(count)).for_each(|n| visit(element, offset + n * stride));
+            for index in start / stride..end.div_ceil(stride).min(count) {
+                visit(element, offset + index * stride);
+            }
         }
         Type::Struct { fields, .. } => {
             let offsets = types.offsets(ty);
-            let first = offsets.partition_point(|&at| at <= from).saturating_sub(1);
-            for (&field, &at) in fields.iter().zip(offsets).skip(first).take_while(|(_, at)| **at < to) {
-                if types.size(field) > 0 && at + types.size(field) > from {
-                    visit(field, offset + at);
+            let first = offsets.partition_point(|&field_offset| field_offset <= start).saturating_sub(1);
+            for (&field, &field_offset) in fields.iter().zip(offsets).skip(first) {
+                if field_offset >= end {
+                    break;
+                }
+                if types.size(field) > 0 && field_offset + types.size(field) > start {
+                    visit(field, offset + field_offset);
                 }
             }
         }
@@ -57,46 +72,65 @@ fn children(types: &Types, ty: Ty, offset: u64, bytes: &Range<u64>, visit: &mut 
 
 /// A smaller aggregate costs less to plan than to fold.
 const SMALLEST_FOLDED: u64 = 160;
+/// An access that starts before an aggregate can take in its first bytes: at most one 64-bit piece more
+/// than the window's start cuts off.
+const LEADING_MARGIN: u64 = 8;
+/// Why a group ends depends on the pieces after it, up to the size of the widest PTX access.
+const TRAILING_MARGIN: u64 = 16;
 
 /// Where the bytes of a type repeat earlier ones: in long arrays, and in a type that has been seen before.
 pub(crate) fn folds(types: &Types, ty: Ty) -> Vec<Fold> {
-    let mut finder = Finder { types, seen: FxHashMap::default(), folds: Vec::new() };
+    let mut finder = FoldFinder { types, first_seen: FxHashMap::default(), folds: Vec::new() };
     finder.visit(ty, 0, &(0..types.size(ty)));
     finder.folds
 }
 
-struct Finder<'a> {
+/// A type, and its offset within a window of the grid. Two that are equal get the same plan.
+#[derive(PartialEq, Eq, Hash)]
+struct Occurrence {
+    ty: Ty,
+    phase: u64,
+}
+
+struct FoldFinder<'a> {
     types: &'a Types,
-    /// Where a type first stood whole, by its offset within a window.
-    seen: FxHashMap<(Ty, u64), u64>,
+    /// The offset at which each first stood whole.
+    first_seen: FxHashMap<Occurrence, u64>,
     folds: Vec<Fold>,
 }
 
-impl Finder<'_> {
+impl FoldFinder<'_> {
     fn visit(&mut self, ty: Ty, offset: u64, within: &Range<u64>) {
-        let (types, size) = (self.types, self.types.size(ty));
-        let bytes = offset.max(within.start)..(offset + size).min(within.end);
+        let types = self.types;
+        let whole = offset..offset + types.size(ty);
+        let bytes = whole.start.max(within.start)..whole.end.min(within.end);
         if bytes.end.saturating_sub(bytes.start) < SMALLEST_FOLDED || !types.is_aggregate(ty) {
             return;
         }
-        // What straddles into the first window, or ends a group in the last, is not part of the repeat.
-        let windows = grid().align_up(bytes.start + 8)..grid().align_down(bytes.end - 16);
-        let key = (ty, offset % grid().bytes());
-        if let Some(first) = self.seen.get(&key) {
+        let windows =
+            grid().align_up(bytes.start + LEADING_MARGIN)..grid().align_down(bytes.end - TRAILING_MARGIN);
+        let occurrence = Occurrence { ty, phase: offset % grid().bytes() };
+        if let Some(first) = self.first_seen.get(&occurrence) {
             self.folds.push(Fold { bytes: windows, distance: offset - first });
             return;
         }
-        let fold = match types[ty] {
-            Type::Array { element, .. } => Some(period(types.size(element), grid())),
-            _ => None,
-        }
-        .map(|distance| Fold { bytes: windows.start + distance..windows.end, distance })
-        .filter(|fold| !fold.bytes.is_empty());
+
+        let fold = self.array_fold(ty, windows);
         let planned = bytes.start..fold.as_ref().map_or(bytes.end, |fold| fold.bytes.start);
-        children(types, ty, offset, &planned, &mut |child, at| self.visit(child, at, &planned));
+        for_each_member(types, ty, offset, &planned, &mut |member, member_offset| {
+            self.visit(member, member_offset, &planned);
+        });
         self.folds.extend(fold);
-        if bytes == (offset..offset + size) {
-            self.seen.insert(key, offset);
+        if bytes == whole {
+            self.first_seen.insert(occurrence, offset);
         }
+    }
+
+    /// An array repeats itself as soon as its elements and the grid are in step again.
+    fn array_fold(&self, ty: Ty, windows: Range<u64>) -> Option<Fold> {
+        let Type::Array { element, .. } = self.types[ty] else { return None };
+        let distance = period(self.types.size(element), grid());
+        let bytes = windows.start + distance..windows.end;
+        (!bytes.is_empty()).then_some(Fold { bytes, distance })
     }
 }

@@ -13,4 +13,4 @@ pub(crate) mod placement;
 pub(crate) mod plan;
 pub(crate) mod rules;
 
-pub(crate) use lower::lower;
+pub(crate) use lower::{lower, lower_by};

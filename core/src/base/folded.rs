@@ -1,8 +1,11 @@
 //! Sequences over bytes in which long repeats are left out.
 //!
-//! No parameter access crosses a 32-byte boundary of its value, so what happens in one such window depends
-//! on that window alone. Windows that look alike therefore get the same plan, and a fold only has to say
-//! where the original is:
+//! It takes the items that lie outside some folds, and gives any window of the whole sequence, or its
+//! length, at a cost that does not depend on how much is folded.
+//!
+//! It assumes that no parameter access crosses a 32-byte boundary of its value, so that what happens in one
+//! such window depends on that window alone. Windows that look alike then get the same plan, and a fold only
+//! has to say where the original is:
 //!
 //! ```text
 //! [1000 x float]   0        32                                3968      4000
@@ -14,6 +17,10 @@ use std::ops::Range;
 use crate::base::sort;
 use crate::base::units::Align;
 
+/// An offset past every item, and far enough from overflow to add to.
+pub(crate) const UNBOUNDED: u64 = u64::MAX >> 4;
+
+/// The windows within which a plan depends on nothing outside.
 pub(crate) fn grid() -> Align {
     Align::covering(32)
 }
@@ -25,10 +32,26 @@ pub(crate) struct Fold {
     pub distance: u64,
 }
 
+impl Fold {
+    /// The offset before the fold that `offset` repeats.
+    fn source(&self, offset: u64) -> u64 {
+        self.bytes.start - self.distance + (offset - self.bytes.start) % self.distance
+    }
+}
+
+/// The ranges of `0..size` that no fold covers.
+pub(crate) fn unfolded(folds: &[Fold], size: u64) -> impl Iterator<Item = Range<u64>> {
+    let starts = std::iter::once(0).chain(folds.iter().map(|fold| fold.bytes.end));
+    let ends = folds.iter().map(|fold| fold.bytes.start).chain([size]);
+    starts.zip(ends).map(|(start, end)| start..end).filter(|range| !range.is_empty())
+}
+
 /// An item of a folded sequence.
 pub(crate) trait Placed: Clone {
     fn offset(&self) -> u64;
-    fn moved(self, by: u64) -> Self;
+
+    /// Its repeat, `distance` bytes further on.
+    fn moved(self, distance: u64) -> Self;
 }
 
 #[derive(Clone, Debug)]
@@ -44,11 +67,19 @@ impl<T> Default for Folded<T> {
     }
 }
 
-/// The ranges of `0..size` that no fold covers.
-pub(crate) fn unfolded(folds: &[Fold], size: u64) -> impl Iterator<Item = Range<u64>> {
-    let starts = std::iter::once(0).chain(folds.iter().map(|fold| fold.bytes.end));
-    let ends = folds.iter().map(|fold| fold.bytes.start).chain([size]);
-    starts.zip(ends).map(|(start, end)| start..end).filter(|range| !range.is_empty())
+/// Bytes whose items a window still needs, and how far beyond them the copies belong.
+struct Lookup {
+    bytes: Range<u64>,
+    distance: u64,
+}
+
+/// Running counts of items at one fold, repeats included.
+struct Tally {
+    /// Before the bytes that the fold repeats.
+    before_source: u64,
+    before_fold: u64,
+    /// Within this fold and all earlier ones. None while this fold is being counted.
+    folded_so_far: Option<u64>,
 }
 
 impl<T: Placed> Folded<T> {
@@ -69,18 +100,23 @@ impl<T: Placed> Folded<T> {
     /// The items that start in `bytes`. The cost follows the size of that range.
     pub fn window(&self, bytes: Range<u64>) -> Vec<T> {
         let mut found = Vec::new();
-        let mut pending = vec![(bytes, 0)];
-        while let Some((bytes, shift)) = pending.pop() {
-            let own = &self.items[self.stored_before(bytes.start)..self.stored_before(bytes.end)];
-            found.extend(own.iter().map(|item| item.clone().moved(shift)));
-            let first = self.folds.partition_point(|fold| fold.bytes.end <= bytes.start);
-            for fold in self.folds[first..].iter().take_while(|fold| fold.bytes.start < bytes.end) {
-                let (mut at, end) = (bytes.start.max(fold.bytes.start), bytes.end.min(fold.bytes.end));
-                while at < end {
-                    let source = fold.source(at);
-                    let length = (fold.bytes.start - source).min(end - at);
-                    pending.push((source..source + length, shift + at - source));
-                    at += length;
+        let mut pending = vec![Lookup { bytes, distance: 0 }];
+        while let Some(Lookup { bytes, distance }) = pending.pop() {
+            let stored = &self.items[self.stored_before(bytes.start)..self.stored_before(bytes.end)];
+            found.extend(stored.iter().map(|item| item.clone().moved(distance)));
+
+            let first_fold = self.folds.partition_point(|fold| fold.bytes.end <= bytes.start);
+            for fold in self.folds[first_fold..].iter().take_while(|fold| fold.bytes.start < bytes.end) {
+                let mut offset = bytes.start.max(fold.bytes.start);
+                let end = bytes.end.min(fold.bytes.end);
+                while offset < end {
+                    let source = fold.source(offset);
+                    let length = (fold.bytes.start - source).min(end - offset);
+                    pending.push(Lookup {
+                        bytes: source..source + length,
+                        distance: distance + offset - source,
+                    });
+                    offset += length;
                 }
             }
         }
@@ -95,46 +131,36 @@ impl<T: Placed> Folded<T> {
     /// How many items there are, repeats included.
     pub fn count(&self) -> u64 {
         let mut tallies = Vec::with_capacity(self.folds.len());
-        let mut hidden = 0;
-        for fold in &self.folds {
+        let mut folded_so_far = 0;
+        for (index, fold) in self.folds.iter().enumerate() {
             let before_source = self.count_before(fold.bytes.start - fold.distance, &tallies);
-            let before = hidden + self.stored_before(fold.bytes.start) as u64;
-            tallies.push(Tally { before_source, before, hidden: None });
-            hidden += self.count_before(fold.bytes.end, &tallies) - before;
-            tallies.last_mut().expect("one was just pushed").hidden = Some(hidden);
+            let before_fold = folded_so_far + self.stored_before(fold.bytes.start) as u64;
+            tallies.push(Tally { before_source, before_fold, folded_so_far: None });
+            folded_so_far += self.count_before(fold.bytes.end, &tallies) - before_fold;
+            tallies[index].folded_so_far = Some(folded_so_far);
         }
-        hidden + self.items.len() as u64
+        folded_so_far + self.items.len() as u64
     }
 
+    /// How many items start before `offset`, given the tallies of the folds that start before it.
     fn count_before(&self, mut offset: u64, tallies: &[Tally]) -> u64 {
-        let mut total = 0;
+        let mut in_whole_periods = 0;
         loop {
             let begun = self.folds[..tallies.len()].partition_point(|fold| fold.bytes.start < offset);
-            let Some((fold, tally)) = begun.checked_sub(1).map(|last| (&self.folds[last], &tallies[last]))
-            else {
-                return total + self.stored_before(offset) as u64;
-            };
-            if let Some(hidden) = tally.hidden.filter(|_| offset >= fold.bytes.end) {
-                return total + hidden + self.stored_before(offset) as u64;
+            if begun == 0 {
+                return in_whole_periods + self.stored_before(offset) as u64;
             }
+            let fold = &self.folds[begun - 1];
+            let tally = &tallies[begun - 1];
+            if let Some(folded) = tally.folded_so_far
+                && offset >= fold.bytes.end
+            {
+                return in_whole_periods + folded + self.stored_before(offset) as u64;
+            }
+            // The offset is inside this fold: step back to its source, a whole number of periods.
             let periods = (offset - fold.bytes.start) / fold.distance + 1;
-            total += periods * (tally.before - tally.before_source);
+            in_whole_periods += periods * (tally.before_fold - tally.before_source);
             offset = fold.source(offset);
         }
-    }
-}
-
-/// Running counts at one fold.
-struct Tally {
-    before_source: u64,
-    before: u64,
-    /// The items in this fold and all earlier ones.
-    hidden: Option<u64>,
-}
-
-impl Fold {
-    /// The offset before the fold that `offset` repeats.
-    fn source(&self, offset: u64) -> u64 {
-        self.bytes.start - self.distance + (offset - self.bytes.start) % self.distance
     }
 }

@@ -91,7 +91,7 @@ impl Language {
 }
 
 choices! {
-    /// The LLVM release whose back ends are modelled.
+    /// The LLVM release whose back ends are modelled. The newest comes first.
     #[derive(Default)]
     Release {
         #[default] Llvm22 = "22", "LLVM 22";

@@ -38,8 +38,8 @@ impl Releases {
         Self { first, last }
     }
 
-    pub fn contains(self, release: Release) -> bool {
-        (self.first..=self.last).contains(&release.number())
+    pub fn contains(self, number: u32) -> bool {
+        (self.first..=self.last).contains(&number)
     }
 }
 

@@ -6,7 +6,7 @@ use super::fields::FieldLists;
 use super::places::Places;
 use super::{Context, Function, HiddenArgument, Lowered, Param, Report};
 use crate::abi::plan::{Lowering, Slot};
-use crate::abi::rules::Rules;
+use crate::abi::rules;
 use crate::abi::{self, placement};
 use crate::base::diagnostics::{Code, Diagnostic};
 use crate::base::sort;
@@ -19,7 +19,6 @@ use crate::model::unit::{self, Backing, Kind, Placement, Unit, Value};
 pub(super) fn fill(report: &mut Report, unit: Unit, target: Target, main_text: &str) {
     let mut builder = Builder {
         target: &target,
-        rules: Rules::of(&target),
         types: unit.types,
         places: Places::new(main_text, &unit.files),
         field_lists: FieldLists::default(),
@@ -44,7 +43,6 @@ pub(super) fn fill(report: &mut Report, unit: Unit, target: Target, main_text: &
 
 struct Builder<'a> {
     target: &'a Target,
-    rules: Rules,
     types: Types,
     places: Places<'a>,
     field_lists: FieldLists,
@@ -125,13 +123,13 @@ impl Builder<'_> {
             }
         }
         describe_block(function, &lowering);
-        let typed_pointers = self.rules.typed_pointers;
+        let syntax = rules::ir_syntax(self.target.llvm);
         if let Some(rewrite) = &lowering.rewrite {
-            function.rewritten_return = Some(self.types.spell(rewrite.returned, typed_pointers));
+            function.rewritten_return = Some(self.types.spell(rewrite.returned, syntax.typed_pointers));
         }
-        function.approximate = lowering.approximate.map(str::to_owned);
+        function.approximate = lowering.approximations.reason();
         if !signature.is_partial {
-            function.signature = Some(signature.spell(&self.types, typed_pointers, None));
+            function.signature = Some(signature.spell(&self.types, syntax, None));
             count_accesses(function, &lowering);
         }
         for mut diagnostic in lowering.diagnostics.drain(..) {
@@ -171,10 +169,10 @@ fn describe_slot(param: &mut Param, slot: &Slot, is_kernel: bool) {
         param.align = Some(slot.align.bytes());
     }
     let pieces = slot.pieces.distinct();
-    let homes = pieces.iter().filter_map(|piece| piece.home).chain(slot.copy);
-    param.registers.extend(homes.map(|home| home.to_string()));
+    let locations = pieces.iter().filter_map(|piece| piece.location).chain(slot.copy);
+    param.registers.extend(locations.map(|location| location.to_string()));
     param.registers.dedup();
-    if let Some(remark) = &slot.remark {
+    for remark in &slot.remarks {
         param.passing = Some(match param.passing.take() {
             Some(passing) => format!("{passing} {remark}"),
             None => remark.to_string(),

@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::Param;
 use crate::abi::plan::Lowering;
 use crate::base::diagnostics::Span;
+use crate::model::ir::Origin;
 use crate::model::ir::Signature;
 use crate::model::unit::Kind;
 
@@ -77,6 +78,15 @@ impl fmt::Debug for Lowered {
 }
 
 impl Function {
+    /// The name of what an IR parameter carries.
+    pub(crate) fn name_of(&self, origin: Origin) -> &str {
+        match origin {
+            Origin::Param { index, .. } | Origin::AddressOf(Some(index)) => &self.params[index].name,
+            Origin::Result | Origin::AddressOf(None) => "result",
+            Origin::Variadic => "...",
+        }
+    }
+
     /// The most readable of its names.
     pub(crate) fn title(&self) -> &str {
         self.demangled.as_deref().unwrap_or(&self.name)

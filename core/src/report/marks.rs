@@ -5,7 +5,7 @@
 
 use crate::base::diagnostics::{Code, Diagnostic, Span, excerpt};
 use crate::base::options::Options;
-use crate::model::ir::{self, Origin, OutUse, Ty, Types};
+use crate::model::ir::{self, Origin, OtherUse, OutUse, Ty, Types};
 use crate::model::unit::{Backing, Function, Unit};
 use crate::read;
 
@@ -113,6 +113,6 @@ fn out_use(types: &mut Types, stored_type: Option<&str>, pointee: Option<Ty>) ->
             let through_bitcast = pointee.is_some_and(|pointee| pointee != ty);
             OutUse::Stored { ty, through_bitcast, later: Vec::new() }
         }
-        None => OutUse::Other("the type stored through it is not known: give it, as in `--out p=i32`"),
+        None => OutUse::Other(OtherUse::UnknownType),
     }
 }

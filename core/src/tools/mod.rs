@@ -6,3 +6,4 @@ pub(crate) mod compare;
 pub mod decode;
 pub(crate) mod judge;
 pub mod pack;
+pub(crate) mod releases;

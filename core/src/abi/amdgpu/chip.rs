@@ -1,12 +1,14 @@
 //! What a GCN generation can do, and how it spells its loads.
+//!
+//! It takes a target, and answers as LLVM's `GCNSubtarget` does. Each method names its counterpart there.
 
-use crate::abi::plan::Op;
+use crate::abi::plan::{LoadFamily, Op};
 use crate::base::options::Os;
 use crate::base::target::Target;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Chip {
-    pub gfx: u32,
+    gfx: u32,
     os: Os,
 }
 
@@ -15,87 +17,128 @@ impl Chip {
         Self { gfx: target.gpu.gfx(), os: target.os }
     }
 
+    /// The major version: 9 for gfx942, 11 for gfx1100.
     pub fn generation(self) -> u32 {
-        match self.gfx >> 8 {
-            old @ ..10 => old,
-            new => new - 6,
-        }
+        let tens = self.gfx >> 12;
+        let ones = (self.gfx >> 8) & 0xf;
+        10 * tens + ones
     }
 
+    /// `hasGFX940Insts`.
+    fn is_cdna3_or_later(self) -> bool {
+        matches!(self.gfx, 0x940..=0x950)
+    }
+
+    /// `hasGFX1250Insts`.
+    fn is_gfx1250(self) -> bool {
+        matches!(self.gfx, 0x1250..0x1300)
+    }
+
+    /// `has16BitInsts`.
     pub fn has_16_bit_registers(self) -> bool {
         self.generation() >= 8
     }
 
-    /// `s_load_b96`, and scalar loads of bytes and shorts.
+    /// `hasScalarDwordx3Loads` and `hasScalarSubwordLoads`.
     pub fn has_odd_scalar_loads(self) -> bool {
         self.generation() >= 12
     }
 
+    /// `hasDwordx3LoadStores`.
     pub fn has_three_dword_vector_loads(self) -> bool {
         self.generation() >= 7
     }
 
-    /// HSA turns unaligned access on; the hardware has it from gfx7.
+    /// `hasUsableDSOffset`.
+    pub fn has_usable_lds_offsets(self) -> bool {
+        self.generation() >= 7
+    }
+
+    /// `hasUnalignedBufferAccessEnabled`: HSA turns it on, and the hardware has it from gfx7.
     pub fn allows_misaligned(self) -> bool {
         self.os == Os::AmdHsa && self.generation() >= 7
     }
 
+    /// `hasApertureRegs`.
     pub fn has_aperture_registers(self) -> bool {
         self.generation() >= 9
     }
 
-    /// Scratch is reached without a buffer descriptor, which frees s0 to s3.
+    /// `flatScratchIsArchitected`: scratch is reached without a buffer descriptor, which frees s0 to s3.
     pub fn has_architected_scratch(self) -> bool {
-        matches!(self.gfx, 0x940..=0x950) || self.generation() >= 11
+        self.is_cdna3_or_later() || self.generation() >= 11
     }
 
-    /// How many user SGPRs a kernel can have, where arguments can be preloaded into them.
+    /// `getMaxNumUserSGPRs`, on the chips with `hasKernargPreload`.
     pub fn preloadable_sgprs(self) -> Option<u64> {
-        match self.gfx {
-            0x90a | 0x940..=0x950 => Some(16),
-            0x1250.. => Some(32),
-            _ => None,
+        if self.is_gfx1250() {
+            Some(32)
+        } else if self.gfx == 0x90a || self.is_cdna3_or_later() {
+            Some(16)
+        } else {
+            None
         }
     }
 
-    /// The immediate for a scalar load's offset, if it fits. gfx6 and gfx7 count it in dwords.
+    /// `getWavefrontSize`, by default.
+    pub fn wavefront_size(self) -> u32 {
+        if self.generation() >= 10 { 32 } else { 64 }
+    }
+
+    /// The mnemonic that a function returns with.
+    pub fn return_opcode(self) -> &'static str {
+        if self.gfx >= 0x1250 { "s_set_pc_i64" } else { "s_setpc_b64" }
+    }
+
+    /// The immediate for a scalar load's offset, if it fits. `AMDGPU::getSMRDEncodedOffset`.
     pub fn scalar_offset(self, bytes: u64) -> Option<u64> {
-        let (unit, bits) = match self.generation() {
-            6 => (4, 8),
-            7 => (4, 32),
-            ..12 => (1, 20),
-            _ => (1, 23),
+        let immediate = if self.generation() <= 7 { bytes / 4 } else { bytes };
+        let bits = match self.generation() {
+            6 => 8,
+            7 => 32,
+            ..12 => 20,
+            _ => 23,
         };
-        Some(bytes / unit).filter(|immediate| immediate >> bits == 0)
+        (immediate >> bits == 0).then_some(immediate)
     }
 
+    /// `AMDGPU::getNumFlatOffsetBits`, less the sign.
     pub fn largest_vector_offset(self) -> u64 {
-        match self.generation() {
-            10 => 2047,
-            ..12 => 4095,
-            _ => (1 << 23) - 1,
-        }
+        let bits = match self.generation() {
+            10 => 11,
+            ..12 => 12,
+            _ => 23,
+        };
+        (1 << bits) - 1
     }
 
-    pub fn load(self, is_scalar: bool, size: u64) -> Op {
-        const WIDTHS: [(u64, &str, &str); 8] = [
-            (1, "ubyte", "u8"),
-            (2, "ushort", "u16"),
-            (4, "dword", "b32"),
-            (8, "dwordx2", "b64"),
-            (12, "dwordx3", "b96"),
-            (16, "dwordx4", "b128"),
-            (32, "dwordx8", "b256"),
-            (64, "dwordx16", "b512"),
-        ];
+    pub fn scalar_load(self, size: u64) -> Op {
+        Op::Gcn { family: LoadFamily::Scalar, suffix: self.suffix(size) }
+    }
+
+    /// `hasFlatGlobalInsts` and `useFlatForGlobal`.
+    pub fn vector_load(self, size: u64) -> Op {
         let family = match self.generation() {
-            _ if is_scalar => "s",
-            9.. => "global",
-            8 => "flat",
-            7 if self.os == Os::AmdHsa => "flat",
-            _ => "buffer",
+            9.. => LoadFamily::Global,
+            8 => LoadFamily::Flat,
+            7 if self.os == Os::AmdHsa => LoadFamily::Flat,
+            _ => LoadFamily::Buffer,
         };
-        let (_, old, new) = WIDTHS.into_iter().find(|width| width.0 >= size).unwrap_or(WIDTHS[7]);
-        Op::Gcn { family, width: if self.generation() >= 11 { new } else { old } }
+        Op::Gcn { family, suffix: self.suffix(size) }
+    }
+
+    /// gfx11 renamed every load after its bits.
+    fn suffix(self, size: u64) -> &'static str {
+        let [by_words, by_bits] = match size {
+            ..=1 => ["ubyte", "u8"],
+            2 => ["ushort", "u16"],
+            3..=4 => ["dword", "b32"],
+            5..=8 => ["dwordx2", "b64"],
+            9..=12 => ["dwordx3", "b96"],
+            13..=16 => ["dwordx4", "b128"],
+            17..=32 => ["dwordx8", "b256"],
+            33.. => ["dwordx16", "b512"],
+        };
+        if self.generation() >= 11 { by_bits } else { by_words }
     }
 }

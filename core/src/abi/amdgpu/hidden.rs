@@ -1,119 +1,197 @@
 //! The arguments that a launcher appends to the kernarg segment.
+//!
+//! It takes a kernel's attributes and what its module says, and gives how many bytes they take and what lies in
+//! them. LLVM: `AMDGPUSubtarget::getImplicitArgNumBytes`, and `emitHiddenKernelArgs` of each metadata streamer.
 
+use super::address_space;
 use super::chip::Chip;
 use crate::abi::plan::Hidden;
-use crate::abi::rules::Amd;
+use crate::abi::rules::{Rule, Rules};
 use crate::base::options::{CodeObject, Os};
-use crate::base::target::{HiddenBytes, Target};
-use crate::model::ir::{Signature, Type, Types};
+use crate::base::target::{Arch, HiddenBytes, Target};
+use crate::model::ir::{HiddenUse, Signature, Type, Types};
 
 const MESA_BYTES: u64 = 16;
+const VERSION_5_BYTES: u64 = 256;
+/// Before code object 5, every hidden argument has this size.
+const LEGACY_SIZE: u64 = 8;
 
-/// From code object 5 on: kind, offset, size, and the `amdgpu-no-*` attribute that leaves it out.
-const MODERN: [(&str, u64, u64, &str); 22] = [
-    ("hidden_block_count_x", 0, 4, ""),
-    ("hidden_block_count_y", 4, 4, ""),
-    ("hidden_block_count_z", 8, 4, ""),
-    ("hidden_group_size_x", 12, 2, ""),
-    ("hidden_group_size_y", 14, 2, ""),
-    ("hidden_group_size_z", 16, 2, ""),
-    ("hidden_remainder_x", 18, 2, ""),
-    ("hidden_remainder_y", 20, 2, ""),
-    ("hidden_remainder_z", 22, 2, ""),
-    ("hidden_global_offset_x", 40, 8, ""),
-    ("hidden_global_offset_y", 48, 8, ""),
-    ("hidden_global_offset_z", 56, 8, ""),
-    ("hidden_grid_dims", 64, 2, ""),
-    ("hidden_hostcall_buffer", 80, 8, "amdgpu-no-hostcall-ptr"),
-    ("hidden_multigrid_sync_arg", 88, 8, "amdgpu-no-multigrid-sync-arg"),
-    ("hidden_heap_v1", 96, 8, "amdgpu-no-heap-ptr"),
-    ("hidden_default_queue", 104, 8, "amdgpu-no-default-queue"),
-    ("hidden_completion_action", 112, 8, "amdgpu-no-completion-action"),
-    ("hidden_dynamic_lds_size", 120, 4, ""),
-    ("hidden_private_base", 192, 4, ""),
-    ("hidden_shared_base", 196, 4, ""),
-    ("hidden_queue_ptr", 200, 8, "amdgpu-no-queue-ptr"),
+/// When a kernel has a hidden argument.
+#[derive(Clone, Copy)]
+enum Condition {
+    Always,
+    /// Unless the kernel has this attribute. In a release without the rule, never.
+    UnlessWaived(&'static str, Option<Rule>),
+    UsesPrintf,
+    UsesDynamicLds,
+    LacksApertureRegisters,
+}
+
+const HOSTCALL: Condition = Condition::UnlessWaived("amdgpu-no-hostcall-ptr", Some(Rule::HostcallByDefault));
+const MULTIGRID: Condition = Condition::UnlessWaived("amdgpu-no-multigrid-sync-arg", None);
+const DEFAULT_QUEUE: Condition =
+    Condition::UnlessWaived("amdgpu-no-default-queue", Some(Rule::DefaultQueueByDefault));
+const COMPLETION: Condition =
+    Condition::UnlessWaived("amdgpu-no-completion-action", Some(Rule::CompletionActionByDefault));
+
+struct Entry {
+    hidden: Hidden,
+    condition: Condition,
+}
+
+const fn entry(kind: &'static str, offset: u64, size: u64, condition: Condition) -> Entry {
+    Entry { hidden: Hidden { kind, offset, size }, condition }
+}
+
+/// From code object 5 on. One that is left out leaves a gap.
+const VERSION_5: [Entry; 23] = [
+    entry("hidden_block_count_x", 0, 4, Condition::Always),
+    entry("hidden_block_count_y", 4, 4, Condition::Always),
+    entry("hidden_block_count_z", 8, 4, Condition::Always),
+    entry("hidden_group_size_x", 12, 2, Condition::Always),
+    entry("hidden_group_size_y", 14, 2, Condition::Always),
+    entry("hidden_group_size_z", 16, 2, Condition::Always),
+    entry("hidden_remainder_x", 18, 2, Condition::Always),
+    entry("hidden_remainder_y", 20, 2, Condition::Always),
+    entry("hidden_remainder_z", 22, 2, Condition::Always),
+    entry("hidden_global_offset_x", 40, 8, Condition::Always),
+    entry("hidden_global_offset_y", 48, 8, Condition::Always),
+    entry("hidden_global_offset_z", 56, 8, Condition::Always),
+    entry("hidden_grid_dims", 64, 2, Condition::Always),
+    entry("hidden_printf_buffer", 72, 8, Condition::UsesPrintf),
+    entry("hidden_hostcall_buffer", 80, 8, HOSTCALL),
+    entry("hidden_multigrid_sync_arg", 88, 8, MULTIGRID),
+    entry("hidden_heap_v1", 96, 8, Condition::UnlessWaived("amdgpu-no-heap-ptr", None)),
+    entry("hidden_default_queue", 104, 8, DEFAULT_QUEUE),
+    entry("hidden_completion_action", 112, 8, COMPLETION),
+    entry("hidden_dynamic_lds_size", 120, 4, Condition::UsesDynamicLds),
+    entry("hidden_private_base", 192, 4, Condition::LacksApertureRegisters),
+    entry("hidden_shared_base", 196, 4, Condition::LacksApertureRegisters),
+    entry("hidden_queue_ptr", 200, 8, Condition::UnlessWaived("amdgpu-no-queue-ptr", None)),
 ];
 
-/// Before it, eight bytes each, in this order. One that is left out keeps its place as `hidden_none`.
-const LEGACY: [(&str, &str); 7] = [
-    ("hidden_global_offset_x", ""),
-    ("hidden_global_offset_y", ""),
-    ("hidden_global_offset_z", ""),
-    ("hidden_hostcall_buffer", "amdgpu-no-hostcall-ptr"),
-    ("hidden_default_queue", "amdgpu-no-default-queue"),
-    ("hidden_completion_action", "amdgpu-no-completion-action"),
-    ("hidden_multigrid_sync_arg", "amdgpu-no-multigrid-sync-arg"),
+/// Before code object 5. A place goes to the first entry for it that applies, else to `hidden_none`.
+const LEGACY: [Entry; 8] = [
+    entry("hidden_global_offset_x", 0, LEGACY_SIZE, Condition::Always),
+    entry("hidden_global_offset_y", 8, LEGACY_SIZE, Condition::Always),
+    entry("hidden_global_offset_z", 16, LEGACY_SIZE, Condition::Always),
+    entry("hidden_printf_buffer", 24, LEGACY_SIZE, Condition::UsesPrintf),
+    entry("hidden_hostcall_buffer", 24, LEGACY_SIZE, HOSTCALL),
+    entry("hidden_default_queue", 32, LEGACY_SIZE, DEFAULT_QUEUE),
+    entry("hidden_completion_action", 40, LEGACY_SIZE, COMPLETION),
+    entry("hidden_multigrid_sync_arg", 48, LEGACY_SIZE, MULTIGRID),
 ];
 
-pub(super) fn bytes(target: &Target, rules: &Amd, signature: &Signature) -> u64 {
-    let all = match rules.code_object {
-        None => 48,
-        Some(CodeObject::V4) => 56,
-        Some(_) => 256,
-    };
-    let is_unwanted = rules.hidden_by_default && signature.attribute("amdgpu-no-implicitarg-ptr").is_some();
-    let stated =
-        signature.attribute("amdgpu-implicitarg-num-bytes").and_then(|bytes| bytes.parse::<u32>().ok());
-    match target.hidden {
-        Some(HiddenBytes::Exactly(0)) if rules.hidden_by_default => 0,
-        None if is_unwanted => 0,
-        _ if target.os == Os::Mesa3d => MESA_BYTES,
-        Some(HiddenBytes::All) => all,
-        Some(HiddenBytes::Exactly(bytes)) => bytes.into(),
-        None => stated.map_or(if rules.hidden_by_default { all } else { 0 }, u64::from),
+/// The size of a complete set, on HSA.
+pub(crate) fn full_size(target: &Target, rules: Rules) -> u64 {
+    match rules.code_object(target) {
+        None | Some(CodeObject::V4) => legacy_size(rules),
+        Some(_) => VERSION_5_BYTES,
     }
 }
 
-/// The entries of a block of `bytes` at `start`.
-pub(super) fn list(
-    types: &Types,
-    target: &Target,
-    rules: &Amd,
-    signature: &Signature,
-    start: u64,
-    bytes: u64,
-) -> Vec<Hidden> {
-    let is_dropped =
-        |attribute: &str| target.hidden != Some(HiddenBytes::All) && signature.attribute(attribute).is_some();
-    let entry = |kind, offset, size| Hidden { kind, offset: start + offset, size };
-    match rules.code_object {
-        _ if bytes == 0 => Vec::new(),
-        _ if target.os != Os::AmdHsa => vec![entry("hidden_unnamed", 0, bytes)],
-        Some(CodeObject::V5 | CodeObject::V6) => {
-            let is_needed = |kind: &str| match kind {
-                "hidden_private_base" | "hidden_shared_base" => !Chip::of(target).has_aperture_registers(),
-                "hidden_dynamic_lds_size" => {
-                    signature.params.iter().any(|param| types[param.ty] == Type::Pointer(3))
-                }
-                _ => true,
-            };
-            let kept = MODERN
-                .into_iter()
-                .filter(|(kind, _, _, attribute)| !is_dropped(attribute) && is_needed(kind));
-            kept.map(|(kind, offset, size, _)| entry(kind, offset, size)).collect()
+fn legacy_size(rules: Rules) -> u64 {
+    let count = if rules.has(Rule::MultigridArgument) { 7 } else { 6 };
+    count * LEGACY_SIZE
+}
+
+pub(super) struct HiddenArguments<'a> {
+    pub types: &'a Types,
+    pub target: &'a Target,
+    pub rules: Rules,
+    pub signature: &'a Signature,
+}
+
+impl HiddenArguments<'_> {
+    pub fn bytes(&self) -> u64 {
+        if self.target.gpu.arch == Arch::R600 || self.is_waived() {
+            return 0;
         }
-        version => {
-            let slots = (0..bytes / 8).zip(LEGACY).take(if version.is_some() { 7 } else { 6 });
-            let is_none =
-                |attribute: &str| is_dropped(attribute) || (version.is_none() && !attribute.is_empty());
-            slots
-                .map(|(n, (kind, attribute))| {
-                    entry(if is_none(attribute) { "hidden_none" } else { kind }, n * 8, 8)
-                })
-                .collect()
+        if self.target.os == Os::Mesa3d {
+            return MESA_BYTES;
+        }
+        let stated =
+            self.signature.attribute("amdgpu-implicitarg-num-bytes").and_then(|text| text.parse().ok());
+        match self.target.hidden.or(stated.map(HiddenBytes::Exactly)) {
+            Some(HiddenBytes::Exactly(bytes)) => bytes.into(),
+            None if !self.rules.has(Rule::HiddenByDefault) => 0,
+            Some(HiddenBytes::All) | None => full_size(self.target, self.rules),
+        }
+    }
+
+    /// Whether the kernel has `amdgpu-no-implicitarg-ptr`: as written, from the user, or from llc.
+    fn is_waived(&self) -> bool {
+        if !self.rules.has(Rule::HiddenByDefault) {
+            return false;
+        }
+        match self.target.hidden {
+            Some(asked) => asked == HiddenBytes::Exactly(0),
+            None => {
+                let is_inferred = self.rules.has(Rule::InfersUnusedHidden)
+                    && self.signature.body.hidden_use == HiddenUse::None;
+                is_inferred || self.signature.attribute("amdgpu-no-implicitarg-ptr").is_some()
+            }
+        }
+    }
+
+    /// The entries of a block of `bytes` at `start`.
+    pub fn list(&self, start: u64, bytes: u64) -> Vec<Hidden> {
+        let mut list = match self.rules.code_object(self.target) {
+            _ if self.target.os != Os::AmdHsa => {
+                vec![Hidden { kind: "hidden_unnamed", offset: 0, size: bytes }]
+            }
+            None | Some(CodeObject::V4) => self.legacy_list(bytes),
+            Some(_) => {
+                VERSION_5.iter().filter(|entry| self.applies(entry)).map(|entry| entry.hidden).collect()
+            }
+        };
+        for hidden in &mut list {
+            hidden.offset += start;
+        }
+        list
+    }
+
+    fn legacy_list(&self, bytes: u64) -> Vec<Hidden> {
+        let count = bytes.min(legacy_size(self.rules)) / LEGACY_SIZE;
+        let occupant = |offset| {
+            let entry = LEGACY.iter().find(|entry| entry.hidden.offset == offset && self.applies(entry));
+            entry.map_or(Hidden { kind: "hidden_none", offset, size: LEGACY_SIZE }, |entry| entry.hidden)
+        };
+        (0..count).map(|index| occupant(index * LEGACY_SIZE)).collect()
+    }
+
+    fn applies(&self, entry: &Entry) -> bool {
+        match entry.condition {
+            Condition::Always => true,
+            Condition::UnlessWaived(attribute, rule) => {
+                let is_waived = self.target.hidden != Some(HiddenBytes::All)
+                    && self.signature.attribute(attribute).is_some();
+                rule.is_none_or(|rule| self.rules.has(rule)) && !is_waived
+            }
+            Condition::UsesPrintf => self.signature.body.module_has_printf,
+            Condition::UsesDynamicLds => {
+                let local_pointer = Type::Pointer(address_space::LOCAL);
+                let takes_lds =
+                    self.signature.params.iter().any(|param| self.types[param.ty] == local_pointer);
+                self.rules.has(Rule::DynamicLdsArgument)
+                    && (takes_lds || self.signature.body.uses_dynamic_lds)
+            }
+            Condition::LacksApertureRegisters => !Chip::of(self.target).has_aperture_registers(),
         }
     }
 }
 
-/// What the launcher must put in a hidden argument.
+/// What the launcher must put in a hidden argument. AMDGPU Usage, "Kernel Argument Metadata Map".
 pub(crate) fn meaning(kind: &str) -> String {
     let name = kind.trim_start_matches("hidden_");
-    let (stem, axis) = match name.rsplit_once('_') {
-        Some((stem, axis @ ("x" | "y" | "z"))) => (stem, format!(", along {axis}")),
-        _ => (name, String::new()),
-    };
-    let text = match stem {
+    match name.rsplit_once('_') {
+        Some((stem, axis @ ("x" | "y" | "z"))) => format!("{}, along {axis}.", description(stem)),
+        _ => format!("{}.", description(name)),
+    }
+}
+
+fn description(stem: &str) -> &'static str {
+    match stem {
         "block_count" => "The number of whole work-groups in the grid",
         "group_size" => "The work-group size in work-items",
         "remainder" => "The size of the last, partial work-group, or 0",
@@ -133,6 +211,5 @@ pub(crate) fn meaning(kind: &str) -> String {
         "queue_ptr" => "The address of the HSA queue that the kernel is dispatched on",
         "none" => "Nothing: the space is reserved, and the kernel does not read it",
         _ => "Defined by the driver that launches the kernel",
-    };
-    format!("{text}{axis}.")
+    }
 }

@@ -1,81 +1,127 @@
-//! The machine-level load merger: joins adjacent scalar loads after selection.
+//! The machine-level load merger: joins adjacent loads after selection.
+//!
+//! It takes the selected loads in order of offset, each with the part of the code that it is scheduled in, and
+//! gives what is left of them. LLVM: `SILoadStoreOptimizer`.
 
 use super::chip::Chip;
 use crate::abi::plan::{Access, Why};
 use crate::base::sort;
 
-/// It makes nothing wider than eight dwords.
-const WIDEST: u64 = 32;
+/// LLVM: `SILoadStoreOptimizer::widthsFit`, in bytes.
+const WIDEST_SCALAR: u64 = 32;
+const WIDEST_VECTOR: u64 = 16;
 
-/// The scheduler keeps the loads within this many bytes of the first one together.
+/// The scheduler keeps loads from one base together while `SIInstrInfo::shouldScheduleLoadsNear` agrees: within
+/// 64 bytes of the first, and until 16 have joined it. `ClusterNeighboringLoads` counts neither the first nor
+/// the one that it asks about, which makes 18.
 const CLUSTER_BYTES: u64 = 64;
 const CLUSTER_LOADS: usize = 18;
 
-/// Takes loads in order of offset, each with the stretch of code that it is scheduled in. A store between
-/// two stretches keeps their loads from merging.
-pub(super) fn run(scheduled: Vec<(u64, Access)>, chip: Chip) -> Vec<Access> {
-    let (mut scalar, rest): (Vec<_>, Vec<_>) =
-        scheduled.into_iter().partition(|(_, access)| !access.op.is_vector_memory());
-    let first = scalar.first().map_or(0, |(_, access)| access.offset);
-    scalar
-        .iter_mut()
-        .take(CLUSTER_LOADS)
-        .take_while(|(_, access)| access.offset < first + CLUSTER_BYTES)
-        .for_each(|(stretch, _)| *stretch = 0);
-    sort::by_key(&mut scalar, |(stretch, _)| [*stretch]);
-    let mut loads = merge_vector_loads(rest.into_iter().map(|(_, access)| access), chip);
-    for stretch in scalar.chunk_by(|a, b| a.0 == b.0) {
-        let (dwords, small): (Vec<_>, Vec<_>) =
-            stretch.iter().map(|(_, access)| *access).partition(|access| access.size >= 4);
-        loads.extend(merge_stretch(dwords, chip).into_iter().chain(small));
-    }
-    loads
+/// A stretch of code with no store in it. Loads merge only within one.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Region {
+    Entry,
+    /// Just before the store of the value that is loaded from this offset.
+    AtUse {
+        offset: u64,
+    },
 }
 
-fn merge_stretch(mut scalar: Vec<Access>, chip: Chip) -> Vec<Access> {
+impl Region {
+    fn order(self) -> u64 {
+        match self {
+            Self::Entry => 0,
+            Self::AtUse { offset } => offset + 1,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Scheduled {
+    pub region: Region,
+    pub access: Access,
+}
+
+pub(super) fn run(loads: Vec<Scheduled>, chip: Chip) -> Vec<Access> {
+    let (vector, mut scalar): (Vec<_>, Vec<_>) =
+        loads.into_iter().partition(|load| load.access.op.is_vector_memory());
+    cluster(&mut scalar);
+    sort::by_key(&mut scalar, |load| [load.region.order()]);
+
+    let mut merged = merge_vector_loads(&vector, chip);
+    for region in scalar.chunk_by(|left, right| left.region == right.region) {
+        let (dwords, small): (Vec<_>, Vec<_>) =
+            region.iter().map(|load| load.access).partition(|load| load.size >= 4);
+        merged.extend(merge_scalar_loads(dwords, chip));
+        merged.extend(small);
+    }
+    merged
+}
+
+/// Moves the loads that are clustered with the first one to the entry.
+fn cluster(loads: &mut [Scheduled]) {
+    let Some(start) = loads.first().map(|load| load.access.offset) else { return };
+    for load in loads.iter_mut().take(CLUSTER_LOADS) {
+        if load.access.offset < start + CLUSTER_BYTES {
+            load.region = Region::Entry;
+        }
+    }
+}
+
+/// LLVM: `SILoadStoreOptimizer::optimizeBlock`, which goes round again while a merged load can still grow.
+fn merge_scalar_loads(mut loads: Vec<Access>, chip: Chip) -> Vec<Access> {
     loop {
         let mut can_grow = false;
-        let mut merged: Vec<Access> = Vec::with_capacity(scalar.len());
-        for next in scalar {
+        let mut merged: Vec<Access> = Vec::with_capacity(loads.len());
+        for next in loads {
             match merged.last_mut() {
-                Some(last) if joins(last, &next, chip) => {
-                    let (size, why) =
-                        (last.size + next.size, Why::Merged { loads: sources(last) + sources(&next) });
-                    *last = Access { size, op: chip.load(true, size), why, ..*last };
-                    can_grow |= size < WIDEST;
+                Some(last) if can_merge(last, &next, chip) => {
+                    last.why = Why::Merged { loads: source_count(last) + source_count(&next) };
+                    last.size += next.size;
+                    last.op = chip.scalar_load(last.size);
+                    can_grow |= last.size < WIDEST_SCALAR;
                 }
                 _ => merged.push(next),
             }
         }
-        scalar = merged;
         if !can_grow {
-            return scalar;
+            return merged;
         }
+        loads = merged;
     }
 }
 
-fn sources(access: &Access) -> u32 {
-    if let Why::Merged { loads } = access.why { loads } else { 1 }
+fn source_count(access: &Access) -> u32 {
+    match access.why {
+        Why::Merged { loads } => loads,
+        _ => 1,
+    }
 }
 
 /// The narrower one cannot come first: the wider one's registers would lose their alignment.
-fn joins(first: &Access, second: &Access, chip: Chip) -> bool {
+/// LLVM: `SILoadStoreOptimizer::offsetsCanBeCombined`.
+fn can_merge(first: &Access, second: &Access, chip: Chip) -> bool {
     let size = first.size + second.size;
-    let exists = (size.is_power_of_two() && size <= WIDEST) || (size == 12 && chip.has_odd_scalar_loads());
-    exists && first.offset + first.size == second.offset && first.size >= second.size
+    let exists =
+        (size.is_power_of_two() && size <= WIDEST_SCALAR) || (size == 12 && chip.has_odd_scalar_loads());
+    exists && first.end() == second.offset && first.size >= second.size
 }
 
 /// Vector loads merge too, where they happen to be whole, aligned dwords.
-fn merge_vector_loads(loads: impl Iterator<Item = Access>, chip: Chip) -> Vec<Access> {
+fn merge_vector_loads(loads: &[Scheduled], chip: Chip) -> Vec<Access> {
     let is_dwords = |load: &Access| load.offset.is_multiple_of(4) && load.size.is_multiple_of(4);
     let mut merged: Vec<Access> = Vec::new();
-    for next in loads {
-        match merged.last_mut().filter(|last| is_dwords(last) && is_dwords(&next)) {
-            Some(last) if last.offset + last.size == next.offset && last.size + next.size <= 16 => {
-                last.size += next.size;
-                last.op = chip.load(false, last.size);
-            }
-            _ => merged.push(next),
+    for Scheduled { access: next, .. } in loads {
+        if let Some(last) = merged.last_mut()
+            && is_dwords(last)
+            && is_dwords(next)
+            && last.end() == next.offset
+            && last.size + next.size <= WIDEST_VECTOR
+        {
+            last.size += next.size;
+            last.op = chip.vector_load(last.size);
+        } else {
+            merged.push(*next);
         }
     }
     merged

@@ -1,101 +1,140 @@
 //! Out-argument rewriting: pointer parameters that become part of a returned struct.
+//!
+//! It takes a signature whose pointers say what the body does with them, and gives those that are returned
+//! instead, and for each other why not. LLVM: `AMDGPURewriteOutArguments`.
 
-use crate::abi::rules::Amd;
+use super::address_space;
+use crate::abi::plan::{Remark, RewriteRefusal};
+use crate::abi::rules::{Rule, Rules};
 use crate::model::ir::{OutUse, Param, Passing, Signature, Ty, Type, Types};
 
+/// The default of `-amdgpu-max-return-arg-num-regs`.
 const RETURN_REGISTERS: u64 = 16;
-const PRIVATE: Type = Type::Pointer(5);
+const REGISTER_BYTES: u64 = 4;
 
 #[derive(Default)]
 pub(super) struct Decision {
-    /// The rewritten parameters with their returned types, in the order of the struct's fields.
-    pub returned: Vec<(usize, Ty)>,
-    /// For each other candidate, why not, as a sentence.
-    pub refused: Vec<(usize, String)>,
+    /// In the order of the struct's fields.
+    pub returned: Vec<OutArgument>,
+    pub kept: Vec<KeptPointer>,
 }
 
-pub(super) fn decide(types: &Types, rules: &Amd, signature: &Signature) -> Decision {
+#[derive(Clone, Copy)]
+pub(super) struct OutArgument {
+    pub index: usize,
+    /// What the struct holds for it.
+    pub ty: Ty,
+}
+
+pub(super) struct KeptPointer {
+    pub index: usize,
+    pub remark: Remark,
+}
+
+/// One that qualifies, unless a later store stands in its way.
+struct Candidate<'a> {
+    out: OutArgument,
+    stored_later: &'a [usize],
+}
+
+impl Decision {
+    fn refuse(&mut self, index: usize, refusal: RewriteRefusal) {
+        self.kept.push(KeptPointer { index, remark: Remark::NotRewritten(refusal) });
+    }
+
+    /// A store can only go once every later store that may alias it has gone.
+    fn is_blocked(&self, signature: &Signature, candidate: &Candidate<'_>) -> bool {
+        let may_alias = |index: usize| !signature.params[index].no_alias;
+        let remains = |index: usize| self.returned.iter().all(|out| out.index != index);
+        may_alias(candidate.out.index)
+            && candidate.stored_later.iter().any(|&later| may_alias(later) && remains(later))
+    }
+}
+
+pub(super) fn decide(types: &Types, rules: Rules, signature: &Signature) -> Decision {
     let mut decision = Decision::default();
     let mut waiting = Vec::new();
     for (index, param) in signature.params.iter().enumerate() {
-        let refuse = |reason: &str| (index, format!("Not rewritten as an out-argument, because {reason}."));
         match &param.out {
             None => {}
-            Some(OutUse::Other(reason)) => decision.refused.push(refuse(reason)),
+            Some(OutUse::Other(usage)) => decision.refuse(index, RewriteRefusal::Body(*usage)),
             Some(OutUse::Undecided) => {
-                let text = "Whether it is rewritten as an out-argument depends on alias analysis, which is not modelled.";
-                decision.refused.push((index, text.to_owned()));
+                decision.kept.push(KeptPointer { index, remark: Remark::RewriteUndecided })
             }
             Some(OutUse::Stored { ty, through_bitcast, later }) => {
-                match returned_type(types, rules, signature, param, *ty, *through_bitcast) {
-                    Ok(ty) => waiting.push((index, ty, later)),
-                    Err(reason) => decision.refused.push(refuse(reason)),
+                let looks_through = *through_bitcast && !rules.has(Rule::RewriteByStoredType);
+                match returned_type(types, signature, param, *ty, looks_through) {
+                    Ok(ty) => waiting.push(Candidate { out: OutArgument { index, ty }, stored_later: later }),
+                    Err(refusal) => decision.refuse(index, refusal),
                 }
             }
         }
     }
-    // A store can only go once every later store that may alias it has gone.
-    let may_alias = |a: usize, b: usize| !signature.params[a].no_alias && !signature.params[b].no_alias;
     loop {
-        let before = waiting.len();
-        waiting.retain(|&(index, ty, later)| {
-            let remains = |other: &usize| {
-                may_alias(index, *other) && decision.returned.iter().all(|done| done.0 != *other)
-            };
-            let is_blocked = later.iter().any(remains);
-            decision.returned.extend((!is_blocked).then_some((index, ty)));
-            is_blocked
-        });
-        if waiting.len() == before {
+        let returned_before = decision.returned.len();
+        for candidate in std::mem::take(&mut waiting) {
+            if decision.is_blocked(signature, &candidate) {
+                waiting.push(candidate);
+            } else {
+                decision.returned.push(candidate.out);
+            }
+        }
+        if decision.returned.len() == returned_before {
             break;
         }
     }
-    let blocked = "Not rewritten as an out-argument, because a later store may overwrite it.";
-    decision.refused.extend(waiting.iter().map(|entry| (entry.0, blocked.to_owned())));
+    for candidate in waiting {
+        decision.refuse(candidate.out.index, RewriteRefusal::MayBeOverwritten);
+    }
     decision
 }
 
 fn returned_type(
     types: &Types,
-    rules: &Amd,
     signature: &Signature,
     param: &Param,
     stored: Ty,
-    through_bitcast: bool,
-) -> Result<Ty, &'static str> {
-    let is_struct_return = |param: &Param| matches!(param.passing, Passing::StructReturn(_));
-    let taken = signature.result.as_ref().map_or(0, |result| types.store_size(result.ty) / 4);
-    let ty = match param.pointee.filter(|_| rules.rewrites_by_pointee) {
-        _ if signature.variadic.is_some() => return Err("the function is variadic"),
-        _ if signature.params.iter().take(2).any(is_struct_return) => {
-            return Err("the function has an sret parameter");
-        }
-        _ if types[param.ty] != PRIVATE => return Err("it is not a private pointer, in address space 5"),
-        _ if matches!(param.passing, Passing::ByVal(_)) => return Err("it is byval"),
-        Some(pointee) if through_bitcast => look_through(types, pointee, stored)?,
+    looks_through_bitcast: bool,
+) -> Result<Ty, RewriteRefusal> {
+    if signature.variadic.is_some() {
+        return Err(RewriteRefusal::Variadic);
+    }
+    // `Function::hasStructRetAttr` looks at the first two parameters.
+    if signature.params.iter().take(2).any(|param| matches!(param.passing, Passing::StructReturn(_))) {
+        return Err(RewriteRefusal::StructReturn);
+    }
+    if types[param.ty] != Type::Pointer(address_space::PRIVATE) {
+        return Err(RewriteRefusal::NotPrivate);
+    }
+    if matches!(param.passing, Passing::ByVal(_)) {
+        return Err(RewriteRefusal::ByVal);
+    }
+    let ty = match param.pointee {
+        Some(pointee) if looks_through_bitcast => look_through_bitcast(types, pointee, stored)?,
         _ => stored,
     };
+    // LLVM rounds both counts down.
+    let taken = signature.result.as_ref().map_or(0, |result| types.store_size(result.ty) / REGISTER_BYTES);
     let fits = taken < RETURN_REGISTERS
-        && types.store_size(ty) <= 4 * RETURN_REGISTERS
-        && taken + types.store_size(ty) / 4 <= RETURN_REGISTERS;
-    if fits { Ok(ty) } else { Err("it does not fit in the 16 return registers") }
+        && types.store_size(ty) <= REGISTER_BYTES * RETURN_REGISTERS
+        && taken + types.store_size(ty) / REGISTER_BYTES <= RETURN_REGISTERS;
+    if fits { Ok(ty) } else { Err(RewriteRefusal::TooLarge { registers: RETURN_REGISTERS }) }
 }
 
 /// With typed pointers the result keeps the pointee's type, and the stored value is converted to it.
-fn look_through(types: &Types, pointee: Ty, stored: Ty) -> Result<Ty, &'static str> {
-    let inner = match &types[pointee] {
+/// LLVM: `AMDGPURewriteOutArguments::checkArgumentUses`.
+fn look_through_bitcast(types: &Types, pointee: Ty, stored: Ty) -> Result<Ty, RewriteRefusal> {
+    if types.is_aggregate(stored) {
+        return Err(RewriteRefusal::BitcastToAggregate);
+    }
+    let content = match &types[pointee] {
         Type::Struct { fields, .. } if fields.len() == 1 => fields[0],
+        Type::Struct { .. } | Type::Array { .. } => return Err(RewriteRefusal::BitcastFromAggregate),
         _ => pointee,
     };
-    if types.is_aggregate(stored) {
-        Err("the bitcast is to an aggregate")
-    } else if matches!(types[pointee], Type::Array { .. })
-        || (types.is_aggregate(pointee) && inner == pointee)
-    {
-        Err("the bitcast is from an array or a struct of several members")
-    } else if types.size(inner) != types.size(stored) {
-        Err("the bitcast changes the size")
-    } else {
+    if types.size(content) == types.size(stored) {
         Ok(pointee)
+    } else {
+        Err(RewriteRefusal::BitcastChangesSize)
     }
 }

@@ -1,64 +1,87 @@
 //! Kernarg preload: the leading arguments that arrive in SGPRs and need no load.
+//!
+//! It takes a kernel whose slots have their offsets, and gives the pieces of the preloaded ones their SGPRs.
+//! LLVM: `AMDGPUPreloadKernelArguments` and `SITargetLowering::allocatePreloadKernArgSGPRs`.
 
 use super::chip::Chip;
-use crate::abi::plan::{Home, Lowering, Piece};
-use crate::abi::rules::Amd;
+use crate::abi::plan::{Location, Lowering, Piece, PreloadObstacle, Remark, Slot};
+use crate::abi::rules::{Rule, Rules};
 use crate::base::diagnostics::{Code, Diagnostic};
 use crate::base::folded::Folded;
 use crate::base::target::Target;
-use crate::model::ir::{Passing, Signature, Types};
+use crate::model::ir::{HiddenUse, Param, Passing, Signature, Types};
+
+const SGPR_BYTES: u64 = 4;
 
 /// Gives the preloaded arguments their SGPRs, and returns how many there are.
 pub(super) fn assign(
     types: &Types,
     target: &Target,
-    rules: &Amd,
+    rules: Rules,
     signature: &Signature,
     lowering: &mut Lowering,
 ) -> usize {
     let chip = Chip::of(target);
-    let marked = signature.params.iter().take_while(|param| param.in_reg).count();
-    let wanted = marked.max(target.preload as usize).min(signature.params.len());
-    let Some(user_sgprs) = chip.preloadable_sgprs().filter(|_| rules.has_preload) else {
+    let Some(user_sgprs) = chip.preloadable_sgprs().filter(|_| rules.has(Rule::Preload)) else {
         if target.preload > 0 {
-            let message = format!(
-                "{} has no kernarg preload in this release, so every argument is loaded",
-                target.gpu.name
-            );
+            let gpu = target.gpu.name;
+            let message =
+                format!("{gpu} has no kernarg preload in this release, so every argument is loaded");
             lowering.diagnostics.push(Diagnostic::note(Code::NoPreload, signature.span, message));
         }
         return 0;
     };
-    let first = first_free_sgpr(chip, signature);
-    for (index, (param, slot)) in signature.params.iter().zip(&mut lowering.slots).take(wanted).enumerate() {
-        let offset = slot.offset.unwrap_or_default();
-        let obstacle = match param.passing {
-            Passing::ByRef(_) => Some("it is passed by reference"),
-            _ if types.is_aggregate(param.ty) => Some("it is an aggregate"),
-            _ if offset + slot.size > (user_sgprs - first) * 4 => Some("no user SGPRs are left for it"),
-            _ => None,
-        };
-        if let Some(obstacle) = obstacle {
-            slot.remark = Some(format!("Preloading ends here, because {obstacle}."));
+    let marked = signature.params.iter().take_while(|param| param.in_reg).count();
+    let wanted = marked.max(target.preload as usize).min(signature.params.len());
+    let first_sgpr = first_free_sgpr(chip, rules, signature);
+    let room = (user_sgprs - first_sgpr) * SGPR_BYTES;
+
+    for (index, param) in signature.params[..wanted].iter().enumerate() {
+        let slot = &mut lowering.slots[index];
+        if let Some(obstacle) = obstacle(types, param, slot, room) {
+            slot.remarks.push(Remark::PreloadingEnds(obstacle));
             lowering.preload_end = Some(index);
             return index;
         }
-        let housed =
-            |piece: &Piece| Piece { home: Some(Home::Sgpr(first + (offset + piece.offset) / 4)), ..*piece };
-        slot.pieces = Folded::new(slot.pieces.distinct().iter().map(housed).collect(), &[]);
-        slot.remark = Some(format!("Preloaded, from s{} on.", first + offset / 4));
+        let slot_offset = slot.offset.unwrap_or_default();
+        let sgpr = |offset: u64| Location::Sgpr(first_sgpr + (slot_offset + offset) / SGPR_BYTES);
+        let pieces =
+            slot.pieces.distinct().iter().map(|piece| Piece { location: Some(sgpr(piece.offset)), ..*piece });
+        slot.pieces = Folded::new(pieces.collect(), &[]);
+        slot.remarks.push(Remark::Preloaded { first: sgpr(0) });
     }
     wanted
 }
 
+/// `room` is how many bytes of the segment the free SGPRs can hold.
+fn obstacle(types: &Types, param: &Param, slot: &Slot, room: u64) -> Option<PreloadObstacle> {
+    if matches!(param.passing, Passing::ByRef(_)) {
+        Some(PreloadObstacle::ByReference)
+    } else if types.is_aggregate(param.ty) {
+        Some(PreloadObstacle::Aggregate)
+    } else if slot.offset.unwrap_or_default() + slot.size > room {
+        Some(PreloadObstacle::NoSgprs)
+    } else {
+        None
+    }
+}
+
 /// The user SGPRs before the arguments hold the pointers that the kernel has not waived.
-fn first_free_sgpr(chip: Chip, signature: &Signature) -> u64 {
-    const SEGMENT_POINTER: u64 = 2;
-    let kept = |attribute| if signature.attribute(attribute).is_some() { 0 } else { 2 };
-    let scratch = if chip.has_architected_scratch() { 0 } else { 4 + kept("amdgpu-no-flat-scratch-init") };
-    scratch
-        + kept("amdgpu-no-dispatch-ptr")
-        + kept("amdgpu-no-queue-ptr")
-        + SEGMENT_POINTER
-        + kept("amdgpu-no-dispatch-id")
+/// LLVM: `GCNUserSGPRUsageInfo`.
+fn first_free_sgpr(chip: Chip, rules: Rules, signature: &Signature) -> u64 {
+    const POINTER: u64 = 2;
+    const SCRATCH_DESCRIPTOR: u64 = 4;
+    let waives_all = rules.has(Rule::InfersUnusedHidden) && signature.body.hidden_use == HiddenUse::None;
+    let unless_waived =
+        |attribute| if waives_all || signature.attribute(attribute).is_some() { 0 } else { POINTER };
+
+    // The pointer to the segment is always there.
+    let mut taken = POINTER;
+    if !chip.has_architected_scratch() {
+        taken += SCRATCH_DESCRIPTOR + unless_waived("amdgpu-no-flat-scratch-init");
+    }
+    for attribute in ["amdgpu-no-dispatch-ptr", "amdgpu-no-queue-ptr", "amdgpu-no-dispatch-id"] {
+        taken += unless_waived(attribute);
+    }
+    taken
 }

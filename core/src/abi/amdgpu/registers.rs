@@ -1,95 +1,134 @@
 //! A device function's calling convention: which VGPR, SGPR or stack slot carries each part.
+//!
+//! An [`Allocator`] takes the result and then the parameters in order, and gives each a slot whose pieces have
+//! their locations. LLVM: `CC_AMDGPU_Func` and `RetCC_AMDGPU_Func`.
+
+use std::iter::Chain;
+use std::ops::Range;
 
 use super::parts::Splitter;
 use crate::abi::flatten;
-use crate::abi::plan::{Declaration, Home, Slot};
+use crate::abi::plan::{Declaration, Location, Remark, Slot};
+use crate::abi::rules::Rule;
 use crate::base::folded::Folded;
 use crate::base::units::Align;
 use crate::model::ir::{Origin, Param, Passing, Ty};
 
-/// v31 holds the work-item ids.
-const ARGUMENT_VGPRS: u64 = 31;
-const RESULT_VGPRS: u64 = 32;
+/// v0 to v31, for arguments and for results.
+const VGPRS: u64 = 32;
 /// s4 to s15 hold the kernel's own pointers and ids.
-const ARGUMENT_SGPRS: std::ops::Range<u64> = 16..30;
-/// A value with more leaves is folded, and only its first parts are given a place by name.
+const ARGUMENT_SGPRS: Range<u64> = 16..30;
+/// Free on the chips that need no buffer descriptor for scratch.
+const DESCRIPTOR_SGPRS: Range<u64> = 0..4;
+const STACK_SLOT_BYTES: u64 = 4;
+/// A value with more leaves is folded, and only its first parts are given a location by name.
 const MOST_LEAVES: u64 = 256;
+
+#[derive(Clone, Copy, PartialEq)]
+enum RegisterFile {
+    Vector,
+    /// SGPRs while they last, then VGPRs.
+    Scalar,
+}
 
 pub(super) struct Allocator<'a> {
     splitter: Splitter<'a>,
-    vgprs: std::ops::Range<u64>,
-    sgprs: std::iter::Chain<std::ops::Range<u64>, std::ops::Range<u64>>,
-    stack: u64,
+    free_vgprs: Range<u64>,
+    free_sgprs: Chain<Range<u64>, Range<u64>>,
+    stack_start: u64,
+    stack_end: u64,
 }
 
 impl<'a> Allocator<'a> {
     pub fn new(splitter: Splitter<'a>) -> Self {
-        let low = if splitter.chip.has_architected_scratch() { 0..4 } else { 0..0 };
-        let vgprs = if splitter.rules.reserves_last_vgpr { ARGUMENT_VGPRS } else { RESULT_VGPRS };
-        // Without a fixed ABI the first stack slot is kept for the register scavenger.
-        let stack = if splitter.rules.reserves_last_vgpr { 0 } else { 4 };
-        Self { splitter, vgprs: 0..vgprs, sgprs: low.chain(ARGUMENT_SGPRS), stack }
+        let low_sgprs = if splitter.chip.has_architected_scratch() { DESCRIPTOR_SGPRS } else { 0..0 };
+        let vgprs = if splitter.rules.has(Rule::FixedCallAbi) { VGPRS - 1 } else { VGPRS };
+        let stack_start = if splitter.rules.has(Rule::ScavengerSlot) { STACK_SLOT_BYTES } else { 0 };
+        Self {
+            splitter,
+            free_vgprs: 0..vgprs,
+            free_sgprs: low_sgprs.chain(ARGUMENT_SGPRS),
+            stack_start,
+            stack_end: stack_start,
+        }
     }
 
     /// Call this first: a result that does not fit takes the first argument register for its address.
     pub fn result(&mut self, ty: Ty) -> Slot {
-        let mut slot = self.blank(Origin::Result, ty);
-        if self.splitter.folded(ty).count() <= RESULT_VGPRS {
-            Self { vgprs: 0..RESULT_VGPRS, ..Self::new(self.splitter) }.fill(&mut slot, ty, false);
+        let mut slot = self.empty_slot(Origin::Result, ty);
+        if self.splitter.folded(ty).count() <= VGPRS {
+            let mut allocator = Self { free_vgprs: 0..VGPRS, ..Self::new(self.splitter) };
+            allocator.assign(&mut slot, ty, RegisterFile::Vector);
         } else {
-            self.vgprs.next();
-            slot.remark = Some(
-                "Too large for 32 VGPRs: it is stored through a pointer that the caller passes in v0."
-                    .to_owned(),
-            );
+            self.free_vgprs.next();
+            slot.remarks.push(Remark::ReturnedInMemory { vgprs: VGPRS });
         }
         slot
     }
 
     pub fn argument(&mut self, param: &Param) -> Slot {
         if let Passing::ByVal(ty) = param.passing {
-            let mut slot = self.blank(param.origin, ty);
-            let offset = param.align.unwrap_or(slot.align).max(Align::DWORD).align_up(self.stack);
-            self.stack = offset + Align::DWORD.align_up(slot.size).max(4);
-            slot.copy = Some(Home::Stack(offset));
-            slot.remark = Some(format!("Copied to the stack, at {}.", Home::Stack(offset)));
-            return slot;
+            return self.copy_to_stack(param, ty);
         }
-        let mut slot = self.blank(param.origin, param.ty);
-        self.fill(&mut slot, param.ty, param.in_reg && self.splitter.rules.passes_in_sgprs);
+        let is_scalar = param.in_reg && self.splitter.rules.has(Rule::SgprArguments);
+        let mut slot = self.empty_slot(param.origin, param.ty);
+        self.assign(&mut slot, param.ty, if is_scalar { RegisterFile::Scalar } else { RegisterFile::Vector });
         slot
     }
 
     pub fn uses_stack(&self) -> bool {
-        self.stack > Self::new(self.splitter).stack
+        self.stack_end > self.stack_start
     }
 
-    fn blank(&self, origin: Origin, ty: Ty) -> Slot {
+    /// LLVM: `CCPassByVal<4, 4>`.
+    fn copy_to_stack(&mut self, param: &Param, ty: Ty) -> Slot {
+        let mut slot = self.empty_slot(param.origin, ty);
+        let offset = param.align.unwrap_or(slot.align).max(Align::DWORD).align_up(self.stack_end);
+        self.stack_end = offset + Align::DWORD.align_up(slot.size).max(STACK_SLOT_BYTES);
+        slot.copy = Some(Location::Stack(offset));
+        slot.remarks.push(Remark::Copied { to: Location::Stack(offset) });
+        slot
+    }
+
+    fn empty_slot(&self, origin: Origin, ty: Ty) -> Slot {
         Slot::new(origin, self.splitter.types.size(ty), self.splitter.types.align(ty), Declaration::None)
     }
 
-    fn fill(&mut self, slot: &mut Slot, ty: Ty, in_sgprs: bool) {
+    fn assign(&mut self, slot: &mut Slot, ty: Ty, file: RegisterFile) {
         let types = self.splitter.types;
         let folds = if types.leaves(ty) > MOST_LEAVES { flatten::folds(types, ty) } else { Vec::new() };
         let mut pieces = self.splitter.unfolded(ty, &folds);
-        let named =
-            pieces.partition_point(|piece| folds.first().is_none_or(|fold| piece.offset < fold.bytes.start));
-        pieces[..named].iter_mut().for_each(|piece| piece.home = Some(self.next(in_sgprs)));
-        slot.pieces = Folded::new(pieces, &folds);
-        let mut left = slot.pieces.count() - named as u64;
-        while left > 0 {
-            left -= 1;
-            if matches!(self.next(in_sgprs), Home::Stack(_)) {
-                self.stack += 4 * std::mem::take(&mut left);
-            }
+        let named = match folds.first() {
+            Some(fold) => pieces.partition_point(|piece| piece.offset < fold.bytes.start),
+            None => pieces.len(),
+        };
+        for piece in &mut pieces[..named] {
+            piece.location = Some(self.next_location(file));
         }
+        slot.pieces = Folded::new(pieces, &folds);
+
+        let mut unnamed = slot.pieces.count() - named as u64;
+        while unnamed > 0 && self.next_register(file).is_some() {
+            unnamed -= 1;
+        }
+        self.stack_end += STACK_SLOT_BYTES * unnamed;
     }
 
-    fn next(&mut self, in_sgprs: bool) -> Home {
-        let scalar = in_sgprs.then(|| self.sgprs.next().map(Home::Sgpr)).flatten();
-        scalar.or_else(|| self.vgprs.next().map(Home::Vgpr)).unwrap_or_else(|| {
-            self.stack += 4;
-            Home::Stack(self.stack - 4)
-        })
+    fn next_register(&mut self, file: RegisterFile) -> Option<Location> {
+        if file == RegisterFile::Scalar
+            && let Some(number) = self.free_sgprs.next()
+        {
+            return Some(Location::Sgpr(number));
+        }
+        self.free_vgprs.next().map(Location::Vgpr)
+    }
+
+    fn next_location(&mut self, file: RegisterFile) -> Location {
+        if let Some(register) = self.next_register(file) {
+            return register;
+        }
+        let offset = self.stack_end;
+        self.stack_end += STACK_SLOT_BYTES;
+        Location::Stack(offset)
     }
 }

@@ -1,103 +1,132 @@
-//! Signatures that crash llc, that yield PTX which ptxas rejects, or that the model does not cover.
+//! Parameters that crash llc, that yield PTX which ptxas rejects, or that the model does not cover.
+//!
+//! It takes one planned parameter, and adds diagnostics and approximations to the lowering. The classes are
+//! measured, on the exotic tier of `nvptx`.
 
+use super::subtarget::Subtarget;
+use super::{bank, pieces};
 use crate::abi::flatten::Leaf;
-use crate::abi::plan::{Declaration, Lowering, Slot, Vt};
-use crate::abi::rules::{Ptx, Splitting};
+use crate::abi::plan::{Approximation, Declaration, Lowering, Slot, ValueType};
+use crate::abi::rules::Rule;
 use crate::base::diagnostics::{Code, Diagnostic};
 use crate::model::ir::{Float, Origin, Param, Type, Types};
 
-pub(super) fn declaration(types: &Types, rules: &Ptx, param: &Param, slot: &Slot, lowering: &mut Lowering) {
-    let rejected = |what: String| {
-        Diagnostic::warning(Code::PtxasRejects, param.span, format!("ptxas rejects llc's {what}"))
-    };
-    let found = match slot.declaration {
-        Declaration::Bytes if types.leaves(param.ty) == 0 && param.origin != Origin::Result => {
-            let verdict = if rules.plain_memory_accesses { "llc refuses" } else { "llc mishandles" };
-            Diagnostic::error(
-                Code::EmptyParameter,
-                param.span,
-                format!("{verdict} a parameter with no bytes on NVPTX"),
-            )
-        }
-        Declaration::Bytes if slot.size == 0 => {
-            rejected("declaration of an empty parameter, `.b8[0]`".to_owned())
-        }
-        Declaration::Scalar { class, bits } if !is_ptx_width(class, bits) => {
-            rejected(format!("`.{class}{bits}` parameter, so it has no offset"))
-                .with_help("widen it to 8, 16, 32 or 64 bits")
-        }
-        _ => return,
-    };
-    lowering.diagnostics.push(found);
+pub(super) struct Checker<'a> {
+    pub types: &'a Types,
+    pub subtarget: Subtarget,
+    pub param: &'a Param,
+    pub is_kernel: bool,
 }
 
-pub(super) fn is_ptx_width(class: char, bits: u32) -> bool {
-    matches!(bits, 8 | 16 | 32 | 64) || (class, bits) == ('b', 128)
-}
-
-/// `leaves` holds one of each distinct leaf of the parameter.
-pub(super) fn leaves(
-    types: &Types,
-    rules: &Ptx,
-    param: &Param,
-    is_kernel: bool,
-    leaves: &[Leaf],
-    lowering: &mut Lowering,
-) {
-    let mut crash = None;
-    for leaf in leaves {
-        let (vt, is_vector) = (Vt::of(types, leaf.ty), matches!(types[leaf.ty], Type::Vector { .. }));
-        let is_odd = is_odd(vt);
-        lowering.approximate = doubt(types, rules, param, *leaf).or(lowering.approximate);
-        let crashes = match rules.splitting {
-            Splitting::Registers => false,
-            _ if param.in_memory().is_some() && is_kernel => false,
-            _ if vt.bits > 64 && (vt.bits != 128 || vt.float == Some(Float::Quad) || is_vector) => true,
-            Splitting::SmallLanes => {
-                !is_kernel && (vt.bits, vt.lanes) == (8, 2) && param.in_memory().is_none()
+impl Checker<'_> {
+    /// `leaves` holds one of each distinct leaf of the parameter.
+    pub fn check(&self, slot: &Slot, leaves: &[Leaf], lowering: &mut Lowering) {
+        lowering.diagnostics.extend(self.bad_declaration(slot));
+        for leaf in leaves {
+            if let Some(approximation) = self.approximation(*leaf) {
+                lowering.approximations.add(approximation);
             }
-            Splitting::HalfPairs => {
-                let is_odd_halves =
-                    vt.float == Some(Float::Half) && vt.lanes % 2 == 0 && !vt.lanes.is_power_of_two();
-                is_odd_halves || (!is_kernel && is_odd && (vt.bits > 16 || leaf.ty != param.ty))
+        }
+        if let Some(leaf) = leaves.iter().find(|leaf| self.crashes_llc(**leaf)) {
+            let ty = self.types.spell(leaf.ty, false);
+            let message = format!("this release of llc crashes when it passes `{ty}` like this");
+            let warning = Diagnostic::warning(Code::LlcCrashes, self.param.span, message);
+            lowering.diagnostics.push(warning.with_help("LLVM 22 compiles it"));
+            lowering.approximations.add(Approximation::LlcCrashes);
+        }
+    }
+
+    fn bad_declaration(&self, slot: &Slot) -> Option<Diagnostic> {
+        let span = self.param.span;
+        let is_empty_argument = self.types.leaves(self.param.ty) == 0 && self.param.origin != Origin::Result;
+        match slot.declaration {
+            Declaration::Bytes if is_empty_argument => {
+                let verb =
+                    if self.subtarget.has(Rule::EmptyParameterIsError) { "refuses" } else { "mishandles" };
+                let message = format!("llc {verb} a parameter with no bytes on NVPTX");
+                Some(Diagnostic::error(Code::EmptyParameter, span, message))
             }
-        };
-        crash = crash.or(crashes.then_some(leaf.ty));
+            Declaration::Bytes if slot.size == 0 => {
+                let message = "ptxas rejects llc's declaration of an empty parameter, `.b8[0]`";
+                Some(Diagnostic::warning(Code::PtxasRejects, span, message))
+            }
+            Declaration::Scalar { class, bits } if !bank::is_ptx_type(class, bits) => {
+                let class = class.letter();
+                let message = format!("ptxas rejects llc's `.{class}{bits}` parameter, so it has no offset");
+                let warning = Diagnostic::warning(Code::PtxasRejects, span, message);
+                Some(warning.with_help("widen it to 8, 16, 32 or 64 bits"))
+            }
+            _ => None,
+        }
     }
-    if let Some(ty) = crash {
-        let message =
-            format!("this release of llc crashes when it passes `{}` like this", types.spell(ty, false));
-        lowering.diagnostics.push(
-            Diagnostic::warning(Code::LlcCrashes, param.span, message).with_help("LLVM 22 compiles it"),
-        );
-        lowering.approximate = Some("llc crashes on it");
+
+    fn is_vector(&self, leaf: Leaf) -> bool {
+        matches!(self.types[leaf.ty], Type::Vector { .. })
+    }
+
+    fn is_member(&self, leaf: Leaf) -> bool {
+        leaf.ty != self.param.ty
+    }
+
+    /// llc crashes where its pieces disagree with those that the generic code hands it.
+    fn crashes_llc(&self, leaf: Leaf) -> bool {
+        let subtarget = self.subtarget;
+        let is_in_memory = self.param.in_memory().is_some();
+        if subtarget.has(Rule::RegisterSizedPieces) || (is_in_memory && self.is_kernel) {
+            return false;
+        }
+        let ty = ValueType::of(self.types, leaf.ty);
+        let is_plain_i128 = ty.lane_bits == 128 && ty.float != Some(Float::Quad) && !self.is_vector(leaf);
+        let is_too_wide = ty.lane_bits > 64 && !is_plain_i128;
+        let is_byte_pair = ty.lane_bits == 8 && ty.lanes == 2;
+        let is_badly_packed = ty.lanes.is_multiple_of(subtarget.lanes_per_register(ty))
+            && subtarget.lanes_per_register(ty) > 1
+            && !ty.lanes.is_power_of_two();
+        let is_unpromoted = has_odd_lanes(ty) && (ty.lane_bits > 16 || self.is_member(leaf));
+
+        is_too_wide
+            || (is_byte_pair && subtarget.has(Rule::BytePairAsShorts) && !self.is_kernel && !is_in_memory)
+            || (is_badly_packed && !subtarget.has(Rule::OnlyPowersOfTwoPack))
+            || (is_unpromoted && !subtarget.has(Rule::RoundedScalars) && !self.is_kernel)
+            || (pieces::is_left_whole(self.types, subtarget, leaf) && !is_in_memory)
+    }
+
+    /// Why the accesses to this leaf may differ from llc's.
+    fn approximation(&self, leaf: Leaf) -> Option<Approximation> {
+        let subtarget = self.subtarget;
+        let ty = ValueType::of(self.types, leaf.ty);
+        let is_vector = self.is_vector(leaf);
+        let value_align = self.types.align(self.param.value_type());
+        let is_misaligned = value_align.restrict_for_offset(leaf.offset) < self.types.align(leaf.ty);
+        let has_small_lanes = is_vector
+            && ty.lane_bits <= 16
+            && subtarget.has(Rule::PackedBytes)
+            && !subtarget.has(Rule::PlainCallAccesses);
+        let has_paired_words = ty.lane_bits == 32 && subtarget.lanes_per_register(ty) > 1;
+
+        if is_vector && (has_odd_lanes(ty) || ty.lane_bits == 1 || ty.lane_bits > 64) {
+            Some(Approximation::OddLanes)
+        } else if has_odd_lanes(ty) && self.is_member(leaf) && !subtarget.has(Rule::RegisterSizedPieces) {
+            Some(Approximation::OddIntegerMember)
+        } else if has_odd_lanes(ty) && is_misaligned && self.param.origin == Origin::Result {
+            Some(Approximation::MisalignedOddResult)
+        } else if has_paired_words && !ty.lanes.is_power_of_two() && is_misaligned {
+            Some(Approximation::MisalignedOddPairs)
+        } else if has_small_lanes && is_misaligned {
+            Some(Approximation::MisalignedSmallLanes)
+        } else if has_small_lanes
+            && ty.bytes() == 2
+            && self.is_member(leaf)
+            && self.param.in_memory().is_none()
+        {
+            Some(Approximation::BytePairMember)
+        } else {
+            None
+        }
     }
 }
 
-fn is_odd(vt: Vt) -> bool {
-    !vt.bits.is_power_of_two() || (2..8).contains(&vt.bits)
-}
-
-/// Why the accesses to this leaf may differ from llc's.
-fn doubt(types: &Types, rules: &Ptx, param: &Param, leaf: Leaf) -> Option<&'static str> {
-    let (vt, is_vector) = (Vt::of(types, leaf.ty), matches!(types[leaf.ty], Type::Vector { .. }));
-    let is_misaligned =
-        types.align(param.value_type()).restrict_for_offset(leaf.offset) < types.align(leaf.ty);
-    let is_member = leaf.ty != param.ty;
-    let has_small_lanes = is_vector && vt.bits <= 16 && rules.splitting == Splitting::SmallLanes;
-    Some(if is_vector && (is_odd(vt) || vt.bits == 1 || vt.bits > 64) {
-        "vectors with lanes of an unusual width are not modelled exactly"
-    } else if is_odd(vt) && is_member && !rules.plain_memory_accesses {
-        "odd integers within aggregates are modelled on LLVM 22"
-    } else if is_odd(vt) && is_misaligned && param.origin == Origin::Result {
-        "which spare bytes of a misaligned odd integer move is not modelled exactly"
-    } else if rules.packs_pairs && vt.bits == 32 && !vt.lanes.is_power_of_two() && is_misaligned {
-        "how lanes pair up in a misaligned odd vector is not modelled"
-    } else if has_small_lanes && is_misaligned {
-        "misaligned vectors of small lanes are modelled on LLVM 22"
-    } else if has_small_lanes && vt.total_bits() == 16 && is_member && param.in_memory().is_none() {
-        "this release can read past a `<2 x i8>` within an aggregate"
-    } else {
-        return None;
-    })
+/// Its lanes are neither predicates nor as wide as some PTX type.
+fn has_odd_lanes(ty: ValueType) -> bool {
+    !ty.lane_bits.is_power_of_two() || (2..8).contains(&ty.lane_bits)
 }

@@ -1,9 +1,14 @@
-//! Turns planned groups into instructions, as instruction selection would.
+//! Turns planned groups into instructions, as legalisation and instruction selection would.
+//!
+//! An [`Emitter`] takes the groups of one value at one site, and collects the accesses.
+
+use std::ops::Range;
 
 use super::groups::Group;
-use crate::abi::plan::{Access, Op, Piece, Vt, Why};
-use crate::abi::rules::{Ptx, Splitting, UnalignedStores};
-use crate::base::units::Align;
+use super::subtarget::{Parts, Subtarget};
+use crate::abi::plan::{Access, Op, PtxClass, ValueType, Why};
+use crate::abi::rules::Rule;
+use crate::base::units::{Align, Bits};
 use crate::model::ir::Float;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,8 +27,8 @@ impl Site {
     }
 }
 
-pub(super) struct Emitter<'a> {
-    pub rules: &'a Ptx,
+pub(super) struct Emitter {
+    pub subtarget: Subtarget,
     pub site: Site,
     /// Of the parameter.
     pub align: Align,
@@ -32,159 +37,174 @@ pub(super) struct Emitter<'a> {
     pub accesses: Vec<Access>,
 }
 
-impl Emitter<'_> {
-    pub fn push(&mut self, offset: u64, lanes: u32, lane: Vt, why: Why) {
-        let is_typed = !self.rules.plain_memory_accesses;
-        let class = match lane.float {
-            Some(Float::Single | Float::Double) if is_typed && lane.lanes == 1 => 'f',
-            Some(_) if lane.lanes == 1 => 'b',
-            _ if is_typed && self.site == Site::ArgumentLoad => 'u',
-            _ => 'b',
-        };
-        self.push_as(class, offset, lanes, lane, why);
+impl Emitter {
+    /// Whether the site uses ordinary loads and stores. The nodes that came before them are selected as they are.
+    pub fn is_plain(&self) -> bool {
+        self.subtarget.has(match self.site {
+            Site::ArgumentLoad => Rule::PlainArgumentLoads,
+            Site::ResultStore => Rule::PlainResultStores,
+            Site::ArgumentStore | Site::Copy | Site::ResultLoad => Rule::PlainCallAccesses,
+        })
     }
 
-    pub fn push_as(&mut self, class: char, offset: u64, lanes: u32, lane: Vt, why: Why) {
-        let op = Op::Ptx { is_store: self.site.is_store(), lanes, class, bits: lane.bytes() as u32 * 8 };
-        self.accesses.push(Access { offset, size: u64::from(lanes) * lane.bytes(), op, why });
+    /// Adds an access to one register.
+    pub fn push_one(&mut self, offset: u64, ty: ValueType, why: Why) {
+        self.push(offset, Parts { count: 1, ty }, why);
+    }
+
+    pub fn push(&mut self, offset: u64, registers: Parts, why: Why) {
+        let class = match registers.ty.float {
+            _ if self.subtarget.has(Rule::UntypedAccesses) => PtxClass::Untyped,
+            Some(Float::Single | Float::Double) if !registers.ty.is_vector() => PtxClass::Float,
+            Some(_) if !registers.ty.is_vector() => PtxClass::Untyped,
+            _ if self.site == Site::ArgumentLoad => PtxClass::Unsigned,
+            _ => PtxClass::Untyped,
+        };
+        self.push_as(class, offset, registers, why);
+    }
+
+    pub fn push_as(&mut self, class: PtxClass, offset: u64, registers: Parts, why: Why) {
+        let Parts { count, ty } = registers;
+        let op =
+            Op::Ptx { is_store: self.site.is_store(), lanes: count, class, lane_bits: ty.bytes() as u32 * 8 };
+        self.accesses.push(Access { offset, size: u64::from(count) * ty.bytes(), op, why });
     }
 
     /// Of the accesses from index `first` on, keeps those that start in `bytes`.
-    pub fn keep_within(&mut self, first: usize, bytes: &std::ops::Range<u64>) {
+    pub fn keep_within(&mut self, first: usize, bytes: &Range<u64>) {
         let recent = self.accesses.split_off(first);
         self.accesses.extend(recent.into_iter().filter(|access| bytes.contains(&access.offset)));
     }
 
     pub fn group(&mut self, group: &Group<'_>) {
-        if self.site == Site::Copy && self.rules.unaligned_stores == UnalignedStores::Kept {
-            return group
-                .pieces
-                .iter()
-                .for_each(|piece| self.push(piece.offset, 1, piece.memory, Why::CopiedSingly));
-        }
-        let (first, count) = (group.pieces[0], group.pieces.len() as u32);
-        let why = Why::Group { pieces: count, limit: group.limit };
-        let lane = Vt { bits: first.memory.bits.max(8), ..first.memory };
-        let align = self.assumed_align(first.offset, lane, count);
-        if !self.rules.plain_memory_accesses
-            && self.site == Site::ArgumentLoad
-            && count == 1
-            && lane.lanes == 1
-        {
-            return self.scalar(first.offset, lane, first.live_bits, align, why);
-        }
-        if align.bytes() < lane.bytes() * u64::from(count) {
-            return group
-                .pieces
-                .iter()
-                .for_each(|piece| self.misaligned(piece.offset, lane, piece.live_bits, align));
-        }
-        let all = lane.times(lane.lanes * count);
-        let (lanes, lane) = match self.rules.plain_memory_accesses {
-            // Packing is undone where each lane comes from, or goes to, a register of its own.
-            true if !group.pieces.iter().any(|piece| piece.in_vector)
-                && lane.bits > 8
-                && !matches!(self.site, Site::ResultLoad | Site::Copy) =>
-            {
-                (count, lane)
+        if self.site == Site::Copy && !self.subtarget.has(Rule::MergedCopies) {
+            for piece in group.pieces {
+                self.push_one(piece.offset, piece.memory, Why::CopiedSingly);
             }
-            true => self.registers(all),
-            false if self.site == Site::ArgumentLoad && lane.lanes == 1 => {
-                return self.rebuilt(first, count, lane, why);
+            return;
+        }
+        let first = group.pieces[0];
+        if first.memory.lane_bits > first.register.lane_bits {
+            self.push_one(first.offset, first.register, Why::HalfCopied);
+            return;
+        }
+        let pieces = Parts { count: group.pieces.len() as u32, ty: first.memory.promoted_to(8) };
+        let size = pieces.ty.bytes() * u64::from(pieces.count);
+        let why = Why::Group { pieces: pieces.count, limit: group.limit };
+        let assumed = self.assumed_align(first.offset, pieces);
+        let is_rebuilt = self.site == Site::ArgumentLoad && !self.is_plain() && !pieces.ty.is_vector();
+
+        if is_rebuilt && pieces.count == 1 {
+            self.scalar(first.offset, pieces.ty, first.live, assumed, why);
+        } else if assumed.bytes() < size {
+            for piece in group.pieces {
+                self.misaligned(piece.offset, pieces.ty, piece.live, assumed);
             }
-            false => (count, lane),
-        };
-        let real = self.align.restrict_for_offset(first.offset);
-        let is_kept = self.site.is_store() && real.bytes() < all.bytes();
-        self.push(first.offset, lanes, lane, if is_kept { Why::KeptMisaligned { align: real } } else { why });
+        } else if is_rebuilt {
+            self.rebuilt(group, pieces, why);
+        } else {
+            let real = self.align.restrict_for_offset(first.offset);
+            let is_kept = self.site.is_store() && real.bytes() < size;
+            let why = if is_kept { Why::KeptMisaligned { align: real } } else { why };
+            self.push(first.offset, self.selected_registers(group, pieces), why);
+        }
     }
 
     /// The alignment that the back end believes a group has.
-    fn assumed_align(&self, offset: u64, lane: Vt, count: u32) -> Align {
-        let natural = Align::covering(lane.bytes() * u64::from(count));
-        match (self.rules.unaligned_stores, self.site) {
-            (UnalignedStores::Halved, _) => self.align.restrict_for_offset(offset),
-            (_, Site::ArgumentLoad) if self.is_packed => Align::ONE,
-            (UnalignedStores::Kept, _) => natural,
-            (_, Site::ArgumentLoad) => natural.restrict_for_offset(offset),
-            (_, Site::ResultStore | Site::ResultLoad) if lane.lanes > 1 => natural,
-            _ => self.align.restrict_for_offset(offset),
-        }
-    }
-
-    /// How a whole vector sits in registers: so many, of this type.
-    pub fn registers(&self, vector: Vt) -> (u32, Vt) {
-        let together = match vector.bits {
-            8 if vector.lanes >= 4 => 4,
-            16 if vector.lanes >= 2 => 2,
-            32 if vector.lanes >= 2 && self.rules.packs_pairs => 2,
-            _ => 1,
-        };
-        (vector.lanes / together, vector.times(together))
-    }
-
-    /// Lanes that make up one legal packed register are loaded as that register.
-    fn rebuilt(&mut self, first: Piece, count: u32, lane: Vt, why: Why) {
-        let packs = self.rules.splitting != Splitting::HalfPairs || lane.float == Some(Float::Half);
-        match lane.bits * count == 32 && packs {
-            true if lane.float.is_some() && !first.in_vector => {
-                self.push_as('b', first.offset, 1, lane.times(count), why)
+    fn assumed_align(&self, offset: u64, pieces: Parts) -> Align {
+        let real = self.align.restrict_for_offset(offset);
+        let natural = Align::covering(pieces.ty.bytes() * u64::from(pieces.count));
+        match self.site {
+            _ if self.is_plain() => real,
+            Site::ArgumentLoad if self.is_packed => Align::ONE,
+            Site::ArgumentLoad if self.subtarget.has(Rule::OffsetLimitsLoadAlignment) => {
+                natural.restrict_for_offset(offset)
             }
-            true => self.push(first.offset, 1, lane.times(count), why),
-            false => self.push(first.offset, count, lane, why),
+            Site::ArgumentLoad => natural,
+            _ if !self.subtarget.has(Rule::BytewiseMisalignedAccesses) => natural,
+            // `LowerReturn` and `LowerCall` check a result's alignment only for scalar types.
+            Site::ResultStore | Site::ResultLoad if pieces.ty.is_vector() => natural,
+            _ => real,
         }
     }
 
-    /// An ordinary load of one integer or float, of which only `live_bits` exist in memory.
-    pub fn scalar(&mut self, offset: u64, lane: Vt, live_bits: u32, align: Align, why: Why) {
-        let stored = live_bits.next_multiple_of(8);
-        if !stored.is_power_of_two() {
-            let (low, why) = (1 << stored.ilog2(), Why::OddWidth { bits: live_bits });
-            self.scalar(offset, Vt::int(low), low, align, why);
-            let step = u64::from(low / 8);
-            return self.scalar(
-                offset + step,
-                Vt::int(stored - low),
-                stored - low,
-                align.restrict_for_offset(step),
+    fn selected_registers(&self, group: &Group<'_>, pieces: Parts) -> Parts {
+        // `combineUnpackingMovIntoLoad` and `combinePackingMovIntoStore` undo the packing where each lane
+        // comes from, or goes to, a register of its own.
+        let is_unpacked = !group.pieces.iter().any(|piece| piece.in_vector)
+            && pieces.ty.lane_bits > 8
+            && !matches!(self.site, Site::ResultLoad | Site::Copy);
+        if self.is_plain() && !is_unpacked {
+            self.subtarget.registers(group.memory().promoted_to(8))
+        } else {
+            pieces
+        }
+    }
+
+    /// Scalar pieces are loaded as a vector, which is one register if its type is a packed one.
+    fn rebuilt(&mut self, group: &Group<'_>, pieces: Parts, why: Why) {
+        let vector = pieces.ty.with_lanes(pieces.count);
+        if pieces.count != self.subtarget.lanes_per_register(vector) {
+            self.push(group.offset(), pieces, why);
+        } else if vector.float.is_some() && !group.pieces[0].in_vector {
+            self.push_as(PtxClass::Untyped, group.offset(), Parts { count: 1, ty: vector }, why);
+        } else {
+            self.push_one(group.offset(), vector, why);
+        }
+    }
+
+    /// An ordinary load of one integer or float, of which only `live` exists in memory.
+    /// LLVM: `SelectionDAGLegalize::LegalizeLoadOps`.
+    pub fn scalar(&mut self, offset: u64, ty: ValueType, live: Bits, align: Align, why: Why) {
+        let bytes = live.ceil_bytes().bytes();
+        if !bytes.is_power_of_two() {
+            let why = Why::OddWidth { bits: live.count() as u32 };
+            let low = ValueType::int_of_bytes(1 << bytes.ilog2());
+            let high = ValueType::int_of_bytes(bytes - low.bytes());
+            self.scalar(offset, low, low.width(), align, why);
+            self.scalar(
+                offset + low.bytes(),
+                high,
+                high.width(),
+                align.restrict_for_offset(low.bytes()),
                 why,
             );
+            return;
         }
-        let lane = Vt { bits: stored, ..lane };
-        if align.bytes() < lane.bytes() {
-            self.misaligned(offset, lane, stored, align);
+        let stored = ValueType { lane_bits: bytes as u32 * 8, ..ty };
+        if align.bytes() < stored.bytes() {
+            self.misaligned(offset, stored, stored.lane().width(), align);
         } else {
-            self.push(offset, 1, lane, why);
+            self.push_one(offset, stored, why);
         }
     }
 
-    fn misaligned(&mut self, offset: u64, whole: Vt, live_bits: u32, align: Align) {
-        let is_bytewise =
-            self.rules.unaligned_stores == UnalignedStores::Bytewise && self.site != Site::ArgumentLoad;
+    /// LLVM: `TargetLowering::expandUnalignedLoad` and its twin for stores, or `LowerUnalignedStoreParam`.
+    fn misaligned(&mut self, offset: u64, whole: ValueType, live: Bits, align: Align) {
+        let is_bytewise = !self.is_plain() && self.site != Site::ArgumentLoad;
         let step = if is_bytewise { 1 } else { align.bytes().min(whole.bytes()) };
         // Loads of bytes that hold no bit of the value are dead, which a caller sees only for regular widths.
-        let live = u64::from(live_bits.div_ceil(8));
-        let drops_dead = match self.site {
-            Site::ResultLoad => self.rules.plain_memory_accesses && live.is_power_of_two(),
-            site => site == Site::ArgumentLoad,
+        let live_bytes = live.ceil_bytes().bytes();
+        let drops_dead_bytes = match self.site {
+            Site::ArgumentLoad => true,
+            Site::ResultLoad => self.is_plain() && live_bytes.is_power_of_two(),
+            _ => false,
         };
-        let length = if drops_dead { live } else { whole.bytes() };
+        let length = if drops_dead_bytes { live_bytes } else { whole.bytes() };
         let why = Why::Misaligned { size: whole.bytes(), align };
-        for at in (0..length).step_by(step as usize) {
-            self.push(offset + at, 1, Vt::int(step as u32 * 8), why);
+        for start in (0..length).step_by(step as usize) {
+            self.push_one(offset + start, ValueType::int_of_bytes(step), why);
         }
     }
 
-    /// Drops each store that the next one overwrites whole, as the DAG combiner does within one chain.
+    /// Drops each store that the next one overwrites whole. LLVM: `DAGCombiner::visitSTORE`.
     pub fn drop_overwritten(&mut self) {
-        let all = std::mem::take(&mut self.accesses);
-        let covers = |later: &Access, store: &Access| {
-            later.offset <= store.offset && store.offset + store.size <= later.offset + later.size
-        };
-        let live = all
-            .iter()
-            .enumerate()
-            .filter(|(index, store)| !all.get(index + 1).is_some_and(|later| covers(later, store)));
-        self.accesses = live.map(|(_, store)| *store).collect();
+        let stores = std::mem::take(&mut self.accesses);
+        for (index, store) in stores.iter().enumerate() {
+            let covers = |next: &Access| next.offset <= store.offset && store.end() <= next.end();
+            if !stores.get(index + 1).is_some_and(covers) {
+                self.accesses.push(*store);
+            }
+        }
     }
 }

@@ -1,40 +1,66 @@
 //! The vectorization plan: which neighbouring pieces share one access.
+//!
+//! It takes a value's pieces in order, and gives groups of 1, 2 or 4, each with what kept it from growing.
+//! LLVM: `VectorizePTXValueVTs` and `canMergeParamLoadStoresStartingAt`.
 
-use crate::abi::plan::{Limit, Piece};
+use crate::abi::plan::{Limit, Piece, ValueType};
 use crate::base::units::Align;
-
-const WIDEST: u64 = 16;
 
 pub(super) struct Group<'a> {
     pub pieces: &'a [Piece],
     pub limit: Limit,
 }
 
+impl Group<'_> {
+    pub fn offset(&self) -> u64 {
+        self.pieces[0].offset
+    }
+
+    /// All the lanes of its pieces, as one vector.
+    pub fn memory(&self) -> ValueType {
+        let piece = self.pieces[0].memory;
+        piece.with_lanes(piece.lanes * self.pieces.len() as u32)
+    }
+}
+
 /// Plans the first `count` pieces. Those after them only explain why a group ends.
 pub(super) fn plan(pieces: &[Piece], count: usize, align: Align) -> impl Iterator<Item = Group<'_>> {
     let mut next = 0;
     std::iter::from_fn(move || {
-        let rest = pieces.get(next..).filter(|_| next < count)?;
-        let (taken, limit) = match obstacle(rest, 2, align) {
-            Some(limit) => (1, limit),
-            None => obstacle(rest, 4, align).map_or((4, Limit::FourLanes), |limit| (2, limit)),
-        };
-        next += taken;
-        let is_widest = taken as u64 * rest[0].memory.bytes() == WIDEST;
-        Some(Group { pieces: &rest[..taken], limit: if is_widest { Limit::Widest } else { limit } })
+        if next >= count {
+            return None;
+        }
+        let group = first_group(&pieces[next..], align);
+        next += group.pieces.len();
+        Some(group)
     })
+}
+
+fn first_group(pieces: &[Piece], align: Align) -> Group<'_> {
+    let mut group = if let Some(limit) = obstacle(pieces, 2, align) {
+        Group { pieces: &pieces[..1], limit }
+    } else if let Some(limit) = obstacle(pieces, 4, align) {
+        Group { pieces: &pieces[..2], limit }
+    } else {
+        Group { pieces: &pieces[..4], limit: Limit::FourLanes }
+    };
+    if group.pieces.len() as u64 * pieces[0].memory.bytes() == Limit::WIDEST_BYTES {
+        group.limit = Limit::Widest;
+    }
+    group
 }
 
 /// What keeps the first `count` pieces from sharing an access. The most basic cause comes first.
 fn obstacle(pieces: &[Piece], count: usize, align: Align) -> Option<Limit> {
     let first = pieces[0];
-    let (step, wanted) = (first.memory.bytes(), first.memory.bytes() * count as u64);
-    if wanted > WIDEST {
+    let step = first.memory.bytes();
+    let wanted = step * count as u64;
+    if wanted > Limit::WIDEST_BYTES {
         return Some(Limit::Widest);
     }
     for (index, piece) in pieces.iter().enumerate().take(count).skip(1) {
         if piece.memory != first.memory {
-            return Some(Limit::NextType { next: piece.memory, own: first.memory });
+            return Some(Limit::NextType { next: piece.memory, current: first.memory });
         }
         if piece.offset != first.offset + index as u64 * step {
             return Some(Limit::Gap);
@@ -42,8 +68,9 @@ fn obstacle(pieces: &[Piece], count: usize, align: Align) -> Option<Limit> {
     }
     if pieces.len() < count {
         Some(Limit::End { left: (pieces.len() - count / 2) as u32 })
+    } else if align.restrict_for_offset(first.offset).bytes() < wanted {
+        Some(Limit::of_alignment(first.offset, wanted, align))
     } else {
-        (align.restrict_for_offset(first.offset).bytes() < wanted)
-            .then(|| Limit::of_alignment(first.offset, wanted, align))
+        None
     }
 }

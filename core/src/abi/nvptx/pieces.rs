@@ -1,51 +1,82 @@
-//! Cuts a leaf into the pieces that PTX registers hold.
+//! Cuts a leaf into the pieces that PTX registers hold. LLVM: `ComputePTXValueVTs`.
 
+use super::subtarget::{Parts, Subtarget};
 use crate::abi::flatten::Leaf;
-use crate::abi::plan::{Piece, Vt};
-use crate::abi::rules::{Ptx, Splitting};
-use crate::model::ir::{Float, Type, Types};
+use crate::abi::plan::{Piece, ValueType};
+use crate::abi::rules::Rule;
+use crate::base::units::Bits;
+use crate::model::ir::{Type, Types};
 
-pub(super) fn split(types: &Types, rules: &Ptx, leaf: Leaf, pieces: &mut Vec<Piece>) {
-    let whole = Vt::of(types, leaf.ty);
-    let in_vector = matches!(types[leaf.ty], Type::Vector { .. });
-    let (unit, count) = if in_vector { vector_unit(rules, whole) } else { (whole, 1) };
-    let words = unit.bits.div_ceil(64);
-    let memory = match unit.bits {
-        _ if words > 1 => Vt::int(64),
-        _ if unit.lanes > 1 || unit.float.is_some() => unit,
-        1 | 8 => unit,
-        // Widths under 16 are promoted to a register's type, and only i8 is put back.
-        bits if rules.splitting == Splitting::Registers => Vt::int(bits.next_power_of_two().max(16)),
-        bits => Vt::int(bits.next_power_of_two().max(8)),
+/// The widest register.
+const WORD: Bits = Bits::new(64);
+
+/// Appends the leaf's pieces.
+pub(super) fn split(types: &Types, subtarget: Subtarget, leaf: Leaf, pieces: &mut Vec<Piece>) {
+    let whole = ValueType::of(types, leaf.ty);
+    if is_left_whole(types, subtarget, leaf) {
+        pieces.push(Piece { live: WORD, ..Piece::new(leaf.offset, whole, ValueType::int(64)) });
+        return;
+    }
+    let units = match types[leaf.ty] {
+        Type::Vector { .. } => vector_units(subtarget, whole),
+        _ => Parts { count: 1, ty: whole },
     };
-    let register = match memory.lanes {
-        1 => Vt { bits: if memory.bits == 1 { 1 } else { memory.bits.max(16) }, ..memory },
-        2 => Vt { bits: memory.bits.max(16), ..memory },
-        _ => memory,
-    };
-    for index in 0..count * words {
-        let live_bits = match words {
-            1 => unit.total_bits().min(whole.total_bits()),
-            _ => (unit.bits - index % words * 64).min(64),
+    let words_per_unit = units.ty.lane_bits.div_ceil(64);
+    let memory = memory_type(subtarget, units.ty);
+    let register = register_type(memory);
+    for index in 0..units.count * words_per_unit {
+        let live = if words_per_unit == 1 {
+            units.ty.width().min(whole.width())
+        } else {
+            (units.ty.width() - WORD * u64::from(index % words_per_unit)).min(WORD)
         };
         let offset = leaf.offset + u64::from(index) * memory.bytes();
-        pieces.push(Piece { live_bits, in_vector: whole.lanes > 1, ..Piece::new(offset, memory, register) });
+        pieces.push(Piece { live, in_vector: whole.is_vector(), ..Piece::new(offset, memory, register) });
     }
 }
 
-/// The type of a vector's pieces, and how many there are.
-fn vector_unit(rules: &Ptx, vector: Vt) -> (Vt, u32) {
-    let Vt { bits, lanes, .. } = vector;
-    let is_regular = lanes.is_power_of_two();
-    let together = match rules.splitting {
-        Splitting::HalfPairs if vector.float == Some(Float::Half) && lanes % 2 == 0 => 2,
-        Splitting::HalfPairs => 1,
-        Splitting::SmallLanes if (bits, lanes) == (8, 2) => return (Vt::int(16).times(2), 1),
-        _ if (bits, lanes) == (8, 3) => 4,
-        _ if !is_regular => 1,
-        _ if bits == 8 || bits == 16 => lanes.min(32 / bits),
-        _ if bits == 32 && rules.packs_pairs => lanes.min(2),
+/// Whether the leaf is an `i128` that the release fails to cut, and of which it then moves only one half.
+pub(super) fn is_left_whole(types: &Types, subtarget: Subtarget, leaf: Leaf) -> bool {
+    leaf.in_array
+        && types[leaf.ty] == Type::Int(128)
+        && !subtarget.has(Rule::SplitI128InArrays)
+        && subtarget.has(Rule::MergedCopies)
+}
+
+/// The lanes of a vector, alone or in the groups that share a register.
+fn vector_units(subtarget: Subtarget, vector: ValueType) -> Parts {
+    let per_register = subtarget.lanes_per_register(vector);
+    let is_regular = vector.lanes.is_power_of_two() || !subtarget.has(Rule::OnlyPowersOfTwoPack);
+    let together = match (vector.lane_bits, vector.lanes) {
+        (8, 2) if subtarget.has(Rule::BytePairAsShorts) => {
+            return Parts { count: 1, ty: ValueType::int(16).with_lanes(2) };
+        }
+        (8, 2) if subtarget.has(Rule::BytePairAsOnePiece) => 2,
+        // Three bytes are widened to fill their register.
+        (8, 3) => per_register,
+        (_, lanes) if is_regular && lanes % per_register == 0 => per_register,
         _ => 1,
     };
-    (vector.times(together), lanes.div_ceil(together))
+    Parts { count: vector.lanes.div_ceil(together), ty: vector.with_lanes(together) }
+}
+
+/// LLVM: `promoteScalarIntegerPTX`.
+fn memory_type(subtarget: Subtarget, unit: ValueType) -> ValueType {
+    match unit.lane_bits {
+        65.. => ValueType::int(64),
+        _ if unit.is_vector() || unit.float.is_some() => unit,
+        1 | 8 => unit,
+        // Widths under 16 are promoted to a register's type, and only i8 is put back.
+        bits if subtarget.has(Rule::RegisterSizedPieces) => ValueType::int(bits.next_power_of_two().max(16)),
+        bits => ValueType::int(bits.next_power_of_two().max(8)),
+    }
+}
+
+/// PTX has predicates, and no other register under 16 bits.
+fn register_type(memory: ValueType) -> ValueType {
+    match memory.lanes {
+        1 if memory.lane_bits == 1 => memory,
+        1 | 2 => memory.promoted_to(16),
+        _ => memory,
+    }
 }

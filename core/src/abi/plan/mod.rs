@@ -1,15 +1,29 @@
 //! What a back end decided for one function: slots, pieces and accesses, each with its reason.
+//!
+//! The back ends fill a [`Lowering`]; the report, the listings and the timeline read it. Every plain `u64`
+//! in it is a number of bytes. Reasons are enums, and become words only through `Display`.
 
+mod approximation;
+mod instruction;
+mod remark;
+mod value_type;
 mod why;
 
+use std::fmt;
+
+pub(crate) use approximation::{Approximation, Approximations};
+pub(crate) use instruction::{Declaration, LoadFamily, Op, PtxClass};
+pub(crate) use remark::{PreloadObstacle, Remark, RewriteRefusal};
+pub(crate) use value_type::ValueType;
 pub(crate) use why::{Limit, Why};
 
 use crate::base::diagnostics::Diagnostic;
 use crate::base::folded::{Folded, Placed};
-use crate::base::units::Align;
-use crate::model::ir::{Float, Origin, Ty, Type, Types};
+use crate::base::units::{Align, Bits, Size};
+use crate::model::ir::{Origin, Ty};
+use crate::model::shape::Extent;
 
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Lowering {
     /// One for each IR parameter, then one for a variadic function's buffer pointer.
     pub slots: Vec<Slot>,
@@ -26,15 +40,16 @@ pub(crate) struct Lowering {
     pub is_abridged: bool,
     /// The parameter at which preloading had to stop.
     pub preload_end: Option<usize>,
-    /// The offset of each extra argument in a variadic call's buffer.
-    pub variadic: Vec<(u64, Ty)>,
+    /// The contents of a variadic call's buffer.
+    pub variadic: Vec<ExtraArgument>,
     pub rewrite: Option<Box<Rewrite>>,
-    /// Why llc may emit something else, as a clause after "because".
-    pub approximate: Option<&'static str>,
+    /// Why llc may emit something else.
+    pub approximations: Approximations,
     pub diagnostics: Vec<Diagnostic>,
 }
 
 /// The place of one IR parameter or result. Offsets of pieces and accesses are within it.
+#[derive(Clone, Debug)]
 pub(crate) struct Slot {
     pub origin: Origin,
     /// In a kernel's argument block.
@@ -49,81 +64,29 @@ pub(crate) struct Slot {
     /// Argument stores, or result loads.
     pub caller: Folded<Access>,
     /// Where an AMD caller copies a `byval`.
-    pub copy: Option<Home>,
-    /// A sentence on anything unusual in how it travels.
-    pub remark: Option<String>,
+    pub copy: Option<Location>,
+    /// Anything unusual in how it travels.
+    pub remarks: Vec<Remark>,
 }
 
 impl Slot {
     pub fn new(origin: Origin, size: u64, align: Align, declaration: Declaration) -> Self {
-        let (offset, pieces, callee, caller, copy, remark) = Default::default();
-        Self { origin, offset, size, align, declaration, pieces, callee, caller, copy, remark }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Debug)]
-pub(crate) enum Declaration {
-    /// `.align A .b8 name[SIZE]`.
-    Bytes,
-    /// `.u32`, `.f64`, `.b32`.
-    Scalar {
-        class: char,
-        bits: u32,
-    },
-    /// `.u64 .ptr .global .align 4`.
-    Pointer {
-        bits: u32,
-        space: u32,
-        align: Align,
-    },
-    ValueKind(&'static str),
-    /// An argument of an AMD device function, which only has registers.
-    None,
-}
-
-/// The type of a register or of a memory access.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(crate) struct Vt {
-    pub float: Option<Float>,
-    /// Of one lane.
-    pub bits: u32,
-    pub lanes: u32,
-}
-
-impl Vt {
-    pub const fn int(bits: u32) -> Self {
-        Self { float: None, bits, lanes: 1 }
-    }
-
-    /// Of a leaf.
-    pub fn of(types: &Types, ty: Ty) -> Self {
-        match types[ty] {
-            Type::Float(float) => Self { float: Some(float), bits: float.bits(), lanes: 1 },
-            Type::Vector { count, element } => Self::of(types, element).times(count),
-            _ => Self::int(types.bits(ty) as u32),
+        Self {
+            origin,
+            offset: None,
+            size,
+            align,
+            declaration,
+            pieces: Folded::default(),
+            callee: Folded::default(),
+            caller: Folded::default(),
+            copy: None,
+            remarks: Vec::new(),
         }
     }
 
-    pub fn times(self, lanes: u32) -> Self {
-        Self { lanes, ..self }
-    }
-
-    pub fn total_bits(self) -> u32 {
-        self.bits * self.lanes
-    }
-
-    pub fn bytes(self) -> u64 {
-        self.total_bits().div_ceil(8).into()
-    }
-}
-
-impl std::fmt::Display for Vt {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        if self.lanes > 1 {
-            write!(out, "v{}", self.lanes)?;
-        }
-        let class = self.float.map_or("i", |float| if float == Float::Brain { "bf" } else { "f" });
-        write!(out, "{class}{}", self.bits)
+    pub fn extent(&self) -> Extent {
+        Extent { size: Size::from_bytes(self.size), align: self.align }
     }
 }
 
@@ -131,32 +94,44 @@ impl std::fmt::Display for Vt {
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub(crate) struct Piece {
     pub offset: u64,
-    pub memory: Vt,
-    pub register: Vt,
-    /// How many of the memory type's bits belong to the value.
-    pub live_bits: u32,
+    pub memory: ValueType,
+    pub register: ValueType,
+    /// How much of the memory type belongs to the value.
+    pub live: Bits,
     /// It is a lane, or some lanes, of a vector.
     pub in_vector: bool,
-    pub home: Option<Home>,
+    pub location: Option<Location>,
 }
 
 impl Piece {
-    pub fn new(offset: u64, memory: Vt, register: Vt) -> Self {
-        Self { offset, memory, register, live_bits: memory.total_bits(), in_vector: false, home: None }
+    pub fn new(offset: u64, memory: ValueType, register: ValueType) -> Self {
+        Self { offset, memory, register, live: memory.width(), in_vector: false, location: None }
+    }
+}
+
+impl Placed for Piece {
+    fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    /// A repeat has the original's type, but not its register.
+    fn moved(self, distance: u64) -> Self {
+        let location = if distance == 0 { self.location } else { None };
+        Self { offset: self.offset + distance, location, ..self }
     }
 }
 
 /// Where an AMD calling convention puts a piece.
-#[derive(Clone, Copy, PartialEq, Debug)]
-pub(crate) enum Home {
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) enum Location {
     Vgpr(u64),
     Sgpr(u64),
     /// Bytes above the stack pointer at the call.
     Stack(u64),
 }
 
-impl std::fmt::Display for Home {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for Location {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Vgpr(number) => write!(out, "v{number}"),
             Self::Sgpr(number) => write!(out, "s{number}"),
@@ -174,66 +149,9 @@ pub(crate) struct Access {
     pub why: Why,
 }
 
-#[derive(Clone, Copy, PartialEq, Debug)]
-pub(crate) enum Op {
-    /// `ld.param.v2.f32` has 2 lanes of 32 bits, of class `f`.
-    Ptx { is_store: bool, lanes: u32, class: char, bits: u32 },
-    /// `s_load_dwordx2` is `s` and `dwordx2`.
-    Gcn { family: &'static str, width: &'static str },
-}
-
-impl Op {
-    pub fn write(self, text: &mut String) {
-        match self {
-            Self::Ptx { is_store, .. } => *text += if is_store { "st.param." } else { "ld.param." },
-            Self::Gcn { family, .. } => text.extend([family, "_load_"]),
-        }
-        self.write_suffix(text);
-    }
-
-    /// What sets it apart from its siblings: `v2.f32`, `dwordx2`.
-    pub fn suffix(self) -> String {
-        let mut text = String::new();
-        self.write_suffix(&mut text);
-        text
-    }
-
-    fn write_suffix(self, text: &mut String) {
-        match self {
-            Self::Ptx { lanes, class, bits, .. } => {
-                if lanes > 1 {
-                    text.extend(["v", itoa::Buffer::new().format(lanes), "."]);
-                }
-                text.push(class);
-                *text += itoa::Buffer::new().format(bits);
-            }
-            Self::Gcn { width, .. } => *text += width,
-        }
-    }
-
-    /// It goes through vector memory, although every lane reads the same bytes.
-    pub fn is_vector_memory(self) -> bool {
-        matches!(self, Self::Gcn { family, .. } if family != "s")
-    }
-}
-
-/// The mnemonic.
-impl std::fmt::Display for Op {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let mut text = String::with_capacity(24);
-        self.write(&mut text);
-        out.write_str(&text)
-    }
-}
-
-impl Placed for Piece {
-    fn offset(&self) -> u64 {
-        self.offset
-    }
-
-    /// A repeat has the original's type, but not its register.
-    fn moved(self, by: u64) -> Self {
-        Self { offset: self.offset + by, home: self.home.filter(|_| by == 0), ..self }
+impl Access {
+    pub fn end(&self) -> u64 {
+        self.offset + self.size
     }
 }
 
@@ -242,20 +160,29 @@ impl Placed for Access {
         self.offset
     }
 
-    fn moved(self, by: u64) -> Self {
-        Self { offset: self.offset + by, ..self }
+    fn moved(self, distance: u64) -> Self {
+        Self { offset: self.offset + distance, ..self }
     }
 }
 
 /// An argument that the launcher adds.
-#[derive(Clone, Copy, PartialEq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(crate) struct Hidden {
+    /// As the metadata's `.value_kind` spells it.
     pub kind: &'static str,
     pub offset: u64,
     pub size: u64,
 }
 
+/// One of the arguments that a variadic call passes in its buffer.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(crate) struct ExtraArgument {
+    pub offset: u64,
+    pub ty: Ty,
+}
+
 /// A device function after out-argument rewriting.
+#[derive(Clone, Debug)]
 pub(crate) struct Rewrite {
     /// The indices of the IR parameters that became results.
     pub params: Vec<usize>,

@@ -1,9 +1,9 @@
-//! The reasons behind accesses, and their words.
+//! The reasons behind accesses. A back end picks one for each, and the views ask for its words.
 
 use std::fmt;
 
-use super::Vt;
-use crate::base::units::Align;
+use super::ValueType;
+use crate::base::units::{Align, plural};
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub(crate) enum Why {
@@ -11,7 +11,7 @@ pub(crate) enum Why {
     Group { pieces: u32, limit: Limit },
     /// Part of a value that is less aligned than its size.
     Misaligned { size: u64, align: Align },
-    /// A misaligned store that LLVM 8 does not split.
+    /// A misaligned store that this release does not split.
     KeptMisaligned { align: Align },
     /// Part of an integer whose width is no power of two.
     OddWidth { bits: u32 },
@@ -23,8 +23,10 @@ pub(crate) enum Why {
     InPlace,
     /// The first of the bytes that a loop copies.
     CopyLoop,
-    /// LLVM 8 copies a `byval` without merging.
+    /// This release copies a `byval` without merging.
     CopiedSingly,
+    /// The low half of an `i128` whose high half this release forgets.
+    HalfCopied,
     /// Two small copies of a `byval`, merged.
     PairedCopies,
     /// One value, with no neighbour to join.
@@ -53,8 +55,8 @@ pub(crate) enum Limit {
         left: u32,
     },
     NextType {
-        next: Vt,
-        own: Vt,
+        next: ValueType,
+        current: ValueType,
     },
     Gap,
     ParamAlign {
@@ -68,13 +70,13 @@ pub(crate) enum Limit {
 
 impl Why {
     /// In words, for the access at `offset`.
-    pub fn at(self, offset: u64) -> impl fmt::Display {
+    pub fn explain(self, offset: u64) -> impl fmt::Display {
         fmt::from_fn(move |out| match self {
-            Self::Group { pieces: 1, limit } => write!(out, "Moved alone because {}.", limit.at(offset)),
+            Self::Group { pieces: 1, limit } => write!(out, "Moved alone because {}.", limit.explain(offset)),
             Self::Group { pieces, limit } => write!(
                 out,
                 "{pieces} adjacent, aligned pieces of one type move together. No more join because {}.",
-                limit.at(offset)
+                limit.explain(offset)
             ),
             Self::Misaligned { size, align } => {
                 write!(
@@ -104,6 +106,9 @@ impl Why {
                 "A value of 128 bytes or more that is only copied is read by a loop, a byte at a time."
             ),
             Self::CopiedSingly => write!(out, "This release copies a byval piece by piece, without merging."),
+            Self::HalfCopied => {
+                write!(out, "This release copies only the low half of an i128 within an array.")
+            }
             Self::PairedCopies => write!(out, "Two adjacent, aligned copies of one type were merged."),
             Self::Alone => write!(out, "Loaded alone: no neighbouring load makes a wider one with it."),
             Self::EnclosingDword { shift: 0 } => {
@@ -128,7 +133,7 @@ impl Why {
             Self::VectorMemory { size, align } => write!(
                 out,
                 "Scalar memory cannot read {} aligned to {}, so this uses vector memory, which is slower.",
-                crate::base::units::plural(size, "byte"),
+                plural(size, "byte"),
                 align.bytes()
             ),
         })
@@ -136,22 +141,27 @@ impl Why {
 }
 
 impl Limit {
+    /// The first size that `VectorizePTXValueVTs` tries.
+    pub const WIDEST_BYTES: u64 = 16;
+
     /// Why `wanted` bytes that are all there cannot be one access.
     pub fn of_alignment(offset: u64, wanted: u64, align: Align) -> Self {
-        match wanted {
-            17.. => Self::Widest,
-            _ if offset.is_multiple_of(wanted) => Self::ParamAlign { align, wanted },
-            _ => Self::Offset { wanted },
+        if wanted > Self::WIDEST_BYTES {
+            Self::Widest
+        } else if offset.is_multiple_of(wanted) {
+            Self::ParamAlign { align, wanted }
+        } else {
+            Self::Offset { wanted }
         }
     }
 
-    fn at(self, offset: u64) -> impl fmt::Display {
+    fn explain(self, offset: u64) -> impl fmt::Display {
         fmt::from_fn(move |out| match self {
             Self::Widest => write!(out, "16 bytes is the widest access"),
             Self::FourLanes => write!(out, "an access takes at most 4 pieces"),
             Self::End { left: 0 } => write!(out, "no piece follows"),
             Self::End { left } => write!(out, "an access takes 2 or 4 pieces, and only {left} follows"),
-            Self::NextType { next, own } => write!(out, "a following piece is {next}, not {own}"),
+            Self::NextType { next, current } => write!(out, "a following piece is {next}, not {current}"),
             Self::Gap => write!(out, "the pieces that follow are not adjacent"),
             Self::ParamAlign { align, wanted } => {
                 write!(out, "the parameter is aligned to {}, not {wanted}", align.bytes())

@@ -1,181 +1,181 @@
-//! What differs between LLVM releases, as values named for behaviour. Only this file compares releases.
+//! What differs between LLVM releases. Only this folder and the table of GPUs compare release numbers.
 //!
-//! Each rule is held by the recording that its comment names, under `tests/recorded/`.
+//! It takes a release and gives the [`Rules`] in force. A [`Rule`] is one behaviour, and `table.rs` gives each
+//! its releases, the LLVM function that decides it and the recorded case that holds it. Code that needs a new
+//! difference adds a rule, even where an existing one happens to flip with it.
+//!
+//! Ranges are open towards the future, so a new release needs only its row in `base::options::Release`. Then
+//! record it, and add a rule for whatever the replay shows to differ.
+
+mod table;
+
+pub(crate) use table::Rule;
 
 use crate::base::options::{CodeObject, Pointers, Release};
-use crate::base::target::{Arch, Gpu, Target};
+use crate::base::target::{Arch, Gpu, Releases, Target};
 use crate::base::units::Align;
-use crate::model::data_layout::DataLayout;
+use crate::model::data_layout::{DataLayout, PointerWidth};
+use crate::model::ir::Syntax;
 
-pub(crate) struct Rules {
-    pub typed_pointers: bool,
-    pub has_bfloat_and_byref: bool,
-    pub ptx: Ptx,
-    pub amd: Amd,
+/// A rule's row in the table.
+pub(crate) struct Description {
+    pub name: &'static str,
+    pub releases: Releases,
+    /// The function or pass of LLVM that decides it.
+    pub source: &'static str,
+    /// A suite under `tests/recorded/` and a case in it, whose answer changes with this rule.
+    #[cfg(test)]
+    pub case: &'static str,
+    /// What holds while it is in force, as a sentence.
+    pub summary: &'static str,
 }
 
-/// `nvptx`, `nvptx-cases`.
-pub(crate) struct Ptx {
-    pub isa_version: &'static str,
-    pub splitting: Splitting,
-    /// Accesses are ordinary loads and stores: untyped (`.b32`), and legalised like any other.
-    pub plain_memory_accesses: bool,
-    pub unaligned_stores: UnalignedStores,
-    /// A lone `half` is declared as two bytes, where it was a scalar.
-    pub half_is_array: bool,
-    /// A kernel's pointers are declared with `.ptr`, their space and alignment.
-    pub describes_pointers: bool,
-    /// A function that only its own module can call gets parameters aligned to 16.
-    pub raises_local_alignment: bool,
-    /// No type's own alignment counts for more.
-    pub widest_alignment: Align,
-    /// The least alignment of a device function's `byval`.
-    pub byval_alignment: Align,
-    pub has_variadics: bool,
-    pub reads_alignstack: bool,
-    /// A large value that is loaded from a `byval` only to be stored is copied by a loop.
-    pub copies_by_loop: bool,
-    /// Pairs of 32-bit lanes live in one 64-bit register.
-    pub packs_pairs: bool,
-}
+/// A set of rules.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(crate) struct Rules(u128);
 
-/// How a vector becomes pieces.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Splitting {
-    /// Lane by lane, but `half` in pairs.
-    HalfPairs,
-    /// Lane by lane, but 16-bit lanes in pairs and bytes in fours.
-    SmallLanes,
-    /// Into whichever registers the type legaliser gives it.
-    Registers,
-}
+const _: () = assert!(Rule::ALL.len() <= u128::BITS as usize);
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum UnalignedStores {
-    /// One misaligned store, which faults or corrupts at run time.
-    Kept,
-    Bytewise,
-    /// Halved until each part is aligned.
-    Halved,
-}
-
-/// `amdgpu`, `amdgpu-options`, `amdgpu-registers`, `amdgpu-out`.
-pub(crate) struct Amd {
-    /// None for LLVM 8's own, version 3.
-    pub code_object: Option<CodeObject>,
-    /// A kernel has every hidden argument unless its attributes say otherwise.
-    pub hidden_by_default: bool,
-    /// Hidden arguments count towards the segment's alignment.
-    pub hidden_aligns_segment: bool,
-    /// The vectoriser cuts a chain greedily from the left, where it cut it in halves.
-    pub greedy_vectorizer: bool,
-    /// Three dwords are a legal type.
-    pub three_dword_types: bool,
-    /// The DAG path drops the lane that it adds to three 64-bit ones.
-    pub narrows_dag_vectors: bool,
-    /// A small aligned load from constant memory is widened to its dword before selection.
-    pub widens_small_loads: bool,
-    /// The vectoriser also joins loads that overlap.
-    pub vectorizes_overlaps: bool,
-    /// Adjacent scalar loads are merged after selection.
-    pub merges_scalar_loads: bool,
-    pub has_preload: bool,
-    /// Out-argument rewriting goes by the pointer's type and looks through bitcasts.
-    pub rewrites_by_pointee: bool,
-    /// `inreg` arguments of a device function go in SGPRs.
-    pub passes_in_sgprs: bool,
-    /// A wide integer takes as many dwords as it needs, where it took whole pairs.
-    pub splits_calls_into_dwords: bool,
-    /// v31 always holds the work-item ids, so it carries no argument.
-    pub reserves_last_vgpr: bool,
-}
-
-fn number(release: Release) -> u32 {
-    match release {
-        Release::Llvm8 => 8,
-        Release::Llvm20 => 20,
-        Release::Llvm22 => 22,
+impl Rules {
+    pub fn of(release: Release) -> Self {
+        let number = release.number();
+        let in_force = Rule::ALL.iter().filter(|rule| rule.description().releases.contains(number));
+        in_force.fold(Self(0), |rules, rule| rules.toggled(*rule))
     }
-}
 
-pub(crate) fn knows(release: Release, gpu: Gpu) -> bool {
-    gpu.releases.contains(release)
-}
+    pub fn has(self, rule: Rule) -> bool {
+        self.0 & (1 << rule as u32) != 0
+    }
 
-/// `wanted`, or a GPU of the same vendor to stand in for one that the release does not know.
-pub(crate) fn nearest_gpu(release: Release, wanted: &str) -> &str {
-    match (Gpu::named(wanted).filter(|gpu| !knows(release, *gpu)).map(Gpu::is_nvidia), release) {
-        (None, _) => wanted,
-        (Some(true), Release::Llvm8) => "sm_70",
-        (Some(true), _) => "sm_120",
-        (Some(false), Release::Llvm8) => "gfx900",
-        (Some(false), _) => "gfx942",
+    pub fn toggled(self, rule: Rule) -> Self {
+        Self(self.0 ^ (1 << rule as u32))
+    }
+
+    pub fn writes(self, version: CodeObject) -> bool {
+        self.has(match version {
+            CodeObject::V4 => Rule::CodeObject4,
+            CodeObject::V5 => Rule::CodeObject5,
+            CodeObject::V6 => Rule::CodeObject6,
+        })
+    }
+
+    /// The one that the target asks for if the release can write it, else the default. None for version 3.
+    pub fn code_object(self, target: &Target) -> Option<CodeObject> {
+        match target.code_object {
+            Some(version) if self.writes(version) => Some(version),
+            _ if self.has(Rule::DefaultCodeObject5) => Some(CodeObject::V5),
+            _ if self.has(Rule::CodeObject4) => Some(CodeObject::V4),
+            _ => None,
+        }
+    }
+
+    /// LLVM's `computeDataLayout`, of both targets.
+    pub fn data_layout(self, target: &Target) -> DataLayout {
+        let is_narrow = match target.gpu.arch {
+            Arch::Nvidia(_) => target.pointers == Pointers::Narrow,
+            Arch::Gcn(_) => false,
+            Arch::R600 => true,
+        };
+        let widest_integer = match target.gpu.arch {
+            Arch::Nvidia(_) if self.has(Rule::AlignedI256) => Align::covering(32),
+            Arch::Nvidia(_) => Align::SIXTEEN,
+            Arch::Gcn(_) | Arch::R600 => Align::EIGHT,
+        };
+        DataLayout {
+            pointer_bits: if is_narrow { 32 } else { 64 },
+            other_pointers: if is_narrow { &[] } else { self.other_pointers(target) },
+            widest_integer,
+        }
+    }
+
+    fn other_pointers(self, target: &Target) -> &'static [PointerWidth] {
+        const fn narrow(space: u32) -> PointerWidth {
+            PointerWidth { space, bits: 32 }
+        }
+        /// Region, local, private and 32-bit constant memory; then the three kinds of buffer pointer.
+        const GCN: &[PointerWidth] = &[
+            narrow(2),
+            narrow(3),
+            narrow(5),
+            narrow(6),
+            PointerWidth { space: 7, bits: 160 },
+            PointerWidth { space: 8, bits: 128 },
+            PointerWidth { space: 9, bits: 192 },
+        ];
+        /// Shared, constant and local memory; then cluster memory and tensor memory.
+        const SHORT: &[PointerWidth] = &[narrow(3), narrow(4), narrow(5), narrow(7), narrow(6)];
+
+        let has_blackwell_spaces = self.has(Rule::TensorMemoryPointers);
+        match target.gpu.arch {
+            Arch::Gcn(_) if self.has(Rule::StridedBufferPointers) => GCN,
+            Arch::Gcn(_) if self.has(Rule::BufferPointers) => &GCN[..6],
+            Arch::Gcn(_) => &GCN[..4],
+            _ if target.pointers == Pointers::Short && has_blackwell_spaces => SHORT,
+            _ if target.pointers == Pointers::Short => &SHORT[..3],
+            _ if has_blackwell_spaces => &SHORT[4..],
+            _ => &[],
+        }
     }
 }
 
 pub(crate) fn data_layout(target: &Target) -> DataLayout {
-    let release = number(target.llvm);
-    let (pointer_bits, other_pointers): (u32, &[(u32, u32)]) = match (target.gpu.arch, target.pointers) {
-        (Arch::R600, _) | (Arch::Nvidia(_), Pointers::Narrow) => (32, &[]),
-        (Arch::Gcn(_), _) if release >= 20 => {
-            (64, &[(2, 32), (3, 32), (5, 32), (6, 32), (7, 160), (8, 128), (9, 192)])
-        }
-        (Arch::Gcn(_), _) => (64, &[(2, 32), (3, 32), (5, 32), (6, 32)]),
-        (_, Pointers::Short) if release >= 22 => (64, &[(3, 32), (4, 32), (5, 32), (6, 32), (7, 32)]),
-        (_, Pointers::Short) => (64, &[(3, 32), (4, 32), (5, 32)]),
-        _ if release >= 22 => (64, &[(6, 32)]),
-        _ => (64, &[]),
-    };
-    let widest_integer = match target.gpu.arch {
-        Arch::Nvidia(_) if release >= 22 => 32,
-        Arch::Nvidia(_) => 16,
-        _ => 8,
-    };
-    DataLayout { pointer_bits, other_pointers, widest_integer: Align::covering(widest_integer) }
+    Rules::of(target.llvm).data_layout(target)
 }
 
-impl Rules {
-    pub fn of(target: &Target) -> Self {
-        let (since_20, since_22) = (number(target.llvm) >= 20, number(target.llvm) >= 22);
-        let (isa_version, splitting, unaligned_stores, code_object) = match target.llvm {
-            Release::Llvm8 => ("6.3", Splitting::HalfPairs, UnalignedStores::Kept, None),
-            Release::Llvm20 => {
-                ("8.7", Splitting::SmallLanes, UnalignedStores::Bytewise, Some(CodeObject::V5))
-            }
-            Release::Llvm22 => ("8.8", Splitting::Registers, UnalignedStores::Halved, Some(CodeObject::V6)),
-        };
-        let ptx = Ptx {
-            isa_version: if matches!(target.gpu.sm(), 88 | 110) { "9.0" } else { isa_version },
-            splitting,
-            plain_memory_accesses: since_22,
-            unaligned_stores,
-            half_is_array: since_20,
-            describes_pointers: since_20,
-            raises_local_alignment: since_20,
-            widest_alignment: Align::covering(if since_20 { 128 } else { u64::MAX }),
-            byval_alignment: if since_20 { Align::ONE } else { Align::DWORD },
-            has_variadics: since_20,
-            reads_alignstack: since_20,
-            copies_by_loop: since_20,
-            packs_pairs: since_22 && target.gpu.sm() >= 100,
-        };
-        let amd = Amd {
-            code_object: code_object.map(|own| target.code_object.unwrap_or(own)),
-            hidden_by_default: since_20,
-            hidden_aligns_segment: since_20,
-            greedy_vectorizer: since_20,
-            three_dword_types: since_20,
-            narrows_dag_vectors: since_22,
-            widens_small_loads: since_20,
-            vectorizes_overlaps: since_22,
+pub(crate) fn knows(release: Release, gpu: Gpu) -> bool {
+    gpu.releases.contains(release.number())
+}
 
-            merges_scalar_loads: since_20,
-            has_preload: since_20,
-            rewrites_by_pointee: !since_20,
-            passes_in_sgprs: since_20,
-            splits_calls_into_dwords: since_20,
-            reserves_last_vgpr: since_20,
-        };
-        Self { typed_pointers: !since_20, has_bfloat_and_byref: since_20, ptx, amd }
+/// `wanted`, or a GPU of the same vendor to stand in for one that the release does not know.
+pub(crate) fn nearest_gpu(release: Release, wanted: &str) -> &str {
+    let Some(gpu) = Gpu::named(wanted).filter(|gpu| !knows(release, *gpu)) else { return wanted };
+    // From the newest down, each the usual choice of its time. A stand-in is no newer than what it replaces.
+    let stand_ins: &[&str] = if gpu.is_nvidia() {
+        &["sm_120", "sm_100", "sm_90", "sm_80", "sm_70"]
+    } else {
+        &["gfx1200", "gfx1100", "gfx1030", "gfx942", "gfx90a", "gfx900"]
+    };
+    let is_usable = |other: Gpu| {
+        let is_newer = other.sm() > gpu.sm() || other.gfx() > gpu.gfx().next_multiple_of(0x10);
+        knows(release, other) && !is_newer
+    };
+    let usable = stand_ins.iter().find(|name| Gpu::named(name).is_some_and(is_usable));
+    usable.or(stand_ins.last()).map_or(wanted, |name| name)
+}
+
+/// How the release's IR is written. Measured: every recording compiles the probe in this syntax.
+pub(crate) fn ir_syntax(release: Release) -> Syntax {
+    let number = release.number();
+    Syntax { typed_pointers: number < 15, typed_attributes: number >= 12, has_alignstack: number >= 13 }
+}
+
+/// How llc is told which code object to write.
+pub(crate) enum CodeObjectSwitch {
+    Flag,
+    ModuleFlag(&'static str),
+}
+
+/// Measured: `amdgpu-options`, under `--code-object`.
+pub(crate) fn code_object_switch(release: Release) -> CodeObjectSwitch {
+    match release.number() {
+        ..=16 => CodeObjectSwitch::Flag,
+        17 | 18 => CodeObjectSwitch::ModuleFlag("amdgpu_code_object_version"),
+        19.. => CodeObjectSwitch::ModuleFlag("amdhsa_code_object_version"),
+    }
+}
+
+/// A PTX version that the release has, and in which ptxas knows each GPU that the release knows.
+pub(crate) fn ptx_version(target: &Target) -> &'static str {
+    if matches!(target.gpu.sm(), 88 | 110) {
+        return "9.0";
+    }
+    match target.llvm.number() {
+        ..=10 => "6.3",
+        11 | 12 => "7.0",
+        13..=15 => "7.2",
+        16 => "7.8",
+        17..=19 => "8.1",
+        20 => "8.7",
+        21.. => "8.8",
     }
 }

@@ -1,10 +1,13 @@
 //! A function's signature with the attributes that change its lowering.
+//!
+//! Readers of IR fill it from the text, and `abi::classify` from a source function. Its types belong to the
+//! unit's `Types`.
 
 use super::Ty;
 use crate::base::diagnostics::Span;
 use crate::base::units::Align;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Signature {
     pub symbol: String,
     pub span: Span,
@@ -20,15 +23,37 @@ pub(crate) struct Signature {
     pub attributes: Vec<(String, String)>,
     /// Parameters are missing at the end, because one has a type that is not known.
     pub is_partial: bool,
+    pub body: BodyFacts,
+}
+
+/// What a kernel's body and module say about its hidden arguments on AMD.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct BodyFacts {
+    pub hidden_use: HiddenUse,
+    /// It, or something that it calls, uses an LDS variable that has no size.
+    pub uses_dynamic_lds: bool,
+    /// The module has `llvm.printf.fmts`.
+    pub module_has_printf: bool,
+}
+
+/// Whether a body reads any hidden argument.
+#[derive(Clone, Copy, PartialEq, Debug, Default)]
+pub(crate) enum HiddenUse {
+    /// The body is source, which is taken to read them all.
+    #[default]
+    Assumed,
+    Possible,
+    None,
 }
 
 impl Signature {
     pub fn attribute(&self, key: &str) -> Option<&str> {
-        self.attributes.iter().find(|entry| entry.0 == key).map(|entry| entry.1.as_str())
+        let (_, value) = self.attributes.iter().find(|(name, _)| name == key)?;
+        Some(value)
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(crate) struct Param {
     pub ty: Ty,
     pub span: Span,
@@ -59,26 +84,24 @@ pub(crate) struct Param {
 
 impl Param {
     pub fn new(ty: Ty, span: Span, origin: Origin) -> Self {
-        let (passing, extend, align, stack_align, in_reg, no_alias) = Default::default();
-        let (is_align_exact, has_aligned_reads, grid_constant, handle, pointee, out) = Default::default();
         Self {
             ty,
             span,
             type_span: None,
             origin,
-            passing,
-            extend,
-            align,
-            stack_align,
-            is_align_exact,
-            has_aligned_reads,
-            in_reg,
-            no_alias,
-            grid_constant,
-            handle,
-            pointee,
+            passing: Passing::Direct,
+            extend: Extend::None,
+            align: None,
+            stack_align: None,
+            is_align_exact: false,
+            has_aligned_reads: false,
+            in_reg: false,
+            no_alias: false,
+            grid_constant: false,
+            handle: None,
+            pointee: None,
             is_used: true,
-            out,
+            out: None,
         }
     }
 
@@ -101,7 +124,7 @@ impl Param {
 }
 
 /// Which bytes of the function as written an IR parameter carries.
-#[derive(Clone, Copy, PartialEq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(crate) enum Origin {
     Param {
         index: usize,
@@ -136,8 +159,21 @@ pub(crate) enum Extend {
 pub(crate) enum OutUse {
     /// Only plain stores of this type, one before each `ret`. `later` lists parameters stored to after it.
     Stored { ty: Ty, through_bitcast: bool, later: Vec<usize> },
-    /// Something that rules out rewriting, as a clause after "because".
-    Other(&'static str),
+    /// Something that rules out rewriting.
+    Other(OtherUse),
     /// Whether the stored value survives until the `ret` depends on alias analysis.
     Undecided,
+}
+
+/// Why a pointer is not simply stored to before each `ret`.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(crate) enum OtherUse {
+    VolatileStore,
+    MixedTypes,
+    NotOnlyStored,
+    NeverStored,
+    ReturnWithoutStore,
+    NeverReturns,
+    /// The user says that it is only stored to, but not with what.
+    UnknownType,
 }

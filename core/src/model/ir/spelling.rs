@@ -1,8 +1,19 @@
-//! Types and signatures as LLVM prints them.
+//! Types and signatures as LLVM prints them, in the syntax of any release.
 
 use std::fmt::Write;
 
-use super::{Extend, Param, Passing, Signature, Ty, Type, Types, quote};
+use super::{Extend, OutUse, Param, Passing, Signature, Ty, Type, Types, quote};
+
+/// What differs in how releases write a signature.
+#[derive(Clone, Copy)]
+pub(crate) struct Syntax {
+    /// `i8*`, not `ptr`.
+    pub typed_pointers: bool,
+    /// `byval(T)`, not `byval`.
+    pub typed_attributes: bool,
+    /// A parameter can have `alignstack`.
+    pub has_alignstack: bool,
+}
 
 impl Types {
     pub fn spell(&self, ty: Ty, typed_pointers: bool) -> String {
@@ -28,8 +39,10 @@ impl Types {
     fn write_body(&self, text: &mut String, ty: Ty, typed_pointers: bool) {
         match &self[ty] {
             Type::Int(bits) => text.extend(["i", itoa::Buffer::new().format(*bits)]),
-            Type::Float(float) => *text += float.name(),
-            Type::Pointer(space) => *text += &Self::spell_pointer(typed_pointers.then_some("i8"), *space),
+            Type::Float(float) => text.push_str(float.name()),
+            Type::Pointer(space) => {
+                text.push_str(&Self::spell_pointer(typed_pointers.then_some("i8"), *space))
+            }
             Type::Vector { count, element } => {
                 text.extend(["<", itoa::Buffer::new().format(*count), " x "]);
                 self.write(text, *element, typed_pointers);
@@ -41,116 +54,134 @@ impl Types {
                 text.push(']');
             }
             Type::Struct { fields, packed, .. } => {
-                *text += if *packed { "<{" } else { "{" };
+                text.push_str(if *packed { "<{" } else { "{" });
                 for (index, field) in fields.iter().enumerate() {
-                    *text += if index == 0 { " " } else { ", " };
+                    text.push_str(if index == 0 { " " } else { ", " });
                     self.write(text, *field, typed_pointers);
                 }
-                *text += if fields.is_empty() { "}" } else { " }" };
-                *text += if *packed { ">" } else { "" };
+                if !fields.is_empty() {
+                    text.push(' ');
+                }
+                text.push_str(if *packed { "}>" } else { "}" });
             }
         }
     }
 
+    /// With no pointee, an opaque pointer.
     pub fn spell_pointer(pointee: Option<&str>, space: u32) -> String {
-        let (head, tail) = pointee.map_or(("ptr", ""), |pointee| (pointee, "*"));
-        match space {
-            0 => [head, tail].concat(),
-            _ => [head, " addrspace(", itoa::Buffer::new().format(space), ")", tail].concat(),
+        let mut text = pointee.unwrap_or("ptr").to_owned();
+        if space != 0 {
+            text.extend([" addrspace(", itoa::Buffer::new().format(space), ")"]);
         }
+        if pointee.is_some() {
+            text.push('*');
+        }
+        text
     }
 }
 
 impl Signature {
     /// From the result type to the closing parenthesis. With a `prefix`, parameters are named after it.
-    pub fn spell(&self, types: &Types, typed_pointers: bool, prefix: Option<&str>) -> String {
-        let (head, params) = self.spell_parts(types, typed_pointers, prefix);
-        format!("{head}({})", params.join(", "))
+    pub fn spell(&self, types: &Types, syntax: Syntax, prefix: Option<&str>) -> String {
+        format!("{}({})", self.spell_head(types, syntax), self.spell_params(types, syntax, prefix).join(", "))
     }
 
     /// Like `spell`, with each parameter on a line of its own.
-    pub fn spell_apart(&self, types: &Types, typed_pointers: bool) -> String {
-        let (head, params) = self.spell_parts(types, typed_pointers, None);
-        format!("{head}({})", params.iter().map(|param| format!("\n  {param}")).collect::<Vec<_>>().join(","))
+    pub fn spell_apart(&self, types: &Types, syntax: Syntax) -> String {
+        let params = self.spell_params(types, syntax, None);
+        let lines: Vec<String> = params.iter().map(|param| format!("\n  {param}")).collect();
+        format!("{}({})", self.spell_head(types, syntax), lines.join(","))
     }
 
-    fn spell_parts(
-        &self,
-        types: &Types,
-        typed_pointers: bool,
-        prefix: Option<&str>,
-    ) -> (String, Vec<String>) {
-        let mut text = match &self.result {
-            Some(result) => format!(
-                "{} {}",
-                result.attributes(types, typed_pointers),
-                types.spell(result.ty, typed_pointers)
-            ),
-            None => "void".to_owned(),
-        };
-        let name = |index| prefix.map(|prefix| format!(" {prefix}{index}")).unwrap_or_default();
-        let params = self
-            .params
-            .iter()
-            .enumerate()
-            .map(|(index, param)| param.spell(types, typed_pointers) + &name(index));
-        let list: Vec<_> = params.chain(self.variadic.as_ref().map(|_| "...".to_owned())).collect();
-        _ = write!(text, " @{}", quote(&self.symbol));
-        (text.trim_start().to_owned(), list)
+    /// The result and the name.
+    fn spell_head(&self, types: &Types, syntax: Syntax) -> String {
+        let name = quote(&self.symbol);
+        let Some(result) = &self.result else { return format!("void @{name}") };
+        let ty = types.spell(result.ty, syntax.typed_pointers);
+        format!("{} {ty} @{name}", result.spell_attributes(types, syntax)).trim_start().to_owned()
     }
 
-    /// Every type that its spelling, or a call to it, names.
-    pub fn mentioned_types(&self) -> impl Iterator<Item = Ty> {
-        let stored = |param: &Param| {
-            if let Some(super::OutUse::Stored { ty, .. }) = param.out { Some(ty) } else { None }
-        };
-        let own = self
-            .params
-            .iter()
-            .chain(&self.result)
-            .flat_map(move |param| [Some(param.ty), param.indirect_type(), stored(param)]);
-        own.flatten().chain(self.variadic.iter().flatten().copied())
+    fn spell_params(&self, types: &Types, syntax: Syntax, prefix: Option<&str>) -> Vec<String> {
+        let mut spelled = Vec::with_capacity(self.params.len());
+        for (index, param) in self.params.iter().enumerate() {
+            let mut text = param.spell(types, syntax);
+            if let Some(prefix) = prefix {
+                _ = write!(text, " {prefix}{index}");
+            }
+            spelled.push(text);
+        }
+        if self.variadic.is_some() {
+            spelled.push("...".to_owned());
+        }
+        spelled
+    }
+
+    /// Every type that its spelling, a call to it or a store to an out-argument names.
+    pub fn mentioned_types(&self) -> Vec<Ty> {
+        let mut mentioned = self.variadic.clone().unwrap_or_default();
+        for param in self.params.iter().chain(&self.result) {
+            mentioned.push(param.ty);
+            mentioned.extend(param.indirect_type());
+            if let Some(OutUse::Stored { ty, .. }) = param.out {
+                mentioned.push(ty);
+            }
+        }
+        mentioned
     }
 }
 
 impl Param {
+    /// The type that its `byval`, `byref` or `sret` names.
     fn indirect_type(&self) -> Option<Ty> {
         if let Passing::StructReturn(ty) = self.passing { ty } else { self.in_memory() }
     }
 
-    pub fn spell_type(&self, types: &Types, typed_pointers: bool) -> String {
-        match (&types[self.ty], self.indirect_type()) {
-            (Type::Pointer(space), Some(ty)) if typed_pointers => {
-                Types::spell_pointer(Some(&types.spell(ty, true)), *space)
-            }
-            _ => types.spell(self.ty, typed_pointers),
+    pub fn spell_type(&self, types: &Types, syntax: Syntax) -> String {
+        if syntax.typed_pointers
+            && let Type::Pointer(space) = types[self.ty]
+            && let Some(pointee) = self.indirect_type()
+        {
+            return Types::spell_pointer(Some(&types.spell(pointee, true)), space);
         }
+        types.spell(self.ty, syntax.typed_pointers)
     }
 
     /// Its type and the attributes that matter to lowering.
-    pub fn spell(&self, types: &Types, typed_pointers: bool) -> String {
-        self.spell_type(types, typed_pointers) + &self.attributes(types, typed_pointers)
+    pub fn spell(&self, types: &Types, syntax: Syntax) -> String {
+        self.spell_type(types, syntax) + &self.spell_attributes(types, syntax)
     }
 
     /// Each after a space.
-    fn attributes(&self, types: &Types, typed_pointers: bool) -> String {
-        let flags = [
-            (self.in_reg, " inreg"),
-            (self.no_alias, " noalias"),
-            (self.extend == Extend::Sign, " signext"),
-            (self.extend == Extend::Zero, " zeroext"),
-            (matches!(self.passing, Passing::ByVal(_)), " byval"),
-            (matches!(self.passing, Passing::ByRef(_)), " byref"),
-            (matches!(self.passing, Passing::StructReturn(Some(_))), " sret"),
-        ];
-        let mut text: String = flags.iter().filter(|flag| flag.0).map(|flag| flag.1).collect();
-        if let Some(ty) = self.indirect_type().filter(|_| !typed_pointers) {
-            _ = write!(text, "({})", types.spell(ty, false));
+    fn spell_attributes(&self, types: &Types, syntax: Syntax) -> String {
+        let mut text = String::new();
+        if self.in_reg {
+            text.push_str(" inreg");
         }
-        self.align.iter().for_each(|align| _ = write!(text, " align {}", align.bytes()));
-        if !typed_pointers {
-            self.stack_align.iter().for_each(|align| _ = write!(text, " alignstack({})", align.bytes()));
-            text += if self.grid_constant { " \"nvvm.grid_constant\"" } else { "" };
+        if self.no_alias {
+            text.push_str(" noalias");
+        }
+        text.push_str(match self.extend {
+            Extend::Sign => " signext",
+            Extend::Zero => " zeroext",
+            Extend::None => "",
+        });
+        text.push_str(match self.passing {
+            Passing::ByVal(_) => " byval",
+            Passing::ByRef(_) => " byref",
+            Passing::StructReturn(Some(_)) => " sret",
+            Passing::StructReturn(None) | Passing::Direct => "",
+        });
+        if let Some(ty) = self.indirect_type().filter(|_| syntax.typed_attributes) {
+            _ = write!(text, "({})", types.spell(ty, syntax.typed_pointers));
+        }
+        if let Some(align) = self.align {
+            _ = write!(text, " align {}", align.bytes());
+        }
+        if let Some(align) = self.stack_align.filter(|_| syntax.has_alignstack) {
+            _ = write!(text, " alignstack({})", align.bytes());
+        }
+        if self.grid_constant && !syntax.typed_pointers {
+            text.push_str(" \"nvvm.grid_constant\"");
         }
         text
     }

@@ -1,9 +1,12 @@
 //! Interned LLVM types, each laid out once.
+//!
+//! It takes a type whose members are already interned, and gives its size, alignment and field offsets as LLVM's
+//! `DataLayout` and `StructLayout` do. Plain numbers are bytes.
 
 use rustc_hash::FxHashMap;
 
 use crate::base::limits;
-use crate::base::units::Align;
+use crate::base::units::{Align, Bits, Size};
 use crate::model::data_layout::DataLayout;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -22,11 +25,22 @@ impl Float {
     pub const ALL: [Self; 5] = [Self::Half, Self::Brain, Self::Single, Self::Double, Self::Quad];
 
     pub fn bits(self) -> u32 {
-        [16, 16, 32, 64, 128][self as usize]
+        match self {
+            Self::Half | Self::Brain => 16,
+            Self::Single => 32,
+            Self::Double => 64,
+            Self::Quad => 128,
+        }
     }
 
     pub fn name(self) -> &'static str {
-        ["half", "bfloat", "float", "double", "fp128"][self as usize]
+        match self {
+            Self::Half => "half",
+            Self::Brain => "bfloat",
+            Self::Single => "float",
+            Self::Double => "double",
+            Self::Quad => "fp128",
+        }
     }
 }
 
@@ -54,14 +68,23 @@ pub(crate) enum Type {
 #[derive(Clone)]
 struct Entry {
     ty: Type,
-    /// Without tail padding.
-    bits: u64,
+    /// Of a scalar or a vector, without its tail padding.
+    width: Bits,
     align: Align,
     offsets: Vec<u64>,
     depth: usize,
     leaves: u64,
+    holds_bfloat: bool,
     /// The offsets of a struct's fields that only fill gaps, in order.
     padding: Vec<u64>,
+}
+
+impl Entry {
+    /// Aligned to its size, rounded up to a power of two.
+    fn set_natural(&mut self, width: Bits) {
+        self.width = width;
+        self.align = Align::covering(width.ceil_bytes().bytes());
+    }
 }
 
 #[derive(Clone)]
@@ -98,7 +121,7 @@ impl Types {
         let id = self.add(ty);
         match self.entry(id) {
             entry if entry.depth > limits::NESTING => Err(limits::too_deep("types")),
-            entry if entry.bits / 8 > limits::OBJECT_BYTES => Err(limits::too_large()),
+            entry if entry.width.floor_bytes().bytes() > limits::OBJECT_BYTES => Err(limits::too_large()),
             _ => Ok(id),
         }
     }
@@ -114,47 +137,80 @@ impl Types {
         id
     }
 
+    /// The same types under the same ids, laid out by other rules.
+    pub fn with_layout(&self, layout: DataLayout) -> Self {
+        let mut copy = Self::new(layout);
+        for entry in &self.entries {
+            let id = copy.add(entry.ty.clone());
+            let is_padding = self.offsets(id).iter().map(|&offset| self.is_padding(id, offset));
+            let padding = copy.offsets(id).iter().zip(is_padding).filter(|(_, is_padding)| *is_padding);
+            let offsets = padding.map(|(offset, _)| *offset).collect();
+            copy.mark_padding(id, offsets);
+        }
+        copy
+    }
+
     fn lay_out(&self, ty: Type) -> Entry {
-        let natural = |bits: u64| (bits, Align::covering(bits.div_ceil(8)));
-        let (mut offsets, mut depth, mut leaves) = (Vec::new(), 0, 1);
-        let (bits, align) = match &ty {
-            Type::Int(bits) => (u64::from(*bits), self.layout.integer_align(*bits)),
-            Type::Float(float) => natural(float.bits().into()),
-            Type::Pointer(space) => natural(self.layout.pointer_bits(*space).into()),
-            Type::Vector { count, element } => natural(u64::from(*count) * self.bits(*element)),
-            Type::Array { count, element } => {
-                (depth, leaves) =
-                    (self.entry(*element).depth + 1, count.saturating_mul(self.leaves(*element)));
-                (count.saturating_mul(self.size(*element) * 8), self.align(*element))
-            }
-            Type::Struct { fields, packed, .. } => {
-                let (mut end, mut align) = (0, Align::ONE);
-                leaves = 0;
-                for &field in fields {
-                    let own = if *packed { Align::ONE } else { self.align(field) };
-                    offsets.push(own.align_up(end));
-                    end = own.align_up(end).saturating_add(self.size(field));
-                    align = align.max(own);
-                    depth = depth.max(self.entry(field).depth + 1);
-                    leaves = leaves.saturating_add(self.leaves(field));
-                }
-                (align.align_up(end).saturating_mul(8), align)
-            }
+        let mut entry = Entry {
+            ty: ty.clone(),
+            width: Bits::ZERO,
+            align: Align::ONE,
+            offsets: Vec::new(),
+            depth: 0,
+            leaves: 1,
+            holds_bfloat: ty == Type::Float(Float::Brain),
+            padding: Vec::new(),
         };
-        Entry { ty, bits, align, offsets, depth, leaves, padding: Vec::new() }
+        match ty {
+            Type::Int(bits) => {
+                entry.width = Bits::new(bits.into());
+                entry.align = self.layout.integer_align(bits);
+            }
+            Type::Float(float) => entry.set_natural(Bits::new(float.bits().into())),
+            Type::Pointer(space) => entry.set_natural(Bits::new(self.layout.pointer_bits(space).into())),
+            Type::Vector { count, element } => {
+                entry.set_natural(self.width(element) * u64::from(count));
+                entry.holds_bfloat = self.holds_bfloat(element);
+            }
+            Type::Array { count, element } => {
+                entry.width = (Size::from_bytes(self.size(element)) * count).to_bits();
+                entry.align = self.align(element);
+                entry.depth = self.entry(element).depth + 1;
+                entry.leaves = count.saturating_mul(self.leaves(element));
+                entry.holds_bfloat = self.holds_bfloat(element);
+            }
+            Type::Struct { fields, packed, .. } => self.lay_out_fields(&mut entry, &fields, packed),
+        }
+        entry
+    }
+
+    fn lay_out_fields(&self, entry: &mut Entry, fields: &[Ty], packed: bool) {
+        let mut end = Size::ZERO;
+        entry.leaves = 0;
+        for &field in fields {
+            let align = if packed { Align::ONE } else { self.align(field) };
+            let offset = end.align_to(align);
+            end = offset + Size::from_bytes(self.size(field));
+            entry.offsets.push(offset.bytes());
+            entry.align = entry.align.max(align);
+            entry.depth = entry.depth.max(self.entry(field).depth + 1);
+            entry.leaves = entry.leaves.saturating_add(self.leaves(field));
+            entry.holds_bfloat |= self.holds_bfloat(field);
+        }
+        entry.width = end.align_to(entry.align).to_bits();
     }
 
     fn entry(&self, ty: Ty) -> &Entry {
         &self.entries[ty.0 as usize]
     }
 
-    pub fn bits(&self, ty: Ty) -> u64 {
-        self.entry(ty).bits
+    pub fn width(&self, ty: Ty) -> Bits {
+        self.entry(ty).width
     }
 
     /// The bytes that a store writes.
     pub fn store_size(&self, ty: Ty) -> u64 {
-        self.bits(ty).div_ceil(8)
+        self.width(ty).ceil_bytes().bytes()
     }
 
     /// The allocation size: the distance between elements of an array.
@@ -174,6 +230,10 @@ impl Types {
     /// How many scalars, pointers and vectors it holds.
     pub fn leaves(&self, ty: Ty) -> u64 {
         self.entry(ty).leaves
+    }
+
+    pub fn holds_bfloat(&self, ty: Ty) -> bool {
+        self.entry(ty).holds_bfloat
     }
 
     pub fn mark_padding(&mut self, ty: Ty, offsets: Vec<u64>) {

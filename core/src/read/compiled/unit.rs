@@ -61,9 +61,8 @@ fn place(routine: &Routine, gpu: &str, target: &Target, diagnostics: &mut Vec<Di
     let known_gpu = Gpu::named(gpu);
     match known_gpu {
         Some(gpu) => {
-            let sizes: Vec<_> =
-                extents.iter().flatten().map(|extent| (extent.size.bytes(), extent.align)).collect();
-            let found = bank::check_size(gpu.sm(), false, &sizes, routine.span);
+            let known: Vec<Extent> = extents.iter().flatten().copied().collect();
+            let found = bank::check_size(&Target { gpu, ..*target }, &known, routine.span);
             diagnostics.extend(found.map(|found| found.concerning(&routine.symbol)));
         }
         // Every known bank starts at a multiple of 16. Beyond that, an offset depends on where it starts.

@@ -11,6 +11,7 @@
 mod annotations;
 mod attributes;
 mod header;
+mod hidden;
 mod lexer;
 mod outline;
 mod shapes;
@@ -48,6 +49,9 @@ pub(crate) fn read(text: &str, target: &Target, types: Types) -> Unit {
         }
     }
     annotations::apply(&mut resolver, &outline, &mut headers);
+    if !target.gpu.is_nvidia() {
+        hidden::apply(text, &outline, &mut headers);
+    }
 
     let mut shapes = Shapes::default();
     let mut functions = Vec::with_capacity(headers.len());

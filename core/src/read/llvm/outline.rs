@@ -21,6 +21,7 @@ pub(super) struct Outline<'a> {
     pub globals: Vec<Range<usize>>,
     /// The metadata nodes that mention a global.
     pub metadata: Vec<Range<usize>>,
+    pub has_printf_formats: bool,
     pub data_layout: Option<&'a str>,
 }
 
@@ -53,6 +54,7 @@ impl<'a> Outline<'a> {
         let item = &text[range.clone()];
         // Metadata, comdats and summaries. Debug information is most of a large module, so it is not even lexed.
         if item.starts_with(['!', '$', '^']) {
+            self.has_printf_formats |= item.starts_with("!llvm.printf.fmts");
             let value = item.split_once('=').map_or("", |(_, value)| value.trim_start());
             if value.starts_with("!{") && value.contains('@') {
                 self.metadata.push(range);

@@ -22,14 +22,14 @@ impl Shapes {
             return shape.clone();
         }
         let types = &resolver.types;
-        let scalar = |class| Form::Scalar { class, bits: types.bits(ty) };
+        let scalar = |class| Form::Scalar { class, bits: types.width(ty).count() };
         let form = match &types[ty] {
             Type::Int(1) => scalar(Class::Bool),
             Type::Int(_) => scalar(Class::Signed),
             Type::Float(float) => scalar(Class::Float(*float)),
             Type::Pointer(_) => scalar(Class::Pointer),
             // Lanes of an odd width are packed bit by bit, unlike an array's elements.
-            Type::Vector { element, .. } if types.bits(*element) != types.size(*element) * 8 => {
+            Type::Vector { element, .. } if types.width(*element).count() != types.size(*element) * 8 => {
                 scalar(Class::Bits)
             }
             Type::Vector { count, element } => {

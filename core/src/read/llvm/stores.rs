@@ -12,7 +12,7 @@ use super::header::Header;
 use super::lexer::{Cursor, TokenKind};
 use super::types::Resolver;
 use super::uses;
-use crate::model::ir::{OutUse, Ty, Type};
+use crate::model::ir::{OtherUse, OutUse, Ty, Type};
 
 const PRIVATE_POINTER: Type = Type::Pointer(5);
 /// Each candidate costs a pass over the body, and no more than this many fit the return registers.
@@ -84,21 +84,21 @@ fn classify(
     for Use { effect, .. } in &uses {
         match *effect {
             Effect::Store { is_simple: false, .. } => {
-                return OutUse::Other("a store to it is volatile or atomic");
+                return OutUse::Other(OtherUse::VolatileStore);
             }
             Effect::Store { ty, .. } if stored_type.is_none_or(|earlier| earlier == ty) => {
                 stored_type = Some(ty)
             }
-            Effect::Store { .. } => return OutUse::Other("its stores have different types"),
-            _ => return OutUse::Other("the body does more with it than store to it"),
+            Effect::Store { .. } => return OutUse::Other(OtherUse::MixedTypes),
+            _ => return OutUse::Other(OtherUse::NotOnlyStored),
         }
     }
-    let Some(ty) = stored_type else { return OutUse::Other("the body never stores to it") };
+    let Some(ty) = stored_type else { return OutUse::Other(OtherUse::NeverStored) };
     let returns = returns(resolver.text, body, &uses, candidates);
     if returns.is_empty() {
-        OutUse::Other("the function never returns")
+        OutUse::Other(OtherUse::NeverReturns)
     } else if returns.iter().any(|exit| exit.pointee == Pointee::NotStored) {
-        OutUse::Other("a block returns without storing to it first")
+        OutUse::Other(OtherUse::ReturnWithoutStore)
     } else if returns.iter().any(|exit| exit.pointee == Pointee::PerhapsOverwritten) {
         OutUse::Undecided
     } else {

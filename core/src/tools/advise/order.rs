@@ -160,6 +160,6 @@ fn preloaded(lowering: &Lowering) -> usize {
     lowering
         .slots
         .iter()
-        .filter(|slot| slot.pieces.distinct().iter().any(|piece| piece.home.is_some()))
+        .filter(|slot| slot.pieces.distinct().iter().any(|piece| piece.location.is_some()))
         .count()
 }

@@ -5,11 +5,10 @@
 //! disagreement. Nor is an opaque run of bytes against a struct in the same place.
 
 mod pairing;
-mod releases;
 mod sides;
 mod toolchains;
 
-pub use releases::{ReleaseNote, releases};
+pub use super::releases::{ReleaseNote, ReleaseRun, RuleChange, releases, timeline};
 use serde::{Deserialize, Serialize};
 pub use toolchains::{analyze_pair, compare_requests};
 

@@ -1,10 +1,12 @@
-//! An AMD function's loads or registers as assembly.
+//! An AMD function as assembly that llvm-mc accepts: a kernel's loads, or a device function's registers.
+//!
+//! The loads' registers are made up. The segment's address is taken to be in `s[4:5]`.
 
-use std::fmt::{self, Display};
+use std::fmt::Write;
 
-use super::{Detail, Entry, Sheet, entries, repeat_line, symbol, variadic_lines};
+use super::{Detail, Entry, Sheet, for_each_entry, repeat_line, symbol, variadic_lines};
 use crate::abi::amdgpu::chip::Chip;
-use crate::abi::plan::{Access, Declaration, Home, Lowering, Op, Slot, Why};
+use crate::abi::plan::{Access, Declaration, LoadFamily, Lowering, Op, Rewrite, Slot, Why};
 use crate::base::options::Os;
 use crate::base::target::{Arch, Target};
 use crate::base::units::Align;
@@ -22,143 +24,176 @@ pub(crate) fn code(
     detail: Detail,
 ) {
     let Lowered { signature, lowering } = lowered;
-    let (name, chip) = (symbol(&signature.symbol), Chip::of(target));
+    let name = symbol(&signature.symbol);
+    let chip = Chip::of(target);
     sheet.plain(format_args!("{name}:"));
     if target.gpu.arch == Arch::R600 {
-        return lowering.slots.iter().for_each(|slot| constant_buffer_line(sheet, function, slot));
+        for slot in &lowering.slots {
+            constant_buffer_line(sheet, function, slot);
+        }
+        return;
     }
     if signature.is_kernel && target.os == Os::Mesa3d {
         kernel_code_block(sheet, lowering);
     }
     for slot in lowering.slots.iter().chain(&lowering.result) {
-        homes(sheet, label(function, slot), slot, detail);
+        location_lines(sheet, function.name_of(slot.origin), slot, detail);
     }
     if signature.is_kernel {
-        let mut registers = Registers::default();
-        lowering.loads.iter().for_each(|load| registers.load(sheet, load, chip));
+        loads(sheet, lowering, chip);
         sheet.instruction("s_endpgm", format_args!(""));
         return;
     }
     variadic_lines(sheet, lowering, types);
-    let jump = if chip.gfx >= 0x1250 { "s_set_pc_i64" } else { "s_setpc_b64" };
-    sheet.instruction(jump, format_args!("s[30:31]"));
+    return_line(sheet, chip);
     if let Some(rewrite) = &lowering.rewrite {
         let moved: Vec<_> =
-            rewrite.params.iter().map(|&index| label(function, &lowering.slots[index])).collect();
-        sheet.plain(format_args!(""));
-        sheet.plain(format_args!("{name}.body:"));
-        let returned = types.spell(rewrite.returned, false);
-        sheet.comment(&format!("returns {returned}, which holds {}", moved.join(", ")));
-        sheet.comment(&format!("{name} becomes a stub that calls this and stores the results"));
-        let first = sheet.lines.len();
-        homes(sheet, "returned", &rewrite.result, detail);
-        sheet.lines[first..].iter_mut().for_each(|line| line.subject = None);
-        sheet.instruction(jump, format_args!("s[30:31]"));
+            rewrite.params.iter().map(|&index| function.name_of(lowering.slots[index].origin)).collect();
+        rewritten_body(sheet, &name, rewrite, &moved.join(", "), types, detail);
+        return_line(sheet, chip);
     }
 }
 
-fn label<'a>(function: &'a Function, slot: &Slot) -> &'a str {
-    match slot.origin {
-        Origin::Param { index, .. } | Origin::AddressOf(Some(index)) => &function.params[index].name,
-        Origin::Result | Origin::AddressOf(None) => "result",
-        Origin::Variadic => "...",
+fn return_line(sheet: &mut Sheet, chip: Chip) {
+    sheet.instruction(chip.return_opcode(), format_args!("s[30:31]"));
+}
+
+fn rewritten_body(
+    sheet: &mut Sheet,
+    name: &str,
+    rewrite: &Rewrite,
+    moved: &str,
+    types: &Types,
+    detail: Detail,
+) {
+    sheet.blank();
+    sheet.plain(format_args!("{name}.body:"));
+    sheet.comment(&format!("returns {}, which holds {moved}", types.spell(rewrite.returned, false)));
+    sheet.comment(&format!("{name} becomes a stub that calls this and stores the results"));
+    let first = sheet.lines.len();
+    location_lines(sheet, "returned", &rewrite.result, detail);
+    // The diagram has no ruler for this struct.
+    for line in &mut sheet.lines[first..] {
+        line.subject = None;
     }
 }
 
+/// R600 reads its arguments from a constant buffer of four-dword registers.
 fn constant_buffer_line(sheet: &mut Sheet, function: &Function, slot: &Slot) {
     let dword = slot.offset.unwrap_or_default() / 4;
-    let place = format!("KC0[{}].{}", dword / 4, ["X", "Y", "Z", "W"][dword as usize % 4]);
-    sheet.comment(&format!("{} starts at {place}", label(function, slot))).about(slot, 0, slot.size);
+    let channel = ["X", "Y", "Z", "W"][(dword % 4) as usize];
+    let text = format!("{} starts at KC0[{}].{channel}", function.name_of(slot.origin), dword / 4);
+    sheet.comment(&text).about_whole(slot);
 }
 
-fn homes(sheet: &mut Sheet, label: &str, slot: &Slot, detail: Detail) {
-    if slot.pieces.distinct().iter().all(|piece| piece.home.is_none()) {
-        if let (Some(remark), Declaration::None) = (&slot.remark, slot.declaration) {
-            sheet.comment(&format!("{label}: {remark}")).about(slot, 0, slot.size);
+/// A comment for each piece that arrives in a register or on the stack.
+fn location_lines(sheet: &mut Sheet, label: &str, slot: &Slot, detail: Detail) {
+    if slot.pieces.distinct().iter().all(|piece| piece.location.is_none()) {
+        if slot.declaration == Declaration::None {
+            for remark in &slot.remarks {
+                sheet.comment(&format!("{label}: {remark}")).about_whole(slot);
+            }
         }
         return;
     }
-    let (base, what) = match slot.origin {
-        Origin::Param { offset, .. } => (offset, ""),
-        Origin::AddressOf(_) | Origin::Variadic => (0, "address of "),
-        Origin::Result => (0, ""),
-    };
-    let is_folded = !slot.pieces.folds().is_empty();
-    entries(&slot.pieces, if is_folded { Detail::Folded } else { detail }, &mut |entry| match entry {
+    let base = if let Origin::Param { offset, .. } = slot.origin { offset } else { 0 };
+    let prefix =
+        if matches!(slot.origin, Origin::AddressOf(_) | Origin::Variadic) { "address of " } else { "" };
+    // Repeats have no location by name, so there is nothing to spell out.
+    let detail = if slot.pieces.folds().is_empty() { detail } else { Detail::Folded };
+    for_each_entry(&slot.pieces, detail, &mut |entry| match entry {
         Entry::Repeat(bytes) => repeat_line(sheet, slot, bytes),
         Entry::Item(piece) => {
-            let home = piece.home.as_ref().map_or("later".to_owned(), Home::to_string);
-            let (register, offset) = (piece.register.to_string(), base + piece.offset);
-            let line = sheet.comment(&format!("{home:<8} {register:<6} {what}{label}+{offset}"));
-            line.about(slot, piece.offset, piece.memory.bytes());
+            let location = piece.location.map_or("later".to_owned(), |location| location.to_string());
+            let register = piece.register.to_string();
+            let text = format!("{location:<8} {register:<6} {prefix}{label}+{}", base + piece.offset);
+            sheet.comment(&text).about(slot, piece.offset..piece.offset + piece.memory.bytes());
         }
     });
 }
 
-/// Hands out destination registers, starting over when they run out.
-#[derive(Default)]
-struct Registers {
-    scalar: u64,
-    vector: u64,
-}
-
-impl Registers {
-    const FIRST_SGPR: u64 = 8;
-    const SGPRS: u64 = 88;
-    const FIRST_VGPR: u64 = 2;
-    const VGPRS: u64 = 128;
-
-    fn take(next: &mut u64, file: char, (first, count): (u64, u64), dwords: u64) -> impl Display + use<> {
-        let aligned = next.next_multiple_of(dwords.next_power_of_two().min(4));
-        let start = if aligned + dwords > count { 0 } else { aligned };
-        *next = start + dwords;
-        let start = first + start;
-        fmt::from_fn(move |out| match dwords {
-            1 => write!(out, "{file}{start}"),
-            _ => write!(out, "{file}[{start}:{}]", start + dwords - 1),
-        })
+fn loads(sheet: &mut Sheet, lowering: &Lowering, chip: Chip) {
+    if lowering.is_abridged {
+        sheet.comment("loads that repeat an earlier pattern are left out");
     }
-
-    fn load(&mut self, sheet: &mut Sheet, load: &Access, chip: Chip) {
-        let Op::Gcn { family, .. } = load.op else { return };
-        let (dwords, offset) = (load.size.div_ceil(4), load.offset);
-        let comment = match load.why {
-            Why::EnclosingDword { shift } if shift > 0 => format!("then >> {shift}"),
-            _ => String::new(),
-        };
-        let write = |sheet: &mut Sheet, operands: fmt::Arguments<'_>| {
-            let line = sheet.line(format_args!("\t{}", load.op), operands, &comment);
-            line.about_segment(offset, load.size).why = Some((load.why, offset));
-        };
-        if family == "s" {
-            let register = Self::take(&mut self.scalar, 's', (Self::FIRST_SGPR, Self::SGPRS), dwords);
-            if let Some(immediate) = chip.scalar_offset(offset) {
-                return write(sheet, format_args!("{register}, s[4:5], {immediate:#x}"));
+    // The low registers hold the pointers that a kernel starts with.
+    let mut sgprs = RegisterFile { prefix: 's', first: 8, count: 88, next: 0 };
+    let mut vgprs = RegisterFile { prefix: 'v', first: 2, count: 128, next: 0 };
+    let mut operands = String::new();
+    for load in &lowering.loads {
+        operands.clear();
+        match load.op {
+            Op::Gcn { family: LoadFamily::Scalar, .. } => {
+                sgprs.take(load.size.div_ceil(4), &mut operands);
+                scalar_address(sheet, load, chip, &mut operands);
             }
-            sheet.instruction("s_mov_b32", format_args!("s6, {offset:#x}"));
-            return write(sheet, format_args!("{register}, s[4:5], s6"));
+            Op::Gcn { family, .. } => {
+                vgprs.take(load.size.div_ceil(4), &mut operands);
+                vector_address(sheet, load, family, chip, &mut operands);
+            }
+            Op::Ptx { .. } => continue,
         }
-        let register = Self::take(&mut self.vector, 'v', (Self::FIRST_VGPR, Self::VGPRS), dwords);
-        let immediate = if family == "flat" || offset > chip.largest_vector_offset() { 0 } else { offset };
-        if immediate != offset {
-            sheet.comment(&format!("the address registers hold the segment's address + {offset}"));
-        }
-        let address = match family {
-            "global" => "v0, s[4:5]",
-            "flat" => "v[0:1]",
-            _ => "off, s[0:3], 0",
-        };
-        match immediate {
-            0 => write(sheet, format_args!("{register}, {address}")),
-            _ => write(sheet, format_args!("{register}, {address} offset:{immediate}")),
+        sheet.access(load, &operands).about_segment(load.offset..load.end());
+        if let Why::EnclosingDword { shift: shift @ 1.. } = load.why {
+            sheet.annotate(format_args!("then >> {shift}"));
         }
     }
 }
 
-/// Mesa states the segment before the code.
+/// Appends the address operands. An offset that is too large for an immediate gets a line of its own.
+fn scalar_address(sheet: &mut Sheet, load: &Access, chip: Chip, operands: &mut String) {
+    if let Some(immediate) = chip.scalar_offset(load.offset) {
+        _ = write!(operands, ", s[4:5], {immediate:#x}");
+    } else {
+        sheet.instruction("s_mov_b32", format_args!("s6, {:#x}", load.offset));
+        operands.push_str(", s[4:5], s6");
+    }
+}
+
+fn vector_address(sheet: &mut Sheet, load: &Access, family: LoadFamily, chip: Chip, operands: &mut String) {
+    operands.push_str(match family {
+        LoadFamily::Flat => ", v[0:1]",
+        LoadFamily::Buffer => ", off, s[0:3], 0",
+        LoadFamily::Global | LoadFamily::Scalar => ", v0, s[4:5]",
+    });
+    if load.offset == 0 {
+        return;
+    }
+    if family == LoadFamily::Flat || load.offset > chip.largest_vector_offset() {
+        sheet.comment(&format!("the address registers hold the segment's address + {}", load.offset));
+    } else {
+        _ = write!(operands, " offset:{}", load.offset);
+    }
+}
+
+/// Hands out destination registers, starting over when they run out.
+struct RegisterFile {
+    prefix: char,
+    first: u64,
+    count: u64,
+    /// Counted from `first`.
+    next: u64,
+}
+
+impl RegisterFile {
+    /// Appends a run of registers. The assembler wants it aligned to its length, up to 4.
+    fn take(&mut self, dwords: u64, text: &mut String) {
+        let aligned = self.next.next_multiple_of(dwords.next_power_of_two().min(4));
+        let start = if aligned + dwords > self.count { 0 } else { aligned };
+        self.next = start + dwords;
+        let number = self.first + start;
+        if dwords == 1 {
+            _ = write!(text, "{}{number}", self.prefix);
+        } else {
+            _ = write!(text, "{}[{number}:{}]", self.prefix, number + dwords - 1);
+        }
+    }
+}
+
+/// Mesa states the segment before the code. LLVM: `AMDGPUAsmPrinter::getAmdKernelCode`.
 fn kernel_code_block(sheet: &mut Sheet, lowering: &Lowering) {
-    let (Some(size), Some(align)) = (lowering.size, lowering.align) else { return };
-    let exponent = align.max(Align::SIXTEEN).bytes().ilog2();
+    let Some(size) = lowering.size else { return };
+    let exponent = lowering.align.unwrap_or_default().max(Align::SIXTEEN).bytes().ilog2();
     sheet.instruction(".amd_kernel_code_t", format_args!(""));
     sheet.instruction("", format_args!("  kernarg_segment_byte_size = {size}"));
     sheet.instruction("", format_args!("  kernarg_segment_alignment = {exponent}"));

@@ -1,4 +1,6 @@
-//! Plans as lines of code.
+//! Plans as lines of code: PTX, GCN, AMD metadata, and the IR of the probe.
+//!
+//! Each writer takes a lowered function and adds lines to a [`Sheet`]. None decides anything about the ABI.
 
 pub(crate) mod gcn;
 pub(crate) mod metadata;
@@ -11,7 +13,7 @@ use std::ops::Range;
 pub(crate) use sheet::{Line, Sheet, Subject};
 
 use crate::abi::plan::{Lowering, Slot};
-use crate::base::folded::{Folded, Placed, unfolded};
+use crate::base::folded::{Folded, Placed, UNBOUNDED, unfolded};
 use crate::base::limits;
 use crate::model::ir::Types;
 
@@ -29,37 +31,39 @@ enum Entry<'a, T> {
     Repeat(Range<u64>),
 }
 
-fn entries<T: Placed>(sequence: &Folded<T>, detail: Detail, visit: &mut dyn FnMut(Entry<'_, T>)) {
-    const ALL: u64 = u64::MAX >> 4;
+fn for_each_entry<T: Placed>(sequence: &Folded<T>, detail: Detail, visit: &mut dyn FnMut(Entry<'_, T>)) {
     if sequence.folds().is_empty() {
-        return sequence.distinct().iter().map(Entry::Item).for_each(visit);
+        sequence.distinct().iter().map(Entry::Item).for_each(visit);
+        return;
     }
-    let is_whole = detail == Detail::Whole && sequence.count() <= limits::LISTING_ITEMS;
+    let is_spelled_out = detail == Detail::Whole && sequence.count() <= limits::LISTING_ITEMS;
+    let folds = if is_spelled_out { &[] } else { sequence.folds() };
     let mut done = 0;
-    for bytes in unfolded(if is_whole { &[] } else { sequence.folds() }, ALL) {
+    for bytes in unfolded(folds, UNBOUNDED) {
         if done < bytes.start {
             visit(Entry::Repeat(done..bytes.start));
         }
         done = bytes.end;
-        sequence.window(bytes).iter().map(Entry::Item).for_each(&mut *visit);
+        for item in &sequence.window(bytes) {
+            visit(Entry::Item(item));
+        }
     }
 }
 
 fn repeat_line(sheet: &mut Sheet, slot: &Slot, bytes: Range<u64>) {
-    let line = sheet.comment(&format!("bytes {} to {} repeat the pattern above", bytes.start, bytes.end - 1));
-    line.about(slot, bytes.start, bytes.end - bytes.start);
+    let text = format!("bytes {} to {} repeat the pattern above", bytes.start, bytes.end - 1);
+    sheet.comment(&text).about(slot, bytes);
 }
 
 fn variadic_lines(sheet: &mut Sheet, lowering: &Lowering, types: &Types) {
-    for (offset, ty) in &lowering.variadic {
-        sheet
-            .comment(&format!("the buffer of extra arguments holds {} at {offset}", types.spell(*ty, false)));
+    for extra in &lowering.variadic {
+        let ty = types.spell(extra.ty, false);
+        sheet.comment(&format!("the buffer of extra arguments holds {ty} at {}", extra.offset));
     }
 }
 
-/// A symbol that both assemblers accept.
+/// A symbol that both assemblers accept. The escape is that of LLVM's `NVPTXAssignValidGlobalNames`.
 fn symbol(name: &str) -> String {
-    let is_letter_first = name.starts_with(|c: char| !c.is_ascii_digit());
-    let kept = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '$', "_$_");
-    if is_letter_first { kept } else { format!("__unnamed_{kept}") }
+    let escaped = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '$', "_$_");
+    if name.starts_with(|c: char| !c.is_ascii_digit()) { escaped } else { format!("__unnamed_{escaped}") }
 }

@@ -182,7 +182,7 @@ impl RowBuilder<'_> {
         }
         let types =
             format!("{}. Memory type {}, register type {}", describe(bits), piece.memory, piece.register);
-        let cell = match piece.home {
+        let cell = match piece.location {
             Some(home) => Cell {
                 detail: piece.register.to_string(),
                 ..self.lanes.cell(bits, home.to_string(), "Piece", format!("{types}, in {home}."))
@@ -201,7 +201,7 @@ impl RowBuilder<'_> {
             access.why,
             Why::VectorMemory { .. } | Why::Misaligned { .. } | Why::KeptMisaligned { .. }
         );
-        let account = format!("{}. {}", describe(bits), access.why.at(access.offset));
+        let account = format!("{}. {}", describe(bits), access.why.explain(access.offset));
         let cell = Cell {
             style: if is_slow { CellStyle::Slow } else { CellStyle::Data },
             argument,

@@ -4,7 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Link;
 use super::sections::Sections;
-use crate::report::{Context, Function, Report};
+use crate::abi::plan::Access;
+use crate::base::target::Target;
+use crate::model::ir::Types;
+use crate::report::{Context, Function, Lowered, Report};
 use crate::view::listing::probe::Probe;
 use crate::view::listing::{Detail, Line, Sheet, gcn, metadata, ptx};
 
@@ -54,45 +57,65 @@ crate::base::options::choices! {
 
 /// The listings of a function that has an IR signature.
 pub fn listings(report: &Report, function: &Function) -> Vec<Listing> {
-    let (Some(Context { target, types }), Some(lowered)) = (report.context.as_deref(), &function.lowered)
-    else {
+    let Some(Context { target, types }) = report.context.as_deref() else { return Vec::new() };
+    let Some(lowered) = function.lowered.as_deref().filter(|lowered| !lowered.signature.is_partial) else {
         return Vec::new();
     };
-    let (is_kernel, detail) = (lowered.signature.is_kernel, Detail::Folded);
-    if lowered.signature.is_partial {
-        return Vec::new();
-    }
-    let (sections, mut all) = (Sections::of(function), Vec::new());
-    let mut add = |title: &str, mark, write: &dyn Fn(&mut Sheet)| {
-        let mut sheet = Sheet::new(mark);
+    let is_kernel = lowered.signature.is_kernel;
+    let sections = Sections::of(function);
+    let mut all = Vec::new();
+    let mut add = |title: &str, comment_mark, write: &dyn Fn(&mut Sheet)| {
+        let mut sheet = Sheet::new(comment_mark);
         write(&mut sheet);
-        let count = sheet.lines.len();
-        if count > MOST_LINES {
-            sheet.comment(&format!("{} more lines", count - MOST_LINES));
-        }
-        let numbered = sheet.text.lines().zip(&sheet.lines).enumerate();
-        let kept = numbered.filter(|(index, _)| !(MOST_LINES..count).contains(index));
-        let lines = kept.map(|(_, (text, line))| tokenize(text, line, &sections)).collect();
-        all.push(Listing { title: title.to_owned(), lines });
+        all.push(Listing { title: title.to_owned(), lines: first_lines(sheet, &sections) });
     };
     if target.gpu.is_nvidia() {
         let title = if is_kernel { "PTX" } else { "Callee" };
-        add(title, ptx::COMMENT, &|sheet| ptx::callee(sheet, lowered, detail));
+        add(title, ptx::COMMENT, &|sheet| ptx::callee(sheet, lowered, Detail::Folded));
         if !is_kernel {
-            add("Caller", ptx::COMMENT, &|sheet| ptx::caller(sheet, lowered, types, detail));
+            add("Caller", ptx::COMMENT, &|sheet| ptx::caller(sheet, lowered, types, Detail::Folded));
         }
     } else {
-        add("GCN", gcn::COMMENT, &|sheet| gcn::code(sheet, function, lowered, types, target, detail));
+        add("GCN", gcn::COMMENT, &|sheet| gcn::code(sheet, function, lowered, types, target, Detail::Folded));
         if is_kernel && metadata::exists(target) {
-            add("Metadata", metadata::COMMENT, &|sheet| metadata::kernel(sheet, lowered, target, detail));
+            add("Metadata", metadata::COMMENT, &|sheet| {
+                metadata::kernel(sheet, lowered, target, Detail::Folded)
+            });
         }
     }
-    add("IR", ";", &|sheet| {
-        let mut probe = Probe::new(types, target);
-        probe.declare(&lowered.signature);
-        probe.finish().lines().for_each(|line| _ = sheet.plain(format_args!("{line}")));
-    });
+    add("IR", ";", &|sheet| declaration(sheet, lowered, types, target));
     all
+}
+
+/// The signature in a module of its own. Each parameter is on a line that is about its bytes.
+fn declaration(sheet: &mut Sheet, lowered: &Lowered, types: &Types, target: &Target) {
+    let mut probe = Probe::new(types, target);
+    probe.declare(&lowered.signature);
+    let mut slots = lowered.lowering.slots.iter();
+    for text in probe.finish().lines() {
+        let line = sheet.plain(format_args!("{text}"));
+        // Only parameters are indented.
+        if text.starts_with(' ')
+            && let Some(slot) = slots.next()
+        {
+            line.about_whole(slot);
+        }
+    }
+}
+
+/// All of them, or the first ones and a comment that counts the rest.
+fn first_lines(mut sheet: Sheet, sections: &Sections<'_>) -> Vec<ListingLine> {
+    let left_out = MOST_LINES..sheet.lines.len();
+    if !left_out.is_empty() {
+        sheet.comment(&format!("{} more lines", left_out.len()));
+    }
+    let mut lines = Vec::new();
+    for (index, (text, line)) in sheet.text.lines().zip(&sheet.lines).enumerate() {
+        if !left_out.contains(&index) {
+            lines.push(tokenize(text, line, sections));
+        }
+    }
+    lines
 }
 
 fn tokenize(text: &str, line: &Line, sections: &Sections<'_>) -> ListingLine {
@@ -103,9 +126,10 @@ fn tokenize(text: &str, line: &Line, sections: &Sections<'_>) -> ListingLine {
         (TokenKind::Comment, line.operands_end..text.len()),
     ];
     let tokens = parts.into_iter().filter(|(_, range)| !range.is_empty());
+    let explain = |access: Access| format!("{}: {}", access.op, access.why.explain(access.offset));
     ListingLine {
         tokens: tokens.map(|(kind, range)| Token { kind, text: text[range].replace('\t', "  ") }).collect(),
         link: line.subject.as_ref().and_then(|subject| sections.link(subject)),
-        explanation: line.why.map(|(why, offset)| format!("{head}: {}", why.at(offset))).unwrap_or_default(),
+        explanation: line.access.map(explain).unwrap_or_default(),
     }
 }

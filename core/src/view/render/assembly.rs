@@ -1,110 +1,148 @@
-//! Whole modules: the listing in llc's form, and the probe that makes llc print the same.
+//! Whole modules: the listing in llc's form, and the probe and the commands that make llc print the same.
 
 use std::fmt::Write;
 
-use crate::abi::rules::Rules;
+use crate::abi::rules::{self, CodeObjectSwitch, Rule, Rules};
 use crate::base::options::{Choice, CodeObject, KernargLowering, Pointers};
+use crate::base::target::Target;
 use crate::report::{Context, Function, Lowered, Report};
 use crate::view::listing::probe::Probe;
 use crate::view::listing::{Detail, Sheet, gcn, metadata, ptx};
 
-fn lowered(report: &Report) -> impl Iterator<Item = (&Function, &Lowered)> {
-    report.functions.iter().filter_map(|function| Some((function, function.lowered.as_deref()?)))
+fn all_lowered(report: &Report) -> impl Iterator<Item = &Lowered> {
+    report.functions.iter().filter_map(|function| function.lowered.as_deref())
 }
 
 /// PTX or GCN for every function that has an IR signature.
 pub fn assembly(report: &Report) -> String {
-    let Some(Context { target, types }) = report.context.as_deref() else { return String::new() };
-    let (rules, is_nvidia) = (Rules::of(target), target.gpu.is_nvidia());
-    let mark = if is_nvidia { ptx::COMMENT } else { gcn::COMMENT };
-    let mut text = format!(
-        "{mark} The parameter accesses of {} for {}, as argscope models them.\n",
-        target.llvm.label(),
-        target.gpu.name
-    );
-    if is_nvidia {
-        let bits = types.layout.pointer_bits(0);
-        _ = write!(
-            text,
-            "\n.version {}\n.target {}\n.address_size {bits}\n",
-            rules.ptx.isa_version, target.gpu.name
-        );
+    let Some(context) = report.context.as_deref() else { return String::new() };
+    let target = &context.target;
+    let mark = if target.gpu.is_nvidia() { ptx::COMMENT } else { gcn::COMMENT };
+    let release = target.llvm.label();
+    let gpu = target.gpu.name;
+    let mut text =
+        format!("{mark} The parameter accesses of {release} for {gpu}, as argscope models them.\n");
+    if target.gpu.is_nvidia() {
+        let version = rules::ptx_version(target);
+        let address_size = context.types.layout.pointer_bits(0);
+        _ = write!(text, "\n.version {version}\n.target {gpu}\n.address_size {address_size}\n");
     }
     let mut sheet = Sheet::new(mark);
-    let whole = || lowered(report).filter(|(_, lowered)| !lowered.signature.is_partial);
-    for (function, lowered) in lowered(report) {
-        sheet.plain(format_args!(""));
-        if lowered.signature.is_partial {
-            sheet.comment(&format!("{} is left out: a parameter's type is not known", function.name));
-        } else {
-            if let Some(reason) = &function.approximate {
-                sheet.comment(&format!("approximate, because {reason}"));
-            }
-            if !is_nvidia {
-                gcn::code(&mut sheet, function, lowered, types, target, Detail::Whole);
-            } else {
-                ptx::callee(&mut sheet, lowered, Detail::Whole);
-                if !lowered.signature.is_kernel {
-                    ptx::caller(&mut sheet, lowered, types, Detail::Whole);
-                }
-            }
-        }
+    for function in &report.functions {
+        function_code(&mut sheet, context, function);
         sheet.drain_into(&mut text);
     }
-    if metadata::exists(target) && whole().any(|(_, lowered)| lowered.signature.is_kernel) {
-        text += "\n\t.amdgpu_metadata\n---\namdhsa.kernels:\n";
-        for (_, lowered) in whole() {
-            metadata::kernel(&mut sheet, lowered, target, Detail::Whole);
-            sheet.drain_into(&mut text);
-        }
-        let minor = match rules.amd.code_object {
-            None => 0,
-            Some(CodeObject::V4) => 1,
-            Some(_) => 2,
-        };
-        _ = write!(
-            text,
-            "amdhsa.target:   {}--{}\namdhsa.version:\n  - 1\n  - {minor}\n...\n\n\t.end_amdgpu_metadata\n",
-            target.triple(),
-            target.gpu.name
-        );
+    if metadata::exists(target) {
+        append_metadata(&mut text, report, target);
     }
     text
 }
 
+fn function_code(sheet: &mut Sheet, context: &Context, function: &Function) {
+    let Some(lowered) = function.lowered.as_deref() else { return };
+    sheet.blank();
+    if lowered.signature.is_partial {
+        sheet.comment(&format!("{} is left out: a parameter's type is not known", function.name));
+        return;
+    }
+    if let Some(reason) = &function.approximate {
+        sheet.comment(&format!("approximate, because {reason}"));
+    }
+    for assumption in &function.assumptions {
+        sheet.comment(&format!("this assumes that {assumption}"));
+    }
+    if !context.target.gpu.is_nvidia() {
+        gcn::code(sheet, function, lowered, &context.types, &context.target, Detail::Whole);
+        return;
+    }
+    ptx::callee(sheet, lowered, Detail::Whole);
+    if !lowered.signature.is_kernel {
+        ptx::caller(sheet, lowered, &context.types, Detail::Whole);
+    }
+}
+
+fn append_metadata(text: &mut String, report: &Report, target: &Target) {
+    let is_whole_kernel = |lowered: &&Lowered| lowered.signature.is_kernel && !lowered.signature.is_partial;
+    let mut kernels = all_lowered(report).filter(is_whole_kernel).peekable();
+    if kernels.peek().is_none() {
+        return;
+    }
+    text.push_str("\n\t.amdgpu_metadata\n---\namdhsa.kernels:\n");
+    let mut sheet = Sheet::new(metadata::COMMENT);
+    for lowered in kernels {
+        metadata::kernel(&mut sheet, lowered, target, Detail::Whole);
+        sheet.drain_into(text);
+    }
+    // LLVM: `AMDGPU::HSAMD::VersionMinorV3` and its successors.
+    let minor = match Rules::of(target.llvm).code_object(target) {
+        None => 0,
+        Some(CodeObject::V4) => 1,
+        Some(_) => 2,
+    };
+    _ = writeln!(text, "amdhsa.target:   {}--{}", target.triple(), target.gpu.name);
+    _ = writeln!(text, "amdhsa.version:\n  - 1\n  - {minor}\n...\n\n\t.end_amdgpu_metadata");
+}
+
 /// The LLVM module that the listing stands for: each function with a body that uses every leaf once.
 pub fn probe(report: &Report) -> String {
-    probe_of(report, lowered(report).map(|(_, lowered)| lowered))
+    probe_of(report, &mut all_lowered(report))
 }
 
 /// Like [`probe`], for one function.
 pub fn function_probe(report: &Report, function: &Function) -> String {
-    probe_of(report, function.lowered.as_deref().into_iter())
+    probe_of(report, &mut function.lowered.as_deref().into_iter())
 }
 
-fn probe_of<'a>(report: &Report, functions: impl Iterator<Item = &'a Lowered>) -> String {
+fn probe_of(report: &Report, functions: &mut dyn Iterator<Item = &Lowered>) -> String {
     let Some(Context { target, types }) = report.context.as_deref() else { return String::new() };
     let mut probe = Probe::new(types, target);
-    functions.for_each(|lowered| probe.add(&lowered.signature));
+    for lowered in functions {
+        probe.add(lowered);
+    }
     format!("; {}\n{}", llc_command(report), probe.finish())
 }
 
 /// The command that compiles the probe, saved as `probe.ll`, under the report's options.
 pub fn llc_command(report: &Report) -> String {
     let Some(Context { target, .. }) = report.context.as_deref() else { return String::new() };
-    let mut command =
-        format!("llc-{} -mtriple={} -mcpu={}", target.llvm.name(), target.triple(), target.gpu.name);
-    if target.gpu.is_nvidia() {
-        command += if target.pointers == Pointers::Short { " -nvptx-short-ptr" } else { "" };
+    let release = target.llvm.name();
+    let llc = format!(
+        "llc-{release} -mtriple={} -mcpu={}{}",
+        target.triple(),
+        target.gpu.name,
+        llc_options(target)
+    );
+    // llc does not run the pass that rewrites out-arguments.
+    if all_lowered(report).any(|lowered| lowered.lowering.rewrite.is_some()) {
+        format!(
+            "opt-{release} -S -mtriple={} -amdgpu-rewrite-out-arguments probe.ll | {llc} -o -",
+            target.triple()
+        )
     } else {
-        command += if target.kernarg_lowering == KernargLowering::Dag {
-            " -amdgpu-ir-lower-kernel-arguments=0"
-        } else {
-            ""
-        };
-        if target.preload > 0 && Rules::of(target).amd.has_preload {
-            _ = write!(command, " -amdgpu-kernarg-preload-count={}", target.preload);
-        }
+        format!("{llc} probe.ll -o -")
     }
-    command + " probe.ll -o -"
+}
+
+/// Each after a space.
+fn llc_options(target: &Target) -> String {
+    let rules = Rules::of(target.llvm);
+    let mut options = String::new();
+    if target.gpu.is_nvidia() {
+        if target.pointers == Pointers::Short {
+            options.push_str(" -nvptx-short-ptr");
+        }
+        return options;
+    }
+    if target.kernarg_lowering == KernargLowering::Dag {
+        options.push_str(" -amdgpu-ir-lower-kernel-arguments=0");
+    }
+    if target.preload > 0 && rules.has(Rule::Preload) {
+        _ = write!(options, " -amdgpu-kernarg-preload-count={}", target.preload);
+    }
+    if let Some(version) = target.code_object.filter(|version| rules.writes(*version))
+        && matches!(rules::code_object_switch(target.llvm), CodeObjectSwitch::Flag)
+    {
+        _ = write!(options, " -amdhsa-code-object-version={}", version.name());
+    }
+    options
 }

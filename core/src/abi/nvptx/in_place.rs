@@ -1,0 +1,184 @@
+//! The callee's loads from a `byval`, which are the body's own loads of its leaves.
+//!
+//! It takes the leaves and what is known of their alignment, and follows each load through the vectoriser and
+//! the type legaliser. LLVM: `NVPTXLowerArgs` turns them into loads from parameter space.
+
+use super::emit::Emitter;
+use super::subtarget::Parts;
+use crate::abi::flatten::Leaf;
+use crate::abi::plan::{Limit, PtxClass, ValueType, Why};
+use crate::abi::rules::Rule;
+use crate::base::units::Align;
+use crate::model::ir::{Float, Type, Types};
+
+/// LLVM: `NVPTXLowerAggrCopies::MaxAggrCopySize`.
+const SMALLEST_LOOP_COPY: u64 = 128;
+/// The most loads that fit the widest access: that many bytes.
+const LONGEST_CHAIN: usize = Limit::WIDEST_BYTES as usize;
+
+/// Whether llc turns a load and a store of this leaf into a loop.
+pub(super) fn is_copied_by_loop(types: &Types, leaf: Leaf) -> bool {
+    types.store_size(leaf.ty) >= SMALLEST_LOOP_COPY
+}
+
+/// Loads that state their alignment are joined where lanes of one width fill an aligned power of two.
+/// LLVM: `LoadStoreVectorizer`.
+pub(super) fn vectorized(emitter: &mut Emitter, types: &Types, mut leaves: &[Leaf], align: Align) {
+    while let Some(&first) = leaves.first() {
+        let lane = ValueType::of(types, first.ty).lane();
+        let known = align.restrict_for_offset(first.offset);
+        let Chain { sizes, mut limit } = Chain::at_start(types, leaves);
+        let fits = |size: &u64| size.is_power_of_two() && *size <= known.bytes().min(Limit::WIDEST_BYTES);
+        let count = match sizes.iter().rposition(fits) {
+            Some(last) if lane.lane_bits.is_power_of_two() => last + 1,
+            _ => 1,
+        };
+        let size = sizes[count - 1];
+        if size >= Limit::WIDEST_BYTES || sizes.contains(&(2 * size)) {
+            limit = Limit::of_alignment(first.offset, 2 * size, align);
+        }
+        let why = Why::Group { pieces: count as u32, limit };
+
+        if count == 1 {
+            let start = emitter.accesses.len();
+            leaf(emitter, types, first, known);
+            for access in &mut emitter.accesses[start..] {
+                if access.why == Why::InPlace && access.size == size {
+                    access.why = why;
+                }
+            }
+        } else {
+            let vector = lane.with_lanes(size as u32 * 8 / lane.lane_bits);
+            let is_unpacked = vector.lanes <= 4 && lane.lane_bits > 8;
+            let registers =
+                if is_unpacked { Parts::lanes_of(vector) } else { emitter.subtarget.registers(vector) };
+            emitter.push(first.offset, registers, why);
+        }
+        leaves = &leaves[count..];
+    }
+}
+
+/// Adjacent leaves whose lanes have one width.
+struct Chain {
+    /// The bytes of the first leaf, of the first two, and so on.
+    sizes: Vec<u64>,
+    /// Why it goes no further.
+    limit: Limit,
+}
+
+impl Chain {
+    fn at_start(types: &Types, leaves: &[Leaf]) -> Self {
+        let first = leaves[0];
+        let current = ValueType::of(types, first.ty).lane();
+        let mut size = types.store_size(first.ty);
+        let mut sizes = vec![size];
+        for leaf in leaves[1..].iter().take(LONGEST_CHAIN) {
+            let next = ValueType::of(types, leaf.ty);
+            if leaf.offset != first.offset + size {
+                return Self { sizes, limit: Limit::Gap };
+            }
+            if next.lane_bits != current.lane_bits || !next.lanes.is_power_of_two() {
+                return Self { sizes, limit: Limit::NextType { next, current } };
+            }
+            size += next.bytes();
+            sizes.push(size);
+        }
+        Self { sizes, limit: Limit::End { left: 0 } }
+    }
+}
+
+/// The load of one leaf, which states the alignment `align`.
+pub(super) fn leaf(emitter: &mut Emitter, types: &Types, leaf: Leaf, align: Align) {
+    let whole = ValueType::of(types, leaf.ty);
+    if emitter.subtarget.has(Rule::CopyLoop) && is_copied_by_loop(types, leaf) {
+        emitter.push_one(leaf.offset, ValueType::int(8), Why::CopyLoop);
+    } else if matches!(types[leaf.ty], Type::Vector { .. }) {
+        vector(emitter, leaf.offset, whole, align);
+    } else {
+        integer(emitter, leaf.offset, whole, align);
+    }
+}
+
+/// A scalar of any width. LLVM: `DAGTypeLegalizer::ExpandIntRes_LOAD`.
+pub(super) fn integer(emitter: &mut Emitter, offset: u64, ty: ValueType, align: Align) {
+    if ty.lane_bits <= 64 {
+        emitter.scalar(offset, ty, ty.width(), align, Why::InPlace);
+    } else if emitter.subtarget.has(Rule::WideLoads) && ty.lane_bits.is_multiple_of(128) {
+        for start in (0..ty.bytes()).step_by(16) {
+            emitter.push(offset + start, Parts { count: 2, ty: ValueType::int(64) }, Why::InPlace);
+        }
+    } else {
+        for first_bit in (0..ty.lane_bits).step_by(64) {
+            let start = u64::from(first_bit / 8);
+            let word = ValueType::int((ty.lane_bits - first_bit).min(64));
+            emitter.scalar(
+                offset + start,
+                word,
+                word.width(),
+                align.restrict_for_offset(start),
+                Why::InPlace,
+            );
+        }
+    }
+}
+
+/// LLVM: `ReplaceLoadVector`, and `DAGTypeLegalizer::SplitVecRes_LOAD` for what it declines.
+fn vector(emitter: &mut Emitter, offset: u64, ty: ValueType, align: Align) {
+    if !ty.is_vector() {
+        return integer(emitter, offset, ty, align);
+    }
+    if ty.lane_bits < 8 || !ty.lane_bits.is_power_of_two() {
+        return integer(emitter, offset, ty.as_integer(), align);
+    }
+    if !ty.lanes.is_power_of_two() {
+        return odd_vector(emitter, offset, ty, align);
+    }
+    let Some(registers) = native_registers(emitter, ty) else {
+        let half = ty.with_lanes(ty.lanes / 2);
+        vector(emitter, offset, half, align);
+        vector(emitter, offset + half.bytes(), half, align.restrict_for_offset(half.bytes()));
+        return;
+    };
+    if registers.ty.is_vector() && (registers.count > 1 || ty.float.is_some()) {
+        emitter.push_as(PtxClass::Untyped, offset, registers, Why::InPlace);
+    } else {
+        emitter.push(offset, registers, Why::InPlace);
+    }
+}
+
+/// The registers that one instruction loads the vector into, if one can.
+fn native_registers(emitter: &Emitter, ty: ValueType) -> Option<Parts> {
+    let subtarget = emitter.subtarget;
+    let is_four_shorts = ty.lane_bits == 16 && ty.lanes == 4;
+    let registers = if is_four_shorts && !subtarget.has(Rule::FourShortsAsTwoWords) {
+        Parts::lanes_of(ty)
+    } else {
+        subtarget.registers(ty)
+    };
+    // The older list of native vectors has neither four `bfloat`s nor several registers of bytes.
+    let is_unlisted =
+        (is_four_shorts && ty.float == Some(Float::Brain)) || (ty.lane_bits == 8 && ty.lanes > 4);
+    let fits = registers.count <= 4 && ty.bytes() <= Limit::WIDEST_BYTES && ty.lane_bits <= 64;
+    (fits && (subtarget.has(Rule::PackedVectorLoads) || !is_unlisted)).then_some(registers)
+}
+
+/// An odd vector is moved in the widest legal types that fit. A small rest is rounded up where it is loaded
+/// and its alignment makes that safe. LLVM: `DAGTypeLegalizer::GenWidenVectorLoads` and `findMemType`.
+pub(super) fn odd_vector(emitter: &mut Emitter, offset: u64, ty: ValueType, align: Align) {
+    const WIDEST_REGISTER: u64 = 8;
+    let mut done = 0;
+    while done < ty.bytes() {
+        let left = ty.bytes() - done;
+        let known = align.restrict_for_offset(done);
+        let rounded = left.next_power_of_two();
+        let size = if rounded <= WIDEST_REGISTER.min(known.bytes()) && !emitter.site.is_store() {
+            rounded
+        } else {
+            (1 << left.ilog2()).min(WIDEST_REGISTER)
+        };
+        let word = ValueType::int_of_bytes(size);
+        let part = if word.lane_bits == ty.lane_bits { ty.lane() } else { word };
+        emitter.scalar(offset + done, part, part.width(), known, Why::InPlace);
+        done += size;
+    }
+}

@@ -1,0 +1,98 @@
+//! Why a listing may differ from llc's although the layout holds. Each displays as a clause after "because".
+
+use std::fmt;
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(crate) enum Approximation {
+    LlcCrashes,
+    /// The release's IR lacks a type or an attribute of the signature.
+    Unreadable,
+    NoVariadicCalls,
+    VariadicArray,
+    InferredHiddenArguments,
+    OddLanes,
+    OddIntegerMember,
+    MisalignedOddResult,
+    MisalignedOddPairs,
+    MisalignedSmallLanes,
+    BytePairMember,
+    CopyLoopBesideOddVector,
+    MergedStructLoads,
+    RepeatsLeftOut,
+    SmallLaneScheduling,
+    WideMisalignedLoad,
+    OddIntegerMemberLoads,
+    WholeStackValues,
+}
+
+impl Approximation {
+    /// Whether llc gives no listing at all.
+    pub fn voids_listing(self) -> bool {
+        matches!(self, Self::LlcCrashes | Self::Unreadable)
+    }
+}
+
+impl fmt::Display for Approximation {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::LlcCrashes => "llc crashes on it",
+            Self::Unreadable => "this release cannot read the signature",
+            Self::NoVariadicCalls => "this release has no variadic calls",
+            Self::VariadicArray => "the array of a variadic call's extra arguments is left out",
+            Self::InferredHiddenArguments => {
+                "this release's llc drops the hidden arguments that the body does not need"
+            }
+            Self::OddLanes => "vectors with lanes of an unusual width are not modelled exactly",
+            Self::OddIntegerMember => "odd integers within aggregates are modelled on LLVM 22",
+            Self::MisalignedOddResult => {
+                "which spare bytes of a misaligned odd integer move is not modelled exactly"
+            }
+            Self::MisalignedOddPairs => "how lanes pair up in a misaligned odd vector is not modelled",
+            Self::MisalignedSmallLanes => "misaligned vectors of small lanes are modelled on LLVM 22",
+            Self::BytePairMember => "this release can read past a `<2 x i8>` within an aggregate",
+            Self::CopyLoopBesideOddVector => {
+                "the loop that copies a large vector changes how odd ones are read"
+            }
+            Self::MergedStructLoads => "the merging of a struct's loads is modelled on LLVM 22",
+            Self::RepeatsLeftOut => "the arguments are so large that repeats are left out",
+            Self::SmallLaneScheduling => {
+                "where loads of small lanes are scheduled before gfx8 is not modelled"
+            }
+            Self::WideMisalignedLoad => "how wide misaligned loads are split without HSA is not modelled",
+            Self::OddIntegerMemberLoads => "odd integers within aggregates are modelled on later releases",
+            Self::WholeStackValues => {
+                "this release moves a 64-bit value to the stack whole, which is not modelled"
+            }
+        })
+    }
+}
+
+/// All those of one function, each once, in the order in which they were found.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Approximations(Vec<Approximation>);
+
+impl Approximations {
+    pub fn add(&mut self, approximation: Approximation) {
+        if !self.0.contains(&approximation) {
+            self.0.push(approximation);
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn voids_listing(&self) -> bool {
+        self.0.iter().any(|approximation| approximation.voids_listing())
+    }
+
+    /// A clause to follow "because", or none if the listing is exact. Where llc gives no listing, how ours
+    /// might differ from it is beside the point.
+    pub fn reason(&self) -> Option<String> {
+        if let Some(void) = self.0.iter().find(|approximation| approximation.voids_listing()) {
+            return Some(void.to_string());
+        }
+        let clauses: Vec<String> = self.0.iter().map(Approximation::to_string).collect();
+        (!self.is_empty()).then(|| clauses.join(", and "))
+    }
+}
