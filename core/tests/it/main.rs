@@ -1,9 +1,11 @@
 //! Core's tests, through its public interface. One binary, so that it is linked once.
 
 mod advice;
+mod check;
 mod compare;
 mod decode;
 mod diagnostics;
+mod fixes;
 mod limits;
 mod llvm;
 mod pack;

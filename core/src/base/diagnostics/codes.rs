@@ -57,6 +57,7 @@ codes! {
     UnknownParameter = "unknown-parameter",
     UnknownTarget = "unknown-target",
     UnknownType = "unknown-type",
+    UnreadFile = "unread-file",
     Unsupported = "unsupported",
     UnsupportedType = "unsupported-type",
     UnusedArgument = "unused-argument",

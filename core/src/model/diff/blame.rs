@@ -4,7 +4,7 @@
 //! came after it. So the members are lined up, and the blame goes to the outermost one that explains the rest.
 
 use super::walk::{Budget, Walk};
-use super::{Filler, Finding, FindingKind, Item, line_up};
+use super::{Filler, Finding, FindingKind, Item, line_up, same_name};
 use crate::model::shape::Form;
 
 /// None where the members do not correspond, or where the bytes have already named the cause.
@@ -45,10 +45,15 @@ fn walk_pair(left: &Item, right: &Item, budget: &mut Budget) -> Walk {
 fn explain_lists(mut left: Vec<Item>, mut right: Vec<Item>, budget: &mut Budget) -> Option<Vec<Finding>> {
     left.retain(|item| item.filler != Filler::Plainly && item.holds_data());
     right.retain(|item| item.filler != Filler::Plainly && item.holds_data());
-    if left.len() != right.len() {
-        return explain_gaps([&left, &right], budget);
+    if left.len() == right.len() {
+        return explain_in_order(&left, &right, budget);
     }
-    for (index, (left_item, right_item)) in left.iter().zip(&right).enumerate() {
+    explain_gaps([&left, &right], budget)
+}
+
+/// Blames the first pair that differs.
+fn explain_in_order(left: &[Item], right: &[Item], budget: &mut Budget) -> Option<Vec<Finding>> {
+    for (index, (left_item, right_item)) in left.iter().zip(right).enumerate() {
         let is_same_width = left_item.bits.width() == right_item.bits.width();
         if left_item.bits.start != right_item.bits.start {
             let kind = if is_same_width { FindingKind::Moved } else { FindingKind::Width };
@@ -67,7 +72,7 @@ fn explain_lists(mut left: Vec<Item>, mut right: Vec<Item>, budget: &mut Budget)
     None
 }
 
-/// Blames the members that one side lacks, if all the others agree.
+/// Blames the members that one side lacks, if all the others agree in type or in name.
 fn explain_gaps(sides: [&[Item]; 2], budget: &mut Budget) -> Option<Vec<Finding>> {
     let [left, right] = sides;
     let mut agree = |[left_index, right_index]: [usize; 2]| {
@@ -79,5 +84,11 @@ fn explain_gaps(sides: [&[Item]; 2], budget: &mut Budget) -> Option<Vec<Finding>
     let has_moved =
         |&[left_index, right_index]: &[usize; 2]| left[left_index].bits != right[right_index].bits;
     let is_explained = lineup.gaps.iter().any(|gap| !gap.is_trailing) && lineup.pairs.iter().any(has_moved);
-    (is_explained && lineup.pairs.iter().copied().all(agree)).then(|| lineup.findings(sides))
+    let corresponds = |pair: [usize; 2]| same_name(names[0][pair[0]], names[1][pair[1]]) || agree(pair);
+    if !lineup.pairs.iter().copied().all(corresponds) {
+        return None;
+    }
+    let before_gaps = lineup.gaps.first()?.index;
+    explain_in_order(&left[..before_gaps], &right[..before_gaps], budget)
+        .or_else(|| is_explained.then(|| lineup.findings(sides)))
 }

@@ -19,6 +19,8 @@ pub(crate) struct Item {
     pub align: Option<Align>,
     /// The position in its list of the value that it is, or is part of.
     pub root_index: usize,
+    /// Where it starts within that value.
+    pub offset_in_root: Bits,
     pub is_root: bool,
     pub is_bit_field: bool,
     pub filler: Filler,
@@ -74,6 +76,7 @@ impl Item {
             span,
             align: shape.extent.map(|extent| extent.align),
             root_index: 0,
+            offset_in_root: Bits::ZERO,
             is_root: true,
             is_bit_field: false,
             filler: Filler::No,
@@ -165,6 +168,7 @@ impl Item {
                 let first = self.part(format!("{}[{}]", self.path, self.first_element), element, bits);
                 let rest = Self {
                     bits: BitRange { start: bits.end, end: self.bits.end },
+                    offset_in_root: self.offset_in_root + bits.width(),
                     first_element: self.first_element + 1,
                     ..self.clone()
                 };
@@ -193,6 +197,7 @@ impl Item {
             span: self.span,
             align: shape.extent.map(|extent| extent.align),
             root_index: self.root_index,
+            offset_in_root: self.offset_in_root + (bits.start - self.bits.start),
             is_root: false,
             is_bit_field: false,
             filler: self.filler,

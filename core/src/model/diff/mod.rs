@@ -179,7 +179,7 @@ fn behind_pointers(pointers: [Item; 2], budget: &mut Budget, depth: usize) -> Ve
 }
 
 /// Whether two structs have one name, or share most of their members' names.
-fn are_namesakes(left: &Shape, right: &Shape) -> bool {
+pub(crate) fn are_namesakes(left: &Shape, right: &Shape) -> bool {
     const MEMBERS_LOOKED_AT: usize = 16;
     fn last_word(shape: &Shape) -> Option<&str> {
         shape.name.rsplit([' ', ':']).find(|word| !matches!(*word, "" | "const" | "volatile"))

@@ -38,7 +38,7 @@ impl Check {
     /// Records that the caller could not read a file, which is therefore not checked.
     pub fn add_unread_file(&mut self, name: &str, reason: &str) {
         let message = format!("{name} is not checked: {reason}");
-        let warning = Diagnostic::warning(Code::NotText, Span::NOWHERE, message);
+        let warning = Diagnostic::warning(Code::UnreadFile, Span::NOWHERE, message);
         self.diagnostics.push(Diagnostic { file: Some(name.to_owned()), ..warning });
     }
 }
@@ -206,8 +206,8 @@ impl Launch {
             languages: [Some(host_language(launch.api)), source_language(source.report.language)],
             is_host_known: true,
             is_one_text: false,
-            is_packed: variant.transport == Transport::Packed
-                || matches!(variant.arguments, Arguments::Block(_)),
+            is_packed: variant.transport == Transport::Packed,
+            is_block: matches!(variant.arguments, Arguments::Block(_)),
             has_constant_bank: source.report.target.starts_with("sm_"),
         };
         let sent_places: Vec<_> = arguments.iter().map(|argument| places.place(&argument.location)).collect();

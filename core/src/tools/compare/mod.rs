@@ -246,10 +246,12 @@ fn judge(sides: &Sides<'_>, functions: [&Function; 2]) -> Outcome {
     if sides.settings.transport == Some(Transport::Hsa) {
         lists[1] = List::of(kernel).with_hidden(kernel);
     }
-    if host.kind == Kind::Record && kernel.kind == Kind::Record {
-        return judge.records(&lists[0], &lists[1]);
-    }
     if host.kind == Kind::Record || kernel.kind == Kind::Record {
+        let is_struct =
+            |function: &Function| function.kind == Kind::Record || pairing::takes_one_struct(function);
+        if is_struct(host) && is_struct(kernel) && lists.iter().all(|list| list.entries.len() == 1) {
+            return judge.records(&lists[0], &lists[1]);
+        }
         return judge.block(&lists[0], &lists[1], None);
     }
     if host.kind == Kind::Device || kernel.kind == Kind::Device {

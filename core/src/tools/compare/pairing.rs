@@ -8,6 +8,7 @@ use std::fmt;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Input;
+use crate::model::diff::are_namesakes;
 use crate::model::shape::{Form, Shape};
 use crate::model::unit::Kind;
 use crate::report::{Function, Report};
@@ -106,15 +107,20 @@ fn pair_all<'a>(reports: [&'a Report; 2], agree: Agree<'_>) -> Paired<'a> {
             let is_taken = |side: usize| {
                 pairs.iter().chain(&records).any(|pair| pair[side].position == subjects[side].position)
             };
-            // A struct that a kernel takes is the whole block only if the kernel takes nothing else.
-            let takes_one =
-                subjects.iter().any(|subject| is_kernel(subject) && subject.function.params.len() == 1);
-            takes_one || (!is_taken(0) && !is_taken(1))
+            !is_taken(0) && !is_taken(1)
         };
-        match subjects.filter(is_free) {
-            Some(subjects) => pairs.push(subjects),
-            None if pairs.is_empty() => pairs = records,
-            None => {}
+        match subjects {
+            // A struct that a kernel takes is the whole block only if the kernel takes nothing else.
+            Some(subjects)
+                if subjects
+                    .iter()
+                    .any(|subject| is_kernel(subject) && takes_one_struct(subject.function)) =>
+            {
+                pairs.push(subjects);
+            }
+            Some(subjects) if is_free(&subjects) => pairs.push(with_namesake_struct(subjects, reports)),
+            _ if pairs.is_empty() => pairs = records,
+            _ => {}
         }
     }
     pairs.sort_unstable_by_key(|[left, _]| left.position);
@@ -137,6 +143,30 @@ fn pair_all<'a>(reports: [&'a Report; 2], agree: Agree<'_>) -> Paired<'a> {
     };
     let unpaired = unpaired.map(|kernels| kernels.iter().map(|entry| entry.function.name.clone()).collect());
     Paired { pairs, unpaired, shortfall }
+}
+
+pub(super) fn takes_one_struct(function: &Function) -> bool {
+    matches!(&function.params[..], [only] if !only.shape.members().is_empty())
+}
+
+/// A struct against a function stands for the whole block, unless it mirrors one of the function's own structs.
+fn with_namesake_struct<'a>(mut subjects: [Partner<'a>; 2], reports: [&'a Report; 2]) -> [Partner<'a>; 2] {
+    for side in 0..2 {
+        let [record, function] = [subjects[side].function, subjects[1 - side].function];
+        let ([host_struct], Kind::Record, Kind::Kernel) = (&record.params[..], record.kind, function.kind)
+        else {
+            continue;
+        };
+        let is_mirrored = |entry: &Partner<'_>| {
+            entry.function.params.iter().any(|param| are_namesakes(&param.shape, &host_struct.shape))
+        };
+        let mut mirrored =
+            of_kind(reports[1 - side], |kind| kind == Kind::Record).into_iter().filter(is_mirrored);
+        if let (Some(only), None) = (mirrored.next(), mirrored.next()) {
+            subjects[1 - side] = only;
+        }
+    }
+    subjects
 }
 
 /// What a side is about, if that is one thing: its kernel, else its device function, else its outermost struct.

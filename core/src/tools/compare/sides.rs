@@ -118,8 +118,8 @@ impl<'a> Sides<'a> {
             languages: roles.host_first(reports.map(|report| source_language(report.language))),
             is_host_known: roles.is_host_known,
             is_one_text: self.causing_settings.is_some() && functions[0].span == functions[1].span,
-            is_packed: is_block
-                || matches!(self.settings.transport, Some(Transport::Packed | Transport::Hsa)),
+            is_block,
+            is_packed: matches!(self.settings.transport, Some(Transport::Packed | Transport::Hsa)),
             has_constant_bank: reports.iter().any(|report| report.target.starts_with("sm_")),
         }
     }

@@ -129,7 +129,12 @@ impl Judge {
             return may_be_local.then_some(Outcome::UNDECIDED);
         }
         let wants_local = is_pointer && kernel.bits.width() == LOCAL_POINTER.to_bits();
+        // `sampler_t` in source, and `sampler` in a code object. A typedef of it looks like an image.
+        let wants_sampler = matches!(kernel.shape.name.trim_start_matches("const "), "sampler_t" | "sampler");
+        let wants_memory = kernel.shape.pointee.is_some() || kernel.shape.name.contains("image");
         match value {
+            Value::Buffer { .. } if wants_sampler => error(Problem::WrongHandle),
+            Value::Sampler if wants_memory && !wants_sampler => error(Problem::WrongHandle),
             Value::Null | Value::LocalMemory | Value::Unknown if wants_local => Some(Outcome::AGREED),
             _ if wants_local && !host.is_sized() => Some(Outcome::UNDECIDED),
             _ if wants_local => error(Problem::WrongMemory { wants_local }),

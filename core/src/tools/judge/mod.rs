@@ -161,7 +161,9 @@ pub(crate) enum Problem {
     },
     IntegerForPointer,
     MemoryForValue,
-    /// Local memory, a buffer or a sampler, for a pointer that is another of those.
+    /// A sampler for a buffer or an image, or the other way round.
+    WrongHandle,
+    /// Local memory for a buffer, or the other way round.
     WrongMemory {
         wants_local: bool,
     },
@@ -193,9 +195,10 @@ impl Issue {
             | Problem::OverRead { .. }
             | Problem::BlockSize { .. } => Cause::Width,
             Problem::NoAddressOf => Cause::Address,
-            Problem::IntegerForPointer | Problem::MemoryForValue | Problem::WrongMemory { .. } => {
-                Cause::Memory
-            }
+            Problem::IntegerForPointer
+            | Problem::MemoryForValue
+            | Problem::WrongHandle
+            | Problem::WrongMemory { .. } => Cause::Memory,
             Problem::Refused => Cause::Refused,
             Problem::Unset => Cause::Missing,
             Problem::UnknownValue => Cause::UnknownValue,

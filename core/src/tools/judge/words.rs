@@ -17,6 +17,8 @@ pub(crate) struct Wording<'a> {
     pub is_host_known: bool,
     /// Both sides are one text, so a change applies to both.
     pub is_one_text: bool,
+    /// One side is a struct that stands for the whole argument block.
+    pub is_block: bool,
     /// The values are in one buffer, where padding can be written out.
     pub is_packed: bool,
     /// A side is for an NVIDIA GPU.
@@ -105,7 +107,12 @@ fn spell(shape: &Shape, language: HostLanguage) -> Option<String> {
 
 impl Wording<'_> {
     pub fn describe(&self, issue: &Issue) -> Sentences {
-        let finding = &issue.finding;
+        let mut finding = issue.finding.clone();
+        // Unless a struct stands for the whole block, a member's offset counts from its own struct's start.
+        for item in finding.sides.iter_mut().flatten().filter(|item| !item.is_root && !self.is_block) {
+            *item = item.moved_to(item.offset_in_root);
+        }
+        let finding = &finding;
         let (message, fix) = match (&finding.sides, finding.lone_item()) {
             _ if let Problem::BlockSize { stated, wanted } = issue.problem => (
                 format!(
@@ -323,7 +330,7 @@ impl Wording<'_> {
             None => "The two sides leave different padding before it.".to_owned(),
         };
         let padding = amount(late.bits.start - early.bits.start);
-        let can_pad = !early.is_root || self.is_packed;
+        let can_pad = !early.is_root || self.is_packed || self.is_block;
         let target = if self.is_one_text {
             "on both sides".to_owned()
         } else {
@@ -339,13 +346,24 @@ impl Wording<'_> {
                 self.labels[1 - earlier],
                 position(early.bits.start)
             ),
-            (Some(HostLanguage::C), Some(align))
-                if !early.is_root && !early.is_bit_field && self.is_one_text =>
-            {
-                format!("Declare {} `alignas({})` {target}, outside any packing.", name(early), align.bytes())
-            }
+            (Some(HostLanguage::Python), _) if !early.is_root => format!(
+                "Put {padding} of padding before {} {target}. A dtype has none without `align=True` or `offsets`.",
+                name(early)
+            ),
             _ if can_pad && !self.is_one_text => {
                 format!("Put {padding} of padding before {} {target}.", name(early))
+            }
+            _ if !early.is_root => {
+                format!("Put {padding} of padding before {} {target}, as an array of `char`.", name(early))
+            }
+            // A wrapper does not help: clang's `AMDGPUABIInfo` passes a struct of one member as that member.
+            _ if self.is_one_text
+                || early.shape.extent.map(|extent| extent.align) >= align.or(Some(Align::SIXTEEN)) =>
+            {
+                format!(
+                    "Put {padding} of padding before {} on both sides, as a parameter that is a struct of `char`.",
+                    name(early)
+                )
             }
             (Some(HostLanguage::Rust), Some(align)) => {
                 format!(
@@ -413,6 +431,9 @@ impl Wording<'_> {
                 ),
                 format!("Pass a value for {}, or make it a pointer in {kernel_label}.", name(kernel)),
             ),
+            Problem::WrongHandle => {
+                (format!("{contrast}."), format!("Pass what {} is declared as.", name(kernel)))
+            }
             Problem::WrongMemory { wants_local: true } => (
                 format!(
                     "{host_label} sends {subject} ({}), but {} points at local memory.",

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use super::{Cell, CellStyle, Declaration, Diagram, LaneKind, Link, Overlay, Row, Section, diagram};
 use crate::base::diagnostics::Severity;
 use crate::base::options::Choice;
-use crate::base::units::{BitRange, Bits, Size, plural};
+use crate::base::units::{BitRange, Size, plural};
 use crate::model::launch::{Arguments, Transport};
 use crate::model::unit::Kind;
 use crate::report::{Function, Param, Report};
@@ -69,10 +69,9 @@ pub fn launch_diagram(check: &Check, position: usize, opened: &[Link]) -> Option
     let mut marks = [Vec::new(), Vec::new()];
     for issue in subject.issues.iter().filter(|issue| issue.severity != Severity::Note) {
         if let Some(item) = issue.on_ruler(HOST) {
-            let argument = &subject.arguments()[item.root_index];
-            let within = item.bits.start - argument.offset.map_or(Bits::ZERO, Size::to_bits);
-            let start =
-                sent.params[item.root_index].offset.map(|offset| Size::from_bytes(offset).to_bits() + within);
+            let start = sent.params[item.root_index]
+                .offset
+                .map(|offset| Size::from_bytes(offset).to_bits() + item.offset_in_root);
             let width = if item.is_root {
                 Size::from_bytes(sent.params[item.root_index].known_size()).to_bits()
             } else {

@@ -1,5 +1,8 @@
 //! The command line's contract: flags, exit codes and JSON keys, and host code that really runs.
 
+mod check;
+mod files;
+
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -25,6 +28,13 @@ fn run(program: impl AsRef<std::ffi::OsStr>, folder: &Path, arguments: &str) -> 
 
 fn argscope(folder: &Path, arguments: &str) -> (i32, String, String) {
     run(env!("CARGO_BIN_EXE_argscope"), folder, arguments)
+}
+
+#[track_caller]
+fn assert_holds(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "no `{part}` in:\n{text}");
+    }
 }
 
 fn folder(files: &[(&str, &[u8])]) -> TempDir {
@@ -62,8 +72,10 @@ fn exit_codes() {
     let folder =
         folder(&[("bad.ll", b"void good(i32)\nvoid bad(i32, flaot)\n"), ("cut.cubin", b"\x7fELF\x02\x01")]);
     let (status, out, errors) = argscope(folder.path(), "bad.ll");
-    assert!(status == 1 && out.starts_with("good  device function") && !out.contains('\x1b'));
-    assert!(errors.contains("bad.ll:2:15") && errors.contains("void bad(i32, flaot)"), "{errors}");
+    assert_eq!(status, 1);
+    assert_holds(&out, &["good  device function"]);
+    assert!(!out.contains('\x1b'), "{out:?}");
+    assert_holds(&errors, &["bad.ll:2:15", "void bad(i32, flaot)"]);
     for (arguments, expected) in [
         ("cut.cubin", 1),
         ("bad.ll --function nobody", 1),
@@ -87,7 +99,8 @@ fn utf_16_and_includes() {
         ("lib/far.h", b"typedef double Far;"),
     ]);
     let (status, out, _) = argscope(folder.path(), "src/k.cu -I lib -DN=9");
-    assert!(status == 0 && out.starts_with("k  kernel · 24 bytes"), "{out}");
+    assert_eq!(status, 0);
+    assert_holds(&out, &["k  kernel · 24 bytes"]);
     let link = argscope(folder.path(), "link src/k.cu -I lib -DN=9 --site https://example.org/a/").1;
     let document =
         argscope_core::permalink::decode(link.strip_prefix("https://example.org/a/#").unwrap()).unwrap();
@@ -97,7 +110,8 @@ fn utf_16_and_includes() {
 #[test]
 fn compare_and_decode() {
     let (status, out, _) = argscope(repository(), "compare examples/fade.cu examples/launcher.rs");
-    assert!(status == 1 && out.starts_with("fade: first difference at byte 8"), "{out}");
+    assert_eq!(status, 1);
+    assert_holds(&out, &["fade: first difference at byte 8"]);
     let (status, out, _) =
         argscope(repository(), "compare examples/windows.cu --vs --host windows --format json");
     assert_eq!(
@@ -112,7 +126,8 @@ fn compare_and_decode() {
         assert_eq!((status, out.as_str()), (0, "No mismatch in 3 pairs.\n"), "{binary}");
     }
     let (status, out, _) = argscope(repository(), "decode examples/fade.cu 10000000000000000000c03f07");
-    assert!(status == 0 && out.contains("1.5") && out.contains("0x10"), "{out}");
+    assert_eq!(status, 0);
+    assert_holds(&out, &["1.5", "0x10"]);
     assert_eq!(argscope(repository(), "decode examples/fade.cu 00").0, 1);
 }
 

@@ -1,0 +1,152 @@
+//! How `check` finds a launch's kernel and sums up what it finds. Each host reader has tests of its own.
+#![cfg(feature = "python")]
+
+use argscope_core::check::{self, Check, LaunchVerdict, Pairing, Settings};
+use argscope_core::compare::{Cause, Verdict};
+use argscope_core::query::{Cell, CellStyle};
+use argscope_core::{File, Options, Severity};
+
+const SCALE: &str = "extern \"C\" __global__ void scale(float *data, float factor) {}";
+const SCALE_DOUBLE: &str = "extern \"C\" __global__ void scale(float *data, double factor) {}";
+const CLEAR: &str = "extern \"C\" __global__ void clear(float *data) {}";
+
+/// Launches the kernel that the expression `name` names, of a module that cannot be followed, on line 3.
+fn script(name: &str, arguments: &str) -> String {
+    format!(
+        "import cupy as cp, numpy as np\ndef run(code, data, suffix):\n    cp.RawKernel(code, {name})((1,), (1,), ({arguments},))\n"
+    )
+}
+
+fn files(files: &[(&str, &str)]) -> Vec<File> {
+    files.iter().map(|(name, text)| File::new(*name, *text)).collect()
+}
+
+fn checked(named_texts: &[(&str, &str)]) -> Check {
+    check::check(&files(named_texts), &Options::default())
+}
+
+#[track_caller]
+fn verdict(named_texts: &[(&str, &str)]) -> LaunchVerdict {
+    let check = checked(named_texts);
+    assert_eq!(check.launches.len(), 1, "{check:#?}");
+    check.launches[0].verdict
+}
+
+#[test]
+fn a_difference_has_its_place_on_both_sides() {
+    let host = script("'scale'", "data, 2.0");
+    let check = checked(&[("run.py", &host), ("k.cu", SCALE)]);
+    let launch = &check.launches[0];
+    assert_eq!(
+        (check.verdict, launch.kernel.as_deref(), launch.place.line),
+        (Verdict::Mismatch, Some("scale"), 3)
+    );
+    let difference = &launch.differences[0];
+    assert_eq!((difference.cause, difference.parameter.as_deref()), (Cause::Width, Some("factor")));
+    assert_eq!(&host[difference.sent.byte_range()], "2.0");
+    assert_eq!(
+        (difference.read.file.as_str(), &SCALE[difference.read.byte_range()]),
+        ("k.cu", "float factor")
+    );
+}
+
+#[test]
+fn a_paste_is_drawn_with_links_to_its_launch_and_its_kernel() {
+    let text = format!(
+        "import cupy as cp\nk = cp.RawKernel('''\n{SCALE}\n''', 'scale')\nk((1,), (1,), (cp.zeros(1, 'f4'), 2.0))"
+    );
+    let check = checked(&[("", &text)]);
+    assert_eq!(check.launches[0].place.file, "");
+    let diagram = check::diagram(&check, 0, &[]).unwrap();
+    let cells = diagram.sections[0].rows.iter().flat_map(|row| &row.lanes).flat_map(|lane| &lane.cells);
+    let source =
+        |cell: &Cell| cell.declaration.as_ref().map(|place| &text[place.start as usize..place.end as usize]);
+    let marked: Vec<_> = cells.filter(|cell| cell.style == CellStyle::Different).map(source).collect();
+    assert_eq!(marked, [Some("2.0"), Some("float factor")]);
+}
+
+#[test]
+fn a_members_offsets_count_from_its_struct() {
+    let kernel = "struct P { int n; double dt; }; extern \"C\" __global__ void step(float *data, P p) {}";
+    let host = script("'step'", "data, np.zeros(1, np.dtype([('n', 'i4'), ('dt', 'f8')]))");
+    let check = checked(&[("run.py", &host), ("k.cu", kernel)]);
+    let difference = &check.launches[0].differences[0];
+    assert!(difference.message.contains("starts at byte 8 with the kernel"), "{}", difference.message);
+    assert!(difference.fix.starts_with("Put 4 bytes of padding"), "{}", difference.fix);
+}
+
+#[test]
+fn of_several_kernels_one_that_fits_is_enough_to_raise_no_alarm() {
+    let kernels =
+        format!("{}\n{}", SCALE.replace("scale", "scale_f32"), SCALE_DOUBLE.replace("scale", "scale_f64"));
+    let of = |arguments| verdict(&[("run.py", &script("f'scale_{suffix}'", arguments)), ("k.cu", &kernels)]);
+    assert_eq!(of("data, 2.0"), LaunchVerdict::Partial);
+    assert_eq!(of("data, 2"), LaunchVerdict::Mismatch);
+}
+
+#[test]
+fn the_nearest_namesake_accuses_and_a_remote_one_excuses() {
+    let of = |arguments| {
+        verdict(&[("a/run.py", &script("'scale'", arguments)), ("a/k.cu", SCALE), ("b/k.cu", SCALE_DOUBLE)])
+    };
+    assert_eq!(of("data, np.float32(2)"), LaunchVerdict::Match);
+    assert_eq!(of("data, 2.0"), LaunchVerdict::Partial);
+    assert_eq!(of("data"), LaunchVerdict::Mismatch);
+}
+
+#[test]
+fn an_untraced_name_goes_only_with_the_only_kernel() {
+    let host = script("suffix", "data, 2.0");
+    assert_eq!(verdict(&[("run.py", &host), ("k.cu", SCALE)]), LaunchVerdict::Mismatch);
+    assert_eq!(verdict(&[("run.py", &host), ("k.cu", SCALE), ("other.cu", CLEAR)]), LaunchVerdict::Unknown);
+}
+
+#[test]
+fn a_comment_or_a_pairing_names_the_kernel() {
+    let host = script("suffix", "data, 2.0");
+    let commented = host.replace("    cp.Raw", "    # argscope: kernel sca*\n    cp.Raw");
+    assert_eq!(
+        verdict(&[("run.py", &commented), ("k.cu", SCALE), ("other.cu", CLEAR)]),
+        LaunchVerdict::Mismatch
+    );
+
+    let mut settings = Settings::default();
+    settings.pairings = vec![Pairing::new("./run.py", 3, "scale"), Pairing::new("run.py", 1, "clear")];
+    let check =
+        check::check_with(&files(&[("run.py", &host), ("k.cu", SCALE), ("other.cu", CLEAR)]), &settings);
+    assert_eq!(check.verdict, Verdict::Mismatch);
+    assert_eq!(check.diagnostics[0].message, "there is no launch at run.py:1 to pair with `clear`");
+}
+
+#[test]
+fn a_comment_silences_its_own_launch_alone() {
+    let host = script("'scale'", "data, 2.0");
+    let call = host.lines().last().unwrap();
+    let check = checked(&[
+        ("run.py", &format!("{}  # argscope: ignore\n{call}\n", host.trim_end())),
+        ("k.cu", SCALE),
+    ]);
+    let lines: Vec<_> = check.launches.iter().map(|launch| launch.place.line).collect();
+    assert_eq!((lines, check.silenced), (vec![4], 1));
+}
+
+#[test]
+fn an_unknown_value_is_partial_and_says_what_to_write() {
+    let check = checked(&[("run.py", &script("'scale'", "data, suffix")), ("k.cu", SCALE)]);
+    let launch = &check.launches[0];
+    assert_eq!((check.verdict, launch.verdict), (Verdict::Unknown, LaunchVerdict::Partial));
+    assert_eq!(
+        (launch.differences[0].severity, launch.differences[0].fix.as_str()),
+        (Severity::Note, "Write `numpy.float32(suffix)`.")
+    );
+}
+
+#[test]
+fn a_constant_is_judged_by_its_value() {
+    let kernel = "extern \"C\" __global__ void k(int n, float x, bool flag) {}";
+    let of = |arguments| verdict(&[("run.py", &script("'k'", arguments)), ("k.cu", kernel)]);
+    assert_eq!(of("-5, 0, 1"), LaunchVerdict::Match);
+    for wrong in ["1099511627776, 0, 1", "5, 1, 1", "5, 0, 256", "True, 0, 1"] {
+        assert_eq!(of(wrong), LaunchVerdict::Mismatch, "{wrong}");
+    }
+}
