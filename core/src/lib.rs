@@ -3,7 +3,7 @@
 //! This crate answers without running a compiler, and does no I/O.
 //!
 //! ```
-//! use argscope_core::{Request, Standard, analyze};
+//! use argscope_core::{Request, analyze};
 //!
 //! let mut request = Request::new("declare ptx_kernel void @k(i32 %n, { i8, double } %pair)");
 //! request.options.target = Some("sm_90".into());

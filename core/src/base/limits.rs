@@ -15,6 +15,10 @@ pub(crate) const RUST_NESTING: usize = 64;
 #[cfg(feature = "rust")]
 pub(crate) const RUST_CHAIN_TOKENS: usize = 1 << 10;
 pub(crate) const OBJECT_BYTES: u64 = 1 << 48;
+/// Of one class, direct or not.
+pub(crate) const VIRTUAL_BASES: usize = 256;
+/// Empty bases and members of one class that are kept apart from those of their own type.
+pub(crate) const EMPTY_SUBOBJECTS: usize = 512;
 pub(crate) const PARAMETERS: usize = 1 << 13;
 pub(crate) const VECTOR_LANES: u64 = 1 << 10;
 pub(crate) const INTEGER_BITS: u32 = 1 << 12;

@@ -1,7 +1,13 @@
 //! From a source signature to the IR signature that clang gives it, or that stands for nvcc's.
+//!
+//! It takes a function whose types are laid out. `nvptx` and `amdgpu` choose each value's [`Mode`], `storage`
+//! and `records` give the IR types, and this file builds the IR parameters from the two, as clang's
+//! `CodeGenTypes::GetFunctionType` and `ConstructAttributeList` do. The signature is the one before
+//! optimisation, and ends at the first value whose type is not known.
 
 mod amdgpu;
 mod bit_fields;
+mod mode;
 mod nvptx;
 mod records;
 mod storage;
@@ -10,120 +16,102 @@ use rustc_hash::FxHashMap;
 
 use crate::abi::layout::{Dialect, Layouts};
 use crate::base::diagnostics::Span;
+use crate::base::units::Size;
 use crate::model::ir::{self, Extend, Origin, Passing, Signature, Ty, Type, Types};
 use crate::model::shape::{Class, Form};
-use crate::model::source::{self, FunctionKind, Model, TypeId, TypeKind};
+use crate::model::source::{self, FunctionKind, Indirection, Model, Scalar, TypeId, TypeKind};
 use crate::model::unit::{Backing, Function, Kind, Value};
-
-/// How one value travels.
-enum Mode {
-    /// As its own IR type.
-    Direct,
-    /// As this other type, for this reason.
-    Coerced(Ty, &'static str),
-    /// As the fields of its IR struct, one argument each.
-    Flattened,
-    Dropped,
-    /// The bytes are the argument, and IR names them through a pointer in this address space.
-    InMemory {
-        by_reference: bool,
-        space: u32,
-        words: &'static str,
-    },
-    /// Only its address travels, in this address space.
-    Address(u32, &'static str),
-}
+use mode::{Memory, Mode};
+use storage::Role;
 
 pub(crate) struct Classifier<'a> {
     model: &'a Model,
     layouts: &'a Layouts,
     dialect: Dialect,
     types: &'a mut Types,
-    /// By type, and whether it is the form for a base class.
-    converted: FxHashMap<(TypeId, bool), Ty>,
+    converted: FxHashMap<(TypeId, Role), Ty>,
     /// How often each struct name has been given out.
-    names: FxHashMap<String, usize>,
+    struct_names: FxHashMap<String, usize>,
     summaries: FxHashMap<TypeId, amdgpu::Summary>,
+}
+
+/// A parameter or the result.
+#[derive(Clone, Copy)]
+struct Operand {
+    ty: TypeId,
+    span: Span,
+    /// `None` for the result.
+    index: Option<usize>,
+    is_of_kernel: bool,
+}
+
+impl Operand {
+    /// An IR parameter that carries its bytes from `offset` on.
+    fn carrier(self, ty: Ty, offset: u64) -> ir::Param {
+        ir::Param::new(
+            ty,
+            self.span,
+            self.index.map_or(Origin::Result, |index| Origin::Param { index, offset }),
+        )
+    }
 }
 
 impl<'a> Classifier<'a> {
     pub fn new(model: &'a Model, layouts: &'a Layouts, dialect: Dialect, types: &'a mut Types) -> Self {
-        let (converted, names, summaries) = Default::default();
-        Self { model, layouts, dialect, types, converted, names, summaries }
+        Self {
+            model,
+            layouts,
+            dialect,
+            types,
+            converted: FxHashMap::default(),
+            struct_names: FxHashMap::default(),
+            summaries: FxHashMap::default(),
+        }
     }
 
     pub fn function(&mut self, function: &source::Function, symbol: String) -> Function {
-        let (is_kernel, span) = (function.kind == FunctionKind::Kernel, function.span);
-        let mut signature = Signature {
-            symbol,
-            span,
-            is_kernel,
-            variadic: function.variadic.then(Vec::new),
-            ..Signature::default()
-        };
-        let mut registers = amdgpu::REGISTER_BUDGET;
-        let has_result = !matches!(self.model.bare(function.result), TypeKind::Void);
-        let result = has_result.then(|| {
-            let mode = self.layouts[function.result].extent.map(|_| self.result_mode(function.result));
-            self.value("result".to_owned(), function.result, span, None, mode, &mut signature)
-        });
-        let this = function.this.map(|ty| source::Param {
-            name: Some("this".to_owned()),
-            ty,
-            span,
-            grid_constant: false,
-            is_restrict: false,
-            is_const: false,
-        });
-        let lower = |(index, param): (usize, &source::Param)| {
-            let mode = self.layouts[param.ty]
-                .extent
-                .map(|_| self.parameter_mode(param.ty, is_kernel, &mut registers));
-            let (name, first) =
-                (param.name.clone().unwrap_or_else(|| index.to_string()), signature.params.len());
-            let value = self.value(name, param.ty, param.span, Some(index), mode, &mut signature);
-            for own in &mut signature.params[first..] {
-                (own.no_alias, own.grid_constant) =
-                    (param.is_restrict, param.grid_constant && self.dialect.target.gpu.is_nvidia());
+        let is_kernel = function.kind == FunctionKind::Kernel;
+        let span = function.span;
+        let variadic = function.variadic.then(Vec::new);
+        let mut signature = Signature { symbol, span, is_kernel, variadic, ..Signature::default() };
+        let mut registers_left = amdgpu::REGISTER_BUDGET;
+
+        let mut result = None;
+        if !matches!(self.model.bare(function.result), TypeKind::Void) {
+            let operand = Operand { ty: function.result, span, index: None, is_of_kernel: is_kernel };
+            result = Some(self.add("result".to_owned(), operand, &mut registers_left, &mut signature));
+        }
+        let this = function.this.map(|ty| source::Param::this(ty, span));
+        let mut params = Vec::new();
+        for (index, param) in this.iter().chain(&function.params).enumerate() {
+            let name = param.name.clone().unwrap_or_else(|| index.to_string());
+            let operand =
+                Operand { ty: param.ty, span: param.span, index: Some(index), is_of_kernel: is_kernel };
+            let first = signature.params.len();
+            params.push(self.add(name, operand, &mut registers_left, &mut signature));
+            for carrier in &mut signature.params[first..] {
+                carrier.no_alias = param.is_restrict;
+                carrier.grid_constant = param.grid_constant && self.is_nvidia();
             }
-            value
-        };
-        let params = this.iter().chain(&function.params).enumerate().map(lower).collect();
-        let remarks = function.template_note.iter().cloned().chain(self.adjust(&mut signature)).collect();
+        }
+
+        let remarks =
+            function.template_note.iter().cloned().chain(self.apply_toolchain(&mut signature)).collect();
         let kind = if is_kernel { Kind::Kernel } else { Kind::Device };
-        Function {
-            result,
-            remarks,
-            ..Function::new(&function.name, kind, span, params, Backing::Ir(Box::new(signature)))
-        }
+        let backing = Backing::Ir(Box::new(signature));
+        Function { result, remarks, ..Function::new(&function.name, kind, span, params, backing) }
     }
 
-    fn parameter_mode(&mut self, ty: TypeId, is_kernel: bool, registers: &mut u64) -> Mode {
-        match self.dialect.target.gpu.is_nvidia() {
-            true => self.nvptx_parameter(ty, is_kernel),
-            false if is_kernel => self.amdgpu_kernel_parameter(ty),
-            false => self.amdgpu_parameter(ty, registers),
-        }
+    fn is_nvidia(&self) -> bool {
+        self.dialect.target.gpu.is_nvidia()
     }
 
-    fn result_mode(&mut self, ty: TypeId) -> Mode {
-        if self.dialect.target.gpu.is_nvidia() { self.nvptx_result(ty) } else { self.amdgpu_result(ty) }
+    /// Zero if it is not known.
+    fn size_of(&self, ty: TypeId) -> Size {
+        self.layouts[ty].extent.map_or(Size::ZERO, |extent| extent.size)
     }
 
-    /// Adds what the toolchain as a whole implies, and returns what must be said about it.
-    fn adjust(&self, signature: &mut Signature) -> Option<String> {
-        let target = self.dialect.target;
-        if self.dialect.is_nvcc_device() {
-            return Some("Offsets and sizes are nvcc's. The instructions are LLVM's, which nvcc's resemble but need not equal.".to_owned());
-        }
-        (signature.is_kernel && !target.gpu.is_nvidia() && target.preload > 0).then(|| {
-            let waived = ["dispatch-ptr", "queue-ptr", "dispatch-id", "flat-scratch-init"];
-            signature.attributes.extend(waived.map(|what| (format!("amdgpu-no-{what}"), String::new())));
-            "The SGPR numbers are for a body that needs no dispatch pointer, queue pointer or dispatch id."
-                .to_owned()
-        })
-    }
-
+    /// `isAggregateTypeForABI`.
     fn is_aggregate(&self, ty: TypeId) -> bool {
         matches!(
             self.model.bare(ty),
@@ -134,113 +122,142 @@ impl<'a> Classifier<'a> {
         )
     }
 
-    /// Adds a parameter, or with no index the result, to the signature. No mode means an unknown type.
-    fn value(
-        &mut self,
-        name: String,
-        ty: TypeId,
-        span: Span,
-        index: Option<usize>,
-        mode: Option<Mode>,
-        signature: &mut Signature,
-    ) -> Value {
-        let value = Value::new(name, span, self.layouts[ty].shape.clone());
-        // An assumed size does not say whether the type is a scalar, which decides how it travels in registers.
-        let needs_more = matches!(self.model.bare(ty), TypeKind::Opaque { .. }) && !signature.is_kernel;
-        let Some(mode) = mode.filter(|_| !signature.is_partial && !needs_more) else {
-            signature.is_partial = true;
-            return value;
-        };
-        let origin = |offset| index.map_or(Origin::Result, |index| Origin::Param { index, offset });
-        let (plain, whole) = (|ty| ir::Param::new(ty, span, origin(0)), self.in_memory(ty));
-        let (params, words) = match mode {
-            Mode::Direct => (vec![self.direct(ty, plain(whole), signature.is_kernel)], None),
-            Mode::Coerced(other, words) => {
-                (vec![plain(other)], Some(words.replace("TYPE", &self.types.spell(other, false))))
-            }
-            Mode::Dropped => (Vec::new(), Some("An empty struct is not passed at all.".to_owned())),
-            Mode::Flattened => {
-                let Type::Struct { fields, .. } = &self.types[whole] else { return value };
-                let part = |(&field, &offset)| ir::Param::new(field, span, origin(offset));
-                let words = "It fits in what is left of the 16 registers, so each field of its IR struct is an argument.";
-                (fields.iter().zip(self.types.offsets(whole)).map(part).collect(), Some(words.to_owned()))
-            }
-            Mode::InMemory { by_reference, space, words } => {
-                let passing = if by_reference { Passing::ByRef(whole) } else { Passing::ByVal(whole) };
-                let is_align_exact = self.dialect.is_nvcc_device();
-                let align = self.layouts[ty]
-                    .extent
-                    .filter(|_| is_align_exact)
-                    .map_or(self.layouts[ty].own_align, |extent| extent.align);
-                let origin =
-                    if by_reference && !signature.is_kernel { Origin::AddressOf(index) } else { origin(0) };
-                let pointer = plain(self.types.add(Type::Pointer(space)));
-                (
-                    vec![ir::Param {
-                        passing,
-                        origin,
-                        align: Some(align),
-                        is_align_exact,
-                        has_aligned_reads: true,
-                        ..pointer
-                    }],
-                    Some(words.to_owned()),
-                )
-            }
-            Mode::Address(space, words) => {
-                let (passing, align) = if index.is_none() {
-                    (Passing::StructReturn(Some(whole)), Some(self.layouts[ty].own_align))
-                } else {
-                    Default::default()
-                };
-                signature.params.push(ir::Param {
-                    passing,
-                    align,
-                    ..ir::Param::new(self.types.add(Type::Pointer(space)), span, Origin::AddressOf(index))
-                });
-                return Value { passing: Some(words.to_owned()), ..value };
-            }
-        };
-        match index {
-            Some(_) => signature.params.extend(params),
-            None => signature.result = params.into_iter().next(),
+    /// Adds what the toolchain as a whole implies, and returns what must be said about it.
+    fn apply_toolchain(&self, signature: &mut Signature) -> Option<String> {
+        if self.dialect.is_nvcc_device() {
+            let remark = "Offsets and sizes are nvcc's. The instructions are LLVM's, which nvcc's resemble but need not equal.";
+            return Some(remark.to_owned());
         }
-        if let (Some(result), true) =
-            (&mut signature.result, index.is_none() && self.dialect.is_nvcc_device() && self.is_aggregate(ty))
-        {
-            result.stack_align = Some(self.layouts[ty].own_align);
+        if !signature.is_kernel || self.is_nvidia() || self.dialect.target.preload == 0 {
+            return None;
         }
-        Value { passing: words, ..value }
+        // `AMDGPUAttributor` finds these for a body that has no use for them, which frees SGPRs to preload into.
+        for input in ["dispatch-ptr", "queue-ptr", "dispatch-id", "flat-scratch-init"] {
+            signature.attributes.push((format!("amdgpu-no-{input}"), String::new()));
+        }
+        Some(
+            "The SGPR numbers are for a body that needs no dispatch pointer, queue pointer or dispatch id."
+                .to_owned(),
+        )
     }
 
-    fn direct(&mut self, ty: TypeId, mut param: ir::Param, is_kernel: bool) -> ir::Param {
-        let (is_nvidia, laid) = (self.dialect.target.gpu.is_nvidia(), &self.layouts[ty]);
-        param.ty = self.in_register(ty, is_kernel);
-        let is_promoted =
-            |bits| bits < 32 || matches!(self.model.bare(ty), TypeKind::Scalar(source::Scalar::WideChar));
-        if let Form::Scalar { class, bits } = &laid.shape.form
-            && is_promoted(*bits)
-            && (is_nvidia || !is_kernel)
-        {
-            param.extend =
-                [(Class::Signed, Extend::Sign), (Class::Unsigned, Extend::Zero), (Class::Bool, Extend::Zero)]
-                    .iter()
-                    .find(|own| own.0 == *class)
-                    .map_or(Extend::None, |own| own.1);
+    fn add(
+        &mut self,
+        name: String,
+        operand: Operand,
+        registers_left: &mut u64,
+        signature: &mut Signature,
+    ) -> Value {
+        let layout = &self.layouts[operand.ty];
+        let value = Value::new(name, operand.span, layout.shape.clone());
+        // An assumed size does not say whether the type is a scalar, which decides how it travels in registers.
+        let is_too_vague =
+            matches!(self.model.bare(operand.ty), TypeKind::Opaque { .. }) && !operand.is_of_kernel;
+        signature.is_partial |= layout.extent.is_none() || is_too_vague;
+        if signature.is_partial {
+            return value;
         }
-        match self.model.bare(ty) {
-            TypeKind::Handle(handle) => param.handle = Some(handle.kind()),
-            TypeKind::Pointer(pointer)
-                if let Some(pointee) = pointer.pointee.filter(|&own| self.layouts[own].extent.is_some()) =>
+        let mode = self.mode(operand, registers_left);
+        let mut carriers = self.carriers(operand, mode);
+        if operand.index.is_some() || matches!(mode, Mode::Address { .. }) {
+            signature.params.append(&mut carriers);
+        } else {
+            signature.result = carriers.pop();
+        }
+        Value { passing: mode.explain(self.types), ..value }
+    }
+
+    fn mode(&mut self, operand: Operand, registers_left: &mut u64) -> Mode {
+        let ty = operand.ty;
+        match operand.index {
+            None if self.is_nvidia() => self.nvptx_result(ty),
+            None => self.amdgpu_result(ty),
+            Some(_) if self.is_nvidia() => self.nvptx_parameter(ty, operand.is_of_kernel),
+            Some(_) if operand.is_of_kernel => self.amdgpu_kernel_parameter(ty),
+            Some(_) => self.amdgpu_parameter(ty, registers_left),
+        }
+    }
+
+    /// The IR parameters that the operand becomes.
+    fn carriers(&mut self, operand: Operand, mode: Mode) -> Vec<ir::Param> {
+        let whole = self.in_memory(operand.ty);
+        match mode {
+            Mode::Direct => vec![self.direct(operand)],
+            Mode::Coerced { ty, .. } => vec![operand.carrier(ty, 0)],
+            Mode::Dropped => Vec::new(),
+            Mode::Flattened => match &self.types[whole] {
+                Type::Struct { fields, .. } => {
+                    let offsets = self.types.offsets(whole);
+                    fields
+                        .iter()
+                        .zip(offsets)
+                        .map(|(&field, &offset)| operand.carrier(field, offset))
+                        .collect()
+                }
+                _ => vec![operand.carrier(whole, 0)],
+            },
+            Mode::InMemory(memory) => vec![self.in_memory_carrier(operand, whole, memory)],
+            Mode::Address { space, .. } => {
+                let pointer = self.types.add(Type::Pointer(space));
+                let mut address = ir::Param::new(pointer, operand.span, Origin::AddressOf(operand.index));
+                if operand.index.is_none() {
+                    address.passing = Passing::StructReturn(Some(whole));
+                    address.align = Some(self.layouts[operand.ty].natural_align);
+                }
+                vec![address]
+            }
+        }
+    }
+
+    fn in_memory_carrier(&mut self, operand: Operand, whole: Ty, memory: Memory) -> ir::Param {
+        let layout = &self.layouts[operand.ty];
+        let mut carrier = operand.carrier(self.types.add(Type::Pointer(memory.space())), 0);
+        carrier.passing =
+            if memory.is_by_reference() { Passing::ByRef(whole) } else { Passing::ByVal(whole) };
+        if memory == Memory::StackForLackOfRegisters {
+            carrier.origin = Origin::AddressOf(operand.index);
+        }
+        // clang ignores a typedef's `aligned` here, and nvcc honours it (measured: `quirks.cu`).
+        carrier.is_align_exact = self.dialect.is_nvcc_device();
+        let stated = layout.extent.filter(|_| carrier.is_align_exact).map(|extent| extent.align);
+        carrier.align = stated.or(Some(layout.natural_align));
+        carrier.has_aligned_reads = true;
+        carrier
+    }
+
+    fn direct(&mut self, operand: Operand) -> ir::Param {
+        let ty = operand.ty;
+        let mut carrier = operand.carrier(self.in_register(ty, operand.is_of_kernel), 0);
+        if self.is_nvidia() || !operand.is_of_kernel {
+            carrier.extend = self.extension(ty);
+        }
+        // nvcc aligns a returned struct as C++ does, and clang as its IR type (measured with `float4`).
+        if operand.index.is_none() && self.dialect.is_nvcc_device() && self.is_aggregate(ty) {
+            carrier.stack_align = Some(self.layouts[ty].natural_align);
+        }
+        match *self.model.bare(ty) {
+            TypeKind::Handle(handle) => carrier.handle = Some(handle.kind()),
+            TypeKind::Pointer(source::Pointer { kind, pointee: Some(pointee), .. })
+                if let Some(extent) = self.layouts[pointee].extent =>
             {
                 let states_align =
-                    pointer.kind != source::Indirection::Pointer || (is_kernel && self.dialect.is_opencl());
-                param.align =
-                    self.layouts[pointee].extent.filter(|_| states_align).map(|extent| extent.align);
-                param.pointee = (!is_kernel).then(|| self.in_memory(pointee));
+                    kind != Indirection::Pointer || (operand.is_of_kernel && self.dialect.is_opencl());
+                carrier.align = states_align.then_some(extent.align);
+                carrier.pointee = (!operand.is_of_kernel).then(|| self.in_memory(pointee));
             }
             _ => {}
         }
-        param
+        carrier
+    }
+
+    /// `isPromotableIntegerTypeForABI`, which counts `wchar_t` whatever its width.
+    fn extension(&self, ty: TypeId) -> Extend {
+        let Form::Scalar { class, bits } = self.layouts[ty].shape.form else { return Extend::None };
+        let is_promoted = bits < 32 || matches!(self.model.bare(ty), TypeKind::Scalar(Scalar::WideChar));
+        match class {
+            Class::Signed if is_promoted => Extend::Sign,
+            Class::Unsigned | Class::Bool if is_promoted => Extend::Zero,
+            _ => Extend::None,
+        }
     }
 }

@@ -1,33 +1,30 @@
-//! Passing modes on NVPTX.
+//! Passing modes on NVPTX (clang's `NVPTXABIInfo`). Kernels and device functions share them.
 
-use super::{Classifier, Mode};
+use super::Classifier;
+use super::mode::{Indirect, Memory, Mode};
 use crate::model::source::TypeId;
 
+const GENERIC: u32 = 0;
+
 impl Classifier<'_> {
+    /// `classifyArgumentType`, which copies even a class whose copying runs code. nvcc does so only for a kernel
+    /// (measured with `__half2`).
     pub(super) fn nvptx_parameter(&self, ty: TypeId, is_kernel: bool) -> Mode {
         if !self.is_aggregate(ty) {
             Mode::Direct
         } else if self.layouts[ty].facts.is_non_trivial && !is_kernel && self.dialect.is_nvcc_device() {
-            Mode::Address(
-                0,
-                "Copying it runs code, so nvcc passes the address of a copy. clang passes the bytes.",
-            )
+            Mode::Address { space: GENERIC, why: Indirect::NonTrivialUnderNvcc }
         } else {
-            Mode::InMemory {
-                by_reference: false,
-                space: 0,
-                words: "Its bytes are copied into parameter space (byval).",
-            }
+            Mode::InMemory(Memory::ParameterSpace)
         }
     }
 
+    /// `classifyReturnType`, after `ItaniumCXXABI::classifyReturnType`.
     pub(super) fn nvptx_result(&self, ty: TypeId) -> Mode {
-        match self.layouts[ty].facts.is_non_trivial {
-            true => Mode::Address(
-                0,
-                "Copying it runs code, so it is stored through a hidden first argument (sret).",
-            ),
-            false => Mode::Direct,
+        if self.layouts[ty].facts.is_non_trivial {
+            Mode::Address { space: GENERIC, why: Indirect::NonTrivialResult }
+        } else {
+            Mode::Direct
         }
     }
 }

@@ -1,52 +1,70 @@
-//! The IR type of each source type.
+//! The IR type of each source type (clang's `CodeGenTypes::ConvertType` and `ConvertTypeForMem`).
 
 use super::Classifier;
+use crate::base::units::Size;
 use crate::model::ir::{Ty, Type};
 use crate::model::shape::{Class, Form};
-use crate::model::source::{Handle, TypeId, TypeKind};
+use crate::model::source::{AddressSpace, Handle, TypeId, TypeKind};
+
+/// A class has two IR structs.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Role {
+    CompleteObject,
+    /// Without its virtual bases, and the tail padding that a derived class may reuse.
+    Base,
+}
 
 impl Classifier<'_> {
-    /// As a value: `bool` is `i1`, and an AMD kernel's plain pointers are global.
+    /// As a value: `bool` is `i1`, and a HIP kernel's plain pointers are global (`coerceKernelArgumentType`).
     pub(super) fn in_register(&mut self, ty: TypeId, is_kernel: bool) -> Ty {
         let stored = self.in_memory(ty);
-        let is_global = is_kernel && !self.dialect.target.gpu.is_nvidia() && !self.dialect.is_opencl();
-        match self.layouts[ty].shape.form {
-            Form::Scalar { class: Class::Bool, .. } => self.types.add(Type::Int(1)),
-            _ if is_global && self.types[stored] == Type::Pointer(0) => self.types.add(Type::Pointer(1)),
+        let is_hip_kernel = is_kernel && !self.is_nvidia() && !self.dialect.is_opencl();
+        match (self.model.bare(ty), &self.layouts[ty].shape.form) {
+            (TypeKind::BitInt { bits, .. }, _) => self.types.add(Type::Int(*bits)),
+            (_, Form::Scalar { class: Class::Bool, .. }) => self.types.add(Type::Int(1)),
+            _ if is_hip_kernel && self.types[stored] == self.pointer_to(AddressSpace::Generic) => {
+                self.types.add(self.pointer_to(AddressSpace::Global))
+            }
             _ => stored,
         }
     }
 
     pub(super) fn in_memory(&mut self, ty: TypeId) -> Ty {
-        self.convert(ty, false)
+        self.convert(ty, Role::CompleteObject)
     }
 
-    /// `as_base` leaves out the tail padding that a derived class may reuse.
-    pub(super) fn convert(&mut self, ty: TypeId, as_base: bool) -> Ty {
-        if let Some(&known) = self.converted.get(&(ty, as_base)) {
+    pub(super) fn convert(&mut self, ty: TypeId, role: Role) -> Ty {
+        let ty = self.model.unaliased(ty);
+        if let Some(&known) = self.converted.get(&(ty, role)) {
             return known;
         }
-        let (model, laid) = (self.model, &self.layouts[ty]);
-        let size = laid.shape.known_size().bytes();
+        let layout = &self.layouts[ty];
+        let converted = match (&self.model[ty].kind, &layout.record) {
+            (TypeKind::Record(record), Some(placed)) if layout.shrinkage == Size::ZERO => {
+                self.record(ty, record, placed, role)
+            }
+            _ => {
+                let converted = self.convert_other(ty);
+                self.types.add(converted)
+            }
+        };
+        self.converted.insert((ty, role), converted);
+        converted
+    }
+
+    fn convert_other(&mut self, ty: TypeId) -> Type {
+        let shape = &self.layouts[ty].shape;
         let pair = |part| Type::Struct { name: None, fields: vec![part; 2], packed: false };
-        let converted = match (&model[ty].kind, &laid.shape.form) {
-            (TypeKind::Alias { target, .. }, _) => return self.convert(*target, as_base),
-            (TypeKind::Record(record), _)
-                if laid.shrinkage == 0
-                    && let Some(layout) = &laid.record =>
-            {
-                self.record(ty, record, layout, as_base)
-            }
-            (TypeKind::Pointer(pointer), _) => Type::Pointer(self.dialect.space(pointer.space)),
-            (TypeKind::Handle(Handle::Image), _) if !self.dialect.target.gpu.is_nvidia() => Type::Pointer(4),
-            (TypeKind::Handle(Handle::Sampler), _) => Type::Pointer(4),
-            (TypeKind::Handle(Handle::Queue | Handle::Event), _) if self.dialect.target.gpu.is_nvidia() => {
-                Type::Pointer(0)
-            }
-            (TypeKind::Handle(_), _) => Type::Pointer(1),
+        match (&self.model[ty].kind, &shape.form) {
+            (TypeKind::Pointer(pointer), _) => self.pointer_to(pointer.space),
+            (TypeKind::Handle(handle), _) => self.pointer_to(self.space_of(*handle)),
             (TypeKind::MemberPointer { to_function: true }, _) => pair(self.types.add(Type::Int(64))),
-            (TypeKind::MemberPointer { .. }, _) => Type::Int(64),
+            (TypeKind::MemberPointer { to_function: false }, _) => Type::Int(64),
             (TypeKind::Complex(part), _) => pair(self.in_memory(*part)),
+            (TypeKind::Atomic(value), _) => {
+                let value = self.in_memory(*value);
+                self.types[value].clone()
+            }
             (TypeKind::Array { element, count }, _) => {
                 Type::Array { count: count.unwrap_or(0), element: self.in_memory(*element) }
             }
@@ -54,20 +72,37 @@ impl Classifier<'_> {
                 Type::Vector { count: *count, element: self.in_memory(*element) }
             }
             (_, Form::Scalar { class: Class::Float(float), .. }) => Type::Float(*float),
-            (_, Form::Scalar { bits, .. }) => Type::Int(*bits as u32),
-            _ => Type::Array { count: size, element: self.types.add(Type::Int(8)) },
-        };
-        let id = self.types.add(converted);
-        self.converted.insert((ty, as_base), id);
-        id
+            (_, Form::Scalar { .. }) => Type::Int(shape.known_size().to_bits().count() as u32),
+            _ => Type::Array { count: shape.known_size().bytes(), element: self.types.add(Type::Int(8)) },
+        }
     }
 
-    pub(super) fn bytes(&mut self, count: u64) -> Ty {
+    fn pointer_to(&self, space: AddressSpace) -> Type {
+        Type::Pointer(self.dialect.space(space))
+    }
+
+    /// `TargetInfo::getOpenCLTypeAddrSpace`, and AMDGPU's override of it.
+    fn space_of(&self, handle: Handle) -> AddressSpace {
+        match handle {
+            Handle::Sampler => AddressSpace::Constant,
+            Handle::Image if !self.is_nvidia() => AddressSpace::Constant,
+            Handle::Queue | Handle::Event if self.is_nvidia() => AddressSpace::Generic,
+            Handle::Image | Handle::Pipe | Handle::Queue | Handle::Event => AddressSpace::Global,
+        }
+    }
+
+    /// `CGRecordLowering::getByteArrayType`.
+    pub(super) fn byte_array(&mut self, size: Size) -> Ty {
         let element = self.types.add(Type::Int(8));
-        if count == 1 { element } else { self.types.add(Type::Array { count, element }) }
+        if size.bytes() == 1 { element } else { self.types.add(Type::Array { count: size.bytes(), element }) }
     }
 
-    pub(super) fn integer(&mut self, bytes: u64) -> Ty {
-        self.types.add(Type::Int(bytes as u32 * 8))
+    pub(super) fn integer(&mut self, size: Size) -> Ty {
+        self.types.add(Type::Int(size.to_bits().count() as u32))
+    }
+
+    /// With its padding.
+    pub(super) fn ir_size(&self, ty: Ty) -> Size {
+        Size::from_bytes(self.types.size(ty))
     }
 }

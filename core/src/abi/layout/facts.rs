@@ -1,19 +1,22 @@
 //! The properties of a C++ type that its layout and its passing depend on.
 
 use super::Layouts;
-use crate::model::source::{Declared, Indirection, Pointer, Record};
+use crate::model::source::{Declared, Field, Indirection, Pointer, Record};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Facts {
-    /// It is no POD in C++03's sense, so a derived class may reuse its tail padding.
+    /// It is no POD in C++03's sense, so a derived class may reuse its tail padding (Itanium C++ ABI, 2.2.1).
     pub is_non_pod: bool,
-    /// It has a vtable.
+    /// It has virtual functions or virtual bases, and so a pointer to a table.
     pub is_dynamic: bool,
-    /// It is a class with no data.
+    /// It has virtual functions.
+    pub is_polymorphic: bool,
+    pub has_virtual_bases: bool,
+    /// It is a class with no data (`CXXRecordDecl::isEmpty`).
     pub is_empty: bool,
-    /// It is a class whose members, if it has any, are all such classes.
+    /// It is a class whose members, if it has any, are all such classes (`isEmptyRecordForLayout`).
     pub holds_nothing: bool,
-    /// Copying or destroying it runs code, so it is passed by address.
+    /// Copying or destroying it runs code, so it is passed by address (`canPassInRegisters`).
     pub is_non_trivial: bool,
     pub has_flexible_array: bool,
     /// It is a class with `__attribute__((packed))`.
@@ -25,55 +28,70 @@ impl Facts {
         Self { is_non_pod: pointer.kind != Indirection::Pointer, ..Self::default() }
     }
 
+    /// `self` is the element's.
     pub(super) fn of_array(self, count: Option<u64>) -> Self {
         Self {
-            holds_nothing: false,
-            is_dynamic: false,
-            is_empty: false,
+            is_non_pod: self.is_non_pod,
+            is_non_trivial: self.is_non_trivial,
+            is_packed: self.is_packed,
             has_flexible_array: count.is_none(),
-            ..self
+            ..Self::default()
         }
     }
 
     pub(super) fn of_record(record: &Record, layouts: &Layouts) -> Self {
-        let special = record.special;
         let bases = || record.bases.iter().map(|base| layouts[base.ty].facts);
-        let parts = || bases().chain(record.fields.iter().map(|field| layouts[field.ty].facts));
-        let copiers = [special.copy_constructor, special.move_constructor];
-        let others =
-            [special.constructor, special.copy_assignment, special.move_assignment, special.destructor];
-        let is_dynamic = special.virtual_functions || bases().any(|base| base.is_dynamic);
-        let runs_code = copiers.contains(&Declared::Provided) || special.destructor == Declared::Provided;
-        let cannot_be_copied =
-            copiers.contains(&Declared::Deleted) && !copiers.contains(&Declared::Defaulted) && !runs_code;
-        let takes_no_room = |field: &crate::model::source::Field| {
+        let parts = || record.parts().map(|part| layouts[part].facts);
+        let is_polymorphic = record.special.virtual_functions || bases().any(|base| base.is_polymorphic);
+        let has_virtual_bases =
+            record.bases.iter().any(|base| base.is_virtual) || bases().any(|base| base.has_virtual_bases);
+        let is_dynamic = is_polymorphic || has_virtual_bases;
+        let takes_no_room = |field: &Field| {
             field.bit_width == Some(0) || (field.no_unique_address && layouts[field.ty].facts.is_empty)
         };
+        let holds_nothing =
+            |field: &Field| field.bit_width == Some(0) || layouts[field.ty].facts.holds_nothing;
         Self {
             is_non_pod: is_dynamic
-                || !record.bases.is_empty()
-                || copiers.iter().chain(&others).any(|member| *member == Declared::Provided)
-                || record.fields.iter().any(|field| {
-                    field.has_initializer
-                        || (field.non_public && (field.name.is_some() || field.bit_width.is_none()))
-                })
+                || declares_non_pod(record, layouts)
                 || parts().any(|part| part.is_non_pod),
             is_dynamic,
+            is_polymorphic,
+            has_virtual_bases,
             is_empty: !is_dynamic
                 && bases().all(|base| base.is_empty)
                 && record.fields.iter().all(takes_no_room),
+            holds_nothing: !is_dynamic
+                && bases().all(|base| base.holds_nothing)
+                && record.fields.iter().all(holds_nothing),
             is_non_trivial: is_dynamic
-                || cannot_be_copied
-                || (runs_code && !record.trivial_abi)
+                || declares_non_trivial(record)
                 || parts().any(|part| part.is_non_trivial),
             has_flexible_array: parts().any(|part| part.has_flexible_array),
             is_packed: record.packed,
-            holds_nothing: !is_dynamic
-                && bases().all(|base| base.holds_nothing)
-                && record
-                    .fields
-                    .iter()
-                    .all(|field| field.bit_width == Some(0) || layouts[field.ty].facts.holds_nothing),
         }
     }
+}
+
+/// Where `CXXRecordDecl::addedMember` and `setBases` clear `PlainOldData`.
+fn declares_non_pod(record: &Record, layouts: &Layouts) -> bool {
+    let special = record.special;
+    let constructors = [special.constructor, special.copy_constructor, special.move_constructor];
+    let others = [special.copy_assignment, special.move_assignment, special.destructor];
+    let declares_constructor = constructors.iter().any(|constructor| *constructor != Declared::No);
+    let is_hidden = |field: &Field| field.non_public && !field.is_unnamed_bit_field();
+    !record.bases.is_empty()
+        || constructors.contains(&Declared::Provided)
+        || others.contains(&Declared::Provided)
+        || (declares_constructor && layouts.dialect.defaulted_constructor_ends_pod())
+        || record.fields.iter().any(|field| field.has_initializer || is_hidden(field))
+}
+
+/// [class.temporary] 3: it has a copy or move constructor or a destructor that runs code, or cannot be copied.
+fn declares_non_trivial(record: &Record) -> bool {
+    let copiers = [record.special.copy_constructor, record.special.move_constructor];
+    if copiers.contains(&Declared::Provided) || record.special.destructor == Declared::Provided {
+        return !record.trivial_abi;
+    }
+    copiers.contains(&Declared::Deleted) && !copiers.contains(&Declared::Defaulted)
 }

@@ -1,30 +1,47 @@
-//! Record layout on Linux, and in OpenCL: the Itanium C++ ABI with System V bit-fields.
+//! Record layout on Linux, and in OpenCL: the Itanium C++ ABI, section 2.4, with System V bit-fields.
+//!
+//! ```text
+//! | vtable pointer or primary base | other bases | members | virtual bases | tail padding |
+//! |<----------------------- base_size ------------------->|
+//! ```
+//!
+//! The functions that the comments name are those of clang's `ItaniumRecordLayoutBuilder`.
 
-use rustc_hash::FxHashSet;
+use std::sync::Arc;
 
-use super::{Facts, Laid, Layouts, RecordLayout};
+use super::dialect::HOST_POINTER;
+use super::empties::Empties;
+use super::record::{PlacedBase, Table, TablePointer, add_distinct};
+use super::{Facts, Layouts, RecordLayout, TypeLayout};
 use crate::base::limits;
-use crate::base::sort;
-use crate::base::units::Align;
-use crate::base::units::Size;
+use crate::base::units::{Align, Bits, Size};
 use crate::model::shape::Extent;
-use crate::model::source::{Field, Model, Record, TypeId, TypeKind};
-
-/// Empty subobjects matter only near the start, where an empty base could land on one.
-const MOST_EMPTIES: usize = 256;
+use crate::model::source::{Field, Model, Record, SourceLimit, TypeId, TypeKind, UnknownCause};
 
 struct Builder<'a> {
     record: &'a Record,
     layouts: &'a Layouts,
-    /// The `#pragma pack` limit.
+    model: &'a Model,
+    /// The limit from `#pragma pack`.
     cap: Option<Align>,
-    /// Where the data ends, in bits.
-    data_end: u64,
-    /// In bytes. It can pass the data when an empty member had to move.
-    size: u64,
+    /// Where the data ends.
+    data_end: Bits,
+    /// Where the last empty part ends. That can be past the data.
+    empty_end: Size,
     align: Align,
-    empties: FxHashSet<(TypeId, u64)>,
+    empties: Empties,
     done: RecordLayout,
+}
+
+/// A base or a member that is to be placed.
+struct Part<'a> {
+    size: Size,
+    /// How much of it the next part must keep clear of.
+    data_size: Size,
+    align: Align,
+    /// It may lie over other parts.
+    is_empty: bool,
+    empties: &'a Empties,
 }
 
 pub(super) fn lay_out(
@@ -33,124 +50,255 @@ pub(super) fn lay_out(
     facts: Facts,
     layouts: &Layouts,
     model: &Model,
-) -> RecordLayout {
-    let (cap, align) = (record.pack.map(Align::covering), Align::covering(record.align.unwrap_or(1)));
-    let done = RecordLayout { bases: vec![None; record.bases.len()], ..RecordLayout::default() };
-    let mut builder =
-        Builder { record, layouts, cap, data_end: 0, size: 0, align, empties: FxHashSet::default(), done };
-    let is_whole = builder.bases(facts).is_some()
-        && record.fields.iter().all(|field| builder.field(field, model).is_some());
-    let Builder { data_end, size, align, empties, mut done, .. } = builder;
-    let used = size.max(data_end.div_ceil(8));
-    let size =
-        align.align_up(if used == 0 && facts.is_empty && !layouts.dialect.is_opencl() { 1 } else { used });
-    done.extent = is_whole.then_some(Extent { size: Size::from_bytes(size), align });
-    done.base_size = if facts.is_non_pod { used } else { size };
-    done.empties = empties.into_iter().chain(facts.is_empty.then_some((id, 0))).collect();
-    sort::by_key(&mut done.empties, |&(ty, offset)| [offset, ty.index() as u64]);
-    done.empties.truncate(MOST_EMPTIES);
-    done
+) -> Result<RecordLayout, UnknownCause> {
+    let mut builder = Builder {
+        record,
+        layouts,
+        model,
+        cap: record.pack.map(Align::covering),
+        data_end: Bits::ZERO,
+        empty_end: Size::ZERO,
+        align: Align::covering(record.align.unwrap_or(1)),
+        empties: Empties::default(),
+        done: RecordLayout::default(),
+    };
+    for base in record.bases.iter().filter(|base| !base.is_virtual) {
+        let placed =
+            PlacedBase { ty: base.ty, span: base.span, offset: None, is_in_complete_object_only: false };
+        builder.done.bases.push(placed);
+    }
+    // An unknown base could be the primary one, and so come first.
+    if record.bases.iter().any(|base| layouts[base.ty].extent.is_none()) {
+        return Ok(builder.done);
+    }
+    builder.non_virtual_bases(facts)?;
+    for field in &record.fields {
+        let Some(extent) = layouts[field.ty].extent else { return Ok(builder.done) };
+        builder.field(field, extent)?;
+    }
+    if facts.is_empty {
+        builder.empties.insert(Size::ZERO, id);
+    }
+    builder.done.base_size = builder.used();
+    builder.done.base_align = builder.align;
+    builder.done.base_empties = Arc::new(builder.empties.clone());
+    builder.virtual_bases()?;
+    builder.finish(facts)
 }
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
     fn capped(&self, align: Align) -> Align {
         self.cap.map_or(align, |cap| align.min(cap))
     }
 
-    fn bases(&mut self, facts: Facts) -> Option<()> {
-        let (bases, layouts) = (&self.record.bases, self.layouts);
-        // An unknown base could be the primary one, and so come first.
-        bases.iter().try_for_each(|base| layouts[base.ty].extent.map(drop))?;
-        let primary = bases.iter().position(|base| layouts[base.ty].facts.is_dynamic);
-        if facts.is_dynamic && primary.is_none() {
-            let align = if self.record.packed { Align::ONE } else { self.capped(Align::EIGHT) };
-            (self.done.has_own_vtable, self.data_end, self.align) = (true, 64, self.align.max(align));
-        }
-        for index in primary.into_iter().chain((0..bases.len()).filter(|&index| Some(index) != primary)) {
-            let base = &layouts[bases[index].ty];
-            // nvcc's device code lets `packed` reach a base, which its host compiler does not.
-            let align = if self.record.packed && layouts.dialect.is_nvcc_device() {
-                Align::ONE
-            } else {
-                self.capped(base.own_align)
-            };
-            let offset = self.place(base, align, base.facts.is_empty, true)?;
+    fn used(&self) -> Size {
+        self.data_end.ceil_bytes().max(self.empty_end)
+    }
+
+    /// `LayoutNonVirtualBases`.
+    fn non_virtual_bases(&mut self, facts: Facts) -> Result<(), UnknownCause> {
+        self.collect_virtual_bases()?;
+        let count = self.done.bases.len();
+        let primary = self.done.bases.iter().position(|base| self.layouts[base.ty].facts.is_dynamic);
+        if let Some(index) = primary {
+            self.done.bases[index].offset = Some(self.base(self.done.bases[index].ty)?);
+        } else if let Some(ty) = self.primary_virtual_base() {
+            self.done.primary_virtual_bases.push(ty);
+            self.add_virtual_base(ty, false)?;
+        } else if facts.is_dynamic {
+            self.done.table_pointers.push(TablePointer { kind: Table::VirtualFunctions, offset: Size::ZERO });
+            self.data_end = HOST_POINTER.to_bits();
             self.align =
-                self.align.max(if base.facts.is_empty && offset == 0 { base.own_align } else { align });
-            self.done.bases[index] = Some(offset);
+                self.align.max(if self.record.packed { Align::ONE } else { self.capped(Align::EIGHT) });
         }
-        Some(())
+        for index in (0..count).filter(|&index| Some(index) != primary) {
+            self.done.bases[index].offset = Some(self.base(self.done.bases[index].ty)?);
+        }
+        Ok(())
     }
 
-    /// Finds room for a base or a member. With `lends_tail`, what follows may use its tail padding.
-    fn place(&mut self, laid: &Laid, align: Align, may_overlap: bool, lends_tail: bool) -> Option<u64> {
-        let (size, empties) =
-            (laid.extent?.size.bytes(), laid.record.as_ref().map_or(&[][..], |record| &record.empties));
-        let is_free = |offset: &u64| {
-            self.record.is_union()
-                || empties.iter().all(|&(ty, at)| !self.empties.contains(&(ty, offset + at)))
+    /// In inheritance graph order: each base comes before its own bases.
+    fn collect_virtual_bases(&mut self) -> Result<(), UnknownCause> {
+        for base in &self.record.bases {
+            if base.is_virtual {
+                add_distinct(&mut self.done.virtual_bases, &[self.model.unaliased(base.ty)])?;
+            }
+            if let Some(inherited) = &self.layouts[base.ty].record {
+                add_distinct(&mut self.done.virtual_bases, &inherited.virtual_bases)?;
+                add_distinct(&mut self.done.primary_virtual_bases, &inherited.primary_virtual_bases)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `SelectPrimaryVBase`: a virtual base that is only a vtable pointer, preferably one that no base shares.
+    fn primary_virtual_base(&self) -> Option<TypeId> {
+        let is_nearly_empty = |ty: &TypeId| {
+            let layout = &self.layouts[*ty];
+            layout.facts.is_dynamic
+                && layout.record.as_ref().is_some_and(|record| record.base_size == HOST_POINTER)
         };
-        let start = if self.record.is_union() { 0 } else { align.align_up(self.data_end.div_ceil(8)) };
-        let offset = may_overlap
-            .then_some(0)
-            .into_iter()
-            .chain((0..).map(|step| start + step * align.bytes()))
-            .find(is_free)?;
-        self.empties.extend(empties.iter().map(|&(ty, at)| (ty, offset + at)));
-        let data = laid.record.as_ref().filter(|_| lends_tail).map_or(size, |record| record.base_size);
-        if may_overlap {
-            self.size = self.size.max(offset + size);
+        let candidates = || self.done.virtual_bases.iter().copied().filter(is_nearly_empty);
+        candidates().find(|ty| !self.done.primary_virtual_bases.contains(ty)).or_else(|| candidates().next())
+    }
+
+    /// `LayoutVirtualBases`. A primary one lies within the class that shares its vtable pointer.
+    fn virtual_bases(&mut self) -> Result<(), UnknownCause> {
+        for ty in self.done.virtual_bases.clone() {
+            if !self.done.primary_virtual_bases.contains(&ty) {
+                self.add_virtual_base(ty, true)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_virtual_base(&mut self, ty: TypeId, is_in_complete_object_only: bool) -> Result<(), UnknownCause> {
+        let offset = Some(self.base(ty)?);
+        self.done.bases.push(PlacedBase { ty, span: self.record.span, offset, is_in_complete_object_only });
+        Ok(())
+    }
+
+    /// `LayoutBase`.
+    fn base(&mut self, ty: TypeId) -> Result<Size, UnknownCause> {
+        let layout: &'a TypeLayout = &self.layouts[ty];
+        let size = layout.extent.map_or(Size::ZERO, |extent| extent.size);
+        let record = layout.record.as_deref();
+        let natural = record.map_or(layout.natural_align, |record| record.base_align);
+        // nvcc's device code lets `packed` reach a base, which its host compiler does not (measured: `quirks.cu`).
+        let is_packed = self.record.packed && self.layouts.dialect.is_nvcc_device();
+        let part = Part {
+            size,
+            data_size: record.map_or(size, |record| record.base_size),
+            align: if is_packed { Align::ONE } else { self.capped(natural) },
+            is_empty: layout.facts.is_empty,
+            empties: record.map_or(&layout.empties, |record| &record.base_empties),
+        };
+        let offset = self.place(&part)?;
+        // An empty base that stays at the start keeps its alignment, whatever the packing.
+        self.align = self.align.max(if part.is_empty && offset == Size::ZERO { natural } else { part.align });
+        Ok(offset)
+    }
+
+    /// The first offset at which none of its empty subobjects meets another of its class.
+    fn place(&mut self, part: &Part<'_>) -> Result<Size, UnknownCause> {
+        let mut offset = Size::ZERO;
+        if !self.record.is_union() {
+            let after_data = self.data_end.ceil_bytes().align_to(part.align);
+            if !(part.is_empty && self.admits(part, offset)?) {
+                offset = after_data;
+                while !self.admits(part, offset)? {
+                    offset += Size::from_bytes(part.align.bytes());
+                }
+            }
+        }
+        self.empties.add(part.empties, offset);
+        if part.is_empty {
+            self.empty_end = self.empty_end.max(offset + part.size);
         } else {
-            self.data_end = self.data_end.max((offset + data).min(2 * limits::OBJECT_BYTES) * 8);
+            self.data_end = self.data_end.max((offset + part.data_size).to_bits());
         }
-        Some(offset)
+        Ok(offset)
     }
 
-    fn field(&mut self, field: &Field, model: &Model) -> Option<()> {
-        let laid = &self.layouts[field.ty];
-        let (extent, stated, facts) = (laid.extent?, field.align.map(Align::covering), laid.facts);
-        let is_class = matches!(model.bare(field.ty), TypeKind::Record(_));
-        let is_packed =
-            field.packed || (self.record.packed && !(is_class && facts.is_non_pod && !facts.is_packed));
+    fn admits(&self, part: &Part<'_>, offset: Size) -> Result<bool, UnknownCause> {
+        let overlap = part.size.min(self.used() - offset);
+        let limit = SourceLimit::Count("the number of empty subobjects", limits::EMPTY_SUBOBJECTS as u64);
+        self.empties.admits(part.empties, offset, overlap).ok_or(UnknownCause::Limit(limit))
+    }
+
+    /// `LayoutField`.
+    fn field(&mut self, field: &Field, extent: Extent) -> Result<(), UnknownCause> {
+        let layout: &'a TypeLayout = &self.layouts[field.ty];
+        let is_class = matches!(self.model.bare(field.ty), TypeKind::Record(_));
+        // As in GCC, a record's `packed` does not reach a member that is an unpacked class and no POD.
+        let resists_packing = is_class && layout.facts.is_non_pod && !layout.facts.is_packed;
+        let is_packed = field.packed || (self.record.packed && !resists_packing);
         if let Some(width) = field.bit_width {
-            self.bit_field(field, width, extent, is_packed);
-            return Some(());
+            self.bit_field(field, Bits::new(width), extent, is_packed);
+            return Ok(());
         }
-        let mut align =
-            self.capped(if is_packed { Align::ONE } else { extent.align }.max(stated.unwrap_or_default()));
-        // Under nvcc a member's own `alignas` beats `#pragma pack`.
+        let stated = Align::covering(field.align.unwrap_or(1));
+        let mut align = self.capped(if is_packed { stated } else { extent.align.max(stated) });
+        // Under nvcc a member's own `alignas` beats `#pragma pack` (measured: `quirks.cu`).
         if self.layouts.dialect.is_nvcc_device() {
-            align = align.max(stated.unwrap_or_default());
+            align = align.max(stated);
         }
-        let shares = field.no_unique_address && is_class;
-        let offset = self.place(laid, align, shares && facts.is_empty, shares)?;
+        let overlapping = layout.record.as_ref().filter(|_| field.no_unique_address && is_class);
+        let offset = self.place(&Part {
+            size: extent.size,
+            data_size: overlapping.map_or(extent.size, |record| record.data_size.max(record.base_size)),
+            align,
+            is_empty: overlapping.is_some() && layout.facts.is_empty,
+            empties: &layout.empties,
+        })?;
         self.align = self.align.max(align);
-        self.done.fields.push(offset * 8);
-        Some(())
+        self.done.fields.push(offset.to_bits());
+        Ok(())
     }
 
-    fn bit_field(&mut self, field: &Field, width: u64, unit: Extent, is_packed: bool) {
-        let (dialect, stated) = (self.layouts.dialect, field.align.map(Align::covering));
+    /// `LayoutBitField`. A bit-field may not straddle a unit of its type, unless the record is packed.
+    fn bit_field(&mut self, field: &Field, width: Bits, unit: Extent, is_packed: bool) {
+        let dialect = self.layouts.dialect;
+        let stated = field.align.map(Align::covering);
         let natural = unit.align.max(stated.unwrap_or_default());
-        // None is an alignment of one bit.
+        // `None` is an alignment of one bit.
         let align = match self.cap {
-            _ if width == 0 => Some(if dialect.is_nvcc_device() { self.capped(natural) } else { natural }),
+            // Only nvcc's device code lets `#pragma pack` reach a zero-width one (measured: `quirks.cu`).
+            _ if width == Bits::ZERO => {
+                Some(if dialect.is_nvcc_device() { self.capped(natural) } else { natural })
+            }
             Some(cap) => Some(natural.min(cap)),
             None if is_packed => stated,
             None => Some(natural),
         };
-        let (next, boundary) =
-            (if self.record.is_union() { 0 } else { self.data_end }, align.map_or(1, Align::bits));
-        let straddles = self.cap.is_none() && next % boundary + width > unit.size.bytes() * 8;
-        let offset = match stated.filter(|stated| self.cap.is_none_or(|cap| *stated <= cap)) {
-            _ if width == 0 || straddles => next.next_multiple_of(boundary),
-            stated => next.next_multiple_of(stated.map_or(1, Align::bits)),
+        let next = if self.record.is_union() { Bits::ZERO } else { self.data_end };
+        let within_unit = Bits::new(next.count() % align.map_or(1, Align::bits));
+        let straddles = self.cap.is_none() && within_unit + width > unit.size.to_bits();
+        let boundary = if width == Bits::ZERO || straddles {
+            align
+        } else {
+            stated.filter(|&stated| self.capped(stated) == stated)
         };
-        // Only on Arm does a bit-field without a name align its struct.
+        let offset = boundary.map_or(next, |boundary| next.align_to(boundary));
+        // Only on Arm does a bit-field without a name align its record (`useZeroLengthBitfieldAlignment`).
         if field.name.is_some() || dialect.is_arm() {
             self.align = self.align.max(align.unwrap_or_default());
         }
         self.data_end = self.data_end.max(offset + width);
         self.done.fields.push(offset);
+    }
+
+    /// `FinishLayout`.
+    fn finish(mut self, facts: Facts) -> Result<RecordLayout, UnknownCause> {
+        // In C an empty struct has no size.
+        let least = Size::from_bytes(u64::from(facts.is_empty && self.layouts.dialect.is_cxx()));
+        let size = self.used().max(least).align_to(self.align);
+        self.done.data_size = self.data_end.ceil_bytes();
+        if !facts.is_non_pod {
+            self.done.base_size = size;
+        }
+        if self.layouts.dialect.is_nvcc_device() && self.has_underaligned_typedef(size) {
+            return Err(UnknownCause::Unsupported("a typedef that lowers a member's alignment under nvcc"));
+        }
+        let empties = if facts.has_virtual_bases {
+            Arc::new(self.empties)
+        } else {
+            Arc::clone(&self.done.base_empties)
+        };
+        Ok(RecordLayout { extent: Some(Extent { size, align: self.align }), empties, ..self.done })
+    }
+
+    /// nvcc's `sizeof` honours such a typedef, but its device code pads the record as if there were none
+    /// (measured: `{ int; double aligned(4); }` is a parameter of 16 bytes).
+    fn has_underaligned_typedef(&self, size: Size) -> bool {
+        let is_packed = self.record.packed || self.cap.is_some();
+        self.record.fields.iter().zip(&self.done.fields).any(|(field, offset)| {
+            let layout = &self.layouts[field.ty];
+            let natural = layout.natural_align;
+            let is_lowered = layout.extent.is_some_and(|extent| extent.align < natural);
+            is_lowered
+                && !is_packed
+                && !(offset.floor_bytes().is_aligned_to(natural) && size.is_aligned_to(natural))
+        })
     }
 }

@@ -1,254 +1,280 @@
-//! Sizes, alignments and field offsets of C and C++ types, as one compiler pass lays them out.
+//! Sizes, alignments and member offsets of C and C++ types, as one compiler pass lays them out.
+//!
+//! It takes the types of a source [`Model`] in the order in which they were added, so each one's parts are
+//! already laid out. It gives each a [`TypeLayout`]: what `sizeof` says, the facts that decide how it is
+//! passed, and its [`Shape`]. A type with a part of unknown size has no extent, and names the obstacle; the
+//! members before that part keep their offsets.
+//!
+//! `itanium` and `microsoft` place the parts of a record. The rules are clang's (`ASTContext::getTypeInfoImpl`
+//! and `RecordLayoutBuilder.cpp`); where nvcc's device code differs, the rule says so.
 
+mod dialect;
+mod empties;
 mod facts;
 mod itanium;
 mod microsoft;
-mod scalars;
+mod record;
 mod shapes;
 
 use std::sync::Arc;
 
+pub(crate) use dialect::Dialect;
 pub(crate) use facts::Facts;
-pub(crate) use scalars::Dialect;
+pub(crate) use record::RecordLayout;
 
-use crate::base::diagnostics::Span;
 use crate::base::limits;
-use crate::base::options::Language;
-use crate::base::units::Align;
-use crate::base::units::Size;
+use crate::base::units::{Align, Bits, Size};
 use crate::model::shape::{Extent, Shape};
-use crate::model::source::{Model, Record, Scalar, TypeId, TypeKind};
+use crate::model::source::{
+    Doubts, Enum, Model, Record, Scalar, SourceLimit, TypeId, TypeKind, UnknownCause,
+};
+use empties::Empties;
 
-/// One type, laid out.
 #[derive(Clone)]
-pub(crate) struct Laid {
+pub(crate) struct TypeLayout {
     /// What `sizeof` and `alignof` say.
     pub extent: Option<Extent>,
-    /// Without the `aligned` of a typedef.
-    pub own_align: Align,
+    /// Why it has no extent.
+    pub obstacle: Option<Obstacle>,
+    /// Its own, and those of all that it holds by value.
+    pub doubts: Doubts,
+    /// Its alignment without the `aligned` of a typedef.
+    pub natural_align: Align,
     /// An attribute on it, or on its typedef, sets its alignment.
     pub has_stated_align: bool,
+    /// Of a record, or of the records that an array holds.
     pub record: Option<Arc<RecordLayout>>,
     pub facts: Facts,
-    /// The bytes that nvcc's device code leaves out: it gives a `long double` 8 of its 16.
-    pub shrinkage: u64,
-    /// The type within it that has no size, and why if that type does not say.
-    pub obstacle: Option<(TypeId, Option<String>)>,
-    /// A macro that may change its members.
-    pub doubt: Option<(String, Span)>,
-    pub forbidden_in_opencl: Option<&'static str>,
+    /// The bytes of its `sizeof` that nvcc's device code leaves out.
+    pub shrinkage: Size,
+    pub forbidden_in_opencl: Option<OpenClRestriction>,
     pub shape: Arc<Shape>,
+    empties: Arc<Empties>,
+    /// How many types nest within it.
     depth: usize,
 }
 
-/// Offsets stop at the first member of unknown size.
-#[derive(Default)]
-pub(crate) struct RecordLayout {
-    /// In bytes, in the order of declaration.
-    pub bases: Vec<Option<u64>>,
-    /// In bits.
-    pub fields: Vec<u64>,
-    pub extent: Option<Extent>,
-    /// What it takes as a base, where its tail padding may be reused.
-    pub base_size: u64,
-    /// It starts with a vtable pointer that no base provides.
-    pub has_own_vtable: bool,
-    /// Itanium: its empty subobjects, none of which may share an address with another of its type.
-    pub empties: Vec<(TypeId, u64)>,
-    /// Microsoft: the alignment that `#pragma pack` cannot lower.
-    pub required_align: Align,
-    pub leads_with_empty: bool,
-    pub ends_with_empty: bool,
+/// The innermost type that has no size, and why.
+#[derive(Clone)]
+pub(crate) struct Obstacle {
+    pub ty: TypeId,
+    pub cause: UnknownCause,
+}
+
+/// What a kernel's arguments may not hold (OpenCL C 3.0, 6.11).
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum OpenClRestriction {
+    Bool,
+    /// `size_t`, `ptrdiff_t`, `intptr_t` or `uintptr_t`.
+    PointerSizedInteger,
+    BitField,
+}
+
+impl TypeLayout {
+    fn unsized_as(shape: Arc<Shape>) -> Self {
+        Self {
+            extent: None,
+            obstacle: None,
+            doubts: Doubts::NONE,
+            natural_align: Align::ONE,
+            has_stated_align: false,
+            record: None,
+            facts: Facts::default(),
+            shrinkage: Size::ZERO,
+            forbidden_in_opencl: None,
+            shape,
+            empties: Arc::default(),
+            depth: 0,
+        }
+    }
+
+    fn with_extent(self, extent: Option<Extent>) -> Self {
+        Self { extent, natural_align: extent.map_or(Align::ONE, |extent| extent.align), ..self }
+    }
 }
 
 pub(crate) struct Layouts {
     dialect: Dialect,
-    laid: Vec<Laid>,
-    /// Something was laid out that the host does differently.
+    layouts: Vec<TypeLayout>,
+    /// What each layout starts from.
+    blank: TypeLayout,
+    /// Something was laid out that the host may do differently.
     pub may_differ_on_host: bool,
 }
 
 impl std::ops::Index<TypeId> for Layouts {
-    type Output = Laid;
+    type Output = TypeLayout;
 
-    fn index(&self, id: TypeId) -> &Laid {
-        &self.laid[id.index()]
+    fn index(&self, id: TypeId) -> &TypeLayout {
+        &self.layouts[id.index()]
     }
 }
 
 impl Layouts {
     pub fn new(dialect: Dialect) -> Self {
-        Self { dialect, laid: Vec::new(), may_differ_on_host: false }
+        let blank = TypeLayout::unsized_as(Shape::unknown(""));
+        Self { dialect, layouts: Vec::new(), blank, may_differ_on_host: false }
     }
 
     /// Lays out the types that were added since the last call.
     pub fn catch_up(&mut self, model: &Model) {
-        for id in model.ids_after(self.laid.len()) {
-            self.may_differ_on_host |= self.dialect.is_touchy(&model[id].kind);
-            let mut laid = self.lay_out(model, id);
-            let over = match laid.extent {
-                _ if laid.depth > limits::NESTING => Some(limits::too_deep("types")),
-                Some(extent) if extent.size.bytes() > limits::OBJECT_BYTES => Some(limits::too_large()),
-                _ => None,
+        for id in model.ids_after(self.layouts.len()) {
+            self.may_differ_on_host |= self.dialect.may_differ_on_host(&model[id].kind);
+            let mut layout = match self.lay_out(model, id).and_then(within_limits) {
+                Ok(layout) => TypeLayout { shape: shapes::of(model, id, &layout, self), ..layout },
+                Err(cause) => TypeLayout {
+                    obstacle: Some(Obstacle { ty: id, cause }),
+                    ..TypeLayout::unsized_as(Shape::unknown(&model[id].name))
+                },
             };
-            if over.is_some() {
-                laid = Laid { obstacle: Some((id, over)), ..blank(model, id) };
-            } else {
-                laid.shape = shapes::of(model, id, &laid, self);
-            }
-            self.laid.push(laid);
+            layout.doubts = model.doubts.union(layout.doubts, model[id].doubts);
+            self.layouts.push(layout);
         }
     }
 
-    fn lay_out(&self, model: &Model, id: TypeId) -> Laid {
-        let sized = |size: u64, align: Align| Laid {
-            extent: Some(Extent { size: Size::from_bytes(size), align }),
-            own_align: align,
-            ..blank(model, id)
-        };
-        let natural = |size: u64| sized(size, Align::covering(size));
-        let repeated = |element: TypeId, count: u64| {
-            let own = &self[element];
-            let extent = own.extent.map(|extent| Extent {
-                size: Size::from_bytes(extent.size.bytes().saturating_mul(count)),
-                ..extent
-            });
-            let own_align = extent.map_or(Align::ONE, |extent| extent.align);
-            Laid {
-                extent,
-                own_align,
-                shrinkage: own.shrinkage.saturating_mul(count),
-                depth: own.depth + 1,
-                ..own.clone()
-            }
-        };
-        match &model[id].kind {
-            TypeKind::Void => {
-                Laid { obstacle: Some((id, Some("`void` has no size".to_owned()))), ..blank(model, id) }
-            }
-            TypeKind::Unknown(_) => Laid { obstacle: Some((id, None)), ..blank(model, id) },
-            TypeKind::Scalar(scalar) => {
-                let forbidden_in_opencl = (*scalar == Scalar::Bool).then_some("`bool`");
-                Laid {
-                    shrinkage: self.dialect.shrinkage(*scalar),
-                    forbidden_in_opencl,
-                    ..natural(self.dialect.size(*scalar))
-                }
-            }
-            TypeKind::Pointer(pointer) => Laid {
-                facts: Facts::of_pointer(pointer),
-                ..natural(self.dialect.pointer_size(pointer.space))
+    fn lay_out(&self, model: &Model, id: TypeId) -> Result<TypeLayout, UnknownCause> {
+        let dialect = &self.dialect;
+        Ok(match model[id].kind {
+            TypeKind::Void => return Err(UnknownCause::IllFormed("`void` has no size")),
+            TypeKind::Unknown(ref unknown) => return Err(unknown.cause.clone()),
+            TypeKind::Scalar(scalar) => TypeLayout {
+                shrinkage: dialect.shrinkage(scalar),
+                forbidden_in_opencl: (scalar == Scalar::Bool).then_some(OpenClRestriction::Bool),
+                ..self.aligned_to_size(dialect.size(scalar))
             },
-            TypeKind::Handle(_) => natural(8),
+            TypeKind::Pointer(pointer) => TypeLayout {
+                facts: Facts::of_pointer(&pointer),
+                ..self.aligned_to_size(dialect.pointer_size(pointer.space))
+            },
+            TypeKind::Handle(_) => self.aligned_to_size(dialect::HOST_POINTER),
             TypeKind::MemberPointer { to_function } => {
-                let size = self.dialect.member_pointer_size(*to_function);
-                sized(size, Align::covering(size.min(8)))
+                let size = dialect.member_pointer_size(to_function);
+                self.sized(size, Align::covering(size.bytes()).min(Align::EIGHT))
             }
-            TypeKind::Opaque { size, align } => sized(*size, Align::covering(*align)),
-            TypeKind::Enum(own) => self
-                .dialect
-                .enum_scalar(own)
-                .map_or_else(|fixed| self[fixed].clone(), |scalar| natural(self.dialect.size(scalar))),
-            TypeKind::Array { element, count } => {
-                let laid = repeated(*element, count.unwrap_or(0));
-                Laid { facts: laid.facts.of_array(*count), ..laid }
+            TypeKind::Opaque { size, align } => self.sized(Size::from_bytes(size), Align::covering(align)),
+            TypeKind::Enum(Enum::Fixed(underlying)) => self[underlying].clone(),
+            TypeKind::Enum(Enum::Fitted { min, max, packed }) => {
+                self.aligned_to_size(dialect.size(dialect.fitted_enum_scalar(min, max, packed)))
             }
-            TypeKind::Atomic(_) | TypeKind::BitInt { .. } => {
-                Laid { obstacle: Some((id, None)), ..blank(model, id) }
-            }
-            TypeKind::Complex(part) => repeated(*part, 2),
+            TypeKind::Array { element, count } => TypeLayout {
+                facts: self[element].facts.of_array(count),
+                ..self.repeated(element, count.unwrap_or(0))
+            },
+            TypeKind::Complex(part) => self.repeated(part, 2),
             TypeKind::Vector { element, count } => {
-                let laid = repeated(*element, count.next_power_of_two().into());
-                let align = self.dialect.vector_align(laid.extent.map_or(1, |extent| extent.size.bytes()));
-                Laid {
-                    extent: laid.extent.map(|extent| Extent { align, ..extent }),
-                    own_align: align,
-                    ..laid
-                }
+                let lanes = self.repeated(element, u64::from(count).next_power_of_two());
+                let extent = lanes
+                    .extent
+                    .map(|Extent { size, .. }| Extent { size, align: dialect.vector_align(size) });
+                lanes.with_extent(extent)
             }
+            TypeKind::Atomic(value) => self.atomic(model, value)?,
+            TypeKind::BitInt { bits, .. } => self.bit_precise(Bits::new(bits.into()))?,
             TypeKind::Alias { target, align } => {
-                let (own, stated) = (&self[*target], align.map(Align::covering));
-                let is_size =
-                    ["size_t", "ptrdiff_t", "intptr_t", "uintptr_t"].contains(&model[id].name.as_str());
-                Laid {
-                    extent: own
-                        .extent
-                        .map(|extent| Extent { align: stated.unwrap_or(extent.align), ..extent }),
-                    has_stated_align: own.has_stated_align || stated.is_some(),
-                    forbidden_in_opencl: own
-                        .forbidden_in_opencl
-                        .or(is_size.then_some("`size_t` or its relatives")),
-                    ..own.clone()
-                }
+                self.alias(&model[id].name, target, align.map(Align::covering))
             }
-            TypeKind::Record(record) => self.record(model, id, record),
+            TypeKind::Record(ref record) => self.record(model, id, record)?,
+        })
+    }
+
+    fn sized(&self, size: Size, align: Align) -> TypeLayout {
+        self.blank.clone().with_extent(Some(Extent { size, align }))
+    }
+
+    fn aligned_to_size(&self, size: Size) -> TypeLayout {
+        self.sized(size, Align::covering(size.bytes()))
+    }
+
+    fn repeated(&self, element: TypeId, count: u64) -> TypeLayout {
+        let element = &self[element];
+        let stride = element.extent.map_or(Size::ZERO, |extent| extent.size);
+        let array = TypeLayout {
+            shrinkage: element.shrinkage * count,
+            empties: Arc::new(element.empties.repeated(stride, count)),
+            depth: element.depth + 1,
+            ..element.clone()
+        };
+        array.with_extent(element.extent.map(|extent| Extent { size: stride * count, ..extent }))
+    }
+
+    /// A scalar stays as it is. Other types grow up to `MaxAtomicPromoteWidth`, on which the targets disagree.
+    fn atomic(&self, model: &Model, value: TypeId) -> Result<TypeLayout, UnknownCause> {
+        match model.bare(value) {
+            TypeKind::Scalar(_) | TypeKind::Pointer(_) | TypeKind::Enum(_) | TypeKind::Unknown(_) => {
+                Ok(TypeLayout {
+                    facts: Facts { is_non_pod: true, ..Facts::default() },
+                    ..self[value].clone()
+                })
+            }
+            _ => Err(UnknownCause::Unsupported("`_Atomic` on what is not a scalar")),
         }
     }
 
-    fn record(&self, model: &Model, id: TypeId, record: &Record) -> Laid {
-        let parts = || {
-            record
-                .bases
-                .iter()
-                .map(|base| &self[base.ty])
-                .chain(record.fields.iter().map(|field| &self[field.ty]))
-        };
-        let facts = Facts::of_record(record, self);
-        let is_too_wide = |field: &&crate::model::source::Field| {
-            field
-                .bit_width
-                .zip(self[field.ty].extent)
-                .is_some_and(|(width, extent)| width > extent.size.bytes() * 8)
-        };
-        if record.fields.iter().any(|field| is_too_wide(&field)) {
-            return Laid {
-                obstacle: Some((id, Some("a bit-field is wider than its type".to_owned()))),
-                ..blank(model, id)
-            };
+    /// `TargetInfo::getBitIntAlign`. Above 64 bits, Arm's rule differs, and so does the way it is passed.
+    fn bit_precise(&self, width: Bits) -> Result<TypeLayout, UnknownCause> {
+        if width > Bits::new(64) {
+            return Err(UnknownCause::Unsupported("a `_BitInt` of more than 64 bits"));
         }
-        let layout = match self.dialect.is_microsoft() {
-            true => microsoft::lay_out(record, facts, self),
-            false => itanium::lay_out(id, record, facts, self, model),
+        Ok(self.aligned_to_size(Size::from_bytes(width.ceil_bytes().bytes().next_power_of_two())))
+    }
+
+    /// A typedef's `aligned` can lower an alignment too, and leaves the size alone.
+    fn alias(&self, name: &str, target: TypeId, stated: Option<Align>) -> TypeLayout {
+        let target = &self[target];
+        // clang tells these by their names too (`isOpenCLSizeDependentType`).
+        let is_pointer_sized = ["size_t", "ptrdiff_t", "intptr_t", "uintptr_t"].contains(&name);
+        let restriction = is_pointer_sized.then_some(OpenClRestriction::PointerSizedInteger);
+        TypeLayout {
+            extent: target.extent.map(|extent| Extent { align: stated.unwrap_or(extent.align), ..extent }),
+            has_stated_align: target.has_stated_align || stated.is_some(),
+            forbidden_in_opencl: target.forbidden_in_opencl.or(restriction),
+            ..target.clone()
+        }
+    }
+
+    fn record(&self, model: &Model, id: TypeId, record: &Record) -> Result<TypeLayout, UnknownCause> {
+        for field in &record.fields {
+            let widths = field.bit_width.map(Bits::new).zip(self[field.ty].extent);
+            if widths.is_some_and(|(width, extent)| width > extent.size.to_bits()) {
+                return Err(UnknownCause::Unsupported("a bit-field that is wider than its type"));
+            }
+        }
+        let facts = Facts::of_record(record, self);
+        let placed = if self.dialect.is_microsoft() {
+            microsoft::lay_out(record, facts, self, model)?
+        } else {
+            itanium::lay_out(id, record, facts, self, model)?
         };
-        let has_bit_field = record.fields.iter().any(|field| field.bit_width.is_some())
-            && self.dialect.language == Language::OpenCl;
-        Laid {
-            extent: layout.extent,
-            own_align: layout.extent.map_or(Align::ONE, |extent| extent.align),
+        let has_bit_field = record.fields.iter().any(|field| field.bit_width.is_some());
+        let mut layout = TypeLayout {
             has_stated_align: record.align.is_some(),
             facts,
-            shrinkage: if record.is_union() {
-                0
-            } else {
-                parts().map(|part| part.shrinkage).fold(0, u64::saturating_add)
-            },
-            obstacle: parts().find_map(|part| part.obstacle.clone()),
-            doubt: record.doubt.clone().or_else(|| parts().find_map(|part| part.doubt.clone())),
-            forbidden_in_opencl: has_bit_field
-                .then_some("a bit-field")
-                .or_else(|| parts().find_map(|part| part.forbidden_in_opencl)),
-            depth: parts().map(|part| part.depth + 1).max().unwrap_or(0),
-            record: Some(Arc::new(layout)),
-            ..blank(model, id)
+            forbidden_in_opencl: has_bit_field.then_some(OpenClRestriction::BitField),
+            empties: Arc::clone(&placed.empties),
+            ..self.blank.clone().with_extent(placed.extent)
+        };
+        for part in record.parts().map(|part| &self[part]) {
+            layout.obstacle = layout.obstacle.or_else(|| part.obstacle.clone());
+            layout.doubts = model.doubts.union(layout.doubts, part.doubts);
+            layout.forbidden_in_opencl = layout.forbidden_in_opencl.or(part.forbidden_in_opencl);
+            layout.depth = layout.depth.max(part.depth + 1);
+            if !record.is_union() {
+                layout.shrinkage += part.shrinkage;
+            }
         }
+        if layout.shrinkage > Size::ZERO && facts.has_virtual_bases {
+            return Err(UnknownCause::Unsupported("a `long double` beside virtual bases under nvcc"));
+        }
+        Ok(TypeLayout { record: Some(Arc::new(placed)), ..layout })
     }
 }
 
-fn blank(model: &Model, id: TypeId) -> Laid {
-    let (extent, own_align, has_stated_align, record, facts, shrinkage) = Default::default();
-    let (obstacle, doubt, forbidden_in_opencl, depth) = Default::default();
-    let shape = Shape::unknown(&model[id].name);
-    Laid {
-        extent,
-        own_align,
-        has_stated_align,
-        record,
-        facts,
-        shrinkage,
-        obstacle,
-        doubt,
-        forbidden_in_opencl,
-        shape,
-        depth,
+fn within_limits(layout: TypeLayout) -> Result<TypeLayout, UnknownCause> {
+    if layout.depth > limits::NESTING {
+        Err(UnknownCause::Limit(SourceLimit::Nesting("types")))
+    } else if layout.extent.is_some_and(|extent| extent.size.bytes() > limits::OBJECT_BYTES) {
+        Err(UnknownCause::Limit(SourceLimit::ObjectSize))
+    } else {
+        Ok(layout)
     }
 }

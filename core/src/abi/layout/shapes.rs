@@ -1,102 +1,145 @@
-//! A laid-out source type as a shape.
+//! A laid-out source type as a shape: what the device's code sees of it, with names.
 
 use std::sync::Arc;
 
-use super::{Laid, Layouts, RecordLayout};
+use super::dialect::HOST_POINTER;
+use super::record::{PlacedBase, Table};
+use super::{Layouts, RecordLayout, TypeLayout};
 use crate::base::units::{Bits, Size};
+use crate::model::ir::Float;
 use crate::model::shape::{Class, Extent, Form, Member, Shape};
-use crate::model::source::{Model, Record, TypeId, TypeKind};
+use crate::model::source::{Declared, Enum, Field, Model, Record, TypeId, TypeKind};
 
-pub(super) fn of(model: &Model, id: TypeId, laid: &Laid, layouts: &Layouts) -> Arc<Shape> {
-    let extent = laid.extent.map(|extent| Extent {
-        size: Size::from_bytes(extent.size.bytes() - laid.shrinkage.min(extent.size.bytes())),
-        ..extent
-    });
-    let scalar = |class| Form::Scalar { class, bits: extent.map_or(0, |extent| extent.size.bytes() * 8) };
-    let array = |element: TypeId, count| Form::Array { element: layouts[element].shape.clone(), count };
-    let same_as = |other: TypeId| (layouts[other].shape.keyword, layouts[other].shape.form.clone());
-    let (keyword, form) = match &model[id].kind {
-        TypeKind::Scalar(own) => (None, scalar(layouts.dialect.class(*own))),
-        TypeKind::Pointer(_) | TypeKind::Handle(_) => (None, scalar(Class::Pointer)),
-        TypeKind::Enum(own) => layouts
-            .dialect
-            .enum_scalar(own)
-            .map_or_else(same_as, |own| (None, scalar(layouts.dialect.class(own)))),
-        TypeKind::Array { element, count } => (None, array(*element, count.unwrap_or(0))),
-        TypeKind::Vector { element, count } => (None, array(*element, (*count).into())),
-        TypeKind::Complex(part) => (None, array(*part, 2)),
-        TypeKind::Alias { target, .. } => same_as(*target),
-        TypeKind::Record(record) if let Some(layout) = &laid.record => (
-            Some(record.keyword),
-            Form::Record { members: members(record, layout, layouts), is_union: record.is_union() },
-        ),
-        _ => (None, Form::Opaque),
+pub(super) fn of(model: &Model, id: TypeId, layout: &TypeLayout, layouts: &Layouts) -> Arc<Shape> {
+    let dialect = &layouts.dialect;
+    let name = &model[id].name;
+    let extent = layout.extent.map(|extent| Extent { size: extent.size - layout.shrinkage, ..extent });
+    let with_form = |form| Shape::unshared(name, extent, form);
+    let scalar = |class| {
+        with_form(Form::Scalar { class, bits: extent.map_or(0, |extent| extent.size.to_bits().count()) })
     };
-    Arc::new(Shape::unshared(&model[id].name, extent, form).with_keyword(keyword))
+    let array = |element: TypeId, count| {
+        with_form(Form::Array { element: Arc::clone(&layouts[element].shape), count })
+    };
+    Arc::new(match model[id].kind {
+        TypeKind::Scalar(builtin) => scalar(dialect.class(builtin)),
+        TypeKind::BitInt { bits, is_signed } => with_form(Form::Scalar {
+            class: if is_signed { Class::Signed } else { Class::Unsigned },
+            bits: bits.into(),
+        }),
+        TypeKind::Pointer(pointer) => scalar(Class::Pointer)
+            .with_pointee(pointer.pointee.map(|pointee| Arc::clone(&layouts[pointee].shape))),
+        TypeKind::Handle(_) => scalar(Class::Pointer),
+        TypeKind::Enum(Enum::Fitted { min, max, packed }) => {
+            scalar(dialect.class(dialect.fitted_enum_scalar(min, max, packed)))
+        }
+        TypeKind::Enum(Enum::Fixed(target)) | TypeKind::Alias { target, .. } | TypeKind::Atomic(target) => {
+            let target = &layouts[target].shape;
+            with_form(target.form.clone()).with_keyword(target.keyword).with_pointee(target.pointee.clone())
+        }
+        TypeKind::Array { element, count } => array(element, count.unwrap_or(0)),
+        TypeKind::Vector { element, count } => array(element, count.into()),
+        TypeKind::Complex(part) => array(part, 2),
+        TypeKind::Record(ref record) if let Some(placed) = &layout.record => {
+            let mut members = members(record, placed, layouts);
+            if let (Some(float), [bits]) = (float_in(name), &mut members[..]) {
+                hold_float(bits, float);
+            }
+            with_form(Form::Record { members, is_union: record.is_union() })
+                .with_keyword(Some(record.keyword))
+        }
+        _ => with_form(Form::Opaque),
+    })
 }
 
-fn members(record: &Record, layout: &RecordLayout, layouts: &Layouts) -> Vec<Member> {
-    let vtable = || {
-        Member::new(
-            "__vptr",
-            Shape::scalar("vtable pointer", Class::Pointer, 8),
-            crate::base::units::Size::from_bytes(0),
-            record.span,
-        )
-    };
-    let mut members: Vec<_> = layout.has_own_vtable.then(vtable).into_iter().collect();
-    let mut lost = 0;
-    let mut add = |member: Member, ty: TypeId| {
-        members.push(Member {
-            bit_offset: (member.bit_offset.map(Bits::count).map(|bits| bits.saturating_sub(lost)))
-                .map(Bits::new),
-            ..member
-        });
-        lost =
-            if record.is_union() { 0 } else { lost.saturating_add(layouts[ty].shrinkage.saturating_mul(8)) };
-    };
-    for (base, offset) in
-        record.bases.iter().zip(&layout.bases).filter(|(base, _)| !layouts[base.ty].facts.is_empty)
-    {
-        let (laid, mut shape) = (&layouts[base.ty], layouts[base.ty].shape.clone());
-        // As a base it ends where its data does.
-        if let Some((own, extent)) =
-            laid.record.as_ref().zip(shape.extent).filter(|(own, extent)| own.base_size < extent.size.bytes())
-        {
-            shape = Shape::new(
-                &shape.name,
-                Some(Extent { size: Size::from_bytes(own.base_size), ..extent }),
-                shape.form.clone(),
-            );
-        }
-        add(
-            Member {
-                name: None,
-                bit_offset: (offset.map(|offset| offset * 8)).map(Bits::new),
-                ..Member::new("", shape, crate::base::units::Size::from_bytes(0), base.span)
-            },
-            base.ty,
-        );
+/// The libraries' 16-bit floats are classes around an integer. Their bits are floats all the same.
+fn float_in(class_name: &str) -> Option<Float> {
+    match class_name.rsplit("::").next()? {
+        "__half" | "half_t" | "Half" => Some(Float::Half),
+        "__nv_bfloat16" | "__hip_bfloat16" | "hip_bfloat16" | "bfloat16_t" | "BFloat16" => Some(Float::Brain),
+        _ => None,
     }
-    for (index, field) in record
-        .fields
-        .iter()
-        .enumerate()
-        .filter(|(_, field)| field.name.is_some() || field.bit_width.is_none())
+}
+
+fn hold_float(member: &mut Member, float: Float) {
+    if matches!(member.shape.form, Form::Scalar { class: Class::Unsigned, bits: 16 })
+        && member.bit_width.is_none()
     {
-        let (name, shape, bit_offset) =
-            (field.name.clone(), layouts[field.ty].shape.clone(), layout.fields.get(index).copied());
-        add(
-            Member {
-                name,
-                shape,
-                bit_offset: bit_offset.map(Bits::new),
-                bit_width: (field.bit_width).map(Bits::new),
-                span: field.span,
-                is_movable: field.is_alone,
-            },
-            field.ty,
-        );
+        member.shape = Shape::scalar(&member.shape.name, Class::Float(float), 2);
+    }
+}
+
+/// The table pointers, the bases that a derived class inherits in place, the fields, and the virtual bases.
+fn members(record: &Record, placed: &RecordLayout, layouts: &Layouts) -> Vec<Member> {
+    let mut members = Vec::new();
+    for pointer in &placed.table_pointers {
+        let (name, type_name) = match pointer.kind {
+            Table::VirtualFunctions => ("__vptr", "vtable pointer"),
+            Table::VirtualBases => ("__vbptr", "vbtable pointer"),
+        };
+        let shape = Shape::scalar(type_name, Class::Pointer, HOST_POINTER.bytes());
+        members.push(Member { is_movable: false, ..Member::new(name, shape, pointer.offset, record.span) });
+    }
+    // What nvcc's device code leaves out of one part, the later ones move up by.
+    let mut lost = Bits::ZERO;
+    let mut add = |member: Member, ty: TypeId| {
+        members.push(Member { bit_offset: member.bit_offset.map(|offset| offset - lost), ..member });
+        if !record.is_union() {
+            lost += layouts[ty].shrinkage.to_bits();
+        }
+    };
+    let bases = placed.bases.iter().filter(|base| !layouts[base.ty].facts.is_empty);
+    for base in bases.clone().filter(|base| !base.is_in_complete_object_only) {
+        add(base_member(base, layouts), base.ty);
+    }
+    for (index, field) in record.fields.iter().enumerate().filter(|(_, field)| !field.is_unnamed_bit_field())
+    {
+        let member = Member {
+            name: field.name.clone(),
+            shape: Arc::clone(&layouts[field.ty].shape),
+            bit_offset: placed.fields.get(index).copied(),
+            bit_width: field.bit_width.map(Bits::new),
+            span: field.span,
+            is_movable: is_movable(field, record),
+        };
+        add(member, field.ty);
+    }
+    for base in bases.filter(|base| base.is_in_complete_object_only) {
+        add(base_member(base, layouts), base.ty);
     }
     members
+}
+
+/// As a base, a class ends where its data does, and its virtual bases are elsewhere.
+fn base_member(base: &PlacedBase, layouts: &Layouts) -> Member {
+    let layout = &layouts[base.ty];
+    let mut shape = Arc::clone(&layout.shape);
+    if let (Some(placed), Some(extent), Form::Record { members, is_union }) =
+        (&layout.record, shape.extent, &shape.form)
+        && (placed.base_size < extent.size || layout.facts.has_virtual_bases)
+    {
+        let is_shown_last =
+            |base: &&PlacedBase| base.is_in_complete_object_only && !layouts[base.ty].facts.is_empty;
+        let kept = members.len() - placed.bases.iter().filter(is_shown_last).count();
+        let form = Form::Record { members: members[..kept].to_vec(), is_union: *is_union };
+        shape =
+            Shape::new(&shape.name, Some(Extent { size: placed.base_size.min(extent.size), ..extent }), form);
+    }
+    Member {
+        name: None,
+        shape,
+        bit_offset: base.offset.map(Size::to_bits),
+        bit_width: None,
+        span: base.span,
+        is_movable: false,
+    }
+}
+
+/// Whether its declaration can be moved with no effect but what its type's size and alignment say.
+fn is_movable(field: &Field, record: &Record) -> bool {
+    let has_attributes =
+        field.align.is_some() || field.packed || field.no_unique_address || field.msvc_no_unique_address;
+    // Members are initialized in order of declaration.
+    let order_matters = field.has_initializer || record.special.constructor == Declared::Provided;
+    field.is_alone && !has_attributes && !order_matters && record.pack.is_none() && !record.packed
 }

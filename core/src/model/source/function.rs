@@ -46,3 +46,17 @@ pub(crate) struct Param {
     pub(crate) is_restrict: bool,
     pub(crate) is_const: bool,
 }
+
+impl Param {
+    /// The implicit first parameter of a member function.
+    pub(crate) fn this(ty: TypeId, span: Span) -> Self {
+        Self {
+            name: Some("this".to_owned()),
+            ty,
+            span,
+            grid_constant: false,
+            is_restrict: false,
+            is_const: false,
+        }
+    }
+}

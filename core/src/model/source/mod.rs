@@ -51,12 +51,17 @@ impl Model {
         (known..self.types.len()).map(|index| TypeId(index as u32))
     }
 
-    /// What it is, under its aliases.
-    pub(crate) fn bare(&self, mut id: TypeId) -> &TypeKind {
+    /// The type under its aliases.
+    pub(crate) fn unaliased(&self, mut id: TypeId) -> TypeId {
         while let TypeKind::Alias { target, .. } = self[id].kind {
             id = target;
         }
-        &self[id].kind
+        id
+    }
+
+    /// What it is, under its aliases.
+    pub(crate) fn bare(&self, id: TypeId) -> &TypeKind {
+        &self[self.unaliased(id)].kind
     }
 
     /// Where it is defined, or where what is missing is named.

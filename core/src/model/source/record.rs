@@ -43,11 +43,20 @@ impl Record {
     pub(crate) fn is_union(&self) -> bool {
         self.kind == RecordKind::Union
     }
+
+    /// The types of its direct bases, and then of its fields.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = TypeId> {
+        self.bases.iter().map(|base| base.ty).chain(self.fields.iter().map(|field| field.ty))
+    }
 }
 
 impl RecordKind {
     pub(crate) fn keyword(self) -> &'static str {
-        ["struct", "class", "union"][self as usize]
+        match self {
+            Self::Struct => "struct",
+            Self::Class => "class",
+            Self::Union => "union",
+        }
     }
 }
 
@@ -78,6 +87,11 @@ pub(crate) struct Field {
 }
 
 impl Field {
+    /// It only takes up room, and is no member.
+    pub(crate) fn is_unnamed_bit_field(&self) -> bool {
+        self.name.is_none() && self.bit_width.is_some()
+    }
+
     /// A public member with no attributes.
     pub(crate) fn new(name: Option<String>, ty: TypeId, span: Span) -> Self {
         Self {

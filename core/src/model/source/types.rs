@@ -212,10 +212,29 @@ impl std::fmt::Display for UnknownCause {
 
 impl Scalar {
     pub(crate) fn name(self) -> &'static str {
-        const NAMES: &str = "bool,char,signed char,unsigned char,wchar_t,short,unsigned short,int,unsigned,long,\
-            unsigned long,long long,unsigned long long,__int128,unsigned __int128,_Float16,__bf16,float,double,\
-            long double,__float128";
-        NAMES.split(',').nth(self as usize).unwrap_or_default()
+        match self {
+            Self::Bool => "bool",
+            Self::Char => "char",
+            Self::SignedChar => "signed char",
+            Self::UnsignedChar => "unsigned char",
+            Self::WideChar => "wchar_t",
+            Self::Short => "short",
+            Self::UnsignedShort => "unsigned short",
+            Self::Int => "int",
+            Self::UnsignedInt => "unsigned",
+            Self::Long => "long",
+            Self::UnsignedLong => "unsigned long",
+            Self::LongLong => "long long",
+            Self::UnsignedLongLong => "unsigned long long",
+            Self::Int128 => "__int128",
+            Self::UnsignedInt128 => "unsigned __int128",
+            Self::Half => "_Float16",
+            Self::BFloat => "__bf16",
+            Self::Float => "float",
+            Self::Double => "double",
+            Self::LongDouble => "long double",
+            Self::Float128 => "__float128",
+        }
     }
 }
 
@@ -235,6 +254,12 @@ impl AddressSpace {
 impl Handle {
     /// As AMDGPU metadata names it.
     pub(crate) fn kind(self) -> &'static str {
-        ["image", "sampler", "pipe", "queue", "global_buffer"][self as usize]
+        match self {
+            Self::Image => "image",
+            Self::Sampler => "sampler",
+            Self::Pipe => "pipe",
+            Self::Queue => "queue",
+            Self::Event => "global_buffer",
+        }
     }
 }

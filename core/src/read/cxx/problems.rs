@@ -38,15 +38,6 @@ pub(super) fn of(
     for param in function.params.iter().filter(|_| is_kernel) {
         let refusal = refusal(param, parsed, dialect);
         found.extend(refusal.map(|why| Diagnostic::error(Code::RefusedParameter, param.span, why)));
-        found.extend(parsed.layouts[param.ty].doubt.as_ref().map(|(name, span)| {
-            let header = missing.first().map_or("", String::as_str);
-            let message = format!(
-                "a member of `{}` depends on the macro `{name}`, which the missing `{header}` may define",
-                parsed.model[param.ty].name
-            );
-            Diagnostic::warning(Code::DoubtfulMacro, *span, message)
-                .with_help("it is taken as undefined; supply the header, or define it with -D")
-        }));
     }
     found
 }
@@ -54,11 +45,11 @@ pub(super) fn of(
 /// The error for a type whose size is not known, naming what is missing.
 pub(super) fn unknown(ty: TypeId, used_at: Span, parsed: &Parsed, missing: &[String]) -> Option<Diagnostic> {
     let (model, laid) = (&parsed.model, &parsed.layouts[ty]);
-    let (root, reason) = laid.obstacle.as_ref()?;
+    let crate::abi::layout::Obstacle { ty: root, cause } = laid.obstacle.as_ref()?;
     let (whole, name) = (&model[ty].name, &model[*root].name);
     let (cause, span) = match &model[*root].kind {
         TypeKind::Unknown(unknown) => (&unknown.cause, unknown.span),
-        _ => (&UnknownCause::Other(reason.clone().unwrap_or_default()), model.span_of(*root)),
+        _ => (cause, model.span_of(*root)),
     };
     let span = if span.file == Span::NOWHERE.file || *cause == UnknownCause::TemplateParameter {
         used_at
@@ -112,7 +103,7 @@ fn refusal(param: &Param, parsed: &Parsed, dialect: Dialect) -> Option<String> {
                 ..
             }) => "a pointer that is not global, constant or local",
             TypeKind::Handle(Handle::Event) => "an event",
-            _ => laid.forbidden_in_opencl?,
+            _ => laid.forbidden_in_opencl.map(|_| "this type")?,
         };
         return Some(format!("OpenCL C does not allow {what} in a kernel's arguments"));
     }

@@ -25,9 +25,10 @@ impl<'a> Evaluator<'a> for Parser<'a> {
     fn operand(&mut self, mode: Mode) -> Outcome {
         let token = self.peek(0);
         match token.text {
-            _ if matches!(token.kind, Kind::Number | Kind::Character) => {
-                Ok(Int::literal(&self.take(), self.dialect.long_size() as u32 * 8))
-            }
+            _ if matches!(token.kind, Kind::Number | Kind::Character) => Ok(Int::literal(
+                &self.take(),
+                self.dialect.size(crate::model::source::Scalar::Long).to_bits().count() as u32,
+            )),
             "true" | "false" => Ok(Some(Int::fitted((self.take().text == "true").into()))),
             "sizeof" | "alignof" | "_Alignof" | "__alignof" | "__alignof__" => self.measure(),
             "offsetof" | "__builtin_offsetof" => self.offset_of(),

@@ -8,7 +8,7 @@ use crate::abi::layout::Dialect;
 use crate::base::options::Language;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub(in crate::read::cxx) enum Library {
+pub(super) enum Library {
     /// ISO C's.
     C,
     /// ISO C++'s, up to C++17.

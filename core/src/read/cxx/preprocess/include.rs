@@ -125,6 +125,7 @@ impl<'a> Preprocessor<'a, '_> {
         for set in HeaderSet::ALL.into_iter().filter(|&set| headers::may_include(&header.name, set)) {
             self.macros.reveal(set);
         }
+        self.findings.absent_libraries.extend(library);
         if library.is_some_and(Library::is_built_in) {
             return;
         }

@@ -29,6 +29,7 @@ mod input;
 mod macros;
 mod pragmas;
 mod predefined;
+mod prelude;
 mod queries;
 mod skipped;
 #[cfg(test)]
@@ -37,7 +38,6 @@ mod tests;
 use rustc_hash::FxHashSet;
 
 pub(super) use files::Files;
-pub(super) use headers::Library;
 
 use super::lexer;
 use super::token::{Gap, GapKind, Interner, Token, TokenStream};
@@ -48,6 +48,7 @@ use crate::base::options::Options;
 use crate::model::source::{Doubts, MissingHeader};
 use conditionals::Conditional;
 use expand::Expansions;
+use headers::Library;
 use include::Inclusions;
 use input::OpenFile;
 use macros::MacroTable;
@@ -56,7 +57,6 @@ use predefined::Predefined;
 
 #[derive(Default)]
 pub(super) struct Preprocessed<'a> {
-    /// Without its prelude.
     pub stream: TokenStream<'a>,
     pub findings: Findings,
 }
@@ -68,7 +68,9 @@ pub(super) struct Findings {
     /// Each once, in order. The compiler's and the standard library's own are built in, and not among them.
     pub missing_headers: Vec<MissingHeader>,
     /// The libraries of which a real header was read.
-    pub supplied_libraries: FxHashSet<Library>,
+    supplied_libraries: FxHashSet<Library>,
+    /// The libraries of which a header was included and not found.
+    absent_libraries: FxHashSet<Library>,
     pub skipped_kernels: Vec<SkippedKernel>,
     /// From where on each file is read under which conditions.
     pub regions: Vec<Region>,
@@ -108,7 +110,7 @@ struct Preprocessor<'a, 'p> {
     findings: Findings,
 }
 
-/// Preprocesses the request's text. Only passing a limit is a failure.
+/// Preprocesses the request's text, and adds the prelude that it needs. Only passing a limit is a failure.
 pub(super) fn run<'a>(
     files: &mut Files<'a>,
     interner: &Interner<'a>,
@@ -122,11 +124,14 @@ pub(super) fn run<'a>(
     for name in options.include.iter().rev() {
         preprocessor.include_forced(name)?;
     }
-    preprocessor.finish()
+    let mut done = preprocessor.finish()?;
+    let prelude = prelude::text_for(&done.stream.list, &done.findings, &dialect, options);
+    done.stream.prelude = run_built_in(interner.arena().alloc_str(&prelude), files, interner, dialect)?;
+    Ok(done)
 }
 
 /// Preprocesses built-in text, which sees the toolchain's macros and none of the user's.
-pub(super) fn run_built_in<'a>(
+fn run_built_in<'a>(
     text: &'a str,
     files: &mut Files<'a>,
     interner: &Interner<'a>,

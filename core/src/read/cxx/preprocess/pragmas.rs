@@ -2,7 +2,6 @@
 
 use super::Preprocessor;
 use crate::base::diagnostics::Fallible;
-use crate::base::options::{Compiler, Language};
 use crate::model::source::{DoubtTable, Doubts};
 use crate::read::cxx::lexer;
 use crate::read::cxx::token::{Symbol, Token, TokenKind};
@@ -138,9 +137,7 @@ impl<'a> Preprocessor<'a, '_> {
 
     fn pack(&mut self, operands: &[Token<'a>]) -> Fallible<()> {
         // GCC's preprocessor, which nvcc runs on Linux, expands no macro here (measured: `macros.cu`).
-        let is_gcc = self.dialect.target.compiler == Compiler::Nvcc
-            || matches!(self.dialect.language, Language::C | Language::Cxx);
-        let expands = !is_gcc || self.dialect.is_microsoft();
+        let expands = !self.dialect.is_gcc();
         let operands = if expands { self.expand_all(operands.to_vec())? } else { operands.to_vec() };
         let doubts =
             operands.iter().fold(self.region_doubts(), |doubts, token| self.union(doubts, token.doubts()));
