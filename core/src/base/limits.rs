@@ -26,8 +26,6 @@ pub(crate) const INTEGER_BITS: u32 = 1 << 12;
 pub(crate) const SOURCE_TOKENS: usize = 24_000_000;
 /// Tokens that macros may produce, beyond what the length of the text explains.
 pub(crate) const MACRO_TOKENS: usize = 2 << 20;
-/// Tokens that template instantiation may read again.
-pub(crate) const TEMPLATE_TOKENS: usize = 4 << 20;
 /// Of one Python file, or of a notebook's code.
 #[cfg(feature = "python")]
 pub(crate) const PYTHON_BYTES: usize = 16 << 20;

@@ -8,6 +8,14 @@ use crate::base::diagnostics::Span;
 pub(crate) enum Assumption {
     /// A condition at `span` tested a macro that nothing in sight defines, but that a missing header may.
     UndefinedMacro { name: String, header: String, span: Span },
+    /// A missing header does not specialize this class template.
+    NoSpecialization { template: String, header: String },
+    /// A missing header has no type of its own under this built-in name.
+    NoRedeclaration { name: String, header: String },
+    /// A missing header leaves no `#pragma pack` behind it.
+    NoPacking { header: String },
+    /// A question of an `#if` that could not be answered is false.
+    FalseCondition { question: String },
     /// The `assume` option said what a type is: `SIZE:ALIGN`, or another type.
     GivenType { name: String, value: String },
     /// A Rust pointer's pointee is not in sight. Were it unsized, the pointer would be two words.
@@ -24,6 +32,14 @@ impl fmt::Display for Assumption {
             Self::UndefinedMacro { name, header, .. } => {
                 write!(formatter, "the missing `{header}` does not define `{name}`")
             }
+            Self::NoSpecialization { template, header } => {
+                write!(formatter, "the missing `{header}` does not specialize `{template}`")
+            }
+            Self::NoRedeclaration { name, header } => {
+                write!(formatter, "the missing `{header}` does not declare its own `{name}`")
+            }
+            Self::NoPacking { header } => write!(formatter, "the missing `{header}` sets no `#pragma pack`"),
+            Self::FalseCondition { question } => write!(formatter, "`{question}` is false"),
             Self::GivenType { name, value } => match value.split_once(':') {
                 Some((size, align)) if size.trim().parse::<u64>().is_ok() => {
                     write!(formatter, "`{name}` is {} bytes aligned to {}", size.trim(), align.trim())

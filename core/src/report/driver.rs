@@ -68,7 +68,7 @@ fn read(request: &Request, includes: Includes<'_>, report: &mut Report) -> Falli
     let options = &request.options;
     let text = request.text.as_str();
     let language = report.language;
-    if let Some(refusal) = refusal(language, text) {
+    if let Some(refusal) = refusal(language, text).or_else(|| read::wrapping(text, language)) {
         return Err(Box::new(refusal));
     }
     if let Some(compiled) = read::compiled::parse(language, text) {

@@ -26,15 +26,18 @@ codes! {
     BadKernel = "bad-kernel",
     BadOption = "bad-option",
     CfgSwitch = "cfg-switch",
+    DoubtfulHeader = "doubtful-header",
     DoubtfulMacro = "doubtful-macro",
     EmptyParameter = "empty-parameter",
     ErrorDirective = "error-directive",
     ForeignTriple = "foreign-triple",
+    HiddenKernel = "hidden-kernel",
     HostDependent = "host-dependent",
     HostDeviceMismatch = "host-device-mismatch",
     LargeParameters = "large-parameters",
     Limit = "limit",
     LlcCrashes = "llc-crashes",
+    MacroSwitch = "macro-switch",
     MemberOrder = "member-order",
     NoGuaranteedLayout = "no-guaranteed-layout",
     NoPreload = "no-preload",
@@ -64,6 +67,7 @@ codes! {
     Variadic = "variadic",
     VectorMemory = "vector-memory",
     VendorDependent = "vendor-dependent",
+    WrappedPaste = "wrapped-paste",
 }
 
 #[cfg(test)]

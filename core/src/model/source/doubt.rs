@@ -10,6 +10,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::diagnostics::Span;
+use crate::model::assumption::Assumption;
 
 /// An `#include` that was not found.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
@@ -34,6 +35,26 @@ pub(crate) enum Doubt {
     UnknownFeature { question: String, span: Span },
     /// The `assume` option gave this type.
     AssumedType { name: String, given: String },
+}
+
+impl Doubt {
+    /// What is taken for granted. A switch takes nothing for granted: the text and the options are all there is.
+    pub fn assumption(&self) -> Option<Assumption> {
+        Some(match self.clone() {
+            Self::UndefinedMacro { name, span, header } => {
+                Assumption::UndefinedMacro { name, header: header?.name.to_string(), span }
+            }
+            Self::Specialization { template, header } => {
+                Assumption::NoSpecialization { template, header: header.name.to_string() }
+            }
+            Self::Redeclaration { name, header } => {
+                Assumption::NoRedeclaration { name, header: header.name.to_string() }
+            }
+            Self::Packing { header } => Assumption::NoPacking { header: header.name.to_string() },
+            Self::UnknownFeature { question, .. } => Assumption::FalseCondition { question },
+            Self::AssumedType { name, given } => Assumption::GivenType { name, value: given },
+        })
+    }
 }
 
 /// A set of doubts.

@@ -13,8 +13,6 @@ pub(crate) struct Record {
     pub(crate) span: Span,
     /// Where `struct` stands.
     pub(crate) keyword: Span,
-    /// A macro that a condition among its members tests, and that a missing header may define.
-    pub(crate) doubt: Option<(String, Span)>,
     pub(crate) bases: Vec<Base>,
     /// The non-static data members, in order.
     pub(crate) fields: Vec<Field>,

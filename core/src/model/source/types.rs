@@ -170,8 +170,6 @@ pub(crate) enum UnknownCause {
     /// The compilers refuse it, as a clause that follows "because": "an array's bound is negative".
     IllFormed(&'static str),
     Limit(SourceLimit),
-    /// Anything else, as a clause that follows "because": "the array bound `N` is not a constant".
-    Other(String),
 }
 
 /// The limits of `base::limits` that a type can pass.
@@ -204,7 +202,6 @@ impl std::fmt::Display for UnknownCause {
             Self::Limit(SourceLimit::Nesting(what)) => limits::too_deep(what),
             Self::Limit(SourceLimit::ObjectSize) => limits::too_large(),
             Self::Limit(SourceLimit::Count(what, limit)) => limits::exceeded(what, limit),
-            Self::Other(reason) => reason.clone(),
         };
         formatter.write_str(&clause)
     }

@@ -1,107 +1,84 @@
 //! Warns where the host and the device lay out one kernel's arguments differently.
+//!
+//! It takes both passes over one text. A launch copies the host's bytes, so any conflict that `model::diff`
+//! finds between a parameter's two shapes reaches the kernel as garbage.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::parse::Parsed;
-use crate::base::diagnostics::{Code, Diagnostic};
-use crate::base::sort;
-use crate::base::units::Bits;
-use crate::model::shape::{Form, Member, Shape, join};
-use crate::model::source::FunctionKind;
+use super::sema::Analysis;
+use crate::base::diagnostics::{Code, Diagnostic, Span};
+use crate::base::units::{Bits, plural};
+use crate::model::diff::{self, Finding, FindingKind, Item};
+use crate::model::source::{Function, FunctionKind};
 
-pub(super) fn differences(device: &Parsed, host: &Parsed) -> Vec<Diagnostic> {
-    let twins: FxHashMap<_, _> =
-        host.model.functions.iter().map(|function| ((function.span, &function.name), function)).collect();
-    let mut found = Vec::new();
-    for kernel in device.model.functions.iter().filter(|function| function.kind == FunctionKind::Kernel) {
-        let Some(twin) = twins.get(&(kernel.span, &kernel.name)) else { continue };
-        let mut warn = |span, message: String| {
-            let help = "the launch copies the host's bytes, so the kernel reads garbage; make the type the same in both passes";
-            found.push(Diagnostic {
-                function: Some(kernel.name.clone()),
-                ..Diagnostic::warning(Code::HostDeviceMismatch, span, message).with_help(help)
-            });
-        };
+const SIDES: [&str; 2] = ["device", "host"];
+
+/// `names` are those under which the device's functions are listed.
+pub(super) fn differences(device: &Analysis, names: &[String], host: &Analysis) -> Vec<Diagnostic> {
+    let mut twins: FxHashMap<(Span, &str), Vec<&Function>> = FxHashMap::default();
+    for function in host.model.functions.iter().rev() {
+        twins.entry((function.span, &function.name)).or_default().push(function);
+    }
+    let mut warnings = Vec::new();
+    for (kernel, name) in device.model.functions.iter().zip(names) {
+        // One macro can declare overloads in one place. Both passes list them in the same order.
+        let twin = twins.get_mut(&(kernel.span, kernel.name.as_str())).and_then(Vec::pop);
+        let Some(twin) = twin.filter(|_| kernel.kind == FunctionKind::Kernel) else { continue };
         if twin.params.len() != kernel.params.len() {
-            warn(
-                kernel.span,
-                format!(
-                    "it has {} parameters on the device, but {} on the host",
-                    kernel.params.len(),
-                    twin.params.len()
-                ),
-            );
+            let count = plural(kernel.params.len() as u64, "parameter");
+            let message = format!("it has {count} on the device, but {} on the host", twin.params.len());
+            warnings.push(warning(kernel.span, message).concerning(name));
             continue;
         }
-        for (index, (own, other)) in kernel.params.iter().zip(&twin.params).enumerate() {
-            let path = own.name.clone().unwrap_or_else(|| index.to_string());
-            let sides = [&*device.layouts[own.ty].shape, &*host.layouts[other.ty].shape];
-            first_difference(&path, sides, [0, 0], &mut FxHashSet::default())
-                .into_iter()
-                .for_each(|message| warn(own.span, message));
+        for (index, (param, twin_param)) in kernel.params.iter().zip(&twin.params).enumerate() {
+            let path = param.name.clone().unwrap_or_else(|| index.to_string());
+            let diff =
+                diff::values(&path, &device.layouts[param.ty].shape, &host.layouts[twin_param.ty].shape);
+            let message = diff.first_conflict().and_then(describe);
+            warnings.extend(message.map(|message| warning(param.span, message).concerning(name)));
         }
     }
-    found
+    warnings
 }
 
-/// `bases` are the offsets in bits within the parameter, the device's first.
-fn first_difference(
-    path: &str,
-    [device, host]: [&Shape; 2],
-    bases: [u64; 2],
-    seen: &mut FxHashSet<*const Shape>,
-) -> Option<String> {
-    let (own, other) = (device.extent?, host.extent?);
-    if bases[0] != bases[1] {
-        let place = |bits: u64| {
-            if bits.is_multiple_of(8) { format!("offset {}", bits / 8) } else { format!("bit {bits}") }
-        };
+fn warning(span: Span, message: String) -> Diagnostic {
+    let help = "the launch copies the host's bytes, so the kernel reads garbage; make the type the same in both passes";
+    Diagnostic::warning(Code::HostDeviceMismatch, span, message).with_help(help)
+}
+
+fn describe(finding: &Finding) -> Option<String> {
+    if let Some((side, item)) = finding.lone_item() {
+        let place = place(item.bits.start);
         return Some(format!(
-            "`{path}` is at {} on the device, but at {} on the host",
-            place(bases[0]),
-            place(bases[1])
+            "`{}` is at {place} on the {}, but the {} lacks it",
+            item.path,
+            SIDES[side],
+            SIDES[1 - side]
         ));
     }
-    let inside = match (&device.form, &host.form) {
-        _ if !seen.insert(device) => None,
-        (Form::Array { element: a, .. }, Form::Array { element: b, .. }) => {
-            first_difference(&format!("{path}[0]"), [a, b], bases, seen)
-        }
-        (Form::Record { members: a, .. }, Form::Record { members: b, .. }) => {
-            members(path, [a, b], bases, seen)
-        }
-        _ => None,
+    let [Some(device), Some(host)] = &finding.sides else { return None };
+    let aspect = |item: &Item| match finding.kind {
+        FindingKind::Moved => format!("at {}", place(item.bits.start)),
+        FindingKind::Width => width(item.bits.width()),
+        _ => format!("`{}`", item.shape.name),
     };
-    inside.or_else(|| {
-        let extent = |extent: crate::model::shape::Extent| {
-            format!("{} bytes aligned to {}", extent.size.bytes(), extent.align.bytes())
-        };
-        (own.size.bytes() != other.size.bytes())
-            .then(|| format!("`{path}` is {} on the device, but {} on the host", extent(own), extent(other)))
-    })
+    if aspect(device) == aspect(host) {
+        return Some(format!(
+            "`{}` holds one kind of number on the device, but another on the host",
+            device.path
+        ));
+    }
+    Some(format!("`{}` is {} on the device, but {} on the host", device.path, aspect(device), aspect(host)))
 }
 
-/// A member that has moved says more than one that has only changed, so it is looked for first.
-fn members(
-    path: &str,
-    [device, host]: [&[Member]; 2],
-    bases: [u64; 2],
-    seen: &mut FxHashSet<*const Shape>,
-) -> Option<String> {
-    let key = |member: &Member| (member.name.clone(), member.name.is_none().then_some(member.span));
-    let twins: FxHashMap<_, _> = host.iter().map(|member| (key(member), member)).collect();
-    let mut pairs: Vec<_> =
-        device.iter().filter_map(|member| Some((member, *twins.get(&key(member))?))).collect();
-    sort::by_key(&mut pairs, |(own, other)| {
-        [(own.bit_offset.map(Bits::count) == other.bit_offset.map(Bits::count)).into()]
-    });
-    pairs.into_iter().find_map(|(own, other)| {
-        let path = join(path, own.name.as_deref().unwrap_or_default());
-        first_difference(
-            &path,
-            [&own.shape, &other.shape],
-            [bases[0] + own.bit_offset.map(Bits::count)?, bases[1] + other.bit_offset.map(Bits::count)?],
-            seen,
-        )
-    })
+fn place(offset: Bits) -> String {
+    if offset.is_whole_bytes() { format!("offset {}", offset.floor_bytes()) } else { format!("bit {offset}") }
+}
+
+fn width(bits: Bits) -> String {
+    if bits.is_whole_bytes() {
+        plural(bits.floor_bytes().bytes(), "byte")
+    } else {
+        plural(bits.count(), "bit")
+    }
 }

@@ -1,18 +1,16 @@
-//! CUDA, HIP and OpenCL C, as people paste them.
+//! CUDA, HIP, OpenCL C and plain C and C++, as people paste them: often without their headers.
 //!
 //! ```text
-//! text -preprocess-> tokens -parse-> source types -layout-> offsets -classify-> IR signatures
+//! text -preprocess-> tokens -syntax-> tree -sema-> source model -abi::layout-> offsets -abi::classify-> IR
 //! ```
 //!
-//! Where the host could see something else, all but the last step is done again as the host.
+//! It takes a request and gives a [`Unit`]. Where the host could see something else, all but the last step is
+//! done again as the host, and `host_view` compares the two. Nothing is guessed: `problems` names what made a
+//! number unknown, and `doubts` what a number takes for granted.
 
-mod builtins;
-mod expression;
+mod doubts;
 mod host_view;
 pub(crate) mod lexer;
-mod old_preprocess;
-mod old_token;
-mod parse;
 mod preprocess;
 mod problems;
 mod sema;
@@ -24,14 +22,17 @@ use rustc_hash::FxHashSet;
 
 use crate::abi::classify::Classifier;
 use crate::abi::layout::Dialect;
-use crate::base::diagnostics::Fallible;
-use crate::base::options::{File, Includes, Language, Request};
+use crate::base::diagnostics::{Fallible, Severity};
+use crate::base::options::{Includes, Language, Options, Request};
 use crate::base::target::Target;
 use crate::model::ir::Types;
-use crate::model::source::FunctionKind;
-use crate::model::unit::{Function, Unit};
-use old_preprocess::Files;
-use parse::Parsed;
+use crate::model::source::{self, FunctionKind, Model};
+use crate::model::unit::{Backing, Function, Unit};
+use doubts::DoubtReport;
+use preprocess::{Files, Findings};
+use problems::Problems;
+use sema::Analysis;
+use token::Interner;
 
 pub(crate) fn read(
     request: &Request,
@@ -40,83 +41,116 @@ pub(crate) fn read(
     target: &Target,
     types: Types,
 ) -> Unit {
-    let arena = Bump::new();
-    let mut files = Files::new(request, includes, &arena);
+    let texts = Bump::new();
+    let mut files = Files::new(request, includes, &texts);
+    let dialect = Dialect::new(language, *target, request.options.std);
     let mut unit = Unit::new(types);
-    if let Err(error) =
-        fill(&mut unit, &mut files, Dialect::new(language, *target, request.options.std), request, &arena)
-    {
+    if let Err(error) = fill(&mut unit, &mut files, dialect, &request.options) {
         unit.diagnostics.push(*error);
     }
-    unit.files = files.loaded.into_iter().map(|(name, text)| File::new(name, text)).collect();
+    unit.files = files.into_included();
     unit
 }
 
-fn fill<'a>(
-    unit: &mut Unit,
-    files: &mut Files<'a>,
-    dialect: Dialect,
-    request: &'a Request,
-    arena: &'a Bump,
-) -> Fallible<()> {
-    let mut preprocessed = old_preprocess::run(files, &dialect)?;
-    let (missing, asks_for_device) =
-        (std::mem::take(&mut preprocessed.missing), preprocessed.asks_for_device);
-    let mut device = parse::run(preprocessed, dialect, &request.options, arena);
-    unit.diagnostics.append(&mut device.diagnostics);
-    let Parsed { model, layouts, .. } = &device;
+/// One compiler pass. Its tokens and its tree are freed when it ends.
+fn run_pass(files: &mut Files<'_>, dialect: Dialect, options: &Options) -> Fallible<(Analysis, Findings)> {
+    let arena = Bump::new();
+    let interner = Interner::new(&arena);
+    let preprocessed = preprocess::run(files, &interner, dialect, options)?;
+    let analysis = sema::analyze(&preprocessed.stream, &interner, dialect, options);
+    Ok((analysis, preprocessed.findings))
+}
 
+fn fill(unit: &mut Unit, files: &mut Files<'_>, dialect: Dialect, options: &Options) -> Fallible<()> {
+    let (mut analysis, mut findings) = run_pass(files, dialect, options)?;
+    unit.diagnostics.append(&mut findings.diagnostics);
+    unit.diagnostics.append(&mut analysis.diagnostics);
+    unit.missing_headers = findings.missing_headers.iter().map(|header| header.name.to_string()).collect();
+
+    let Analysis { model, layouts, .. } = &analysis;
+    let names = distinct_names(model);
     let has_kernels = model.functions.iter().any(|function| function.kind == FunctionKind::Kernel);
-    if has_kernels && dialect.language != Language::OpenCl && (asks_for_device || layouts.may_differ_on_host)
-    {
-        let dialect = Dialect { is_host: true, ..dialect };
-        let host = parse::run(old_preprocess::run(files, &dialect)?, dialect, &request.options, arena);
-        unit.diagnostics.extend(host_view::differences(&device, &host));
-    }
-
+    let problems = Problems { model, layouts, dialect, missing_headers: &findings.missing_headers };
+    let mut doubts = DoubtReport::new(model, layouts, &findings);
     let mut classifier = Classifier::new(model, layouts, dialect, &mut unit.types);
-    let (mut names, mut symbols) = (FxHashSet::default(), FxHashSet::default());
-    // An included file's helpers would bury the few functions that the user came for.
-    for function in model
-        .functions
-        .iter()
-        .filter(|function| function.span.is_in_main_file() || function.kind == FunctionKind::Kernel)
-    {
-        let types = || {
-            function.params.iter().map(|param| model[param.ty].name.as_str()).collect::<Vec<_>>().join(", ")
-        };
-        let qualified = format!("{}{}", function.scope, function.name);
-        let own = if function.this.is_some() { &qualified } else { &function.name };
-        let candidates = [own.clone(), qualified.clone()]
-            .into_iter()
-            .chain(std::iter::once_with(|| format!("{qualified}({})", types())));
-        let name =
-            candidates.into_iter().find(|name| names.insert(name.clone())).unwrap_or(qualified.clone());
-        let stem = name
-            .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-            .filter(|word| !word.is_empty())
-            .collect::<Vec<_>>()
-            .join("_");
-        let symbol =
-            if symbols.insert(stem.clone()) { stem } else { format!("{stem}_{}", unit.functions.len()) };
-        let found = problems::of(function, &device, dialect, &missing, !has_kernels);
-        unit.diagnostics.extend(
-            found
-                .into_iter()
-                .map(|found| crate::base::diagnostics::Diagnostic { function: Some(name.clone()), ..found }),
-        );
-        let demangled = Some(qualified).filter(|qualified| !name.starts_with(qualified));
-        unit.functions.push(Function { name, demangled, ..classifier.function(function, symbol) });
-    }
-    for &id in model
-        .viewable
-        .iter()
-        .filter(|&&id| model.span_of(id).is_in_main_file() || layouts[id].extent.is_some())
-    {
-        if model.functions.is_empty() {
-            unit.diagnostics.extend(problems::unknown(id, model.span_of(id), &device, &missing));
+    let mut symbols = FxHashSet::default();
+    for (function, name) in model.functions.iter().zip(&names) {
+        // Nobody came for a helper beside kernels, or for a header's template that the text does not use.
+        let is_aside = (function.kind == FunctionKind::Device && has_kernels)
+            || (function.is_generic && !function.span.is_in_main_file());
+        for mut problem in problems.of_function(function) {
+            problem.severity = if is_aside { Severity::Note } else { problem.severity };
+            unit.diagnostics.push(problem.concerning(name));
         }
-        unit.functions.push(Function::record(model.span_of(id), layouts[id].shape.clone()));
+        let mut entry = classifier.function(function, distinct_symbol(name, &mut symbols));
+        if dialect.is_host {
+            entry.backing = Backing::Packed;
+        }
+        let qualified = qualified_name(function);
+        entry.demangled = (!name.starts_with(&qualified)).then_some(qualified);
+        entry.assumptions = doubts.of_function(function, name, is_aside);
+        entry.name.clone_from(name);
+        unit.functions.push(entry);
+    }
+    for &record in &model.viewable {
+        let span = model.span_of(record);
+        if !span.is_in_main_file() && layouts[record].extent.is_none() {
+            continue;
+        }
+        let is_aside = !model.functions.is_empty() || !span.is_in_main_file();
+        if !is_aside {
+            unit.diagnostics.extend(problems.of_type(record, span));
+        }
+        let assumptions = doubts.of_record(record, is_aside);
+        unit.functions
+            .push(Function { assumptions, ..Function::record(span, layouts[record].shape.clone()) });
+    }
+    doubts.finish(unit);
+
+    let may_differ = findings.depends_on_pass || layouts.may_differ_on_host;
+    if let Some(host_dialect) = dialect.host_pass().filter(|_| has_kernels && may_differ) {
+        let (host, _) = run_pass(files, host_dialect, options)?;
+        unit.diagnostics.extend(host_view::differences(&analysis, &names, &host));
     }
     Ok(())
+}
+
+fn qualified_name(function: &source::Function) -> String {
+    format!("{}{}", function.scope, function.name)
+}
+
+/// For each function, the shortest name that no earlier one has: as written, with its scope, with its
+/// parameters as written, or else its whole signature.
+fn distinct_names(model: &Model) -> Vec<String> {
+    let mut taken = FxHashSet::default();
+    let mut names = Vec::new();
+    for function in &model.functions {
+        let qualified = qualified_name(function);
+        let mut name = if function.this.is_some() { qualified.clone() } else { function.name.clone() };
+        if taken.contains(&name) {
+            name.clone_from(&qualified);
+        }
+        if taken.contains(&name) {
+            let types: Vec<&str> =
+                function.params.iter().map(|param| model[param.ty].name.as_str()).collect();
+            name = format!("{qualified}({})", types.join(", "));
+        }
+        if taken.contains(&name) {
+            name.clone_from(&function.signature);
+        }
+        taken.insert(name.clone());
+        names.push(name);
+    }
+    names
+}
+
+/// An identifier for the listings, which are not mangled.
+fn distinct_symbol(name: &str, taken: &mut FxHashSet<String>) -> String {
+    let is_separator = |character: char| !character.is_ascii_alphanumeric() && character != '_';
+    let words: Vec<&str> = name.split(is_separator).filter(|word| !word.is_empty()).collect();
+    let mut symbol = words.join("_");
+    while symbol.is_empty() || !taken.insert(symbol.clone()) {
+        symbol = format!("{symbol}_{}", taken.len());
+    }
+    symbol
 }

@@ -17,7 +17,7 @@ pub(super) struct Conditional {
     all_doubts: Doubts,
 }
 
-impl<'a> Preprocessor<'a, '_> {
+impl<'a> Preprocessor<'a, '_, '_> {
     /// The doubts of whatever is read now.
     pub(super) fn region_doubts(&self) -> Doubts {
         self.conditionals.last().map_or(Doubts::NONE, |conditional| conditional.all_doubts)

@@ -78,7 +78,7 @@ struct Argument<'a> {
     expanded: Option<Vec<Token<'a>>>,
 }
 
-impl<'a> Preprocessor<'a, '_> {
+impl<'a> Preprocessor<'a, '_, '_> {
     pub(super) fn next_unexpanded(&mut self) -> Fallible<Option<Token<'a>>> {
         self.drop_spent_replacements();
         let Some(replacement) = self.expansions.stack.last_mut() else {

@@ -47,7 +47,7 @@ pub(super) struct HeaderName {
     is_quoted: bool,
 }
 
-impl<'a> Preprocessor<'a, '_> {
+impl<'a, 'p, 'f: 'p> Preprocessor<'a, 'p, 'f> {
     /// `start` is the place of the `#`.
     pub(super) fn include(&mut self, start: Span, is_next: bool) -> Fallible<()> {
         let lexer = &mut self.file().lexer;

@@ -24,8 +24,8 @@ pub(super) enum Guard<'a> {
     None,
 }
 
-impl<'a, 'p> Preprocessor<'a, 'p> {
-    pub(super) fn open_text(&mut self, text: &'a str, id: FileId) {
+impl<'a, 'p> Preprocessor<'a, 'p, '_> {
+    pub(super) fn open_text(&mut self, text: &'p str, id: FileId) {
         self.open_files.push(OpenFile {
             id,
             lexer: Lexer::new(text, id, self.interner),

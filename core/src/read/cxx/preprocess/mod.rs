@@ -94,9 +94,10 @@ pub(super) struct Region {
     pub doubts: Doubts,
 }
 
-struct Preprocessor<'a, 'p> {
+/// Tokens live for `'a`, the files' texts for `'f`, and this pass for `'p`.
+struct Preprocessor<'a, 'p, 'f> {
     interner: &'p Interner<'a>,
-    files: &'p mut Files<'a>,
+    files: &'p mut Files<'f>,
     dialect: Dialect,
     macros: MacroTable<'a, 'p>,
     /// The innermost is last.
@@ -112,7 +113,7 @@ struct Preprocessor<'a, 'p> {
 
 /// Preprocesses the request's text, and adds the prelude that it needs. Only passing a limit is a failure.
 pub(super) fn run<'a>(
-    files: &mut Files<'a>,
+    files: &mut Files<'_>,
     interner: &Interner<'a>,
     dialect: Dialect,
     options: &Options,
@@ -126,14 +127,14 @@ pub(super) fn run<'a>(
     }
     let mut done = preprocessor.finish()?;
     let prelude = prelude::text_for(&done.stream.list, &done.findings, &dialect, options);
-    done.stream.prelude = run_built_in(interner.arena().alloc_str(&prelude), files, interner, dialect)?;
+    done.stream.prelude = run_built_in(&prelude, files, interner, dialect)?;
     Ok(done)
 }
 
 /// Preprocesses built-in text, which sees the toolchain's macros and none of the user's.
 fn run_built_in<'a>(
-    text: &'a str,
-    files: &mut Files<'a>,
+    text: &str,
+    files: &mut Files<'_>,
     interner: &Interner<'a>,
     dialect: Dialect,
 ) -> Fallible<Vec<Token<'a>>> {
@@ -144,8 +145,8 @@ fn run_built_in<'a>(
     Ok(tokens.into_iter().map(|token| token.with_doubts(Doubts::NONE)).collect())
 }
 
-impl<'a, 'p> Preprocessor<'a, 'p> {
-    fn new(files: &'p mut Files<'a>, interner: &'p Interner<'a>, dialect: Dialect) -> Self {
+impl<'a, 'p, 'f> Preprocessor<'a, 'p, 'f> {
+    fn new(files: &'p mut Files<'f>, interner: &'p Interner<'a>, dialect: Dialect) -> Self {
         Self {
             interner,
             files,

@@ -105,7 +105,7 @@ impl<'a> Packing<'a> {
     }
 }
 
-impl<'a> Preprocessor<'a, '_> {
+impl<'a> Preprocessor<'a, '_, '_> {
     /// `_Pragma("...")`, or Microsoft's `__pragma(...)`.
     pub(super) fn pragma_operator(&mut self, operator: Token<'a>) -> Fallible<()> {
         if !self.is_parenthesis_next() {

@@ -9,7 +9,7 @@ use crate::base::diagnostics::{Fallible, excerpt};
 use crate::model::source::{Doubt, Doubts};
 use crate::read::cxx::token::{self, Token, TokenKind};
 
-impl<'a> Preprocessor<'a, '_> {
+impl<'a> Preprocessor<'a, '_, '_> {
     /// The operands of an `#if`, with macros expanded and each remaining name made a number.
     pub(super) fn expand_condition(&mut self, operands: Vec<Token<'a>>) -> Fallible<Vec<Token<'a>>> {
         self.expansions.is_in_condition = true;

@@ -9,7 +9,7 @@ use crate::model::source::Doubts;
 use crate::read::cxx::lexer::Lexer;
 use crate::read::cxx::token::{GapKind, Token};
 
-impl<'a, 'p> Preprocessor<'a, 'p> {
+impl<'a, 'p> Preprocessor<'a, 'p, '_> {
     /// Gives the keyword of the directive that ends the group, or `None` if the file ends first.
     pub(super) fn skip_group(&mut self, doubts: Doubts) -> Option<Token<'a>> {
         let lexer = &mut self.file().lexer;

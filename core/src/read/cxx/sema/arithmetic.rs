@@ -106,7 +106,7 @@ impl<'a> Sema<'a> {
             Kind::Builtin(builtin) if !FLOATS.contains(&builtin) => {
                 let scalar = scalar_of(builtin)?;
                 let is_signed = matches!(self.dialect.class(scalar), Class::Signed);
-                Some(IntegerType { bits: self.dialect.size(scalar) as u32 * 8, is_signed })
+                Some(IntegerType { bits: self.dialect.size(scalar).bytes() as u32 * 8, is_signed })
             }
             Kind::BitInt { bits: bits @ ..=128, is_signed } => Some(IntegerType { bits, is_signed }),
             _ => None,
@@ -116,8 +116,9 @@ impl<'a> Sema<'a> {
     /// The one of the lowest rank.
     pub(super) fn integer_of_size(&mut self, bytes: u64, is_signed: bool) -> Option<Ty> {
         let mut candidates = RANKS.iter().map(|pair| pair[usize::from(!is_signed)]);
-        let builtin = candidates
-            .find(|&builtin| scalar_of(builtin).is_some_and(|scalar| self.dialect.size(scalar) == bytes))?;
+        let builtin = candidates.find(|&builtin| {
+            scalar_of(builtin).is_some_and(|scalar| self.dialect.size(scalar).bytes() == bytes)
+        })?;
         Some(self.builtin(builtin))
     }
 

@@ -112,8 +112,13 @@ impl<'a> Sema<'a> {
         let ty = match self.enum_definition(enumeration)? {
             (_, Some(fixed)) => fixed,
             (definition, None) => {
-                let scalar = self.dialect.enum_scalar(&definition).unwrap_or(source::Scalar::Int);
-                let size = self.dialect.size(scalar);
+                let scalar = match definition {
+                    source::Enum::Fitted { min, max, packed } => {
+                        self.dialect.fitted_enum_scalar(min, max, packed)
+                    }
+                    source::Enum::Fixed(_) => source::Scalar::Int,
+                };
+                let size = self.dialect.size(scalar).bytes();
                 let is_signed = matches!(definition, source::Enum::Fitted { min, .. } if min < 0)
                     || self.dialect.is_microsoft();
                 self.integer_of_size(size, is_signed).unwrap_or_else(|| self.builtin(Builtin::Int))

@@ -66,7 +66,7 @@ impl<'a> Sema<'a> {
         if let Some(extent) = self.layouts[id].extent {
             return Ok(extent);
         }
-        let root = self.layouts[id].obstacle.as_ref().map_or(id, |obstacle| obstacle.0);
+        let root = self.layouts[id].obstacle.as_ref().map_or(id, |obstacle| obstacle.ty);
         let name = self.model[root].name.clone();
         let (cause, span) = match &self.model[root].kind {
             TypeKind::Unknown(unknown) => (unknown.cause.clone(), unknown.span),
