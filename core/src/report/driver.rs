@@ -95,7 +95,6 @@ fn read(request: &Request, includes: Includes<'_>, report: &mut Report) -> Falli
         }
         _ => read::cxx::read(request, includes, language, &target, types),
     };
-    unit.diagnostics.extend(resolve::substitution(options, &hints, &target));
     unit.diagnostics.extend(hints.warning);
     note_if_empty(&mut unit, language);
     Ok((target, unit))

@@ -56,24 +56,6 @@ fn unknown_target(message: String, help: &str) -> Box<Diagnostic> {
     Box::new(Diagnostic::error(Code::UnknownTarget, Span::NOWHERE, message).with_help(help))
 }
 
-/// A warning if the input names a GPU that is not known, so that a default stood in for it.
-pub(super) fn substitution(options: &Options, hints: &Hints, target: &Target) -> Option<Diagnostic> {
-    let named = hints.gpu.as_deref().filter(|_| options.target.is_none())?;
-    let is_gpu = named.starts_with("sm_") || named.starts_with("gfx");
-    if !is_gpu || Gpu::named(named).is_some() {
-        return None;
-    }
-    let message = format!(
-        "the module is for `{}`, which is not a known GPU; this answer is for {}",
-        excerpt(named),
-        target.gpu.name
-    );
-    Some(
-        Diagnostic::warning(Code::UnknownTarget, Span::NOWHERE, message)
-            .with_help("choose one with --target"),
-    )
-}
-
 /// Only CUDA and HIP for NVIDIA can be compiled by nvcc.
 fn compiler(options: &Options, language: Language, gpu: Gpu) -> Compiler {
     match language {

@@ -39,6 +39,7 @@ pub(super) fn collect<'a>(files: &[SourceFile<'a>], config: Config) -> Program<'
             sources: Sources::default(),
             config,
             diagnostics: Vec::new(),
+            files: Vec::new(),
             scopes: Vec::new(),
             data: Vec::new(),
             aliases: Vec::new(),
@@ -209,7 +210,12 @@ impl<'a> Collector<'a, '_> {
 
     fn text(&mut self, file: FileId, text: &'a str, place: &Place) {
         match self.program.sources.lex(file, text) {
-            Ok(tokens) => self.items(tokens, place),
+            Ok(tokens) => {
+                if file != FileId::NOWHERE {
+                    self.program.files.push(tokens.clone());
+                }
+                self.items(tokens, place);
+            }
             Err(error) => {
                 self.program.diagnostics.push(*error);
                 self.open(place.scope);
@@ -376,7 +382,15 @@ impl<'a> Collector<'a, '_> {
         let value = parse(value, syn::Expr::parse).ok();
         let is_mutable = header[..colon].iter().any(|token| is_word(Some(token), "mut"));
         self.define(name, Definition::Constant(ConstantId(self.program.constants.len())), item, place);
-        self.program.constants.push(Constant { scope: place.scope, ty, value, is_mutable });
+        let is_static = header[..colon].iter().any(|token| is_word(Some(token), "static"));
+        self.program.constants.push(Constant {
+            name: name_of(name),
+            scope: place.scope,
+            ty,
+            value,
+            is_static,
+            is_mutable,
+        });
         self.blocks_in(&header[colon..], place);
         Ok(())
     }

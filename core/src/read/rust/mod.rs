@@ -9,6 +9,7 @@
 //! from a file or a crate that is not in sight is unknown.
 
 mod collect;
+mod launches;
 mod library;
 mod names;
 mod problem;
@@ -25,6 +26,7 @@ use crate::model::ir::Types;
 use crate::model::shape::Form;
 use crate::model::unit::{Backing, Function, Kind, Unit, Value};
 use collect::SourceFile;
+pub(crate) use launches::launches;
 use problem::Problem;
 use program::{DataId, Linkage, Program};
 use resolver::Resolver;

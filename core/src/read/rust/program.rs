@@ -5,7 +5,7 @@
 use std::cell::OnceCell;
 use std::ops::Index;
 
-use proc_macro2::{Group, Ident, TokenTree};
+use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use rustc_hash::FxHashMap;
 
 use super::syntax::cfg::{Config, Configured};
@@ -43,6 +43,8 @@ pub(super) struct Program<'a> {
     pub sources: Sources<'a>,
     pub config: Config,
     pub diagnostics: Vec<Diagnostic>,
+    /// The tokens of each of the project's files.
+    pub files: Vec<TokenStream>,
     pub scopes: Vec<Scope>,
     pub data: Vec<Data>,
     pub aliases: Vec<Alias>,
@@ -130,10 +132,12 @@ pub(super) struct Alias {
 
 /// A `const` or a `static`.
 pub(super) struct Constant {
+    pub name: String,
     pub scope: ScopeId,
     pub ty: syn::Type,
     /// None where it has none, or where it cannot be parsed.
     pub value: Option<syn::Expr>,
+    pub is_static: bool,
     pub is_mutable: bool,
 }
 

@@ -36,6 +36,8 @@ use places::Places;
 const READERS: &[fn(&Project<'_>) -> HostCode] = &[
     #[cfg(feature = "python")]
     read::python::launches,
+    #[cfg(feature = "rust")]
+    read::rust::launches,
 ];
 
 /// How to check a project.

@@ -263,7 +263,7 @@ impl Resolver<'_> {
     }
 
     /// Of a struct. Empty for a union or an enum.
-    fn field_types(&mut self, id: DataId, arguments: &[TypeId]) -> Vec<TypeId> {
+    pub fn field_types(&mut self, id: DataId, arguments: &[TypeId]) -> Vec<TypeId> {
         let program = self.program;
         let syn::Data::Struct(syntax) = &program[id].syntax.data else { return Vec::new() };
         let context = self.data_context(id, arguments);

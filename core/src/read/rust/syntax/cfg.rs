@@ -121,7 +121,8 @@ impl Config {
             Meta::Path(_) => match name.as_str() {
                 "unix" => (self.host != Host::Windows).into(),
                 "windows" => (self.host == Host::Windows).into(),
-                "test" | "doc" | "doctest" | "miri" => self.is_given(&name).into(),
+                "test" if !self.is_given(&name) => self.unset,
+                "doc" | "doctest" | "miri" => self.is_given(&name).into(),
                 // rustc and Cargo turn it on unless they optimise.
                 "debug_assertions" if self.is_given("debug_assertions=off") => Truth::No,
                 "debug_assertions" => not(self.switch("debug_assertions=off".to_owned(), meta)),
