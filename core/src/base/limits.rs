@@ -14,6 +14,10 @@ pub(crate) const RUST_NESTING: usize = 64;
 /// Of one chain of Rust operators or calls, whose tree is as high as the chain is long.
 #[cfg(feature = "rust")]
 pub(crate) const RUST_CHAIN_TOKENS: usize = 1 << 10;
+/// Of the expressions, statements and calls that the search for C++ launches follows.
+pub(crate) const TRACE_DEPTH: usize = 192;
+/// The work of that search.
+pub(crate) const TRACE_STEPS_PER_TOKEN: usize = 256;
 pub(crate) const OBJECT_BYTES: u64 = 1 << 48;
 /// Of one class, direct or not.
 pub(crate) const VIRTUAL_BASES: usize = 256;

@@ -10,6 +10,7 @@
 
 mod doubts;
 mod host_view;
+mod launches;
 pub(crate) mod lexer;
 mod preprocess;
 mod problems;
@@ -29,6 +30,7 @@ use crate::model::ir::Types;
 use crate::model::source::{self, FunctionKind, Model};
 use crate::model::unit::{Backing, Function, Unit};
 use doubts::DoubtReport;
+pub(crate) use launches::launches;
 use preprocess::{Files, Findings};
 use problems::Problems;
 use sema::Analysis;

@@ -34,6 +34,7 @@ use places::Places;
 
 /// Each finds the launches of one host language.
 const READERS: &[fn(&Project<'_>) -> HostCode] = &[
+    read::cxx::launches,
     #[cfg(feature = "python")]
     read::python::launches,
     #[cfg(feature = "rust")]

@@ -454,7 +454,7 @@ impl<'a> Sema<'a> {
         arguments
     }
 
-    fn open_parameters(
+    pub(super) fn open_parameters(
         &mut self,
         parameters: &'a [crate::read::cxx::syntax::TemplateParameter<'a>],
         env: Env,

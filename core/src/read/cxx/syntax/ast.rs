@@ -529,6 +529,23 @@ pub(crate) struct Body<'a> {
     pub(super) locals: Locals<'a>,
 }
 
+impl<'a> Body<'a> {
+    /// The block that ends `TEST(a, b) { .. }`, which is an [`ErrorKind::UnknownMacro`].
+    pub fn after_macro(tokens: Tokens<'a>) -> Option<Self> {
+        tokens.0.last().filter(|last| last.is("}"))?;
+        let mut depth = 0;
+        let opener = tokens.0.iter().rposition(|token| {
+            depth += i32::from(token.is("}")) - i32::from(token.is("{"));
+            depth == 0
+        })?;
+        Some(Self {
+            initializers: Tokens::default(),
+            tokens: Tokens(&tokens.0[opener..]),
+            locals: Locals::GLOBAL,
+        })
+    }
+}
+
 /// `member(1)` or `Base<T>{}` before a constructor's body.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct MemberInitializer<'a> {

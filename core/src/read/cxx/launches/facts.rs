@@ -1,0 +1,67 @@
+//! What tracing one file gives. It borrows nothing, and is joined with the other files' afterwards.
+
+use std::sync::Arc;
+
+use super::state::Settings;
+use super::values::{Sent, Slot, Value};
+use crate::base::diagnostics::Diagnostic;
+use crate::model::launch::{Api, Arguments, Location, Origin, Transport};
+
+/// Of one file under one set of macros.
+#[derive(Default)]
+pub(super) struct Facts {
+    pub file: String,
+    pub all: Vec<Fact>,
+    /// The bodies that were traced from a call.
+    pub followed: Vec<Location>,
+    /// The functions that other files may call, and whose launches or handles depend on the caller.
+    pub wrappers: Vec<String>,
+    /// The kernel sources and paths that the file's strings hold.
+    pub origins: Vec<Origin>,
+
+    pub problems: Vec<(Location, Diagnostic)>,
+}
+
+pub(super) struct Fact {
+    pub event: Event,
+    /// The body where the trace began, if the event depends on that function's caller. Where a caller was
+    /// traced too, that trace knows better.
+    pub depends_on: Option<Location>,
+}
+
+pub(super) enum Event {
+    Store {
+        slot: Arc<Slot>,
+        value: Value,
+    },
+    /// `is_certain`: the handle could be no other.
+    SetArgument {
+        handle: Value,
+        index: Option<usize>,
+        sent: Arc<Sent>,
+        is_certain: bool,
+    },
+    /// Code that was not followed got the handle, and may set its arguments.
+    Escape {
+        handle: Value,
+    },
+    Launch(Box<LaunchEvent>),
+}
+
+pub(super) struct LaunchEvent {
+    pub location: Location,
+    pub api: Api,
+    pub handle: Value,
+    /// The handle as written.
+    pub handle_text: String,
+    pub payload: Payload,
+}
+
+pub(super) enum Payload {
+    /// Any one of these.
+    Given(Vec<(Transport, Arguments)>),
+    /// What this trace set on an OpenCL kernel, in each way through the branches. Other functions may add to it.
+    Set(Arc<Vec<Settings>>),
+    /// Those of the `cl::KernelFunctor` that the handle is.
+    Signature,
+}
