@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::api;
 use super::outline::Function;
+use super::sources;
 use super::tracer::{FunctionId, Tracer};
 use super::values::{Aggregate, Place, Source, Value};
 use super::variables::{forwarded, is_reference, stripped};
@@ -60,6 +61,13 @@ impl<'a> Tracer<'_, 'a> {
             && let Some(result) = self.call_library(word, whole, receiver.as_ref(), arguments)
         {
             return result;
+        }
+        if let (Some(receiver), "build") = (&receiver, word)
+            && candidates.is_empty()
+        {
+            let mut passed = self.pass(arguments);
+            passed.push(self.pass_one(receiver.written));
+            return self.skip_call(&candidates, &passed, false);
         }
         let this = receiver.map_or_else(|| self.frame.this.clone(), |receiver| receiver.place);
         self.call_one_of(&candidates, Some(name), this, arguments, whole.tokens)
@@ -230,12 +238,16 @@ impl<'a> Tracer<'_, 'a> {
     }
 
     fn sources_among(&self, passed: &[Passed<'a>]) -> Vec<Source> {
-        let strings = &self.units[self.frame.unit].strings;
         let mut sources = Vec::new();
         for argument in passed {
-            strings.sources_in(&self.pointees(&argument.value), &mut sources);
+            let pointee = match self.array_at(&argument.value) {
+                Value::Unknown => self.pointees(&argument.value),
+                array => array,
+            };
+            sources::in_value(&pointee, &mut sources);
         }
-        sources
+        // Options alone make no code.
+        if sources.iter().all(|source| matches!(source, Source::Define(_))) { Vec::new() } else { sources }
     }
 
     /// A call that is not followed. Given a kernel's source or its path, it gives code made from that.
@@ -266,7 +278,7 @@ impl<'a> Tracer<'_, 'a> {
             }
             // Without its declaration, a function may take by reference what has no value yet.
             let is_open = match &argument.value {
-                Value::Aggregate(_) => true,
+                Value::Aggregate(_) | Value::Code(_) => true,
                 Value::Text(text) => text.parts == [""],
                 other => is_by_reference || (candidates.is_empty() && *other == Value::Uninitialized),
             };
@@ -277,10 +289,10 @@ impl<'a> Tracer<'_, 'a> {
         result
     }
 
-    /// A module keeps its sources through whatever is done to it.
+    /// A module keeps its sources through whatever is done to it, and gains the options that it is built with.
     fn overwrite(&mut self, place: &Place, result: &Value) {
         match self.read(place) {
-            Value::Code(_) => {}
+            Value::Code(sources) if !matches!(result, Value::Code(all) if all.len() > sources.len()) => {}
             _ if *result == Value::Unknown => self.forget(place),
             _ => self.write(place, result.clone()),
         }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::state::Settings;
-use super::values::{Sent, Slot, Value};
+use super::values::{Sent, Slot, Source, Value};
 use crate::base::diagnostics::Diagnostic;
-use crate::model::launch::{Api, Arguments, Location, Origin, Transport};
+use crate::model::launch::{Api, Arguments, Location, Transport};
 
 /// Of one file under one set of macros.
 #[derive(Default)]
@@ -16,10 +16,22 @@ pub(super) struct Facts {
     pub followed: Vec<Location>,
     /// The functions that other files may call, and whose launches or handles depend on the caller.
     pub wrappers: Vec<String>,
-    /// The kernel sources and paths that the file's strings hold.
-    pub origins: Vec<Origin>,
+    /// What the file's strings hold.
+    pub sources: Vec<Source>,
 
     pub problems: Vec<(Location, Diagnostic)>,
+}
+
+impl Facts {
+    /// What a module that was not traced is most likely made from. Options may be for only some of several files.
+    pub fn likely_sources(&self) -> Vec<Source> {
+        let has_text = self.sources.iter().any(|source| matches!(source, Source::Text(_)));
+        self.sources
+            .iter()
+            .filter(|source| has_text || !matches!(source, Source::Define(_)))
+            .cloned()
+            .collect()
+    }
 }
 
 pub(super) struct Fact {

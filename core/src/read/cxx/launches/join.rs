@@ -1,6 +1,7 @@
 //! Joins all files' facts into launches: follows handles through fields and globals to their kernels, and
 //! completes OpenCL arguments with those that other functions set.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -9,12 +10,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::facts::{Event, Facts, LaunchEvent, Payload};
 use super::launching::one_of;
 use super::opencl::functor_arguments;
+use super::sources;
 use super::state::Settings;
-use super::values::{Kernel, Owner, Sent, Slot, Text, Value};
+use super::values::{Kernel, Owner, Sent, Slot, Source, Text, Value};
 use crate::model::launch::{
     self, Api, Argument, Arguments, Count, KernelName, KernelRef, Launch, Location, Origin, Transport,
     Variant,
 };
+use crate::read::project::Project;
 
 /// A handle that passes through more fields than this counts as untraced.
 const MOST_SLOTS: usize = 256;
@@ -47,13 +50,19 @@ struct Leaf {
     value: Value,
 }
 
+/// A unit, and sources that it names.
+type Made = (usize, Vec<Source>);
+
 struct Joiner<'f> {
+    project: &'f Project<'f>,
     units: &'f [Facts],
+    /// By the sources that they are made from, since each may hold a whole file.
+    origins: RefCell<FxHashMap<Made, Vec<Origin>>>,
     stores: FxHashMap<&'f str, Vec<(usize, &'f Slot, &'f Value)>>,
     setters: FxHashMap<Identity, Vec<(usize, Setter<'f>)>>,
 }
 
-pub(super) fn launches(units: &[Facts]) -> Vec<Launch> {
+pub(super) fn launches(project: &Project<'_>, units: &[Facts]) -> Vec<Launch> {
     let followed: FxHashSet<&Location> = units.iter().flat_map(|facts| &facts.followed).collect();
     let mut events = Vec::new();
     for (unit, facts) in units.iter().enumerate() {
@@ -63,7 +72,13 @@ pub(super) fn launches(units: &[Facts]) -> Vec<Launch> {
             .filter(|fact| fact.depends_on.as_ref().is_none_or(|body| !followed.contains(body)));
         events.extend(current.map(|fact| (unit, &fact.event)));
     }
-    let mut joiner = Joiner { units, stores: FxHashMap::default(), setters: FxHashMap::default() };
+    let mut joiner = Joiner {
+        project,
+        origins: RefCell::default(),
+        units,
+        stores: FxHashMap::default(),
+        setters: FxHashMap::default(),
+    };
     for &(unit, event) in &events {
         if let Event::Store { slot, value } = event {
             joiner.stores.entry(&slot.name).or_default().push((unit, slot, value));
@@ -280,20 +295,29 @@ impl<'f> Joiner<'f> {
         }
     }
 
+    fn origins(&self, unit: usize, sources: &[Source]) -> Vec<Origin> {
+        let mut known = self.origins.borrow_mut();
+        let origins = known.entry((unit, sources.to_vec()));
+        origins.or_insert_with(|| sources::origins(sources, &self.units[unit].file, self.project)).clone()
+    }
+
     fn references_of_kernel(&self, unit: usize, kernel: &Kernel, event: &LaunchEvent) -> Vec<KernelRef> {
         let mut origins = Vec::new();
         for module in self.leaves(unit, &kernel.module) {
-            let Value::Code(sources) = module.value else {
+            let mut sources = Vec::new();
+            sources::in_value(&module.value, &mut sources);
+            if sources.is_empty() {
                 origins.clear();
                 break;
-            };
-            origins.extend(sources.iter().map(|source| source.0.clone()));
+            }
+            origins.extend(self.origins(module.unit, &sources));
         }
         let reference = |name: Leaf| match &name.value {
             // A module that was not traced is most likely made from what its file names.
-            Value::Text(text) if origins.is_empty() && text.parts.len() == 1 => {
-                KernelRef { name: kernel_name(text), origins: self.units[unit].origins.clone() }
-            }
+            Value::Text(text) if origins.is_empty() && text.parts.len() == 1 => KernelRef {
+                name: kernel_name(text),
+                origins: self.origins(unit, &self.units[unit].likely_sources()),
+            },
             Value::Text(text) => KernelRef { name: kernel_name(text), origins: origins.clone() },
             _ => {
                 KernelRef { name: KernelName::Untraced(event.handle_text.clone()), origins: origins.clone() }

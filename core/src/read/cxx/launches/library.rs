@@ -263,11 +263,7 @@ impl<'a> Tracer<'_, 'a> {
                 );
                 Value::Unknown
             }
-            (
-                "reserve" | "empty" | "length" | "count" | "contains" | "build" | "getInfo"
-                | "getWorkGroupInfo",
-                _,
-            ) => {
+            ("reserve" | "empty" | "length" | "count" | "contains" | "getInfo" | "getWorkGroupInfo", _) => {
                 self.pass(arguments);
                 Value::Unknown
             }

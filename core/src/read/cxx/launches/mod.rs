@@ -42,6 +42,7 @@ use crate::read::project::{Project, extension, shared_folders};
 use facts::Facts;
 use tracer::Tracer;
 use unit::{HostUnit, Input, Text, is_header};
+use values::Source;
 
 /// A wrapper of a wrapper in a third file is as far as it goes.
 const ROUNDS: usize = 3;
@@ -75,12 +76,13 @@ pub(crate) fn launches(project: &Project<'_>) -> HostCode {
     }
 
     let mut units: Vec<Facts> = facts.into_values().flatten().collect();
-    let mut host_code = HostCode { launches: join::launches(&units), ..HostCode::default() };
+    let mut host_code = HostCode { launches: join::launches(project, &units), ..HostCode::default() };
     for unit in &mut units {
         host_code.problems.append(&mut unit.problems);
-        for origin in &unit.origins {
+        unit.sources.retain(|source| !matches!(source, Source::Path(_)));
+        for origin in sources::origins(&unit.sources, &unit.file, project) {
             if let Origin::Embedded(source) = origin {
-                host_code.sources.push(source.clone());
+                host_code.sources.push(source);
             }
         }
     }

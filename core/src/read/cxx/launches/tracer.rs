@@ -181,7 +181,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
     fn finish(mut self) -> Facts {
         let unit = &self.units[0];
         self.facts.file = unit.name().to_string();
-        self.facts.origins.clone_from(&unit.strings.origins);
+        self.facts.sources.clone_from(&unit.sources);
         for error in &unit.outline.unread {
             let message =
                 format!("launches here are not checked, because the code was not understood: {error}");

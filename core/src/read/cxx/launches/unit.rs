@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::outline::Outline;
-use super::sources::Strings;
+use super::sources;
+use super::values::Source;
 use crate::abi::layout::Dialect;
 use crate::base::diagnostics::{Code, Fallible, Span, fail};
 use crate::base::options::{Compiler, File, Language, Options, Os, Pointers, Request};
@@ -35,7 +36,8 @@ pub(super) struct Text<'a> {
 pub(super) struct HostUnit<'a> {
     pub sema: Sema<'a>,
     pub outline: Outline<'a>,
-    pub strings: Strings,
+    /// What its strings hold.
+    pub sources: Vec<Source>,
     pub token_count: usize,
     pub is_header: bool,
     file_names: &'a [Arc<str>],
@@ -120,7 +122,7 @@ impl<'a> HostUnit<'a> {
         let tokens = &text.stream.list;
         Self {
             outline: Outline::new(sema.declarations(), tokens, interner.arena()),
-            strings: Strings::new(tokens, |span| locate(&text.file_names, span)),
+            sources: sources::in_strings(tokens, |span| locate(&text.file_names, span)),
             sema,
             token_count: tokens.len(),
             is_header: is_header(&text.file_names[0]),

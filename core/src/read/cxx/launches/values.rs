@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::model::launch::{Argument, Location, Origin};
+use crate::model::launch::{Argument, EmbeddedSource, Location};
 
 /// More alternatives than these are not told apart.
 const MOST_ALTERNATIVES: usize = 256;
@@ -45,8 +45,14 @@ pub(super) struct Text {
     pub location: Option<Location>,
 }
 
-#[derive(Clone, Debug)]
-pub(super) struct Source(pub Origin);
+/// Something that code is made from.
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub(super) enum Source {
+    Path(String),
+    Text(Arc<EmbeddedSource>),
+    /// A build option, as `NAME=VALUE`.
+    Define(String),
+}
 
 #[derive(PartialEq, Debug)]
 pub(super) struct Kernel {
@@ -127,16 +133,6 @@ pub(super) struct Aggregate {
     /// It was traced from its declaration, so what is not listed is not there.
     pub is_whole: bool,
     depth: u8,
-}
-
-impl PartialEq for Source {
-    fn eq(&self, other: &Self) -> bool {
-        match (&self.0, &other.0) {
-            (Origin::File(left), Origin::File(right)) => left == right,
-            (Origin::Embedded(left), Origin::Embedded(right)) => left == right,
-            _ => false,
-        }
-    }
 }
 
 impl PartialEq for Sent {
