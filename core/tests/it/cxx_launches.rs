@@ -20,7 +20,8 @@ fn checked(host: Vec<File>) -> Check {
 }
 
 fn verdicts(check: &Check) -> Vec<String> {
-    let describe = |launch: &check::Launch| format!("{}:{} {:?}", launch.place.file, launch.place.line, launch.verdict);
+    let describe =
+        |launch: &check::Launch| format!("{}:{} {:?}", launch.place.file, launch.place.line, launch.verdict);
     check.launches.iter().map(|launch| describe(launch).to_lowercase()).collect()
 }
 
@@ -70,6 +71,7 @@ fn calls_that_multiply_end_at_a_named_limit() {
 
 #[test]
 fn a_launch_in_code_that_is_not_understood_is_mentioned() {
-    let check = checked(vec![File::new("host.c", "void run(int n) ? { clEnqueueTask(queue, kernel, 0, 0, 0); }")]);
+    let check =
+        checked(vec![File::new("host.c", "void run(int n) ? { clEnqueueTask(queue, kernel, 0, 0, 0); }")]);
     assert!(check.diagnostics.iter().any(|found| found.code == "syntax"), "{:#?}", check.diagnostics);
 }

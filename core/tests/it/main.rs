@@ -3,6 +3,7 @@
 mod advice;
 mod check;
 mod compare;
+mod cxx_launches;
 mod decode;
 mod diagnostics;
 mod fixes;

@@ -6,7 +6,7 @@ use super::api;
 use super::outline::Function;
 use super::sources;
 use super::tracer::{FunctionId, Tracer};
-use super::values::{Aggregate, Place, Source, Value};
+use super::values::{Aggregate, Owner, Place, Slot, Source, Value};
 use super::variables::{forwarded, is_reference, stripped};
 use super::wrappers::{Call, Passed, deduced_parameter};
 use crate::model::shape::{Form, Shape};
@@ -349,7 +349,9 @@ impl<'a> Tracer<'_, 'a> {
         if constructors.is_empty() {
             return None;
         }
-        let object = self.new_variable(Aggregate::default().into_value());
+        // Its fields are not yet those of any object that is kept.
+        let unkept = Some(Arc::new(Slot::new(Owner::Private(class.into()), "")));
+        let object = Place { slot: unkept, ..self.new_variable(Aggregate::default().into_value()) };
         let made = self.call_one_of(&constructors, None, object.clone(), arguments, tokens);
         Some(if matches!(made, Value::Code(_)) { made } else { self.read(&object) })
     }

@@ -137,7 +137,7 @@ impl<'a> Tracer<'_, 'a> {
         }
         let place = self.place(value);
         match self.read(&place) {
-            text @ (Value::Text(_) | Value::Code(_)) => text,
+            found if is_text(&found) || matches!(found, Value::Code(_)) => found,
             _ if self.is_array(value) => self.first_element(place, value),
             found => found,
         }

@@ -35,12 +35,18 @@ struct Setter<'f> {
 enum Identity {
     Made {
         location: Location,
-        name: Vec<String>,
+        name: Vec<Name>,
     },
     /// A field or a global that nothing was seen to fill.
     Kept(Arc<str>),
     /// Any handle of this unit.
     Any(usize),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Name {
+    Parts(Vec<String>),
+    Kept(Arc<Slot>),
 }
 
 /// A value that leads no further, and the unit that gave it.
@@ -338,7 +344,11 @@ fn kernel_name(text: &Text) -> KernelName {
 fn identity(unit: usize, leaf: &Leaf) -> Identity {
     match &leaf.value {
         Value::Kernel(kernel) => {
-            let name = kernel.name.alternatives().iter().flat_map(|name| Text::of(name).parts).collect();
+            let spell = |name: &Value| match name {
+                Value::Stored(slot) => Name::Kept(slot.clone()),
+                _ => Name::Parts(Text::of(name).parts),
+            };
+            let name = kernel.name.alternatives().iter().map(spell).collect();
             Identity::Made { location: kernel.location.clone(), name }
         }
         Value::Stored(slot) => Identity::Kept(slot.name.clone()),

@@ -32,11 +32,11 @@ impl<'a> Tracer<'_, 'a> {
             (Role::CloneKernel, [kernel, ..]) => return Some(self.evaluate(kernel)),
             (Role::SetArgument | Role::SetSharedPointer, [kernel, rest @ ..]) => {
                 let handle = self.evaluate(kernel);
-                self.set_argument(role, whole, &handle, rest);
+                self.set_argument(role, whole, kernel, &handle, rest);
             }
             (Role::SetArgumentMethod, [_, _] | [_, _, _]) => {
                 let handle = self.read(&receiver?.place);
-                self.set_argument(role, whole, &handle, arguments);
+                self.set_argument(role, whole, receiver?.written, &handle, arguments);
             }
             (Role::Enqueue, [_, kernel, ..]) | (Role::EnqueueMethod, [kernel, ..]) => {
                 self.enqueue(whole, kernel)
@@ -46,7 +46,14 @@ impl<'a> Tracer<'_, 'a> {
         Some(Value::Unknown)
     }
 
-    fn set_argument(&mut self, role: Role, whole: &'a Expr<'a>, handle: &Value, arguments: &'a [Expr<'a>]) {
+    fn set_argument(
+        &mut self,
+        role: Role,
+        whole: &'a Expr<'a>,
+        kernel: &'a Expr<'a>,
+        handle: &Value,
+        arguments: &'a [Expr<'a>],
+    ) {
         let index = arguments.first().map(|index| self.evaluate(index)).unwrap_or_default();
         let mut is_given_by_caller = index.depends_on_caller();
         let mut index = index
@@ -90,7 +97,7 @@ impl<'a> Tracer<'_, 'a> {
         let handles: Vec<_> = handle.alternatives().iter().filter(|handle| !handle.is_empty()).collect();
         for &handle in &handles {
             if let Some(state) = &mut self.trace.state {
-                state.set_argument(handle, index, &sent);
+                state.set_argument(&key_of(handle, kernel), index, &sent);
             }
             let event = Event::SetArgument {
                 handle: handle.clone(),
@@ -127,7 +134,7 @@ impl<'a> Tracer<'_, 'a> {
             handles.push(&Value::Unknown);
         }
         let Some(state) = &self.trace.state else { return };
-        let all: Vec<_> = handles.iter().map(|handle| state.settings(handle)).collect();
+        let all: Vec<_> = handles.iter().map(|handle| state.settings(&key_of(handle, kernel))).collect();
         let sent = all.iter().flat_map(|ways| ways.iter()).flat_map(|settings| settings.by_index.values());
         let depth = sent.map(|sent| sent.depth).min().unwrap_or(0);
         for (handle, settings) in handles.into_iter().zip(all) {
@@ -208,6 +215,14 @@ impl<'a> Tracer<'_, 'a> {
     }
 }
 
+/// What a kernel's arguments are kept under. Handles that were not traced are told apart by their spelling.
+fn key_of(handle: &Value, written: &Expr<'_>) -> Value {
+    match handle {
+        Value::Kernel(_) | Value::Stored(_) => handle.clone(),
+        _ => Value::text(written.tokens.spell(), None),
+    }
+}
+
 /// The arguments that a functor of this kernel sends.
 pub(super) fn functor_arguments(kernel: &Kernel) -> Option<(Transport, Arguments)> {
     let entries = kernel.signature.as_ref()?.iter().map(|sent| sent.argument.clone()).collect();
@@ -256,6 +271,7 @@ fn as_copied(sent: &Sent, stated_size: Option<Size>) -> launch::Value {
         Some(object) => object,
         // `sizeof(cl_float4), floats` takes four of them.
         None if is_among_others && shape.size() != stated_size => launch::Value::Unknown,
+        None if stated_size.is_none() && shape.size().is_some() => launch::Value::Unknown,
         None => launch::Value::Typed(shape.clone()),
     }
 }

@@ -91,6 +91,8 @@ pub(super) struct Trace {
     /// The code may run any number of times.
     pub is_repeated: bool,
     pub body: Option<Location>,
+    /// It is a template, so all that it does depends on its caller.
+    pub is_generic: bool,
     pub depends_on_caller: bool,
     /// The variables of the blocks that are open.
     pub declared: Vec<VariableId>,
@@ -207,7 +209,8 @@ impl<'t, 'a> Tracer<'t, 'a> {
         }
         self.wrappers.insert(id, false);
         let body = self.units[id.unit].locate(self.function(id).body.tokens.span());
-        let trace = Trace { state: Some(State::default()), body: Some(body), ..Trace::default() };
+        let is_generic = !self.function(id).surroundings.headers.is_empty();
+        let trace = Trace { state: Some(State::default()), body: Some(body), is_generic, ..Trace::default() };
         let outer = std::mem::replace(&mut self.trace, trace);
         let first_fact = self.facts.all.len();
         let result = self.run_function(id, None, Place::NOWHERE);
@@ -274,7 +277,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
     pub fn note(&mut self, event: Event, depends_on_caller: bool) {
         if self.trace.state.is_some() {
             self.trace.depends_on_caller |= depends_on_caller;
-            let depends_on = self.trace.body.clone().filter(|_| depends_on_caller);
+            let depends_on = self.trace.body.clone().filter(|_| depends_on_caller || self.trace.is_generic);
             self.facts.all.push(Fact { event, depends_on });
         }
     }

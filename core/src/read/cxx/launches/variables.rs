@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::outline::{self, Field, plain_name};
 use super::state::State;
 use super::tracer::{Binding, Tracer, Variable};
-use super::values::{Key, Owner, Place, Slot, Value};
+use super::values::{Aggregate, Key, Owner, Place, Slot, Value};
+use crate::model::shape::{Form, Shape};
 use crate::read::cxx::syntax::{
     Declaration, DeclarationKind, Declarator, Expr, ExprKind, Initializer, Name, Type, TypeKind,
     UnaryOperator,
@@ -43,6 +44,27 @@ pub(super) fn forwarded<'a>(mut value: &'a Expr<'a>) -> &'a Expr<'a> {
             _ => return value,
         };
     }
+}
+
+/// `value`, with the items of each braced struct in it under their fields' names.
+fn with_field_names(value: &Value, shape: &Shape) -> Value {
+    let Value::Aggregate(aggregate) = value else { return value.clone() };
+    let mut named = Aggregate::clone(aggregate);
+    for (key, item) in &mut named.items {
+        match (&shape.form, &*key) {
+            (Form::Array { element, .. }, _) => *item = with_field_names(item, element),
+            (Form::Record { members, .. }, &Key::Index(position)) => {
+                let Some(member) = usize::try_from(position).ok().and_then(|position| members.get(position))
+                else {
+                    continue;
+                };
+                *item = with_field_names(item, &member.shape);
+                *key = member.name.as_deref().map_or(Key::Any, |name| Key::Name(name.into()));
+            }
+            _ => {}
+        }
+    }
+    named.into_value()
 }
 
 impl Variable {
@@ -181,7 +203,13 @@ impl<'a> Tracer<'_, 'a> {
             Some(Initializer::Parenthesized(arguments)) => self.construct(ty, arguments, false, ty.tokens),
             None => self.construct(ty, &[], false, ty.tokens),
         };
-        self.write(place, value);
+        // Other functions find a struct's fields by name.
+        let shape = if place.slot.is_some() && matches!(value, Value::Aggregate(_)) {
+            self.shape_of_type(ty)
+        } else {
+            None
+        };
+        self.write(place, shape.map_or(value.clone(), |shape| with_field_names(&value, &shape)));
     }
 
     pub(super) fn local(&self, value: &'a Expr<'a>) -> Option<&Variable> {

@@ -150,6 +150,8 @@ impl<'a> Sema<'a> {
     /// As it could be written anywhere in the file. `None` if any of it is unknown.
     pub(crate) fn spell_template_argument(&mut self, written: TypeOrExpr<'a>, env: Env) -> Option<String> {
         let argument = self.ask(|sema| sema.template_argument(written, env)).ok()?;
-        self.contents_of(&[argument]).unknown.is_none().then(|| self.arguments_name(&[argument]))
+        let list =
+            self.contents_of(&[argument]).unknown.is_none().then(|| self.arguments_name(&[argument]))?;
+        Some(list.strip_prefix('<')?.strip_suffix('>')?.to_owned())
     }
 }
