@@ -12,6 +12,7 @@ mod llvm;
 mod pack;
 mod permalinks;
 mod properties;
+mod python;
 mod recorded;
 mod snapshots;
 mod source;

@@ -14,20 +14,23 @@ use crate::model::launch::Location;
 use crate::read::project::{self, Project};
 
 const PACKAGES: [&str; 3] = ["cupy", "pycuda", "pyopencl"];
-/// A file that has none of these can only launch through another file.
-const LAUNCH_WORDS: [&str; 8] =
-    ["cupy", "cuda", "pyopencl", "RawKernel", "RawModule", "SourceModule", "get_function", "cl.Program"];
 /// A file that has none of these makes no kernel handle, so importing it gives none.
-const HANDLE_WORDS: [&str; 8] = [
+const HANDLE_WORDS: [&str; 12] = [
     "RawKernel",
-    "get_function",
-    "get_kernel",
-    "GetFunction",
-    "LaunchKernel",
     "RawModule",
     "SourceModule",
-    "Program",
+    "get_function",
+    "get_kernel",
+    "compile_with_cache",
+    "Program(",
+    "cuda.core",
+    "cuModule",
+    "cuLaunch",
+    "__global__",
+    "__kernel",
 ];
+/// With one of `PACKAGES`, these are in any launch that can be told by its form alone.
+const LAUNCH_WORDS: [&str; 5] = ["block", "prepared_", "queue", ",), (", "1), ("];
 /// Through how many imports a handle is followed: a package that exports it, and that package's users.
 const IMPORT_HOPS: usize = 2;
 
@@ -110,9 +113,12 @@ impl<'a> Modules<'a> {
         let has_any =
             |module: ModuleId, words: &[&str]| words.iter().any(|word| self.file(module).text.contains(word));
 
-        let mut is_root: Vec<bool> = all().map(|module| has_any(module, &LAUNCH_WORDS)).collect();
-        let mut providers: Vec<ModuleId> =
-            all().filter(|&module| is_root[module.0] && has_any(module, &HANDLE_WORDS)).collect();
+        let may_launch = |module| has_any(module, &PACKAGES) && has_any(module, &LAUNCH_WORDS);
+        let mut is_root: Vec<bool> = all().map(may_launch).collect();
+        let mut providers: Vec<ModuleId> = all().filter(|&module| has_any(module, &HANDLE_WORDS)).collect();
+        for module in &providers {
+            is_root[module.0] = true;
+        }
         for _ in 0..IMPORT_HOPS {
             if providers.is_empty() {
                 break;
@@ -171,6 +177,11 @@ impl<'a> Modules<'a> {
 
 fn may_import(file: &File, stems: &FxHashSet<&str>) -> bool {
     let is_separator = |character: char| !character.is_alphanumeric() && character != '_';
+    // `from . import name` does not spell the package's name.
+    let is_in_package = file.name.rsplit('/').skip(1).any(|folder| stems.contains(folder));
     let mut imports = file.text.lines().filter(|line| line.contains("import "));
-    imports.any(|line| line.contains("from . ") || line.split(is_separator).any(|word| stems.contains(word)))
+    imports.any(|line| {
+        (is_in_package && line.contains("from ."))
+            || line.split(is_separator).any(|word| stems.contains(word))
+    })
 }

@@ -337,8 +337,17 @@ pub(super) struct Program {
     pub api: Option<Api>,
     /// Its code is any one of these. Empty if it was not traced.
     pub sources: Vec<ProgramSource>,
-    pub defines: Vec<String>,
+    pub macros: Macros,
     pub instantiate: Vec<String>,
+}
+
+/// What a program's options define.
+#[derive(Clone, PartialEq, Debug, Default)]
+pub(super) struct Macros {
+    /// As `NAME` or `NAME=VALUE`.
+    pub defines: Vec<String>,
+    /// Some options are not known, and may define more.
+    pub is_open: bool,
 }
 
 #[derive(Clone, PartialEq, Debug)]
@@ -447,11 +456,24 @@ impl Object {
                 None => alternatives.push(addition.clone()),
             }
         }
+        // Beside an unknown value, only what can be called still leads anywhere.
+        if alternatives.contains(&Self::Unknown) {
+            alternatives.retain(Self::may_lead_to_a_launch);
+        }
         match alternatives.len() {
             1 => alternatives.swap_remove(0),
             2..=MAX_ALTERNATIVES => Self::OneOf(alternatives.into()).bounded(),
             _ => Self::Unknown,
         }
+    }
+
+    fn may_lead_to_a_launch(&self) -> bool {
+        let is_import = matches!(self, Self::Library(_) | Self::Module(_) | Self::Imported { .. });
+        is_import || self.is_handle() || matches!(self, Self::Unknown | Self::Function(_))
+    }
+
+    pub fn is_handle(&self) -> bool {
+        matches!(self, Self::Program(_) | Self::Kernel(_))
     }
 
     /// One alternative for both, where little is lost by that.

@@ -54,8 +54,13 @@ pub(super) fn pack(api: Api, payload: &Payload, fallback: Place, context: Contex
             None => &Conversion::Nothing,
             Some(known) => known.as_ref().and_then(|known| known.get(index)).unwrap_or(&Conversion::Unknown),
         };
-        let mut values: Vec<Value> =
-            item.object.alternatives().iter().map(|object| send(api, object, conversion)).collect();
+        // None beside other values is a placeholder, which the code tests for in ways that are not followed.
+        let possible = item
+            .object
+            .alternatives()
+            .iter()
+            .filter(|object| **object != Object::None || item.object == Object::None);
+        let mut values: Vec<Value> = possible.map(|object| send(api, object, conversion)).collect();
         let place = item.place.unwrap_or(fallback);
         let text = if item.place.is_some() { context.modules.code(place) } else { "" };
         let slot = pycuda_slot(&values);
@@ -188,11 +193,11 @@ fn send_unconverted(api: Api, object: &Object) -> Value {
     match object {
         Object::Int(value) => {
             let is_unsigned = value.is_some_and(|value| value > i64::MAX.into());
-            number(Layout::scalar("int", if is_unsigned { Class::Unsigned } else { Class::Signed }, 8))
+            number(Layout::scalar("Python int", if is_unsigned { Class::Unsigned } else { Class::Signed }, 8))
         }
-        Object::Bool(_) => number(Layout::scalar("bool", Class::Bool, 1)),
-        Object::Float => number(Layout::float("float", Float::Double)),
-        Object::Complex => number(Layout::complex("complex", Float::Double)),
+        Object::Bool(_) => number(Layout::scalar("Python bool", Class::Bool, 1)),
+        Object::Float => number(Layout::float("Python float", Float::Double)),
+        Object::Complex => number(Layout::complex("Python complex", Float::Double)),
         Object::None if matches!(api, Api::CuPy | Api::PyOpenCl) => Value::Null,
         Object::None => refused("None"),
         Object::Scalar(scalar) => send_scalar(api, scalar),
@@ -240,8 +245,8 @@ fn send_array(api: Api, array: &Array) -> Value {
         (Api::CudaCore, Memory::Host) => refused("numpy.ndarray"),
         (Api::CuPy, Memory::Host) => match (&array.element, array.count) {
             (_, Some(0 | 2..)) => refused("numpy.ndarray"),
-            // Only an array of one element is taken, and one of records is meant to be that.
-            (Some(element), count) if count.is_some() || element.is_record() => typed(element, None),
+            // Only an array of one element is taken.
+            (Some(element), _) => typed(element, None),
             _ => Value::Unknown,
         },
         (Api::PyCuda, Memory::Host) => match (&array.element, array.count) {

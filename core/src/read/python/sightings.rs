@@ -104,7 +104,8 @@ pub(super) fn sites(sightings: &[Sighting]) -> Vec<Site<'_>> {
         let key = (place.module, place.range.start(), place.range.end());
         let site = sites.entry(key).or_insert_with(|| Site { place, sightings: Vec::new() });
         let owners_own = &routes[owner].sightings;
-        if sighting.is_conditional && !owners_own.is_empty() {
+        let adds_nothing = sighting.is_conditional || !sighting.is_complete();
+        if adds_nothing && !owners_own.is_empty() {
             site.sightings.extend(owners_own);
         } else {
             site.sightings.push(sighting);

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::object::{GAP, Kernel, Program, ProgramSource, Text};
+use super::object::{GAP, Kernel, Macros, Program, ProgramSource, Text};
 use crate::base::options::Language;
 use crate::model::launch::{Api, EmbeddedSource, HOLE, KernelName, KernelRef, Origin};
 
@@ -48,7 +48,7 @@ impl Sources {
             location: (**text.location.as_ref()?).clone(),
             text: fill_gaps(&text.value),
             language,
-            defines: program.defines.clone(),
+            defines: defines(&text.value, &program.macros),
             instantiate: program.instantiate.clone(),
         });
         if self.known.insert(source.clone()) {
@@ -101,6 +101,30 @@ fn code_of(program: &Program) -> impl Iterator<Item = &Text> {
         ProgramSource::Code(text) => Some(text),
         ProgramSource::Path(_) => None,
     })
+}
+
+/// Options that are not known may replace any default that the source gives with `#ifndef` and `#define`.
+fn defines(source: &str, macros: &Macros) -> Vec<String> {
+    let mut defines = macros.defines.clone();
+    if !macros.is_open {
+        return defines;
+    }
+    let known: FxHashSet<&str> =
+        macros.defines.iter().filter_map(|define| define.split('=').next()).collect();
+    let mut tested = None;
+    for line in source.lines().filter(|line| !line.trim().is_empty()) {
+        let directive = line.trim_start().strip_prefix('#').unwrap_or_default();
+        let words: Vec<&str> = directive.split_whitespace().take(3).collect();
+        // An include guard has no value.
+        if let ["define", name, _] = words[..]
+            && tested == Some(name)
+            && !known.contains(name)
+        {
+            defines.push(format!("{name}={HOLE}"));
+        }
+        tested = if let ["ifndef", name, ..] = words[..] { Some(name) } else { None };
+    }
+    defines
 }
 
 fn fill_gaps(text: &str) -> String {

@@ -36,6 +36,17 @@ pub(super) struct Function<'a> {
     /// It has a decorator that may change its arguments.
     is_wrapped: bool,
     pub class: Cell<Option<ClassId>>,
+    pub role: Cell<Role>,
+}
+
+/// What running a function has shown of it, which decides how far its calls are followed.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    Helper,
+    /// It is too long for a helper, and has shown nothing of kernels.
+    Unrelated,
+    /// It makes, holds or launches a kernel, or builds a kernel's source.
+    Gpu,
 }
 
 #[derive(Clone, Copy)]
@@ -83,7 +94,17 @@ impl<'a> Function<'a> {
                 _ => is_wrapped = true,
             }
         }
-        Self { place, parameters, body, scope, free_names, receiver, is_wrapped, class: Cell::new(None) }
+        Self {
+            place,
+            parameters,
+            body,
+            scope,
+            free_names,
+            receiver,
+            is_wrapped,
+            class: Cell::new(None),
+            role: Cell::new(Role::Helper),
+        }
     }
 
     pub fn first_parameter(&self) -> Option<&'a str> {
@@ -95,6 +116,16 @@ impl<'a> Function<'a> {
             .next()
             .map(|parameter| parameter.name().as_str())
     }
+}
+
+/// Whether this is a handle, a record type, or a text long enough to be source.
+pub(super) fn concerns_kernels(object: &Object) -> bool {
+    const SHORTEST_SOURCE: usize = 256;
+    object.alternatives().iter().any(|object| match object {
+        Object::Text(text) => text.value.len() >= SHORTEST_SOURCE,
+        Object::Type(layout, _) => layout.is_record(),
+        _ => object.is_handle(),
+    })
 }
 
 fn last_name(expression: &Expr) -> &str {
@@ -259,18 +290,24 @@ impl<'a> Interpreter<'a> {
             || self.callers.iter().chain([&self.frame]).rev().take_while(|frame| frame.call.is_some());
         let is_running =
             |frame: &Frame<'_>| matches!(frame.kind, FrameKind::Function(id, _) if id == closure.function);
-        let can_follow = chain().count() < MAX_CALL_DEPTH
+        let function = self.functions[closure.function.0].clone();
+        let keywords = arguments.keywords.iter().map(|keyword| &keyword.item);
+        let mut given = closure.bound.iter().chain(&arguments.positional.items).chain(keywords);
+        let role =
+            if given.any(|item| concerns_kernels(&item.object)) { Role::Gpu } else { function.role.get() };
+        let can_follow = role != Role::Unrelated
+            && chain().count() < MAX_CALL_DEPTH
             && !chain().any(is_running)
             && self.depth < MAX_DEPTH * 3 / 4
-            && !self.functions[closure.function.0].scope.is_generator;
+            && !function.scope.is_generator;
 
         let mut finished = None;
         if can_follow {
-            let is_outermost = self.budget.begin_call();
+            let call = self.budget.begin_call(role == Role::Helper);
             self.run_body(closure, arguments, Some(place));
             finished = Some(self.leave()).filter(|_| !self.budget.is_spent());
-            if is_outermost {
-                self.budget.end_call();
+            if self.budget.end_call(call) && function.role.get() == Role::Helper {
+                function.role.set(Role::Unrelated);
             }
         }
         match &finished {
@@ -284,6 +321,13 @@ impl<'a> Interpreter<'a> {
             .variables
             .forget_shortcuts(|owner, name| is_constructor || owner.is_empty() || reassigned.contains(name));
         finished
+    }
+
+    /// The running function has to do with kernels.
+    pub(super) fn note_gpu_function(&mut self) {
+        if let Some(function) = self.frame.function() {
+            self.has_new_gpu_function |= function.role.replace(Role::Gpu) != Role::Gpu;
+        }
     }
 
     fn forget_arguments(&mut self, arguments: &Arguments) {
@@ -461,6 +505,10 @@ impl<'a> Interpreter<'a> {
             _ => {
                 if self.call_launcher(name, arguments, call) {
                     return Object::Unknown;
+                }
+                let package = name.split('.').next().unwrap_or_default();
+                if package != "builtins" && !library::is_modelled(package) {
+                    self.forget_arguments(arguments);
                 }
                 self.pay_for(first);
                 let result = library::call(name, arguments, self.context());

@@ -55,6 +55,20 @@ impl<'a> Interpreter<'a> {
 
         let class = &mut self.classes[id.0];
         class.members = body.variables.iter().map(|(name, value)| (name.clone(), value.clone())).collect();
+        // In a dataclass or a named tuple, an annotated member is only a default.
+        if !definition.decorator_list.is_empty()
+            || bases.iter().any(|base| matches!(base, Object::Library(_)))
+        {
+            for field in definition
+                .body
+                .iter()
+                .filter_map(|statement| statement.as_ann_assign_stmt()?.target.as_name_expr())
+            {
+                class
+                    .members
+                    .retain(|name, value| **name != *field.id || name.starts_with('_') || value.is_handle());
+            }
+        }
         class.record_base = bases.iter().find(|base| ctypes::is_record_base(base)).cloned();
         class.bases.clear();
         for base in bases.iter().flat_map(Object::alternatives) {
@@ -181,40 +195,61 @@ impl<'a> Interpreter<'a> {
                 handles::program_attribute(program, &Object::text(name), self.context())
             }
             Object::Text(path) if name == "parent" => formatting::parent(path).into(),
-            Object::Unknown => {
-                self.handle_stored_as(name).unwrap_or_else(|| numpy::attribute(receiver, name))
-            }
+            Object::Unknown => self.attribute_of_unknown(name),
             _ => numpy::attribute(receiver, name),
         }
     }
 
-    /// Whatever is stored under this name anywhere, if that is only ever kernel handles or programs.
-    fn handle_stored_as(&self, name: &str) -> Option<Object> {
+    /// An attribute that the project never defines is taken for an array's. One in which it only ever stores
+    /// handles is any of those.
+    fn attribute_of_unknown(&self, name: &str) -> Object {
+        if self.attributes.defined.contains(name) {
+            return Object::Unknown;
+        }
         let stored = self.previous_heap.stored(Owner::All, name);
+        if stored == Object::Never {
+            return numpy::attribute(&Object::Unknown, name);
+        }
         let mut present = stored.alternatives().iter().filter(|object| **object != Object::None).peekable();
-        let are_handles = present.peek().is_some() && present.all(handles::is_handle);
-        (are_handles && !self.attributes.defined.contains(name)).then_some(stored)
+        let are_handles = present.peek().is_some() && present.all(Object::is_handle);
+        if are_handles { stored } else { Object::Unknown }
     }
 
     fn class_attribute(&mut self, class: ClassId, is_exact: bool, receiver: &Object, name: &str) -> Object {
         let mut family = self.ancestry(class);
-        let mut member = self.first_member(&family, name);
+        let mut member = self.bound_member(&family, name, receiver);
         if !is_exact {
             for subclass in self.relatives(class, |class| &class.subclasses).into_iter().skip(1) {
-                member = member.join(self.first_member(&[subclass], name));
+                // A subclass's method runs only on that subclass.
+                let narrowed =
+                    Object::Instance(Rc::new(Instance { class: subclass, is_exact, fields: Vec::new() }));
+                member = member.join(self.bound_member(&[subclass], name, &narrowed));
                 family.push(subclass);
             }
         }
         self.budget.spend(family.len());
         let owners: Vec<Owner> = family.into_iter().map(Owner::Class).chain([Owner::Untraced]).collect();
-        let member =
-            member.map(|member| self.bind_method(member, receiver).unwrap_or_else(|| member.clone()));
+
         let mut value = self.previous_heap.load(&owners, name, member);
-        if matches!(value, Object::Never | Object::None) {
-            value = self.previous_heap.load(&owners[..owners.len() - 1], ANY_ATTRIBUTE, Object::Never);
+        // `setattr` with an unknown name is taken to replace data, and not methods or handles.
+        if !value
+            .alternatives()
+            .iter()
+            .any(|object| object.is_handle() || matches!(object, Object::Function(_)))
+        {
+            value = value.join(self.previous_heap.load(
+                &owners[..owners.len() - 1],
+                ANY_ATTRIBUTE,
+                Object::Never,
+            ));
         }
         // An attribute that is only ever None waits for a value from code that was not seen.
         if matches!(value, Object::Never | Object::None) { Object::Unknown } else { value }
+    }
+
+    fn bound_member(&mut self, classes: &[ClassId], name: &str, receiver: &Object) -> Object {
+        let member = self.first_member(classes, name);
+        member.map(|member| self.bind_method(member, receiver).unwrap_or_else(|| member.clone()))
     }
 
     /// What a function among a class's members gives when read through an instance or the class.

@@ -9,6 +9,7 @@ use ruff_python_ast::{
 use ruff_text_size::{Ranged, TextRange};
 
 use super::assignments::shortcut;
+use super::calls::concerns_kernels;
 use super::statements::{MAX_UNROLLED, any_element};
 use super::{Interpreter, MAX_DEPTH};
 use crate::read::python::library::{builtins, formatting, operators};
@@ -72,6 +73,9 @@ impl<'a> Interpreter<'a> {
             _ => Object::Unknown,
         };
         self.depth -= 1;
+        if concerns_kernels(&object) {
+            self.note_gpu_function();
+        }
         object
     }
 

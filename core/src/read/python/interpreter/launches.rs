@@ -51,6 +51,7 @@ impl<'a> Interpreter<'a> {
         if self.budget.is_spent() {
             return;
         }
+        self.note_gpu_function();
         let mut calls = vec![self.place(call.range())];
         let mut is_conditional = false;
         for frame in self.callers.iter().chain([&self.frame]).rev() {
@@ -215,8 +216,8 @@ impl<'a> Interpreter<'a> {
         match self.remembered(handle, SCALAR_TYPES) {
             Some(types) => Payload::converted(values, &types),
             None => {
-                let is_traced = handle.is_some_and(|kernel| !kernel.program.sources.is_empty());
-                let may_convert = !is_traced || self.was_called_untraced(SCALAR_TYPES);
+                let may_convert =
+                    owner(handle) == Owner::UntracedKernel || self.was_called_untraced(SCALAR_TYPES);
                 if may_convert {
                     Payload::converted(values, &Object::Unknown)
                 } else {

@@ -70,6 +70,9 @@ struct Interpreter<'a> {
     classes: Vec<Class>,
     class_ids: FxHashMap<Place, ClassId>,
 
+    /// This pass has found a function whose calls the next one follows further.
+    has_new_gpu_function: bool,
+
     previous_heap: Heap,
     heap: Heap,
     globals: FxHashMap<ModuleId, Globals>,
@@ -98,6 +101,7 @@ pub(super) fn run<'a>(project: &'a Project<'a>, modules: &'a Modules<'a>, roots:
         function_ids: FxHashMap::default(),
         classes: Vec::new(),
         class_ids: FxHashMap::default(),
+        has_new_gpu_function: false,
         previous_heap: Heap::default(),
         heap: Heap::default(),
         globals: FxHashMap::default(),
@@ -110,7 +114,7 @@ pub(super) fn run<'a>(project: &'a Project<'a>, modules: &'a Modules<'a>, roots:
     };
     for _ in 0..MAX_PASSES {
         interpreter.run_pass(roots);
-        if interpreter.heap == interpreter.previous_heap {
+        if interpreter.heap == interpreter.previous_heap && !interpreter.has_new_gpu_function {
             break;
         }
         interpreter.previous_heap = std::mem::take(&mut interpreter.heap);
@@ -120,6 +124,7 @@ pub(super) fn run<'a>(project: &'a Project<'a>, modules: &'a Modules<'a>, roots:
 
 impl<'a> Interpreter<'a> {
     fn run_pass(&mut self, roots: &[ModuleId]) {
+        self.has_new_gpu_function = false;
         self.globals.clear();
         self.findings = Findings::default();
         for &root in roots {

@@ -266,23 +266,37 @@ impl Heap {
 }
 
 /// The steps left to a module or a function that runs alone. Following calls has a budget of its own, so that
-/// a costly callee loses only its result.
+/// a costly callee loses only its result. A function that has nothing to do with kernels is worth following
+/// only if it is a small helper, so it gets few steps.
 pub(super) struct Budget {
     body: usize,
     calls: usize,
     /// While a call is being followed, what it may still spend.
     current_call: Option<usize>,
+    /// While a helper is being followed, what it may still spend outside functions that deal with kernels.
+    current_helper: Option<usize>,
+}
+
+/// What [`Budget::end_call`] restores.
+pub(super) struct OpenCall {
+    is_outermost: bool,
+    callers_helper: Option<usize>,
+    is_helper: bool,
 }
 
 impl Budget {
     const PER_CALL: usize = 20_000;
+    const PER_HELPER: usize = 400;
 
     pub fn for_code(bytes: usize) -> Self {
         let steps = bytes.saturating_mul(limits::PYTHON_STEPS_PER_BYTE).saturating_add(Self::PER_CALL);
-        Self { body: steps, calls: steps, current_call: None }
+        Self { body: steps, calls: steps, current_call: None, current_helper: None }
     }
 
     pub fn spend(&mut self, steps: usize) {
+        if let Some(left) = &mut self.current_helper {
+            *left = left.saturating_sub(steps);
+        }
         match &mut self.current_call {
             Some(left) => {
                 *left = left.saturating_sub(steps);
@@ -292,20 +306,38 @@ impl Budget {
         }
     }
 
-    pub fn is_spent(&self) -> bool {
-        self.current_call.unwrap_or(self.body) == 0
+    /// Gives up on the current call, or else on the body.
+    pub fn exhaust(&mut self) {
+        self.spend(self.current_call.unwrap_or(self.body));
     }
 
-    /// Returns whether this is the outermost call, which must then be ended.
-    pub fn begin_call(&mut self) -> bool {
-        let is_outermost = self.current_call.is_none();
-        if is_outermost {
+    pub fn is_spent(&self) -> bool {
+        self.current_call.unwrap_or(self.body) == 0 || self.current_helper == Some(0)
+    }
+
+    pub fn begin_call(&mut self, is_helper: bool) -> OpenCall {
+        let call = OpenCall {
+            is_outermost: self.current_call.is_none(),
+            callers_helper: self.current_helper,
+            is_helper,
+        };
+        if call.is_outermost {
             self.current_call = Some(self.calls.min(Self::PER_CALL));
         }
-        is_outermost
+        self.current_helper = is_helper.then(|| self.current_helper.unwrap_or(Self::PER_HELPER));
+        call
     }
 
-    pub fn end_call(&mut self) {
-        self.current_call = None;
+    /// Returns whether the call was a helper's that overspent, all by itself.
+    pub fn end_call(&mut self, call: OpenCall) -> bool {
+        let is_first_helper = call.is_helper && call.callers_helper.is_none();
+        let has_overspent = is_first_helper && self.current_helper == Some(0);
+        if is_first_helper || !call.is_helper {
+            self.current_helper = call.callers_helper;
+        }
+        if call.is_outermost {
+            self.current_call = None;
+        }
+        has_overspent
     }
 }

@@ -27,11 +27,13 @@ impl<'a> Interpreter<'a> {
     pub(super) fn execute(&mut self, statement: &'a Stmt) {
         self.budget.spend(1);
         if self.depth >= MAX_DEPTH {
-            self.budget.spend(usize::MAX);
+            self.budget.exhaust();
             return;
         }
         self.depth += 1;
         match statement {
+            // A docstring, however long, is no kernel source.
+            Stmt::Expr(expression) if expression.value.is_string_literal_expr() => {}
             Stmt::Expr(expression) => _ = self.evaluate(&expression.value),
             Stmt::Assign(assignment) => self.execute_assignment(&assignment.targets, &assignment.value),
             Stmt::AnnAssign(ast::StmtAnnAssign { target, value: Some(value), .. }) => {

@@ -151,7 +151,7 @@ pub(super) fn render(template: &Text, syntax: TemplateSyntax, arguments: &Argume
     filler.finish()
 }
 
-fn join(separator: &Text, parts: &Sequence) -> Text {
+pub(super) fn join(separator: &Text, parts: &Sequence) -> Text {
     let mut joined = Vec::new();
     for (index, item) in parts.items.iter().enumerate() {
         if index > 0 {

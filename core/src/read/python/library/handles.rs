@@ -3,10 +3,12 @@
 use std::rc::Rc;
 
 use super::Context;
-use super::formatting::to_text;
+use super::formatting::{self, to_text};
 use crate::model::launch::{Api, HOLE};
 use crate::read::project;
-use crate::read::python::object::{Arguments, GAP, Kernel, Object, Program, ProgramSource, Sequence, Text};
+use crate::read::python::object::{
+    Arguments, GAP, Kernel, Macros, Object, Program, ProgramSource, Sequence, Text,
+};
 
 /// The attributes of a PyOpenCL program that are not its kernels.
 const PROGRAM_ATTRIBUTES: [&str; 12] = [
@@ -33,6 +35,9 @@ pub(super) fn call(package: &str, name: &str, arguments: &Arguments, context: Co
             let program = compile(Api::CuPy, arguments.required(0, "code"), arguments.get(2, "options"));
             kernel(&program.into(), arguments.required(1, "name"), context)
         }
+        ("cupy", "compile_with_cache") => {
+            compile(Api::CuPy, arguments.required(0, "source"), arguments.get(1, "options")).into()
+        }
         ("cupy", "RawModule") => {
             let mut program = match arguments.get(0, "code").filter(|code| **code != Object::None) {
                 Some(code) => compile(Api::CuPy, code, arguments.keyword("options")),
@@ -55,7 +60,10 @@ pub(super) fn call(package: &str, name: &str, arguments: &Arguments, context: Co
             "mem_alloc" | "mem_alloc_like" | "managed_empty" | "managed_zeros" | "managed_empty_like"
             | "managed_zeros_like",
         ) => Object::Buffer(None),
-        ("pyopencl", "Program") => compile(Api::PyOpenCl, arguments.required(1, "src"), None).into(),
+        ("pyopencl", "Program") => {
+            // Its options come with `build`.
+            compile(Api::PyOpenCl, arguments.required(1, "src"), Some(&Object::Unknown)).into()
+        }
         ("pyopencl", "Kernel") => first.map(|program| match program {
             Object::Program(program) => kernel(program, arguments.required(1, "name"), context),
             _ => kernel(&untraced(Some(Api::PyOpenCl)), arguments.required(1, "name"), context),
@@ -107,11 +115,7 @@ fn with_status(result: Object) -> Object {
 pub(in crate::read::python) fn unwrap_status(arguments: &Arguments) -> Option<Object> {
     let [argument] = arguments.positional.exact()? else { return None };
     let [status, result] = argument.object.as_items()? else { return None };
-    (status.object == Object::Unknown && is_handle(&result.object)).then(|| result.object.clone())
-}
-
-pub(in crate::read::python) fn is_handle(object: &Object) -> bool {
-    matches!(object, Object::Program(_) | Object::Kernel(_))
+    (status.object == Object::Unknown && result.object.is_handle()).then(|| result.object.clone())
 }
 
 pub(super) fn call_method(
@@ -130,7 +134,7 @@ pub(super) fn call_method(
         (Object::Program(program), "build" | "compile") => {
             let mut built = Program::clone(program);
             if program.api == Some(Api::PyOpenCl) {
-                built.defines = defines(arguments.get(0, "options"));
+                built.macros = macros(arguments.get(0, "options"));
             } else {
                 built.instantiate = exact_texts(arguments.get(1, "name_expressions"));
             }
@@ -187,7 +191,7 @@ fn traced_texts(object: &Object) -> Vec<&Text> {
 
 fn compile(api: Api, code: &Object, options: Option<&Object>) -> Program {
     let sources = traced_texts(code).into_iter().cloned().map(ProgramSource::Code).collect();
-    Program { api: Some(api), sources, defines: defines(options), instantiate: Vec::new() }
+    Program { api: Some(api), sources, macros: macros(options), instantiate: Vec::new() }
 }
 
 fn load(api: Api, path: &Object) -> Program {
@@ -213,18 +217,14 @@ fn exact_texts(list: Option<&Object>) -> Vec<String> {
 }
 
 /// The macros that compiler options define. The options are one string, or a list of them.
-fn defines(options: Option<&Object>) -> Vec<String> {
+fn macros(options: Option<&Object>) -> Macros {
     let line = match options {
-        None => return Vec::new(),
-        Some(Object::Text(line)) => line.value.to_string(),
-        Some(list) => {
-            let words: Vec<Rc<str>> =
-                list.iterate().items.iter().map(|item| to_text(&item.object).value).collect();
-            words.join(" ")
-        }
+        None | Some(Object::None) => return Macros::default(),
+        Some(Object::Sequence(list)) => formatting::join(&Text::new(" ", None), list),
+        Some(line) => to_text(line),
     };
     let mut defines = Vec::new();
-    let mut words = line.split_whitespace();
+    let mut words = line.value.split_whitespace();
     while let Some(word) = words.next() {
         let definition = match word {
             "-D" | "--define-macro" => words.next(),
@@ -234,7 +234,7 @@ fn defines(options: Option<&Object>) -> Vec<String> {
             |definition: &&str| !definition.split('=').next().unwrap_or_default().contains(GAP);
         defines.extend(definition.filter(has_known_name).map(|definition| definition.replace(GAP, HOLE)));
     }
-    defines
+    Macros { defines, is_open: line.exact().is_none() }
 }
 
 /// cuda.core's `define_macro` as a list of options. It is a name, a `(name, value)` tuple, or a list of either.
@@ -253,6 +253,6 @@ fn macro_options(macros: Option<&Object>) -> Object {
             Sequence::of(list.items.iter().map(|item| option(&item.object))).into()
         }
         Some(definition) => option(definition),
-        None => Object::Unknown,
+        None => Object::None,
     }
 }
