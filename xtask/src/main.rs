@@ -4,6 +4,7 @@ mod bench;
 mod browser;
 mod compilers;
 mod process;
+mod python;
 mod record;
 mod site;
 mod test;
@@ -20,9 +21,10 @@ const USAGE: &str = "\
 usage: cargo xtask TASK
 
   serve [--port N]                        build the page and serve it
-  test [lint|native|wasm|e2e]             run the linters and every test, or one stage
+  test [lint|native|wheel|wasm|e2e]       run the linters and every test, or one stage
   dist                                    build the site into dist/
   npm                                     build the npm package into js/pkg/
+  wheel                                   build the Python wheel into target/wheels/
   bench                                   measure speed and size against the real compilers
   record [SUITE] [--count N] [--seed S]   ask the real compilers; rewrite tests/recorded";
 
@@ -49,6 +51,7 @@ fn run(mut args: Arguments) -> Result<()> {
         }
         Some("dist") => Box::new(|| site::dist(&Tools::for_site()?)),
         Some("npm") => Box::new(|| site::npm(&Tools::for_wasm()?)),
+        Some("wheel") => Box::new(python::wheel),
         Some("bench") => Box::new(bench::run),
         Some("record") => {
             let count = args.opt_value_from_str("--count")?;

@@ -6,16 +6,17 @@ use anyhow::{Result, bail};
 
 use crate::process::{self, say};
 use crate::tools::{Tools, WASM};
-use crate::{browser, site};
+use crate::{browser, python, site};
 
 struct Stage {
     name: &'static str,
     run: fn() -> Result<()>,
 }
 
-const STAGES: [Stage; 4] = [
+const STAGES: [Stage; 5] = [
     Stage { name: "lint", run: lint },
     Stage { name: "native", run: native },
+    Stage { name: "wheel", run: python::test },
     Stage { name: "wasm", run: wasm },
     Stage { name: "e2e", run: end_to_end },
 ];
@@ -40,7 +41,8 @@ fn lint() -> Result<()> {
         "cargo clippy --quiet --package argscope-web --all-targets --target {WASM} -- -D warnings"
     ))?;
     tools.run("cargo clippy --quiet --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings")?;
-    tools.run("npm run --silent lint")
+    tools.run("npm run --silent lint")?;
+    python::lint()
 }
 
 fn native() -> Result<()> {

@@ -51,6 +51,11 @@ impl Job {
         Ok(self.compilers[&key].clone())
     }
 
+    /// Puts the version of something that is not a compiler into the recording.
+    pub fn note_version(&mut self, name: &str, version: &str) {
+        self.recording.provenance.push(format!("{name}: {version}"));
+    }
+
     /// Our own command line, built on first use. It supplies inputs, never answers.
     pub fn cli(&mut self) -> Result<PathBuf> {
         let path = self.cli.take().map_or_else(|| process::build_cli("dev"), Ok)?;
@@ -72,7 +77,8 @@ impl Job {
         let count = self.count.map(|count| format!(" --count {count}")).unwrap_or_default();
         let command = format!("Written by `cargo xtask record {}{count} --seed {}`.", self.suite, self.seed);
         let versions = self.compilers.iter().map(|(name, compiler)| format!("{name}: {}", compiler.version));
-        self.recording.provenance = [command].into_iter().chain(versions).collect();
+        self.recording.provenance =
+            [command].into_iter().chain(versions).chain(self.recording.provenance).collect();
         let (path, text) = (recording::path(self.suite), self.recording.to_string());
         fs::create_dir_all(recording::folder())?;
         fs::write(&path, &text)?;

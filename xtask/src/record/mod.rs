@@ -9,6 +9,7 @@ mod job;
 mod llc;
 mod macros;
 mod nvptx;
+mod python;
 mod registers;
 mod source;
 
@@ -30,6 +31,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("nvcc", source::nvcc),
     ("macros", macros::record),
     ("rustc", source::rustc),
+    ("python", python::layouts),
     ("binaries", binaries::record),
     ("assemble", assemble::check),
 ];

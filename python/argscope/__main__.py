@@ -1,0 +1,8 @@
+"""`python -m argscope` is the `argscope` command."""
+
+import subprocess
+import sys
+
+from . import binary
+
+sys.exit(subprocess.call([binary(), *sys.argv[1:]]))

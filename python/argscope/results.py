@@ -1,0 +1,120 @@
+"""The types of what argscope returns. They describe its JSON, in which later releases may add keys."""
+
+from __future__ import annotations
+
+from typing import Literal, TypedDict
+
+Severity = Literal["error", "warning", "note"]
+Verdict = Literal["match", "mismatch", "unknown"]
+
+
+class Diagnostic(TypedDict):
+    """Something to know about the input."""
+
+    severity: Severity
+    code: str
+    message: str
+    help: str | None
+    file: str | None
+    line: int | None
+    column: int | None
+
+
+class Field(TypedDict):
+    """A member of a parameter, at any depth. A number that is not known is None."""
+
+    path: str
+    type: str
+    offset: int | None
+    size: int | None
+    bit_offset: int | None
+    bit_width: int | None
+
+
+class Param(TypedDict):
+    """A parameter, with its place in the argument block."""
+
+    name: str
+    type: str
+    offset: int | None
+    size: int | None
+    align: int | None
+    padding: int | None
+    fields: list[Field]
+
+
+class Function(TypedDict):
+    """A kernel or a device function, or a struct as an entry with one parameter."""
+
+    name: str
+    demangled: str | None
+    kind: Literal["kernel", "device", "record"]
+    size: int | None
+    align: int | None
+    params: list[Param]
+    assumptions: list[str]
+
+
+class Report(TypedDict):
+    """What `analyze` returns."""
+
+    version: int
+    language: str
+    target: str
+    functions: list[Function]
+    records: list[Function]
+    diagnostics: list[Diagnostic]
+
+
+class Difference(TypedDict):
+    """One way in which two argument lists disagree."""
+
+    severity: Severity
+    cause: str
+    message: str
+    fix: str
+
+
+class Pair(TypedDict):
+    """Two functions that were compared."""
+
+    left: str
+    right: str
+    verdict: Verdict
+    differences: list[Difference]
+    assumptions: list[str]
+
+
+class Comparison(TypedDict):
+    """What `compare` returns."""
+
+    version: int
+    verdict: Verdict
+    reason: str | None
+    pairs: list[Pair]
+    only_left: list[str]
+    only_right: list[str]
+    left_diagnostics: list[Diagnostic]
+    right_diagnostics: list[Diagnostic]
+
+
+class Launch(TypedDict):
+    """One call that launches a kernel."""
+
+    file: str
+    line: int
+    api: str
+    kernel: str | None
+    verdict: Literal["match", "mismatch", "partial", "unknown"]
+    reason: str | None
+    differences: list[Difference]
+    assumptions: list[str]
+
+
+class Check(TypedDict):
+    """What `check` returns."""
+
+    version: int
+    verdict: Verdict
+    launches: list[Launch]
+    diagnostics: list[Diagnostic]

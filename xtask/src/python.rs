@@ -1,0 +1,95 @@
+//! Builds, lints and tests the Python wheel.
+//!
+//! Its tools are pinned in `python/requirements.txt`, and live in a virtual environment among the other
+//! tools. Python 3.11 or later is assumed.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::process::{self, say};
+use crate::tools::Tools;
+
+const REQUIREMENTS: &str = "python/requirements.txt";
+
+/// A virtual environment.
+pub struct Environment {
+    folder: PathBuf,
+}
+
+impl Environment {
+    fn create(folder: PathBuf) -> Result<Self> {
+        let python = if cfg!(windows) { "python" } else { "python3" };
+        process::run(Command::new(python).args(["-m", "venv", "--clear"]).arg(&folder))
+            .context("Python 3.11 or later is needed, with its venv module")?;
+        Ok(Self { folder })
+    }
+
+    /// The one that has the pinned tools.
+    pub fn with_tools() -> Result<Self> {
+        let folder = Tools::new()?.home().join("python");
+        let installed = folder.join("requirements.txt");
+        if fs::read(&installed).ok() == Some(fs::read(REQUIREMENTS)?) {
+            return Ok(Self { folder });
+        }
+        say("installing the Python tools");
+        let environment = Self::create(folder)?;
+        process::run(environment.pip_install().args(["--requirement", REQUIREMENTS]))?;
+        fs::copy(REQUIREMENTS, installed)?;
+        Ok(environment)
+    }
+
+    /// A command of this environment. `line` is split at spaces, so add paths with `arg`.
+    pub fn command(&self, line: &str) -> Command {
+        let mut words = line.split(' ');
+        let programs = self.folder.join(if cfg!(windows) { "Scripts" } else { "bin" });
+        let mut command = Command::new(programs.join(words.next().unwrap_or_default()));
+        command.args(words);
+        command
+    }
+
+    fn pip_install(&self) -> Command {
+        self.command("python -m pip install --quiet --disable-pip-version-check")
+    }
+}
+
+pub fn lint() -> Result<()> {
+    let environment = Environment::with_tools()?;
+    for line in ["ruff check --quiet python xtask", "ruff format --quiet --check python xtask", "mypy"] {
+        process::run(&mut environment.command(line))?;
+    }
+    Ok(())
+}
+
+/// Builds the wheel into `target/wheels/`.
+pub fn wheel() -> Result<()> {
+    build("release", &process::target_dir().join("wheels"))
+}
+
+fn build(profile: &str, folder: &Path) -> Result<()> {
+    let mut maturin =
+        Environment::with_tools()?.command(&format!("maturin build --locked --profile {profile} --out"));
+    say("building the wheel");
+    process::run(maturin.arg(folder))
+}
+
+/// Installs the wheel into a new environment outside the checkout, and runs its tests there.
+pub fn test() -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let wheels = scratch.path().join("wheels");
+    build("dev", &wheels)?;
+    let wheel = fs::read_dir(&wheels)?.next().context("maturin wrote no wheel")??.path();
+
+    say("testing the wheel");
+    let environment = Environment::create(scratch.path().join("environment"))?;
+    process::run(environment.pip_install().args(["--constraint", REQUIREMENTS, "numpy"]).arg(wheel))?;
+    let tests = std::path::absolute("python/tests")?;
+    process::run(
+        environment
+            .command("python -B -m unittest discover --start-directory")
+            .arg(tests)
+            .current_dir(&scratch),
+    )
+}
