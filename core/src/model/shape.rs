@@ -30,6 +30,8 @@ pub(crate) struct Shape {
     data: Bits,
     /// It, or a part of it, is known only by its size.
     holds_opaque: bool,
+    /// The levels of arrays, records and pointees in it.
+    depth: usize,
 }
 
 /// Members are left out: shapes are shared, so spelling them all out can take exponential time.
@@ -130,6 +132,13 @@ impl Shape {
             }
             Form::Opaque => extent.map_or(Bits::ZERO, |extent| extent.size.to_bits()),
         };
+        let depth = match &form {
+            Form::Scalar { .. } | Form::Opaque => 0,
+            Form::Array { element, .. } => 1 + element.depth,
+            Form::Record { members, .. } => {
+                1 + members.iter().map(|member| member.shape.depth).max().unwrap_or(0)
+            }
+        };
         let holds_opaque = match &form {
             Form::Scalar { .. } => false,
             Form::Array { element, .. } => element.holds_opaque,
@@ -145,6 +154,7 @@ impl Shape {
             assumptions,
             data,
             holds_opaque,
+            depth,
         }
     }
 
@@ -153,7 +163,8 @@ impl Shape {
     }
 
     pub fn with_pointee(self, pointee: Option<Arc<Self>>) -> Self {
-        Self { pointee, ..self }
+        let depth = self.depth.max(pointee.as_ref().map_or(0, |pointee| pointee.depth + 1));
+        Self { pointee, depth, ..self }
     }
 
     pub fn with_assumptions<'a>(mut self, assumptions: impl IntoIterator<Item = &'a Assumption>) -> Self {
@@ -178,6 +189,11 @@ impl Shape {
 
     pub fn size(&self) -> Option<Size> {
         self.extent.map(|extent| extent.size)
+    }
+
+    /// A reader of untrusted types checks this against `limits::NESTING`, since walks over shapes recurse.
+    pub fn depth(&self) -> usize {
+        self.depth
     }
 
     /// Whether a part of it was given as a bare size, so that nobody knows which members would be loaded.

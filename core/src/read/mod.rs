@@ -6,6 +6,7 @@ pub(crate) mod binary;
 pub(crate) mod compiled;
 pub(crate) mod cxx;
 mod detect;
+mod debug;
 pub(crate) mod llvm;
 pub(crate) mod project;
 #[cfg(feature = "python")]

@@ -4,6 +4,7 @@ mod advice;
 mod check;
 mod compare;
 mod cxx_launches;
+mod debug_names;
 mod decode;
 mod diagnostics;
 mod fixes;

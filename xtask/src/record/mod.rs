@@ -5,6 +5,7 @@
 mod amdgpu;
 mod assemble;
 mod binaries;
+mod debug;
 mod job;
 mod llc;
 mod macros;
@@ -33,6 +34,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("rustc", source::rustc),
     ("python", python::layouts),
     ("binaries", binaries::record),
+    ("debug", debug::record),
     ("assemble", assemble::check),
 ];
 

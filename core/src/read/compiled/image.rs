@@ -1,7 +1,10 @@
 //! What every kind of compiled input is read to.
 
+use std::sync::Arc;
+
 use crate::base::diagnostics::{Diagnostic, Span};
 use crate::base::units::{Align, Size};
+use crate::model::shape::Shape;
 
 /// The code of one input, for one or more GPUs.
 #[derive(Default)]
@@ -47,6 +50,8 @@ pub(crate) struct Argument {
     pub align: Option<Align>,
     /// The input's own word: a PTX type such as `f32`, an AMD value kind, or `pointer`. Empty for plain bytes.
     pub kind: String,
+    /// From debug information. It has the argument's size.
+    pub declared_type: Option<Arc<Shape>>,
 }
 
 impl Argument {

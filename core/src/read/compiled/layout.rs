@@ -8,15 +8,16 @@
 //! ```
 //!
 //! `code` or `ptx` starts an image, and `?` stands for a GPU that is not named. Keys that are not known are passed
-//! over, so version 1 can gain some. Every later release must read it.
+//! over, so a version can gain some. Version 2 adds the lines of `layout_types`, which an `arg` refers to by
+//! `shape=N`; it is written only where there are any. Every later release must read both.
 
+use super::layout_line::Line;
+use super::layout_types::TypeReader;
 use super::{Argument, Compiled, Format, Image, Routine};
-use crate::base::diagnostics::{Code, Fallible, Span, excerpt, fail};
+use crate::base::diagnostics::{Code, Fallible, excerpt, fail};
 use crate::base::limits;
-use crate::base::units::{Align, Size};
 
 const MARK: &str = "argscope-layout";
-const VERSION: &str = "1";
 
 pub(crate) fn is_layout(text: &str) -> bool {
     text.trim_start_matches('\u{feff}').trim_start().starts_with(MARK)
@@ -24,6 +25,8 @@ pub(crate) fn is_layout(text: &str) -> bool {
 
 #[cfg(feature = "binary")]
 pub(crate) fn write(images: &[Image]) -> String {
+    use crate::base::units::Align;
+
     /// Names come from the binary, and must stay one word.
     fn word(text: &str) -> String {
         let word = text.replace(|character: char| character.is_whitespace() || character.is_control(), "?");
@@ -33,7 +36,8 @@ pub(crate) fn write(images: &[Image]) -> String {
         value.map(|value| format!(" {key}={value}")).unwrap_or_default()
     }
 
-    let mut text = format!("{MARK} {VERSION}\n");
+    let mut types = super::layout_types::TypeWriter::default();
+    let mut text = String::new();
     for image in images {
         let keyword = if image.format == Format::Ptx { "ptx" } else { "code" };
         text += &format!("\n{keyword} {}\n", word(image.gpu.as_deref().unwrap_or_default()));
@@ -46,27 +50,34 @@ pub(crate) fn write(images: &[Image]) -> String {
                 let align = pair("align", argument.align.map(Align::bytes));
                 let kind = pair("kind", (!argument.kind.is_empty()).then(|| word(&argument.kind)));
                 let name = pair("name", argument.name.as_deref().filter(|name| !name.is_empty()).map(word));
-                text += &format!("  arg{offset} size={}{align}{kind}{name}\n", argument.size);
+                let shape = pair("shape", argument.declared_type.as_ref().map(|shape| types.number(shape)));
+                text += &format!("  arg{offset} size={}{align}{kind}{name}{shape}\n", argument.size);
             }
         }
     }
-    text
+    if types.text.is_empty() {
+        format!("{MARK} 1\n{text}")
+    } else {
+        format!("{MARK} 2\n\n{}{text}", types.text)
+    }
 }
 
 pub(super) fn parse(text: &str) -> Fallible<Compiled> {
     let mut images: Vec<Image> = Vec::new();
+    let mut types = TypeReader::default();
     let mut line_start = 0;
     for whole_line in text.split_inclusive('\n') {
         let content = whole_line.trim_start_matches('\u{feff}').trim_start();
         let start = line_start + whole_line.len() - content.len();
         line_start += whole_line.len();
         let content = content.trim_end();
-        let line = Line {
-            words: content.split_whitespace().collect(),
-            span: Span::new(start..start + content.len()),
-        };
+        let line = Line::new(content, start);
+        let is_field = line.words.first().is_none_or(|word| *word == "field" || word.starts_with('#'));
+        if !is_field {
+            types.close()?;
+        }
         match (line.words.as_slice(), images.last_mut()) {
-            ([] | [MARK, VERSION], _) => {}
+            ([] | [MARK, "1" | "2"], _) => {}
             ([comment, ..], _) if comment.starts_with('#') => {}
             ([MARK, ..], _) => {
                 return fail(Code::Syntax, line.span, "this layout was written by a newer argscope");
@@ -83,7 +94,9 @@ pub(super) fn parse(text: &str) -> Fallible<Compiled> {
                 align: line.align()?,
                 ..Routine::default()
             }),
-            (["arg", ..], Some(image)) => line.add_argument(image)?,
+            (["arg", ..], Some(image)) => add_argument(&line, image, &types)?,
+            (["type", number, ..], _) => types.open(number, &line)?,
+            (["field", ..], _) => types.add_field(&line)?,
             _ => {
                 let expected = "expected `code GPU`, then `kernel NAME`, then `arg size=N`";
                 return fail(Code::Syntax, line.span, format!("{expected}; found `{}`", excerpt(content)));
@@ -93,50 +106,25 @@ pub(super) fn parse(text: &str) -> Fallible<Compiled> {
     Ok(Compiled { images, diagnostics: Vec::new() })
 }
 
-struct Line<'a> {
-    words: Vec<&'a str>,
-    span: Span,
-}
-
-impl Line<'_> {
-    fn value(&self, key: &str) -> Option<&str> {
-        self.words.iter().skip(1).find_map(|word| word.strip_prefix(key)?.strip_prefix('='))
+fn add_argument(line: &Line<'_>, image: &mut Image, types: &TypeReader) -> Fallible<()> {
+    let (Some(kernel), Some(size)) = (image.routines.last_mut(), line.size("size")?) else {
+        return fail(Code::Syntax, line.span, "an `arg` follows a `kernel`, and has a `size`");
+    };
+    if kernel.arguments.len() >= limits::PARAMETERS {
+        return fail(
+            Code::Limit,
+            line.span,
+            limits::exceeded("the number of parameters", limits::PARAMETERS),
+        );
     }
-
-    fn size(&self, key: &str) -> Fallible<Option<Size>> {
-        match self.value(key).map(str::parse::<u64>) {
-            None => Ok(None),
-            Some(Ok(bytes)) if bytes > limits::OBJECT_BYTES => {
-                fail(Code::Limit, self.span, limits::too_large())
-            }
-            Some(Ok(bytes)) => Ok(Some(Size::from_bytes(bytes))),
-            Some(Err(_)) => fail(Code::Syntax, self.span, format!("`{key}` must be a number of bytes")),
-        }
-    }
-
-    fn align(&self) -> Fallible<Option<Align>> {
-        Ok(self.size("align")?.map(|size| Align::covering(size.bytes())))
-    }
-
-    fn add_argument(&self, image: &mut Image) -> Fallible<()> {
-        let (Some(kernel), Some(size)) = (image.routines.last_mut(), self.size("size")?) else {
-            return fail(Code::Syntax, self.span, "an `arg` follows a `kernel`, and has a `size`");
-        };
-        if kernel.arguments.len() >= limits::PARAMETERS {
-            return fail(
-                Code::Limit,
-                self.span,
-                limits::exceeded("the number of parameters", limits::PARAMETERS),
-            );
-        }
-        kernel.arguments.push(Argument {
-            name: self.value("name").map(str::to_owned),
-            span: self.span,
-            offset: self.size("offset")?,
-            size,
-            align: self.align()?,
-            kind: self.value("kind").unwrap_or_default().to_owned(),
-        });
-        Ok(())
-    }
+    kernel.arguments.push(Argument {
+        name: line.value("name").map(str::to_owned),
+        span: line.span,
+        offset: line.size("offset")?,
+        size,
+        align: line.align()?,
+        kind: line.value("kind").unwrap_or_default().to_owned(),
+        declared_type: types.referred(line, "shape")?.filter(|shape| shape.size() == Some(size)),
+    });
+    Ok(())
 }

@@ -187,6 +187,7 @@ fn argument(argument: &Value) -> Result<Argument, Error> {
         size: size(argument, ".size")?,
         align: None,
         kind: argument[".value_kind"].as_str().unwrap_or_default().to_owned(),
+        declared_type: None,
     })
 }
 

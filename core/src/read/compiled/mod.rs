@@ -9,6 +9,8 @@ pub(crate) mod metadata;
 pub(crate) mod ptx;
 
 mod image;
+mod layout_line;
+mod layout_types;
 mod processor;
 mod select;
 mod unit;

@@ -187,6 +187,7 @@ impl<'a> Parser<'a> {
             size,
             align: Some(align),
             kind: kind.to_owned(),
+            declared_type: None,
         })
     }
 

@@ -12,6 +12,7 @@ use crate::base::units::{Align, Size};
 use crate::model::ir::{Float, Types};
 use crate::model::shape::{Class, Extent, Form, Shape};
 use crate::model::unit::{Backing, Function, Kind, Placement, Unit, Value};
+use crate::read::debug::mangled::{self, MangledType};
 use crate::read::demangle;
 
 impl Compiled {
@@ -92,25 +93,35 @@ fn place(routine: &Routine, gpu: &str, target: &Target, diagnostics: &mut Vec<Di
 }
 
 fn function(routine: &Routine, placement: Placement) -> Function {
-    let explicit = routine.arguments.iter().filter(|argument| !argument.is_hidden());
-    let params = explicit.enumerate().map(|(index, argument)| value(argument, index.to_string())).collect();
+    let explicit: Vec<_> = routine.arguments.iter().filter(|argument| !argument.is_hidden()).collect();
+    let demangled = demangle(&routine.symbol);
+    // A device function's parameters may be widened, or be addresses of copies.
+    let of_kernel = demangled.as_deref().filter(|_| !routine.is_device);
+    let sizes: Vec<Size> = explicit.iter().map(|argument| argument.size).collect();
+    let mangled_types = of_kernel.and_then(|name| mangled::parameter_types(name, &sizes)).unwrap_or_default();
+    let mut params = Vec::new();
+    for (index, argument) in explicit.into_iter().enumerate() {
+        params.push(value(argument, index.to_string(), mangled_types.get(index)));
+    }
     let kind = if routine.is_device { Kind::Device } else { Kind::Kernel };
     Function {
-        result: routine.result.as_ref().map(|result| value(result, "result".to_owned())),
-        demangled: demangle(&routine.symbol),
+        result: routine.result.as_ref().map(|result| value(result, "result".to_owned(), None)),
+        demangled,
         ..Function::new(&routine.symbol, kind, routine.span, params, Backing::Placed(placement))
     }
 }
 
-fn value(argument: &Argument, default_name: String) -> Value {
-    let mut value = Value::new(argument.name.clone().unwrap_or(default_name), argument.span, shape(argument));
+fn value(argument: &Argument, default_name: String, mangled: Option<&MangledType>) -> Value {
+    let shape = argument.declared_type.clone().unwrap_or_else(|| shape(argument, mangled));
+    let mut value = Value::new(argument.name.clone().unwrap_or(default_name), argument.span, shape);
     if argument.is_reference() {
         value.passing = Some("The driver binds it, so it has no place among the parameters.".to_owned());
     }
     value
 }
 
-fn shape(argument: &Argument) -> Arc<Shape> {
+/// For an argument that no debug information describes.
+fn shape(argument: &Argument, mangled: Option<&MangledType>) -> Arc<Shape> {
     let kind = argument.kind.as_str();
     let class = match (kind, argument.size.bytes()) {
         ("f32", 4) => Some(Class::Float(Float::Single)),
@@ -121,10 +132,16 @@ fn shape(argument: &Argument) -> Arc<Shape> {
         (_, 1 | 2 | 4 | 8) => Some(Class::Bits),
         _ => None,
     };
+    let class = mangled.and_then(|mangled| mangled.class).or(class);
     let form =
         class.map_or(Form::Opaque, |class| Form::Scalar { class, bits: argument.size.to_bits().count() });
-    let name =
-        if matches!(kind, "" | "by_value") { format!("b8[{}]", argument.size) } else { kind.to_owned() };
+    let name = match mangled {
+        Some(mangled) => mangled.name.clone(),
+        None if matches!(kind, "" | "by_value") => format!("b8[{}]", argument.size),
+        None => kind.to_owned(),
+    };
     // Where the alignment is not stated, the placement says so, and none is reported.
-    Shape::new(name, Some(Extent { size: argument.size, align: argument.align.unwrap_or(Align::ONE) }), form)
+    let extent = Extent { size: argument.size, align: argument.align.unwrap_or(Align::ONE) };
+    let pointee = mangled.and_then(|mangled| mangled.pointee.clone());
+    Arc::new(Shape::unshared(name, Some(extent), form).with_pointee(pointee))
 }

@@ -10,6 +10,7 @@
 
 mod annotations;
 mod attributes;
+mod debug_names;
 mod header;
 mod hidden;
 mod lexer;
@@ -53,6 +54,7 @@ pub(crate) fn read(text: &str, target: &Target, types: Types) -> Unit {
         hidden::apply(text, &outline, &mut headers);
     }
 
+    let declared_parameters = super::debug::metadata::parameters(text);
     let mut shapes = Shapes::default();
     let mut functions = Vec::with_capacity(headers.len());
     for mut header in headers {
@@ -65,7 +67,11 @@ pub(crate) fn read(text: &str, target: &Target, types: Types) -> Unit {
             }
         }
         diagnostics.extend(found.into_iter().map(|found| found.concerning(&header.signature.symbol)));
-        functions.push(function(header, &resolver, &mut shapes));
+        let mut function = function(header, &resolver, &mut shapes);
+        if let Some(declared) = declared_parameters.get(function.name.as_str()) {
+            debug_names::apply(&mut function, declared);
+        }
+        functions.push(function);
     }
     Unit { functions, diagnostics, ..Unit::new(resolver.types) }
 }

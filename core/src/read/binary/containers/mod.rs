@@ -8,6 +8,7 @@ mod bundle;
 mod bytes;
 mod code_object;
 mod cubin;
+mod debug;
 mod error;
 mod fatbin;
 
@@ -72,8 +73,7 @@ impl Walker<'_> {
             Some(Kind::Bundle | Kind::CompressedBundle | Kind::OffloadBinary) => self.bundles(data)?,
             Some(Kind::Archive) => self.archive(data)?,
             Some(Kind::Elf) => match data.u16(ELF_MACHINE_OFFSET)? {
-                CUDA_MACHINE => self.images.push(cubin::read(&ElfFile64::parse(data.0)?)?),
-                AMDGPU_MACHINE => self.images.extend(code_object::read(&ElfFile64::parse(data.0)?)?),
+                machine @ (CUDA_MACHINE | AMDGPU_MACHINE) => self.gpu_object(data, machine)?,
                 _ => self.host_object(data)?,
             },
             Some(Kind::Coff) => self.host_object(data)?,
@@ -81,6 +81,15 @@ impl Walker<'_> {
             None => {}
         }
         self.depth -= 1;
+        Ok(())
+    }
+
+    fn gpu_object(&mut self, data: Bytes<'_>, machine: u16) -> Result<()> {
+        let file = ElfFile64::parse(data.0)?;
+        let mut images =
+            if machine == CUDA_MACHINE { vec![cubin::read(&file)?] } else { code_object::read(&file)? };
+        self.describe(&file, &mut images);
+        self.images.append(&mut images);
         Ok(())
     }
 
