@@ -5,8 +5,8 @@
 pub(crate) mod binary;
 pub(crate) mod compiled;
 pub(crate) mod cxx;
-mod detect;
 mod debug;
+mod detect;
 pub(crate) mod llvm;
 pub(crate) mod project;
 #[cfg(feature = "python")]

@@ -1,0 +1,207 @@
+//! `cargo xtask bench`: speed, growth and size, as ratios within one run. `docs/performance.md` has the table.
+
+mod measure;
+mod workloads;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+use argscope_testkit::signatures::Vendor;
+use tempfile::TempDir;
+
+use crate::compilers::Compiler;
+use crate::tools::Tools;
+use crate::{process, site};
+use measure::{Goal, Row, mebibytes, milliseconds, milliseconds_to_status};
+
+/// Ten times the input may take this many times as long.
+const LINEAR: Goal = Goal::AtMost(12.0);
+
+pub fn run() -> Result<()> {
+    let bench = Bench { cli: process::build_cli("release")?, folder: TempDir::new()? };
+    let tools = Tools::for_site()?;
+    site::dist(&tools)?;
+    println!("{}", Row::HEADING);
+    bench.listings("PTX", "sm_90", Vendor::Nvidia, 50.0)?;
+    bench.listings("GCN", "gfx942", Vendor::Amd, 150.0)?;
+    bench.small_source()?;
+    bench.large_module()?;
+    bench.large_source()?;
+    bench.growth()?;
+    bench.page(&tools)
+}
+
+struct Bench {
+    cli: PathBuf,
+    folder: TempDir,
+}
+
+fn with_arguments(mut command: Command, flags: &str, file: &Path) -> Command {
+    command.args(flags.split_whitespace()).arg(file);
+    command
+}
+
+impl Bench {
+    fn write(&self, name: &str, text: &str) -> Result<PathBuf> {
+        let path = self.folder.path().join(name);
+        fs::write(&path, text)?;
+        Ok(path)
+    }
+
+    fn argscope(&self, flags: &str, file: &Path) -> Command {
+        with_arguments(Command::new(&self.cli), flags, file)
+    }
+
+    /// llc's time for the probes of these declarations.
+    fn llc(&self, gpu: &str, declarations: &str) -> Result<f64> {
+        let mut to_probe = self.argscope(&format!("--format ir --target {gpu}"), Path::new("-"));
+        let probe = self.write("probe.ll", &process::read(&mut to_probe, declarations)?)?;
+        milliseconds(&mut with_arguments(
+            Compiler::llvm("llc", 22)?.command(),
+            &format!("-mcpu={gpu} -o -"),
+            &probe,
+        ))
+    }
+
+    fn listings(&self, form: &str, gpu: &str, vendor: Vendor, floor: f64) -> Result<()> {
+        let text = workloads::declarations(1000, vendor);
+        let file = self.write("signatures.ll", &text)?;
+        let ours = milliseconds(&mut self.argscope(&format!("--format asm --target {gpu}"), &file))?;
+        let work = &format!("1,000 signatures to {form}");
+        Row {
+            work,
+            unit: "ms",
+            ours,
+            other: self.llc(gpu, &text)?,
+            other_is: "llc 22",
+            goal: Goal::AtLeast(floor),
+        }
+        .print();
+        Ok(())
+    }
+
+    fn small_source(&self) -> Result<()> {
+        let file = Path::new("examples/particles.cu");
+        let mut nvcc = with_arguments(Compiler::any("nvcc")?.command(), "-cubin -arch=sm_90", file);
+        let other = milliseconds(nvcc.arg("-o").arg(self.folder.path().join("k.cubin")))?;
+        let ours = milliseconds(&mut self.argscope("", file))?;
+        Row {
+            work: "One small `.cu` file",
+            unit: "ms",
+            ours,
+            other,
+            other_is: "nvcc",
+            goal: Goal::AtLeast(75.0),
+        }
+        .print();
+        Ok(())
+    }
+
+    fn large_module(&self) -> Result<()> {
+        let module = self.write("large.ll", &workloads::module(10_000))?;
+        let mut whole = self.argscope("--format json", &module);
+        let mut tenth = self.argscope("--format json", &self.write("tenth.ll", &workloads::module(1000))?);
+        let mut assembler = with_arguments(Compiler::llvm("llvm-as", 22)?.command(), "-o -", &module);
+        let work = &format!("A {} MB module to JSON", fs::metadata(&module)?.len() / 1_000_000);
+        let time = milliseconds(&mut whole)?;
+        let memory = mebibytes(&whole)?;
+        let other_is = "llvm-as";
+        Row {
+            work,
+            unit: "ms",
+            ours: time,
+            other: milliseconds(&mut assembler)?,
+            other_is,
+            goal: Goal::AtLeast(6.0),
+        }
+        .print();
+        let work = "Its peak memory";
+        Row {
+            work,
+            unit: "MiB",
+            ours: memory,
+            other: mebibytes(&assembler)?,
+            other_is,
+            goal: Goal::AtLeast(1.0),
+        }
+        .print();
+        let other_is = "the whole";
+        let ours = milliseconds(&mut tenth)?;
+        Row { work: "A tenth of that module", unit: "ms", ours, other: time, other_is, goal: LINEAR }.print();
+        Row { work, unit: "MiB", ours: mebibytes(&tenth)?, other: memory, other_is, goal: LINEAR }.print();
+        Ok(())
+    }
+
+    fn large_source(&self) -> Result<()> {
+        let file = self.write("large.cu", &workloads::long_source(60 << 20))?;
+        let ours = mebibytes(&self.argscope("--format json", &file))?;
+        let work = "Peak memory on a 60 MiB source";
+        Row { work, unit: "MiB", ours, other: 900.0, other_is: "the budget", goal: Goal::AtLeast(1.0) }
+            .print();
+        Ok(())
+    }
+
+    fn growth(&self) -> Result<()> {
+        tenfold("`check` on one project", |copies| {
+            let tree = self.folder.path().join(format!("tree{copies}"));
+            for copy in 0..copies {
+                workloads::write_project(&tree.join(format!("copy{copy}")))?;
+            }
+            milliseconds(&mut self.argscope("check", &tree))
+        })?;
+        tenfold("`compare` of 4,000 mismatching kernels", |scale| {
+            let mut compare =
+                self.argscope("compare", &self.write("int.cu", &workloads::kernels(4000 * scale, "int"))?);
+            milliseconds_to_status(
+                compare.arg(self.write("long.cu", &workloads::kernels(4000 * scale, "long"))?),
+                1,
+            )
+        })?;
+        tenfold("1,000 included files", |scale| {
+            let file =
+                self.write("includer.cu", &workloads::includer(1000 * scale, Some(self.folder.path()))?)?;
+            milliseconds(&mut self.argscope("--format json", &file))
+        })?;
+        tenfold("1,000 missing headers that each hide a type", |scale| {
+            let file = self.write("includer.cu", &workloads::includer(1000 * scale, None)?)?;
+            milliseconds_to_status(&mut self.argscope("--format json", &file), 1)
+        })
+    }
+
+    fn page(&self, tools: &Tools) -> Result<()> {
+        let mut node = tools.command("node");
+        node.env("ARGSCOPE_BROWSER", crate::browser::find_or_install(tools)?).arg("tests/e2e/keystrokes.js");
+        let ours = process::read(&mut node, "")?.trim().parse()?;
+        let other = self.llc("sm_90", &workloads::declarations(1, Vendor::Nvidia))?;
+        let goal = Goal::AtLeast(1.0);
+        let work = "Keystroke to painted diagram";
+        Row { work, unit: "ms", ours, other, other_is: "llc on one signature", goal }.print();
+        let ours = first_download_bytes()? as f64 / 1e3;
+        let work = "Download before the first diagram, after brotli";
+        Row { work, unit: "kB", ours, other: 600.0, other_is: "the budget", goal }.print();
+        Ok(())
+    }
+}
+
+/// Times a workload at scale 1 and at scale 10.
+fn tenfold(work: &str, time_at_scale: impl Fn(usize) -> Result<f64>) -> Result<()> {
+    let ours = time_at_scale(1)?;
+    Row { work, unit: "ms", ours, other: time_at_scale(10)?, other_is: "ten times as much", goal: LINEAR }
+        .print();
+    Ok(())
+}
+
+/// The full engine and the service worker are fetched later.
+fn first_download_bytes() -> Result<usize> {
+    let mut packed = Vec::new();
+    for entry in fs::read_dir("dist")? {
+        let entry = entry?;
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if !name.starts_with("engine-") && name != "sw.js" {
+            brotli::BrotliCompress(&mut fs::File::open(entry.path())?, &mut packed, &Default::default())?;
+        }
+    }
+    Ok(packed.len())
+}

@@ -1,0 +1,109 @@
+//! The benchmark's inputs. All are generated, so that it needs no download.
+
+use std::fmt::Write;
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+use argscope_testkit::signatures::{self, Tier, Vendor};
+
+pub fn declarations(count: usize, vendor: Vendor) -> String {
+    let random = signatures::random(1, count, Tier::Everyday, vendor, 22);
+    random.into_iter().map(|signature| signature.text).collect()
+}
+
+/// Shaped like clang's output at -O0: short signatures, and long bodies of loads, stores and calls.
+pub fn module(functions: usize) -> String {
+    let mut text =
+        "target triple = \"nvptx64-nvidia-cuda\"\n%class.Object = type { ptr, i64, { i32, i8 } }\n"
+            .to_owned();
+    let copy = "ptr byval(%class.Object) align 8 %other";
+    for number in 0..functions {
+        _ = writeln!(
+            text,
+            "define linkonce_odr dso_local void @_ZN3app6Object6update{number}Em(ptr noundef %this, i64 noundef %n, {copy}) {{"
+        );
+        for step in 0..9 {
+            _ = writeln!(
+                text,
+                "  %slot{step} = alloca ptr, align 8\n  store ptr %this, ptr %slot{step}, align 8"
+            );
+            _ = writeln!(text, "  %value{step} = load i64, ptr %slot{step}, align 8");
+            let this = "ptr noundef nonnull align 8 dereferenceable(24) %this";
+            _ = writeln!(
+                text,
+                "  call void @_ZN3app6Object6update{}Em({this}, i64 noundef %value{step}, {copy})",
+                number / 2
+            );
+        }
+        text += "  ret void\n}\n";
+    }
+    text
+}
+
+/// A source of at least this many bytes, which like a real one is mostly function bodies.
+pub fn long_source(bytes: usize) -> String {
+    let mut text = String::new();
+    let mut number = 0;
+    while text.len() < bytes {
+        _ = writeln!(text, "struct Params{number} {{ float *data; int rows, columns; }};");
+        _ = writeln!(text, "__global__ void scale{number}(Params{number} params, float factor) {{");
+        for step in 0..20 {
+            _ = writeln!(
+                text,
+                "  if (threadIdx.x + {step} < params.rows) params.data[threadIdx.x + {step}] *= factor;"
+            );
+        }
+        text += "}\n";
+        number += 1;
+    }
+    text
+}
+
+/// Kernels whose second parameter has this type.
+pub fn kernels(count: usize, second_type: &str) -> String {
+    (0..count)
+        .map(|number| format!("__global__ void k{number}(float *out, {second_type} n) {{}}\n"))
+        .collect()
+}
+
+/// Each kernel takes a type that only its own header defines. The headers are written if there is a folder for them.
+pub fn includer(count: usize, header_folder: Option<&Path>) -> Result<String> {
+    let mut text = String::new();
+    for number in 0..count {
+        if let Some(folder) = header_folder {
+            fs::write(
+                folder.join(format!("type{number}.h")),
+                format!("struct Type{number} {{ int n; }};\n"),
+            )?;
+        }
+        let stem = if header_folder.is_some() { "type" } else { "missing" };
+        _ = writeln!(
+            text,
+            "#include \"{stem}{number}.h\"\n__global__ void k{number}(Type{number} value) {{}}"
+        );
+    }
+    Ok(text)
+}
+
+/// A project of kernels, each with a launch from C and one from Python.
+pub fn write_project(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder)?;
+    for number in 0..100 {
+        let kernel =
+            format!("extern \"C\" __global__ void scale{number}(float *data, int n, float factor) {{}}\n");
+        fs::write(folder.join(format!("scale{number}.cu")), &kernel)?;
+        let driver = format!(
+            "void run{number}(CUmodule module, CUdeviceptr data, int n, float factor) {{\n  CUfunction scale;\n  \
+             cuModuleGetFunction(&scale, module, \"scale{number}\");\n  void *args[] = {{ &data, &n, &factor }};\n  \
+             cuLaunchKernel(scale, 1, 1, 1, 1, 1, 1, 0, 0, args, 0);\n}}\n"
+        );
+        fs::write(folder.join(format!("run{number}.c")), driver)?;
+        let script = format!(
+            "import cupy\nscale = cupy.RawKernel('''{kernel}''', 'scale{number}')\n\
+             scale((1,), (1,), (cupy.zeros(8), cupy.int32(8), cupy.float32(2)))\n"
+        );
+        fs::write(folder.join(format!("run{number}.py")), script)?;
+    }
+    Ok(())
+}
