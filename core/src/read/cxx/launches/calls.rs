@@ -182,6 +182,12 @@ impl<'a> Tracer<'_, 'a> {
             }
             None => {
                 let word = name.and_then(|name| name.last().identifier()).unwrap_or_default();
+                for &id in candidates {
+                    self.forget_globals_in(id);
+                    if self.function(id).surroundings.class.is_some() {
+                        self.forget(&this);
+                    }
+                }
                 let is_opaque = candidates.is_empty() || !wanted.is_empty() || self.launching.contains(word);
                 self.skip_call(candidates, &passed, is_opaque && !api::is_library_function(word))
             }
@@ -276,10 +282,12 @@ impl<'a> Tracer<'_, 'a> {
                     _ => {}
                 }
             }
-            // Without its declaration, a function may take by reference what has no value yet.
+            // Without its definition, a function may take anything by reference.
+            let is_unseen = candidates.is_empty() && may_set_arguments && self.unit().is_cxx;
             let is_open = match &argument.value {
                 Value::Aggregate(_) | Value::Code(_) => true,
                 Value::Text(text) => text.parts == [""],
+                Value::Integer(_) if is_unseen => true,
                 other => is_by_reference || (candidates.is_empty() && *other == Value::Uninitialized),
             };
             if let Some(place) = argument.place.as_ref().filter(|_| is_open && !argument.is_constant) {

@@ -145,10 +145,7 @@ impl<'a> Tracer<'_, 'a> {
 
     fn function_name(&mut self, name: &'a Name<'a>) -> Value {
         let scopes = name.segments.iter().filter_map(|segment| segment.identifier());
-        let mut text = Text {
-            parts: vec![scopes.collect::<Vec<_>>().join("::")],
-            location: Some(self.locate(name.tokens)),
-        };
+        let mut text = Text::new(scopes.collect::<Vec<_>>().join("::"), Some(self.locate(name.tokens)));
         if let Some(arguments) = name.last().arguments {
             text.push("<");
             for (position, argument) in arguments.iter().enumerate() {

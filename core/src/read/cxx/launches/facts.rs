@@ -11,6 +11,7 @@ use crate::model::launch::{Api, Arguments, Location, Transport};
 #[derive(Default)]
 pub(super) struct Facts {
     pub file: String,
+    pub is_header: bool,
     pub all: Vec<Fact>,
     /// The bodies that were traced from a call.
     pub followed: Vec<Location>,
@@ -20,18 +21,6 @@ pub(super) struct Facts {
     pub sources: Vec<Source>,
 
     pub problems: Vec<(Location, Diagnostic)>,
-}
-
-impl Facts {
-    /// What a module that was not traced is most likely made from. Options may be for only some of several files.
-    pub fn likely_sources(&self) -> Vec<Source> {
-        let has_text = self.sources.iter().any(|source| matches!(source, Source::Text(_)));
-        self.sources
-            .iter()
-            .filter(|source| has_text || !matches!(source, Source::Define(_)))
-            .cloned()
-            .collect()
-    }
 }
 
 pub(super) struct Fact {

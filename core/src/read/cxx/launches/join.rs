@@ -2,7 +2,7 @@
 //! completes OpenCL arguments with those that other functions set.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -95,9 +95,19 @@ pub(super) fn launches(project: &Project<'_>, units: &[Facts]) -> Vec<Launch> {
     if has_opencl {
         joiner.gather_setters(&events);
     }
+    let launch_events = || {
+        events.iter().filter_map(
+            |&(unit, event)| if let Event::Launch(event) = event { Some((unit, event)) } else { None },
+        )
+    };
+    // A header is better understood within a file that includes it.
+    let in_sources: FxHashSet<&Location> = launch_events()
+        .filter(|(unit, _)| !units[*unit].is_header)
+        .map(|(_, event)| &event.location)
+        .collect();
     let mut launches = Vec::new();
-    for &(unit, event) in &events {
-        if let Event::Launch(event) = event {
+    for (unit, event) in launch_events() {
+        if !units[unit].is_header || !in_sources.contains(&event.location) {
             launches.push(Launch {
                 location: event.location.clone(),
                 api: event.api,
@@ -256,6 +266,11 @@ impl<'f> Joiner<'f> {
                 None => is_open = true,
             }
         }
+        // A gap says that other code sets arguments. Where any code can reach the handle, it may be code that we lack.
+        let is_shared =
+            matches!(&event.handle, Value::Stored(slot) if !matches!(slot.owner, Owner::Private(_)));
+        let indices: BTreeSet<usize> = settings.by_index.keys().chain(elsewhere.keys()).copied().collect();
+        is_open |= is_shared && indices.last().is_none_or(|&last| last >= indices.len());
         let list = |elsewhere: &BTreeMap<usize, Vec<Option<&Sent>>>| {
             let is_sure = |all: &[Option<&Sent>]| all.iter().any(Option::is_some);
             let sure_indices = elsewhere.iter().filter(|(_, all)| is_sure(all)).map(|(index, _)| index);
@@ -307,6 +322,17 @@ impl<'f> Joiner<'f> {
         origins.or_insert_with(|| sources::origins(sources, &self.units[unit].file, self.project)).clone()
     }
 
+    /// A module that was not traced is most likely made from what its file names, with or without its options.
+    fn likely_origins(&self, unit: usize, kernel_name: &str) -> Vec<Origin> {
+        let all = &self.units[unit].sources;
+        let paths: Vec<_> = all.iter().filter(|source| matches!(source, Source::Path(_))).cloned().collect();
+        let mut origins = self.origins(unit, all);
+        origins
+            .retain(|origin| matches!(origin, Origin::Embedded(source) if source.text.contains(kernel_name)));
+        origins.extend(self.origins(unit, &paths));
+        origins
+    }
+
     fn references_of_kernel(&self, unit: usize, kernel: &Kernel, event: &LaunchEvent) -> Vec<KernelRef> {
         let mut origins = Vec::new();
         for module in self.leaves(unit, &kernel.module) {
@@ -319,11 +345,9 @@ impl<'f> Joiner<'f> {
             origins.extend(self.origins(module.unit, &sources));
         }
         let reference = |name: Leaf| match &name.value {
-            // A module that was not traced is most likely made from what its file names.
-            Value::Text(text) if origins.is_empty() && text.parts.len() == 1 => KernelRef {
-                name: kernel_name(text),
-                origins: self.origins(unit, &self.units[unit].likely_sources()),
-            },
+            Value::Text(text) if origins.is_empty() && text.parts.len() == 1 => {
+                KernelRef { name: kernel_name(text), origins: self.likely_origins(unit, &text.parts[0]) }
+            }
             Value::Text(text) => KernelRef { name: kernel_name(text), origins: origins.clone() },
             _ => {
                 KernelRef { name: KernelName::Untraced(event.handle_text.clone()), origins: origins.clone() }

@@ -230,7 +230,14 @@ pub(super) fn functor_arguments(kernel: &Kernel) -> Option<(Transport, Arguments
 }
 
 /// OpenCL's own objects, by their type's name, since their headers are seldom at hand.
-fn as_object(shape: &Shape) -> Option<launch::Value> {
+fn as_object(mut shape: &Shape) -> Option<launch::Value> {
+    // The binding's classes only wrap a handle.
+    while let Form::Record { members, .. } = &shape.form
+        && let [only] = &members[..]
+        && shape.size().is_some()
+    {
+        shape = &only.shape;
+    }
     let pointee = shape.pointee.as_ref().map_or("", |pointee| pointee.name.trim_start_matches("struct "));
     match (shape.name.trim_start_matches("const "), pointee) {
         ("cl_mem", _) | (_, "_cl_mem") => Some(launch::Value::Buffer { element: None }),

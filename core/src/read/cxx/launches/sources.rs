@@ -39,7 +39,7 @@ pub(super) fn in_strings(tokens: &[Token<'_>], locate: impl Fn(Span) -> Location
             run.split(|token| token.is(",")).filter_map(|piece| string_value(Tokens(piece))).collect();
         let whole = pieces.concat();
         for part in if holds_kernel(&whole) { vec![whole] } else { pieces } {
-            sources.extend(in_text(&Text { parts: vec![part], location: Some(locate(Tokens(run).span())) }));
+            sources.extend(in_text(&Text::new(part, Some(locate(Tokens(run).span())))));
         }
     }
     sources

@@ -94,6 +94,7 @@ pub(super) struct Trace {
     /// It is a template, so all that it does depends on its caller.
     pub is_generic: bool,
     pub depends_on_caller: bool,
+    has_written_global: bool,
     /// The variables of the blocks that are open.
     pub declared: Vec<VariableId>,
 }
@@ -110,6 +111,7 @@ pub(super) struct Tracer<'t, 'a> {
     /// The names of functions that reach the API.
     pub launching: FxHashSet<&'a str>,
     globals: FxHashMap<Slot, VariableId>,
+    globals_by_name: FxHashMap<Arc<str>, Vec<VariableId>>,
     pub constants: FxHashMap<(usize, &'a str), Value>,
 
     variable_count: u32,
@@ -154,6 +156,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
             facts: Facts::default(),
             wrappers: FxHashMap::default(),
             globals: FxHashMap::default(),
+            globals_by_name: FxHashMap::default(),
             constants: FxHashMap::default(),
 
             variable_count: 0,
@@ -183,6 +186,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
     fn finish(mut self) -> Facts {
         let unit = &self.units[0];
         self.facts.file = unit.name().to_string();
+        self.facts.is_header = unit.is_header;
         self.facts.sources.clone_from(&unit.sources);
         for error in &unit.outline.unread {
             let message =
@@ -293,7 +297,9 @@ impl<'t, 'a> Tracer<'t, 'a> {
     pub fn place_of_slot(&mut self, slot: Slot) -> Place {
         let variable = *self.globals.entry(slot.clone()).or_insert_with(|| {
             self.variable_count += 1;
-            VariableId(self.variable_count)
+            let variable = VariableId(self.variable_count);
+            self.globals_by_name.entry(slot.name.clone()).or_default().push(variable);
+            variable
         });
         Place { slot: Some(Arc::new(slot)), ..Place::of(variable) }
     }
@@ -312,6 +318,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
 
     pub fn write(&mut self, place: &Place, value: Value) {
         if let Some(slot) = &place.slot {
+            self.trace.has_written_global |= matches!(slot.owner, Owner::Program | Owner::Private(_));
             self.note_store(slot, &value);
         }
         if let Some(state) = &mut self.trace.state {
@@ -351,6 +358,16 @@ impl<'t, 'a> Tracer<'t, 'a> {
         }
     }
 
+    /// For a function that is not followed: it may change the globals that it names.
+    pub fn forget_globals_in(&mut self, id: FunctionId) {
+        let body = self.function(id).body.tokens.0;
+        let Some(state) = self.trace.state.as_mut().filter(|_| self.trace.has_written_global) else { return };
+        for variable in body.iter().filter_map(|token| self.globals_by_name.get(token.text())).flatten() {
+            state.forget(*variable);
+        }
+        self.spend(body.len() / 16);
+    }
+
     /// For code that was not understood: it may do anything to what it names.
     pub fn forget_named(&mut self, tokens: Tokens<'a>) {
         self.spend(tokens.0.len());
@@ -368,8 +385,12 @@ impl<'t, 'a> Tracer<'t, 'a> {
 
     pub fn let_escape(&mut self, value: &Value) {
         for handle in value.alternatives() {
-            if matches!(handle, Value::Kernel(_) | Value::Stored(_)) {
-                self.note(Event::Escape { handle: handle.clone() }, false);
+            match handle {
+                Value::Kernel(_) | Value::Stored(_) => {
+                    self.note(Event::Escape { handle: handle.clone() }, false)
+                }
+                Value::Aggregate(parts) => parts.items.iter().for_each(|(_, part)| self.let_escape(part)),
+                _ => {}
             }
         }
     }

@@ -40,6 +40,7 @@ pub(super) struct HostUnit<'a> {
     pub sources: Vec<Source>,
     pub token_count: usize,
     pub is_header: bool,
+    pub is_cxx: bool,
     file_names: &'a [Arc<str>],
 }
 
@@ -125,6 +126,7 @@ impl<'a> HostUnit<'a> {
             sources: sources::in_strings(tokens, |span| locate(&text.file_names, span)),
             sema,
             token_count: tokens.len(),
+            is_cxx: text.dialect.is_cxx(),
             is_header: is_header(&text.file_names[0]),
             file_names: &text.file_names,
         }

@@ -43,6 +43,8 @@ pub(super) enum Value {
 pub(super) struct Text {
     pub parts: Vec<String>,
     pub location: Option<Location>,
+    /// A caller would fill one of its holes.
+    pub is_of_parameter: bool,
 }
 
 /// Something that code is made from.
@@ -144,7 +146,7 @@ impl PartialEq for Sent {
 
 impl Value {
     pub fn text(text: impl Into<String>, location: Option<Location>) -> Self {
-        Self::Text(Arc::new(Text { parts: vec![text.into()], location }))
+        Self::Text(Arc::new(Text::new(text, location)))
     }
 
     pub fn whole(items: Vec<(Key, Value)>) -> Self {
@@ -219,6 +221,7 @@ impl Value {
     pub fn depends_on_caller(&self) -> bool {
         self.alternatives().iter().any(|value| match value {
             Self::Parameter => true,
+            Self::Text(text) => text.is_of_parameter,
             Self::Kernel(kernel) => kernel.name.depends_on_caller(),
             _ => false,
         })
@@ -226,9 +229,6 @@ impl Value {
 
     /// The two as one string. Whatever is no string is a hole.
     pub fn concatenate(&self, right: &Self) -> Self {
-        if self.depends_on_caller() || right.depends_on_caller() {
-            return Self::Parameter;
-        }
         self.map(|left| right.map(|right| Self::Text(Arc::new(Text::of(left).followed_by(&Text::of(right))))))
     }
 
@@ -240,12 +240,16 @@ impl Value {
 }
 
 impl Text {
-    pub fn hole() -> Self {
-        Self { parts: vec![String::new(); 2], location: None }
+    pub fn new(text: impl Into<String>, location: Option<Location>) -> Self {
+        Self { parts: vec![text.into()], location, is_of_parameter: false }
+    }
+
+    fn hole(is_of_parameter: bool) -> Self {
+        Self { parts: vec![String::new(); 2], location: None, is_of_parameter }
     }
 
     pub fn of(value: &Value) -> Self {
-        if let Value::Text(text) = value { Self::clone(text) } else { Self::hole() }
+        if let Value::Text(text) = value { Self::clone(text) } else { Self::hole(value.depends_on_caller()) }
     }
 
     pub fn push(&mut self, text: &str) {
@@ -257,11 +261,12 @@ impl Text {
     pub fn followed_by(mut self, right: &Self) -> Self {
         let length = |text: &Self| text.parts.iter().map(|part| part.len() + 1).sum::<usize>();
         if length(&self) + length(right) > LONGEST_TEXT {
-            return Self::hole();
+            return Self::hole(false);
         }
         if length(right) > length(&self) || self.location.is_none() {
             self.location = right.location.clone().or(self.location);
         }
+        self.is_of_parameter |= right.is_of_parameter;
         self.push(&right.parts[0]);
         self.parts.extend_from_slice(&right.parts[1..]);
         self

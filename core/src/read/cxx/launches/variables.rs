@@ -49,6 +49,10 @@ pub(super) fn forwarded<'a>(mut value: &'a Expr<'a>) -> &'a Expr<'a> {
 /// `value`, with the items of each braced struct in it under their fields' names.
 fn with_field_names(value: &Value, shape: &Shape) -> Value {
     let Value::Aggregate(aggregate) = value else { return value.clone() };
+    // A container's items are not its fields.
+    if shape.name.contains('<') {
+        return value.clone();
+    }
     let mut named = Aggregate::clone(aggregate);
     for (key, item) in &mut named.items {
         match (&shape.form, &*key) {
@@ -203,12 +207,7 @@ impl<'a> Tracer<'_, 'a> {
             Some(Initializer::Parenthesized(arguments)) => self.construct(ty, arguments, false, ty.tokens),
             None => self.construct(ty, &[], false, ty.tokens),
         };
-        // Other functions find a struct's fields by name.
-        let shape = if place.slot.is_some() && matches!(value, Value::Aggregate(_)) {
-            self.shape_of_type(ty)
-        } else {
-            None
-        };
+        let shape = if matches!(value, Value::Aggregate(_)) { self.shape_of_type(ty) } else { None };
         self.write(place, shape.map_or(value.clone(), |shape| with_field_names(&value, &shape)));
     }
 

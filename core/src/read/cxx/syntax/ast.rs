@@ -4,6 +4,9 @@
 //! without lookup, both readings are kept ([`TypeOrExpr::Either`]). What was not understood is an
 //! [`Error`] in the place where it stood. A node's address is its identity.
 
+// It holds all that is written, which is a little more than is asked of it.
+#![allow(dead_code)]
+
 use super::names::Locals;
 use crate::base::diagnostics::Span;
 use crate::read::cxx::token::{self, Token};
@@ -417,7 +420,6 @@ pub(crate) enum DeclarationKind<'a> {
     },
     /// `extern "C"`, with or without braces.
     Linkage {
-        is_c: bool,
         members: &'a [Declaration<'a>],
     },
     /// `template <..> declaration`. No parameters: an explicit specialisation. Several headers nest.

@@ -114,7 +114,6 @@ impl<'a> Parser<'_, 'a> {
     }
 
     fn linkage(&mut self) -> Parsed<DeclarationKind<'a>> {
-        let is_c = self.peek(1) == "\"C\"";
         self.position += 2;
         let members = if self.text() == "{" {
             self.namespace_members()?
@@ -122,7 +121,7 @@ impl<'a> Parser<'_, 'a> {
             let declaration = self.declaration()?;
             self.slice(&[declaration])
         };
-        Ok(DeclarationKind::Linkage { is_c, members })
+        Ok(DeclarationKind::Linkage { members })
     }
 
     fn namespace(&mut self) -> Parsed<DeclarationKind<'a>> {

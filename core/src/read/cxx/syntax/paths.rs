@@ -133,10 +133,6 @@ impl<'a> Parser<'_, 'a> {
         }
     }
 
-    pub(super) fn is_type_word(&self, word: &'a str) -> bool {
-        self.find(word).map_or_else(|| self.seems_type(word), |entry| entry.meaning.is_type())
-    }
-
     pub(super) fn is_value_name(&self, name: &Name<'a>) -> bool {
         self.resolve(name).is_some_and(|entry| entry.meaning.is_value())
     }

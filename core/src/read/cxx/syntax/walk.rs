@@ -1,4 +1,4 @@
-//! Visits the expressions that a statement or an expression evaluates, in source order, without recursion.
+//! Visits the statements, declarations and expressions within a node, in source order, without recursion.
 //!
 //! Types and template arguments are not entered. Nor is a lambda's body, which is still tokens.
 
@@ -11,22 +11,6 @@ pub(crate) enum Node<'a> {
     Statement(&'a Statement<'a>),
     Declaration(&'a Declaration<'a>),
     Expr(&'a Expr<'a>),
-}
-
-pub(crate) fn statement<'a>(root: &'a Statement<'a>, visit: &mut dyn FnMut(&'a Expr<'a>)) {
-    expressions(Node::Statement(root), visit);
-}
-
-pub(crate) fn expr<'a>(root: &'a Expr<'a>, visit: &mut dyn FnMut(&'a Expr<'a>)) {
-    expressions(Node::Expr(root), visit);
-}
-
-fn expressions<'a>(root: Node<'a>, visit: &mut dyn FnMut(&'a Expr<'a>)) {
-    nodes(root, &mut |node| {
-        if let Node::Expr(value) = node {
-            visit(value);
-        }
-    });
 }
 
 /// Each node comes before its children.
