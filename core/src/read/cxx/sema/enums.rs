@@ -109,19 +109,14 @@ impl<'a> Sema<'a> {
     }
 
     pub(super) fn underlying_type(&mut self, enumeration: EnumId) -> Outcome<Ty> {
-        let ty = match self.enum_definition(enumeration)? {
-            (_, Some(fixed)) => fixed,
-            (definition, None) => {
-                let scalar = match definition {
-                    source::Enum::Fitted { min, max, packed } => {
-                        self.dialect.fitted_enum_scalar(min, max, packed)
-                    }
-                    source::Enum::Fixed(_) => source::Scalar::Int,
-                };
-                let size = self.dialect.size(scalar).bytes();
-                let is_signed = matches!(definition, source::Enum::Fitted { min, .. } if min < 0)
-                    || self.dialect.is_microsoft();
-                self.integer_of_size(size, is_signed).unwrap_or_else(|| self.builtin(Builtin::Int))
+        let ty = match self.fixed_type(enumeration)? {
+            Some(fixed) => fixed,
+            None => {
+                let Range { min, max } = self.enum_range(enumeration)?;
+                let packed = self.enum_placement(enumeration)?.packed;
+                let size = self.dialect.size(self.dialect.fitted_enum_scalar(min, max, packed));
+                let is_signed = min < 0 || self.dialect.is_microsoft();
+                self.integer_of_size(size.bytes(), is_signed).unwrap_or_else(|| self.builtin(Builtin::Int))
             }
         };
         match self.integer_type(ty) {
@@ -137,14 +132,14 @@ impl<'a> Sema<'a> {
         }
     }
 
-    /// As the source model has it, and its fixed type.
-    pub(super) fn enum_definition(&mut self, enumeration: EnumId) -> Outcome<(source::Enum, Option<Ty>)> {
+    /// As the source model has it.
+    pub(super) fn enum_definition(&mut self, enumeration: EnumId) -> Outcome<source::Enum> {
         if let Some(fixed) = self.fixed_type(enumeration)? {
-            return Ok((source::Enum::Fixed(self.lower(fixed)), Some(fixed)));
+            return Ok(source::Enum::Fixed(self.lower(fixed)));
         }
         let Range { min, max } = self.enum_range(enumeration)?;
         let packed = self.enum_placement(enumeration)?.packed;
-        Ok((source::Enum::Fitted { min, max, packed }, None))
+        Ok(source::Enum::Fitted { min, max, packed })
     }
 
     pub(super) fn enum_placement(&mut self, enumeration: EnumId) -> Outcome<Placement> {

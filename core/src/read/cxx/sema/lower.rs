@@ -13,6 +13,7 @@ use super::outcome::{Failure, Memo, Outcome, UnknownId, invalid};
 use super::resolve::is_indirect;
 use super::types::{Kind, Length, Ty};
 use super::variables::VariableId;
+use crate::abi::layout::Obstacle;
 use crate::base::diagnostics::Span;
 use crate::model::shape::Extent;
 use crate::model::source::{
@@ -66,13 +67,11 @@ impl<'a> Sema<'a> {
         if let Some(extent) = self.layouts[id].extent {
             return Ok(extent);
         }
-        let root = self.layouts[id].obstacle.as_ref().map_or(id, |obstacle| obstacle.ty);
-        let name = self.model[root].name.clone();
-        let (cause, span) = match &self.model[root].kind {
-            TypeKind::Unknown(unknown) => (unknown.cause.clone(), unknown.span),
-            _ => (UnknownCause::Unsupported("the size of this type"), Span::NOWHERE),
+        let Some(Obstacle { ty: root, cause }) = self.layouts[id].obstacle.clone() else {
+            return self.unsupported("the size of this type");
         };
-        Err(Failure::Unknown(self.new_unknown(&name, span, cause)))
+        let name = self.model[root].name.clone();
+        Err(Failure::Unknown(self.new_unknown(&name, self.model.span_of(root), cause)))
     }
 
     fn lower_unknown(&mut self, unknown: UnknownId, whole: Ty) -> TypeId {
@@ -152,7 +151,7 @@ impl<'a> Sema<'a> {
         let name = self.type_name(ty);
         let described = self
             .enum_definition(enumeration)
-            .and_then(|(definition, _)| Ok((definition, self.enum_placement(enumeration)?)));
+            .and_then(|definition| Ok((definition, self.enum_placement(enumeration)?)));
         let (definition, placement) = match described {
             Ok(described) => described,
             Err(failure) => return self.stand_in(&name).ok_or(failure),

@@ -85,6 +85,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use scopes::Env;
 
+use super::lexer;
 use super::syntax::{Body, Grammar, Statement, Syntax};
 use super::token::{GapKind, Interner, Token, TokenStream};
 use crate::abi::layout::{Dialect, Layouts};
@@ -112,7 +113,8 @@ type Arguments<'a> = &'a [Argument<'a>];
 /// One translation unit, and all that has been worked out about it so far.
 pub(crate) struct Sema<'a> {
     stream: &'a TokenStream<'a>,
-    interner: &'a Interner<'a>,
+    /// For the text of an option.
+    lex: Box<dyn Fn(&str) -> Vec<Token<'a>> + 'a>,
     arena: &'a Bump,
     syntax: Syntax<'a>,
     dialect: Dialect,
@@ -169,9 +171,9 @@ pub(crate) struct Sema<'a> {
 }
 
 /// The kernels, device functions and records of one compiler pass.
-pub(crate) fn analyze<'a>(
+pub(crate) fn analyze<'a, 't: 'a>(
     stream: &'a TokenStream<'a>,
-    interner: &'a Interner<'a>,
+    interner: &'a Interner<'t>,
     dialect: Dialect,
     options: &'a Options,
 ) -> Analysis {
@@ -183,9 +185,9 @@ pub(crate) fn analyze<'a>(
 
 impl<'a> Sema<'a> {
     /// Parses the prelude and the text, and declares what they declare.
-    pub(crate) fn new(
+    pub(crate) fn new<'t: 'a>(
         stream: &'a TokenStream<'a>,
-        interner: &'a Interner<'a>,
+        interner: &'a Interner<'t>,
         dialect: Dialect,
         options: &'a Options,
     ) -> Self {
@@ -206,7 +208,7 @@ impl<'a> Sema<'a> {
         model.doubts = stream.doubts.clone();
         let mut sema = Self {
             stream,
-            interner,
+            lex: Box::new(|text| lexer::lex(text, interner)),
             arena: interner.arena(),
             syntax: Syntax::new(interner.arena(), grammar),
             dialect,

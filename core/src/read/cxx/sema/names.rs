@@ -11,7 +11,7 @@ use super::types::{Argument, Kind, Ty};
 use super::variables::VariableId;
 use crate::model::source::{Doubt, UnknownCause};
 use crate::read::cxx::syntax::{Name, Segment, SegmentKind, TemplateArgument};
-use crate::read::cxx::{lexer, syntax::TypeOrExpr};
+use crate::read::cxx::syntax::TypeOrExpr;
 
 /// What a whole name stands for.
 #[derive(Clone, Copy)]
@@ -261,7 +261,7 @@ impl<'a> Sema<'a> {
 
     /// Reads the text of an option as a type or an expression.
     pub(crate) fn parse_option(&mut self, text: &str) -> TypeOrExpr<'a> {
-        let tokens = self.arena.alloc_slice_copy(&lexer::lex(text, self.interner));
+        let tokens = self.arena.alloc_slice_copy(&(self.lex)(text));
         self.syntax.type_or_expr(tokens)
     }
 
