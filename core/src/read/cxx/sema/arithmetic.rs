@@ -116,8 +116,9 @@ impl<'a> Sema<'a> {
     /// The one of the lowest rank.
     pub(super) fn integer_of_size(&mut self, bytes: u64, is_signed: bool) -> Option<Ty> {
         let mut candidates = RANKS.iter().map(|pair| pair[usize::from(!is_signed)]);
-        let builtin = candidates
-            .find(|&builtin| scalar_of(builtin).is_some_and(|scalar| self.dialect.size(scalar).bytes() == bytes))?;
+        let builtin = candidates.find(|&builtin| {
+            scalar_of(builtin).is_some_and(|scalar| self.dialect.size(scalar).bytes() == bytes)
+        })?;
         Some(self.builtin(builtin))
     }
 

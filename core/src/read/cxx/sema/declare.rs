@@ -39,10 +39,6 @@ impl<'a> Site<'a> {
     pub fn is_built_in(&self) -> bool {
         self.tokens.0.first().is_some_and(|token| token.span == Span::NOWHERE)
     }
-
-    pub fn is_explicit_specialization(&self) -> bool {
-        self.header.is_some_and(|header| header.parameters.is_empty())
-    }
 }
 
 /// The name that a declaration introduces, if it is one that can be qualified.
@@ -103,7 +99,7 @@ impl<'a> Sema<'a> {
                 self.bind_using(name.text(), target, false, site)
             }
             DeclarationKind::Linkage { members, .. } => self.declare_all(members, site.env, true),
-            DeclarationKind::Instantiation { declaration, .. } => {
+            DeclarationKind::Instantiation { .. } => {
                 let env = self.here(site.env);
                 self.listing.explicit_instantiations.push((declaration, env));
             }

@@ -3,7 +3,7 @@
 //! A template is listed through its instances: those that the text instantiates or launches, and those that the
 //! `instantiate` option names. One that has none, or whose layout is the same for all, is listed as it stands.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Sema;
 use super::attributes::{has_attribute, unknown_macro};
@@ -114,7 +114,9 @@ impl<'a> Sema<'a> {
 
     fn explicit_instances(&mut self) -> Vec<Entry> {
         let mut entries = Vec::new();
-        for (declaration, env) in std::mem::take(&mut self.listing.explicit_instantiations) {
+        let mut defined_elsewhere = Vec::new();
+        for (whole, env) in std::mem::take(&mut self.listing.explicit_instantiations) {
+            let DeclarationKind::Instantiation { is_extern, declaration } = whole.kind else { continue };
             let DeclarationKind::Simple(simple) = declaration.kind else { continue };
             self.renew_steps();
             let (found, doubts) = self.isolated(|sema| {
@@ -124,9 +126,14 @@ impl<'a> Sema<'a> {
             let name =
                 simple.declarators.first().and_then(|declarator| declarator.name).and_then(spelled_instance);
             for instance in found.unwrap_or_default() {
-                entries.push(Entry { instance, name: name.clone(), doubts, is_launched_only: false });
+                let list = if is_extern { &mut defined_elsewhere } else { &mut entries };
+                list.push(Entry { instance, name: name.clone(), doubts, is_launched_only: false });
             }
         }
+        // `extern template` makes no kernel here, but it is all that a header may have to go by.
+        let defined: FxHashSet<_> = entries.iter().map(|entry| self[entry.instance].function).collect();
+        defined_elsewhere.retain(|entry| !defined.contains(&self[entry.instance].function));
+        entries.append(&mut defined_elsewhere);
         entries
     }
 

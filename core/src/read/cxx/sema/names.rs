@@ -10,8 +10,8 @@ use super::templates::TemplateId;
 use super::types::{Argument, Kind, Ty};
 use super::variables::VariableId;
 use crate::model::source::{Doubt, UnknownCause};
-use crate::read::cxx::syntax::{Name, Segment, SegmentKind, TemplateArgument};
 use crate::read::cxx::syntax::TypeOrExpr;
+use crate::read::cxx::syntax::{Name, Segment, SegmentKind, TemplateArgument};
 
 /// What a whole name stands for.
 #[derive(Clone, Copy)]

@@ -4,13 +4,14 @@
 //! it stays a failure, since it might have been invalid.
 
 use super::Sema;
-use super::attributes::{Placement, unknown_macro};
+use super::attributes::{Placement, has_attribute, unknown_macro};
 use super::names::Meaning;
 use super::outcome::{Failure, Outcome, invalid};
 use super::scopes::{Entity, Env, Wanted};
 use super::types::{Argument, Kind, Length, Qualifiers, Signature, Ty};
 use super::values::TypeOrOperand;
 use crate::base::limits;
+use crate::base::options::Compiler;
 use crate::model::source::{AddressSpace, Handle, UnknownCause};
 use crate::read::cxx::syntax::{
     self, Builtin, Exceptions, Expr, ExprKind, FunctionType, Name, ReferenceKind, Space, Tokens, Type,
@@ -103,6 +104,13 @@ impl<'a> Sema<'a> {
         // An unknown macro after `*` is nearly always `restrict` or a calling convention. A member checks again.
         if is_indirect(ty) && unknown_macro(ty.attributes).is_some() {
             return Ok(resolved);
+        }
+        // clang ignores it in a type-id, and GCC does not.
+        if has_attribute(ty.attributes, "mode") {
+            return match self.dialect.target.compiler {
+                Compiler::Clang => Ok(resolved),
+                _ => self.unknown(ty.tokens, UnknownCause::UnknownAttribute("mode".to_owned())),
+            };
         }
         let mut placement = Placement::default();
         self.add_placement(ty.attributes, env, &mut placement)?;
@@ -348,10 +356,13 @@ impl<'a> Sema<'a> {
                     Err(failure) => self.assumed_instead(failure, ty, env).map(TypeOrOperand::Type),
                 };
             }
-            TypeOrExpr::Either(ty, _) if self.reads_as_type(ty, env)? => {
-                return self.resolve_type(ty, env).map(TypeOrOperand::Type);
-            }
-            TypeOrExpr::Either(_, expr) => expr,
+            TypeOrExpr::Either(_, expr @ Expr { kind: ExprKind::Trait { .. }, .. }) => expr,
+            TypeOrExpr::Either(ty, expr) => match self.reads_as_type(ty, env) {
+                Ok(true) => return self.resolve_type(ty, env).map(TypeOrOperand::Type),
+                // A name that is not declared may be a builtin, or be found by its arguments.
+                Ok(false) | Err(Failure::Unknown(_)) => expr,
+                Err(failure) => return Err(failure),
+            },
         };
         self.evaluate(expr, env).map(TypeOrOperand::Operand)
     }
