@@ -13,6 +13,7 @@ mod nvptx;
 mod python;
 mod registers;
 mod source;
+mod templates;
 
 use anyhow::{Context, Result, ensure};
 
@@ -30,6 +31,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("amdgpu-out", amdgpu::out_arguments),
     ("clang", source::clang),
     ("nvcc", source::nvcc),
+    ("templates", templates::record),
     ("macros", macros::record),
     ("rustc", source::rustc),
     ("python", python::layouts),
