@@ -13,7 +13,8 @@ use fastrand::Rng;
 
 use super::Job;
 
-const HEADERS: [&str; 8] = ["algorithm", "array", "cstddef", "cstdint", "limits", "tuple", "type_traits", "utility"];
+const HEADERS: [&str; 8] =
+    ["algorithm", "array", "cstddef", "cstdint", "limits", "tuple", "type_traits", "utility"];
 const INTEGERS: [&str; 8] = ["char", "uint8_t", "short", "uint16_t", "int", "unsigned", "long", "uint64_t"];
 const OTHER_SCALARS: [&str; 3] = ["bool", "float", "double"];
 const IDIOMS_IN_A_PROGRAM: usize = 2;
@@ -45,9 +46,21 @@ struct Writer {
 pub fn record(job: &mut Job) -> Result<()> {
     let file = fs::read_to_string("tests/inputs/idioms.txt")?;
     let idioms: Vec<_> = file.split("\n=== ").skip(1).map(parse_idiom).collect();
-    let mut programs: Vec<_> = (0..job.count(6 * idioms.len())).map(|number| program(&idioms, job.seed, number)).collect();
+    let mut programs: Vec<_> =
+        (0..job.count(6 * idioms.len())).map(|number| program(&idioms, job.seed, number)).collect();
     let clang = job.llvm("clang", 22)?;
-    let flags = ["-x", "c++", "-std=c++20", "-w", "-ferror-limit=0", "-ftemplate-backtrace-limit=0", "-S", "-emit-llvm", "-o", "-"];
+    let flags = [
+        "-x",
+        "c++",
+        "-std=c++20",
+        "-w",
+        "-ferror-limit=0",
+        "-ftemplate-backtrace-limit=0",
+        "-S",
+        "-emit-llvm",
+        "-o",
+        "-",
+    ];
     let path = job.scratch("programs.cpp");
     let module = loop {
         fs::write(&path, whole_text(&programs))?;
@@ -70,7 +83,12 @@ pub fn record(job: &mut Job) -> Result<()> {
         let size = number("size").context("clang left a size out")?;
         let align = number("align").context("clang left an alignment out")?;
         let input = format!("{text}__global__ void k(S s) {{}}\n");
-        job.add(name, &input, "--lang cuda --compiler clang --std c++20", facts([("size", size), ("align", align)]));
+        job.add(
+            name,
+            &input,
+            "--lang cuda --compiler clang --std c++20",
+            facts([("size", size), ("align", align)]),
+        );
     }
     Ok(())
 }
@@ -89,7 +107,9 @@ fn parse_idiom(text: &str) -> Idiom<'_> {
     let mut idiom = Idiom { name: lines.next().unwrap_or_default(), ..Idiom::default() };
     for line in lines.filter(|line| !line.is_empty()) {
         match line.split_once(": ") {
-            Some((kind @ ("type" | "value"), text)) => idiom.uses.push(Use { is_type: kind == "type", text: text.to_owned() }),
+            Some((kind @ ("type" | "value"), text)) => {
+                idiom.uses.push(Use { is_type: kind == "type", text: text.to_owned() })
+            }
             _ => idiom.declarations += &format!("{line}\n"),
         }
     }
@@ -103,7 +123,8 @@ fn program(idioms: &[Idiom<'_>], seed: u64, number: usize) -> Program {
     let mut text = String::new();
     let mut members = String::new();
     for index in 0..IDIOMS_IN_A_PROGRAM {
-        let idiom = if index + 1 == IDIOMS_IN_A_PROGRAM { last } else { &idioms[writer.rng.usize(..idioms.len())] };
+        let idiom =
+            if index + 1 == IDIOMS_IN_A_PROGRAM { last } else { &idioms[writer.rng.usize(..idioms.len())] };
         let prefix = format!("x{index}");
         text += &writer.fill(&idiom.declarations.replace('@', &prefix), 1);
         for (position, usage) in idiom.uses.iter().enumerate() {

@@ -54,24 +54,14 @@ pub(crate) fn read(
     unit
 }
 
-fn fill<'a>(
-    unit: &mut Unit,
-    files: &mut Files<'a>,
-    dialect: Dialect,
-    request: &'a Request,
-    arena: &'a Bump,
-) -> Fallible<()> {
-    let interner = token::Interner::new(arena);
-    let t = std::time::Instant::now();
-    let pre = preprocess::run(files, &interner, dialect, &request.options)?;
-    let missing: Vec<String> = pre.findings.missing_headers.iter().map(|h| h.name.to_string()).collect();
-    let t1 = t.elapsed();
-    let mut device = sema::analyze(&pre.stream, &interner, dialect, &request.options);
-    if std::env::var("SEMA_TIME").is_ok() {
-        eprintln!("pre {:?} all {:?} tokens {}", t1, t.elapsed(), pre.stream.list.len());
-    }
-    unit.diagnostics.append(&mut device.diagnostics);
-    let Parsed { model, layouts, .. } = &device;
+/// One compiler pass. Its tokens and its tree are freed when it ends.
+fn run_pass(files: &mut Files<'_>, dialect: Dialect, options: &Options) -> Fallible<(Analysis, Findings)> {
+    let arena = Bump::new();
+    let interner = Interner::new(&arena);
+    let preprocessed = preprocess::run(files, &interner, dialect, options)?;
+    let analysis = sema::analyze(&preprocessed.stream, &interner, dialect, options);
+    Ok((analysis, preprocessed.findings))
+}
 
 fn fill(unit: &mut Unit, files: &mut Files<'_>, dialect: Dialect, options: &Options) -> Fallible<()> {
     let (mut analysis, mut findings) = run_pass(files, dialect, options)?;

@@ -16,6 +16,8 @@ use crate::read::cxx::syntax::{Builtin, Definition, Expr, ExprKind, Name};
 pub(super) enum Callee<'a> {
     Functions(Overloads<'a>),
     Type(super::types::Ty),
+    /// A class template, whose arguments are deduced.
+    Template(super::templates::TemplateId),
     Operand(Operand<'a>),
 }
 
@@ -36,6 +38,7 @@ impl<'a> Sema<'a> {
     ) -> Outcome<Operand<'a>> {
         match self.callee(callee, env)? {
             Callee::Type(ty) => self.construct_from(ty, arguments, false, env),
+            Callee::Template(template) => self.construct_deduced(template, arguments, false, env),
             Callee::Functions(overloads) => self.call_overloads(overloads, arguments, env),
             Callee::Operand(operand) => self.call_operand(operand, arguments, env),
         }
@@ -86,7 +89,7 @@ impl<'a> Sema<'a> {
             })),
             (_, Some(object)) => self.member_of(object, meaning, name, env).map(Callee::Operand),
             (Meaning::Type(ty), None) => Ok(Callee::Type(ty)),
-            (Meaning::Template(_), None) => self.unsupported("deducing a class template's arguments"),
+            (Meaning::Template(template), None) => Ok(Callee::Template(template)),
             (_, None) => self.operand_of(meaning, name, env).map(Callee::Operand),
         }
     }
@@ -130,7 +133,7 @@ impl<'a> Sema<'a> {
         let Overloads { mut functions, name, object, is_argument_dependent } = overloads;
         let explicit = self.explicit_template_arguments(name, env)?;
         if let (true, Some(identifier)) = (is_argument_dependent, name.last().identifier()) {
-            self.add_associated_functions(identifier, operands, &mut functions)?;
+            self.add_associated_functions(identifier, operands, env, &mut functions)?;
         }
         // Nothing declares it. That fails a substitution, unless a header that we lack or do not read declares it.
         let is_library_type = |sema: &Self, operand: &Operand<'a>| {
@@ -196,7 +199,7 @@ impl<'a> Sema<'a> {
                 self.convert(*operand, ty)?;
             }
         }
-        self.context.may_throw |= !signature.is_noexcept;
+        self.context.may_throw = self.context.may_throw.map(|may_throw| may_throw || !signature.is_noexcept);
         Ok(self.operand_of_type(signature.result, Value::Runtime))
     }
 
@@ -262,12 +265,12 @@ impl<'a> Sema<'a> {
         match function.definition {
             Some(Definition::Deleted) => return invalid("it calls a deleted function"),
             Some(Definition::Defaulted) => {}
-            _ if self.context.is_evaluating => {}
-            _ => {
-                // A condition that we cannot work out does not make the call's type unknown.
+            _ if self.context.may_throw == Some(false) => {
                 let env = self[instance].list.env;
-                self.context.may_throw |= self.isolated(|sema| sema.is_noexcept(written, env)).0 != Ok(true);
+                let is_noexcept = self.within(Default::default(), |sema| sema.is_noexcept(written, env));
+                self.context.may_throw = Some(!self.must(is_noexcept, self[self[instance].function].span)?);
             }
+            _ => {}
         }
         Ok(())
     }
@@ -277,8 +280,11 @@ impl<'a> Sema<'a> {
         &mut self,
         name: &'a str,
         operands: &[Operand<'a>],
+        env: Env,
         functions: &mut Vec<FunctionId>,
     ) -> Outcome<()> {
+        // A template is instantiated after whatever its arguments need is declared.
+        let horizon = if self[env.scope].is_templated { u32::MAX } else { env.namespace_horizon };
         let mut namespaces: Vec<ScopeId> = Vec::new();
         let mut seen = FxHashSet::default();
         let mut pending: Vec<_> = operands.iter().map(|operand| (self.bare(operand.ty), true)).collect();
@@ -325,7 +331,7 @@ impl<'a> Sema<'a> {
         }
         while let Some(namespace) = namespaces.pop() {
             if let Some(Entity::Functions(found)) =
-                self.find_declared(namespace, name, u32::MAX, Wanted::Any)?.map(|found| found.entity)
+                self.find_declared(namespace, name, horizon, Wanted::Any)?.map(|found| found.entity)
             {
                 functions.extend_from_slice(found);
             }

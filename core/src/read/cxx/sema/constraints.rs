@@ -118,10 +118,12 @@ impl<'a> Sema<'a> {
             Requirement::Type(ty) => self.resolve_type(ty, env).map(|_| true),
             Requirement::Nested(constraint) => self.is_satisfied(constraint, env),
             Requirement::Expr { value, is_noexcept, constraint } => {
-                self.context.may_throw = false;
-                let operand = self.evaluate(value, env)?;
+                let (operand, may_throw) = match is_noexcept {
+                    true => self.watching_throws(|sema| sema.evaluate(value, env))?,
+                    false => (self.evaluate(value, env)?, false),
+                };
                 self.require_concrete(&[Argument::Type(operand.ty)])?;
-                if is_noexcept && self.context.may_throw {
+                if may_throw {
                     return Ok(false);
                 }
                 let Some(concept) = constraint else { return Ok(true) };

@@ -10,12 +10,12 @@ use super::names::{Meaning, Qualifier};
 use super::outcome::{Failure, Memo, Outcome, UnknownId};
 use super::scopes::{Directive, Entity, Env, ScopeId, ScopeKind, Using, UsingId, Wanted};
 use super::types::{Kind, Ty};
-use super::variables::{Alias, AliasId, FieldOf, Variable, VariableId};
+use super::variables::{Alias, AliasId, Component, FieldOf, Variable, VariableId};
 use crate::base::diagnostics::Span;
 use crate::model::source::UnknownCause;
 use crate::read::cxx::syntax::{
     Access, Declaration, DeclarationKind, Declarator, Error, ErrorKind, Initializer, Name, Simple,
-    TemplateHeader, Tokens, Type, TypeKind,
+    Specifiers, TemplateHeader, Tokens, Type, TypeKind,
 };
 
 /// Where a declaration stands.
@@ -52,6 +52,21 @@ pub(super) fn declared_name<'a>(declaration: &'a Declaration<'a>) -> Option<&'a 
             (None, _) => None,
         },
         _ => None,
+    }
+}
+
+/// For what the language declares without a declarator.
+pub(super) fn bare_declarator<'a>(ty: &'a Type<'a>, tokens: Tokens<'a>) -> Declarator<'a> {
+    Declarator {
+        name: None,
+        ty,
+        attributes: &[],
+        bit_width: None,
+        initializer: None,
+        requires: None,
+        is_override: false,
+        definition: None,
+        tokens,
     }
 }
 
@@ -103,10 +118,15 @@ impl<'a> Sema<'a> {
                 let env = self.here(site.env);
                 self.listing.explicit_instantiations.push((declaration, env));
             }
-            DeclarationKind::Bindings { names, .. } => {
-                let cause = UnknownCause::Unsupported("a structured binding");
-                let unknown = self.new_unknown("", site.tokens.span(), cause);
-                names.iter().for_each(|name| self.bind_at(site, name.text(), Entity::Unknown(unknown)));
+            DeclarationKind::Bindings { ty, names, initializer } => {
+                let whole = self.declare_unnamed_variable(ty, initializer, site);
+                for (index, name) in names.iter().enumerate() {
+                    self.bind_at(
+                        site,
+                        name.text(),
+                        Entity::Component(Component { whole, index, count: names.len() }),
+                    );
+                }
             }
             DeclarationKind::StaticAssert(condition) => {
                 if !self[site.env.scope].is_templated && self.is_declared_for_good(site.env.scope) {
@@ -320,6 +340,18 @@ impl<'a> Sema<'a> {
         if !name.is_empty() {
             self.bind_at(site, name, Entity::Variable(variable));
         }
+    }
+
+    fn declare_unnamed_variable(
+        &mut self,
+        ty: &'a Type<'a>,
+        initializer: Option<Initializer<'a>>,
+        site: Site<'a>,
+    ) -> VariableId {
+        let specifiers = self.arena.alloc(Specifiers { ty, flags: Default::default(), attributes: &[] });
+        let declarator = self.arena.alloc(Declarator { initializer, ..bare_declarator(ty, site.tokens) });
+        let env = self.here(site.env);
+        VariableId::push(self, Variable::new("", specifiers, Some(declarator), site.tokens, env))
     }
 
     fn define_static_member(&mut self, definition: Variable<'a>) {

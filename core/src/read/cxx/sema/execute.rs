@@ -6,12 +6,12 @@
 use super::Sema;
 use super::functions::{Instance, InstanceId, Role};
 use super::names::Meaning;
-use super::outcome::{Context, Failure, Outcome};
+use super::outcome::{Context, Failure, Memo, Outcome};
 use super::overloads::Call;
 use super::scopes::{Entity, Env, ScopeKind, Wanted};
 use super::types::{Kind, Length, Ty};
 use super::values::{Category, Operand, Value};
-use crate::model::source::UnknownCause;
+use crate::model::source::{Doubts, UnknownCause};
 use crate::read::cxx::syntax::{
     Body, Condition, Declaration, DeclarationKind, Definition, Expr, For, If, MemberInitializer, RangeFor,
     Statement, StatementKind, Test, Tokens,
@@ -28,7 +28,7 @@ enum Flow<'a> {
 const RUNNING: Context = Context {
     is_evaluating: true,
     is_probing: false,
-    may_throw: false,
+    may_throw: None,
     expansion: None,
     independent_scope: None,
 };
@@ -319,7 +319,7 @@ impl<'a> Sema<'a> {
         for variable in self.declare_local(declaration, env) {
             let ty = self.variable_type(variable)?;
             let address = self.initialize_variable(variable, ty)?;
-            self[variable].object = super::outcome::Memo::Done(Ok(address), Default::default());
+            self[variable].object = Memo::Done(Ok(address), Doubts::NONE);
             last = Some(Operand::lvalue(self.without_reference(ty), address));
         }
         Ok(last)
@@ -434,7 +434,7 @@ impl<'a> Sema<'a> {
         for element in self.range_elements(operand, env)? {
             let env = self.enter_block(env);
             let [variable] = self.declare_local(range.variable, env)[..] else {
-                return self.unsupported("a structured binding");
+                return self.unsupported("a loop over this range");
             };
             let written = self[variable].written_type();
             let ty = if super::resolve::has_auto(written) {
@@ -444,11 +444,8 @@ impl<'a> Sema<'a> {
             };
             let initial = self.convert(element, ty)?;
             let address = self.materialize(initial).value;
-            self.bind(
-                env.scope,
-                self[variable].name,
-                Entity::Local(self.arena.alloc(self.local(ty, address))),
-            );
+            self[variable].ty = Memo::Done(Ok(ty), Doubts::NONE);
+            self[variable].object = Memo::Done(Ok(address), Doubts::NONE);
             match self.execute(range.body, env)? {
                 Flow::Next | Flow::Continue => {}
                 Flow::Break => break,

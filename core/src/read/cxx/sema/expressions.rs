@@ -7,6 +7,7 @@ use super::Sema;
 use super::names::Meaning;
 use super::outcome::{Failure, Outcome, if_valid, invalid};
 use super::scopes::{Entity, Env, Wanted};
+use super::templates::TemplateId;
 use super::types::{Argument, Kind, Qualifiers, Ty};
 use super::values::{Category, Operand, TypeOrOperand, Value};
 use super::variables::VariableId;
@@ -154,6 +155,7 @@ impl<'a> Sema<'a> {
                 self.implicit_member(variable, env)
             }
             Meaning::Variable(variable) => self.variable_operand(variable),
+            Meaning::Component(component) => self.component_operand(component),
             Meaning::Enumerator(enumerator) => self.enumerator_operand(enumerator, env),
             Meaning::Local(local) => Ok(local.object.declared_as(local.ty)),
             Meaning::Argument(Argument::Value(ty, value)) if self.as_class(ty).is_some() => {
@@ -313,10 +315,8 @@ impl<'a> Sema<'a> {
     }
 
     fn noexcept(&mut self, operand: &'a Expr<'a>, env: Env) -> Outcome<Operand<'a>> {
-        let may_throw = self.evaluating(false, |sema| {
-            sema.context.may_throw = false;
-            sema.evaluate(operand, env).map(|_| sema.context.may_throw)
-        })?;
+        let (_, may_throw) =
+            self.evaluating(false, |sema| sema.watching_throws(|sema| sema.evaluate(operand, env)))?;
         Ok(self.boolean(!may_throw))
     }
 
@@ -368,7 +368,23 @@ impl<'a> Sema<'a> {
         is_braced: bool,
         env: Env,
     ) -> Outcome<Operand<'a>> {
+        if let Some(template) = self.template_to_deduce(ty, env) {
+            return self.construct_deduced(template, arguments, is_braced, env);
+        }
         let ty = self.resolve_type(ty, env)?;
+        self.construct_from(ty, arguments, is_braced, env)
+    }
+
+    /// `Template(a, b)` or `Template{a, b}`.
+    pub(super) fn construct_deduced(
+        &mut self,
+        template: TemplateId,
+        arguments: &'a [Expr<'a>],
+        is_braced: bool,
+        env: Env,
+    ) -> Outcome<Operand<'a>> {
+        let operands = self.evaluating(false, |sema| sema.operands(arguments, env))?;
+        let ty = self.deduce_class(template, &operands)?;
         self.construct_from(ty, arguments, is_braced, env)
     }
 

@@ -6,7 +6,7 @@
 use super::Sema;
 use super::attributes::has_attribute;
 use super::classes::ClassId;
-use super::declare::Site;
+use super::declare::{Site, bare_declarator};
 use super::outcome::{Failure, Memo, Outcome, UnknownId, invalid};
 use super::resolve::{base_of, has_auto, qualifiers_of};
 use super::scopes::{Entity, Env, Local, ScopeId, ScopeKind};
@@ -219,11 +219,10 @@ impl<'a> Sema<'a> {
         let is_deduction_guide = class.is_none()
             && written.has_trailing_result
             && matches!(simple.specifiers.ty.kind, TypeKind::Absent);
-        if is_deduction_guide
-            || (kind == FunctionKind::Plain
-                && matches!(written.result.kind, TypeKind::Absent)
-                && !self.is_c())
-        {
+        if is_deduction_guide {
+            return self.declare_guide(id);
+        }
+        if kind == FunctionKind::Plain && matches!(written.result.kind, TypeKind::Absent) && !self.is_c() {
             return;
         }
         if self[id].body().is_some() || self[id].is_specialization() {
@@ -269,17 +268,8 @@ impl<'a> Sema<'a> {
         let flags = Flags { is_static: true, is_constexpr: true, ..Flags::default() };
         let specifiers =
             self.arena.alloc(Specifiers { ty: lambda.function.result, flags, attributes: lambda.attributes });
-        let declarator = self.arena.alloc(Declarator {
-            name: None,
-            ty,
-            attributes: &[],
-            bit_width: None,
-            initializer: None,
-            requires: None,
-            is_override: false,
-            definition: Some(Definition::Body(lambda.body)),
-            tokens,
-        });
+        let definition = Some(Definition::Body(lambda.body));
+        let declarator = self.arena.alloc(Declarator { definition, ..bare_declarator(ty, tokens) });
         let site = Site { header: lambda.header, ..Site::new(inside, tokens) };
         for name in lambda
             .captures

@@ -227,6 +227,9 @@ impl<'a> Sema<'a> {
                 let temporary = self.initialize_from_list(referred, elements)?;
                 self.convert(temporary, ty)
             }
+            (Kind::Class(class), [_, ..]) if self.has_list_constructor(class)? => {
+                self.unsupported("a constructor that takes an `initializer_list`")
+            }
             (Kind::Class(class), _) if !self.is_aggregate(class)? => {
                 self.nested(|sema| sema.construct(class, ty, elements))
             }
@@ -258,6 +261,14 @@ impl<'a> Sema<'a> {
             (Kind::Vector(..) | Kind::Complex(_), _) => self.unsupported("a vector's lanes"),
             _ => invalid("a scalar is initialised with several values"),
         }
+    }
+
+    fn has_list_constructor(&mut self, class: ClassId) -> Outcome<bool> {
+        let constructors = self.constructors(class)?;
+        let mut first_parameters =
+            constructors.iter().filter_map(|&constructor| self[constructor].written.parameters.first());
+        Ok(first_parameters
+            .any(|parameter| parameter.tokens.0.iter().any(|token| token.is("initializer_list"))))
     }
 
     /// Only a substitution asks: elsewhere the program is taken to be valid.

@@ -17,6 +17,7 @@ use super::overloads::Call;
 use super::scopes::{Entity, Env, Wanted};
 use super::types::Argument;
 use super::values::Operand;
+use crate::base::diagnostics::{Code, Diagnostic, Span};
 use crate::base::limits;
 use crate::model::source::Doubts;
 use crate::read::cxx::syntax::walk::{self, Node};
@@ -38,6 +39,8 @@ struct Search<'a> {
     /// The names of template kernels, and of the templates that mention one, directly or not.
     leads: FxHashSet<&'a str>,
     pending: Vec<Use>,
+    /// How many of those have been walked.
+    searched: usize,
     seen: FxHashSet<InstanceId>,
     found: Vec<Use>,
     /// Those of the calls that led to the function being walked.
@@ -165,19 +168,51 @@ impl<'a> Sema<'a> {
                 self.search_expression(value, env, &mut search);
             }
         }
-        let mut next = 0;
-        while let Some(&Use { instance, doubts }) =
-            search.pending.get(next).filter(|_| next < limits::HOST_INSTANCES)
-        {
-            next += 1;
-            search.inherited = doubts;
-            self.renew_steps();
-            self.search_body(instance, &mut search);
+        self.search_pending(&mut search);
+        // A host template that nothing here instantiates may still launch with arguments of its own.
+        let reached: FxHashSet<_> = search.pending.iter().map(|used| self[used.instance].function).collect();
+        for function in self.listing.functions.clone() {
+            let is_lead = self[function].is_template() && search.leads.contains(self[function].name);
+            if is_lead
+                && !self[function].is_kernel
+                && self[function].span.is_in_main_file()
+                && !reached.contains(&function)
+            {
+                self.renew_steps();
+                let (arguments, doubts) = self.isolated(|sema| sema.open_arguments(function));
+                let instance = self.isolated(|sema| sema.instantiate(function, &arguments)).0;
+                search.pending.extend(instance.map(|instance| Use { instance, doubts }));
+            }
+        }
+        self.search_pending(&mut search);
+        if search.searched < search.pending.len() {
+            let message = limits::exceeded(
+                "the number of host functions that lead to template kernels",
+                limits::HOST_INSTANCES,
+            );
+            self.diagnostics.push(Diagnostic::error(Code::Limit, Span::NOWHERE, message));
         }
         search.found
     }
 
+    fn search_pending(&mut self, search: &mut Search<'a>) {
+        while search.searched < search.pending.len().min(limits::HOST_INSTANCES) {
+            let Use { instance, doubts } = search.pending[search.searched];
+            search.searched += 1;
+            search.inherited = doubts;
+            self.renew_steps();
+            self.search_body(instance, search);
+        }
+    }
+
     fn search_body(&mut self, instance: InstanceId, search: &mut Search<'a>) {
+        // Most kernels launch nothing, and their bodies need not be parsed.
+        let function = &self[self[instance].function];
+        let launches =
+            |body: &Body<'a>| body.tokens.0.windows(2).any(|pair| pair[0].is("<<") && pair[1].is("<"));
+        if function.is_kernel && !function.body().is_some_and(launches) {
+            return;
+        }
         let (Some((statements, env)), _) = self.isolated(|sema| sema.enter_body(instance)) else { return };
         _ = self.isolated(|sema| {
             sema.walk_all(statements, env, &mut |sema, met, env| {

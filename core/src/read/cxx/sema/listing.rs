@@ -342,6 +342,7 @@ impl<'a> Sema<'a> {
         // Many launches of one layout would say the same thing many times.
         entries.retain(|entry| !(entry.is_launched_only && holds_for_all));
         let mut is_answered = false;
+        let mut signatures = FxHashSet::default();
         for entry in entries {
             let declared = self[entry.instance].function;
             let is_redeclared = declared != function
@@ -370,7 +371,7 @@ impl<'a> Sema<'a> {
                 instance.name = name;
             }
             is_answered = true;
-            if listed.iter().all(|earlier: &Function| earlier.signature != instance.signature) {
+            if signatures.insert(instance.signature.clone()) {
                 listed.push(instance);
             }
         }

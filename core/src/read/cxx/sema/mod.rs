@@ -58,6 +58,7 @@ mod enums;
 mod execute;
 mod expressions;
 mod functions;
+mod guides;
 mod hosts;
 mod initialize;
 mod launched;

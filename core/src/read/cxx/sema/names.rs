@@ -8,7 +8,7 @@ use super::outcome::{Failure, Outcome, UnknownId, invalid};
 use super::scopes::{Entity, Env, Found, Local, ScopeId, ScopeKind, UsingId, Wanted};
 use super::templates::TemplateId;
 use super::types::{Argument, Kind, Ty};
-use super::variables::VariableId;
+use super::variables::{Component, VariableId};
 use crate::model::source::{Doubt, UnknownCause};
 use crate::read::cxx::syntax::TypeOrExpr;
 use crate::read::cxx::syntax::{Name, Segment, SegmentKind, TemplateArgument};
@@ -21,6 +21,7 @@ pub(super) enum Meaning<'a> {
     /// Without arguments.
     Template(TemplateId),
     Variable(VariableId),
+    Component(Component),
     Enumerator(EnumeratorId),
     /// Their template arguments are left to overload resolution.
     Functions(&'a [FunctionId]),
@@ -194,6 +195,7 @@ impl<'a> Sema<'a> {
             Entity::Alias(alias) => Meaning::Type(self.alias_type(alias)?),
             Entity::Template(template) => Meaning::Template(template),
             Entity::Variable(variable) => Meaning::Variable(variable),
+            Entity::Component(component) => Meaning::Component(component),
             Entity::Enumerator(enumerator) => Meaning::Enumerator(enumerator),
             Entity::Functions(functions) => return Ok(Meaning::Functions(functions)),
             Entity::Argument(argument) => match self.element_of(argument)? {

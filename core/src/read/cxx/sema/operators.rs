@@ -76,7 +76,7 @@ impl<'a> Sema<'a> {
             if let Some(Entity::Functions(visible)) = self.look_up(symbol, namespace, Wanted::Any)? {
                 candidates.extend_from_slice(visible);
             }
-            self.add_associated_functions(symbol, operands, &mut candidates)?;
+            self.add_associated_functions(symbol, operands, env, &mut candidates)?;
         }
         let call = Call { is_operator: true, ..Call::new(operands) };
         let Some(best) = self.best_candidate(&candidates, &call)? else { return Ok(None) };

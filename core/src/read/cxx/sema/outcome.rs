@@ -53,8 +53,8 @@ pub(super) struct Context {
     pub is_evaluating: bool,
     /// Whether the construct is valid is the question, so nothing unknown may be passed over.
     pub is_probing: bool,
-    /// Something was called that is not `noexcept`.
-    pub may_throw: bool,
+    /// Whether something was called that is not `noexcept`, where that is asked.
+    pub may_throw: Option<bool>,
     pub expansion: Option<Expansion>,
     /// The scope of the base specifier that is being read, until a name in it proves dependent.
     pub independent_scope: Option<ScopeId>,
@@ -151,6 +151,17 @@ impl<'a> Sema<'a> {
         self.context.is_evaluating = outer.is_evaluating;
         self.context.may_throw = outer.may_throw;
         result
+    }
+
+    /// Also says whether `work` calls something that is not `noexcept`.
+    pub(super) fn watching_throws<T>(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Outcome<T>,
+    ) -> Outcome<(T, bool)> {
+        let outer = self.context.may_throw.replace(false);
+        let result = work(self);
+        let may_throw = std::mem::replace(&mut self.context.may_throw, outer);
+        Ok((result?, may_throw == Some(true)))
     }
 
     /// Runs `work` to learn whether it is valid.

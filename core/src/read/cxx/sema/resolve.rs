@@ -222,9 +222,21 @@ impl<'a> Sema<'a> {
                 }
                 Ok(self.intern(Kind::MemberPointer { class, pointee }))
             }
+            TypeKind::PackElement { pack, index } => self.pack_element_type(pack, index, env),
             TypeKind::Function(function) => self.function_type(function, ty, env, auto),
             TypeKind::Error(error) => Err(Failure::Unknown(self.syntax_error(error))),
             _ => Ok(self.builtin(Builtin::Void)),
+        }
+    }
+
+    fn pack_element_type(&mut self, pack: &'a Name<'a>, index: &'a Expr<'a>, env: Env) -> Outcome<Ty> {
+        let Entity::Argument(Argument::Pack(elements)) = self.find_name(pack, env, Wanted::Any)? else {
+            return invalid("it indexes what is no pack");
+        };
+        self.pack_length(pack.last().identifier().unwrap_or_default(), env)?;
+        match usize::try_from(self.integer_constant(index, env)?).ok().and_then(|index| elements.get(index)) {
+            Some(&Argument::Type(ty)) => Ok(ty),
+            _ => invalid("a pack has no such element"),
         }
     }
 

@@ -11,7 +11,7 @@ use super::outcome::{Failure, Memo, Outcome, UnknownId};
 use super::templates::TemplateId;
 use super::types::{Argument, Ty};
 use super::values::Operand;
-use super::variables::{AliasId, VariableId};
+use super::variables::{AliasId, Component, VariableId};
 use crate::model::source::Doubts;
 use crate::read::cxx::syntax::{Name, TemplateParameter};
 
@@ -83,6 +83,7 @@ pub(super) enum Entity<'a> {
     Alias(AliasId),
     Template(TemplateId),
     Variable(VariableId),
+    Component(Component),
     Enumerator(EnumeratorId),
     Functions(&'a [FunctionId]),
     /// What a template parameter is bound to.

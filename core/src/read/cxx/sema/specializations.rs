@@ -8,11 +8,12 @@ use super::classes::{Definition, Origin};
 use super::declare::Site;
 use super::deduce::Deduction;
 use super::ordering::Ordered;
-use super::outcome::{Failure, Memo, Outcome, if_valid, invalid};
+use super::outcome::{Failure, Memo, Outcome, Unknown, UnknownId, if_valid, invalid};
 use super::packs::flatten;
 use super::scopes::{Entity, Env, Wanted};
 use super::templates::{Body, Declared, TemplateId, is_definition};
 use super::types::Argument;
+use crate::model::source::UnknownCause;
 use crate::read::cxx::syntax::{Declaration, Name, TemplateArgument, TemplateHeader};
 
 pub(super) struct Specialization<'a> {
@@ -211,6 +212,16 @@ impl<'a> Sema<'a> {
         let mut deduction =
             Deduction::new(pattern.id, header.parameters.iter().map(|parameter| parameter.is_pack));
         self.deduce_list(&mut deduction, pattern.arguments, arguments)?;
+        // Only `std::vector<T>` itself matches `std::vector<T>`, and that would be unknown here too.
+        let is_undeduced = |index| deduction.result(index).is_none();
+        let names_unseen_template =
+            deduction.uncertain().is_some_and(|unknown| self.is_standard_template(unknown));
+        if names_unseen_template
+            && (0..header.parameters.len()).any(is_undeduced)
+            && self.contents_of(arguments).unknown.is_none()
+        {
+            return invalid("a template parameter is not deduced");
+        }
         deduction.require_certain()?;
         let mut deduced = Vec::new();
         for (index, parameter) in header.parameters.iter().enumerate() {
@@ -223,6 +234,16 @@ impl<'a> Sema<'a> {
                 .push(self.probing(|sema| sema.coerce_deduced(argument, header.parameters, &deduced, env))?);
         }
         Ok(deduced)
+    }
+
+    /// Whether it is an instance of a class template of the standard library that the prelude lacks.
+    fn is_standard_template(&self, unknown: UnknownId) -> bool {
+        let Unknown { name, cause, .. } = &self[unknown];
+        let (namespace, _) = name.trim_start_matches("::").split_once("::").unwrap_or_default();
+        *cause == UnknownCause::Undefined
+            && matches!(namespace, "std" | "__gnu_cxx")
+            && name.ends_with('>')
+            && !name.contains("_t<")
     }
 
     fn most_specialized(

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Sema;
 use super::classes::Origin;
 use super::declare::Site;
+use super::functions::FunctionId;
 use super::names::Meaning;
 use super::outcome::{Context, Failure, Outcome, UnknownId, invalid};
 use super::packs::flatten;
@@ -41,6 +42,9 @@ pub(crate) struct Template<'a> {
     pub(super) explicit: FxHashMap<&'a [Argument<'a>], usize>,
     pub(super) partial: Vec<usize>,
     pub(super) out_of_line: Vec<OutOfLineMember<'a>>,
+    pub(super) written_guides: Vec<FunctionId>,
+    /// Those that its constructors imply, once they are needed.
+    pub(super) implicit_guides: Option<Vec<FunctionId>>,
     /// A specialisation that could not be parsed.
     pub(super) unreadable: Option<UnknownId>,
 }
@@ -90,6 +94,8 @@ impl<'a> Sema<'a> {
             explicit: FxHashMap::default(),
             partial: Vec::new(),
             out_of_line: Vec::new(),
+            written_guides: Vec::new(),
+            implicit_guides: None,
             unreadable: None,
         };
         TemplateId::push(self, template)

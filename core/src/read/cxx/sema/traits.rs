@@ -269,14 +269,12 @@ impl<'a> Sema<'a> {
         subject: Ty,
         operation: impl FnOnce(&mut Self) -> Outcome<Operand<'a>>,
     ) -> Outcome<bool> {
-        self.context.may_throw = false;
-        if if_valid(operation(self))?.is_none() {
-            return Ok(false);
+        if !name.contains("nothrow") && !name.contains("trivially") {
+            return Ok(if_valid(operation(self))?.is_some());
         }
-        let calls_function = self.context.may_throw;
+        let Some((_, calls_function)) = if_valid(self.watching_throws(operation))? else { return Ok(false) };
         match name {
             _ if name.contains("nothrow") => Ok(!calls_function),
-            _ if !name.contains("trivially") => Ok(true),
             _ if calls_function => Ok(false),
             _ if self.are_trivial(subject, COPYING, true)? => Ok(true),
             _ => self.unsupported("whether an operation of this class is trivial"),

@@ -49,6 +49,15 @@ pub(super) struct FieldOf {
     pub is_alone: bool,
 }
 
+/// One name of a structured binding.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(super) struct Component {
+    /// The variable without a name that holds the whole.
+    pub whole: VariableId,
+    pub index: usize,
+    pub count: usize,
+}
+
 impl<'a> Variable<'a> {
     pub(super) fn new(
         name: &'a str,
@@ -83,6 +92,16 @@ impl<'a> Variable<'a> {
 
     pub(super) fn span(&self) -> Span {
         self.declarator.map_or(self.tokens, |declarator| declarator.tokens).span()
+    }
+}
+
+fn arguments_of<'a>(initializer: Initializer<'a>) -> &'a [Expr<'a>] {
+    match initializer {
+        Initializer::Parenthesized(arguments) => arguments,
+        Initializer::Equals(value) | Initializer::Braced(value) => match value.kind {
+            ExprKind::Braced(arguments) => arguments,
+            _ => std::slice::from_ref(value),
+        },
     }
 }
 
@@ -163,6 +182,11 @@ impl<'a> Sema<'a> {
             Some(initializer) if has_auto(written) => {
                 self.deduce_from_initializer(written, initializer, env)?
             }
+            Some(initializer) if let Some(template) = self.template_to_deduce(written, env) => {
+                let operands = self.operands(arguments_of(initializer), env)?;
+                let deduced = self.deduce_class(template, &operands)?;
+                self.resolve_with_auto(written, env, Some(deduced))?
+            }
             _ => self.resolve_type(written, env)?,
         };
         for list in self[variable].attributes() {
@@ -230,6 +254,27 @@ impl<'a> Sema<'a> {
             Value::Runtime
         };
         Ok(Operand::lvalue(self.without_reference(ty), address).declared_as(ty))
+    }
+
+    /// An element or a data member ([dcl.struct.bind]). A class that answers through `get` is not followed.
+    pub(super) fn component_operand(&mut self, component: Component) -> Outcome<Operand<'a>> {
+        let whole = self.variable_operand(component.whole)?;
+        self.require_known(whole.ty)?;
+        if let Some((element, _)) = self.as_array(whole.ty) {
+            return Ok(Operand::lvalue(element, self.part_of(whole.value, &[component.index as u32]))
+                .declared_as(element));
+        }
+        let parts = self.as_class(whole.ty).map(|class| self.parts(class)).transpose()?.unwrap_or_default();
+        let public: Vec<_> = parts
+            .iter()
+            .filter_map(|part| part.field)
+            .filter(|&field| self[field].field.is_some_and(|field| field.is_public))
+            .collect();
+        if public.len() != component.count || parts.len() != component.count {
+            return self.unsupported("this structured binding");
+        }
+        let member = self.field_of(whole, public[component.index])?;
+        Ok(member.declared_as(member.ty))
     }
 
     /// Runs its initialiser, and gives its address.

@@ -228,6 +228,11 @@ pub(crate) enum TypeKind<'a> {
         constraint: Option<&'a Name<'a>>,
     },
     DecltypeAuto,
+    /// `Types...[index]`.
+    PackElement {
+        pack: &'a Name<'a>,
+        index: &'a Expr<'a>,
+    },
     Decltype(&'a Expr<'a>),
     /// `typeof`, `__typeof__`.
     Typeof(TypeOrExpr<'a>),

@@ -291,6 +291,12 @@ impl<'a> Parser<'_, 'a> {
         if name.last().identifier().is_none() {
             return Err(Failure { kind: ErrorKind::ExpectedType, position: start });
         }
+        if self.text() == "..." && self.peek(1) == "[" && self.peek(2) != "]" {
+            self.advance();
+            let index = self.within("[", |parser| parser.expr_or_error("]", Self::expression))?;
+            collected.kind = Some(TypeKind::PackElement { pack: name, index });
+            return Ok(true);
+        }
         let is_constraint = self.is_cxx() && self.eat("auto");
         collected.kind = Some(if is_constraint {
             TypeKind::Auto { constraint: Some(name) }

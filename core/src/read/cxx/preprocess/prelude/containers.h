@@ -109,3 +109,22 @@ template <class T> class span<T, dynamic_extent> { T *_data; size_t _size; publi
 #endif
 //: reference_wrapper
 template <class T> class reference_wrapper { T *_pointer; public: using type = T; };
+//: allocator
+#ifndef LIBCUDACXX
+#ifdef _WIN32
+template <class T> class allocator { public: using value_type = T; };
+#else
+template <class> class __new_allocator {};
+template <class T> class allocator : public __new_allocator<T> { public: using value_type = T; };
+#endif
+#endif
+//: exception bad_alloc runtime_error logic_error length_error out_of_range invalid_argument
+#if !defined(LIBCUDACXX) && !defined(_WIN32)
+class exception { public: virtual ~exception(); };
+class bad_alloc : public exception {};
+class runtime_error : public exception { char *_message; };
+class logic_error : public exception { char *_message; };
+class length_error : public logic_error {};
+class out_of_range : public logic_error {};
+class invalid_argument : public logic_error {};
+#endif
