@@ -279,6 +279,7 @@ impl<'a> Sema<'a> {
     ) -> Outcome<()> {
         match (pattern, actual) {
             (Argument::Type(pattern), Argument::Type(actual)) => self.deduce_type(deduction, pattern, actual),
+            (Argument::Placeholder(_), Argument::Type(_)) => Err(MISMATCH),
             (Argument::Placeholder(placeholder), _) if deduction.owns(placeholder) => {
                 self.record(deduction, placeholder.index as usize, actual)
             }

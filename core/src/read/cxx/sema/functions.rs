@@ -255,7 +255,13 @@ impl<'a> Sema<'a> {
         if self.is_in_pattern(env) {
             return Err(Failure::Dependent);
         }
+        // Its type is asked for before its value, and both must be of one class.
+        let key = (env.scope, tokens.0.as_ptr());
+        if let (Some(&ty), None) = (self.definitions.get(&key), self.context.expansion) {
+            return Ok(Operand::prvalue(ty, Value::Aggregate(&[])));
+        }
         let class = self.new_class("lambda", tokens.span(), env.scope, None);
+        self.definitions.insert(key, self[class].ty);
         self[class].closure = Some(lambda);
         let outside = self.here(env);
         let inside = self.open_closure(class, outside);

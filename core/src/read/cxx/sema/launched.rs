@@ -32,6 +32,14 @@ const LAUNCHERS: [(&str, usize); 2] = [("hipLaunchKernelGGL", 5), ("hipExtLaunch
 pub(super) struct Use {
     pub instance: InstanceId,
     pub doubts: Doubts,
+    /// Where it is named.
+    pub span: Span,
+}
+
+impl Use {
+    fn root(instance: InstanceId) -> Self {
+        Self { instance, doubts: Doubts::NONE, span: Span::NOWHERE }
+    }
 }
 
 #[derive(Default)]
@@ -157,11 +165,11 @@ impl<'a> Sema<'a> {
             if is_root && !self[function].is_template() {
                 self.renew_steps();
                 if let (Ok(instance), _) = self.isolated(|sema| sema.instantiate(function, &[])) {
-                    search.pending.push(Use { instance, doubts: Doubts::NONE });
+                    search.pending.push(Use::root(instance));
                 }
             }
         }
-        search.pending.extend(explicit.iter().map(|&instance| Use { instance, doubts: Doubts::NONE }));
+        search.pending.extend(explicit.iter().map(|&instance| Use::root(instance)));
         for (value, env) in std::mem::take(&mut self.listing.initializers) {
             if value.tokens.0.iter().any(|token| token.is_word() && search.leads.contains(token.text())) {
                 self.renew_steps();
@@ -181,7 +189,7 @@ impl<'a> Sema<'a> {
                 self.renew_steps();
                 let (arguments, doubts) = self.isolated(|sema| sema.open_arguments(function));
                 let instance = self.isolated(|sema| sema.instantiate(function, &arguments)).0;
-                search.pending.extend(instance.map(|instance| Use { instance, doubts }));
+                search.pending.extend(instance.map(|instance| Use { doubts, ..Use::root(instance) }));
             }
         }
         self.search_pending(&mut search);
@@ -197,7 +205,7 @@ impl<'a> Sema<'a> {
 
     fn search_pending(&mut self, search: &mut Search<'a>) {
         while search.searched < search.pending.len().min(limits::HOST_INSTANCES) {
-            let Use { instance, doubts } = search.pending[search.searched];
+            let Use { instance, doubts, .. } = search.pending[search.searched];
             search.searched += 1;
             search.inherited = doubts;
             self.renew_steps();
@@ -242,9 +250,9 @@ impl<'a> Sema<'a> {
                     continue;
                 }
                 if self[self[instance].function].is_kernel {
-                    search.found.push(Use { instance, doubts });
+                    search.found.push(Use { instance, doubts, span: expr.tokens.span() });
                 }
-                search.pending.push(Use { instance, doubts });
+                search.pending.push(Use { instance, doubts, span: expr.tokens.span() });
             }
         }
     }

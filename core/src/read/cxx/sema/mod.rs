@@ -54,9 +54,11 @@ mod constraints;
 mod conversions;
 mod declare;
 mod deduce;
+mod describe;
 mod enums;
 mod execute;
 mod expressions;
+mod findings;
 mod functions;
 mod guides;
 mod hosts;
@@ -71,11 +73,14 @@ mod ordering;
 mod outcome;
 mod overloads;
 mod packs;
+mod requested;
 mod resolve;
 mod scopes;
 mod specializations;
 mod spell;
 mod templates;
+#[cfg(test)]
+mod tests;
 mod traits;
 mod types;
 mod values;
@@ -135,7 +140,7 @@ pub(crate) struct Sema<'a> {
     enumerators: Vec<enums::Enumerator<'a>>,
     templates: Vec<templates::Template<'a>>,
     functions: Vec<functions::Function<'a>>,
-    /// The struct or enum that is defined at a token, in a scope.
+    /// The struct, enum or lambda that is defined at a token, in a scope.
     definitions: FxHashMap<(ScopeId, *const Token<'a>), Ty>,
     /// The functions that have a body, and the explicit specialisations.
     definitions_by_name: FxHashMap<(ScopeId, &'a str), Vec<FunctionId>>,
