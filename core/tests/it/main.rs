@@ -17,6 +17,7 @@ mod python;
 mod recorded;
 mod snapshots;
 mod source;
+mod templates;
 
 use argscope_core::{Diagnostic, Function, Report, Request, analyze};
 

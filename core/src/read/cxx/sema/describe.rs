@@ -61,9 +61,7 @@ impl<'a> Sema<'a> {
         let parameters = self[function].template_parameters();
         let mut types = Vec::new();
         for written in self[function].written.parameters {
-            let is_name = |token: &&Token<'a>| {
-                written.name.is_some_and(|name| std::ptr::eq(name, *token))
-            };
+            let is_name = |token: &&Token<'a>| written.name.is_some_and(|name| std::ptr::eq(name, *token));
             let words = written
                 .tokens
                 .0
@@ -147,12 +145,7 @@ impl<'a> Sema<'a> {
         Param {
             name,
             ty: self.lower(ty),
-            span: Tokens(if written.default.is_some() {
-                before_default
-            } else {
-                written.tokens.0
-            })
-            .span(),
+            span: Tokens(if written.default.is_some() { before_default } else { written.tokens.0 }).span(),
             grid_constant: has_attribute(written.attributes, "grid_constant"),
             is_restrict: written.ty.qualifiers.is_restrict,
             is_const: self.qualifiers(ty).is_const,

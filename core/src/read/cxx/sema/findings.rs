@@ -81,10 +81,7 @@ impl<'a> Sema<'a> {
         }
         for function in self.listing.functions.clone() {
             let function = &self[function];
-            let returns_void = matches!(
-                function.written.result.kind,
-                TypeKind::Builtin(Builtin::Void)
-            );
+            let returns_void = matches!(function.written.result.kind, TypeKind::Builtin(Builtin::Void));
             let has_space =
                 function.is_kernel || function.has_attribute("device") || function.has_attribute("host");
             let marker = unknown_macro(function.specifiers.attributes).filter(|marker| {
@@ -109,12 +106,10 @@ impl<'a> Sema<'a> {
         if !name.span.is_in_main_file() || self.missing_headers.is_empty() {
             return;
         }
-        let is_type = |token: &Token<'a>| {
-            matches!(token.text(), "float" | "double" | "half" | "__half" | "int")
-        };
-        let is_declared = |token: &Token<'a>| {
-            self.bindings_of(ScopeId::GLOBAL, token.text()).next().is_some()
-        };
+        let is_type =
+            |token: &Token<'a>| matches!(token.text(), "float" | "double" | "half" | "__half" | "int");
+        let is_declared =
+            |token: &Token<'a>| self.bindings_of(ScopeId::GLOBAL, token.text()).next().is_some();
         let is_likely = arguments.iter().any(is_type)
             && arguments
                 .first()

@@ -90,8 +90,7 @@ impl<'a> Sema<'a> {
             }
             self.renew_steps();
             _ = self.isolated(|sema| {
-                let arguments =
-                    flatten(&sema.open_parameters(primary.header.parameters, primary.env));
+                let arguments = flatten(&sema.open_parameters(primary.header.parameters, primary.env));
                 match sema.apply_template(template, &arguments)? {
                     Meaning::Type(ty) if let Some(class) = sema.as_class(ty) => {
                         sema.open_class(class).map(drop)
@@ -132,12 +131,7 @@ impl<'a> Sema<'a> {
                 .specialized_instance(function)
                 .map(|found| found.or_else(|| self.instantiate(function, &[]).ok()))
             {
-                entries.push(Entry {
-                    instance,
-                    name,
-                    doubts: self[function].doubts,
-                    launch: None,
-                });
+                entries.push(Entry { instance, name, doubts: self[function].doubts, launch: None });
             }
         }
         functions.retain(|&function| !self[function].is_specialization());
@@ -193,20 +187,26 @@ impl<'a> Sema<'a> {
         if !self[function].is_template() {
             let entry = entries.iter().find(|entry| self[entry.instance].function == function);
             let name = entry.and_then(|entry| entry.name.clone());
-            return Vec::from_iter(generic.map(|generic| Function { name: name.unwrap_or(generic.name), ..generic }));
+            return Vec::from_iter(
+                generic.map(|generic| Function { name: name.unwrap_or(generic.name), ..generic }),
+            );
         }
         let is_sized = generic.as_ref().is_some_and(|generic| self.first_obstacle(generic).is_none());
         // Many launches of one layout would say the same thing many times.
         let is_wanted = |entry: &&Entry| entry.launch.is_none() || !is_sized || !assumed.is_empty();
-        let (own, others): (Vec<_>, Vec<_>) = entries.iter().filter(is_wanted).partition(|entry| self[entry.instance].function == function);
+        let (own, others): (Vec<_>, Vec<_>) =
+            entries.iter().filter(is_wanted).partition(|entry| self[entry.instance].function == function);
         let mut listed = self.instances_to_list(&own);
         let is_answered = !listed.is_empty() || others.iter().any(|entry| self.answers_for(entry, function));
         if let Some(generic) = generic.filter(|_| !is_answered || is_sized) {
             let note = match assumed.is_empty() {
-                true => "This holds for every instance: the layout does not depend on the template's arguments.",
+                true => {
+                    "This holds for every instance: the layout does not depend on the template's arguments."
+                }
                 false => "This holds for the template arguments that were assumed.",
             };
-            let parameters = self[function].template_parameters().iter().map(|parameter| parameter.tokens.spell());
+            let parameters =
+                self[function].template_parameters().iter().map(|parameter| parameter.tokens.spell());
             listed.push(Function {
                 name: self[function].name.to_owned(),
                 is_generic: true,
@@ -221,8 +221,13 @@ impl<'a> Sema<'a> {
 
     /// Whether `entry`, an instance of another declaration, is listed as one of `function` too.
     fn answers_for(&mut self, entry: &Entry, function: FunctionId) -> bool {
-        let is_listed = entry.launch.is_none() || self.contents_of(self[entry.instance].arguments).unknown.is_none();
-        is_listed && matches!(self.isolated(|sema| sema.redeclared_instance(entry.instance, function)).0, Ok(Some(_)))
+        let is_listed =
+            entry.launch.is_none() || self.contents_of(self[entry.instance].arguments).unknown.is_none();
+        is_listed
+            && matches!(
+                self.isolated(|sema| sema.redeclared_instance(entry.instance, function)).0,
+                Ok(Some(_))
+            )
     }
 
     /// Why a parameter has no size, if one has none.
@@ -242,7 +247,9 @@ impl<'a> Sema<'a> {
             let defined = defined.filter(|&defined| !self[self[defined].function].is_specialization());
             let mut instance = self.describe(defined.unwrap_or(entry.instance), entry.doubts);
             let unknown = self.contents_of(self[entry.instance].arguments).unknown;
-            if let (Some(launch), Some(unknown), Some(_)) = (entry.launch, unknown, self.first_obstacle(&instance)) {
+            if let (Some(launch), Some(unknown), Some(_)) =
+                (entry.launch, unknown, self.first_obstacle(&instance))
+            {
                 unlisted = unlisted.or(Some((launch, entry.instance, unknown)));
                 continue;
             }
@@ -313,6 +320,4 @@ impl<'a> Sema<'a> {
             self.model.viewable.push(id);
         }
     }
-
 }
-

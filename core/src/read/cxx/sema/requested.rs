@@ -52,9 +52,7 @@ impl<'a> Sema<'a> {
     /// `template void k<int>(int);` gives that instance, and `template struct A<int>;` its methods.
     fn explicit_instantiation(&mut self, simple: &'a Simple<'a>, site: Site<'a>) -> Outcome<Vec<InstanceId>> {
         let Some(declarator) = simple.declarators.first() else {
-            let TypeKind::Record(&Record { name: Some(name), .. }) =
-                simple.specifiers.ty.kind
-            else {
+            let TypeKind::Record(&Record { name: Some(name), .. }) = simple.specifiers.ty.kind else {
                 return Ok(Vec::new());
             };
             let ty = self.named_type(name, site.env, None)?;

@@ -7,9 +7,11 @@ use super::{Env, Sema};
 use crate::abi::layout::Dialect;
 use crate::base::options::{Language, Options};
 use crate::model::source::UnknownCause;
+use crate::read::Hints;
 use crate::read::cxx::lexer;
 use crate::read::cxx::syntax::TypeOrExpr;
 use crate::read::cxx::token::{Interner, TokenStream};
+use crate::report::resolve;
 
 #[derive(PartialEq, Debug)]
 enum Answer {
@@ -26,7 +28,8 @@ fn evaluate(language: Language, declarations: &str, expression: &str) -> Answer 
     let interner = Interner::new(&arena);
     let stream = TokenStream { list: lexer::lex(declarations, &interner), ..TokenStream::default() };
     let options = Options::default();
-    let dialect = Dialect::new(language, crate::read::cxx::sema::tests::target(), None);
+    let target = resolve::target(&options, language, &Hints::default()).unwrap();
+    let dialect = Dialect::new(language, target, None);
     let mut sema = Sema::new(&stream, &interner, dialect, &options);
     let (TypeOrExpr::Expr(expr) | TypeOrExpr::Either(_, expr)) = sema.parse_option(expression) else {
         panic!("`{expression}` is no expression");
@@ -34,7 +37,9 @@ fn evaluate(language: Language, declarations: &str, expression: &str) -> Answer 
     sema.renew_steps();
     match sema.probing(|sema| sema.integer_constant(expr, Env::GLOBAL)) {
         Ok(value) => Answer::Value(value),
-        Err(Failure::Unknown(unknown)) if matches!(sema[unknown].cause, UnknownCause::Limit(_)) => Answer::OverLimit,
+        Err(Failure::Unknown(unknown)) if matches!(sema[unknown].cause, UnknownCause::Limit(_)) => {
+            Answer::OverLimit
+        }
         Err(Failure::Unknown(_)) => Answer::Unknown,
         Err(_) => Answer::Invalid,
     }
@@ -49,27 +54,54 @@ fn check(declarations: &str, cases: &[(&str, i128)]) {
 
 #[test]
 fn literals_have_types() {
-    check("", &[
-        ("sizeof(2147483647)", 4), ("sizeof(2147483648)", 8), ("sizeof(0xffffffff)", 4), ("-0x80000000 > 0", 1),
-        ("0b1'01 + 017", 20), ("'\\xff'", -1), ("u'\\xff'", 255), ("sizeof('a')", 1), ("sizeof(\"a\\n\" \"b\")", 4),
-        ("int(1e2f)", 100),
-    ]);
+    check(
+        "",
+        &[
+            ("sizeof(2147483647)", 4),
+            ("sizeof(2147483648)", 8),
+            ("sizeof(0xffffffff)", 4),
+            ("-0x80000000 > 0", 1),
+            ("0b1'01 + 017", 20),
+            ("'\\xff'", -1),
+            ("u'\\xff'", 255),
+            ("sizeof('a')", 1),
+            ("sizeof(\"a\\n\" \"b\")", 4),
+            ("int(1e2f)", 100),
+        ],
+    );
     assert_eq!(evaluate(Language::C, "", "sizeof('a')"), Answer::Value(4));
 }
 
 #[test]
 fn arithmetic_follows_the_operands_types() {
-    check("", &[
-        ("1u - 2 > 0", 1), ("1u - 2L > 0", 0), ("-1 < 0u", 0), ("~0u >> 28", 15), ("-7 / 2", -3), ("-7 % 2", -1),
-        ("(unsigned char)300", 44), ("(signed char)200", -56), ("bool(6)", 1), ("1 << 31", -(1 << 31)),
-        ("sizeof(char(1) + char(1))", 4), ("(true ? -1 : 0u) > 0", 1), ("int(5.f / 2 * 2)", 5), ("0.1f + 0.2f == 0.3f", 1),
-        ("0.1 + 0.2 == 0.3", 0), ("0 && 1 / 0", 0), ("0xffffffffffffffff * 0xffffffffffffffff", 1),
-    ]);
+    check(
+        "",
+        &[
+            ("1u - 2 > 0", 1),
+            ("1u - 2L > 0", 0),
+            ("-1 < 0u", 0),
+            ("~0u >> 28", 15),
+            ("-7 / 2", -3),
+            ("-7 % 2", -1),
+            ("(unsigned char)300", 44),
+            ("(signed char)200", -56),
+            ("bool(6)", 1),
+            ("1 << 31", -(1 << 31)),
+            ("sizeof(char(1) + char(1))", 4),
+            ("(true ? -1 : 0u) > 0", 1),
+            ("int(5.f / 2 * 2)", 5),
+            ("0.1f + 0.2f == 0.3f", 1),
+            ("0.1 + 0.2 == 0.3", 0),
+            ("0 && 1 / 0", 0),
+            ("0xffffffffffffffff * 0xffffffffffffffff", 1),
+        ],
+    );
 }
 
 #[test]
 fn an_enumerator_has_one_type_inside_its_enum_and_another_after() {
-    let declarations = "enum A { a = 1u, b = a - 2 > 0, c }; enum B : unsigned char { d = 255 }; enum C { e = 1 };";
+    let declarations =
+        "enum A { a = 1u, b = a - 2 > 0, c }; enum B : unsigned char { d = 255 }; enum C { e = 1 };";
     check(declarations, &[("b", 1), ("c", 2), ("d + 1", 256), ("e - 2 > 0", 0), ("sizeof(d)", 1)]);
 }
 
@@ -83,7 +115,18 @@ fn functions_run_their_statements() {
         constexpr unsigned char narrow(int n) { return n; }
         constexpr int later(int = 4);
         constexpr int later(int n) { return n + 1; }";
-    check(declarations, &[("fibonacci(40)", 102334155), ("falls(1)", 11), ("falls(2)", 2), ("falls(3)", 10), ("loops()", 6), ("narrow(257)", 1), ("later()", 5)]);
+    check(
+        declarations,
+        &[
+            ("fibonacci(40)", 102334155),
+            ("falls(1)", 11),
+            ("falls(2)", 2),
+            ("falls(3)", 10),
+            ("loops()", 6),
+            ("narrow(257)", 1),
+            ("later()", 5),
+        ],
+    );
 }
 
 #[test]
@@ -93,7 +136,10 @@ fn classes_are_values() {
         struct Point : Base { int b; constexpr Point(int b) : b(a + b) {} constexpr operator int() const { return b; } };
         struct Pair { int first, second[2]; };
         constexpr Pair pair = {1, 2};";
-    check(declarations, &[("Point(4).b", 7), ("Point(1) * 2", 8), ("pair.second[0]", 2), ("pair.second[1]", 0)]);
+    check(
+        declarations,
+        &[("Point(4).b", 7), ("Point(1) * 2", 8), ("pair.second[0]", 2), ("pair.second[1]", 0)],
+    );
 }
 
 #[test]
