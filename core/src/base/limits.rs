@@ -41,6 +41,9 @@ pub(crate) const PYTHON_OPERATORS: usize = 512;
 pub(crate) const PYTHON_STEPS_PER_BYTE: usize = 64;
 /// Of the steps of semantic analysis that are under way at once. An instantiation or a call takes about five.
 pub(crate) const SEMANTIC_DEPTH: usize = 768;
+/// Of the stack that those steps may take. Wasm and Windows give 1 MiB, and a test's thread 2 MiB.
+pub(crate) const SEMANTIC_STACK_BYTES: usize =
+    if cfg!(all(debug_assertions, not(target_arch = "wasm32"))) { 1600 << 10 } else { 768 << 10 };
 /// Of a C++ type, counting its pointers, typedefs and template arguments.
 pub(crate) const TYPE_DEPTH: usize = 256;
 /// Steps of semantic analysis for one kernel, record or host function.

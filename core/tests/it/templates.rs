@@ -115,3 +115,12 @@ fn an_endless_template_costs_no_other_kernel_its_answer() {
         __global__ void plain(short n) {}";
     assert_eq!(listed(&report(text, "")), ["endless: ?+?", "plain: 0+2"]);
 }
+
+#[test]
+fn a_class_that_was_probed_before_its_definition_is_not_guessed() {
+    let text = "template <class T, class = void> struct Has { char c; };
+        template <class T> struct Has<T, decltype(void(sizeof(T)))> { double d; };
+        struct Late; Has<Late> early; struct Late {};
+        __global__ void k(Has<Late> has) {}";
+    assert_eq!(first_slots(text, ""), "?+?");
+}

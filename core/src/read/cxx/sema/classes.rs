@@ -14,6 +14,7 @@ use super::variables::{AliasId, VariableId};
 use crate::base::diagnostics::Span;
 use crate::model::source::{Doubts, TypeId, UnknownCause};
 use crate::read::cxx::syntax::{self, Access, Name, Record, RecordKey, Simple, TypeKind};
+use crate::read::cxx::token::Token;
 
 table!(ClassId, classes, Class<'a>);
 
@@ -307,6 +308,23 @@ impl<'a> Sema<'a> {
                 self.open_class(class)
             }
         }
+    }
+
+    /// Whether it is a template argument between its declaration and its definition. The compiler may have
+    /// instantiated that template while the class was incomplete, and we would do so afterwards.
+    pub(super) fn may_be_probed_early(&mut self, class: ClassId) -> Outcome<bool> {
+        let tokens = &self.stream.list;
+        let start_of = |declared: &Definition<'a>| tokens.element_offset(declared.record.tokens.0.first()?);
+        let declared = self[class].declarations.first().and_then(start_of);
+        let defined = self[class].definition.as_ref().and_then(start_of);
+        let between =
+            declared.zip(defined).and_then(|(start, end)| tokens.get(start..end)).unwrap_or_default();
+        self.spend(between.len() / 64)?;
+        let is_argument = |window: &[Token<'a>]| {
+            window[1].is(self[class].name)
+                && matches!((window[0].text(), window[2].text()), ("<" | ",", ">" | ","))
+        };
+        Ok(between.windows(3).any(is_argument))
     }
 
     /// A class that is never defined fails a substitution, unless a header that we lack may define it.

@@ -5,6 +5,7 @@ use super::attributes::{has_attribute, unknown_macro};
 use super::functions::{self, FunctionId, InstanceId, Slot};
 use super::resolve::is_indirect;
 use super::types::{Kind, Ty};
+use crate::base::diagnostics::excerpt;
 use crate::model::source::{Doubts, Function, FunctionKind, Param, UnknownCause};
 use crate::read::cxx::syntax::{Attribute, Builtin, Tokens, TypeKind};
 use crate::read::cxx::token::{GapKind, Token};
@@ -127,7 +128,12 @@ impl<'a> Sema<'a> {
 
     fn describe_parameter(&mut self, slot: Slot<'a>, kind: FunctionKind) -> Param {
         let written = slot.written;
-        let ty = self.parameter_type(slot);
+        let mut ty = self.parameter_type(slot);
+        // An unknown type has the name of what was not known, which may be none.
+        if matches!(self.written(ty), Kind::Unknown(unknown) if self[unknown].name.is_empty()) {
+            let name = self.arena.alloc_str(&excerpt(&written.ty.tokens.spell()));
+            ty = self.intern(Kind::Alias { name, target: ty, align: None });
+        }
         if !is_indirect(written.ty) && !matches!(written.ty.kind, TypeKind::Array { .. }) {
             self.doubt(slot.doubts);
         }

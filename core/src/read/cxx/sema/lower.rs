@@ -60,6 +60,9 @@ impl<'a> Sema<'a> {
             Kind::Builtin(Builtin::Void) | Kind::Function(_) | Kind::BracedList => {
                 return invalid("it asks for the size of what has none");
             }
+            Kind::Class(class) if self.context.is_probing && self.may_be_probed_early(class)? => {
+                return self.unsupported("whether a class is complete where it is first asked about");
+            }
             Kind::Class(class) if self.options.assume.is_empty() => _ = self.open_class(class)?,
             _ => {}
         }

@@ -172,6 +172,8 @@ pub(crate) struct Sema<'a> {
     /// What its answer rests on so far.
     doubts: Doubts,
     depth: usize,
+    /// Where the stack stood at depth 0.
+    stack_base: usize,
     steps_left: usize,
     steps_in_reserve: usize,
 }
@@ -258,6 +260,7 @@ impl<'a> Sema<'a> {
             context: Context::default(),
             doubts: Doubts::NONE,
             depth: 0,
+            stack_base: 0,
             steps_left: 0,
             steps_in_reserve: 3 * limits::SEMANTIC_STEPS
                 + limits::SEMANTIC_STEPS_PER_TOKEN * stream.list.len(),

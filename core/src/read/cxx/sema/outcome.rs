@@ -60,6 +60,11 @@ pub(super) struct Context {
     pub independent_scope: Option<ScopeId>,
 }
 
+fn stack_address() -> usize {
+    let local = 0u8;
+    std::ptr::from_ref(std::hint::black_box(&local)).addr()
+}
+
 pub(super) fn invalid<T>(reason: &'static str) -> Outcome<T> {
     Err(Failure::Substitution(reason))
 }
@@ -199,7 +204,12 @@ impl<'a> Sema<'a> {
     /// Runs `work` one level deeper. Every cycle of calls passes through here.
     pub(super) fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
         self.spend(1)?;
-        if self.depth >= limits::SEMANTIC_DEPTH {
+        if self.depth == 0 {
+            self.stack_base = stack_address();
+        }
+        // Frames differ in size between builds, and an overflow of the stack cannot be caught.
+        let is_stack_spent = self.stack_base.abs_diff(stack_address()) > limits::SEMANTIC_STACK_BYTES;
+        if self.depth >= limits::SEMANTIC_DEPTH || is_stack_spent {
             return self.over_limit("the nesting of templates, types and constants", limits::SEMANTIC_DEPTH);
         }
         self.depth += 1;

@@ -4,6 +4,7 @@ use super::Sema;
 use super::attributes::Placement;
 use super::classes::ClassId;
 use super::outcome::{Memo, Outcome};
+use super::overloads::Call;
 use super::resolve::{base_of, has_auto};
 use super::scopes::Env;
 use super::types::{Kind, Length, Qualifiers, Ty};
@@ -256,7 +257,7 @@ impl<'a> Sema<'a> {
         Ok(Operand::lvalue(self.without_reference(ty), address).declared_as(ty))
     }
 
-    /// An element or a data member ([dcl.struct.bind]). A class that answers through `get` is not followed.
+    /// An element or a data member ([dcl.struct.bind]).
     pub(super) fn component_operand(&mut self, component: Component) -> Outcome<Operand<'a>> {
         let whole = self.variable_operand(component.whole)?;
         self.require_known(whole.ty)?;
@@ -271,10 +272,26 @@ impl<'a> Sema<'a> {
             .filter(|&field| self[field].field.is_some_and(|field| field.is_public))
             .collect();
         if public.len() != component.count || parts.len() != component.count {
-            return self.unsupported("this structured binding");
+            return self.tuple_component(whole, component);
         }
         let member = self.field_of(whole, public[component.index])?;
         Ok(member.declared_as(member.ty))
+    }
+
+    /// `get<index>(whole)`, which is how a valid program binds a class that has no such members.
+    fn tuple_component(&mut self, whole: Operand<'a>, component: Component) -> Outcome<Operand<'a>> {
+        let mut functions = Vec::new();
+        self.add_associated_functions("get", &[whole], self[component.whole].env, &mut functions)?;
+        let index = self.size_operand(component.index as u64);
+        let explicit = [self.value_argument(index.ty, index.value)];
+        let arguments = [whole];
+        let call = Call { template_arguments: Some(&explicit), ..Call::new(&arguments) };
+        let Some(best) = self.best_candidate(&functions, &call)? else {
+            return self.unsupported("this structured binding");
+        };
+        let element = self.invoke(best.instance, &call)?;
+        let address = self.materialize(element).value;
+        Ok(Operand::lvalue(element.ty, address).declared_as(element.ty))
     }
 
     /// Runs its initialiser, and gives its address.
