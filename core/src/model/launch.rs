@@ -212,6 +212,8 @@ pub(crate) enum Value {
     /// An entry of a pointer array that is a pointer variable without `&`, so that what it points at is sent.
     /// The shape is the pointee's, and unknown for `void`.
     Pointee(Arc<Shape>),
+    /// An entry of a pointer array that is a `CUdeviceptr` without `&`, so that the host reads device memory.
+    DeviceAddress,
     /// Device memory or an image: a `cl_mem`, a CuPy array, a `CudaSlice`. Eight bytes.
     Buffer { element: Option<Arc<Shape>> },
     /// `None` in Python, or a null value in `clSetKernelArg`, which also fits a `local` pointer.

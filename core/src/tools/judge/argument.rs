@@ -43,6 +43,7 @@ fn shape_of(value: &Value) -> Arc<Shape> {
             let buffer = pointer(&format!("device memory of {}", element.name));
             Arc::new(Arc::unwrap_or_clone(buffer).with_pointee(Some(element.clone())))
         }
+        Value::DeviceAddress => pointer("CUdeviceptr"),
         Value::Null => pointer("null"),
         Value::Sampler => pointer("sampler"),
         Value::LocalMemory => Shape::unknown("local memory"),
@@ -150,6 +151,10 @@ impl Judge {
         let is_pointer = kernel.class() == Some(Class::Pointer);
         match value {
             Value::Pointee(_) => self.pointee(host, kernel, is_prefix_read),
+            Value::DeviceAddress if is_pointer => {
+                Outcome::of(Issue::between(Severity::Error, Problem::NoAddressOf, host, kernel))
+            }
+            Value::DeviceAddress => Outcome::UNDECIDED,
             // Whatever is given for a pointer is most likely one.
             _ if !host.is_sized() && is_pointer => Outcome::AGREED,
             _ if !host.is_sized() && host.shape.members().is_empty() => {

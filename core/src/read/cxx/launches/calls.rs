@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::api;
-use super::outline::Function;
+use super::outline::{Function, plain_name};
 use super::sources;
 use super::tracer::{FunctionId, Tracer};
 use super::values::{Aggregate, Owner, Place, Slot, Source, Value};
 use super::variables::{forwarded, is_reference, stripped};
 use super::wrappers::{Call, Passed, deduced_parameter};
 use crate::model::shape::{Form, Shape};
-use crate::read::cxx::syntax::{Expr, ExprKind, Name, Parameter, Tokens};
+use crate::read::cxx::syntax::{Expr, ExprKind, Initializer, Name, Parameter, Tokens};
 
 /// A longer function that only gives a string is not followed.
 const SHORT_BODY_TOKENS: usize = 256;
@@ -28,6 +28,14 @@ impl<'a> Tracer<'_, 'a> {
         callee: &'a Expr<'a>,
         arguments: &'a [Expr<'a>],
     ) -> Value {
+        let result = self.call_callee(whole, callee, arguments);
+        // A reference counts only if it is this call's result, and not an argument's.
+        self.trace.referred =
+            self.trace.referred.take().filter(|place| self.read(place) == result && result != Value::Unknown);
+        result
+    }
+
+    fn call_callee(&mut self, whole: &'a Expr<'a>, callee: &'a Expr<'a>, arguments: &'a [Expr<'a>]) -> Value {
         let mut callee = forwarded(callee);
         while let ExprKind::Unary { operand, .. } = callee.kind {
             callee = forwarded(operand);
@@ -360,6 +368,16 @@ impl<'a> Tracer<'_, 'a> {
         // Its fields are not yet those of any object that is kept.
         let unkept = Some(Arc::new(Slot::new(Owner::Private(class.into()), "")));
         let object = Place { slot: unkept, ..self.new_variable(Aggregate::default().into_value()) };
+        let fields =
+            self.unit().outline.classes.get(class).map(|class| class.fields.clone()).unwrap_or_default();
+        for declarator in fields {
+            if let (Some(name), Some(Initializer::Equals(Expr { kind: ExprKind::Number(digits), .. }))) =
+                (plain_name(declarator.name), declarator.initializer)
+            {
+                let place = self.field_of(object.clone(), name, None);
+                self.write(&place, digits.parse().map_or(Value::Unknown, Value::Integer));
+            }
+        }
         let made = self.call_one_of(&constructors, None, object.clone(), arguments, tokens);
         Some(if matches!(made, Value::Code(_)) { made } else { self.read(&object) })
     }

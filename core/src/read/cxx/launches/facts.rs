@@ -6,6 +6,7 @@ use super::state::Settings;
 use super::values::{Sent, Slot, Source, Value};
 use crate::base::diagnostics::Diagnostic;
 use crate::model::launch::{Api, Arguments, Location, Transport};
+use crate::read::cxx::syntax::Tokens;
 
 /// Of one file under one set of macros.
 #[derive(Default)]
@@ -49,6 +50,31 @@ pub(super) enum Event {
     Launch(Box<LaunchEvent>),
 }
 
+impl Event {
+    pub fn launch(
+        location: Location,
+        api: Api,
+        handle: &Value,
+        written: Tokens<'_>,
+        payload: Payload,
+    ) -> Self {
+        Self::Launch(Box::new(LaunchEvent {
+            location,
+            api,
+            handle: handle.clone(),
+            handle_text: written.spell(),
+            payload,
+        }))
+    }
+}
+
+/// A pointer array in a field or a global, which the launching function does not fill.
+pub(super) struct KeptList {
+    pub slot: Arc<Slot>,
+    /// Its length.
+    pub declared: Option<u64>,
+}
+
 pub(super) struct LaunchEvent {
     pub location: Location,
     pub api: Api,
@@ -59,8 +85,8 @@ pub(super) struct LaunchEvent {
 }
 
 pub(super) enum Payload {
-    /// Any one of these.
-    Given(Vec<(Transport, Arguments)>),
+    /// Any one of the `ways` and the `kept` lists.
+    Given { ways: Vec<(Transport, Arguments)>, kept: Vec<KeptList> },
     /// What this trace set on an OpenCL kernel, in each way through the branches. Other functions may add to it.
     Set(Arc<Vec<Settings>>),
     /// Those of the `cl::KernelFunctor` that the handle is.

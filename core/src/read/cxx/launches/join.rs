@@ -8,11 +8,11 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::facts::{Event, Facts, LaunchEvent, Payload};
-use super::launching::one_of;
+use super::launching::{kept_arguments, one_of};
 use super::opencl::functor_arguments;
 use super::sources;
 use super::state::Settings;
-use super::values::{Kernel, Owner, Sent, Slot, Source, Text, Value};
+use super::values::{Aggregate, Kernel, Key, Owner, Sent, Slot, Source, Text, Value};
 use crate::model::launch::{
     self, Api, Argument, Arguments, Count, KernelName, KernelRef, Launch, Location, Origin, Transport,
     Variant,
@@ -146,8 +146,20 @@ impl<'f> Joiner<'f> {
         }
     }
 
+    /// An array with all that is ever put at each index.
+    fn entries_of(&self, unit: usize, array: &Slot) -> Value {
+        let mut entries = Aggregate::default();
+        for (_, slot, value) in self.stores_to(unit, array) {
+            // It may have replaced any entry.
+            let Some(key @ Key::Index(_)) = &slot.element else { return Value::Unknown };
+            let earlier = entries.item(key).cloned();
+            entries.set(key.clone(), Value::any_of(earlier.into_iter().chain([value.clone()])));
+        }
+        entries.into_value()
+    }
+
     /// What is put in a slot. A global that the unit itself fills is taken to hold nothing else there.
-    fn stored_in(&self, unit: usize, slot: &Slot) -> Vec<Leaf> {
+    fn stores_to(&self, unit: usize, slot: &Slot) -> Vec<(usize, &'f Slot, &'f Value)> {
         let all =
             self.stores.get(&*slot.name).into_iter().flatten().filter(|(_, other, _)| slot.may_alias(other));
         let mut found: Vec<_> = all.collect();
@@ -164,7 +176,7 @@ impl<'f> Joiner<'f> {
         if !matches!(slot.owner, Owner::Class(_)) && found.iter().any(|(other, ..)| *other == unit) {
             found.retain(|(other, ..)| *other == unit);
         }
-        found.into_iter().map(|&(unit, _, value)| Leaf { unit, value: value.clone() }).collect()
+        found.into_iter().copied().collect()
     }
 
     fn leaves(&self, unit: usize, value: &Value) -> Vec<Leaf> {
@@ -180,9 +192,11 @@ impl<'f> Joiner<'f> {
                 if !visited.insert(slot.clone()) {
                     continue;
                 }
-                let stored = self.stored_in(leaf.unit, slot);
+                let stored = self.stores_to(leaf.unit, slot);
                 if !stored.is_empty() {
-                    pending.extend(stored.into_iter().rev());
+                    pending.extend(
+                        stored.into_iter().rev().map(|(unit, _, value)| Leaf { unit, value: value.clone() }),
+                    );
                     continue;
                 }
             }
@@ -201,7 +215,12 @@ impl<'f> Joiner<'f> {
         let kernels: Vec<_> = leaves.iter().flat_map(|leaf| self.references(leaf, event)).collect();
         let variant = |(transport, arguments)| Variant { kernels: kernels.clone(), transport, arguments };
         match &event.payload {
-            Payload::Given(ways) => ways.iter().cloned().map(variant).collect(),
+            Payload::Given { ways, kept } => {
+                let filled = kept.iter().flat_map(|list| {
+                    kept_arguments(&self.entries_of(unit, &list.slot), list.declared, &event.location)
+                });
+                ways.iter().cloned().chain(filled).map(variant).collect()
+            }
             Payload::Signature => {
                 let arguments = |leaf: &Leaf| {
                     if let Value::Kernel(kernel) = &leaf.value { functor_arguments(kernel) } else { None }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::api::{self, Role};
 use super::calls::Receiver;
-use super::facts::{Event, LaunchEvent, Payload};
+use super::facts::{Event, KeptList, Payload};
 use super::tracer::Tracer;
 use super::types::is_byte;
 use super::values::{Aggregate, Kernel, Key, Place, Pointer, Sent, Value};
@@ -18,14 +18,15 @@ use crate::read::cxx::syntax::{Expr, ExprKind, Tokens};
 #[derive(Default)]
 struct Given {
     ways: Vec<(Transport, Arguments)>,
-    /// The least depth of calls at which any of them was put together.
-    depth: Option<usize>,
+    kept: Vec<KeptList>,
+    /// When the first of them was put together.
+    time: Option<usize>,
     depends_on_caller: bool,
 }
 
 impl Given {
     fn take(&mut self, sent: &Sent) -> Argument {
-        self.depth = Some(self.depth.map_or(sent.depth, |depth| depth.min(sent.depth)));
+        self.time = Some(self.time.map_or(sent.time, |time| time.min(sent.time)));
         sent.argument.clone()
     }
 
@@ -143,8 +144,14 @@ impl<'a> Tracer<'_, 'a> {
         let location = self.locate(whole.tokens);
         let mut given = Given::default();
         for pointer in parameters.alternatives().iter().filter(|pointer| !pointer.is_empty()) {
+            let declared = declared_length(pointer);
             for list in self.array_at(pointer).alternatives() {
-                add_pointer_array(&mut given, list, &location);
+                match list {
+                    Value::Stored(slot) if declared.is_some() => {
+                        given.kept.push(KeptList { slot: slot.clone(), declared })
+                    }
+                    _ => add_pointer_array(&mut given, list, declared, &location),
+                }
             }
         }
         if parameters.alternatives().iter().any(Value::is_empty) {
@@ -154,48 +161,17 @@ impl<'a> Tracer<'_, 'a> {
                 }
             }
         }
-        if given.ways.is_empty() {
+        if given.ways.is_empty() && given.kept.is_empty() {
             let count = if *parameters == Value::Integer(0) { Count::Exact } else { Count::AtLeast };
             given.ways.push((Transport::PointerArray, Arguments::List { entries: Vec::new(), count }));
         }
         // Arguments that cannot be traced here were put together further out, if anywhere.
-        let depth = given.depth.unwrap_or(0);
-        self.note_launch(
-            api,
-            whole,
-            handle,
-            handle_tokens,
-            Payload::Given(given.ways),
-            depth,
-            given.depends_on_caller,
+        let location = self.call_after(given.time.unwrap_or(0), whole.tokens);
+        let payload = Payload::Given { ways: given.ways, kept: given.kept };
+        self.note(
+            Event::launch(location, api, handle, handle_tokens, payload),
+            given.depends_on_caller || handle.depends_on_caller(),
         );
-    }
-
-    /// Notes a launch at the call that is `depth` calls deep.
-    #[expect(clippy::too_many_arguments, reason = "they are the parts of the event")]
-    pub(super) fn note_launch(
-        &mut self,
-        api: Api,
-        whole: &'a Expr<'a>,
-        handle: &Value,
-        handle_tokens: Tokens<'a>,
-        payload: Payload,
-        depth: usize,
-        is_given_by_caller: bool,
-    ) {
-        let location = self
-            .trace
-            .calls
-            .get(depth)
-            .map_or_else(|| self.locate(whole.tokens), |call| call.location.clone());
-        let event = LaunchEvent {
-            location,
-            api,
-            handle: handle.clone(),
-            handle_text: handle_tokens.spell(),
-            payload,
-        };
-        self.note(Event::Launch(Box::new(event)), is_given_by_caller || handle.depends_on_caller());
     }
 
     /// The array whose first element is pointed at.
@@ -277,7 +253,24 @@ fn add_packed_bytes(given: &mut Given, bytes: &Aggregate) {
     given.ways.push((Transport::Packed, Arguments::List { entries, count }));
 }
 
-fn add_pointer_array(given: &mut Given, list: &Value, call: &Location) {
+/// Of the array that a pointer decayed from.
+fn declared_length(pointer: &Value) -> Option<u64> {
+    let Value::Address(pointer) = pointer else { return None };
+    if let Form::Array { count, .. } = pointer.sent.shape()?.form { Some(count) } else { None }
+}
+
+/// The arguments in an array that other functions fill.
+pub(super) fn kept_arguments(
+    list: &Value,
+    declared: Option<u64>,
+    call: &Location,
+) -> Vec<(Transport, Arguments)> {
+    let mut given = Given::default();
+    add_pointer_array(&mut given, list, declared, call);
+    given.ways
+}
+
+fn add_pointer_array(given: &mut Given, list: &Value, declared: Option<u64>, call: &Location) {
     let Value::Aggregate(list) = list else { return given.add_unknown(Transport::PointerArray, list) };
     // A null at the end is a habit, and no argument.
     let indices =
@@ -299,13 +292,15 @@ fn add_pointer_array(given: &mut Given, list: &Value, call: &Location) {
                 Value::Address(pointer) => given.take(&pointer.sent),
                 _ => {
                     given.depends_on_caller |= value.depends_on_caller();
-                    Argument::new(call.clone(), "", launch::Value::Unknown)
+                    Argument::new(call.clone(), "", launch::Value::Pointee(Shape::unknown("void")))
                 }
             });
         }
         entries.extend(one_of(arguments));
     }
-    let count = if list.length().is_some() && length > 0 { Count::Exact } else { Count::AtLeast };
+    let is_full = declared == Some(length as u64);
+    let count =
+        if (list.length().is_some() || is_full) && length > 0 { Count::Exact } else { Count::AtLeast };
     given.ways.push((Transport::PointerArray, Arguments::List { entries, count }));
 }
 

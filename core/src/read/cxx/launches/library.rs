@@ -115,6 +115,7 @@ impl<'a> Tracer<'_, 'a> {
             ("move" | "forward" | "strdup", [only]) => self.evaluate(only),
             ("addressof", [only]) => self.address_of(whole, only),
             ("to_string", [only]) => as_digits(&self.evaluate(only)),
+            ("malloc" | "calloc" | "alloca", _) => Value::Uninitialized,
             ("make_pair", [_, _]) => self.list(arguments),
             ("exit" | "abort" | "_Exit" | "__builtin_unreachable", _) => {
                 self.trace.state = None;
@@ -241,6 +242,11 @@ impl<'a> Tracer<'_, 'a> {
                 let place = self.element_of(object, key);
                 self.read(&place)
             }
+            ("find", [key]) if !is_text(&value) => {
+                let key = self.evaluate(key);
+                let place = self.element_of(object, key.as_key());
+                Value::whole(vec![(Key::Index(0), key), (Key::Index(1), self.read(&place))])
+            }
             ("push_back" | "emplace_back", [item]) => {
                 let item = self.evaluate_pointer(item);
                 self.append(&object, &value, &item)
@@ -263,7 +269,11 @@ impl<'a> Tracer<'_, 'a> {
                 );
                 Value::Unknown
             }
-            ("reserve" | "empty" | "length" | "count" | "contains" | "getInfo" | "getWorkGroupInfo", _) => {
+            (
+                "reserve" | "end" | "empty" | "length" | "count" | "contains" | "getInfo"
+                | "getWorkGroupInfo",
+                _,
+            ) => {
                 self.pass(arguments);
                 Value::Unknown
             }

@@ -88,11 +88,7 @@ impl<'a> Tracer<'_, 'a> {
                 self.sent(whole, launch::Value::Unknown)
             }
         };
-        sent.argument.location = self
-            .trace
-            .calls
-            .get(sent.depth)
-            .map_or_else(|| self.locate(whole.tokens), |call| call.location.clone());
+        sent.argument.location = self.call_after(sent.time, whole.tokens);
         let sent = Arc::new(sent);
         let handles: Vec<_> = handle.alternatives().iter().filter(|handle| !handle.is_empty()).collect();
         for &handle in &handles {
@@ -117,7 +113,7 @@ impl<'a> Tracer<'_, 'a> {
             let argument = match value {
                 Value::Integer(0) => Argument { value: launch::Value::Null, ..sent.argument.clone() },
                 Value::Address(pointer) => {
-                    sent.depth = sent.depth.min(pointer.sent.depth);
+                    sent.time = sent.time.min(pointer.sent.time);
                     Argument { value: as_copied(&pointer.sent, stated_size), ..pointer.sent.argument.clone() }
                 }
                 _ => sent.argument.clone(),
@@ -136,18 +132,22 @@ impl<'a> Tracer<'_, 'a> {
         let Some(state) = &self.trace.state else { return };
         let all: Vec<_> = handles.iter().map(|handle| state.settings(&key_of(handle, kernel))).collect();
         let sent = all.iter().flat_map(|ways| ways.iter()).flat_map(|settings| settings.by_index.values());
-        let depth = sent.map(|sent| sent.depth).min().unwrap_or(0);
+        let first_set = sent.map(|sent| sent.time).min();
+        let location = self.call_after(first_set.unwrap_or_else(|| self.time_of_handle()), whole.tokens);
+        // A method that only enqueues leaves the arguments to its caller.
+        let depends_on_caller =
+            value.depends_on_caller() || (first_set.is_none() && self.frame.class.is_some());
         for (handle, settings) in handles.into_iter().zip(all) {
-            self.note_launch(
-                Api::OpenCl,
-                whole,
-                handle,
-                kernel.tokens,
-                Payload::Set(settings),
-                depth,
-                value.depends_on_caller(),
-            );
+            let event =
+                Event::launch(location.clone(), Api::OpenCl, handle, kernel.tokens, Payload::Set(settings));
+            self.note(event, depends_on_caller);
         }
+    }
+
+    /// The time before the innermost calls that only pass a handle on.
+    fn time_of_handle(&self) -> usize {
+        let passing = self.trace.calls.iter().rev().take_while(|call| call.passes_kernel);
+        passing.last().map_or(self.now(), |call| call.time - 1)
     }
 
     /// `cl::Kernel(program, name)`, or with `types` a `cl::KernelFunctor<types...>`.
@@ -186,7 +186,7 @@ impl<'a> Tracer<'_, 'a> {
                 .shape_of_type(ty)
                 .map_or(launch::Value::Unknown, |shape| as_bound(&launch::Value::Typed(shape)));
             let argument = Argument::new(self.locate(ty.tokens), "", value);
-            signature.push(Sent { argument, depth: 0, is_element: false });
+            signature.push(Sent { argument, time: 0, is_element: false });
         }
         Some(signature)
     }
@@ -209,8 +209,9 @@ impl<'a> Tracer<'_, 'a> {
             return None;
         }
         self.pass(arguments);
-        let depth = self.trace.calls.len();
-        self.note_launch(Api::OpenCl, whole, object, callee.tokens, Payload::Signature, depth, false);
+        let event =
+            Event::launch(self.locate(whole.tokens), Api::OpenCl, object, callee.tokens, Payload::Signature);
+        self.note(event, object.depends_on_caller());
         Some(Value::Unknown)
     }
 }

@@ -87,7 +87,16 @@ impl<'a> Tracer<'_, 'a> {
                 }
             }
             StatementKind::Return(value) => {
-                let result = value.map_or(Value::Unknown, |value| self.evaluate(value));
+                let result = match value {
+                    Some(value) if self.trace.exits.referred.is_some() => {
+                        let place = self.place(value);
+                        let result = self.read(&place);
+                        self.trace.exits.referred.get_or_insert_default().push(place);
+                        result
+                    }
+                    Some(value) => self.evaluate(value),
+                    None => Value::Unknown,
+                };
                 let exits = &mut self.trace.exits;
                 exits.result =
                     Some(exits.result.take().map_or(result.clone(), |earlier| earlier.join(result)));

@@ -69,6 +69,8 @@ pub(super) struct Closure<'a> {
 pub(super) struct Exits {
     pub returned: Option<State>,
     pub result: Option<Value>,
+    /// What each `return` of a function that gives a reference refers to.
+    pub referred: Option<Vec<Place>>,
     pub broken: Option<State>,
     pub continued: Option<State>,
     pub jumped: Option<State>,
@@ -78,6 +80,10 @@ pub(super) struct FollowedCall {
     pub location: Location,
     /// Of its arguments.
     pub count: usize,
+    /// An argument is a kernel's handle.
+    pub passes_kernel: bool,
+    /// Its number among all the calls that were followed, from 1.
+    pub time: usize,
 }
 
 /// What belongs to the trace of one function and the calls that it follows.
@@ -94,6 +100,8 @@ pub(super) struct Trace {
     /// It is a template, so all that it does depends on its caller.
     pub is_generic: bool,
     pub depends_on_caller: bool,
+    /// What the call that has just ended gave a reference to.
+    pub referred: Option<Place>,
     has_written_global: bool,
     /// The variables of the blocks that are open.
     pub declared: Vec<VariableId>,
@@ -217,7 +225,8 @@ impl<'t, 'a> Tracer<'t, 'a> {
         let trace = Trace { state: Some(State::default()), body: Some(body), is_generic, ..Trace::default() };
         let outer = std::mem::replace(&mut self.trace, trace);
         let first_fact = self.facts.all.len();
-        let result = self.run_function(id, None, Place::NOWHERE);
+        let this = self.new_variable(Value::Unknown);
+        let result = self.run_function(id, None, this);
         let gives_kernel = result.alternatives().iter().any(|value| matches!(value, Value::Kernel(_)));
         let is_wrapper = std::mem::replace(&mut self.trace, outer).depends_on_caller || gives_kernel;
         // Another file's own facts come from its own trace.
@@ -238,6 +247,16 @@ impl<'t, 'a> Tracer<'t, 'a> {
 
     pub fn locate(&self, tokens: Tokens<'_>) -> Location {
         self.units[self.frame.unit].locate(tokens.span())
+    }
+
+    pub fn now(&self) -> usize {
+        self.facts.followed.len()
+    }
+
+    /// The outermost call that was begun after `time`, or else `innermost`.
+    pub fn call_after(&self, time: usize, innermost: Tokens<'a>) -> Location {
+        let call = self.trace.calls.iter().find(|call| call.time > time);
+        call.map_or_else(|| self.locate(innermost), |call| call.location.clone())
     }
 
     pub fn frame_in(&mut self, unit: usize, surroundings: &Surroundings<'a>) -> Frame<'a> {

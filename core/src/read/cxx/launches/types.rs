@@ -83,7 +83,7 @@ impl<'a> Tracer<'_, 'a> {
 
     pub(super) fn sent(&self, written: &'a Expr<'a>, value: launch::Value) -> Sent {
         let argument = Argument::new(self.locate(written.tokens), written.tokens.spell(), value);
-        Sent { argument, depth: self.trace.calls.len(), is_element: false }
+        Sent { argument, time: self.now(), is_element: false }
     }
 
     /// What sending a copy of `object` sends. `written` is the expression to blame, and `known` its value.
@@ -165,8 +165,14 @@ impl<'a> Tracer<'_, 'a> {
         ) {
             return value;
         }
-        if self.has_array_type(pointer) {
-            return self.first_element(Place::NOWHERE, pointer);
+        match self.shape_of(pointer) {
+            Some(shape) if matches!(shape.form, Form::Array { .. }) => {
+                return self.first_element(Place::NOWHERE, pointer);
+            }
+            Some(shape) if shape.name == "CUdeviceptr" && !std::ptr::eq(forwarded(written), pointer) => {
+                return self.pointer(None, pointer, Some(launch::Value::DeviceAddress));
+            }
+            _ => {}
         }
         let env = self.frame.env;
         match self.unit().sema.shape_of_pointee(pointer, env) {

@@ -76,8 +76,8 @@ pub(super) struct Pointer {
 #[derive(Clone, Debug)]
 pub(super) struct Sent {
     pub argument: Argument,
-    /// How many calls deep the tracer was where its type was settled.
-    pub depth: usize,
+    /// How many calls had been followed when its type was settled. Those begun since only pass it on.
+    pub time: usize,
     /// It is one of an array, so a larger size takes in its neighbours.
     pub is_element: bool,
 }

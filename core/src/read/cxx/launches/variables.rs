@@ -301,8 +301,11 @@ impl<'a> Tracer<'_, 'a> {
                 self.element_of(array, key)
             }
             _ => {
+                self.trace.referred = None;
                 let result = self.evaluate(value);
-                self.new_variable(result)
+                let referred =
+                    self.trace.referred.take().filter(|_| matches!(value.kind, ExprKind::Call { .. }));
+                referred.unwrap_or_else(|| self.new_variable(result))
             }
         }
     }

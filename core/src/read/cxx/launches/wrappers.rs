@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::calls::parameters_of;
+use super::api;
 use super::state::State;
 use super::tracer::{Binding, Closure, Exits, FollowedCall, Frame, FunctionId, Tracer, Variable};
 use super::values::{Place, Sent, Value};
@@ -14,8 +14,8 @@ use crate::model::launch::{self, Location};
 use crate::model::shape::Shape;
 use crate::read::cxx::syntax::walk::Node;
 use crate::read::cxx::syntax::{
-    Body, Expr, ExprKind, Initializer, Lambda, Name, Parameter, TemplateHeader, TemplateParameterKind, Type,
-    TypeKind, TypeOrExpr,
+    Body, Expr, ExprKind, FunctionType, Initializer, Lambda, Name, Parameter, TemplateHeader,
+    TemplateParameterKind, Type, TypeKind, TypeOrExpr,
 };
 
 /// A recursive function with a known argument for each level goes this deep.
@@ -58,11 +58,11 @@ impl<'a> Tracer<'_, 'a> {
     /// Without a call, the parameters are unknown.
     pub(super) fn run_function(&mut self, id: FunctionId, call: Option<Call<'a>>, this: Place) -> Value {
         let function = self.function(id);
-        let parameters = parameters_of(function);
+        let signature = function.signature;
         let header = function.header;
         let body = function.body;
         let frame = Frame { this, ..self.frame_in(id.unit, &function.surroundings.clone()) };
-        self.enter(frame, header, parameters, body, call)
+        self.enter(frame, header, signature, body, call)
     }
 
     pub(super) fn make_closure(&mut self, lambda: &'a Lambda<'a>) -> Value {
@@ -86,7 +86,7 @@ impl<'a> Tracer<'_, 'a> {
         self.enter(
             self.closures[closure].frame.clone(),
             lambda.header,
-            lambda.function.parameters,
+            Some(lambda.function),
             lambda.body,
             call,
         )
@@ -108,10 +108,11 @@ impl<'a> Tracer<'_, 'a> {
         &mut self,
         mut frame: Frame<'a>,
         header: Option<&'a TemplateHeader<'a>>,
-        parameters: &'a [Parameter<'a>],
+        signature: Option<&'a FunctionType<'a>>,
         body: &'a Body<'a>,
         call: Option<Call<'a>>,
     ) -> Value {
+        let parameters = signature.map_or(&[][..], |signature| signature.parameters);
         if self.trace.calls.len() >= DEEPEST_CALL || call.as_ref().is_some_and(|call| self.is_endless(call)) {
             return self.skip_call(&[], &call.map(|call| call.passed).unwrap_or_default(), true);
         }
@@ -122,9 +123,14 @@ impl<'a> Tracer<'_, 'a> {
             Some(call) => {
                 self.bind_arguments(&mut frame, header, parameters, call);
                 self.facts.followed.push(self.units[frame.unit].locate(body.tokens.span()));
-                self.trace
-                    .calls
-                    .push(FollowedCall { location: call.location.clone(), count: call.passed.len() });
+                self.trace.calls.push(FollowedCall {
+                    location: call.location.clone(),
+                    count: call.passed.len(),
+                    passes_kernel: parameters.iter().any(|parameter| {
+                        parameter.tokens.0.iter().any(|token| api::is_kernel_type(token.text()))
+                    }),
+                    time: self.now(),
+                });
             }
             None => {
                 for name in parameters
@@ -137,15 +143,19 @@ impl<'a> Tracer<'_, 'a> {
                 }
             }
         }
-        let outer_exits = std::mem::take(&mut self.trace.exits);
+        let referred = signature.filter(|signature| is_reference(signature.result)).map(|_| Vec::new());
+        let outer_exits = std::mem::replace(&mut self.trace.exits, Exits { referred, ..Exits::default() });
         self.in_frame(frame, |tracer| {
             tracer.initialize_members(body);
             let statements = tracer.unit().sema.statements(body);
             tracer.in_block(|tracer| tracer.run_all(statements));
         });
-        let Exits { returned, result, .. } = std::mem::replace(&mut self.trace.exits, outer_exits);
+        let Exits { returned, result, referred, .. } = std::mem::replace(&mut self.trace.exits, outer_exits);
         self.trace.state = State::join(self.trace.state.take(), returned);
         self.trace.calls.truncate(outer_calls);
+        let mut referred = referred.unwrap_or_default();
+        referred.dedup();
+        self.trace.referred = referred.pop().filter(|_| referred.is_empty());
         result.unwrap_or_default()
     }
 
