@@ -2,6 +2,7 @@
 
 mod advice;
 mod check;
+mod classes;
 mod compare;
 mod cxx_launches;
 mod debug_names;

@@ -43,12 +43,11 @@ fn nothing_unread_is_guessed() {
         "int a ALIGNED(16);",
         "int a[GONE];",
         "int a : GONE;",
-        "decltype(1) a;",
+        "int a;\n#include \"members.h\"\n",
     ];
     let heads = [
         "struct ALIGNED(16) S { int a; };",
         "struct S { char c; int a; } PACKED;",
-        "struct B {}; struct S : virtual B {};",
         "struct S : Gone {};",
         "enum S { A = GONE };",
     ];
@@ -84,7 +83,7 @@ fn template_kernels() {
     let text = "template <class T, int N> __global__ void k(T *p, int n) {}\ntemplate <class T, class... Ts> __global__ void v(char c, T value, Ts... rest) {}";
     let open = report(text, "");
     assert_eq!(open.functions.iter().map(slots).collect::<Vec<_>>(), ["0+8 8+4", "0+1 ?+? ?+?"]);
-    assert!(open.diagnostics[0].help.as_ref().unwrap().contains("--instantiate 'v<...>'"));
+    assert!(open.diagnostics[0].help.as_ref().unwrap().contains("--instantiate 'v<class T, class... Ts>'"));
     let given = report(text, "--instantiate v<double, char, int>");
     assert_eq!(
         (slots(given.function("v<double, char, int>").unwrap()).as_str(), given.has_errors()),
@@ -113,11 +112,15 @@ fn the_hosts_view_is_checked() {
     };
     assert_eq!(
         warning("int a;\n#ifdef __CUDA_ARCH__\nint b;\n#endif\nfloat w;", ""),
-        "`s.w` is at offset 8 on the device, but at offset 4 on the host"
+        "`s.b` is at offset 4 on the device, but the host lacks it"
+    );
+    assert_eq!(
+        warning("double d; int a;\n#ifdef __CUDA_ARCH__\nint b;\n#endif\n", ""),
+        "`s.b` is at offset 12 on the device, but the host lacks it"
     );
     assert_eq!(
         warning("char c; long double d;", "--lang hip"),
-        "`s.d` is at offset 8 on the device, but at offset 16 on the host"
+        "`s.d` is 8 bytes on the device, but 16 bytes on the host"
     );
     assert_eq!(
         warning("[[no_unique_address]] E e; int i;", "--host windows"),
@@ -175,7 +178,7 @@ fn rust_promises_only_some_layouts() {
 #[test]
 fn a_missing_semicolon_costs_no_kernel() {
     let report = report("struct A { int x; }\n__global__ void k(A a) {}", "");
-    assert_eq!((only(&report, "syntax").line, slots(&report.functions[0]).as_str()), (Some(1), "0+4"));
+    assert_eq!((only(&report, "syntax").line, slots(&report.functions[0]).as_str()), (Some(2), "0+4"));
 }
 
 #[test]
@@ -187,4 +190,53 @@ fn a_later_declaration_hides_nothing() {
         ),
         "0+4"
     );
+}
+
+const PRECISION: &str = "#ifdef WIDE\ntypedef double real;\n#else\ntypedef float real;\n#endif\n\
+    struct S { real x; };\n__global__ void by_value(S s) {}\n__global__ void by_pointer(real *p, int n) {}";
+
+#[test]
+fn only_what_depends_on_a_missing_header_is_assumed() {
+    let text = format!("#include <cstdio>\n#include \"config.h\"\n{PRECISION}");
+    let doubted = report(&text, "");
+    assert_eq!(doubted.missing_headers, ["config.h"]);
+    assert_eq!(doubted.functions[0].assumptions, ["the missing `config.h` does not define `WIDE`"]);
+    assert_eq!(doubted.functions[1].assumptions, [""; 0]);
+    assert_eq!(only(&doubted, "doubtful-macro").function.as_deref(), Some("by_value"));
+}
+
+#[test]
+fn a_macro_that_nothing_defines_is_a_switch() {
+    let report = report(PRECISION, "");
+    assert_eq!(report.switches, ["WIDE"]);
+    assert_eq!(report.functions[0].assumptions, [""; 0]);
+    only(&report, "macro-switch");
+}
+
+#[test]
+fn a_condition_around_a_whole_kernel_casts_no_doubt_unless_it_has_another_form() {
+    let text = |other: &str| {
+        format!(
+            "#include \"config.h\"\n#ifdef OLD\n{other}\n#else\nstruct S {{ int n; }};\n__global__ void k(S s) {{}}\n#endif"
+        )
+    };
+    assert_eq!(report(&text(""), "").functions[0].assumptions.len(), 0);
+    assert_eq!(report(&text("__global__ void k(long n) {}"), "").functions[0].assumptions.len(), 1);
+    assert!(only(&report(&text("__global__ void old() {}"), ""), "hidden-kernel").message.contains("`old`"));
+}
+
+#[test]
+fn host_code_is_laid_out_as_its_own_compiler_does() {
+    let text = "#include <CL/cl.h>\nstruct S { char c; long double d; cl_float4 v; };\nvoid launch(char c, struct S s);";
+    assert_eq!(first_slots(text, "--lang c"), "0+1 16+48");
+    assert_eq!(first_slots(text, "--lang c++ --host windows"), "0+1 8+32");
+}
+
+#[test]
+fn the_edition_decides_whether_a_defaulted_constructor_lends_tail_padding() {
+    let text =
+        "struct B { B() = default; double d; char c; }; struct S : B { char e; };\n__global__ void k(S s) {}";
+    assert_eq!(first_slots(text, ""), "0+24");
+    assert_eq!(first_slots(text, "--std c++20"), "0+16");
+    assert_eq!(first_slots(text, "--std c++20 --compiler clang"), "0+24");
 }

@@ -2,6 +2,7 @@
 //! core, so the same reader judges a compiler's listing and ours.
 
 pub mod gcn;
+pub mod hierarchies;
 pub mod ir;
 pub mod ptx;
 pub mod recording;

@@ -6,10 +6,12 @@ mod amdgpu;
 mod assemble;
 mod binaries;
 mod debug;
+mod inheritance;
 mod job;
 mod llc;
 mod macros;
 mod nvptx;
+mod prelude;
 mod python;
 mod registers;
 mod source;
@@ -32,6 +34,8 @@ const SUITES: &[(&str, Suite)] = &[
     ("clang", source::clang),
     ("nvcc", source::nvcc),
     ("templates", templates::record),
+    ("inheritance", inheritance::record),
+    ("prelude", prelude::record),
     ("macros", macros::record),
     ("rustc", source::rustc),
     ("python", python::layouts),

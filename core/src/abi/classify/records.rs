@@ -115,7 +115,7 @@ impl Classifier<'_> {
         let mut runs: Vec<Vec<BitField>> = Vec::new();
         let mut follows_bit_field = false;
         for (field, &offset) in record.fields.iter().zip(&placed.fields) {
-            match field.bit_width.map(Bits::new) {
+            match field.bit_width {
                 Some(width) if record.is_union() => members.extend(self.bit_field_of_union(field, width)),
                 Some(width) => match runs.last_mut().filter(|_| follows_bit_field) {
                     Some(run) => run.push(BitField { ty: field.ty, offset, width }),

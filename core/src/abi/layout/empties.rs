@@ -17,6 +17,10 @@ pub(super) struct Empties {
 }
 
 impl Empties {
+    pub fn is_empty(&self) -> bool {
+        self.subobjects.is_empty()
+    }
+
     pub fn insert(&mut self, offset: Size, class: TypeId) {
         self.subobjects.insert((offset, class));
         if self.subobjects.len() > limits::EMPTY_SUBOBJECTS

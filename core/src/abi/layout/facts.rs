@@ -1,6 +1,7 @@
 //! The properties of a C++ type that its layout and its passing depend on.
 
 use super::Layouts;
+use crate::base::units::Bits;
 use crate::model::source::{Declared, Field, Indirection, Pointer, Record};
 
 #[derive(Clone, Copy, Default)]
@@ -47,10 +48,11 @@ impl Facts {
             record.bases.iter().any(|base| base.is_virtual) || bases().any(|base| base.has_virtual_bases);
         let is_dynamic = is_polymorphic || has_virtual_bases;
         let takes_no_room = |field: &Field| {
-            field.bit_width == Some(0) || (field.no_unique_address && layouts[field.ty].facts.is_empty)
+            field.bit_width == Some(Bits::ZERO)
+                || (field.no_unique_address && layouts[field.ty].facts.is_empty)
         };
         let holds_nothing =
-            |field: &Field| field.bit_width == Some(0) || layouts[field.ty].facts.holds_nothing;
+            |field: &Field| field.bit_width == Some(Bits::ZERO) || layouts[field.ty].facts.holds_nothing;
         Self {
             is_non_pod: is_dynamic
                 || declares_non_pod(record, layouts)

@@ -55,10 +55,10 @@ pub(super) fn lay_out(
         record,
         layouts,
         model,
-        cap: record.pack.map(Align::covering),
+        cap: record.pack,
         data_end: Bits::ZERO,
         empty_end: Size::ZERO,
-        align: Align::covering(record.align.unwrap_or(1)),
+        align: record.align.unwrap_or(Align::ONE),
         empties: Empties::default(),
         done: RecordLayout::default(),
     };
@@ -103,7 +103,7 @@ impl<'a> Builder<'a> {
         if let Some(index) = primary {
             self.done.bases[index].offset = Some(self.base(self.done.bases[index].ty)?);
         } else if let Some(ty) = self.primary_virtual_base() {
-            self.done.primary_virtual_bases.push(ty);
+            self.claim_primary(&[ty])?;
             self.add_virtual_base(ty, false)?;
         } else if facts.is_dynamic {
             self.done.table_pointers.push(TablePointer { kind: Table::VirtualFunctions, offset: Size::ZERO });
@@ -125,10 +125,20 @@ impl<'a> Builder<'a> {
             }
             if let Some(inherited) = &self.layouts[base.ty].record {
                 add_distinct(&mut self.done.virtual_bases, &inherited.virtual_bases)?;
-                add_distinct(&mut self.done.primary_virtual_bases, &inherited.primary_virtual_bases)?;
+                self.claim_primary(&inherited.primary_virtual_bases)?;
+                self.done.has_contested_empties |= inherited.has_contested_empties;
             }
         }
         Ok(())
+    }
+
+    fn claim_primary(&mut self, claimed: &[TypeId]) -> Result<(), UnknownCause> {
+        let has_empties = |ty: TypeId| {
+            self.layouts[ty].record.as_ref().is_some_and(|record| !record.base_empties.is_empty())
+        };
+        let is_contested = |ty: &TypeId| self.done.primary_virtual_bases.contains(ty) && has_empties(*ty);
+        self.done.has_contested_empties |= claimed.iter().any(is_contested);
+        add_distinct(&mut self.done.primary_virtual_bases, claimed)
     }
 
     /// `SelectPrimaryVBase`: a virtual base that is only a vtable pointer, preferably one that no base shares.
@@ -203,7 +213,14 @@ impl<'a> Builder<'a> {
     fn admits(&self, part: &Part<'_>, offset: Size) -> Result<bool, UnknownCause> {
         let overlap = part.size.min(self.used() - offset);
         let limit = SourceLimit::Count("the number of empty subobjects", limits::EMPTY_SUBOBJECTS as u64);
-        self.empties.admits(part.empties, offset, overlap).ok_or(UnknownCause::Limit(limit))
+        match self.empties.admits(part.empties, offset, overlap) {
+            None => Err(UnknownCause::Limit(limit)),
+            // What lies at the start is the primary base, and truly there.
+            Some(false) if self.done.has_contested_empties && offset > Size::ZERO => {
+                Err(UnknownCause::Unsupported("an empty base within a shared primary virtual base"))
+            }
+            Some(is_admitted) => Ok(is_admitted),
+        }
     }
 
     /// `LayoutField`.
@@ -214,10 +231,10 @@ impl<'a> Builder<'a> {
         let resists_packing = is_class && layout.facts.is_non_pod && !layout.facts.is_packed;
         let is_packed = field.packed || (self.record.packed && !resists_packing);
         if let Some(width) = field.bit_width {
-            self.bit_field(field, Bits::new(width), extent, is_packed);
+            self.bit_field(field, width, extent, is_packed);
             return Ok(());
         }
-        let stated = Align::covering(field.align.unwrap_or(1));
+        let stated = field.align.unwrap_or(Align::ONE);
         let mut align = self.capped(if is_packed { stated } else { extent.align.max(stated) });
         // Under nvcc a member's own `alignas` beats `#pragma pack` (measured: `quirks.cu`).
         if self.layouts.dialect.is_nvcc_device() {
@@ -239,7 +256,7 @@ impl<'a> Builder<'a> {
     /// `LayoutBitField`. A bit-field may not straddle a unit of its type, unless the record is packed.
     fn bit_field(&mut self, field: &Field, width: Bits, unit: Extent, is_packed: bool) {
         let dialect = self.layouts.dialect;
-        let stated = field.align.map(Align::covering);
+        let stated = field.align;
         let natural = unit.align.max(stated.unwrap_or_default());
         // `None` is an alignment of one bit.
         let align = match self.cap {

@@ -48,7 +48,7 @@ pub(super) fn lay_out(
     model: &Model,
 ) -> Result<RecordLayout, UnknownCause> {
     // `initializeLayout`: a pack above the size of a pointer is ignored.
-    let pack = record.pack.map(Align::covering).filter(|&pack| pack <= Align::EIGHT);
+    let pack = record.pack.filter(|&pack| pack <= Align::EIGHT);
     let mut builder = Builder {
         record,
         layouts,
@@ -88,7 +88,7 @@ pub(super) fn lay_out(
     }
     builder.size = builder.size.align_to(builder.capped(builder.align));
     builder.done.base_size = builder.size;
-    builder.require(Align::covering(record.align.unwrap_or(1)));
+    builder.require(record.align.unwrap_or(Align::ONE));
     builder.virtual_bases();
     Ok(builder.finish(facts))
 }
@@ -186,14 +186,14 @@ impl Builder<'_> {
     fn field(&mut self, field: &Field, extent: Extent) {
         let layout = &self.layouts[field.ty];
         let by_type = if layout.has_stated_align { extent.align } else { Align::ONE };
-        let mut required = by_type.max(Align::covering(field.align.unwrap_or(1)));
+        let mut required = by_type.max(field.align.unwrap_or(Align::ONE));
         if let Some(inner) = &layout.record {
             self.traits.ends_with_empty = inner.microsoft.ends_with_empty;
             required = required.max(inner.microsoft.required_align);
         }
         let align = if field.packed { required } else { self.capped(layout.natural_align).max(required) };
         if let Some(width) = field.bit_width {
-            let offset = self.bit_field(Bits::new(width), extent.size, align);
+            let offset = self.bit_field(width, extent.size, align);
             self.done.fields.push(offset);
             return;
         }

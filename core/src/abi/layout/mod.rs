@@ -151,7 +151,7 @@ impl Layouts {
                 let size = dialect.member_pointer_size(to_function);
                 self.sized(size, Align::covering(size.bytes()).min(Align::EIGHT))
             }
-            TypeKind::Opaque { size, align } => self.sized(Size::from_bytes(size), Align::covering(align)),
+            TypeKind::Opaque(extent) => self.sized(extent.size, extent.align),
             TypeKind::Enum(Enum::Fixed(underlying)) => self[underlying].clone(),
             TypeKind::Enum(Enum::Fitted { min, max, packed }) => {
                 self.aligned_to_size(dialect.size(dialect.fitted_enum_scalar(min, max, packed)))
@@ -170,9 +170,7 @@ impl Layouts {
             }
             TypeKind::Atomic(value) => self.atomic(model, value)?,
             TypeKind::BitInt { bits, .. } => self.bit_precise(Bits::new(bits.into()))?,
-            TypeKind::Alias { target, align } => {
-                self.alias(&model[id].name, target, align.map(Align::covering))
-            }
+            TypeKind::Alias { target, align } => self.alias(&model[id].name, target, align),
             TypeKind::Record(ref record) => self.record(model, id, record)?,
         })
     }
@@ -234,7 +232,7 @@ impl Layouts {
 
     fn record(&self, model: &Model, id: TypeId, record: &Record) -> Result<TypeLayout, UnknownCause> {
         for field in &record.fields {
-            let widths = field.bit_width.map(Bits::new).zip(self[field.ty].extent);
+            let widths = field.bit_width.zip(self[field.ty].extent);
             if widths.is_some_and(|(width, extent)| width > extent.size.to_bits()) {
                 return Err(UnknownCause::Unsupported("a bit-field that is wider than its type"));
             }

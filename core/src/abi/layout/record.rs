@@ -28,7 +28,9 @@ pub(crate) struct RecordLayout {
     pub(super) virtual_bases: Vec<TypeId>,
     /// Itanium: the virtual bases that share their vtable pointer with it, or with one of its bases.
     pub(super) primary_virtual_bases: Vec<TypeId>,
-    /// Itanium: those of a complete object, and those that it has as a base.
+    /// Itanium: two classes claim one of those, so its empty subobjects are counted in both places.
+    pub(super) has_contested_empties: bool,
+    /// Itanium: the empty subobjects of a complete object, and those that it has as a base.
     pub(super) empties: Arc<Empties>,
     pub(super) base_empties: Arc<Empties>,
     pub(super) microsoft: MicrosoftTraits,

@@ -98,7 +98,7 @@ fn members(record: &Record, placed: &RecordLayout, layouts: &Layouts) -> Vec<Mem
             name: field.name.clone(),
             shape: Arc::clone(&layouts[field.ty].shape),
             bit_offset: placed.fields.get(index).copied(),
-            bit_width: field.bit_width.map(Bits::new),
+            bit_width: field.bit_width,
             span: field.span,
             is_movable: is_movable(field, record),
         };

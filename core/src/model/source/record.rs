@@ -2,6 +2,7 @@
 
 use super::TypeId;
 use crate::base::diagnostics::Span;
+use crate::base::units::{Align, Bits};
 
 /// A complete record.
 ///
@@ -16,12 +17,12 @@ pub(crate) struct Record {
     pub(crate) bases: Vec<Base>,
     /// The non-static data members, in order.
     pub(crate) fields: Vec<Field>,
-    /// The largest `alignas`, `aligned` or `__declspec(align)` on the record, in bytes.
-    pub(crate) align: Option<u64>,
+    /// The largest `alignas`, `aligned` or `__declspec(align)` on the record.
+    pub(crate) align: Option<Align>,
     /// `__attribute__((packed))`.
     pub(crate) packed: bool,
-    /// The `#pragma pack` in force where it is defined, in bytes.
-    pub(crate) pack: Option<u64>,
+    /// The `#pragma pack` in force where it is defined.
+    pub(crate) pack: Option<Align>,
     /// `__declspec(empty_bases)`.
     pub(crate) empty_bases: bool,
     /// `[[clang::trivial_abi]]`.
@@ -69,9 +70,9 @@ pub(crate) struct Field {
     pub(crate) name: Option<String>,
     pub(crate) ty: TypeId,
     pub(crate) span: Span,
-    pub(crate) bit_width: Option<u64>,
-    /// The largest `alignas`, `aligned` or `__declspec(align)` on the member, in bytes.
-    pub(crate) align: Option<u64>,
+    pub(crate) bit_width: Option<Bits>,
+    /// The largest `alignas`, `aligned` or `__declspec(align)` on the member.
+    pub(crate) align: Option<Align>,
     pub(crate) packed: bool,
     /// `[[no_unique_address]]`, which Microsoft's ABI ignores.
     pub(crate) no_unique_address: bool,

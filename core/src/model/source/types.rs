@@ -2,6 +2,9 @@
 
 use super::{Doubts, MissingHeader, Record};
 use crate::base::diagnostics::Span;
+use crate::base::limits;
+use crate::base::units::Align;
+use crate::model::shape::Extent;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub(crate) struct TypeId(pub(super) u32);
@@ -50,14 +53,11 @@ pub(crate) enum TypeKind {
     /// A typedef, or another spelling of a type, such as `const T`. `align` is its `aligned` attribute.
     Alias {
         target: TypeId,
-        align: Option<u64>,
+        align: Option<Align>,
     },
     Handle(Handle),
-    /// A type known only by its size and alignment in bytes, usually because the user gave them.
-    Opaque {
-        size: u64,
-        align: u64,
-    },
+    /// A type known only by its size and alignment, usually because the user gave them.
+    Opaque(Extent),
     Unknown(Unknown),
 }
 
@@ -185,7 +185,6 @@ pub(crate) enum SourceLimit {
 /// A clause that follows "because".
 impl std::fmt::Display for UnknownCause {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        use crate::base::limits;
         let clause = match self {
             Self::Undefined => "a type is not defined".to_owned(),
             Self::NoMember => "a class lacks a member".to_owned(),

@@ -17,6 +17,8 @@ pub(super) struct Lexer<'a, 't> {
     /// The line breaks before `counted_up_to`.
     line_breaks: u64,
     counted_up_to: usize,
+    /// For `'` and for `"`, up to where none is closed. A long line of escaped quotes is then scanned once.
+    unclosed_up_to: [usize; 2],
     interner: &'t Interner<'a>,
     /// Where a comment or a raw string starts that runs to the end of the text.
     pub unterminated: Option<Span>,
@@ -40,7 +42,16 @@ pub(crate) fn lex<'a>(text: &str, interner: &Interner<'a>) -> Vec<Token<'a>> {
 
 impl<'a, 't> Lexer<'a, 't> {
     pub fn new(text: &'t str, file: FileId, interner: &'t Interner<'a>) -> Self {
-        Self { text, position: 0, file, line_breaks: 0, counted_up_to: 0, interner, unterminated: None }
+        Self {
+            text,
+            position: 0,
+            file,
+            line_breaks: 0,
+            counted_up_to: 0,
+            unclosed_up_to: [0; 2],
+            interner,
+            unterminated: None,
+        }
     }
 
     /// A lexer for some of the same text.
@@ -247,13 +258,20 @@ impl<'a, 't> Lexer<'a, 't> {
     /// `None`, without moving, if the quote is not closed on its line.
     fn quoted(&mut self) -> Option<TokenKind> {
         let quote = self.byte(0)?;
+        let kind = usize::from(quote == b'"');
+        if self.position < self.unclosed_up_to[kind] {
+            return None;
+        }
         let mut length = 1;
         loop {
-            match self.byte(length)? {
-                b'\n' | b'\r' => return None,
-                b'\\' => length += splice_length(&self.rest()[length..]).max(2),
-                byte if byte == quote => break,
-                _ => length += 1,
+            match self.byte(length) {
+                None | Some(b'\n' | b'\r') => {
+                    self.unclosed_up_to[kind] = self.position + length;
+                    return None;
+                }
+                Some(b'\\') => length += splice_length(&self.rest()[length..]).max(2),
+                Some(byte) if byte == quote => break,
+                Some(_) => length += 1,
             }
         }
         self.position += length + 1;

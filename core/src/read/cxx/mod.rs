@@ -69,6 +69,12 @@ fn fill(unit: &mut Unit, files: &mut Files<'_>, dialect: Dialect, options: &Opti
     unit.diagnostics.append(&mut analysis.diagnostics);
     unit.missing_headers = findings.missing_headers.iter().map(|header| header.name.to_string()).collect();
 
+    // Thrust and CUB declare kernels for their own use, which would bury the user's.
+    analysis.model.functions.retain(|function| {
+        let is_unused = function.is_generic || function.params.is_empty();
+        !(is_unused && findings.library_files.contains(&function.span.file))
+    });
+
     let Analysis { model, layouts, .. } = &analysis;
     let names = distinct_names(model);
     let has_kernels = model.functions.iter().any(|function| function.kind == FunctionKind::Kernel);

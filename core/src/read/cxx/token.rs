@@ -18,6 +18,7 @@ use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 
 use crate::base::diagnostics::Span;
+use crate::base::units::Align;
 use crate::model::source::{DoubtTable, Doubts, MissingHeader};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -147,10 +148,6 @@ impl<'a> Token<'a> {
         Self { symbol, span, state: FOLLOWS_SPACE }
     }
 
-    pub fn end(span: Span) -> Self {
-        Self::new(Symbol::EMPTY, span)
-    }
-
     pub fn text(self) -> &'a str {
         self.symbol.0.text
     }
@@ -172,10 +169,10 @@ impl<'a> Token<'a> {
         self.state & FOLLOWS_SPACE != 0
     }
 
-    /// The `#pragma pack` in force, in bytes.
-    pub fn pack(self) -> Option<u64> {
+    /// The `#pragma pack` in force.
+    pub fn pack(self) -> Option<Align> {
         let exponent = ((self.state & PACK_MASK) >> PACK_SHIFT).checked_sub(1)?;
-        Some(1 << exponent)
+        Align::new(1 << exponent)
     }
 
     /// The undefined macros that decided that this token is here, or what it means.
@@ -258,14 +255,6 @@ impl<'a> TokenStream<'a> {
         };
         let first = self.gaps.partition_point(|gap| gap.before <= start);
         let end = self.gaps.partition_point(|gap| gap.before < start + tokens.len());
-        &self.gaps[first..end]
-    }
-
-    /// The gaps just before `token`, which is in `list`.
-    pub fn gaps_before(&self, token: &Token<'a>) -> &[Gap] {
-        let Some(index) = self.list.element_offset(token) else { return &[] };
-        let first = self.gaps.partition_point(|gap| gap.before < index);
-        let end = self.gaps.partition_point(|gap| gap.before <= index);
         &self.gaps[first..end]
     }
 

@@ -36,7 +36,7 @@ impl<'a> Preprocessor<'a, '_, '_> {
     pub(super) fn open_conditional(&mut self, opener: Token<'a>, is_first_in_file: bool) -> Fallible<()> {
         let mut operands = self.operands();
         let tested = tested_for_absence(opener, &operands);
-        let is_guard = tested.is_some_and(|name| self.is_definition_of_guard_next(name));
+        let is_guard = tested.is_some_and(|name| self.is_definition_of_guard_next(name, is_first_in_file));
         if let Some(name) = tested.filter(|_| is_first_in_file) {
             self.file().guard = Guard::Open(name);
         }
@@ -106,16 +106,18 @@ impl<'a> Preprocessor<'a, '_, '_> {
         (!is_end).then_some(keyword)
     }
 
-    /// An include guard is no choice that a build makes. It defines its macro at once, to nothing or to 1,
-    /// and goes on. Without the rest, the same lines give a macro its default.
-    fn is_definition_of_guard_next(&mut self, name: Symbol<'a>) -> bool {
+    /// An include guard is no choice that a build makes. It defines its macro at once, to nothing or, at the
+    /// top of a file, to 1, and goes on. Without the rest, the same lines give a macro its default.
+    fn is_definition_of_guard_next(&mut self, name: Symbol<'a>, is_first_in_file: bool) -> bool {
         let mut lexer = self.file().lexer.clone();
         let mut line = Vec::new();
         lexer.start_line();
         lexer.rest_of_line(&mut line);
         let is_definition = match line[..] {
             [_, keyword, defined] => keyword.is("define") && defined.symbol == name,
-            [_, keyword, defined, value] => keyword.is("define") && defined.symbol == name && value.is("1"),
+            [_, keyword, defined, value] => {
+                keyword.is("define") && defined.symbol == name && value.is("1") && is_first_in_file
+            }
             _ => false,
         };
         lexer.start_line();

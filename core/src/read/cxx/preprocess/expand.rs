@@ -392,7 +392,7 @@ impl<'a> Preprocessor<'a, '_, '_> {
             return Ok(());
         }
         let limit = format_args!("{} tokens", limits::MACRO_TOKENS);
-        fail(Code::Limit, span, limits::exceeded("the expansion of macros", limit))
+        fail(Code::Limit, span, limits::exceeded("the macro expansion", limit))
     }
 }
 

@@ -96,7 +96,11 @@ impl<'a, 'p, 'f: 'p> Preprocessor<'a, 'p, 'f> {
             self.note_absent(header, library, span);
             return Ok(());
         };
-        self.findings.supplied_libraries.extend(library);
+        // A project's own "math.h" or "hip/util.h" does not replace a library.
+        if let Some(library) = library.filter(|library| !header.is_quoted || !library.is_built_in()) {
+            self.findings.supplied_libraries.insert(library);
+            self.findings.library_files.insert(file);
+        }
         let guard = self.inclusions.guards.get(&file).copied();
         let is_guarded =
             guard.is_some_and(|name| matches!(self.macros.entry(name).meaning, Meaning::Macro(_)));

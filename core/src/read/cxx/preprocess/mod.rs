@@ -69,6 +69,8 @@ pub(super) struct Findings {
     pub missing_headers: Vec<MissingHeader>,
     /// The libraries of which a real header was read.
     supplied_libraries: FxHashSet<Library>,
+    /// Those headers.
+    pub library_files: FxHashSet<FileId>,
     /// The libraries of which a header was included and not found.
     absent_libraries: FxHashSet<Library>,
     pub skipped_kernels: Vec<SkippedKernel>,

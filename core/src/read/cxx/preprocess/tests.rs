@@ -20,8 +20,8 @@ fn run(request: &Request) -> Result<(String, Findings), String> {
     let mut files = Files::new(request, &|_, _| None, &arena);
     let done = super::run(&mut files, &interner, dialect, &request.options).map_err(|error| error.message)?;
     let mut words = Vec::new();
-    for token in &done.stream.list {
-        words.extend(done.stream.gaps_before(token).iter().map(|gap| match &gap.kind {
+    for (index, token) in done.stream.list.iter().enumerate() {
+        words.extend(done.stream.gaps.iter().filter(|gap| gap.before == index).map(|gap| match &gap.kind {
             GapKind::MissingHeader(header) => format!("<{}>", header.name),
             GapKind::Skipped(_) => "<gap>".to_owned(),
         }));
@@ -29,7 +29,7 @@ fn run(request: &Request) -> Result<(String, Findings), String> {
             done.stream.doubts.members(token.doubts()).iter().map(|doubt| describe(doubt)).collect();
         doubts.dedup();
         let doubts = if doubts.is_empty() { String::new() } else { format!("{{{}}}", doubts.join(",")) };
-        let pack = token.pack().map(|bytes| format!("@{bytes}")).unwrap_or_default();
+        let pack = token.pack().map(|pack| format!("@{}", pack.bytes())).unwrap_or_default();
         words.push(format!("{}{doubts}{pack}", token.text()));
     }
     Ok((words.join(" "), done.findings))

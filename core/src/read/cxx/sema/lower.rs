@@ -15,6 +15,7 @@ use super::types::{Kind, Length, Ty};
 use super::variables::VariableId;
 use crate::abi::layout::Obstacle;
 use crate::base::diagnostics::Span;
+use crate::base::units::{Align, Bits, Size};
 use crate::model::shape::Extent;
 use crate::model::source::{
     self, AddressSpace, Declared, Doubts, Field, Indirection, Pointer, Record, RecordKind, SpecialMembers,
@@ -101,7 +102,9 @@ impl<'a> Sema<'a> {
             Kind::Builtin(builtin) => scalar_of(builtin).map_or(TypeKind::Void, TypeKind::Scalar),
             Kind::Handle(handle) => TypeKind::Handle(handle),
             Kind::Qualified(target, _) => TypeKind::Alias { target: self.lower(target), align: None },
-            Kind::Alias { target, align, .. } => TypeKind::Alias { target: self.lower(target), align },
+            Kind::Alias { target, align, .. } => {
+                TypeKind::Alias { target: self.lower(target), align: align.map(Align::covering) }
+            }
             Kind::NullPointer => self.lower_pointer(ty, Indirection::Pointer),
             Kind::Pointer(pointee) => self.lower_pointer(pointee, Indirection::Pointer),
             Kind::Reference(referred, ReferenceKind::Lvalue) => {
@@ -124,7 +127,9 @@ impl<'a> Sema<'a> {
             Kind::Complex(part) => TypeKind::Complex(self.lower(part)),
             Kind::Atomic(value) => TypeKind::Atomic(self.lower(value)),
             Kind::BitInt { bits, is_signed } => TypeKind::BitInt { bits, is_signed },
-            Kind::Opaque { size, align, .. } => TypeKind::Opaque { size, align },
+            Kind::Opaque { size, align, .. } => {
+                TypeKind::Opaque(Extent { size: Size::from_bytes(size), align: Align::covering(align) })
+            }
             Kind::Array(_, Length::Unknown(unknown)) | Kind::Unknown(unknown) => {
                 return Err(Failure::Unknown(unknown));
             }
@@ -162,7 +167,9 @@ impl<'a> Sema<'a> {
         let id = self.model.add_with_doubts(name.clone(), TypeKind::Enum(definition), self.doubts);
         // nvcc's device code ignores an enum's `alignas` (measured: a parameter of `enum alignas(8) E` is at 4).
         Ok(match placement.align.filter(|_| !self.dialect.is_nvcc_device()) {
-            Some(align) => self.model.add(name, TypeKind::Alias { target: id, align: Some(align) }),
+            Some(align) => {
+                self.model.add(name, TypeKind::Alias { target: id, align: Some(Align::covering(align)) })
+            }
             None => id,
         })
     }
@@ -216,7 +223,7 @@ impl<'a> Sema<'a> {
             },
             span: self[class].span,
             keyword: written.tokens.0.first().map_or(Span::NOWHERE, |token| token.span),
-            align: placement.align,
+            align: placement.align.map(Align::covering),
             packed: placement.packed,
             pack: brace.and_then(|brace| brace.pack()),
             empty_bases: placement.empty_bases,
@@ -447,8 +454,8 @@ impl<'a> Sema<'a> {
             None => None,
         };
         Ok(Field {
-            bit_width,
-            align: placement.align,
+            bit_width: bit_width.map(Bits::new),
+            align: placement.align.map(Align::covering),
             packed: placement.packed,
             no_unique_address: placement.no_unique_address,
             msvc_no_unique_address: placement.msvc_no_unique_address,

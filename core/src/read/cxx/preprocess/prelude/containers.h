@@ -21,7 +21,7 @@ template <class T, size_t N> struct array {
 #if defined(_WIN32)
 template <class T> struct array<T, 0>;
 #elif defined(LIBCUDACXX)
-template <class T> struct array<T, 0> { using value_type = T; };
+template <class T> struct array<T, 0> { using value_type = T; alignas(T) char unused[sizeof(T)]; };
 #else
 template <class T> struct array<T, 0> { using value_type = T; struct {} elements; };
 #endif
@@ -51,9 +51,6 @@ template <class T> struct alignas(2 * sizeof(T)) complex { using value_type = T;
 #else
 template <class T> struct complex { using value_type = T; T real, imag; complex(T = T(), T = T()); };
 #endif
-//: __assignable_marker
-// libcu++ switches special members on and off through an empty base, and two of them cannot share an address.
-template <bool> struct __assignable_marker {};
 //: tuple get
 #ifdef _WIN32
 template <class...> class tuple;
@@ -65,16 +62,21 @@ NUMBERED_LEAF(7) NUMBERED_LEAF(8) NUMBERED_LEAF(9)
 #ifdef LIBCUDACXX
 template <size_t I, class T> struct __tuple_leaf<I, T, true> : T {};
 template <class, class...> struct __tuple_leaves;
-template <size_t... I, class... T> struct __tuple_leaves<index_sequence<I...>, T...>
-    : __tuple_leaf<I, T>..., __assignable_marker<(!__is_const(__remove_reference_t(T)) && ...)> {};
+#if TOOLKIT == 12
+// An empty base switches its special members on and off, and a nested tuple's cannot share its address.
+struct __tuple_switches {};
+template <size_t... I, class... T> struct __tuple_leaves<index_sequence<I...>, T...> : __tuple_leaf<I, T>..., __tuple_switches {};
+#else
+template <size_t... I, class... T> struct __tuple_leaves<index_sequence<I...>, T...> : __tuple_leaf<I, T>... {};
+#endif
 template <class... T> class tuple { __tuple_leaves<index_sequence_for<T...>, T...> elements; };
 #else
-// The last element comes first. An empty tuple among the elements takes a byte.
+// The last element comes first. A tuple of empty elements takes a byte within another.
 template <class...> class tuple;
-template <class T> inline constexpr bool __is_tuple = false;
-template <class... T> inline constexpr bool __is_tuple<tuple<T...>> = true;
+template <class T> inline constexpr bool __has_elements = false;
+template <class T, class... Rest> inline constexpr bool __has_elements<tuple<T, Rest...>> = true;
 template <size_t I, class T> struct __tuple_leaf<I, T, true> { [[no_unique_address]] T value; __tuple_leaf(); };
-template <size_t I, class T> using __leaf_for = __tuple_leaf<I, T, __is_empty(T) && !__is_final(T) && !__is_tuple<T>>;
+template <size_t I, class T> using __leaf_for = __tuple_leaf<I, T, __is_empty(T) && !__is_final(T) && !__has_elements<T>>;
 template <size_t, class...> struct __tuple_tail;
 template <size_t I, class T> struct __tuple_tail<I, T> : __leaf_for<I, T> { __tuple_tail(const __tuple_tail &) = default; __tuple_tail(__tuple_tail &&); };
 template <size_t I, class T, class U, class... Rest> struct __tuple_tail<I, T, U, Rest...> : __tuple_tail<I + 1, U, Rest...>, __leaf_for<I, T> {};
@@ -93,7 +95,7 @@ template <class> class optional;
 #else
 template <class T> struct __optional_payload { union { char _none; T _value; }; bool _has_value; __optional_payload(); };
 #ifdef LIBCUDACXX
-template <class T> class optional : __optional_payload<T>, __assignable_marker<!__is_const(T)> { public: using value_type = T; };
+template <class T> class optional : __optional_payload<T> { public: using value_type = T; };
 template <class T> class optional<T &>;
 #else
 template <class T> class optional { __optional_payload<T> _payload; public: using value_type = T; };
