@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::{argscope, folder};
+use crate::{argscope, assert_holds, folder};
 
 #[test]
 fn a_folder_gives_one_line_for_each_kernel() {
@@ -36,9 +36,40 @@ fn a_committed_layout_notices_a_change() {
     fs::write(project.path().join("k.layout"), argscope(project.path(), "k.cu --format layout").1).unwrap();
     assert_eq!(argscope(project.path(), "compare k.cu k.layout").1, "No mismatch in 3 pairs.\n");
     for (before, after) in
-        [("unsigned int n", "float n"), ("double d", "double d, int n"), ("float x;", "float x, y;")]
+        [("unsigned int n", "float n"), ("double d", "double d, int n"), ("float x;", "int x;")]
     {
         fs::write(project.path().join("k.cu"), kernels.replace(before, after)).unwrap();
         assert_eq!(argscope(project.path(), "compare k.cu k.layout").0, 1, "{after}");
     }
+}
+
+#[test]
+fn a_compile_lines_flags_are_taken_as_they_are() {
+    let kernel = b"#include <far.h>\n#if defined(OFF) || __cplusplus < 202002L\n#error\n#endif\n__global__ void k(First a, Far b) {}";
+    let project = folder(&[
+        ("k.cu", kernel),
+        ("first.h", b"typedef char First;"),
+        ("lib/far.h", b"typedef short Far;"),
+    ]);
+    let (status, out, errors) = argscope(
+        project.path(),
+        "k.cu -DOFF -UOFF -isystem lib -include first.h -std=gnu++20 -arch=compute_80 --strict",
+    );
+    assert_eq!(status, 0, "{errors}");
+    assert_holds(&out, &["4 bytes", "sm_80"]);
+}
+
+#[test]
+fn a_link_keeps_two_headers_of_one_name_apart() {
+    let project = folder(&[
+        ("k.cu", b"#include \"a/outer.h\"\n#include \"b/outer.h\"\n__global__ void k(A a, B b) {}"),
+        ("a/outer.h", b"#include \"types.h\""),
+        ("a/types.h", b"typedef char A;"),
+        ("b/outer.h", b"#include \"types.h\"\n"),
+        ("b/types.h", b"typedef double B;"),
+    ]);
+    let link = argscope(project.path(), "link k.cu").1;
+    let document = argscope_core::permalink::decode(link.split_once('#').unwrap().1).unwrap();
+    assert_eq!(argscope_core::analyze(&document.main.request).functions[0].size, Some(16));
+    assert_eq!(argscope(project.path(), "link k.cu --function nobody").0, 1);
 }

@@ -64,6 +64,8 @@ pub(crate) struct Function {
     pub remarks: Vec<String>,
     /// What the list of parameters itself takes for granted. Their shapes carry the rest.
     pub assumptions: Vec<Assumption>,
+    /// The last parameter is a pack of unknown length.
+    pub has_open_pack: bool,
 }
 
 impl Function {
@@ -93,6 +95,7 @@ impl Function {
             backing,
             remarks: Vec::new(),
             assumptions: Vec::new(),
+            has_open_pack: false,
         }
     }
 }

@@ -74,6 +74,7 @@ impl Builder<'_> {
             approximate: None,
             remarks: written.remarks,
             assumptions: assumptions.iter().map(ToString::to_string).collect(),
+            has_open_pack: written.has_open_pack,
             file: place.file,
             line: place.line,
             column: place.column,

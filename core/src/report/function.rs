@@ -58,6 +58,9 @@ pub struct Function {
     pub column: Option<u32>,
     #[serde(skip)]
     pub(crate) span: Span,
+    /// The last parameter is a pack of unknown length.
+    #[serde(skip)]
+    pub(crate) has_open_pack: bool,
     /// The bytes that the driver puts before the first argument.
     #[serde(skip)]
     pub(crate) header: u64,

@@ -150,3 +150,39 @@ fn a_constant_is_judged_by_its_value() {
         assert_eq!(of(wrong), LaunchVerdict::Mismatch, "{wrong}");
     }
 }
+
+#[test]
+fn an_assumed_type_is_carried() {
+    let mut options = Options::default();
+    options.assume.push("real=float".to_owned());
+    let host = script("'scale'", "data, np.float32(2)");
+    let check = check::check(
+        &files(&[("run.py", &host), ("k.cu", &SCALE.replace("float factor", "real factor"))]),
+        &options,
+    );
+    assert_eq!(check.launches[0].assumptions, ["`real` is `float`"]);
+}
+
+#[test]
+fn a_launch_that_fits_another_build_is_no_mismatch() {
+    let kernel = format!(
+        "#ifdef WIDE\ntypedef double real;\n#else\ntypedef float real;\n#endif\n{}",
+        SCALE.replace("float factor", "real factor")
+    );
+    let check = checked(&[("run.py", &script("'scale'", "data, 2.0")), ("k.cu", &kernel)]);
+    assert_eq!(check.launches[0].reason.as_deref(), Some("it fits only if the kernel is built with -DWIDE"));
+    assert_eq!(
+        verdict(&[("run.py", &script("'scale'", "data, 2")), ("k.cu", &kernel)]),
+        LaunchVerdict::Mismatch
+    );
+}
+
+#[test]
+fn a_template_without_arguments_still_has_a_count_unless_it_takes_a_pack() {
+    let of = |kernel: &str| verdict(&[("run.py", &script("f'k<{suffix}>'", "data, 1, 2")), ("k.cu", kernel)]);
+    assert_eq!(of("template <class T> __global__ void k(T *p, T a, T b, T c) {}"), LaunchVerdict::Mismatch);
+    assert_eq!(
+        of("template <class... T> __global__ void k(float *p, int a, int b, T... rest) {}"),
+        LaunchVerdict::Partial
+    );
+}

@@ -317,3 +317,10 @@ fn a_lone_struct_is_held_against_the_struct_that_it_mirrors() {
         assert_eq!(graded(&launched(&kernel(params), &host("_pad: u32"), None)).1, None, "{params}");
     }
 }
+
+#[test]
+fn the_host_may_write_the_fourth_lane_of_an_opencl_vector_of_three() {
+    let kernel = "struct S { float3 v; float x; }; kernel void k(struct S s) {}";
+    let host = "#[repr(C)] struct S { v: [f32; 4], x: f32, _pad: [u8; 12] }";
+    assert_eq!(graded(&compared((kernel, "--lang opencl"), (host, "--lang rust"))), (Verdict::Match, None));
+}

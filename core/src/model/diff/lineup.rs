@@ -35,7 +35,8 @@ impl Lineup {
         let finding = |gap: &Gap| {
             let kind = if gap.is_trailing { FindingKind::Trailing } else { FindingKind::Missing };
             let mut finding = Finding::one_sided(kind, self.longer, &items[gap.index]);
-            if gap.candidates.len() > 1 {
+            let are_named = gap.candidates.iter().all(|&index| !items[index].path.is_empty());
+            if gap.candidates.len() > 1 && are_named {
                 finding.alternatives =
                     gap.candidates.iter().map(|&index| items[index].path.clone()).collect();
             }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Filler, Finding, FindingKind, Item};
-use crate::base::units::Bits;
+use crate::base::units::{BitRange, Bits};
 use crate::model::shape::{Member, Shape};
 
 const MOST_FINDINGS: usize = 16;
@@ -43,6 +43,7 @@ impl Walk {
         let mut walker = Walker {
             stacks: sides.map(|items| items.iter().rev().cloned().collect()),
             covered_until: [None, None],
+            spare_lanes: [None, None],
             ends,
             horizon: (0..2).filter(|&side| !is_whole[side]).map(|side| ends[side]).min(),
             seen: FxHashSet::default(),
@@ -80,6 +81,8 @@ struct Walker<'a> {
     stacks: [Vec<Item>; 2],
     /// For a top that stands for several of the other side's items, where the last of those ended.
     covered_until: [Option<Bits>; 2],
+    /// The room after the last element of the vector that was opened last: OpenCL's `float3` takes four lanes.
+    spare_lanes: [Option<BitRange>; 2],
     ends: [Bits; 2],
     /// From here on, one side is not known.
     horizon: Option<Bits>,
@@ -117,7 +120,13 @@ impl Walker<'_> {
     fn open(&mut self, side: usize) -> bool {
         let Some(parts) = self.stacks[side].last().and_then(Item::parts) else { return false };
         self.budget.spend(parts.len() / 4);
-        self.pop(side);
+        if let Some(opened) = self.pop(side)
+            && let Some((stride, count)) = opened.run()
+            && stride * count < opened.bits.width()
+        {
+            self.spare_lanes[side] =
+                Some(BitRange { start: opened.bits.start + stride * count, end: opened.bits.end });
+        }
         self.stacks[side].extend(parts.into_iter().rev());
         true
     }
@@ -151,6 +160,9 @@ impl Walker<'_> {
             return Progress::More;
         }
         let Some(item) = self.pop(side) else { return Progress::Done };
+        if self.spare_lanes[1 - side].is_some_and(|lanes| lanes.clip(item.bits) == item.bits) {
+            return Progress::More;
+        }
         let is_past_end = item.bits.end > self.ends[1 - side];
         if let Some(covered_until) = covered_until {
             // What is left of a union or of a binary's bytes may be padding. That of `char name[8]` is not.

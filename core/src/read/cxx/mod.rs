@@ -97,6 +97,7 @@ fn fill(unit: &mut Unit, files: &mut Files<'_>, dialect: Dialect, options: &Opti
         let qualified = qualified_name(function);
         entry.demangled = (!name.starts_with(&qualified)).then_some(qualified);
         entry.assumptions = doubts.of_function(function, name, is_aside);
+        entry.has_open_pack = function.has_open_pack;
         entry.name.clone_from(name);
         unit.functions.push(entry);
     }

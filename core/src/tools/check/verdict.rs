@@ -113,10 +113,13 @@ fn outcome(catalogue: &Catalogue, launch: &Launch, variant: &Variant, kernel: Ke
     }
 }
 
+fn count(outcome: &Outcome, severity: Severity) -> usize {
+    outcome.issues.iter().filter(|issue| issue.severity == severity).count()
+}
+
 /// How far a launch is from a kernel, to show the nearest.
 fn distance(outcome: &Outcome) -> [usize; 3] {
-    let count = |severity| outcome.issues.iter().filter(|issue| issue.severity == severity).count();
-    [count(Severity::Error), usize::from(!outcome.is_complete), count(Severity::Warning)]
+    [count(outcome, Severity::Error), count(outcome, Severity::Warning), usize::from(!outcome.is_complete)]
 }
 
 #[derive(Default)]
@@ -226,6 +229,13 @@ pub(super) fn judge(catalogue: &Catalogue, launch: &Launch) -> Judged {
         (None, None) if tally.wrong_count > 0 => (LaunchVerdict::Partial, Some(Reason::FitsSome)),
         (None, None) => match tally.incomplete {
             None => (LaunchVerdict::Match, None),
+            // What is amiss with one candidate is not worth a warning while another fits.
+            Some(incomplete)
+                if count(&incomplete.outcome, Severity::Warning)
+                    > count(&shown.outcome, Severity::Warning) =>
+            {
+                (LaunchVerdict::Partial, Some(Reason::FitsSome))
+            }
             Some(incomplete) => {
                 shown = incomplete;
                 incomplete_verdict(catalogue, &launch.variants[shown.variant], shown.kernel)

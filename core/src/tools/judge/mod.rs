@@ -78,13 +78,13 @@ pub(crate) struct Entry<'a> {
 impl List<'_> {
     pub fn of(function: &Function) -> Self {
         let mut entries: Vec<_> = function.params.iter().enumerate().map(Entry::of).collect();
-        // A lone word that is not known may be a macro for several parameters, and a pack is any number.
-        let is_any_number = |param: &Param| {
+        // A lone word that is not known may be a macro for several parameters.
+        let may_be_macro = |param: &Param| {
             let is_unnamed = param.name.starts_with(|first: char| first.is_ascii_digit());
-            param.size.is_none() && (is_unnamed || param.type_name.contains("..."))
+            param.size.is_none() && is_unnamed && function.kind != Kind::Record
         };
-        let open_from =
-            function.params.iter().position(is_any_number).filter(|_| function.kind != Kind::Record);
+        let pack = function.has_open_pack.then(|| function.params.len().saturating_sub(1));
+        let open_from = function.params.iter().position(may_be_macro).or(pack);
         entries.truncate(open_from.unwrap_or(usize::MAX));
         Self { entries, is_open: open_from.is_some() }
     }

@@ -4,13 +4,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::units::Size;
 use crate::model::ir::Float;
-use crate::model::shape::{Class, Form};
+use crate::model::shape::{Class, Form, Shape};
 use crate::model::unit::Kind;
 use crate::read::compiled::{Argument, Format, Image, Routine, layout};
 use crate::report::{Function, Param, Report};
 use crate::tools::judge::identity::Identity;
 
-/// The offset, size and kind of every parameter of these reports' kernels. A kernel of unknown size is left out.
+/// The offset, size, kind and members of every parameter of these reports' kernels. A kernel of unknown size is left out.
 pub fn layout<'a>(reports: impl IntoIterator<Item = &'a Report>) -> String {
     let mut images: Vec<Image> = Vec::new();
     let mut written = FxHashSet::default();
@@ -65,7 +65,12 @@ fn argument(param: &Param) -> Argument {
     };
     let is_named = !param.name.starts_with(|first: char| first.is_ascii_digit());
     let name = is_named.then(|| param.name.clone());
+    let has_members = |shape: &Shape| shape.extent.is_some() && !shape.members().is_empty();
+    let is_worth_listing =
+        has_members(&param.shape) || param.shape.pointee.as_deref().is_some_and(has_members);
+    let is_passed_whole = param.shape.size().map(Size::bytes) == param.size;
     Argument {
+        declared_type: (is_worth_listing && is_passed_whole).then(|| param.shape.clone()),
         name,
         offset: param.offset.map(Size::from_bytes),
         size: Size::from_bytes(param.known_size()),
