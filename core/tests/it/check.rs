@@ -186,3 +186,10 @@ fn a_template_without_arguments_still_has_a_count_unless_it_takes_a_pack() {
         LaunchVerdict::Partial
     );
 }
+
+#[test]
+fn a_kernel_that_a_switch_hides_is_found_in_its_own_source() {
+    let host = "import cupy as cp\ndef run(data):\n    cp.RawKernel(open('k.cu').read(), 'scale')((1,), (1,), (data, 2.0))";
+    let kernels = format!("{CLEAR}\n#ifdef FAST\n{SCALE}\n#endif");
+    assert_eq!(verdict(&[("run.py", host), ("k.cu", &kernels)]), LaunchVerdict::Mismatch);
+}

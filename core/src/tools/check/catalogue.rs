@@ -1,7 +1,7 @@
 //! Reads every kernel that a project's launches may name: in source files, strings, PTX and binaries.
 //!
 //! Each source is read once, with the template instances that the launches ask of it. A source is read again
-//! only where a mismatch may be due to a macro that the build defines.
+//! only where a mismatch, or a kernel that is not found, may be due to a macro that the build defines.
 
 use std::sync::Arc;
 
@@ -292,19 +292,19 @@ impl Catalogue {
         Self { sources, by_plain_name, origins: plan.origins }
     }
 
-    /// Reads the sources of these kernels again with each of their switches on, and with all. Whether any has one.
+    /// Reads these sources again with each of their switches on, and with all. Whether any has one.
     pub fn read_other_configurations(
         &mut self,
         project: &Project<'_>,
-        kernels: impl Iterator<Item = KernelId>,
+        sources: Vec<usize>,
         launches: &[Launch],
     ) -> bool {
         // A file that launches its own kernels is compiled once, for both.
         let launching: FxHashSet<&str> = launches.iter().map(|launch| &*launch.location.file).collect();
         let mut seen = FxHashSet::default();
         let mut jobs = Vec::new();
-        for kernel in kernels.filter(|kernel| seen.insert(kernel.source)) {
-            let source = &self.sources[kernel.source];
+        for original in sources.into_iter().filter(|&source| seen.insert(source)) {
+            let source = &self.sources[original];
             if source.embedded.is_none() && launching.contains(&*source.file) {
                 continue;
             }
@@ -313,12 +313,20 @@ impl Catalogue {
                 let mut options = source.options.clone();
                 options.defines.extend_from_slice(switched_on);
                 let job = Job { file: source.file.clone(), embedded: source.embedded.clone(), options };
-                jobs.push((kernel.source, switched_on.join(" -D"), job));
+                jobs.push((original, switched_on.join(" -D"), job));
             }
         }
         let readings = project.map(&jobs, |(_, _, job)| read_job(project, job));
         for ((original, switched_on, _), reading) in jobs.iter().zip(readings) {
             let position = self.sources.len();
+            let plainly_seen: FxHashSet<&str> =
+                self.sources[*original].identities.iter().map(|identity| identity.plain.as_str()).collect();
+            for (function, identity) in reading.identities.iter().enumerate() {
+                if !plainly_seen.contains(identity.plain.as_str()) {
+                    let kernel = KernelId { source: position, function };
+                    self.by_plain_name.entry(identity.plain.clone()).or_default().push(kernel);
+                }
+            }
             self.sources[*original].other_configurations.push(position);
             self.sources.push(Source { switched_on: Some(switched_on.clone()), ..reading });
         }

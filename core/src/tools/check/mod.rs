@@ -187,10 +187,16 @@ fn judge_all(
 
     let mut catalogue = Catalogue::read(project, &launches, &host_code.sources);
     let mut judged: Vec<_> = launches.iter().map(|launch| verdict::judge(&catalogue, launch)).collect();
-    let doubted = judged
-        .iter()
-        .filter(|judged| judged.verdict == LaunchVerdict::Mismatch)
-        .flat_map(|judged| judged.kernels.iter().copied());
+    let mut doubted = Vec::new();
+    for (launch, judged) in launches.iter().zip(&judged) {
+        if judged.verdict == LaunchVerdict::Mismatch {
+            doubted.extend(judged.kernels.iter().map(|kernel| kernel.source));
+        } else if !judged.are_all_found {
+            let references = launch.variants.iter().flat_map(|variant| &variant.kernels);
+            let origins = references.flat_map(|reference| &reference.origins);
+            doubted.extend(origins.flat_map(|origin| catalogue.sources_of(launch, origin)));
+        }
+    }
     if catalogue.read_other_configurations(project, doubted, &launches) {
         judged = launches.iter().map(|launch| verdict::judge(&catalogue, launch)).collect();
     }
