@@ -193,3 +193,20 @@ fn a_kernel_that_a_switch_hides_is_found_in_its_own_source() {
     let kernels = format!("{CLEAR}\n#ifdef FAST\n{SCALE}\n#endif");
     assert_eq!(verdict(&[("run.py", host), ("k.cu", &kernels)]), LaunchVerdict::Mismatch);
 }
+
+#[test]
+fn a_wide_constant_in_a_packed_buffer_is_blamed_only_if_something_moves() {
+    let launch = |params: &str, arguments: &str| {
+        let host = format!(
+            "import numpy as np\nfrom pycuda.compiler import SourceModule\n\
+             SourceModule('__global__ void k({params}) {{}}').get_function('k')({arguments}, block=(1, 1, 1))"
+        );
+        checked(&[("run.py", &host)]).launches.remove(0)
+    };
+    assert_eq!(launch("int n, double x", "np.int64(3), np.float64(1)").verdict, LaunchVerdict::Match);
+    let moved = launch("int n, float x", "np.int64(3), np.float32(1)");
+    assert_eq!(
+        (moved.verdict, moved.differences[0].parameter.as_deref()),
+        (LaunchVerdict::Mismatch, Some("n"))
+    );
+}

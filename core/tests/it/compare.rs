@@ -324,3 +324,19 @@ fn the_host_may_write_the_fourth_lane_of_an_opencl_vector_of_three() {
     let host = "#[repr(C)] struct S { v: [f32; 4], x: f32, _pad: [u8; 12] }";
     assert_eq!(graded(&compared((kernel, "--lang opencl"), (host, "--lang rust"))), (Verdict::Match, None));
 }
+
+#[test]
+fn what_pointers_point_at_is_compared() {
+    let warned = (Verdict::Match, Some((Severity::Warning, Cause::Pointee)));
+    assert_eq!(graded(&lists("double *p", "p: *mut f32", None)), warned);
+    assert_eq!(
+        graded(&lists("float4 *p, char *bytes", "p: *mut f32, bytes: *mut f64", None)),
+        (Verdict::Match, None)
+    );
+    let kernel = "struct alignas(16) P { float a, b, c; }; __global__ void k(const P *items) {}";
+    let host = "#[repr(C)] struct P { a: f32, b: f32, c: f32 } extern \"C\" { fn k(items: *const P); }";
+    assert_eq!(
+        graded(&launched(kernel, host, None)),
+        (Verdict::Mismatch, Some((Severity::Error, Cause::Width)))
+    );
+}

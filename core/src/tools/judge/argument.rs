@@ -180,8 +180,14 @@ impl Judge {
         if !is_all_read {
             return self.value(host, kernel, is_prefix_read);
         }
+        // In a buffer, a wider value that fits may still move what follows.
+        let fits = if self.is_packed() && host.bits.width() > width {
+            Outcome::of(Issue::between(Severity::Note, Problem::WiderInteger, host, kernel))
+        } else {
+            Outcome::AGREED
+        };
         if value == 0 {
-            return Outcome::AGREED;
+            return fits;
         }
         if kernel.class() == Some(Class::Pointer) && self.transport != Some(Transport::OpenCl) {
             return Outcome::of(Issue::between(Severity::Warning, Problem::IntegerForPointer, host, kernel));
@@ -194,7 +200,7 @@ impl Judge {
             _ => -(1_i128 << (width.count().clamp(1, 126) - 1))..1 << width.count().min(126),
         };
         if range.contains(&value) {
-            Outcome::AGREED
+            fits
         } else {
             Outcome::of(Issue::between(Severity::Error, Problem::OutOfRange { value }, host, kernel))
         }

@@ -62,7 +62,7 @@ impl Judge {
         }
     }
 
-    fn is_packed(&self) -> bool {
+    pub(super) fn is_packed(&self) -> bool {
         matches!(self.transport, Some(Transport::Packed | Transport::Hsa))
     }
 
