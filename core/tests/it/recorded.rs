@@ -160,6 +160,18 @@ fn rustc_layouts() {
 }
 
 #[test]
+fn rust_names_constants_and_crates() {
+    for suite in ["rust-programs", "rust-crates"] {
+        assert_agree(trials(suite), |trial| {
+            let report = answer(trial);
+            let value = &report.function("k").unwrap().params[0];
+            let numbers: Vec<_> = [value.size, value.align].into_iter().flatten().collect();
+            facts([("size and align", format!("{numbers:?}"))])
+        });
+    }
+}
+
+#[test]
 fn compiled_files() {
     assert_agree(trials("binaries"), |trial| {
         let data = recording::read(&format!("binaries/{}", trial.name));

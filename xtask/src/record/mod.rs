@@ -14,6 +14,7 @@ mod nvptx;
 mod prelude;
 mod python;
 mod registers;
+mod rust;
 mod source;
 mod templates;
 
@@ -39,6 +40,8 @@ const SUITES: &[(&str, Suite)] = &[
     ("macros", macros::record),
     ("rustc", source::rustc),
     ("python", python::layouts),
+    ("rust-programs", rust::programs),
+    ("rust-crates", rust::crates),
     ("binaries", binaries::record),
     ("debug", debug::record),
     ("assemble", assemble::check),

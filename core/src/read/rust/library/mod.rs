@@ -1,6 +1,7 @@
 //! The built-in crates, as Rust text that the reader reads like any other.
 //!
-//! Only layouts and signatures are stated. `tests/recorded/rust-crates.txt` holds the layouts to the real crates.
+//! Only layouts and signatures are stated. `tests/recorded/rust-crates.txt` holds the layouts to the real crates,
+//! except cust's and cudarc's, which were read from their sources.
 //! Three things exist only here: the types `__bf16`, `__address` and `__bits8`; `#[never_null]`, on a type whose
 //! `Option` is as large as itself; and `#[assumes_off = ".."]`, for a Cargo feature that changes a type.
 
