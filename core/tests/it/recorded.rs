@@ -172,6 +172,20 @@ fn rust_names_constants_and_crates() {
 }
 
 #[test]
+fn rust_kernels() {
+    assert_agree(trials("rust-kernels"), |trial| {
+        let report = answer(trial);
+        let kernel = report.function(&trial.name).unwrap();
+        let describe = |param: &argscope_core::Param| match (report.target.starts_with("sm_"), param.size) {
+            (true, Some(size)) => format!("{size}/{}", param.align.unwrap_or_default()),
+            (false, Some(size)) => format!("{}+{size}", param.offset.unwrap_or_default()),
+            (_, None) => "?".to_owned(),
+        };
+        facts([("parameters", kernel.params.iter().map(describe).collect::<Vec<_>>().join(" "))])
+    });
+}
+
+#[test]
 fn compiled_files() {
     assert_agree(trials("binaries"), |trial| {
         let data = recording::read(&format!("binaries/{}", trial.name));

@@ -64,6 +64,16 @@ fn cust_takes_a_module_or_a_handle() {
 }
 
 #[test]
+fn a_rust_cuda_kernel_takes_a_slice_as_two_arguments() {
+    let kernel = "#[kernel] pub unsafe fn shift(input: &[f32], by: f32) {}";
+    let launch = "launch!(module.shift<<<1, 1, 0, s>>>(data.as_device_ptr(), data.len(), FLOAT))";
+    assert_follows(
+        &format!("use cust::prelude::*; {kernel}\nfn run(data: DeviceBuffer<f32>) {{ {launch} }}"),
+        2,
+    );
+}
+
+#[test]
 fn ocl_builders_and_later_settings() {
     let start = "use ocl::{Buffer, Kernel}; fn run(data: &Buffer<f32>) {\n\
         let k = Kernel::builder().program(&p).name(\"add\").queue(q).arg(data)";
@@ -104,6 +114,15 @@ fn a_wrapper_is_reported_where_it_is_called() {
     let rules =
         "macro_rules! go { ($b:ident, $($a:expr),*) => {{ $(let n = $a; $b.arg(&n);)* $b.launch(c) }} }";
     assert_follows(&in_cudarc_function(&format!("{rules}\ngo!(b, data, FLOAT, n as i32)")), 3);
+}
+
+#[test]
+fn a_generic_name_is_any_of_its_own_traits() {
+    let traits = "mod a { use crate::b::name; pub trait Fill { const NAMES: [&str; 2]; } name!(f32, \"fill_f32\"); }\
+        mod b { macro_rules! name { ($ty:ty, $name:tt) => { impl Fill for $ty { const NAMES: [&str; 2] = [$name, \"fill_f64\"]; } } } pub(crate) use name; }\
+        trait Other { const NAMES: [&str; 2]; } impl Other for u8 { const NAMES: [&str; 2] = [\"fill_f64\", \"clear\"]; }";
+    let launch = "fn run<T: a::Fill>(d: &CudaSlice<f32>) { let all = (d, FLOAT); dev.get_func(\"m\", T::NAMES[0])?.launch(c, all) }";
+    assert_follows(&format!("{CUDARC} {traits}\n{launch}"), 2);
 }
 
 #[test]

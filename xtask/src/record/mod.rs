@@ -15,6 +15,7 @@ mod prelude;
 mod python;
 mod registers;
 mod rust;
+mod rust_kernels;
 mod source;
 mod templates;
 
@@ -42,6 +43,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("python", python::layouts),
     ("rust-programs", rust::programs),
     ("rust-crates", rust::crates),
+    ("rust-kernels", rust_kernels::record),
     ("binaries", binaries::record),
     ("debug", debug::record),
     ("assemble", assemble::check),

@@ -55,6 +55,7 @@ pub(super) fn collect<'a>(files: &[SourceFile<'a>], config: Config) -> Program<'
         files,
         by_name: files.iter().enumerate().map(|(index, file)| (file.name, index)).collect(),
         visited: FxHashSet::default(),
+        postponed: Vec::new(),
         macro_budget: Cell::new(limits::MACRO_TOKENS + text_bytes),
     };
     let root = collector.new_scope(None, Some(""));
@@ -66,6 +67,12 @@ pub(super) fn collect<'a>(files: &[SourceFile<'a>], config: Config) -> Program<'
     for index in order {
         if !collector.visited.contains(&index) {
             collector.crate_root(index);
+        }
+    }
+    while !collector.postponed.is_empty() {
+        for (call, place) in std::mem::take(&mut collector.postponed) {
+            let definition = collector.imported_macro(&call, &place);
+            collector.expand(definition, &call, &place);
         }
     }
     collector.program
@@ -87,6 +94,8 @@ struct Collector<'a, 'f> {
     by_name: FxHashMap<&'a str, usize>,
     visited: FxHashSet<usize>,
     macro_budget: Cell<usize>,
+    /// The calls of macros that are not in sight by their text, and may be imported from a file that comes later.
+    postponed: Vec<(syn::Macro, Place)>,
 }
 
 /// Where a list of items stands.
@@ -409,7 +418,7 @@ impl<'a> Collector<'a, '_> {
         let abi =
             signature.abi.as_ref().map(|abi| abi.name.as_ref().map(syn::LitStr::value).unwrap_or_default());
         let linkage = match abi {
-            _ if item.configured.find("kernel").is_some() => Linkage::Kernel,
+            _ if item.configured.find("kernel").is_some() => Linkage::RustCudaKernel,
             Some(name) if name.ends_with("-kernel") => Linkage::Kernel,
             Some(name) if name != "Rust" => Linkage::Foreign,
             _ if place.container == Container::ExternBlock => Linkage::Foreign,
@@ -586,46 +595,57 @@ impl<'a> Collector<'a, '_> {
         };
         let call = parse(item.tokens, parser)?;
         let name = last_name(&call.path);
-        let mut inner = place.inside(place.scope, place.container);
         if name == "include"
             && let Ok(path) = call.parse_body::<syn::LitStr>()
             && let Some(index) = self.unread_file(&join_path(&place.file_folder, &path.value()))
         {
-            self.file(index, &inner);
+            self.file(index, &place.inside(place.scope, place.container));
             return Ok(());
         }
         // Items are read in order, so the last definition is the one in force.
-        let definition = self.program.macros_in_sight(place.scope, &name).pop();
-        let expansion = definition.map(|id| self.program[id].rules.expand(&call.tokens, &self.macro_budget));
-        match expansion {
-            Some(Ok(tokens)) => {
-                inner.is_in_macro |=
-                    definition.is_some_and(|id| !self.program.is_built_in(self.program[id].scope));
-                self.items(tokens.into_iter().collect(), &inner);
-            }
-            Some(Err(Failure::Limit)) => {
-                let message = limits::exceeded(
-                    "what macros expand to",
-                    format_args!("{} tokens", limits::MACRO_TOKENS),
-                );
-                self.report(Code::Limit, item.tokens[0].span(), message);
-                self.open(place.scope);
-            }
-            Some(Err(Failure::NoRuleFits)) | None => self.unexpanded(&call, &name, place),
+        match self.program.macros_in_sight(place.scope, &name).pop() {
+            Some(definition) => self.expand(Some(definition), &call, place),
+            None => self.postponed.push((call, place.clone())),
         }
         Ok(())
     }
 
-    fn unexpanded(&mut self, call: &syn::Macro, name: &str, place: &Place) {
-        self.open(place.scope);
-        if may_declare_kernel(call.tokens.clone()) {
-            let message = format!("`{name}!` could not be expanded, and may declare a kernel");
-            let warning =
-                Diagnostic::warning(Code::Unsupported, self.program.sources.span_of(&call.path), message);
-            self.program
-                .diagnostics
-                .push(warning.with_help("paste its definition, or the output of `cargo expand`"));
+    /// Imports are not resolved yet, so this is the only macro of the call's name, if a path or a `use` may lead to it.
+    fn imported_macro(&self, call: &syn::Macro, place: &Place) -> Option<MacroId> {
+        let name = last_name(&call.path);
+        let scope = &self.program[place.scope];
+        let may_be_imported =
+            call.path.segments.len() > 1 || scope.names.contains_key(&name) || !scope.globs.is_empty();
+        match self.program.macros_by_name.get(&name)?.as_slice() {
+            [only] if may_be_imported => Some(*only),
+            _ => None,
         }
+    }
+
+    fn expand(&mut self, definition: Option<MacroId>, call: &syn::Macro, place: &Place) {
+        let span = self.program.sources.span_of(&call.path);
+        match definition.map(|id| (id, self.program[id].rules.expand(&call.tokens, &self.macro_budget))) {
+            Some((id, Ok(tokens))) => {
+                let mut inner = place.inside(place.scope, place.container);
+                inner.is_in_macro |= !self.program.is_built_in(self.program[id].scope);
+                return self.items(tokens.into_iter().collect(), &inner);
+            }
+            Some((_, Err(Failure::Limit))) => {
+                let limit = format!("{} tokens and {} levels", limits::MACRO_TOKENS, limits::RUST_NESTING);
+                let message = limits::exceeded("what macros expand to", limit);
+                self.program.diagnostics.push(Diagnostic::error(Code::Limit, span, message));
+            }
+            _ if may_declare_kernel(call.tokens.clone()) => {
+                let message =
+                    format!("`{}!` could not be expanded, and may declare a kernel", last_name(&call.path));
+                let warning = Diagnostic::warning(Code::Unsupported, span, message);
+                self.program
+                    .diagnostics
+                    .push(warning.with_help("paste its definition, or the output of `cargo expand`"));
+            }
+            _ => {}
+        }
+        self.open(place.scope);
     }
 }
 

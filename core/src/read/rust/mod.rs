@@ -4,11 +4,12 @@
 //! text -syntax, collect-> Program -names, resolver-> Type -> Shape -> Unit
 //! ```
 //!
-//! It takes one text, which stands for a crate, and the host to evaluate `cfg` for. A function's arguments are
-//! to be packed as a launcher packs them. A type has a layout only where Rust promises one; a name that comes
+//! It takes one text, which stands for a crate, and the host to evaluate `cfg` for. A prototype's arguments are
+//! to be packed as a launcher packs them, and a kernel's are lowered by `kernels`. A type has a layout only where Rust promises one; a name that comes
 //! from a file or a crate that is not in sight is unknown.
 
 mod collect;
+mod kernels;
 mod launches;
 mod library;
 mod names;
@@ -22,12 +23,12 @@ use crate::base::diagnostics::{Code, Diagnostic, Span};
 use crate::base::limits;
 use crate::base::options::Options;
 use crate::base::target::Target;
-use crate::model::ir::Types;
-use crate::model::shape::Form;
+use crate::model::ir::{Signature, Types};
 use crate::model::unit::{Backing, Function, Kind, Unit, Value};
 use collect::SourceFile;
+use kernels::Parameter;
 pub(crate) use launches::launches;
-use problem::Problem;
+use problem::{Cause, Problem};
 use program::{DataId, Linkage, Program};
 use resolver::Resolver;
 use syntax::cfg::{Config, Truth};
@@ -63,31 +64,49 @@ fn add_functions(resolver: &mut Resolver<'_>, target: &Target, unit: &mut Unit) 
             let message = limits::exceeded("the number of parameters", limits::PARAMETERS);
             unit.diagnostics.push(Diagnostic::error(Code::Limit, span, message).concerning(&name));
         } else {
-            let params = parameters(function, resolver, &mut unit.diagnostics);
-            if function.linkage == Linkage::Kernel {
-                unit.diagnostics
-                    .extend(kernel_abi_warning(&params, target).map(|found| found.concerning(&name)));
-            }
-            let remarks =
-                vec!["The offsets are those of the same types packed by a launcher, as in C.".to_owned()];
-            unit.functions.push(Function {
-                remarks,
-                ..Function::new(name, Kind::Kernel, span, params, Backing::Packed)
-            });
+            let listed = kernel(function, resolver, target, unit);
+            unit.functions.push(listed);
         }
     }
+}
+
+fn kernel(
+    function: &program::Function,
+    resolver: &mut Resolver<'_>,
+    target: &Target,
+    unit: &mut Unit,
+) -> Function {
+    let name = name_of(&function.signature.ident);
+    let span = resolver.program.span(&function.signature.ident);
+    let parameters = parameters(function, resolver, &mut unit.diagnostics);
+    let (params, backing, remark) = match function.linkage {
+        Linkage::Kernel => {
+            let lowered = kernels::lower(parameters, resolver, target, &mut unit.types);
+            unit.diagnostics.extend(lowered.diagnostics.into_iter().map(|found| found.concerning(&name)));
+            let signature = Signature { symbol: name.clone(), span, ..lowered.signature };
+            (lowered.values, Backing::Ir(Box::new(signature)), kernels::RUSTC_REMARK)
+        }
+        Linkage::RustCudaKernel => {
+            (kernels::with_slices_split(parameters, resolver), Backing::Packed, kernels::RUST_CUDA_REMARK)
+        }
+        Linkage::Foreign | Linkage::Rust => {
+            let remark = "The offsets are those of the same types packed by a launcher, as in C.";
+            (parameters.into_iter().map(|parameter| parameter.value).collect(), Backing::Packed, remark)
+        }
+    };
+    Function { remarks: vec![remark.to_owned()], ..Function::new(name, Kind::Kernel, span, params, backing) }
 }
 
 fn parameters(
     function: &program::Function,
     resolver: &mut Resolver<'_>,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Vec<Value> {
+) -> Vec<Parameter> {
     let program = resolver.program;
     let context = resolver.function_context(function);
-    let mut params = Vec::new();
+    let mut parameters = Vec::new();
     for input in &function.signature.inputs {
-        let (attributes, name, ty) = match input {
+        let (attributes, name, written) = match input {
             syn::FnArg::Receiver(receiver) => (&receiver.attrs, Some("self".to_owned()), &receiver.ty),
             syn::FnArg::Typed(typed) => (&typed.attrs, pattern_name(&typed.pat), &typed.ty),
         };
@@ -95,12 +114,17 @@ fn parameters(
             continue;
         }
         let mut problems = Vec::new();
-        let shape = resolver.written_shape(ty, &context, &mut problems);
+        let shape = resolver.written_shape(written, &context, &mut problems);
+        let ty = resolver.lower(written, &context);
+        // Rust-CUDA does promise how a slice is passed.
+        if function.linkage == Linkage::RustCudaKernel && resolver.is_reference(ty) {
+            problems.retain(|problem| !matches!(problem.cause, Cause::FatPointer(_)));
+        }
         diagnostics.extend(problems.iter().map(Problem::diagnostic));
-        let name = name.unwrap_or_else(|| params.len().to_string());
-        params.push(Value::new(name, program.sources.span_of(input), shape));
+        let name = name.unwrap_or_else(|| parameters.len().to_string());
+        parameters.push(Parameter { value: Value::new(name, program.sources.span_of(input), shape), ty });
     }
-    params
+    parameters
 }
 
 fn pattern_name(pattern: &syn::Pat) -> Option<String> {
@@ -109,19 +133,6 @@ fn pattern_name(pattern: &syn::Pat) -> Option<String> {
         syn::Pat::Paren(inner) => pattern_name(&inner.pat),
         _ => None,
     }
-}
-
-fn kernel_abi_warning(params: &[Value], target: &Target) -> Option<Diagnostic> {
-    let is_plain = |param: &&Value| matches!(param.shape.form, Form::Scalar { bits: ..=64, .. });
-    let param = params.iter().find(|param| !is_plain(param)).filter(|_| !target.gpu.is_nvidia())?;
-    let message = format!(
-        "rustc does not pass `{}` to an AMDGPU kernel as C would: it may split it, realign it or pass a pointer",
-        param.name
-    );
-    Some(
-        Diagnostic::warning(Code::RustKernelAbi, param.span, message)
-            .with_help("compare with the compiled code object"),
-    )
 }
 
 /// Each struct and union on its own. Beside functions, what is wrong with one matters only where they take it.

@@ -156,8 +156,10 @@ pub(super) enum Linkage {
     Rust,
     /// `extern "C"`, or in an `extern` block: the prototype of a kernel, as its launcher sees it.
     Foreign,
-    /// `extern "ptx-kernel"`, `extern "gpu-kernel"` or `#[kernel]`.
+    /// `extern "ptx-kernel"` or `extern "gpu-kernel"`.
     Kernel,
+    /// `#[kernel]`.
+    RustCudaKernel,
 }
 
 /// An `impl` or a trait.

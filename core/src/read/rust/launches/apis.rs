@@ -235,8 +235,7 @@ impl Interpreter<'_> {
                 self.apply(custom, Some(receiver.clone()), call);
             }
             (_, [.., value])
-                if adds_argument && !self.program.members.contains_key(name)
-                    || matches!(name, "arg" | "set_arg") =>
+                if adds_argument && !self.is_extension_method(name) || matches!(name, "arg" | "set_arg") =>
             {
                 // `arg::<f32, _>(1.0)` states the type of a literal.
                 let stated = call.type_arguments.first().and_then(|&ty| self.seen_through(ty));
@@ -354,11 +353,12 @@ impl Interpreter<'_> {
         };
         for position in 0..count {
             let value = self.field_of(arguments, &position.to_string());
-            let written = match syntax {
-                Expr::Tuple(tuple) if tuple.elems.len() == count => &tuple.elems[position],
-                _ => syntax,
+            let span = match &arguments.content {
+                Content::Fields(fields) if fields.spans.len() == count => fields.spans[position],
+                _ => self.argument_span(syntax),
             };
-            kernel.push(&self.argument(&value, written));
+            let sent = self.sent(&value);
+            kernel.push(&self.entry(span, sent));
         }
     }
 
@@ -428,6 +428,7 @@ impl Interpreter<'_> {
 fn add_defines(options: &Content, defines: &mut Vec<String>) {
     match options {
         Content::Text(texts) => defines.extend(texts.iter().flat_map(Text::defines_among_options)),
+        Content::Strings(table) => table.iter().for_each(|entry| add_defines(entry, defines)),
         Content::Fields(fields) => {
             fields.values.iter().for_each(|(_, value)| add_defines(&value.content, defines))
         }
@@ -436,7 +437,7 @@ fn add_defines(options: &Content, defines: &mut Vec<String>) {
 }
 
 fn with_defines(source: &Content, defines: &[String]) -> Content {
-    let mut texts = match source {
+    let mut texts = match source.flattened() {
         Content::Text(texts) => texts.to_vec(),
         // Macros that come before any source are kept on an empty one.
         Content::Absent if !defines.is_empty() => vec![Text::known("", Span::NOWHERE)],

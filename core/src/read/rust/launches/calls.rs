@@ -148,7 +148,7 @@ impl Interpreter<'_> {
     /// Where the receiver's type is not known: the project's only method of this name, if it bears on a launch.
     fn only_method_named(&mut self, receiver: &Value, call: &Call<'_>) -> Option<Candidate> {
         let is_builder = |value: &Value| matches!(value.content, Content::Builder(_));
-        if receiver.ty.is_some() && !is_builder(receiver) {
+        if receiver.ty.is_some() && !(is_builder(receiver) && self.is_extension_method(&call.name)) {
             return None;
         }
         let program = self.program;
@@ -173,6 +173,12 @@ impl Interpreter<'_> {
             *ty = self.resolver.inferred();
         }
         bears_on_launch.then_some(Candidate { definition: Definition::Function(id), context })
+    }
+
+    /// Whether a trait of the project has this method, which is the only way to add one to a library's type.
+    pub(super) fn is_extension_method(&self, name: &str) -> bool {
+        let mut members = self.program.members.get(name).into_iter().flatten();
+        members.any(|member| self.program[member.owner].self_type.is_none())
     }
 
     /// Whether the project adds this method to `Result` to change its error, and so leaves its value alone.

@@ -17,6 +17,10 @@ use crate::read::rust::syntax::cfg::Truth;
 use crate::read::rust::syntax::{last_name, name_of};
 use crate::read::rust::types::{Primitive, Type, TypeId};
 
+/// The constants of a number's type that have that type.
+const NUMBER_CONSTANTS: [&str; 8] =
+    ["MAX", "MIN", "ZERO", "ONE", "EPSILON", "INFINITY", "NEG_INFINITY", "NAN"];
+
 impl Interpreter<'_> {
     pub(super) fn evaluate(&mut self, expression: &Expr) -> Value {
         self.nested(|interpreter| interpreter.evaluate_nested(expression))
@@ -163,29 +167,20 @@ impl Interpreter<'_> {
         }
         let context = self.frame.context.clone();
         let owner = self.resolver.owner_of(path, &context);
+        let is_generic = owner.is_some_and(|ty| matches!(self.resolver.types[ty], Type::Parameter { .. }));
         match self.resolver.value_named(path, &context).map(|found| (found.definition, found.context)) {
-            Some((Definition::Constant(id), context))
-                if matches!(owner.map(|ty| &self.resolver.types[ty]), Some(Type::Parameter { .. })) =>
-            {
-                let ty = self.written_type(&self.program[id].ty, &context);
-                Value { ty, content: self.any_associated_constant(&name) }
-            }
+            _ if is_generic => self.trait_constant(&name),
             Some((Definition::Constant(id), context)) => self.constant(id, context),
             Some((Definition::Variant(id, _), _)) => {
                 let arguments = self.inferred_arguments(id);
                 Value::of_type(Some(self.resolver.types.intern(Type::Data { id, arguments })))
             }
             Some(_) => Value::UNKNOWN,
-            None => match owner.map(|ty| &self.resolver.types[ty]) {
-                Some(Type::Parameter { .. }) => Value::untyped(self.any_associated_constant(&name)),
-                Some(Type::Primitive(_))
-                    if ["MAX", "MIN", "ZERO", "ONE", "EPSILON", "INFINITY", "NEG_INFINITY", "NAN"]
-                        .contains(&name.as_str()) =>
-                {
-                    Value::of_type(owner)
-                }
-                _ => Value::UNKNOWN,
-            },
+            None if self.as_primitive(&Value::of_type(owner)).is_some() => {
+                Value::of_type(owner.filter(|_| NUMBER_CONSTANTS.contains(&name.as_str())))
+            }
+            None if owner.is_some() => self.trait_constant(&name),
+            None => Value::UNKNOWN,
         }
     }
 
@@ -223,17 +218,38 @@ impl Interpreter<'_> {
         Value { ty, ..self.with_declared_type(value, ty) }
     }
 
-    /// `T::NAME` may be that of any `impl`. Only strings are worth joining.
-    fn any_associated_constant(&mut self, name: &str) -> Content {
+    /// `T::NAME` has the type that its trait declares, and may be the string of any `impl` of that trait.
+    fn trait_constant(&mut self, name: &str) -> Value {
+        let program = self.program;
+        let constants = || {
+            program.members.get(name).into_iter().flatten().filter_map(|member| match member.definition {
+                Definition::Constant(id) => Some((member.owner, id)),
+                _ => None,
+            })
+        };
+        let mut declarations: Vec<_> =
+            constants().filter(|(owner, _)| program[*owner].self_type.is_none()).collect();
+        if declarations.len() > 1 {
+            let bounds =
+                self.frame.function.map(|id| self.resolver.bounds_of(&program[id])).unwrap_or_default();
+            declarations.retain(|(owner, _)| bounds.contains(owner));
+        }
+        let [(of_trait, declaration)] = declarations[..] else { return Value::UNKNOWN };
         let mut content = Content::Absent;
-        for member in self.program.members.get(name).into_iter().flatten() {
-            if let Definition::Constant(id) = member.definition
-                && self.program[id].value.is_some()
-            {
-                content = content.join(self.constant(id, Context::new(self.program[id].scope)).content);
+        for (owner, id) in constants().filter(|(_, id)| program[*id].value.is_some()) {
+            if owner == of_trait || self.resolver.implemented_trait(owner) == Some(of_trait) {
+                content = content.join(self.constant(id, Context::new(program[id].scope)).content);
             }
         }
-        if matches!(content, Content::Text(_)) { content } else { Content::Unknown }
+        let ty = self.written_type(&program[declaration].ty, &Context::new(program[declaration].scope));
+        Value {
+            ty,
+            content: if matches!(content, Content::Text(_) | Content::Strings(_)) {
+                content
+            } else {
+                Content::Unknown
+            },
+        }
     }
 
     fn cast(&mut self, cast: &syn::ExprCast) -> Value {
@@ -338,14 +354,18 @@ impl Interpreter<'_> {
 
     fn tuple(&mut self, tuple: &syn::ExprTuple) -> Value {
         let mut fields = Vec::new();
+        let mut spans = Vec::new();
         for element in &tuple.elems {
             match self.program.config.exists(expression_attributes(element)) {
-                Truth::Yes => fields.push((fields.len().to_string(), self.evaluate(element))),
+                Truth::Yes => {
+                    fields.push((fields.len().to_string(), self.evaluate(element)));
+                    spans.push(self.argument_span(element));
+                }
                 Truth::Maybe => return Value::UNKNOWN,
                 Truth::No => {}
             }
         }
-        Value::untyped(Content::fields(fields))
+        Value::untyped(Content::fields_at(fields, spans))
     }
 
     /// An array, or if `has_fixed_length` is false, a `Vec`, which counts as a slice.
@@ -367,6 +387,10 @@ impl Interpreter<'_> {
             return Value::untyped(list);
         }
         let count = values.len();
+        let is_table =
+            is_certain && count > 0 && values.iter().all(|value| matches!(value.content, Content::Text(_)));
+        let table =
+            is_table.then(|| Content::Strings(values.iter().map(|value| value.content.clone()).collect()));
         let joined = values.into_iter().reduce(Value::join).unwrap_or(Value::untyped(Content::Absent));
         let element = joined.ty.unwrap_or_else(|| self.resolver.inferred());
         let ty = if has_fixed_length && is_certain {
@@ -378,7 +402,7 @@ impl Interpreter<'_> {
             matches!(joined.content, Content::Integer(_) | Content::Literal { .. } | Content::Bool(_));
         Value {
             ty: Some(self.resolver.types.intern(ty)),
-            content: if is_number { Content::Unknown } else { joined.content },
+            content: if is_number { Content::Unknown } else { table.unwrap_or(joined.content) },
         }
     }
 

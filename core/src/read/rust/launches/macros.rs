@@ -22,14 +22,19 @@ impl Interpreter<'_> {
             .sources
             .span_of(&call.path)
             .to(self.program.sources.locate(call.delimiter.span().close()));
-        if let Some(id) = self.macro_named(&call.path) {
-            return self.nested(|interpreter| interpreter.expand(id, call, span));
-        }
         let name = last_name(&call.path);
+        let definition = self.macro_named(&call.path);
+        // cust's own source may be among the project's crates.
+        let root = self.program[self.frame.context.scope].root;
+        let is_own = definition.is_some_and(|id| self.program[self.program[id].scope].root == root);
         if name == "launch"
+            && !is_own
             && let Some(value) = self.cust_launch(&call.tokens, span)
         {
             return value;
+        }
+        if let Some(id) = definition {
+            return self.nested(|interpreter| interpreter.expand(id, call, span));
         }
         match name.as_str() {
             "panic" | "unreachable" | "todo" | "unimplemented" | "bail" => return Value::DIVERGES,
@@ -82,11 +87,8 @@ impl Interpreter<'_> {
         }
         // `use` can export a macro that is in sight by its text alone, and a path to it is not followed that far.
         let name = last_name(path);
-        let is_custs = name == "launch" && path.segments.first().is_some_and(|first| first.ident == "cust");
-        match self.program.macros_by_name.get(&name).map(Vec::as_slice) {
-            Some([only]) if !is_custs => Some(*only),
-            _ => None,
-        }
+        let [only] = self.program.macros_by_name.get(&name)?[..] else { return None };
+        Some(only)
     }
 
     fn expand(&mut self, id: MacroId, call: &syn::Macro, span: Span) -> Value {

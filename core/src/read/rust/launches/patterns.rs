@@ -234,7 +234,7 @@ impl Interpreter<'_> {
             // The pairs of a map are not followed, and the rest are not elements.
             _ if self.has_type(collection, &["HashMap", "BTreeMap"]) => Content::Unknown,
             Content::Absent | Content::Literal { .. } | Content::Builder(_) => Content::Unknown,
-            other => other.clone(),
+            other => other.flattened(),
         };
         Value { ty: ty.and_then(|ty| self.seen_through(ty)), content }
     }

@@ -71,7 +71,7 @@ impl Interpreter<'_> {
                 let element = if is_collection {
                     self.element_of(receiver)
                 } else {
-                    Value::untyped(receiver.content.clone())
+                    Value::untyped(receiver.content.flattened())
                 };
                 Value::untyped(
                     self.repeatedly(|interpreter| interpreter.call_closure(closure, &[element])).content,
@@ -117,6 +117,12 @@ impl Interpreter<'_> {
             }
             _ => self.element_of(collection),
         };
+        if let Content::Strings(table) = &collection.content
+            && let Some(entry) =
+                key.content.integer().and_then(|position| table.get(usize::try_from(position).ok()?))
+        {
+            element.content = entry.clone();
+        }
         if let Content::Kernel(kernel) = &mut element.content {
             let keys = key.content.texts();
             let is_key = |name: &KernelName| matches!(name, KernelName::Exact(name) if keys.iter().any(|key| key.exact() == Some(name)));
@@ -180,7 +186,7 @@ impl Interpreter<'_> {
             Content::Builder(_)
                 if call.name.contains("arg")
                     || call.name.contains("extend")
-                    || self.program.members.contains_key(&call.name) =>
+                    || self.is_extension_method(&call.name) =>
             {
                 self.escape(&receiver.content);
                 receiver

@@ -47,6 +47,8 @@ pub(super) enum Content {
     },
     /// Any one of these. A module or a program stands for its source.
     Text(Rc<[Text]>),
+    /// A table of strings, by position. Each is a `Text`.
+    Strings(Rc<[Content]>),
     Fields(Rc<Fields>),
     Closure(Rc<Closure>),
     Kernel(Rc<Kernel>),
@@ -58,6 +60,8 @@ pub(super) enum Content {
 /// Of a struct, or by position, of a tuple.
 pub(super) struct Fields {
     pub values: Vec<(String, Value)>,
+    /// Where a tuple's elements are written. Empty if that is not known.
+    pub spans: Vec<Span>,
     depth: usize,
     /// Counting those within.
     count: usize,
@@ -151,6 +155,10 @@ impl Content {
     }
 
     pub fn fields(values: Vec<(String, Value)>) -> Self {
+        Self::fields_at(values, Vec::new())
+    }
+
+    pub fn fields_at(values: Vec<(String, Value)>, spans: Vec<Span>) -> Self {
         let inner = || {
             values.iter().filter_map(|(_, value)| {
                 if let Self::Fields(inner) = &value.content { Some(inner) } else { None }
@@ -161,7 +169,15 @@ impl Content {
         if depth > DEEPEST_FIELDS || count > MOST_FIELDS {
             return Self::Unknown;
         }
-        Self::Fields(Rc::new(Fields { values, depth, count }))
+        Self::Fields(Rc::new(Fields { values, spans, depth, count }))
+    }
+
+    /// For a table of strings, any one of them.
+    pub fn flattened(&self) -> Self {
+        match self {
+            Self::Strings(table) => table.iter().cloned().fold(Self::Absent, Self::join),
+            other => other.clone(),
+        }
     }
 
     /// The strings that it may be when it is formatted.
@@ -218,6 +234,16 @@ impl Content {
                 Self::Text(
                     first.iter().chain(second.iter().filter(|text| !first.contains(text))).cloned().collect(),
                 )
+            }
+            (Self::Strings(first), Self::Strings(second)) if first.len() == second.len() => Self::Strings(
+                first
+                    .iter()
+                    .zip(second.iter())
+                    .map(|(first, second)| first.clone().join(second.clone()))
+                    .collect(),
+            ),
+            (table @ Self::Strings(_), other) | (other, table @ Self::Strings(_)) => {
+                table.flattened().join(other.flattened())
             }
             (Self::Fields(first), Self::Fields(second)) => {
                 let both = first.values.iter().filter_map(|(name, value)| {

@@ -6,9 +6,9 @@
 use rustc_hash::FxHashMap;
 use syn::PathSegment;
 
-use super::{Context, Omitted, Resolver, parameter_names};
-use crate::read::rust::names::Namespace;
-use crate::read::rust::program::{Definition, Member, OwnerId};
+use super::{Context, Omitted, Resolver, parameter_names, where_bounds};
+use crate::read::rust::names::{Namespace, Prefix};
+use crate::read::rust::program::{Definition, Function, Member, OwnerId};
 use crate::read::rust::syntax::name_of;
 use crate::read::rust::types::{Type, TypeId};
 
@@ -147,7 +147,27 @@ impl Resolver<'_> {
         found
     }
 
-    fn implemented_trait(&mut self, owner: OwnerId) -> Option<OwnerId> {
+    /// The traits that a function's and its `impl`'s parameters are bound by, and the one that it is written in.
+    pub fn bounds_of(&mut self, function: &Function) -> Vec<OwnerId> {
+        let program = self.program;
+        let mut traits: Vec<OwnerId> = function.owner.into_iter().collect();
+        traits.extend(function.owner.and_then(|owner| self.implemented_trait(owner)));
+        let owners = function.owner.map(|owner| &program[owner].generics);
+        for generics in owners.into_iter().chain([&function.signature.generics]) {
+            let direct = generics.type_params().flat_map(|parameter| &parameter.bounds);
+            for bound in direct.chain(where_bounds(generics)) {
+                if let syn::TypeParamBound::Trait(bound) = bound
+                    && let Ok(Prefix { definition: Definition::Trait(id), .. }) =
+                        self.names.resolve(function.scope, &bound.path, Namespace::Type)
+                {
+                    traits.push(id);
+                }
+            }
+        }
+        traits
+    }
+
+    pub fn implemented_trait(&mut self, owner: OwnerId) -> Option<OwnerId> {
         let owner = &self.program[owner];
         match self.names.resolve(owner.scope, owner.implemented.as_ref()?, Namespace::Type).ok()?.definition {
             Definition::Trait(id) => Some(id),

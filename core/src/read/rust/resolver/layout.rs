@@ -41,17 +41,17 @@ impl Layout {
 }
 
 #[derive(Default)]
-struct Repr {
-    is_c: bool,
+pub(super) struct Repr {
+    pub is_c: bool,
     is_transparent: bool,
     integer: Option<Integer>,
-    packed: Option<Align>,
+    pub packed: Option<Align>,
     align: Align,
 }
 
 impl Repr {
     /// None if it is not valid.
-    fn of(configured: &Configured) -> Option<Self> {
+    pub fn of(configured: &Configured) -> Option<Self> {
         let mut repr = Self::default();
         for (meta, _) in configured.attributes.iter().filter(|(meta, _)| meta.path().is_ident("repr")) {
             meta.require_list().ok()?.parse_nested_meta(|hint| repr.add(&hint)).ok()?;

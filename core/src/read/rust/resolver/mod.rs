@@ -6,6 +6,7 @@
 mod associated;
 mod constants;
 mod layout;
+mod representation;
 
 use std::rc::Rc;
 
@@ -13,6 +14,7 @@ use rustc_hash::FxHashMap;
 use syn::{GenericArgument, GenericParam, PathSegment};
 
 pub(super) use associated::Candidate;
+pub(super) use representation::{Representation, Scalar};
 
 use super::names::{Absence, Names, Namespace};
 use super::problem::{Cause, Problem};
@@ -338,6 +340,10 @@ impl<'p> Resolver<'p> {
         Ok(defaults.generics.into_iter().map(|(_, ty)| ty).collect())
     }
 
+    pub fn is_reference(&self, ty: TypeId) -> bool {
+        matches!(self.types[ty], Type::Pointer { is_reference: true, .. })
+    }
+
     /// The name of a built-in struct, such as `CudaSlice`.
     pub fn built_in_name(&self, ty: TypeId) -> Option<String> {
         let Type::Data { id, .. } = self.types[ty] else { return None };
@@ -405,16 +411,22 @@ pub(super) fn given_arguments(arguments: &syn::PathArguments) -> impl Iterator<I
         .filter(|argument| matches!(argument, GenericArgument::Type(_) | GenericArgument::Const(_)))
 }
 
-/// Whether a parameter is bound by `?Sized`. A `where` clause that has one counts for all parameters.
-fn may_be_unsized(generics: &syn::Generics, name: &str) -> bool {
-    let direct =
-        generics.type_params().filter(|parameter| parameter.ident == name).map(|parameter| &parameter.bounds);
+fn where_bounds(generics: &syn::Generics) -> impl Iterator<Item = &syn::TypeParamBound> {
     let predicates = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
-    let clauses = predicates.filter_map(|predicate| match predicate {
+    let bounds = predicates.filter_map(|predicate| match predicate {
         syn::WherePredicate::Type(predicate) => Some(&predicate.bounds),
         _ => None,
     });
-    direct.chain(clauses).flatten().any(|bound| {
+    bounds.flatten()
+}
+
+/// Whether a parameter is bound by `?Sized`. A `where` clause that has one counts for all parameters.
+fn may_be_unsized(generics: &syn::Generics, name: &str) -> bool {
+    let direct = generics
+        .type_params()
+        .filter(|parameter| parameter.ident == name)
+        .flat_map(|parameter| &parameter.bounds);
+    direct.chain(where_bounds(generics)).any(|bound| {
         matches!(bound, syn::TypeParamBound::Trait(bound) if matches!(bound.modifier, syn::TraitBoundModifier::Maybe(_)))
     })
 }
