@@ -10,6 +10,7 @@ mod debug_names;
 mod decode;
 mod diagnostics;
 mod fixes;
+mod layers;
 mod limits;
 mod llvm;
 mod pack;
