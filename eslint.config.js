@@ -6,5 +6,5 @@ export default typescript.config(
   { ignores: ["**/target", "dist", "js/pkg"] },
   js.configs.recommended,
   typescript.configs.strict,
-  { files: ["tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["tests/**", "web/host/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 );

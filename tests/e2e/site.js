@@ -2,23 +2,32 @@
 
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
-import { extname, join } from "node:path";
-import { chromium } from "playwright-core";
+import { basename, extname, join } from "node:path";
+import { after, afterEach, before } from "node:test";
+import { chromium, firefox } from "playwright-core";
 
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm", ".svg": "image/svg+xml" };
-const FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
+const CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
+/** Firefox cannot emulate media features, which Playwright does unless told not to. */
+const NO_EMULATION = { colorScheme: null, reducedMotion: null, forcedColors: null, contrast: null };
+/** Enough for a busy machine. */
+const PATIENCE_MS = 60_000;
 const PREFIX = "/some/path/";
 
-/** `site.folder` can be changed to redeploy, and `site.isDown` set to go offline. */
-export async function serve(folder = "dist") {
-  const site = { folder, isDown: false };
+export const isFirefox = /firefox/i.test(basename(process.env.ARGSCOPE_BROWSER ?? ""));
+
+/**
+ * `site.folder` can be changed to redeploy. `site.intercept`, if set, answers every request instead.
+ * The default caching is that of a static host such as GitHub Pages.
+ */
+export async function serve(folder = "dist", caching = "max-age=600") {
+  const site = { folder, intercept: undefined };
   const server = createServer(async (request, response) => {
-    if (site.isDown) return request.socket.destroy();
+    if (site.intercept) return site.intercept(request, response);
     const path = new URL(request.url, "http://localhost").pathname;
     const name = path.slice(PREFIX.length) || "index.html";
     const body = path.startsWith(PREFIX) ? await readFile(join(site.folder, name)).catch(() => null) : null;
-    // The caching of a static host such as GitHub Pages.
-    response.writeHead(body ? 200 : 404, { "content-type": TYPES[extname(name)] ?? "text/plain", "cache-control": "max-age=600" });
+    response.writeHead(body ? 200 : 404, { "content-type": TYPES[extname(name)] ?? "text/plain", "cache-control": caching });
     response.end(body);
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
@@ -26,17 +35,33 @@ export async function serve(folder = "dist") {
   return Object.assign(site, { url: `http://127.0.0.1:${server.address().port}${PREFIX}`, close });
 }
 
-export const launch = () => chromium.launch({ executablePath: process.env.ARGSCOPE_BROWSER, args: FLAGS });
+export function launch() {
+  const executablePath = process.env.ARGSCOPE_BROWSER;
+  // This channel drives an unpatched Firefox, through WebDriver BiDi.
+  if (isFirefox) return firefox.launch({ channel: "moz-firefox", executablePath });
+  return chromium.launch({ executablePath, args: CHROMIUM_FLAGS });
+}
+
+/** A server and a browser for the tests of one file. Each test's contexts are closed after it. */
+export function suite() {
+  const shared = { open: (fragment = "", options = {}) => open(shared.browser, shared.site.url + fragment, options) };
+  before(async () => {
+    shared.site = await serve();
+    shared.browser = await launch();
+  });
+  afterEach(() => Promise.all(shared.browser.contexts().map((context) => context.close())));
+  after(() => Promise.all([shared.site.close(), shared.browser.close()]));
+  return shared;
+}
 
 export async function settled(page) {
   await page.locator(".app:not(.busy) .pickers select").first().waitFor({ state: "attached" });
 }
 
-/** A page in a context of its own, which fails on any uncaught error. */
-export async function open(browser, url, options = {}) {
-  const permissions = ["clipboard-read", "clipboard-write"];
-  const context = await browser.newContext({ viewport: { width: 1440, height: 860 }, permissions, ...options });
+/** Another tab of the same browser profile, which fails on any uncaught error. */
+export async function newTab(context, url) {
   const page = await context.newPage();
+  page.setDefaultTimeout(PATIENCE_MS);
   page.on("pageerror", (error) => {
     throw error;
   });
@@ -45,16 +70,105 @@ export async function open(browser, url, options = {}) {
   return page;
 }
 
-/** Replaces the text, as a paste does. */
-export async function paste(page, text, label = "Source") {
-  await page.getByRole("textbox", { name: label, exact: true }).click();
-  await page.keyboard.press("ControlOrMeta+a");
-  await page.keyboard.insertText(text);
+/**
+ * A page in a profile of its own, by default without the service worker, which would copy the site for every test.
+ * Browsers differ in who may read the clipboard, so `copied` stands in for it.
+ */
+export async function open(browser, url, options = {}) {
+  const context = await browser.newContext({ viewport: { width: 1440, height: 860 }, serviceWorkers: "block", ...NO_EMULATION, ...options });
+  await context.addInitScript(() => {
+    if (navigator.clipboard) navigator.clipboard.writeText = async (text) => void (window.copied = text);
+  });
+  return newTab(context, url);
+}
+
+export async function reload(page) {
+  await page.reload();
   await settled(page);
 }
 
-export async function example(page, title) {
-  await page.getByText("Examples", { exact: true }).click();
-  await page.getByRole("button", { name: title }).click();
+export const editor = (page, label = "Source") => page.getByRole("textbox", { name: label, exact: true });
+export const button = (page, name) => page.getByRole("button", { name, exact: typeof name === "string" });
+
+/** What an editor has drawn, which is all of a short text. */
+export async function text(page, label) {
+  const lines = await editor(page, label).locator(".cm-line:not(:has(.cm-placeholder))").allTextContents();
+  return lines.join("\n");
+}
+
+/** Replaces the text, as a paste does. */
+export async function paste(page, pasted, label) {
+  await editor(page, label).focus();
+  await page.keyboard.press("ControlOrMeta+a");
+  await editor(page, label).evaluate((element, pasted) => {
+    const event = new Event("paste", { bubbles: true, cancelable: true });
+    event.clipboardData = { getData: (type) => (type === "text/plain" ? pasted : "") };
+    element.dispatchEvent(event);
+  }, pasted);
   await settled(page);
+}
+
+/** Types at the end of the text, and does not wait. */
+export async function append(page, typed) {
+  await editor(page).focus();
+  await page.keyboard.press("ControlOrMeta+End");
+  await page.keyboard.type(typed);
+}
+
+export const openMenu = (page, name) => page.locator("summary").getByText(name, { exact: true }).first().click();
+
+export async function choose(page, menu, entry) {
+  await openMenu(page, menu);
+  await page.locator("details[open]").getByRole("button", { name: entry }).first().click();
+  await settled(page);
+}
+
+export const example = (page, title) => choose(page, "Examples", title);
+
+export async function recentTitles(page) {
+  await openMenu(page, "Open");
+  await page.locator(".recent > *").first().waitFor();
+  const titles = await page.locator(".recent .choice > :first-child").allInnerTexts();
+  await page.keyboard.press("Escape");
+  return titles;
+}
+
+export async function share(page) {
+  await button(page, "Share").click();
+  await page.getByText("on the clipboard").waitFor();
+  return page.evaluate(() => window.copied);
+}
+
+/** `files` maps names to texts or bytes. `zone` is `add`, `open` or `compare`. */
+export async function drop(page, files, zone = "open") {
+  const entries = Object.entries(files).map(([name, content]) => [name, [...Buffer.from(content)]]);
+  await page.locator(`[data-zone=${zone}]`).evaluate((element, entries) => {
+    const dataTransfer = new DataTransfer();
+    for (const [name, bytes] of entries) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+    const event = new Event("drop", { bubbles: true, cancelable: true });
+    element.dispatchEvent(Object.assign(event, { dataTransfer }));
+  }, entries);
+}
+
+export const summaryShows = (page, words) => page.locator(".summary", { hasText: words }).waitFor();
+export const calloutShows = (page, words) => page.locator(".callout", { hasText: words }).first().waitFor();
+export const chips = (page) => page.locator("header .chip:not(.switch) .value").allInnerTexts();
+export const fileTabs = (page) => page.locator(".files").first().locator(".file > button:first-child").allInnerTexts();
+
+/** The text of an export that is a file. */
+export async function exported(page, entry) {
+  await page.evaluate(() => {
+    window.downloaded = new Promise((resolve) => {
+      const { createObjectURL } = URL;
+      URL.createObjectURL = (blob) => (resolve(blob.text()), createObjectURL(blob));
+    });
+  });
+  await choose(page, "Export", entry);
+  return page.evaluate(() => window.downloaded);
+}
+
+export async function copiedExport(page, entry) {
+  await choose(page, "Export", entry);
+  await page.getByText("on the clipboard").waitFor();
+  return page.evaluate(() => window.copied);
 }

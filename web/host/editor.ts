@@ -1,9 +1,12 @@
-// A CodeMirror editor. All offsets here count UTF-16 units.
+// A CodeMirror editor that shows one of several files, each with its own undo history.
+//
+// It reports every change at once, as edits, so the page's document is never behind the screen.
+// All offsets here count UTF-16 units.
 
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, undo } from "@codemirror/commands";
 import { bracketMatching, syntaxHighlighting } from "@codemirror/language";
-import { Annotation, Compartment, type Extension, StateEffect, StateField } from "@codemirror/state";
-import { Decoration, type DecorationSet, EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
+import { Compartment, EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
+import { Decoration, type DecorationSet, EditorView, keymap, lineNumbers, placeholder, type ViewUpdate } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { grammar } from "./grammar";
 
@@ -11,7 +14,7 @@ interface Mark {
   from: number;
   to: number;
   class: string;
-  title?: string;
+  title: string;
 }
 
 interface Edit {
@@ -20,85 +23,116 @@ interface Edit {
   insert: string;
 }
 
-/** Above this length, handing the text over takes long enough to wait for a pause in typing. */
-const LONG_TEXT = 200_000;
-const PAUSE_MS = 400;
-const fromPage = Annotation.define<true>();
+/** `replacesAll` tells a paste over the whole text from a change within it. */
+type OnChange = (edits: Edit[], replacesAll: boolean) => void;
+type OnPoint = (offset: number | undefined) => void;
 
+const PLACEHOLDER = "Paste a kernel, or the host code that launches it, or drop files.";
+
+/** Marks that are replaced together, and that move with the text until then. */
 class Layer {
   readonly effect = StateEffect.define<DecorationSet>();
   readonly field: Extension = StateField.define<DecorationSet>({
     create: () => Decoration.none,
-    update: (marks, change) => change.effects.find((effect) => effect.is(this.effect))?.value ?? marks.map(change.changes),
+    update: (marks, transaction) => {
+      const replacement = transaction.effects.find((effect) => effect.is(this.effect));
+      return replacement ? replacement.value : marks.map(transaction.changes);
+    },
     provide: (field) => EditorView.decorations.from(field),
   });
 }
 
 export class Editor {
+  /** The one that the page last made an edit in. */
+  private static edited?: Editor;
+
+  /** A double click on Apply ends with the focus on some button, and the undo key must work from there too. */
+  static installUndoKey(): void {
+    document.addEventListener("keydown", (event) => {
+      const isUndo = event.key === "z" && (event.ctrlKey || event.metaKey) && !event.shiftKey;
+      const isInField = event.target instanceof Element && event.target.closest("input, textarea, .cm-editor") !== null;
+      const view = Editor.edited?.view;
+      if (!isUndo || isInField || !view?.dom.isConnected) return;
+      event.preventDefault();
+      view.focus();
+      undo(view);
+    });
+  }
+
   private readonly view: EditorView;
+  private readonly extensions: Extension;
   private readonly language = new Compartment();
   private readonly layers = { problems: new Layer(), related: new Layer() };
+  /** The files that were shown before, so that going back to one keeps its history and cursor. */
+  private readonly earlierFiles = new Map<string, EditorState>();
+  private document = -1;
+  private file = "";
   private languageName = "";
-  private timer?: number;
-  private isReplaced = false;
 
   constructor(
     parent: HTMLElement,
     label: string,
-    private readonly onChange: (text: string, isReplaced: boolean) => void,
-    onPoint: (offset: number | undefined) => void,
+    private readonly onChange: OnChange,
+    private readonly onPoint: OnPoint,
   ) {
-    const point = (event: MouseEvent, view: EditorView): void => {
-      const isOnText = event.target instanceof Element && event.target.closest(".cm-line") !== null;
-      onPoint(isOnText ? (view.posAtCoords(event) ?? undefined) : undefined);
-    };
-    const extensions = [
+    this.extensions = [
       lineNumbers(),
       history(),
       bracketMatching(),
       keymap.of([...defaultKeymap, ...historyKeymap]),
-      placeholder("Paste CUDA, HIP, OpenCL, LLVM IR, PTX or Rust, or drop a file."),
+      placeholder(PLACEHOLDER),
       syntaxHighlighting(classHighlighter),
+      EditorView.lineWrapping,
       this.language.of([]),
       Object.values(this.layers).map((layer) => layer.field),
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
       EditorView.domEventHandlers({
-        mousemove: point,
+        mousemove: (event) => this.pointAt(event),
         mouseleave: () => onPoint(undefined),
         // A dropped file is opened by the page, not inserted.
         drop: (event) => Boolean(event.dataTransfer?.files.length),
       }),
-      EditorView.updateListener.of((update) => {
-        if (update.docChanged && !update.transactions.some((change) => change.annotation(fromPage))) {
-          let removed = 0;
-          update.changes.iterChangedRanges((from, to) => (removed += to - from));
-          this.changed(removed === update.startState.doc.length);
-        } else if (update.transactions.some((change) => change.isUserEvent("select"))) {
-          onPoint(update.state.selection.main.head);
-        }
-      }),
+      EditorView.updateListener.of((update) => this.report(update)),
     ];
-    this.view = new EditorView({ parent, extensions });
+    this.view = new EditorView({ parent, extensions: this.extensions });
   }
 
-  private changed(isReplaced: boolean): void {
-    this.isReplaced ||= isReplaced;
-    const report = (): void => {
-      this.onChange(this.view.state.doc.toString(), this.isReplaced);
-      this.isReplaced = false;
-    };
-    clearTimeout(this.timer);
-    if (this.view.state.doc.length > LONG_TEXT) this.timer = setTimeout(report, PAUSE_MS);
-    else report();
+  private pointAt(event: MouseEvent): void {
+    const isOnText = event.target instanceof Element && event.target.closest(".cm-line") !== null;
+    const offset = isOnText ? this.view.posAtCoords(event) : null;
+    this.onPoint(offset ?? undefined);
   }
 
-  /** Replaces the text, as a step that can be undone. */
-  setText(text: string): void {
-    const { doc } = this.view.state;
-    clearTimeout(this.timer);
-    if (doc.length === text.length && doc.toString() === text) return;
-    const changes = { from: 0, to: doc.length, insert: text };
-    this.view.dispatch({ changes, selection: { anchor: 0 }, scrollIntoView: true, annotations: fromPage.of(true) });
+  private report(update: ViewUpdate): void {
+    if (!update.docChanged) {
+      const isCursorMove = update.transactions.some((transaction) => transaction.isUserEvent("select"));
+      if (isCursorMove) this.onPoint(update.state.selection.main.head);
+      return;
+    }
+    const edits: Edit[] = [];
+    let removed = 0;
+    update.changes.iterChanges((from, to, _newFrom, _newTo, inserted) => {
+      edits.push({ from, to, insert: inserted.toString() });
+      removed += to - from;
+    });
+    // Deleting the last character is not a replacement, and nor is a step through the history.
+    const isHistory = update.transactions.some((step) => step.isUserEvent("undo") || step.isUserEvent("redo"));
+    this.onChange(edits, removed > 1 && removed === update.startState.doc.length && !isHistory);
+  }
+
+  /** Shows a file. Undo never reaches from one file or document into another. */
+  show(document: number, file: string, text: string): void {
+    this.earlierFiles.set(this.file, this.view.state);
+    if (document !== this.document) this.earlierFiles.clear();
+    this.document = document;
+    this.file = file;
+
+    const earlier = this.earlierFiles.get(file);
+    const isUnchanged = earlier?.doc.length === text.length && earlier.doc.toString() === text;
+    if (isUnchanged && earlier === this.view.state) return;
+    this.view.setState(isUnchanged ? earlier : EditorState.create({ doc: text, extensions: this.extensions }));
+    const cursor = EditorView.scrollIntoView(this.view.state.selection.main.head, { y: "center" });
+    this.view.dispatch({ effects: [this.language.reconfigure(grammar(this.languageName)), cursor] });
   }
 
   setLanguage(name: string): void {
@@ -114,22 +148,24 @@ export class Editor {
       const attributes = mark.title ? { title: mark.title } : undefined;
       return Decoration.mark({ class: mark.class, attributes }).range(Math.min(mark.from, to - 1), to);
     };
-    const set = Decoration.set(length === 0 ? [] : marks.map(decorate), true);
-    this.view.dispatch({ effects: this.layers[layer].effect.of(set) });
+    const decorations = Decoration.set(length === 0 ? [] : marks.map(decorate), true);
+    this.view.dispatch({ effects: this.layers[layer].effect.of(decorations) });
   }
 
-  reveal(offset: number): void {
+  reveal(offset: number, takesFocus: boolean): void {
     const anchor = Math.min(offset, this.view.state.doc.length);
     this.view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
+    if (takesFocus) this.view.focus();
+  }
+
+  /** Makes one step that can be undone, and takes the focus so that the undo key reaches it. */
+  edit(changes: Edit[]): void {
+    Editor.edited = this;
+    this.view.dispatch({ changes });
     this.view.focus();
   }
 
-  edit(changes: Edit[]): void {
-    if (changes.every((change) => change.to <= this.view.state.doc.length)) this.view.dispatch({ changes });
-  }
-
   destroy(): void {
-    clearTimeout(this.timer);
     this.view.destroy();
   }
 }

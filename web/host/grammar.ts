@@ -9,12 +9,16 @@ const KEYWORDS = words(
   "define declare type attributes target internal private ptx_kernel amdgpu_kernel byval byref sret align alignstack " +
     "addrspace signext zeroext inreg noalias ret store load call struct class union enum typedef using template " +
     "typename namespace extern static const constexpr alignas sizeof static_assert public virtual operator return " +
-    "inline if else for while kernel global local constant restrict pub fn unsafe mut use impl code arg",
+    "inline if else for while kernel global local constant restrict pub fn unsafe mut use impl let code arg " +
+    "import from as def with in",
 );
 const TYPES = words(
   "void ptr half bfloat float double fp128 bool char short int long unsigned signed dim3 usize isize uchar ushort uint ulong",
 );
 const TYPE_PATTERN = /^([iuf]\d+|\w+_t|u?(char|short|int|long|longlong|float|double|half)\d+|__half2?|__int128)$/;
+
+const LINE_COMMENTS: Record<string, string> = { llvm: ";", python: "#" };
+const lineComment = (language: string): string => LINE_COMMENTS[language] ?? "//";
 
 function word(text: string): string | null {
   if (TYPES.has(text) || TYPE_PATTERN.test(text)) return "typeName";
@@ -27,7 +31,12 @@ function token(stream: StringStream, state: { inComment: boolean }, language: st
     if (state.inComment) stream.skipToEnd();
     return "comment";
   }
-  if (stream.match(language === "llvm" ? /;.*/ : /\/\/.*/)) return "comment";
+  if (stream.match(lineComment(language))) {
+    stream.skipToEnd();
+    return "comment";
+  }
+  // What Python has between triple quotes is usually a kernel, so it is coloured as code.
+  if (language === "python" && stream.match(/"""|'''|'([^'\\]|\\.)*'/)) return "string";
   if (stream.match(/"([^"\\]|\\.)*"/)) return "string";
   if (stream.match(/#\s*\w+|#!?\[.*?\]/) || (language === "ptx" && stream.match(/\.\w+/))) return "meta";
   if (stream.match(/[%@][-\w.$]+/)) return "labelName";
@@ -41,6 +50,6 @@ export function grammar(language: string): Extension {
   return StreamLanguage.define({
     startState: () => ({ inComment: false }),
     token: (stream, state) => token(stream, state, language),
-    languageData: { commentTokens: { line: language === "llvm" ? ";" : "//" } },
+    languageData: { commentTokens: { line: lineComment(language) } },
   });
 }

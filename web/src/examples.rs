@@ -1,64 +1,190 @@
 //! The gallery. The first example is what a new visitor sees.
 
 use argscope_core::permalink::{Document, Side};
-use argscope_core::{Compiler, Host, Request};
+use argscope_core::{Compiler, File, Host, Options};
+
+use crate::document;
 
 pub struct Example {
     pub group: &'static str,
     pub title: &'static str,
     pub tag: &'static str,
-    text: &'static str,
+    files: &'static [ExampleFile],
     set_up: fn(&mut Document),
+}
+
+struct ExampleFile {
+    name: &'static str,
+    text: &'static str,
+}
+
+macro_rules! files {
+    ($($name:literal),*) => {
+        &[$(ExampleFile { name: $name, text: include_str!(concat!("../../examples/", $name)) }),*]
+    };
 }
 
 impl Example {
     pub fn document(&self) -> Document {
         let mut document = Document::default();
-        document.main.request.text = self.text.to_owned();
+        document.main = side_of(self.files);
         (self.set_up)(&mut document);
         document
     }
 }
 
-fn target(document: &mut Document, gpu: &str) {
-    document.main.request.options.target = Some(gpu.to_owned());
+/// The example whose text side A still starts with.
+pub fn behind(document: &Document) -> Option<Document> {
+    let candidates = ALL.iter().filter(|example| example.files[0].text == document.main.request.text);
+    let documents: Vec<Document> = candidates.map(Example::document).collect();
+    // Two examples share a text, and differ in whether they compare it.
+    documents.into_iter().find(|example| example.other.is_some() == document.other.is_some())
+}
+
+fn side_of(files: &[ExampleFile]) -> Side {
+    let file = |file: &ExampleFile| File::new(document::base_name(file.name), file.text);
+    document::side_of_files(files.iter().map(file).collect())
+}
+
+fn as_it_is(_: &mut Document) {}
+
+fn on_amd(document: &mut Document) {
+    document.main.request.options.target = Some("gfx942".to_owned());
 }
 
 /// Compares the text with itself under other options.
-fn against(document: &mut Document, change: fn(&mut Side)) {
+fn against(document: &mut Document, change: fn(&mut Options)) {
     let mut other = Side::default();
-    change(&mut other);
-    (document.other, document.shares_text) = (Some(other), true);
+    change(&mut other.request.options);
+    document.other = Some(other);
+    document.shares_text = true;
 }
 
-macro_rules! examples {
-    ($($group:literal { $($title:literal, $tag:literal, $file:literal, $set_up:expr;)* })*) => {
-        &[$($(Example { group: $group, title: $title, tag: $tag, text: include_str!(concat!("../../examples/", $file)), set_up: $set_up },)*)*]
-    };
-}
+const START: &str = "Start here";
+const GARBAGE: &str = "My kernel reads garbage";
+const BACK_ENDS: &str = "Inside the back ends";
 
-pub const ALL: &[Example] = examples! {
-    "Start here" {
-        "A struct and its padding", "CUDA", "particles.cu", |_| {};
-        "Which loads merge, and why", "LLVM IR", "vectorize.ll", |_| {};
-        "The kernarg segment", "HIP", "kernarg.hip", |_| {};
-        "Read a launch buffer", "CUDA", "fade.cu", |document| document.buffer = "00 00 20 4c 3a 7f 00 00  00 00 c0 3f  02".to_owned();
-    }
-    "My kernel reads garbage" {
-        "The launcher sends a double", "Rust", "fade.cu", |document| {
-            document.other = Some(Side::new(Request::new(include_str!("../../examples/launcher.rs")), None));
-        };
-        "nvcc and clang pack differently", "CUDA", "packed.cu", |document| against(document, |other| other.request.options.compiler = Some(Compiler::Clang));
-        "Windows lays it out differently", "CUDA", "windows.cu", |document| against(document, |other| other.request.options.host = Host::Windows);
-        "The offset depends on the GPU", "CUDA", "tensor_map.cu", |document| against(document, |other| other.request.options.target = Some("sm_100".to_owned()));
-        "The host sees another struct", "CUDA", "arch_member.cu", |_| {};
-        "float3 takes 16 bytes", "OpenCL", "float3.cl", |_| {};
-    }
-    "Inside the back ends" {
-        "Templates and bit-fields", "CUDA", "templates.cu", |_| {};
-        "Sixteen registers for arguments", "HIP", "registers.hip", |_| {};
-        "Kernarg preload", "HIP", "preload.hip", |document| document.main.request.options.preload = 8;
-        "Out-argument rewriting", "LLVM IR", "out_arguments.ll", |document| target(document, "gfx942");
-        "A million bytes", "LLVM IR", "million.ll", |document| target(document, "gfx942");
-    }
-};
+pub const ALL: &[Example] = &[
+    Example {
+        group: START,
+        title: "A struct and its padding",
+        tag: "CUDA",
+        files: files!["particles.cu"],
+        set_up: as_it_is,
+    },
+    Example {
+        group: START,
+        title: "Which loads merge, and why",
+        tag: "LLVM IR",
+        files: files!["vectorize.ll"],
+        set_up: as_it_is,
+    },
+    Example {
+        group: START,
+        title: "The kernarg segment",
+        tag: "HIP",
+        files: files!["kernarg.hip"],
+        set_up: as_it_is,
+    },
+    Example {
+        group: START,
+        title: "Read a launch buffer",
+        tag: "CUDA",
+        files: files!["fade.cu"],
+        set_up: |document| {
+            document.buffer = "00 00 20 4c 3a 7f 00 00  00 00 c0 3f  02".to_owned();
+            document.tab = Some("decode".to_owned());
+        },
+    },
+    Example {
+        group: GARBAGE,
+        title: "A CuPy script sends the wrong bytes",
+        tag: "Python",
+        files: files!["launches/simulate.py"],
+        set_up: as_it_is,
+    },
+    Example {
+        group: GARBAGE,
+        title: "clSetKernelArg sends another struct",
+        tag: "C",
+        files: files!["launches/host.c", "launches/light.cl"],
+        set_up: as_it_is,
+    },
+    Example {
+        group: GARBAGE,
+        title: "The launcher sends a double",
+        tag: "Rust",
+        files: files!["fade.cu"],
+        set_up: |document| document.other = Some(side_of(files!["launcher.rs"])),
+    },
+    Example {
+        group: GARBAGE,
+        title: "nvcc and clang pack differently",
+        tag: "CUDA",
+        files: files!["packed.cu"],
+        set_up: |document| against(document, |other| other.compiler = Some(Compiler::Clang)),
+    },
+    Example {
+        group: GARBAGE,
+        title: "Windows lays it out differently",
+        tag: "CUDA",
+        files: files!["windows.cu"],
+        set_up: |document| against(document, |other| other.host = Host::Windows),
+    },
+    Example {
+        group: GARBAGE,
+        title: "The offset depends on the GPU",
+        tag: "CUDA",
+        files: files!["tensor_map.cu"],
+        set_up: |document| against(document, |other| other.target = Some("sm_100".to_owned())),
+    },
+    Example {
+        group: GARBAGE,
+        title: "The host sees another struct",
+        tag: "CUDA",
+        files: files!["arch_member.cu"],
+        set_up: as_it_is,
+    },
+    Example {
+        group: GARBAGE,
+        title: "float3 takes 16 bytes",
+        tag: "OpenCL",
+        files: files!["float3.cl"],
+        set_up: as_it_is,
+    },
+    Example {
+        group: BACK_ENDS,
+        title: "Templates and bit-fields",
+        tag: "CUDA",
+        files: files!["templates.cu"],
+        set_up: as_it_is,
+    },
+    Example {
+        group: BACK_ENDS,
+        title: "Sixteen registers for arguments",
+        tag: "HIP",
+        files: files!["registers.hip"],
+        set_up: as_it_is,
+    },
+    Example {
+        group: BACK_ENDS,
+        title: "Kernarg preload",
+        tag: "HIP",
+        files: files!["preload.hip"],
+        set_up: |document| document.main.request.options.preload = 8,
+    },
+    Example {
+        group: BACK_ENDS,
+        title: "Out-argument rewriting",
+        tag: "LLVM IR",
+        files: files!["out_arguments.ll"],
+        set_up: on_amd,
+    },
+    Example {
+        group: BACK_ENDS,
+        title: "A million bytes",
+        tag: "LLVM IR",
+        files: files!["million.ll"],
+        set_up: on_amd,
+    },
+];

@@ -55,7 +55,9 @@ fn wasm() -> Result<()> {
     let tools = Tools::for_wasm()?;
     say("replaying the recordings and testing the page's engine, in wasm");
     tools.run(&format!("cargo test --locked --target {WASM} --package argscope-core --test it"))?;
-    tools.run(&format!("cargo test --locked --target {WASM} --package argscope-web --tests"))
+    tools.run(&format!(
+        "cargo test --locked --target {WASM} --package argscope-web --package argscope-web-engine"
+    ))
 }
 
 fn end_to_end() -> Result<()> {

@@ -23,6 +23,10 @@ pub struct Document {
     pub shares_text: bool,
     /// A dump of an argument buffer, to decode.
     pub buffer: String,
+    /// The page's open tab, such as `IR` or `decode`; by default the first listing.
+    pub tab: Option<String>,
+    /// The launch on show, by its position among those that `check` finds in the main side's files.
+    pub launch: Option<usize>,
 }
 
 /// One input of a document.
@@ -34,12 +38,16 @@ pub struct Side {
     pub request: Request,
     /// The function on show; by default the first kernel.
     pub function: Option<String>,
+    /// The file that is read to find the function, where several have one of its name.
+    pub function_file: Option<String>,
+    /// Which of the request's files is in the editor; by default its own text.
+    pub open_file: Option<String>,
 }
 
 impl Side {
     /// A side that shows this function of the request.
     pub fn new(request: Request, function: Option<String>) -> Self {
-        Self { request, function }
+        Self { request, function, ..Self::default() }
     }
 }
 
@@ -60,6 +68,8 @@ pub fn encode(document: &Document) -> Result<String, String> {
 pub fn decode(address: &str) -> Result<Document, String> {
     let damaged = || "this link is damaged; it may have been cut short when it was copied".to_owned();
     let fragment = address.rsplit('#').next().unwrap_or(address).trim();
+    // Chat tools take the punctuation after a link for part of it. No payload has these characters.
+    let fragment = fragment.trim_end_matches(['.', ',', ';', ':', '!', '?', ')', ']', '>', '"', '\'']);
     let (version, payload) =
         fragment.strip_prefix('v').and_then(|rest| rest.split_once('.')).ok_or_else(damaged)?;
     let newer = || "this link was made by a newer argscope; reload the page, or update".to_owned();

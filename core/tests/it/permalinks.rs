@@ -55,3 +55,14 @@ fn a_link_cannot_unpack_without_bound() {
     let link = format!("v1.{}", base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(bomb));
     assert!(decode(&link).unwrap_err().contains("16 MiB"));
 }
+
+#[test]
+fn punctuation_after_a_link_is_not_part_of_it() {
+    let mut document = Document::default();
+    document.tab = Some("decode".to_owned());
+    document.launch = Some(2);
+    let link = encode(&document).unwrap();
+    for ending in [".", ")", ").", ",", "\">"] {
+        assert_eq!(decode(&format!("{link}{ending}")).as_ref(), Ok(&document), "{ending}");
+    }
+}

@@ -1,55 +1,53 @@
-//! The second column: the function on show, and where its bytes go.
+//! The second column: the launches, and where the bytes of the function or launch on show go.
 
+use argscope_web_engine::SideId;
 use leptos::prelude::*;
 
-use super::{chooser, comparison, diagram, legend, widgets};
-use crate::engine::Drawing;
+use super::{chooser, diagram, findings, launches, legend, widgets};
 use crate::state::State;
 
 const LABEL: &str = "Byte diagram. The arrow keys move between cells.";
+const NOTHING: &str =
+    "Type a signature such as `void f(i32, <5 x float>)`, paste a kernel or its launch, or drop files.";
 
 pub fn column(state: State) -> AnyView {
-    let part = move |draw: fn(State, &Drawing) -> AnyView| {
-        move || state.drawing.with(|drawing| drawing.as_ref().map(|drawing| draw(state, drawing)))
-    };
-    let total = state.side(0, |view| view.functions.total);
-    let title = move || {
-        state.drawing.with(|drawing| {
-            drawing.as_ref().map_or("No function".to_owned(), |drawing| drawing.diagram.title.clone())
-        })
-    };
-    let nothing = move || {
-        let is_empty = state.drawing.with(Option::is_none) && total.get().is_some();
-        is_empty.then(|| {
-            widgets::paragraph(
-                "empty",
-                "Type a signature such as `void f(i32, <5 x float>)`, paste a kernel, or drop a file.",
-            )
-        })
-    };
+    let is_empty = Memo::new(move |_| state.drawing.read().is_none() && !state.sides.read().is_empty());
+    let nothing =
+        widgets::live(
+            move || if is_empty.get() { vec![widgets::paragraph("empty", NOTHING)] } else { Vec::new() },
+        );
+    let remarks = state.drawn(|drawing| drawing.diagram.remarks.clone());
+    let remarks =
+        widgets::live(move || remarks.read().iter().map(|remark| widgets::paragraph("", remark)).collect());
+    let body = vec![
+        findings::findings(state),
+        nothing,
+        diagram::diagram(state),
+        legend::legend(state),
+        widgets::group("remarks", vec![remarks]),
+    ];
     view! {
-        <div class="heading">
-            <h2 class:unseen=move || { total.get() > Some(1) }>{title}</h2>
-            {chooser::chooser(state, 0)}
-            {part(summary)}
-        </div>
-        <div class="scroll dimmable" tabindex="0" role="group" aria-label=LABEL data-roving="">
-            {nothing}
-            {part(comparison::verdict)}
-            {diagram::diagram(state)}
-            {legend::legend(state)}
-            {part(remarks)}
-        </div>
+        {launches::list(state)}
+        {heading(state)}
+        <div class="scroll dimmable" tabindex="0" role="group" aria-label=LABEL data-roving="">{body}</div>
     }
     .into_any()
 }
 
-fn summary(_: State, drawing: &Drawing) -> AnyView {
-    let phrases = drawing.diagram.summary.iter().map(|phrase| view! { <li>{phrase.clone()}</li> });
-    view! { <ul class="summary dimmable">{phrases.collect_view()}</ul> }.into_any()
-}
-
-fn remarks(_: State, drawing: &Drawing) -> AnyView {
-    let remarks = drawing.diagram.remarks.iter().map(|remark| widgets::paragraph("", remark)).collect_view();
-    view! { <div class="remarks">{remarks}</div> }.into_any()
+fn heading(state: State) -> AnyView {
+    let title = state.drawn(|drawing| Some(drawing.diagram.title.clone()));
+    let chooser_has_title =
+        state.side_view(SideId::A, |view| view.functions.total > 1 && view.functions.selected.is_some());
+    let summary = state.drawn(|drawing| drawing.diagram.summary.clone());
+    let phrases = move || summary.get().into_iter().map(|phrase| view! { <li>{phrase}</li> }).collect_view();
+    view! {
+        <div class="heading">
+            <h2 class=move || (chooser_has_title.get() == Some(true)).then_some("unseen")>
+                {move || title.get().unwrap_or_else(|| "No function".to_owned())}
+            </h2>
+            {chooser::chooser(state, SideId::A)}
+            <ul class="summary dimmable">{phrases}</ul>
+        </div>
+    }
+    .into_any()
 }

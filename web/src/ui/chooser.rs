@@ -1,64 +1,83 @@
 //! The searchable list of one side's functions.
 
-use std::rc::Rc;
-
 use argscope_core::Choice;
+use argscope_web_engine::{FunctionEntry, FunctionList, SideId};
 use leptos::prelude::*;
 
 use super::widgets;
-use crate::engine::Entry;
+use crate::document;
 use crate::state::State;
 
 /// A shorter list is quicker to read than to search.
 const SEARCHABLE: usize = 8;
 
-/// Nothing where there is only one.
-pub fn chooser(state: State, side: usize) -> AnyView {
-    let list = state.side(side, |view| view.functions.clone());
-    let total = state.side(side, |view| view.functions.total);
-    let selected = move || list.get().and_then(|list| list.selected);
-    let entry = move |entry: Entry| {
-        let (is_current, Entry { name, label, kind }) = (selected().as_ref() == Some(&entry), entry);
-        widgets::choice(
-            label,
-            kind.label().to_owned(),
-            is_current,
-            Rc::new(move || state.choose(side, name.clone())),
-        )
+/// Nothing where the only function is the one on show.
+pub fn chooser(state: State, side: SideId) -> AnyView {
+    let list = state.side_view(side, |view| view.functions.clone());
+    let has_choice =
+        state.side_view(side, |view| view.functions.total > usize::from(view.functions.selected.is_some()));
+    let label = move || {
+        let list = list.get().unwrap_or_default();
+        list.selected.map_or_else(|| format!("Functions ({})", list.total), |function| function.label)
     };
-    let entries = move || {
-        list.get().map(|list| {
-            let rest = list.matching - list.entries.len();
-            let footer = match rest {
-                _ if list.matching == 0 => Some("No name matches.".to_owned()),
-                0 => None,
-                _ => Some(format!("{rest} more: type to narrow the list.")),
-            };
-            (
-                list.entries.into_iter().map(entry).collect_view(),
-                footer.map(|text| widgets::paragraph("choice faint", &text)),
-            )
-        })
-    };
-    let search = move || {
-        let total = total.get().filter(|&total| total > SEARCHABLE)?;
-        let input = move |event| state.look(|viewport| viewport.searches[side] = event_target_value(&event));
-        Some(view! {
+    widgets::live(move || {
+        if has_choice.get() != Some(true) {
+            return Vec::new();
+        }
+        let entries = widgets::live(move || entries(state, side, list.get().unwrap_or_default()));
+        vec![widgets::menu(
+            "menu chooser",
+            label.into_any(),
+            vec![search_box(state, side, list), entries],
+            None,
+        )]
+    })
+}
+
+/// It stays while it has text, however short the list has become.
+fn search_box(state: State, side: SideId, list: Memo<Option<FunctionList>>) -> AnyView {
+    let search = Memo::new(move |_| state.searches.read()[side as usize].clone());
+    let total = Memo::new(move |_| list.read().as_ref().map_or(0, |list| list.total));
+    let is_shown = Memo::new(move |_| total.get() > SEARCHABLE || !search.read().is_empty());
+    widgets::live(move || {
+        if !is_shown.get() {
+            return Vec::new();
+        }
+        let input = view! {
             <input
                 type="search"
                 aria-label="Search the functions"
-                placeholder=format!("Search {total} functions")
-                prop:value=move || state.viewport.with(|viewport| viewport.searches[side].clone())
-                on:input=input
+                placeholder=move || format!("Search {} functions", total.get())
+                prop:value=move || search.get()
+                on:input=move |event| state.search(side, event_target_value(&event))
             />
-        })
-    };
-    let label = move || selected().map_or("Choose a function".to_owned(), |entry| entry.label);
-    let has_choice = Memo::new(move |_| total.get() > Some(1));
-    (move || {
-        has_choice
-            .get()
-            .then(|| widgets::menu("menu chooser", label.into_any(), (search, entries).into_any()))
+        };
+        vec![input.into_any()]
     })
-    .into_any()
+}
+
+fn entries(state: State, side: SideId, list: FunctionList) -> Vec<AnyView> {
+    let unlisted = list.matching - list.entries.len();
+    let mut views = Vec::new();
+    for function in list.entries {
+        let is_current = list.selected.as_ref() == Some(&function);
+        let label = function.label.clone();
+        views.push(widgets::choice(&label, &tag(&function), is_current, move || {
+            state.choose_function(side, Some(&function))
+        }));
+    }
+    if list.matching == 0 {
+        views.push(widgets::paragraph("aside", "No name matches."));
+    } else if unlisted > 0 {
+        views.push(widgets::paragraph("aside", &format!("{unlisted} more: type to narrow the list.")));
+    }
+    views
+}
+
+fn tag(function: &FunctionEntry) -> String {
+    let kind = function.kind.label();
+    match &function.file {
+        Some(file) => format!("{kind} in {}", document::display_name(document::base_name(file))),
+        None => kind.to_owned(),
+    }
 }

@@ -1,178 +1,218 @@
 //! The third column: listings, host code, a buffer to decode, and the other releases.
 
 use argscope_core::Choice;
-use argscope_core::compare::ReleaseNote;
+use argscope_core::compare::ReleaseRun;
 use argscope_core::pack::HostLanguage;
-use argscope_core::query::{Argument, ListingLine};
+use argscope_core::query::{Link, ListingLine};
+use argscope_web_engine::{Code, DecodedValue, Focus, Panel, SideId, Tone};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::widgets::{self, callout, paragraph};
-use crate::engine::{Drawing, Panel};
+use super::{linked, widgets};
 use crate::host;
-use crate::state::{Focus, State};
+use crate::settings::Setting;
+use crate::state::State;
 
 const LABEL: &str = "Listing. The arrow keys move between lines.";
 const NO_LISTING: &str =
     "Instructions are shown for a function in LLVM IR, CUDA, HIP or OpenCL whose types are all known.";
+const BUFFER_HELP: &str = "Paste the argument buffer as plain hex, or as xxd, hexdump -C or gdb print it.";
 
 pub fn column(state: State) -> AnyView {
+    let code = state.drawn(|drawing| drawing.code.clone());
     let titles = Memo::new(move |_| {
-        state.drawing.with(|drawing| {
-            drawing
-                .iter()
-                .flat_map(|drawing| &drawing.listings)
-                .map(|listing| listing.title.clone())
-                .collect::<Vec<_>>()
-        })
+        code.read().listings.iter().map(|listing| listing.title.clone()).collect::<Vec<_>>()
     });
-    let panel = Memo::new(move |_| match state.viewport.with(|viewport| viewport.panel) {
-        Panel::Listing(index) if index >= titles.with(Vec::len) => Panel::Listing(0),
-        panel => panel,
+    let chosen = state.watch(|document| Panel::named(document.tab.as_deref()));
+    let panel = Memo::new(move |_| available_panel(chosen.get(), &titles.read()));
+    // Each argument's bytes, which give a line its colour.
+    let arguments = state
+        .drawn(|drawing| drawing.diagram.legend.iter().map(|argument| argument.link).collect::<Vec<_>>());
+
+    let is_decoding = Memo::new(move |_| panel.get() == Panel::Decode);
+    let buffer =
+        widgets::live(move || if is_decoding.get() { vec![buffer_field(state)] } else { Vec::new() });
+    let content = widgets::live(move || {
+        let code = code.read();
+        match panel.get() {
+            Panel::FirstListing => vec![widgets::paragraph("empty", NO_LISTING)],
+            Panel::Listing(title) => listing(state, &code, &title, &arguments.read()),
+            Panel::Pack(language) => host_code(state, &code, language),
+            Panel::Decode => decoded(&code),
+            Panel::Releases => timeline(state, &code),
+        }
     });
-    let tab = move |(title, own): (String, Panel)| {
-        let is_shown =
-            move || panel.get() == own || matches!((panel.get(), own), (Panel::Pack(_), Panel::Pack(_)));
-        widgets::toggle("", title, is_shown, move || state.look(|viewport| viewport.panel = own))
-    };
-    let tabs = move || {
-        let listings =
-            titles.get().into_iter().enumerate().map(|(index, title)| (title, Panel::Listing(index)));
-        let releases = (!titles.with(Vec::is_empty)).then_some(("Releases", Panel::Releases));
-        let others =
-            releases.into_iter().chain([("Pack", Panel::Pack(HostLanguage::C)), ("Decode", Panel::Decode)]);
-        listings.chain(others.map(|(title, panel)| (title.to_owned(), panel))).map(tab).collect_view()
-    };
-    // Most keystrokes leave this column as it is.
-    let shown = Memo::new(move |_| {
-        let essence = |own: &Drawing| {
-            let links: Vec<_> = own.diagram.legend.iter().map(|argument| argument.link).collect();
-            (
-                links,
-                own.listings.clone(),
-                own.host_code.clone(),
-                own.releases.clone(),
-                own.buffer_problem.clone(),
-            )
+    view! {
+        <div class="tabs" role="group" aria-label="Views">{widgets::live(move || tabs(state, titles.get(), panel))}</div>
+        <div class="scroll dimmable" tabindex="0" role="group" aria-label=LABEL data-roving="">{buffer} {content}</div>
+    }
+    .into_any()
+}
+
+/// The chosen panel if this function has it, else its first listing. Without listings that is `FirstListing`.
+fn available_panel(chosen: Panel, titles: &[String]) -> Panel {
+    match &chosen {
+        Panel::Pack(_) | Panel::Decode => chosen,
+        Panel::Releases if !titles.is_empty() => chosen,
+        Panel::Listing(title) if titles.contains(title) => chosen,
+        _ => titles.first().cloned().map_or(Panel::FirstListing, Panel::Listing),
+    }
+}
+
+fn tabs(state: State, titles: Vec<String>, shown: Memo<Panel>) -> Vec<AnyView> {
+    let tab = |title: String, panel: Panel| {
+        let chosen = panel.clone();
+        let is_shown = move || {
+            matches!((&*shown.read(), &panel), (Panel::Pack(_), Panel::Pack(_))) || *shown.read() == panel
         };
-        state.drawing.with(|drawing| drawing.as_ref().map(essence))
-    });
-    let content = move || {
-        // A memo is lazy, so it has to be read.
-        shown.with(|_| ());
-        state.drawing.with_untracked(|drawing| {
-            drawing.as_ref().map(|drawing| match panel.get() {
-                Panel::Listing(index) => listing(state, drawing, index),
-                Panel::Pack(language) => host_code(state, drawing, language),
-                Panel::Releases => {
-                    view! { <div class="stack">{drawing.releases.iter().map(release).collect_view()}</div> }
-                        .into_any()
-                }
-                Panel::Decode => {
-                    let problem = drawing.buffer_problem.as_ref().map(|problem| {
-                        callout("error", "The buffer does not fit".to_owned(), vec![paragraph("", problem)])
-                    });
-                    view! { <div class="stack">{problem}</div> }.into_any()
-                }
-            })
-        })
+        widgets::toggle("", title.into_any(), is_shown, move || state.choose_panel(&chosen))
     };
-    view! {
-        <div class="tabs" role="group" aria-label="Views">{tabs}</div>
-        <div class="scroll dimmable" tabindex="0" role="group" aria-label=LABEL data-roving="">
-            {move || (panel.get() == Panel::Decode).then(|| buffer(state))} {content}
-        </div>
+    let mut tabs: Vec<AnyView> =
+        titles.iter().map(|title| tab(title.clone(), Panel::Listing(title.clone()))).collect();
+    if !titles.is_empty() {
+        tabs.push(tab("Releases".to_owned(), Panel::Releases));
     }
-    .into_any()
+    tabs.push(tab("Pack".to_owned(), Panel::Pack(HostLanguage::C)));
+    tabs.push(tab("Decode".to_owned(), Panel::Decode));
+    tabs
 }
 
-fn listing(state: State, drawing: &Drawing, index: usize) -> AnyView {
-    let Some(listing) = drawing.listings.get(index) else { return paragraph("empty", NO_LISTING) };
-    let lines = listing.lines.iter().map(|own| line(state, own, &drawing.diagram.legend)).collect_view();
-    view! { <div class="listing">{lines}</div> }.into_any()
+/// Says which of two sides a panel is about.
+fn owner_note(owner: &Option<String>) -> Option<AnyView> {
+    owner.as_ref().map(|owner| widgets::paragraph("aside", &format!("For {owner}.")))
 }
 
-fn line(state: State, line: &ListingLine, legend: &[Argument]) -> AnyView {
-    let tokens = line
-        .tokens
-        .iter()
-        .map(|token| view! { <span class=token.kind.name()>{token.text.clone()}</span> })
-        .collect_view()
-        .into_any();
-    let Some(link) = line.link else { return view! { <div class="line">{tokens}</div> }.into_any() };
-    let argument = legend.iter().position(|argument| argument.link.is_some_and(|own| own.contains(&link)));
-    let text = || line.tokens.iter().map(|token| token.text.as_str()).collect::<String>().trim().to_owned();
-    let explanation = if line.explanation.is_empty() { text() } else { line.explanation.clone() };
-    widgets::linked(
-        state,
-        Focus { link, explanation },
-        format!("line {}", widgets::hue(argument)),
-        String::new(),
-        tokens,
-    )
+fn listing(state: State, code: &Code, title: &str, arguments: &[Option<Link>]) -> Vec<AnyView> {
+    let listing = code.listings.iter().find(|listing| listing.title == title);
+    let lines = listing.iter().flat_map(|listing| &listing.lines).map(|drawn| line(state, drawn, arguments));
+    owner_note(&code.listings_owner).into_iter().chain([widgets::group("listing", lines.collect())]).collect()
 }
 
-fn host_code(state: State, drawing: &Drawing, language: HostLanguage) -> AnyView {
-    let pick = |&own: &HostLanguage| {
-        widgets::toggle(
+fn line(state: State, line: &ListingLine, arguments: &[Option<Link>]) -> AnyView {
+    let tokens: Vec<AnyView> =
+        line.tokens.iter().map(|token| widgets::span(token.kind.name(), &token.text)).collect();
+    let Some(focus) = Focus::of_line(line) else { return widgets::group("line", tokens) };
+    let argument = arguments.iter().position(|bytes| bytes.is_some_and(|bytes| bytes.contains(&focus.link)));
+    linked::button(state, focus, format!("line {}", widgets::hue(argument)), String::new(), tokens.into_any())
+}
+
+fn host_code(state: State, code: &Code, language: HostLanguage) -> Vec<AnyView> {
+    let text = match &code.host_code {
+        Some(Ok(text)) => text.clone(),
+        Some(Err(problem)) => return vec![widgets::paragraph("empty", &format!("No host code: {problem}."))],
+        None => return Vec::new(),
+    };
+    let mut buttons = Vec::new();
+    for &other in HostLanguage::ALL {
+        let choose = move || state.choose_panel(&Panel::Pack(other));
+        buttons.push(widgets::toggle(
             "button small",
-            own.label(),
-            move || own == language,
-            move || state.look(|viewport| viewport.panel = Panel::Pack(own)),
-        )
-    };
-    let code = match drawing.host_code.clone() {
-        Some(Ok(code)) => code,
-        Some(Err(problem)) => return paragraph("empty", &format!("No host code: {problem}.")),
-        None => String::new(),
-    };
-    let text = code.clone();
-    let copy = move || {
-        let text = text.clone();
-        spawn_local(async move {
-            state.notify(if host::copy(&text).await.is_ok() {
-                "The code is on the clipboard."
-            } else {
-                "The browser would not copy it."
-            })
-        });
-    };
-    let languages = HostLanguage::ALL.iter().map(pick).collect_view();
-    view! {
-        <div class="stack">
-            <div class="pickers">{languages} {widgets::button("button small push", "Copy", copy)}</div>
-        </div>
-        <pre class="code">{code}</pre>
+            other.label().into_any(),
+            move || other == language,
+            choose,
+        ));
     }
-    .into_any()
+    let copied = text.clone();
+    buttons
+        .push(widgets::button("button small push", "Copy", move || spawn_local(copy(state, copied.clone()))));
+
+    let mut views: Vec<AnyView> = owner_note(&code.kernel_owner).into_iter().collect();
+    views.push(widgets::group("stack", vec![widgets::group("buttons", buttons)]));
+    views.push(view! { <pre class="code">{text}</pre> }.into_any());
+    views
 }
 
-fn buffer(state: State) -> AnyView {
-    let dump = Memo::new(move |_| state.document.with(|document| document.buffer.clone()));
+async fn copy(state: State, code: String) {
+    match host::copy(&code).await {
+        Ok(()) => state.confirm("The code is on the clipboard."),
+        Err(_) => state.notify("The browser would not copy it."),
+    }
+}
+
+fn buffer_field(state: State) -> AnyView {
+    let dump = state.watch(|document| document.buffer.clone());
     view! {
         <label class="stack">
-            <span>
-                "Paste the argument buffer as plain hex, or as xxd, hexdump -C or gdb print it. \
-                The values appear on the diagram."
-            </span>
+            {widgets::span("", BUFFER_HELP)}
             <textarea
                 class="dump"
-                rows="8"
+                rows="6"
                 spellcheck="false"
                 prop:value=move || dump.get()
-                on:input=move |event| state.edit(|document| document.buffer = event_target_value(&event))
+                on:input=move |event| state.set_buffer(event_target_value(&event))
             ></textarea>
         </label>
     }
     .into_any()
 }
 
-fn release(note: &ReleaseNote) -> AnyView {
-    let removed =
-        note.only_here.iter().map(|line| view! { <del>{format!("− {line}\n")}</del> }).collect_view();
-    let added =
-        note.only_there.iter().map(|line| view! { <ins>{format!("+ {line}\n")}</ins> }).collect_view();
-    let (tone, verb) = if note.agrees { ("good", "agrees") } else { ("warning", "differs") };
-    let changes = view! { <pre class="changes">{removed} {added}</pre> }.into_any();
-    callout(tone, format!("{} {verb}", note.release.label()), vec![paragraph("", &note.summary), changes])
+fn decoded(code: &Code) -> Vec<AnyView> {
+    let mut views: Vec<AnyView> = owner_note(&code.kernel_owner).into_iter().collect();
+    if let Some(problem) = &code.buffer_problem {
+        let callout =
+            widgets::callout(Tone::Error, "The buffer does not fit", vec![widgets::paragraph("", problem)]);
+        views.push(widgets::group("stack", vec![callout]));
+    }
+    let mut cells = Vec::new();
+    for DecodedValue { offset, path, value } in &code.values {
+        cells.extend([
+            widgets::span("faint", offset.to_string()),
+            widgets::span("", path),
+            widgets::span("value", value),
+        ]);
+    }
+    views.push(widgets::group("values", cells));
+    if code.unlisted_values > 0 {
+        views.push(widgets::paragraph(
+            "aside",
+            &format!("{} more values are not listed.", code.unlisted_values),
+        ));
+    }
+    views
+}
+
+/// The newest first, each with what it changed from the one before.
+fn timeline(state: State, code: &Code) -> Vec<AnyView> {
+    let runs = code.releases.iter().rev().map(|run| release_run(state, code.listings_side, run));
+    owner_note(&code.listings_owner).into_iter().chain([widgets::group("stack", runs.collect())]).collect()
+}
+
+fn release_run(state: State, side: SideId, run: &ReleaseRun) -> AnyView {
+    let summary = if run.summary.is_empty() { "The oldest that argscope knows." } else { &run.summary };
+    let mut body = vec![widgets::paragraph("", summary)];
+    for cause in &run.causes {
+        let change = if cause.begins { "New" } else { "No longer" };
+        body.push(widgets::paragraph(
+            "faint",
+            &format!("{change}: {} (`{}`)", cause.description, cause.source),
+        ));
+    }
+    if let Some(reason) = &run.approximate {
+        body.push(widgets::paragraph(
+            "faint",
+            &format!("The instructions are approximate, because {reason}."),
+        ));
+    }
+    if let Some(gpu) = &run.stand_in {
+        body.push(widgets::paragraph("faint", &format!("This is for {gpu}, as the chosen GPU came later.")));
+    }
+    let removed = run.removed.iter().map(|line| widgets::span("removed", format!("− {line}\n")));
+    let added = run.added.iter().map(|line| widgets::span("added", format!("+ {line}\n")));
+    body.push(widgets::group("changes", removed.chain(added).collect()));
+    if run.is_current {
+        return widgets::callout(Tone::Good, &format!("{}, on show", run.label()), body);
+    }
+
+    let release = run.last;
+    let stand_in = run.stand_in.clone();
+    let show = move || {
+        state.edit_options(|document| {
+            Setting::Release.add(document, side, release.name());
+            if let Some(gpu) = &stand_in {
+                Setting::Target.add(document, side, gpu);
+            }
+        });
+    };
+    body.push(widgets::button("button small", format!("Show {}", release.label()), show));
+    widgets::callout(Tone::Note, &run.label(), body)
 }

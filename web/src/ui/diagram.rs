@@ -1,59 +1,85 @@
-//! Rows of lanes on a byte ruler.
+//! Rows of lanes on a byte ruler. Only the rows that a keystroke changes are drawn again.
 
 use argscope_core::Choice;
-use argscope_core::query::{Cell, Lane, ROW_BYTES, Row};
+use argscope_core::query::{Cell, Lane, Link, ROW_BYTES, Row};
+use argscope_web_engine::{Drawing, Focus};
 use leptos::prelude::*;
 use serde::Serialize;
 
-use super::widgets;
-use crate::engine::Drawing;
-use crate::state::{Focus, State};
+use super::{linked, widgets};
+use crate::host;
+use crate::state::State;
 
-/// A section's heading and ruler, or one of its rows, with the section's number.
+/// From here on an offset has more digits than the usual gutter holds.
+const LONG_OFFSET: u64 = 0x1000;
+/// In bits. A cell this narrow has room for a short label alone.
+const TINY_CELL: u8 = 8;
+
 #[derive(Clone, PartialEq, Serialize)]
 enum Part {
-    Heading(usize, String),
-    Row(usize, Row),
+    /// A section's title and its ruler.
+    Heading {
+        section: u32,
+        title: String,
+    },
+    Row {
+        section: u32,
+        row: Row,
+    },
 }
 
-/// Only the rows that a keystroke changes are drawn again.
 pub fn diagram(state: State) -> AnyView {
-    let parts =
-        Memo::new(move |_| state.drawing.with(|drawing| drawing.iter().flat_map(parts).collect::<Vec<_>>()));
+    let parts = state.drawn(parts);
     let is_long = move || {
-        parts.with(|parts| parts.iter().any(|part| matches!(part, Part::Row(_, row) if row.offset > 0xfff)))
+        parts.read().iter().any(|part| matches!(part, Part::Row { row, .. } if row.offset >= LONG_OFFSET))
     };
     let draw = move |part| match part {
-        Part::Heading(_, title) => heading(title),
-        Part::Row(_, own) => row(state, &own),
+        Part::Heading { section, title } => heading(state, section, title),
+        Part::Row { row: drawn, .. } => row(state, &drawn),
     };
     let key = |part: &Part| postcard::to_allocvec(part).unwrap_or_default();
     view! {
-        <div class="diagram" class:long=is_long><For each=move || parts.get() key=key children=draw /></div>
+        <div class=move || widgets::classes("diagram", &[("long", is_long())])>
+            <For each=move || parts.get() key=key children=draw />
+        </div>
     }
     .into_any()
 }
 
-/// Places in the text shift with every keystroke, and nothing drawn here shows them.
 fn parts(drawing: &Drawing) -> Vec<Part> {
     let mut parts = Vec::new();
-    for (index, section) in
-        drawing.diagram.sections.iter().enumerate().filter(|(_, section)| !section.rows.is_empty())
-    {
-        parts.push(Part::Heading(index, section.title.clone()));
-        for mut row in section.rows.iter().cloned() {
-            row.lanes.iter_mut().flat_map(|lane| &mut lane.cells).for_each(|cell| cell.source = None);
-            parts.push(Part::Row(index, row));
+    for (section, drawn) in (0..).zip(&drawing.diagram.sections) {
+        if !drawn.rows.is_empty() {
+            parts.push(Part::Heading { section, title: drawn.title.clone() });
         }
+        parts.extend(drawn.rows.iter().map(|row| Part::Row { section, row: row.clone() }));
     }
     parts
 }
 
-fn heading(title: String) -> AnyView {
-    let numbers = (0..ROW_BYTES).map(|byte| view! { <span>{byte.to_string()}</span> }).collect_view();
+fn heading(state: State, section: u32, title: String) -> AnyView {
+    let title = (!title.is_empty()).then(|| view! { <h3>{title}</h3> });
+    let ticks = (0..ROW_BYTES).map(|column| tick(state, section, column)).collect_view();
+    view! { {title} <div class="ruler" aria-hidden="true">{ticks}</div> }.into_any()
+}
+
+/// It lights up under whatever is in focus. Pointing at it focuses its byte of the row below.
+fn tick(state: State, section: u32, column: u64) -> AnyView {
+    let is_lit = move || linked::focused_link(state).is_some_and(|link| link.covers_column(section, column));
+    let hover = move |event: web_sys::MouseEvent| {
+        let Some(row_offset) = host::offset_under_ruler(&event_target(&event)) else { return };
+        let byte = row_offset as u64 + column;
+        let description = format!("at {byte:#x}. What lies there is lit.");
+        state.hovered.set(Some(Focus {
+            link: Link::byte(section, byte),
+            subject: format!("Byte {byte}"),
+            description,
+        }));
+    };
     view! {
-        {(!title.is_empty()).then(|| view! { <h3>{title}</h3> })}
-        <div class="ruler" aria-hidden="true">{numbers}</div>
+        <span class=move || is_lit().then_some("lit") on:mouseenter=hover on:mouseleave=move |_| state.hovered.set(None)>
+            {column.to_string()}
+        </span>
     }
     .into_any()
 }
@@ -64,38 +90,31 @@ fn row(state: State, row: &Row) -> AnyView {
             let link = fold.link;
             widgets::button("fold", fold.label.clone(), move || state.open_fold(link))
         }
-        None => view! { <div>{row.lanes.iter().map(|own| lane(state, own)).collect_view()}</div> }.into_any(),
+        None => widgets::group("", row.lanes.iter().map(|drawn| lane(state, drawn)).collect()),
     };
-    view! { <div class="row"><span class="offset">{format!("{:#04x}", row.offset)}</span> {content}</div> }
-        .into_any()
+    let offset = widgets::span("offset", format!("{:#04x}", row.offset));
+    view! { <div class="row" data-offset=row.offset.to_string()>{offset} {content}</div> }.into_any()
 }
 
 fn lane(state: State, lane: &Lane) -> AnyView {
     let kind = lane.kind.name();
-    let cells = lane.cells.iter().map(|own| cell(state, own)).collect_view();
+    let cells: Vec<AnyView> = lane.cells.iter().map(|drawn| cell(state, drawn)).collect();
     view! { <div class=format!("lane {kind}") data-kind=kind>{cells}</div> }.into_any()
 }
 
 fn cell(state: State, cell: &Cell) -> AnyView {
-    let is_tiny = cell.width <= 8;
+    let is_tiny = cell.width <= TINY_CELL;
     let base = format!("cell {} {}", cell.style.name(), widgets::hue(cell.argument));
     let class = widgets::classes(
         &base,
-        [("continued", cell.is_continued), ("continues", cell.continues), ("tiny", is_tiny)],
+        &[("continued", cell.is_continued), ("continues", cell.continues), ("tiny", is_tiny)],
     );
+    let style = format!("--start:{};--width:{}", cell.start, cell.width);
+
     let label = if is_tiny { cell.label.trim_matches(['[', ']']) } else { &cell.label };
-    let detail = Some(&cell.detail).filter(|detail| !is_tiny && !detail.is_empty());
-    let content = [label]
-        .into_iter()
-        .chain(detail.map(String::as_str))
-        .map(|text| view! { <span>{text.to_owned()}</span> })
-        .collect_view();
-    let focus = Focus { link: cell.link, explanation: cell.explanation.clone() };
-    widgets::linked(
-        state,
-        focus,
-        class,
-        format!("--start:{};--width:{}", cell.start, cell.width),
-        content.into_any(),
-    )
+    let mut content = vec![widgets::span("", label)];
+    if !is_tiny && !cell.detail.is_empty() {
+        content.push(widgets::span("", &cell.detail));
+    }
+    linked::button(state, Focus::of(cell), class, style, content.into_any())
 }

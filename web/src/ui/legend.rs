@@ -1,92 +1,94 @@
-//! The table of parameters, with the marks that a click can put on one.
+//! The table of parameters, with the marks that can be put on one. Only the rows that change are drawn again.
 
-use argscope_core::Options;
+use std::rc::Rc;
+
 use argscope_core::query::Argument;
+use argscope_web_engine::{Drawing, Focus, SideId, Subject};
 use leptos::prelude::*;
 
-use super::widgets;
-use crate::engine::Drawing;
-use crate::state::{Focus, State};
+use super::linked;
+use super::widgets::{self, Field};
+use crate::settings::Setting;
+use crate::state::State;
 
 const MOST_ROWS: usize = 100;
 
-/// Only the rows that a keystroke changes are drawn again.
+/// What the rows have in common.
+#[derive(Clone, PartialEq)]
+struct Frame {
+    function: String,
+    row_count: usize,
+    is_placed: bool,
+    /// It is a device function, whose parameters are in registers and not at offsets.
+    has_sections: bool,
+}
+
+fn frame(drawing: &Drawing) -> Option<Frame> {
+    let Subject::Function(function) = &drawing.subject else { return None };
+    let diagram = &drawing.diagram;
+    (!diagram.legend.is_empty()).then(|| Frame {
+        function: function.clone(),
+        row_count: diagram.legend.len(),
+        is_placed: diagram.legend.iter().any(|argument| !argument.place.is_empty()),
+        has_sections: diagram.sections.iter().any(|section| !section.title.is_empty()),
+    })
+}
+
 pub fn legend(state: State) -> AnyView {
-    let frame = Memo::new(move |_| {
-        state.drawing.with(|drawing| {
-            let Drawing { name, diagram, .. } =
-                drawing.as_ref().filter(|own| !own.diagram.legend.is_empty())?;
-            let is_placed = diagram.legend.iter().any(|argument| !argument.place.is_empty());
-            let has_sections = diagram.sections.iter().any(|section| !section.title.is_empty());
-            Some((name.clone(), diagram.legend.len(), is_placed, has_sections))
-        })
-    });
-    // A mark can change while its row does not, so the marks follow the options themselves.
-    let options = state.options(0);
-    let table = move || {
-        let (function, count, is_placed, has_sections) = frame.get()?;
-        let rows = (0..count.min(MOST_ROWS)).map(|index| live_row(state, options, function.clone(), index));
-        let place = if has_sections { "In" } else { "Offset" };
-        let rest =
-            (count > MOST_ROWS).then(|| widgets::paragraph("remarks", "The JSON export lists the rest."));
-        Some(view! {
-            <table class="legend">
-                <thead>
-                    <tr>
-                        <th>"Name"</th>
-                        <th>"Type"</th>
-                        <th class="number"><span class:unseen=!is_placed>{place}</span></th>
-                        <th class="number">"Size"</th>
-                        <th class="number optional">"Align"</th>
-                        <th><span class="unseen">"Marks"</span></th>
-                    </tr>
-                </thead>
-                <tbody>{rows.collect_view()}</tbody>
-            </table>
-            {rest}
-        })
+    let frame = state.drawn(frame);
+    widgets::live(move || frame.get().map(|frame| table(state, &frame)).unwrap_or_default())
+}
+
+fn table(state: State, frame: &Frame) -> Vec<AnyView> {
+    let rows: Vec<AnyView> = (0..frame.row_count.min(MOST_ROWS))
+        .map(|index| live_row(state, frame.function.clone(), index))
+        .collect();
+    let place = widgets::span(
+        if frame.is_placed { "" } else { "unseen" },
+        if frame.has_sections { "In" } else { "Offset" },
+    );
+    let table = view! {
+        <table class="legend">
+            <thead>
+                <tr>
+                    <th>"Name"</th>
+                    <th>"Type"</th>
+                    <th class="number">{place}</th>
+                    <th class="number">"Size"</th>
+                    <th class="number optional">"Align"</th>
+                    <th class="marks">"Treat as"</th>
+                </tr>
+            </thead>
+            <tbody>{rows}</tbody>
+        </table>
     };
-    table.into_any()
+    let mut views = vec![table.into_any()];
+    if frame.row_count > MOST_ROWS {
+        views.push(widgets::paragraph("remarks", "The JSON export lists the rest."));
+    }
+    views
 }
 
-fn live_row(state: State, options: Memo<Options>, function: String, index: usize) -> AnyView {
-    let argument = Memo::new(move |_| {
-        let mut argument =
-            state.drawing.with(|drawing| drawing.as_ref()?.diagram.legend.get(index).cloned())?;
-        argument.source = None;
-        Some(argument)
-    });
-    (move || argument.get().map(|argument| row(state, options, &function, index, &argument))).into_any()
+fn live_row(state: State, function: String, index: usize) -> AnyView {
+    let argument = Memo::new(move |_| state.drawing.read().as_ref()?.diagram.legend.get(index).cloned());
+    widgets::live(move || {
+        argument.get().into_iter().map(|argument| row(state, &function, index, argument)).collect()
+    })
 }
 
-fn row(state: State, options: Memo<Options>, function: &str, index: usize, argument: &Argument) -> AnyView {
-    let Argument {
-        name,
-        type_name,
-        place,
-        size,
-        align,
-        passing,
+fn row(state: State, function: &str, index: usize, argument: Argument) -> AnyView {
+    let marks = marks(state, function, &argument);
+    let Argument { name, type_name, place, size, align, passing, link, .. } = argument;
+    let focus = link.map(|link| Focus {
         link,
-        can_be_unused,
-        can_be_out,
-        lacks_pointee,
-        ..
-    } = argument.clone();
-    let selector = format!("{function}:{name}");
-    let focus =
-        link.map(|link| Focus { link, explanation: format!("{name}: {type_name}, size {size}. {passing}") });
-    let out = match (can_be_out, lacks_pointee) {
-        (true, true) => Some(stored_type(state, options, selector.clone())),
-        (true, false) => Some(mark(state, options, "out", selector.clone(), |options| &mut options.out)),
-        _ => None,
-    };
+        subject: name.clone(),
+        description: format!("{type_name}, size {size}. {passing}"),
+    });
     let passing = (!passing.is_empty()).then(|| widgets::paragraph("", &passing));
-    let unused =
-        can_be_unused.then(|| mark(state, options, "unused", selector, |options| &mut options.unused));
+    let is_lit = move || link.is_some_and(|link| linked::is_lit(state, link));
     view! {
         <tr
-            class:lit=move || link.is_some_and(|link| widgets::is_lit(state, link))
+            class=move || is_lit().then_some("lit")
             on:mouseenter=move |_| state.hovered.set(focus.clone())
             on:mouseleave=move |_| state.hovered.set(None)
         >
@@ -95,45 +97,63 @@ fn row(state: State, options: Memo<Options>, function: &str, index: usize, argum
             <td class="number">{place}</td>
             <td class="number">{size}</td>
             <td class="number optional">{align}</td>
-            <td class="marks">{out} {unused}</td>
+            <td class="marks">{marks}</td>
         </tr>
     }
     .into_any()
 }
 
-fn mark(
+fn marks(state: State, function: &str, argument: &Argument) -> Vec<AnyView> {
+    let selector = format!("{function}:{}", argument.name);
+    let mut marks = Vec::new();
+    if argument.can_be_out && argument.lacks_pointee {
+        marks.push(stored_type(state, selector.clone()));
+    } else if argument.can_be_out {
+        marks.push(checkbox(state, Setting::Out, "out", &argument.name, selector.clone()));
+    }
+    if argument.can_be_unused {
+        marks.push(checkbox(state, Setting::Unused, "unused", &argument.name, selector));
+    }
+    marks
+}
+
+/// A mark can change while its row does not, so it follows the options themselves.
+fn checkbox(
     state: State,
-    options: Memo<Options>,
+    setting: Setting,
     label: &'static str,
+    parameter: &str,
     selector: String,
-    list: fn(&mut Options) -> &mut Vec<String>,
 ) -> AnyView {
-    let own = selector.clone();
-    let is_on = Memo::new(move |_| list(&mut options.get()).contains(&own));
-    let flip = move || {
-        let added = (!is_on.get_untracked()).then(|| selector.clone());
-        state.edit_options(0, |options| {
-            list(options).retain(|old| *old != selector);
-            list(options).extend(added);
-        });
+    let wanted = selector.clone();
+    let is_marked =
+        state.watch(move |document| setting.values(&document.main.request.options).contains(&wanted));
+    let flip = move |_| {
+        if is_marked.get_untracked() {
+            state.remove_setting(setting, SideId::A, &selector);
+        } else {
+            state.add_setting(setting, SideId::A, &selector);
+        }
     };
-    widgets::toggle("button small", label, move || is_on.get(), flip)
+    let name = format!("Treat {parameter} as {label}");
+    view! {
+        <label><input type="checkbox" aria-label=name prop:checked=move || is_marked.get() on:change=flip /> {label}</label>
+    }
+    .into_any()
 }
 
 /// An opaque pointer does not say what is stored through it, so marking it takes a type.
-fn stored_type(state: State, options: Memo<Options>, selector: String) -> AnyView {
-    let (label, prefix) =
-        (format!("Type stored through {selector}, to make it an out-argument"), selector + "=");
-    let own = prefix.clone();
-    let value = move || {
-        options.get().out.iter().find_map(|mark| mark.strip_prefix(&own)).unwrap_or_default().to_owned()
+fn stored_type(state: State, selector: String) -> AnyView {
+    let field = Field {
+        name: format!("Type stored through {selector}, to make it an out-argument"),
+        placeholder: "type".to_owned(),
     };
-    let change = move |event| {
-        let ty = event_target_value(&event);
-        state.edit_options(0, |options| {
-            options.out.retain(|old| !old.starts_with(&prefix));
-            options.out.extend((!ty.trim().is_empty()).then(|| format!("{prefix}{ty}")));
-        });
+    let submit = move |values: &[String]| {
+        if values[0].is_empty() {
+            return Err("Give a type, such as `i32`.".to_owned());
+        }
+        state.add_setting(Setting::Out, SideId::A, &format!("{selector}={}", values[0]));
+        Ok(())
     };
-    view! { <input placeholder="out type" aria-label=label prop:value=value on:change=change /> }.into_any()
+    widgets::form(vec![field], "out", Rc::new(submit))
 }

@@ -1,127 +1,209 @@
-//! Small controls that the rest is made of. They erase their types, which keeps the download small.
+//! Small controls that the rest is made of. They know nothing of the state.
+//!
+//! They erase their types, so that each is compiled once, which keeps the download small.
 
 use std::rc::Rc;
 
-use argscope_core::query::Link;
+use argscope_web_engine::Tone;
 use leptos::prelude::*;
 
-use crate::state::{Focus, State};
-
-pub fn classes<const N: usize>(base: &str, extras: [(&str, bool); N]) -> String {
-    extras.iter().filter(|extra| extra.1).fold(base.to_owned(), |all, extra| all + " " + extra.0)
+/// `base`, and those of `extras` that apply.
+pub fn classes(base: &str, extras: &[(&str, bool)]) -> String {
+    let mut all = base.to_owned();
+    for (class, applies) in extras {
+        if *applies {
+            all.push(' ');
+            all.push_str(class);
+        }
+    }
+    all
 }
 
+/// The class that gives an argument its colour.
 pub fn hue(argument: Option<usize>) -> String {
     const HUES: usize = 6;
     argument.map(|index| format!("hue-{}", index % HUES)).unwrap_or_default()
 }
 
-pub fn button(class: &'static str, label: impl Into<String>, action: impl Fn() + 'static) -> AnyView {
-    fn erased(class: &'static str, label: String, action: Rc<dyn Fn()>) -> AnyView {
-        view! { <button type="button" class=class on:click=move |_| action()>{label}</button> }.into_any()
+pub fn tone_name(tone: Tone) -> &'static str {
+    match tone {
+        Tone::Error => "error",
+        Tone::Warning => "warning",
+        Tone::Note => "note",
+        Tone::Good => "good",
     }
-    erased(class, label.into(), Rc::new(action))
 }
 
-pub fn toggle(
-    class: &'static str,
-    label: impl Into<String>,
-    is_on: impl Fn() -> bool + Send + Sync + 'static,
-    action: impl Fn() + 'static,
-) -> AnyView {
-    fn erased(class: &'static str, label: String, is_on: Signal<bool>, action: Rc<dyn Fn()>) -> AnyView {
-        let pressed = move || is_on.get().to_string();
-        view! {
-            <button type="button" class=class aria-pressed=pressed on:click=move |_| action()>{label}</button>
-        }
-        .into_any()
+pub fn span(class: impl Into<String>, text: impl Into<String>) -> AnyView {
+    fn erased(class: String, text: String) -> AnyView {
+        view! { <span class=class>{text}</span> }.into_any()
     }
-    erased(class, label.into(), Signal::derive(is_on), Rc::new(action))
+    erased(class.into(), text.into())
 }
 
-/// An entry of a menu, which closes it.
-pub fn choice(label: String, tag: String, is_current: bool, action: Rc<dyn Fn()>) -> AnyView {
-    view! {
-        <button type="button" class="choice" aria-current=is_current.to_string() on:click=move |_| action()>
-            <span>{label}</span> <span class="faint">{tag}</span>
-        </button>
+pub fn group(class: impl Into<String>, children: Vec<AnyView>) -> AnyView {
+    fn erased(class: String, children: Vec<AnyView>) -> AnyView {
+        view! { <div class=class>{children}</div> }.into_any()
     }
-    .into_any()
+    erased(class.into(), children)
 }
 
-pub fn menu(class: &'static str, label: AnyView, content: AnyView) -> AnyView {
-    view! {
-        <details class=class>
-            <summary><span>{label}</span></summary>
-            <div class="sheet">{content}</div>
-        </details>
+/// Drawn again whenever a signal that `draw` reads changes.
+pub fn live(draw: impl Fn() -> Vec<AnyView> + Send + Sync + 'static) -> AnyView {
+    fn erased(draw: Box<dyn Fn() -> Vec<AnyView> + Send + Sync>) -> AnyView {
+        draw.into_any()
     }
-    .into_any()
+    erased(Box::new(draw))
 }
 
-/// `options` are pairs of a value and its label.
-pub fn select(
-    name: String,
-    options: Vec<(String, String)>,
-    value: &str,
-    pick: Rc<dyn Fn(String)>,
-) -> AnyView {
-    let option = |(own, label): (String, String)| {
-        view! { <option prop:selected={own == value} value={own.clone()}>{label}</option> }
-    };
-    let options = options.into_iter().map(option).collect_view();
-    let change = move |event| pick(event_target_value(&event));
-    view! { <select aria-label=name on:change=change>{options}</select> }.into_any()
+pub fn heading(text: &'static str) -> AnyView {
+    view! { <h2>{text}</h2> }.into_any()
 }
 
 /// A message, with what it has in backticks as code.
 pub fn prose(text: &str) -> AnyView {
-    let part = |(index, part): (usize, &str)| match index % 2 {
-        0 => part.to_owned().into_any(),
-        _ => view! { <code>{part.to_owned()}</code> }.into_any(),
-    };
-    text.split('`').enumerate().map(part).collect_view().into_any()
-}
-
-pub fn callout(tone: &str, title: String, body: Vec<AnyView>) -> AnyView {
-    view! { <div class=format!("callout {tone}")><b>{title}</b> {body}</div> }.into_any()
+    let mut parts = Vec::new();
+    for (index, part) in text.split('`').enumerate() {
+        let part = part.to_owned();
+        let is_code = index % 2 == 1;
+        parts.push(if is_code { view! { <code>{part}</code> }.into_any() } else { part.into_any() });
+    }
+    parts.into_any()
 }
 
 pub fn paragraph(class: &'static str, text: &str) -> AnyView {
     view! { <p class=class>{prose(text)}</p> }.into_any()
 }
 
-pub fn is_lit(state: State, link: Link) -> bool {
-    let overlaps = |focus: &Option<Focus>| focus.as_ref().map(|focus| focus.link.overlaps(&link));
-    state.hovered.with(overlaps).or_else(|| state.pinned.with(overlaps)).unwrap_or(false)
+pub fn callout(tone: Tone, title: &str, body: Vec<AnyView>) -> AnyView {
+    let class = format!("callout {}", tone_name(tone));
+    view! { <div class=class><b>{prose(title)}</b> {body}</div> }.into_any()
 }
 
-/// Something that lights its relatives when it is pointed at or focused, and pins them when it is clicked.
-pub fn linked(state: State, focus: Focus, class: String, style: String, content: AnyView) -> AnyView {
-    let (link, label, focus) = (focus.link, focus.explanation.clone(), Rc::new(focus));
-    let hover = |focus: Rc<Focus>| move || state.hovered.set(Some((*focus).clone()));
-    let (enter, arrive) = (hover(focus.clone()), hover(focus.clone()));
-    let pin = move |_| {
-        state
-            .pinned
-            .update(|pinned| *pinned = Some((*focus).clone()).filter(|new| pinned.as_ref() != Some(new)))
+/// The second click of a double click is ignored: by then another button may have taken this one's place.
+fn any_button(
+    class: &'static str,
+    label: AnyView,
+    name: Option<String>,
+    is_pressed: Option<Signal<bool>>,
+    action: Rc<dyn Fn()>,
+) -> AnyView {
+    let pressed = move || is_pressed.map(|is_pressed| is_pressed.get().to_string());
+    let click = move |event: web_sys::MouseEvent| {
+        if event.detail() < 2 || is_pressed.is_some() {
+            action();
+        }
     };
-    let is_lit = Memo::new(move |_| is_lit(state, link));
     view! {
-        <button
-            type="button"
-            tabindex="-1"
-            class=move || classes(&class, [("lit", is_lit.get())])
-            style=style
-            aria-label=label
-            on:mouseenter=move |_| enter()
-            on:focus=move |_| arrive()
-            on:mouseleave=move |_| state.hovered.set(None)
-            on:blur=move |_| state.hovered.set(None)
-            on:click=pin
-        >
-            {content}
+        <button type="button" class=class aria-label=name.clone() title=name aria-pressed=pressed on:click=click>
+            {label}
         </button>
+    }
+    .into_any()
+}
+
+pub fn button(class: &'static str, label: impl Into<String>, action: impl Fn() + 'static) -> AnyView {
+    any_button(class, label.into().into_any(), None, None, Rc::new(action))
+}
+
+/// A cross, which `name` explains.
+pub fn remover(name: String, action: impl Fn() + 'static) -> AnyView {
+    any_button("remove", "×".into_any(), Some(name), None, Rc::new(action))
+}
+
+pub fn toggle(
+    class: &'static str,
+    label: AnyView,
+    is_on: impl Fn() -> bool + Send + Sync + 'static,
+    action: impl Fn() + 'static,
+) -> AnyView {
+    let is_on: Box<dyn Fn() -> bool + Send + Sync> = Box::new(is_on);
+    any_button(class, label, None, Some(Signal::derive(is_on)), Rc::new(action))
+}
+
+/// An entry of a menu, which closes it.
+pub fn choice(label: &str, tag: &str, is_current: bool, action: impl Fn() + 'static) -> AnyView {
+    let class = if is_current { "choice current" } else { "choice" };
+    any_button(class, vec![span("", label), span("faint", tag)].into_any(), None, None, Rc::new(action))
+}
+
+/// `on_open` is for a menu whose entries come from outside the page's state.
+pub fn menu(class: &'static str, label: AnyView, content: Vec<AnyView>, on_open: Option<Trigger>) -> AnyView {
+    let opening = move || {
+        if let Some(on_open) = on_open {
+            on_open.notify();
+        }
+    };
+    view! {
+        <details class=class>
+            <summary on:click=move |_| opening() on:focus=move |_| opening()><span>{label}</span></summary>
+            <div class="sheet">{content}</div>
+        </details>
+    }
+    .into_any()
+}
+
+pub struct SelectOption {
+    pub value: String,
+    pub label: String,
+}
+
+pub fn select(name: String, options: Vec<SelectOption>, current: &str, pick: Rc<dyn Fn(String)>) -> AnyView {
+    let option = |SelectOption { value, label }| {
+        view! { <option prop:selected={value == current} value={value.clone()}>{label}</option> }
+    };
+    let options = options.into_iter().map(option).collect_view();
+    let change = move |event| pick(event_target_value(&event));
+    view! { <select aria-label=name on:change=change>{options}</select> }.into_any()
+}
+
+pub struct Field {
+    pub name: String,
+    pub placeholder: String,
+}
+
+/// Takes the fields' trimmed values. The error is a sentence to show beside them.
+pub type Submit = Rc<dyn Fn(&[String]) -> Result<(), String>>;
+
+/// Text fields that are submitted by Enter or by the button. A refused value stays in its field, with the reason.
+pub fn form(fields: Vec<Field>, verb: &'static str, submit: Submit) -> AnyView {
+    let refusal = RwSignal::new(None::<String>);
+    let mut values = Vec::new();
+    let mut inputs = Vec::new();
+    for Field { name, placeholder } in fields {
+        let value = RwSignal::new(String::new());
+        values.push(value);
+        let input = move |event| {
+            value.set(event_target_value(&event));
+            refusal.set(None);
+        };
+        inputs.push(view! {
+            <input
+                aria-label=name
+                aria-invalid=move || refusal.read().is_some().to_string()
+                placeholder=placeholder
+                spellcheck="false"
+                autocapitalize="off"
+                prop:value=move || value.get()
+                on:input=input
+            />
+        });
+    }
+    let on_submit = move |event: leptos::ev::SubmitEvent| {
+        event.prevent_default();
+        let typed: Vec<String> = values.iter().map(|value| value.get_untracked().trim().to_owned()).collect();
+        match submit(&typed) {
+            Ok(()) => values.iter().for_each(|value| _ = value.try_set(String::new())),
+            Err(reason) => refusal.set(Some(reason)),
+        }
+    };
+    let reason = live(move || refusal.get().iter().map(|reason| prose(reason)).collect());
+    view! {
+        <form class="entry" on:submit=on_submit>
+            {inputs}
+            <button class="button small">{verb}</button>
+            <p class="refusal" role="alert">{reason}</p>
+        </form>
     }
     .into_any()
 }

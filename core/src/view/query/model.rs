@@ -22,6 +22,20 @@ impl Link {
         Self { section, bits }
     }
 
+    /// One byte of the section at this position in the diagram.
+    #[doc(hidden)]
+    pub fn byte(section: u32, offset: u64) -> Self {
+        Self { section, bits: BitRange::bytes(offset, 1) }
+    }
+
+    /// Whether any of its bytes lies under this column of the section's ruler.
+    #[doc(hidden)]
+    pub fn covers_column(&self, section: u32, column: u64) -> bool {
+        let bytes = self.bits.touched_bytes();
+        let mut first_row = (bytes.start.bytes()..bytes.end.bytes()).take(ROW_BYTES as usize);
+        self.section == section && first_row.any(|byte| byte % ROW_BYTES == column)
+    }
+
     /// Whether they have a bit in common.
     pub fn overlaps(&self, other: &Self) -> bool {
         self.section == other.section && self.bits.overlaps(other.bits)
@@ -34,7 +48,7 @@ impl Link {
 }
 
 /// Where one function's bytes go.
-#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Diagram {
     /// The function's name.
@@ -135,6 +149,8 @@ choices! {
         Store = "store", "The callee's stores";
         Left = "A", "The left side of a comparison";
         Right = "B", "The right side of a comparison";
+        Sent = "sent", "What a launch sends";
+        Read = "read", "What its kernel reads";
     }
 }
 

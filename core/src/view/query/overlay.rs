@@ -20,6 +20,7 @@ struct Side<'a> {
     report: &'a Report,
     function: &'a Function,
     label: &'a str,
+    lanes: LaneKind,
     /// The bytes that differ.
     marks: Vec<Link>,
     /// Where each parameter is written, if its spans do not say.
@@ -52,6 +53,7 @@ pub fn comparison_diagram(
             report,
             function,
             label: [&comparison.left, &comparison.right][index],
+            lanes: [LaneKind::Left, LaneKind::Right][index],
             marks,
             places: None,
         })
@@ -88,6 +90,7 @@ pub fn launch_diagram(check: &Check, position: usize, opened: &[Link]) -> Option
             report,
             function: &sent,
             label: "the launch",
+            lanes: LaneKind::Sent,
             marks: sent_marks,
             places: Some(&subject.places[HOST]),
         },
@@ -95,6 +98,7 @@ pub fn launch_diagram(check: &Check, position: usize, opened: &[Link]) -> Option
             report,
             function: kernel,
             label: "the kernel",
+            lanes: LaneKind::Read,
             marks: read_marks,
             places: Some(&subject.places[KERNEL]),
         },
@@ -156,12 +160,12 @@ fn overlay(sides: [Side<'_>; 2], opened: &[Link]) -> Diagram {
     let mut sections: Vec<(String, BTreeMap<u64, Row>)> = Vec::new();
     let mut titles = Vec::new();
     let mut summary = Vec::new();
-    for (side, kind) in sides.iter().zip([LaneKind::Left, LaneKind::Right]) {
+    for side in &sides {
+        let kind = side.lanes;
         let drawn = diagram(side.report, side.function, Overlay { opened: &shown, buffer: None });
         // What the runtime adds is not compared.
         let end = side.function.explicit_end();
-        let size = end.map(|end| format!(", {}", plural(end, "byte"))).unwrap_or_default();
-        summary.push(format!("{} is {}{size}", kind.name(), side.label));
+        summary.push(side.summary(end));
         titles.push(drawn.title);
         for (index, section) in drawn.sections.into_iter().enumerate() {
             if index == sections.len() {
@@ -172,7 +176,7 @@ fn overlay(sides: [Side<'_>; 2], opened: &[Link]) -> Diagram {
                 lanes.retain(|lane| matches!(lane.kind, LaneKind::Argument | LaneKind::Field));
                 for lane in &mut lanes {
                     lane.kind = kind;
-                    lane.cells.iter_mut().for_each(|cell| side.adopt(cell, kind));
+                    lane.cells.iter_mut().for_each(|cell| side.adopt(cell));
                 }
                 let merged = sections[index].1.entry(row.offset).or_insert(row);
                 merged.lanes.append(&mut lanes);
@@ -196,8 +200,22 @@ fn overlay(sides: [Side<'_>; 2], opened: &[Link]) -> Diagram {
 }
 
 impl Side<'_> {
+    /// `end` is where its last argument ends.
+    fn summary(&self, end: Option<u64>) -> String {
+        let name = self.lanes.name();
+        let size = end.map(|end| plural(end, "byte"));
+        match (self.lanes, size) {
+            (LaneKind::Sent, _) => format!("{name} by {}", self.label),
+            (LaneKind::Read, Some(size)) => format!("{name} by {} as {size}", self.label),
+            (LaneKind::Read, None) => format!("{name} by {}", self.label),
+            (_, Some(size)) => format!("{name} is {}, {size}", self.label),
+            (_, None) => format!("{name} is {}", self.label),
+        }
+    }
+
     /// Makes a cell of this side's own diagram one of the overlay's, where colours tell the sides apart.
-    fn adopt(&self, cell: &mut Cell, kind: LaneKind) {
+    fn adopt(&self, cell: &mut Cell) {
+        let is_lower = matches!(self.lanes, LaneKind::Right | LaneKind::Read);
         if cell.style != CellStyle::Padding && self.marks.iter().any(|mark| mark.contains(&cell.link)) {
             cell.style = CellStyle::Different;
         }
@@ -211,9 +229,9 @@ impl Side<'_> {
             });
         }
         // `source` is in the one text that is being edited, which is the left side's.
-        if self.places.is_some() || kind == LaneKind::Right {
+        if self.places.is_some() || is_lower {
             cell.source = None;
         }
-        cell.argument = cell.argument.map(|_| usize::from(kind == LaneKind::Right));
+        cell.argument = cell.argument.map(|_| usize::from(is_lower));
     }
 }

@@ -36,7 +36,8 @@ fn row(offset: Option<u64>, size: Option<u64>, name: &str, type_name: &str) -> S
 }
 
 /// Besides Markdown's own marks, GitHub gives meaning to `$`, `#`, `@` and `:`.
-pub(super) fn escape(text: &str) -> String {
+/// Text that Markdown shows as it is.
+pub fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for character in text.chars() {
         if "\\`*_[]<>|&~$!#@:".contains(character) {

@@ -128,7 +128,12 @@ impl Canvas {
         };
         let (opacity, radius) = match kind {
             LaneKind::Argument => (0.3, 3),
-            LaneKind::Field | LaneKind::Value | LaneKind::Left | LaneKind::Right => (0.16, 3),
+            LaneKind::Field
+            | LaneKind::Value
+            | LaneKind::Left
+            | LaneKind::Right
+            | LaneKind::Sent
+            | LaneKind::Read => (0.16, 3),
             LaneKind::Piece => (0.05, 0),
             LaneKind::Load | LaneKind::Store => (0.0, 11),
         };

@@ -1,0 +1,92 @@
+// The page at every size, in both themes, for every reader.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { AxeBuilder } from "@axe-core/playwright";
+import { button, editor, example, isFirefox, openMenu, paste, suite } from "./site.js";
+
+const app = suite();
+const overflows = (locator) => locator.evaluate((element) => element.scrollWidth > element.clientWidth);
+
+async function assertOnScreen(page, locator, what) {
+  const { x, width } = await locator.boundingBox();
+  assert.ok(x >= 0, `${what} starts at ${x}`);
+  assert.ok(x + width <= page.viewportSize().width, `${what} ends at ${x + width}`);
+}
+
+test("the columns can be resized, and no line of a listing is cut off", async () => {
+  const page = await app.open();
+  assert.equal(await overflows(page.getByRole("group", { name: /^Listing/ })), false);
+  const source = page.getByRole("region", { name: "Source" });
+  const { width } = await source.boundingBox();
+  await page.mouse.move(width + 1, 400);
+  await page.mouse.down();
+  await page.mouse.move(width + 100, 400);
+  await page.mouse.up();
+  await page.getByRole("separator").first().press("ArrowRight");
+  const grown = (await source.boundingBox()).width - width;
+  assert.ok(Math.abs(grown - 132) < 4, `it grew by ${grown}`);
+});
+
+// The third is a laptop's screen at 200% zoom.
+for (const [width, height] of [[320, 568], [660, 900], [720, 400], [960, 700], [1100, 700]]) {
+  test(`at ${width} by ${height}, the menus fit and both editors can be used`, async () => {
+    const page = await app.open("", { viewport: { width, height } });
+    for (const menu of ["Open", "Examples", "Options", "Export"]) {
+      await openMenu(page, menu);
+      await assertOnScreen(page, page.locator("details[open] .sheet"), menu);
+      await page.keyboard.press("Escape");
+    }
+    await example(page, "The launcher sends a double");
+    if (await button(page, /^Source/).isVisible()) await button(page, /^Source/).click();
+    for (const picker of await page.locator(".pickers > select").all()) await assertOnScreen(page, picker, "a picker");
+    for (const box of await page.locator(".editor").all()) assert.ok((await box.boundingBox()).height >= 120, "an editor is too low");
+    assert.equal(await overflows(page.locator("html")), false);
+  });
+}
+
+test("on a narrow screen, an error is seen from the Bytes tab", async () => {
+  const page = await app.open("", { viewport: { width: 380, height: 700 } });
+  await button(page, /^Source/).click();
+  await paste(page, "__global__ void k(Gone g) {}");
+  await button(page, "Bytes").click();
+  assert.match(await page.locator(".when-narrow").innerText(), /Gone/);
+  await button(page, "Show the source").click();
+  await editor(page).waitFor();
+});
+
+test("every example draws something under the newest and the oldest release", async () => {
+  const page = await app.open();
+  const titles = await page.locator("details", { hasText: "Start here" }).locator(".choice > :first-child").allTextContents();
+  const picker = page.getByLabel("LLVM release", { exact: true });
+  assert.ok(titles.length > 10, `only ${titles.length} examples were found`);
+  for (const title of titles) {
+    await example(page, title);
+    assert.notEqual(await page.locator(".cell").count(), 0, title);
+    // An older release is likelier to lack what an example needs, so the two ends stand for the rest.
+    const releases = await picker.locator("option").evaluateAll((options) => options.map((option) => option.value));
+    for (const release of releases.length > 0 ? [releases[0], releases.at(-1)] : []) {
+      await picker.selectOption(release);
+      await page.locator(".app:not(.busy)").waitFor();
+      assert.notEqual(await page.locator(".app:not(.stale) .cell").count(), 0, `${title}, under LLVM ${release}`);
+    }
+  }
+});
+
+for (const colorScheme of ["light", "dark"]) {
+  test(`axe finds no violation in the ${colorScheme} theme`, { skip: isFirefox && "the markup is the same" }, async () => {
+    const page = await app.open("", { colorScheme });
+    const check = async () => {
+      const { violations } = await new AxeBuilder({ page }).analyze();
+      assert.deepEqual(violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)), []);
+    };
+    await check();
+    for (const title of ["The launcher sends", "clSetKernelArg", "Out-argument", "The kernarg segment"]) {
+      await example(page, title);
+      await check();
+    }
+    await page.setViewportSize({ width: 380, height: 700 });
+    await openMenu(page, "Options");
+    await check();
+  });
+}

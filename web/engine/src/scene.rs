@@ -1,0 +1,190 @@
+//! Decides what is on show. The view, the problems and the exports all start from here, so they agree.
+
+use argscope_core::check::{self, Check, Launch, LaunchVerdict};
+use argscope_core::query::{self, Diagram, Overlay};
+use argscope_core::{Function, Kind, Report, decode};
+
+use crate::comparison::{self, Compared};
+use crate::functions::{self, Found};
+use crate::launches;
+use crate::messages::{Callout, SideId, Tone, Viewport};
+use crate::side::{Side, Unit};
+
+pub struct Scene<'a> {
+    /// Side A, then side B if there is one.
+    pub sides: &'a [Side],
+    pub check: Option<&'a Check>,
+    pub viewport: &'a Viewport,
+    pub shown: Shown<'a>,
+}
+
+pub enum Shown<'a> {
+    Nothing,
+    Function(Found<'a>),
+    Comparison(Box<Compared<'a>>),
+    Launch { index: usize, launch: &'a Launch },
+}
+
+/// A function that code can be listed or written for.
+#[derive(Clone)]
+pub struct Owner<'a> {
+    pub side: SideId,
+    pub report: &'a Report,
+    pub function: &'a Function,
+    /// Which it is, where two are on show.
+    pub description: Option<String>,
+}
+
+impl<'a> Owner<'a> {
+    fn of(side: SideId, found: Found<'a>, description: Option<String>) -> Self {
+        Self { side, report: &found.unit.report, function: found.function, description }
+    }
+}
+
+impl<'a> Scene<'a> {
+    /// None until there are inputs.
+    pub fn new(sides: &'a [Side], check: Option<&'a Check>, viewport: &'a Viewport) -> Option<Self> {
+        let shown = match sides {
+            [] => return None,
+            [side] => choose(side, check.map_or(&[], |check| &check.launches), viewport),
+            [side_a, side_b, ..] => match comparison::compare([side_a, side_b], &viewport.choosers) {
+                Some(compared) => Shown::Comparison(Box::new(compared)),
+                None => Shown::Nothing,
+            },
+        };
+        Some(Self { sides, check, viewport, shown })
+    }
+
+    pub fn function(&self, side: SideId) -> Option<Found<'a>> {
+        match (&self.shown, side) {
+            (Shown::Function(found), SideId::A) => Some(*found),
+            (Shown::Comparison(compared), SideId::A) => Some(compared.left),
+            (Shown::Comparison(compared), SideId::B) => compared.right,
+            _ => None,
+        }
+    }
+
+    /// The unit of the side's function on show, or else its first.
+    pub fn unit(&self, side: SideId) -> &'a Unit {
+        self.function(side).map_or(&self.sides[side as usize].units[0], |found| found.unit)
+    }
+
+    pub fn side_ids(&self) -> impl Iterator<Item = SideId> {
+        [SideId::A, SideId::B].into_iter().take(self.sides.len())
+    }
+
+    /// For each side, the file of its unit on show.
+    pub fn shown_units(&self) -> Vec<usize> {
+        self.side_ids().map(|side| self.unit(side).file).collect()
+    }
+
+    /// What a buffer is packed for and decoded by: the kernel, never its launcher.
+    pub fn kernel(&self) -> Option<Owner<'a>> {
+        match &self.shown {
+            Shown::Nothing => None,
+            Shown::Function(found) => Some(Owner::of(SideId::A, *found, None)),
+            Shown::Comparison(compared) => {
+                let (side, found) = compared.kernel_side();
+                Some(Owner::of(side, found, Some(compared.describe(side))))
+            }
+            Shown::Launch { launch, .. } => {
+                let (report, function) = launch.shown_kernel()?;
+                Some(Owner {
+                    side: SideId::A,
+                    report,
+                    function,
+                    description: Some(format!("the kernel, `{}`", function.name)),
+                })
+            }
+        }
+    }
+
+    /// What instructions are listed for: the kernel, or in a comparison whichever side has any.
+    pub fn listed(&self) -> Option<Owner<'a>> {
+        let kernel = self.kernel()?;
+        let Shown::Comparison(compared) = &self.shown else { return Some(kernel) };
+        let sides = self
+            .side_ids()
+            .filter_map(|side| Some(Owner::of(side, self.function(side)?, Some(compared.describe(side)))));
+        let with_listing =
+            [kernel.clone()].into_iter().chain(sides).find(|owner| owner.function.signature.is_some());
+        Some(with_listing.unwrap_or(kernel))
+    }
+
+    /// The bytes of the dump, if there is one.
+    pub fn buffer(&self) -> Option<Result<Vec<u8>, String>> {
+        let dump = &self.viewport.buffer;
+        (!dump.trim().is_empty()).then(|| decode::parse_dump(dump))
+    }
+
+    pub fn diagram(&self) -> Option<Diagram> {
+        let opened = &self.viewport.opened_folds;
+        match &self.shown {
+            Shown::Nothing => None,
+            Shown::Function(found) => Some(self.diagram_of(*found)),
+            Shown::Comparison(compared) => {
+                Some(compared.diagram(opened).unwrap_or_else(|| self.diagram_of(compared.left)))
+            }
+            Shown::Launch { index, launch } => {
+                Some(check::diagram(self.check?, *index, opened).unwrap_or_else(|| {
+                    let mut blank = Diagram::default();
+                    blank.title = launches::kernel_name(launch).to_owned();
+                    blank
+                }))
+            }
+        }
+    }
+
+    fn diagram_of(&self, found: Found<'_>) -> Diagram {
+        let buffer = self.buffer().and_then(Result::ok).filter(|_| found.function.kind != Kind::Device);
+        let mut overlay = Overlay::default();
+        overlay.opened = &self.viewport.opened_folds;
+        overlay.buffer = buffer.as_deref();
+        query::diagram(&found.unit.report, found.function, overlay)
+    }
+
+    /// The verdict of a comparison or a launch, with its reasons.
+    pub fn verdict(&self) -> Vec<Callout> {
+        match &self.shown {
+            Shown::Nothing | Shown::Function(_) => Vec::new(),
+            Shown::Comparison(compared) => compared.callouts(),
+            Shown::Launch { launch, .. } => launches::callouts(&self.sides[0], launch),
+        }
+    }
+
+    pub fn assumptions(&self) -> Option<Callout> {
+        let clauses = match &self.shown {
+            Shown::Nothing => &[],
+            Shown::Function(found) => &found.function.assumptions[..],
+            Shown::Comparison(compared) => compared.assumptions(),
+            Shown::Launch { launch, .. } => &launch.assumptions[..],
+        };
+        let sentences: Vec<String> =
+            clauses.iter().map(|clause| format!("This assumes that {clause}.")).collect();
+        let callout = Callout {
+            tone: Tone::Warning,
+            title: "Assumed".to_owned(),
+            sentences,
+            fix: None,
+            places: Vec::new(),
+        };
+        (!clauses.is_empty()).then_some(callout)
+    }
+}
+
+/// What the user has chosen. Failing that, what most needs to be seen: a launch that is wrong, then one that
+/// can be drawn, then a kernel.
+fn choose<'a>(side: &'a Side, launches: &'a [Launch], viewport: &Viewport) -> Shown<'a> {
+    let launch_at = |index: usize| Some(Shown::Launch { index, launch: launches.get(index)? });
+    let first_launch =
+        |is_wanted: fn(&Launch) -> bool| launches.iter().position(is_wanted).and_then(launch_at);
+    let chosen = viewport.launch.and_then(launch_at);
+    chosen
+        .or_else(|| functions::chosen(side, &viewport.choosers[0]).map(Shown::Function))
+        .or_else(|| first_launch(|launch| launch.verdict == LaunchVerdict::Mismatch))
+        .or_else(|| first_launch(|launch| launch.shown_kernel().is_some()))
+        .or_else(|| functions::first_kernel(side).map(Shown::Function))
+        .or_else(|| launch_at(0))
+        .or_else(|| functions::most_likely(side).map(Shown::Function))
+        .unwrap_or(Shown::Nothing)
+}

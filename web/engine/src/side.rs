@@ -1,0 +1,161 @@
+//! One side of a document: its files, and a report for each file that no other includes.
+
+use std::ops::Range;
+
+use argscope_core::check::{self, Check};
+use argscope_core::{File, Language, Options, Report, Request};
+
+use crate::messages::{FileRef, SideId, Spot};
+use crate::utf16::Utf16Index;
+
+const HEADER_ENDINGS: [&str; 7] = [".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl"];
+
+pub fn is_header(name: &str) -> bool {
+    HEADER_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+pub struct Side {
+    /// The side whose editor has these files. It is A for a side B that shares A's text.
+    holder: SideId,
+    /// The request's own text, then its other files.
+    pub files: Vec<File>,
+    indexes: Vec<Utf16Index>,
+    pub options: Options,
+    /// The first is that of the first file.
+    pub units: Vec<Unit>,
+}
+
+/// A file as it was read, with those that it includes.
+pub struct Unit {
+    /// Its position among the side's files.
+    pub file: usize,
+    pub report: Report,
+    is_advised: bool,
+}
+
+impl Side {
+    /// A side that has no units until it is read.
+    pub fn new(holder: SideId, request: Request) -> Self {
+        let mut files = vec![File::new(request.name, request.text)];
+        files.extend(request.files);
+        let indexes = files.iter().map(|file| Utf16Index::of(&file.text)).collect();
+        Self { holder, files, indexes, options: request.options, units: Vec::new() }
+    }
+
+    /// Keeps those of `earlier`'s units that no change has touched. `first` is the first file's whole report,
+    /// if the caller has it.
+    pub fn read(&mut self, earlier: Option<Self>, first: Option<Report>) {
+        let mut kept = earlier.map(|earlier| self.untouched_units(earlier)).unwrap_or_default();
+        if let Some(report) = first {
+            kept.retain(|unit| unit.file != 0);
+            kept.push(Unit { file: 0, report, is_advised: true });
+        }
+        // Headers come last, so that by then it is known which of them are included.
+        let (headers, sources): (Vec<usize>, Vec<usize>) =
+            (1..self.files.len()).partition(|&file| is_header(&self.files[file].name));
+        for file in [0].into_iter().chain(sources).chain(headers) {
+            if self.includer(file).is_some() {
+                continue;
+            }
+            let unit = match kept.iter().position(|unit| unit.file == file) {
+                Some(position) => kept.swap_remove(position),
+                None => {
+                    let report = argscope_core::analyze_without_advice(&self.request(file), &|_, _| None);
+                    Unit { file, report, is_advised: false }
+                }
+            };
+            self.units.push(unit);
+        }
+    }
+
+    fn untouched_units(&self, earlier: Self) -> Vec<Unit> {
+        let has_same_names =
+            self.files.iter().map(|file| &file.name).eq(earlier.files.iter().map(|file| &file.name));
+        if !has_same_names || self.options != earlier.options {
+            return Vec::new();
+        }
+        let changed: Vec<usize> =
+            (0..self.files.len()).filter(|&file| self.files[file].text != earlier.files[file].text).collect();
+        let mut units = earlier.units;
+        // A comparison may have given the first unit the other side's target, so that one is never kept.
+        units.retain(|unit| {
+            unit.file != 0 && !changed.iter().any(|&file| file == unit.file || self.includes(unit, file))
+        });
+        units
+    }
+
+    fn includes(&self, unit: &Unit, file: usize) -> bool {
+        unit.report.included(&self.files[file].name).is_some()
+    }
+
+    fn includer(&self, file: usize) -> Option<&Unit> {
+        self.units.iter().find(|unit| self.includes(unit, file))
+    }
+
+    /// Asks about one file, which may include the others.
+    pub fn request(&self, file: usize) -> Request {
+        let mut files = self.files.clone();
+        let File { name, text, .. } = files.remove(file);
+        let mut request = Request::new(text);
+        request.name = name;
+        request.files = files;
+        request.options = self.options.clone();
+        if file != 0 {
+            // The picker is for the first file. The others have names to go by.
+            request.options.lang = None;
+        }
+        request
+    }
+
+    /// The launches of all the files. The language picker is for the first file, so it counts only for an only file.
+    pub fn check(&self) -> Check {
+        let mut options = self.options.clone();
+        options.lang = options.lang.filter(|_| self.files.len() == 1);
+        check::check(&self.files, &options)
+    }
+
+    pub fn advise(&mut self, file: usize) {
+        let Some(position) = self.units.iter().position(|unit| unit.file == file && !unit.is_advised) else {
+            return;
+        };
+        let request = self.request(file);
+        let unit = &mut self.units[position];
+        argscope_core::advise(&request, &|_, _| None, &mut unit.report);
+        unit.is_advised = true;
+    }
+
+    pub fn languages(&self) -> Vec<Language> {
+        let language = |file: usize| {
+            let reader = self.units.iter().find(|unit| unit.file == file).or_else(|| self.includer(file));
+            reader.unwrap_or(&self.units[0]).report.language
+        };
+        (0..self.files.len()).map(language).collect()
+    }
+
+    pub fn name(&self, unit: &Unit) -> &str {
+        &self.files[unit.file].name
+    }
+
+    pub fn file_ref(&self, index: usize) -> FileRef {
+        FileRef { side: self.holder, index }
+    }
+
+    /// Bytes of the named file, or without a name of the unit's own text. None for a file that is built in.
+    pub fn spot(&self, unit: &Unit, name: Option<&str>, bytes: Range<usize>) -> Option<Spot> {
+        let index = match name {
+            Some(name) => self.files.iter().position(|file| file.name == name)?,
+            None => unit.file,
+        };
+        let units = &self.indexes[index];
+        Some(Spot { file: self.file_ref(index), from: units.units(bytes.start), to: units.units(bytes.end) })
+    }
+
+    /// A line of a file, in a few characters.
+    pub fn place_label(&self, spot: Spot, line: u32) -> String {
+        let name = &self.files[spot.file.index].name;
+        if self.files.len() == 1 || name.is_empty() {
+            return format!("line {line}");
+        }
+        format!("{}:{line}", name.rsplit(['/', '\\']).next().unwrap_or(name))
+    }
+}
