@@ -25,7 +25,7 @@ test("a CuPy script opens on its wrong launch, with what is sent above what is r
   const kinds = await page.locator(".row").first().locator(".lane").evaluateAll((lanes) => lanes.map((lane) => lane.dataset.kind));
   assert.deepEqual([...new Set(kinds)], ["sent", "read"]);
   await page.locator(".sent .cell.different").first().hover();
-  await editor(page).locator(".related", { hasText: "params" }).waitFor();
+  await editor(page).locator(".related", { hasText: /^params$/ }).waitFor();
   await editor(page).locator(".related", { hasText: "Params p" }).waitFor();
 
   await page.locator(".launch").last().click();

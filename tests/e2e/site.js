@@ -8,8 +8,6 @@ import { chromium, firefox } from "playwright-core";
 
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm", ".svg": "image/svg+xml" };
 const CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
-/** Firefox cannot emulate media features, which Playwright does unless told not to. */
-const NO_EMULATION = { colorScheme: null, reducedMotion: null, forcedColors: null, contrast: null };
 /** Enough for a busy machine. */
 const PATIENCE_MS = 60_000;
 const PREFIX = "/some/path/";
@@ -75,7 +73,7 @@ export async function newTab(context, url) {
  * Browsers differ in who may read the clipboard, so `copied` stands in for it.
  */
 export async function open(browser, url, options = {}) {
-  const context = await browser.newContext({ viewport: { width: 1440, height: 860 }, serviceWorkers: "block", ...NO_EMULATION, ...options });
+  const context = await browser.newContext({ viewport: { width: 1440, height: 860 }, serviceWorkers: "block", ...options });
   await context.addInitScript(() => {
     if (navigator.clipboard) navigator.clipboard.writeText = async (text) => void (window.copied = text);
   });
