@@ -4,7 +4,7 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { basename, extname, join } from "node:path";
 import { after, afterEach, before } from "node:test";
-import { chromium, firefox } from "playwright-core";
+import { chromium } from "playwright-core";
 
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm", ".svg": "image/svg+xml" };
 const CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
@@ -33,11 +33,13 @@ export async function serve(folder = "dist", caching = "max-age=600") {
   return Object.assign(site, { url: `http://127.0.0.1:${server.address().port}${PREFIX}`, close });
 }
 
-export function launch() {
+export async function launch() {
   const executablePath = process.env.ARGSCOPE_BROWSER;
-  // This channel drives an unpatched Firefox, through WebDriver BiDi.
-  if (isFirefox) return firefox.launch({ channel: "moz-firefox", executablePath });
-  return chromium.launch({ executablePath, args: CHROMIUM_FLAGS });
+  if (!isFirefox) return chromium.launch({ executablePath, args: CHROMIUM_FLAGS });
+  // This channel drives an unpatched Firefox through WebDriver BiDi. Playwright 1.66 sends a command that
+  // Firefox ESR 153 lacks, so an earlier release does it.
+  const { firefox } = await import("playwright-for-firefox");
+  return firefox.launch({ channel: "moz-firefox", executablePath });
 }
 
 /** A server and a browser for the tests of one file. Each test's contexts are closed after it. */
