@@ -21,6 +21,7 @@ impl<'a> Sema<'a> {
                 sema.doubt(doubts);
             }
             sema.doubt_parameter_list(function);
+            sema.renew_steps();
             let result = if kind == FunctionKind::Kernel {
                 Ok(sema.builtin(Builtin::Void))
             } else {
@@ -128,6 +129,7 @@ impl<'a> Sema<'a> {
 
     fn describe_parameter(&mut self, slot: Slot<'a>, kind: FunctionKind) -> Param {
         let written = slot.written;
+        self.renew_steps();
         let mut ty = self.parameter_type(slot);
         // An unknown type has the name of what was not known, which may be none.
         if matches!(self.written(ty), Kind::Unknown(unknown) if self[unknown].name.is_empty()) {

@@ -60,6 +60,9 @@ pub(super) struct Context {
     pub independent_scope: Option<ScopeId>,
 }
 
+/// More than a declaration without templates takes.
+const ORDINARY_STEPS: usize = 1 << 12;
+
 fn stack_address() -> usize {
     let local = 0u8;
     std::ptr::from_ref(std::hint::black_box(&local)).addr()
@@ -210,6 +213,8 @@ impl<'a> Sema<'a> {
         // Frames differ in size between builds, and an overflow of the stack cannot be caught.
         let is_stack_spent = self.stack_base.abs_diff(stack_address()) > limits::SEMANTIC_STACK_BYTES;
         if self.depth >= limits::SEMANTIC_DEPTH || is_stack_spent {
+            // A template that branches would reach this depth on every path until the steps ran out.
+            self.steps_left = self.steps_left.min(ORDINARY_STEPS);
             return self.over_limit("the nesting of templates, types and constants", limits::SEMANTIC_DEPTH);
         }
         self.depth += 1;
@@ -234,10 +239,9 @@ impl<'a> Sema<'a> {
     /// Starts on an unrelated question, so that one endless template does not cost the others their answers.
     /// Once the file's reserve is spent, each gets only what an ordinary declaration needs.
     pub(crate) fn renew_steps(&mut self) {
-        const ORDINARY: usize = 1 << 12;
-        self.steps_in_reserve += self.steps_left.saturating_sub(ORDINARY);
-        let granted = self.steps_in_reserve.min(limits::SEMANTIC_STEPS - ORDINARY);
+        self.steps_in_reserve += self.steps_left.saturating_sub(ORDINARY_STEPS);
+        let granted = self.steps_in_reserve.min(limits::SEMANTIC_STEPS - ORDINARY_STEPS);
         self.steps_in_reserve -= granted;
-        self.steps_left = granted + ORDINARY;
+        self.steps_left = granted + ORDINARY_STEPS;
     }
 }

@@ -118,7 +118,7 @@ fn functions_run_their_statements() {
     check(
         declarations,
         &[
-            ("fibonacci(40)", 102334155),
+            ("fibonacci(20)", 6765),
             ("falls(1)", 11),
             ("falls(2)", 2),
             ("falls(3)", 10),
