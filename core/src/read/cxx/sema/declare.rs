@@ -128,10 +128,10 @@ impl<'a> Sema<'a> {
                     );
                 }
             }
-            DeclarationKind::StaticAssert(condition) => {
+            DeclarationKind::StaticAssert(_) => {
                 if !self[site.env.scope].is_templated && self.is_declared_for_good(site.env.scope) {
                     let env = self.here(site.env);
-                    self.listing.assertions.push((condition, env));
+                    self.listing.assertions.push((declaration, env));
                 }
             }
             DeclarationKind::Error(error) => self.declare_unreadable(error, site),

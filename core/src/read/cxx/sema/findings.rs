@@ -7,7 +7,7 @@ use super::outcome::{Failure, Unknown, UnknownId};
 use super::scopes::ScopeId;
 use crate::base::diagnostics::{Code, Diagnostic, Span, excerpt};
 use crate::model::source::UnknownCause;
-use crate::read::cxx::syntax::{Builtin, ErrorKind, Tokens, TypeKind};
+use crate::read::cxx::syntax::{Builtin, DeclarationKind, ErrorKind, Tokens, TypeKind};
 use crate::read::cxx::token::Token;
 
 impl<'a> Sema<'a> {
@@ -43,19 +43,19 @@ impl<'a> Sema<'a> {
     }
 
     pub(super) fn check_assertions(&mut self) {
-        for (condition, env) in std::mem::take(&mut self.listing.assertions) {
-            if !condition.tokens.span().is_in_main_file() {
+        for (declaration, env) in std::mem::take(&mut self.listing.assertions) {
+            let DeclarationKind::StaticAssert(condition) = declaration.kind else { continue };
+            let span = Tokens(&declaration.tokens.0[..1]).span().to(condition.tokens.span());
+            if !span.is_in_main_file() {
                 continue;
             }
             self.renew_steps();
             if self.isolated(|sema| sema.boolean_constant(condition, env)).0 == Ok(false) {
-                let message =
-                    format!("`{}` does not hold for this toolchain", excerpt(&condition.tokens.spell()));
-                self.diagnostics.push(Diagnostic::warning(
-                    Code::StaticAssert,
-                    condition.tokens.span(),
-                    message,
-                ));
+                let spelled = excerpt(&condition.tokens.spell());
+                let message = format!("by argscope's layout this assertion fails: `{spelled}`");
+                let help = "if the compiler accepts it, a macro or the host differs from your build's, and these \
+                    offsets are wrong";
+                self.diagnostics.push(Diagnostic::error(Code::StaticAssert, span, message).with_help(help));
             }
         }
     }

@@ -33,7 +33,7 @@ pub(super) struct Listing<'a> {
     pub explicit_instantiations: Vec<(&'a Declaration<'a>, Env)>,
     /// Of the variables in namespaces, which may be tables of kernels.
     pub initializers: Vec<(&'a Expr<'a>, Env)>,
-    pub assertions: Vec<(&'a Expr<'a>, Env)>,
+    pub assertions: Vec<(&'a Declaration<'a>, Env)>,
     pub unreadable: Vec<&'a Error<'a>>,
 }
 

@@ -40,6 +40,14 @@ impl<'a> Sema<'a> {
         self.spelled(false, |speller| speller.ty(ty))
     }
 
+    /// `Triple<char>`.
+    pub(super) fn instance_name(&self, template: &str, arguments: &[Argument<'a>]) -> String {
+        self.spelled(false, |speller| {
+            speller.write(template);
+            speller.arguments(arguments);
+        })
+    }
+
     /// With namespaces.
     pub(crate) fn full_type_name(&self, ty: Ty) -> String {
         self.spelled(true, |speller| speller.ty(ty))

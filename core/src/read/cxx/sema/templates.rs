@@ -519,9 +519,14 @@ impl<'a> Sema<'a> {
             }
             Body::Alias(written, attributes) => {
                 let env = self.bind_parameters(header.parameters, &bound, env);
-                let ty = self.aliased_type("", written, [attributes, &[]], tokens, env)?;
+                // A library's aliases are too many to spell, and say less than what they stand for.
+                let mut name = "";
+                if self[template].span.is_in_main_file() && !self.context.is_probing && !contents.is_pattern {
+                    name = self.arena.alloc_str(&self.instance_name(self[template].name, &bound));
+                }
+                let ty = self.aliased_type(name, written, [attributes, &[]], tokens, env)?;
                 Ok(Meaning::Type(match self.written(ty) {
-                    Kind::Alias { target, align: None, .. } => target,
+                    Kind::Alias { name: "", target, align: None } => target,
                     _ => ty,
                 }))
             }
