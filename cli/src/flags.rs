@@ -106,6 +106,16 @@ Exit status: 1 on a mismatch; 2 for wrong usage; else 0.")]
         #[command(flatten)]
         toolchain: Toolchain,
     },
+    /// Show which LLVM releases agree on each function, and what changed between them
+    Releases {
+        /// The functions
+        file: PathBuf,
+        /// What to print
+        #[arg(long, value_enum, default_value_t)]
+        format: Output,
+        #[command(flatten)]
+        toolchain: Toolchain,
+    },
     /// Print the permalink that opens the input in the page
     Link {
         /// The input

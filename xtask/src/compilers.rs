@@ -23,6 +23,7 @@ impl Compiler {
         let candidates = [
             format!("{tool}-{release}").into(),
             home().join(format!("llvm{release}/bin/{tool}")),
+            home().join(format!("llvm{release}/bin/{tool}-{release}")),
             tool.into(),
         ];
         let is_release = |compiler: &Self| compiler.version.contains(&format!(" {release}."));

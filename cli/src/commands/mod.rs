@@ -3,6 +3,7 @@
 mod check;
 mod compare;
 mod link;
+mod releases;
 mod show;
 mod summary;
 
@@ -27,6 +28,7 @@ pub fn run(flags: Flags) -> Outcome {
         Some(Command::Compare(flags)) => compare::run(&flags),
         Some(Command::Pack { file, to, toolchain }) => pack(&file, to, &toolchain),
         Some(Command::Decode { file, hex, format, toolchain }) => decode(&file, &hex, &toolchain, format),
+        Some(Command::Releases { file, format, toolchain }) => releases::run(&file, &toolchain, format),
         Some(Command::Link { file, site, toolchain }) => link::run(&file, &site, &toolchain),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

@@ -94,8 +94,21 @@ choices! {
     /// The LLVM release whose back ends are modelled. The newest comes first.
     #[derive(Default)]
     Release {
+        Llvm23 = "23", "LLVM 23";
         #[default] Llvm22 = "22", "LLVM 22";
+        Llvm21 = "21", "LLVM 21";
         Llvm20 = "20", "LLVM 20";
+        Llvm19 = "19", "LLVM 19";
+        Llvm18 = "18", "LLVM 18";
+        Llvm17 = "17", "LLVM 17";
+        Llvm16 = "16", "LLVM 16";
+        Llvm15 = "15", "LLVM 15";
+        Llvm14 = "14", "LLVM 14";
+        Llvm13 = "13", "LLVM 13";
+        Llvm12 = "12", "LLVM 12";
+        Llvm11 = "11", "LLVM 11";
+        Llvm10 = "10", "LLVM 10";
+        Llvm9 = "9", "LLVM 9";
         Llvm8 = "8", "LLVM 8";
     }
 }

@@ -38,7 +38,7 @@ fn gpu(options: &Options, language: Language, hints: &Hints) -> Fallible<Gpu> {
     let name = options.target.as_deref().or(hints.gpu.as_deref()).unwrap_or(default);
     let Some(gpu) = Gpu::named(name) else {
         let message = format!("`{}` is not a known GPU", excerpt(name));
-        return Err(unknown_target(message, "name one from sm_50 to sm_121, or from gfx600 to gfx1251"));
+        return Err(unknown_target(message, "name one from sm_50 to sm_121, or from gfx600 to gfx1310"));
     };
     let is_compiled_by_llvm =
         matches!(language, Language::Llvm | Language::Cuda | Language::Hip | Language::OpenCl);

@@ -76,18 +76,6 @@ fn an_unknown_type_is_neither_a_match_nor_a_mismatch() {
     assert_eq!(kernels("short n, Gone g", "int n, int m").verdict, Verdict::Mismatch);
 }
 
-#[test]
-fn releases_that_differ_say_how() {
-    let request = request("declare void @f(float)", "--target sm_70");
-    let report = argscope_core::analyze(&request);
-    let notes = compare::releases(&request, &report, &report.functions[0]);
-    assert_eq!((notes.len(), notes[0].agrees), (2, false));
-    assert_eq!(
-        (notes[0].only_here[0].as_str(), notes[0].only_there[0].as_str()),
-        ("ld.param.b32 [f_param_0]", "ld.param.f32 [f_param_0]")
-    );
-}
-
 /// A CUDA kernel against a Rust launcher.
 fn launched(kernel: &str, launcher: &str, transport: Option<Transport>) -> Comparison {
     let requests = [request(kernel, "--lang cuda"), request(launcher, "--lang rust")];

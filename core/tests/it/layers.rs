@@ -26,7 +26,9 @@ fn no_folder_imports_from_a_later_one() {
         for path in sources {
             let text = fs::read_to_string(&path).unwrap();
             let code = text.split("#[cfg(test)]\nmod ").next().unwrap();
-            for later in LAYERS[position + 1..].iter().filter(|later| code.contains(&format!("crate::{later}::"))) {
+            for later in
+                LAYERS[position + 1..].iter().filter(|later| code.contains(&format!("crate::{later}::")))
+            {
                 violations.push(format!("{} imports from {later}", path.display()));
             }
         }

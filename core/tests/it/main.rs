@@ -18,6 +18,7 @@ mod permalinks;
 mod properties;
 mod python;
 mod recorded;
+mod releases;
 mod rust;
 mod rust_launches;
 mod snapshots;

@@ -58,7 +58,7 @@ fn approximate_cases() {
 
     let mut marked = String::new();
     let mut excused = String::new();
-    for suite in ["nvptx", "nvptx-cases", "amdgpu", "amdgpu-options", "amdgpu-registers"] {
+    for suite in ["rules", "nvptx", "nvptx-cases", "amdgpu", "amdgpu-options", "amdgpu-registers"] {
         let ours = if suite == "amdgpu-registers" { registers } else { listing };
         let mut labels = Vec::new();
         for trial in trials(suite) {
@@ -76,6 +76,11 @@ fn approximate_cases() {
     let snapshots = argscope_testkit::repository().join("tests/snapshots");
     expect_test::expect_file![snapshots.join("approximate.txt")].assert_eq(&marked);
     expect_test::expect_file![snapshots.join("excused.txt")].assert_eq(&excused);
+}
+
+#[test]
+fn the_case_of_each_rule() {
+    assert_agree(binding_trials("rules"), listing);
 }
 
 #[test]

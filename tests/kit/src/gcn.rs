@@ -67,7 +67,8 @@ fn load(line: &str) -> Option<String> {
     };
     let offset = match operands.split_once("offset:") {
         Some((_, rest)) => rest.split_whitespace().next(),
-        None => operands.rsplit(',').next(),
+        // Modifiers such as `nv` can follow the offset.
+        None => operands.rsplit(',').next().and_then(|last| last.split_whitespace().next()),
     };
     Some(format!("{family}_load_{width} +{}", offset.and_then(number).unwrap_or(0)))
 }

@@ -13,6 +13,10 @@ pub enum Tier {
     Exotic,
 }
 
+impl Tier {
+    pub const ALL: [Self; 3] = [Self::Everyday, Self::Memory, Self::Exotic];
+}
+
 /// Whose calling conventions the signatures use.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Vendor {
@@ -37,7 +41,8 @@ impl Signature {
     }
 }
 
-/// `count` declarations that release `llvm` can read. Releases 20 and 22 get the same ones.
+/// `count` declarations that release `llvm` can read. All releases up to 16 get the same ones, with typed
+/// pointers and no `bfloat`, and so do all later ones.
 pub fn random(seed: u64, count: usize, tier: Tier, vendor: Vendor, llvm: u32) -> Vec<Signature> {
     let mut drawer = Drawer { rng: Rng::with_seed(seed ^ ((tier as u64) << 48)), tier, vendor, llvm };
     let prefix = format!("{tier:?}").to_lowercase();
@@ -87,7 +92,8 @@ impl Drawer {
         let ty = if in_memory { self.aggregate(2, MAX_LEAVES) } else { self.any(2, MAX_LEAVES) };
         if self.tier == Tier::Memory && ty.is_aggregate {
             let (attribute, space) = if self.vendor == Vendor::Amd { ("byref", 4) } else { ("byval", 0) };
-            let pointee = if self.has_opaque_pointers() { format!("({})", ty.text) } else { String::new() };
+            let names_type = self.is_modern() || self.vendor == Vendor::Amd;
+            let pointee = if names_type { format!("({})", ty.text) } else { String::new() };
             let align = ty.align.max(self.pick(&[1, 1, 4, 8, 16]));
             format!("{} {attribute}{pointee} align {align}", self.pointer(&ty.text, space))
         } else if ["i1", "i8", "i16"].contains(&ty.text.as_str()) {
@@ -150,7 +156,7 @@ impl Drawer {
     }
 
     fn lane(&mut self) -> Type {
-        let brain = if self.has_opaque_pointers() { "bfloat" } else { "half" };
+        let brain = if self.is_modern() { "bfloat" } else { "half" };
         let narrow = [("i8", 1), ("i16", 2), ("half", 2), (brain, 2)];
         let wide = [("i32", 4), ("i32", 4), ("float", 4), ("float", 4), ("i64", 8), ("double", 8)];
         let (name, size) = self.pick(&[&narrow[..], &wide].concat());
@@ -166,11 +172,11 @@ impl Drawer {
 
     fn pointer(&self, pointee: &str, space: u32) -> String {
         let space = if space == 0 { String::new() } else { format!(" addrspace({space})") };
-        if self.has_opaque_pointers() { format!("ptr{space}") } else { format!("{pointee}{space}*") }
+        if self.is_modern() { format!("ptr{space}") } else { format!("{pointee}{space}*") }
     }
 
-    fn has_opaque_pointers(&self) -> bool {
-        self.llvm >= 15
+    fn is_modern(&self) -> bool {
+        self.llvm >= 17
     }
 
     fn percent(&mut self, chance: u32) -> bool {

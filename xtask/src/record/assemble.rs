@@ -25,7 +25,7 @@ pub fn check(job: &mut Job) -> Result<()> {
         for tier in [Tier::Everyday, Tier::Memory] {
             let text: String = signatures::random(job.seed, job.count(100), tier, vendor, release)
                 .into_iter()
-                .map(|own| own.text)
+                .map(|signature| signature.text)
                 .collect();
             let mut argscope = Command::new(job.cli()?);
             let listing = process::read(

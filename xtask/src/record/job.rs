@@ -25,8 +25,15 @@ pub struct Job {
 
 impl Job {
     pub fn new(suite: &'static str, count: Option<usize>, seed: u64) -> Result<Self> {
-        let (compilers, recording) = Default::default();
-        Ok(Self { suite, count, seed, compilers, cli: None, scratch: TempDir::new()?, recording })
+        Ok(Self {
+            suite,
+            count,
+            seed,
+            compilers: BTreeMap::new(),
+            cli: None,
+            scratch: TempDir::new()?,
+            recording: Recording::default(),
+        })
     }
 
     /// How many random cases to draw: `--count`, else the suite's usual number.

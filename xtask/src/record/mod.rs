@@ -11,13 +11,16 @@ mod job;
 mod llc;
 mod macros;
 mod nvptx;
+mod out_arguments;
 mod prelude;
 mod python;
 mod registers;
+mod rules;
 mod rust;
 mod rust_kernels;
 mod source;
 mod templates;
+mod unmarked;
 
 use anyhow::{Context, Result, ensure};
 
@@ -32,7 +35,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("amdgpu", amdgpu::random),
     ("amdgpu-options", amdgpu::options),
     ("amdgpu-registers", registers::record),
-    ("amdgpu-out", amdgpu::out_arguments),
+    ("amdgpu-out", out_arguments::record),
     ("clang", source::clang),
     ("nvcc", source::nvcc),
     ("templates", templates::record),
@@ -46,6 +49,8 @@ const SUITES: &[(&str, Suite)] = &[
     ("rust-kernels", rust_kernels::record),
     ("binaries", binaries::record),
     ("debug", debug::record),
+    ("rules", rules::record),
+    ("unmarked", unmarked::check),
     ("assemble", assemble::check),
 ];
 
@@ -58,7 +63,7 @@ pub fn run(only: Option<&str>, count: Option<usize>, seed: u64) -> Result<()> {
         eprintln!("recording {name}");
         let mut job = Job::new(name, count, seed)?;
         suite(&mut job).with_context(|| format!("cannot record {name}"))?;
-        if !matches!(*name, "assemble" | "macros") {
+        if !matches!(*name, "assemble" | "macros" | "unmarked") {
             job.save()?;
         }
     }

@@ -39,11 +39,10 @@ const WRITTEN: [&str; 25] = [
 ];
 
 pub fn random(job: &mut Job) -> Result<()> {
-    let settings = [(22, &["sm_70", "sm_90", "sm_100"][..]), (20, &["sm_90"]), (8, &["sm_70"])];
-    for tier in [Tier::Everyday, Tier::Memory, Tier::Exotic] {
-        for (release, targets) in settings {
+    for tier in Tier::ALL {
+        for (gpu, release) in [("sm_70", 22), ("sm_90", 22), ("sm_100", 22), ("sm_90", 20), ("sm_70", 8)] {
             let drawn = signatures::random(job.seed, job.count(40), tier, Vendor::Nvidia, release);
-            targets.iter().try_for_each(|target| Llc::new(target, release).record(job, &drawn))?;
+            Llc::new(gpu, release).record(job, &drawn)?;
         }
     }
     Ok(())

@@ -8,7 +8,7 @@ use argscope_testkit::Facts;
 use argscope_testkit::signatures::{self, Signature, Tier, Vendor};
 
 use super::Job;
-use super::llc::Llc;
+use super::llc::{FIRST_WITHOUT_LLC, Llc, RELEASES};
 
 const WRITTEN: [&str; 5] = [
     "declare void @many([30 x i32], i64, i16)",
@@ -19,15 +19,17 @@ const WRITTEN: [&str; 5] = [
 ];
 
 pub fn record(job: &mut Job) -> Result<()> {
-    let settings = [("gfx700", 22), ("gfx942", 22), ("gfx1200", 22), ("gfx900", 8), ("gfx900", 20)];
-    for (target, release) in settings {
-        let mut all = signatures::random(job.seed, job.count(40), Tier::Exotic, Vendor::Nvidia, release);
+    // LLVM 23 is packaged without llc, and clang does not print machine IR.
+    let with_llc = RELEASES.filter(|release| *release < FIRST_WITHOUT_LLC).map(|release| ("gfx900", release));
+    for (target, release) in with_llc.chain([("gfx700", 22), ("gfx942", 22), ("gfx1200", 22)]) {
+        let count = if matches!(release, 8 | 14 | 22) { job.count(24) } else { 0 };
+        let mut all = signatures::random(job.seed, count, Tier::Exotic, Vendor::Nvidia, release);
         all.retain(|signature| !signature.text.contains("_kernel"));
         all.extend(WRITTEN.map(Signature::written));
         // LLVM 9 renamed the last pass of instruction selection.
         let stop = if release == 8 { "-stop-after=amdgpu-isel" } else { "-stop-after=finalize-isel" };
         let way = Llc::new(target, release).with("", stop);
-        let llc = job.llvm("llc", release)?;
+        let llc = way.compiler(job)?;
         for signature in all {
             let probe = way.probe(&job.cli()?, &prefixes(&signature))?;
             let Ok(machine_ir) = way.compile(&llc, &probe) else { continue };

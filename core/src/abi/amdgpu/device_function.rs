@@ -27,6 +27,11 @@ pub(super) fn lower(types: &mut Types, target: &Target, rules: Rules, signature:
     if allocator.uses_stack() && rules.has(Rule::WholeStackValues) {
         lowering.approximations.add(Approximation::WholeStackValues);
     }
+    let has_sgpr_arguments =
+        rules.has(Rule::SgprArguments) && signature.params.iter().any(|param| param.in_reg);
+    if has_sgpr_arguments && !rules.has(Rule::FixedSgprArguments) {
+        lowering.approximations.add(Approximation::SgprNumbers);
+    }
 
     for kept in &decision.kept {
         // That a `byval` is copied to the stack says enough.

@@ -46,12 +46,18 @@ pub(super) fn plan(
         add_loads(splitter, path, argument, lowering.is_abridged, &mut loads);
     }
 
+    let distant = first_distant_offset(&loads, arguments, rules);
     let segment_size = lowering.size.unwrap_or(u64::MAX);
     let mut scheduled = Vec::new();
     for load in vectorize::run(loads, rules, chip) {
         let load = widen_small(drop_fourth_lane(load, rules, chip), rules, chip);
         let is_late = is_scheduled_at_use(&load, path);
         note_approximations(&load, is_late, rules, chip, &mut lowering.approximations);
+        let ends_in_three_dwords =
+            load.is_joined && load.ty.bytes() % 16 == 12 && load.align() < Align::EIGHT;
+        if ends_in_three_dwords && load.offset >= distant && !chip.has_odd_scalar_loads() {
+            lowering.approximations.add(Approximation::DistantWidening);
+        }
         let region =
             if is_late { merge::Region::AtUse { offset: load.offset } } else { merge::Region::Entry };
         for access in select::run(load, rules, chip, segment_size) {
@@ -59,15 +65,50 @@ pub(super) fn plan(
         }
     }
 
-    let order = |access: &Access| [access.offset, access.size, access.op.is_vector_memory().into()];
     sort::by_key(&mut scheduled, |load| order(&load.access));
     scheduled.dedup_by_key(|load| order(&load.access));
-    lowering.loads = if rules.has(Rule::MergedScalarLoads) {
-        merge::run(scheduled, chip)
-    } else {
-        scheduled.into_iter().map(|load| load.access).collect()
-    };
-    sort::by_key(&mut lowering.loads, order);
+    if !rules.has(Rule::MergedScalarLoads) {
+        lowering.loads = scheduled.into_iter().map(|load| load.access).collect();
+        return;
+    }
+    let alternative = with_ties_reversed(&scheduled).map(|loads| merged(loads, chip));
+    lowering.loads = merged(scheduled, chip);
+    if alternative.is_some_and(|loads| !loads.iter().map(order).eq(lowering.loads.iter().map(order))) {
+        lowering.approximations.add(Approximation::TiedLoads);
+    }
+}
+
+/// The offset from which a load may be too far from the kernel's start to be widened. Measured: `rules unwidened`
+/// is, and one after 20 loads is not. The bound is cautious, as a load can take up to three instructions.
+fn first_distant_offset(loads: &[Load], arguments: &[Argument<'_>], rules: Rules) -> u64 {
+    const NEAR_LOADS: usize = 11;
+    if !rules.has(Rule::WideningOnlyNearEntry) {
+        return u64::MAX;
+    }
+    // The body's own loads come after those of all the other arguments.
+    let has_byref = arguments.iter().any(|argument| argument.param.in_memory().is_some());
+    let near = NEAR_LOADS.saturating_sub(if has_byref { arguments.len() } else { 0 });
+    loads.iter().filter(|load| load.stage == Stage::Ir).nth(near).map_or(u64::MAX, |load| load.offset)
+}
+
+fn order(access: &Access) -> [u64; 3] {
+    [access.offset, access.size, access.op.is_vector_memory().into()]
+}
+
+fn merged(scheduled: Vec<Scheduled>, chip: Chip) -> Vec<Access> {
+    let mut loads = merge::run(scheduled, chip);
+    sort::by_key(&mut loads, order);
+    loads
+}
+
+/// The merger meets loads from one offset in the order that the scheduler happened to leave them in. This gives
+/// the other order, if there are any such loads.
+fn with_ties_reversed(sorted: &[Scheduled]) -> Option<Vec<Scheduled>> {
+    let is_tied = |left: &Scheduled, right: &Scheduled| left.access.offset == right.access.offset;
+    if !sorted.windows(2).any(|pair| is_tied(&pair[0], &pair[1])) {
+        return None;
+    }
+    Some(sorted.chunk_by(is_tied).flat_map(|tied| tied.iter().rev()).copied().collect())
 }
 
 /// The loads of one argument, as they first appear.

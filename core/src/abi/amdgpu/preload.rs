@@ -4,10 +4,11 @@
 //! LLVM: `AMDGPUPreloadKernelArguments` and `SITargetLowering::allocatePreloadKernArgSGPRs`.
 
 use super::chip::Chip;
-use crate::abi::plan::{Location, Lowering, Piece, PreloadObstacle, Remark, Slot};
+use crate::abi::plan::{Approximation, Location, Lowering, Piece, PreloadObstacle, Remark, Slot};
 use crate::abi::rules::{Rule, Rules};
 use crate::base::diagnostics::{Code, Diagnostic};
 use crate::base::folded::Folded;
+use crate::base::options::CodeObject;
 use crate::base::target::Target;
 use crate::model::ir::{HiddenUse, Param, Passing, Signature, Types};
 
@@ -22,7 +23,9 @@ pub(super) fn assign(
     lowering: &mut Lowering,
 ) -> usize {
     let chip = Chip::of(target);
-    let Some(user_sgprs) = chip.preloadable_sgprs().filter(|_| rules.has(Rule::Preload)) else {
+    let has_preload =
+        rules.has(if chip.has_architected_scratch() { Rule::Preload } else { Rule::PreloadOnGfx90a });
+    let Some(user_sgprs) = chip.preloadable_sgprs().filter(|_| has_preload) else {
         if target.preload > 0 {
             let gpu = target.gpu.name;
             let message =
@@ -33,7 +36,10 @@ pub(super) fn assign(
     };
     let marked = signature.params.iter().take_while(|param| param.in_reg).count();
     let wanted = marked.max(target.preload as usize).min(signature.params.len());
-    let first_sgpr = first_free_sgpr(chip, rules, signature);
+    if wanted > 0 && !rules.has(Rule::PreloadFillsSgprs) {
+        lowering.approximations.add(Approximation::PreloadCount);
+    }
+    let first_sgpr = first_free_sgpr(target, rules, signature);
     let room = (user_sgprs - first_sgpr) * SGPR_BYTES;
 
     for (index, param) in signature.params[..wanted].iter().enumerate() {
@@ -68,7 +74,7 @@ fn obstacle(types: &Types, param: &Param, slot: &Slot, room: u64) -> Option<Prel
 
 /// The user SGPRs before the arguments hold the pointers that the kernel has not waived.
 /// LLVM: `GCNUserSGPRUsageInfo`.
-fn first_free_sgpr(chip: Chip, rules: Rules, signature: &Signature) -> u64 {
+fn first_free_sgpr(target: &Target, rules: Rules, signature: &Signature) -> u64 {
     const POINTER: u64 = 2;
     const SCRATCH_DESCRIPTOR: u64 = 4;
     let waives_all = rules.has(Rule::InfersUnusedHidden) && signature.body.hidden_use == HiddenUse::None;
@@ -77,11 +83,15 @@ fn first_free_sgpr(chip: Chip, rules: Rules, signature: &Signature) -> u64 {
 
     // The pointer to the segment is always there.
     let mut taken = POINTER;
-    if !chip.has_architected_scratch() {
-        taken += SCRATCH_DESCRIPTOR + unless_waived("amdgpu-no-flat-scratch-init");
+    taken += unless_waived("amdgpu-no-dispatch-ptr") + unless_waived("amdgpu-no-dispatch-id");
+    if rules.has(Rule::QueuePointerByDefault) || rules.code_object(target) == Some(CodeObject::V4) {
+        taken += unless_waived("amdgpu-no-queue-ptr");
     }
-    for attribute in ["amdgpu-no-dispatch-ptr", "amdgpu-no-queue-ptr", "amdgpu-no-dispatch-id"] {
-        taken += unless_waived(attribute);
+    if !Chip::of(target).has_architected_scratch() {
+        taken += SCRATCH_DESCRIPTOR;
+        if rules.has(Rule::FlatScratchByDefault) {
+            taken += unless_waived("amdgpu-no-flat-scratch-init");
+        }
     }
     taken
 }

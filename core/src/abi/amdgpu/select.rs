@@ -129,12 +129,18 @@ impl Selector {
             _ if align < Align::DWORD => self.vector_memory(offset, size, align),
             12 if has_odd_loads => self.scalar(offset, size, why),
             // `AMDGPUTargetLowering::WidenOrSplitVectorLoad`.
-            12 if align >= Align::EIGHT || offset + 16 <= self.segment_size => {
+            12 if self.can_widen(offset) => {
                 self.scalar(offset, 16, refine(why, Why::Widened { from: size }));
             }
             _ if size.is_power_of_two() => self.scalar(offset, size, why),
             _ => self.split(offset, size, refine(why, Why::Split { size })),
         }
+    }
+
+    /// Whether three dwords are read as four.
+    fn can_widen(&self, offset: u64) -> bool {
+        let is_safe = self.load.align_at(offset) >= Align::EIGHT || offset + 16 <= self.segment_size;
+        is_safe || !self.rules.has(Rule::CheckedWidening)
     }
 
     /// LLVM: `AMDGPUTargetLowering::SplitVectorLoad`.

@@ -3,8 +3,8 @@
 //! It takes one planned parameter, and adds diagnostics and approximations to the lowering. The classes are
 //! measured, on the exotic tier of `nvptx`.
 
+use super::bank;
 use super::subtarget::Subtarget;
-use super::{bank, pieces};
 use crate::abi::flatten::Leaf;
 use crate::abi::plan::{Approximation, Declaration, Lowering, Slot, ValueType};
 use crate::abi::rules::Rule;
@@ -22,6 +22,13 @@ impl Checker<'_> {
     /// `leaves` holds one of each distinct leaf of the parameter.
     pub fn check(&self, slot: &Slot, leaves: &[Leaf], lowering: &mut Lowering) {
         lowering.diagnostics.extend(self.bad_declaration(slot));
+        let is_underaligned = self
+            .param
+            .in_memory()
+            .is_some_and(|ty| self.param.align.is_some_and(|align| align < self.types.align(ty)));
+        if is_underaligned && self.subtarget.has(Rule::UnderalignedReadInParts) {
+            lowering.approximations.add(Approximation::UnderalignedByVal);
+        }
         for leaf in leaves {
             if let Some(approximation) = self.approximation(*leaf) {
                 lowering.approximations.add(approximation);
@@ -79,16 +86,18 @@ impl Checker<'_> {
         let is_plain_i128 = ty.lane_bits == 128 && ty.float != Some(Float::Quad) && !self.is_vector(leaf);
         let is_too_wide = ty.lane_bits > 64 && !is_plain_i128;
         let is_byte_pair = ty.lane_bits == 8 && ty.lanes == 2;
+        let is_unsplit_pair = subtarget.has(Rule::BytePairAsShorts) && !subtarget.has(Rule::BytePairByLane);
         let is_badly_packed = ty.lanes.is_multiple_of(subtarget.lanes_per_register(ty))
             && subtarget.lanes_per_register(ty) > 1
             && !ty.lanes.is_power_of_two();
+        let is_uncut_i128 = is_plain_i128 && leaf.in_array && !subtarget.has(Rule::SplitI128InArrays);
         let is_unpromoted = has_odd_lanes(ty) && (ty.lane_bits > 16 || self.is_member(leaf));
 
         is_too_wide
-            || (is_byte_pair && subtarget.has(Rule::BytePairAsShorts) && !self.is_kernel && !is_in_memory)
+            || (is_byte_pair && is_unsplit_pair && !self.is_kernel && !is_in_memory)
             || (is_badly_packed && !subtarget.has(Rule::OnlyPowersOfTwoPack))
             || (is_unpromoted && !subtarget.has(Rule::RoundedScalars) && !self.is_kernel)
-            || (pieces::is_left_whole(self.types, subtarget, leaf) && !is_in_memory)
+            || (is_uncut_i128 && !(is_in_memory && subtarget.has(Rule::MergedCopies)))
     }
 
     /// Why the accesses to this leaf may differ from llc's.
@@ -102,7 +111,13 @@ impl Checker<'_> {
             && ty.lane_bits <= 16
             && subtarget.has(Rule::PackedBytes)
             && !subtarget.has(Rule::PlainCallAccesses);
-        let has_paired_words = ty.lane_bits == 32 && subtarget.lanes_per_register(ty) > 1;
+        // The typed releases turn a pair of floats into integers where it is only stored.
+        let has_typed_floats = ty.float == Some(Float::Single) && !subtarget.has(Rule::UntypedAccesses);
+        let has_paired_words =
+            ty.lane_bits == 32 && (subtarget.lanes_per_register(ty) > 1 || has_typed_floats);
+        let is_byte_pair = has_small_lanes && ty.bytes() == 2 && self.param.in_memory().is_none();
+        // Then llc counts two pieces where there is one, and takes each later argument for its neighbour.
+        let miscounts_pairs = !subtarget.has(Rule::BytePairAsShorts) && ty.lanes == 2;
 
         if is_vector && (has_odd_lanes(ty) || ty.lane_bits == 1 || ty.lane_bits > 64) {
             Some(Approximation::OddLanes)
@@ -114,10 +129,10 @@ impl Checker<'_> {
             Some(Approximation::MisalignedOddPairs)
         } else if has_small_lanes && is_misaligned {
             Some(Approximation::MisalignedSmallLanes)
-        } else if has_small_lanes
-            && ty.bytes() == 2
-            && self.is_member(leaf)
-            && self.param.in_memory().is_none()
+        } else if is_byte_pair && miscounts_pairs {
+            Some(Approximation::MiscountedBytePair)
+        } else if is_byte_pair
+            && (self.is_member(leaf) || (ty.lanes == 2 && self.param.origin == Origin::Result))
         {
             Some(Approximation::BytePairMember)
         } else {

@@ -71,10 +71,7 @@ impl Declarer<'_> {
 
     /// Whether llc sees every call, and so is free to choose the alignment.
     fn is_raised(&self) -> bool {
-        self.rules.has(Rule::RaisedLocalAlignment)
-            && self.signature.is_local
-            && !self.signature.address_taken
-            && !self.signature.is_kernel
+        self.rules.has(Rule::RaisedLocalAlignment) && self.signature.is_local && !self.signature.address_taken
     }
 
     /// None where it is declared as an array of bytes.

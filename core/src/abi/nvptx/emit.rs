@@ -93,12 +93,23 @@ impl Emitter {
         let why = Why::Group { pieces: pieces.count, limit: group.limit };
         let assumed = self.assumed_align(first.offset, pieces);
         let is_rebuilt = self.site == Site::ArgumentLoad && !self.is_plain() && !pieces.ty.is_vector();
+        let is_lone_scalar = pieces.count == 1 && !pieces.ty.is_vector();
+        let is_widened_pair =
+            pieces.count == 1 && first.memory.lanes == 2 && first.live < first.memory.width();
 
-        if is_rebuilt && pieces.count == 1 {
+        if is_widened_pair && self.subtarget.has(Rule::BytePairByLane) {
+            let lane = ValueType::int(if self.site == Site::ArgumentLoad { 8 } else { 16 });
+            self.push(first.offset, Parts { count: 2, ty: lane }, why);
+        } else if is_lone_scalar
+            && self.site == Site::ArgumentLoad
+            && !self.subtarget.has(Rule::WholeRegisterLoads)
+        {
             self.scalar(first.offset, pieces.ty, first.live, assumed, why);
         } else if assumed.bytes() < size {
             for piece in group.pieces {
-                self.misaligned(piece.offset, pieces.ty, piece.live, assumed);
+                // The back end takes all of a widened pair for data.
+                let live = if is_widened_pair { piece.memory.width() } else { piece.live };
+                self.misaligned(piece.offset, pieces.ty, live, assumed);
             }
         } else if is_rebuilt {
             self.rebuilt(group, pieces, why);
@@ -144,7 +155,18 @@ impl Emitter {
     /// Scalar pieces are loaded as a vector, which is one register if its type is a packed one.
     fn rebuilt(&mut self, group: &Group<'_>, pieces: Parts, why: Why) {
         let vector = pieces.ty.with_lanes(pieces.count);
-        if pieces.count != self.subtarget.lanes_per_register(vector) {
+        let is_four_bfloats = vector.float == Some(Float::Brain) && pieces.count == 4;
+        if is_four_bfloats && self.subtarget.has(Rule::Bfloat) && !self.subtarget.has(Rule::PackedVectorLoads)
+        {
+            // `ReplaceLoadVector` declines it. Lanes of a vector are then read as one integer.
+            if group.pieces[0].in_vector {
+                self.push_one(group.offset(), vector.as_integer(), why);
+                return;
+            }
+            let pair = Parts { count: 1, ty: vector.with_lanes(2) };
+            self.push_as(PtxClass::Untyped, group.offset(), pair, why);
+            self.push_as(PtxClass::Untyped, group.offset() + pair.ty.bytes(), pair, why);
+        } else if pieces.count != self.subtarget.lanes_per_register(vector) {
             self.push(group.offset(), pieces, why);
         } else if vector.float.is_some() && !group.pieces[0].in_vector {
             self.push_as(PtxClass::Untyped, group.offset(), Parts { count: 1, ty: vector }, why);

@@ -4,6 +4,7 @@
 //! the type legaliser. LLVM: `NVPTXLowerArgs` turns them into loads from parameter space.
 
 use super::emit::Emitter;
+use super::masked;
 use super::subtarget::Parts;
 use crate::abi::flatten::Leaf;
 use crate::abi::plan::{Limit, PtxClass, ValueType, Why};
@@ -23,7 +24,16 @@ pub(super) fn is_copied_by_loop(types: &Types, leaf: Leaf) -> bool {
 
 /// Loads that state their alignment are joined where lanes of one width fill an aligned power of two.
 /// LLVM: `LoadStoreVectorizer`.
-pub(super) fn vectorized(emitter: &mut Emitter, types: &Types, mut leaves: &[Leaf], align: Align) {
+pub(super) fn vectorized(emitter: &mut Emitter, types: &Types, leaves: &[Leaf], align: Align) {
+    if emitter.subtarget.has(Rule::MaskedLoads) {
+        let rest = masked::load(emitter, types, leaves, align);
+        adjacent(emitter, types, &rest, align);
+    } else {
+        adjacent(emitter, types, leaves, align);
+    }
+}
+
+fn adjacent(emitter: &mut Emitter, types: &Types, mut leaves: &[Leaf], align: Align) {
     while let Some(&first) = leaves.first() {
         let lane = ValueType::of(types, first.ty).lane();
         let known = align.restrict_for_offset(first.offset);
@@ -49,7 +59,9 @@ pub(super) fn vectorized(emitter: &mut Emitter, types: &Types, mut leaves: &[Lea
             }
         } else {
             let vector = lane.with_lanes(size as u32 * 8 / lane.lane_bits);
-            let is_unpacked = vector.lanes <= 4 && lane.lane_bits > 8;
+            let are_scalars = leaves[..count].iter().all(|leaf| !ValueType::of(types, leaf.ty).is_vector());
+            let is_packed = !are_scalars && emitter.subtarget.has(Rule::FourShortsAsTwoWords);
+            let is_unpacked = vector.lanes <= 4 && lane.lane_bits > 8 && !is_packed;
             let registers =
                 if is_unpacked { Parts::lanes_of(vector) } else { emitter.subtarget.registers(vector) };
             emitter.push(first.offset, registers, why);
@@ -139,7 +151,9 @@ fn vector(emitter: &mut Emitter, offset: u64, ty: ValueType, align: Align) {
         vector(emitter, offset + half.bytes(), half, align.restrict_for_offset(half.bytes()));
         return;
     };
-    if registers.ty.is_vector() && (registers.count > 1 || ty.float.is_some()) {
+    // Before `getVectorLoweringShape`, `performLoadCombine` read sixteen bytes as four plain integers.
+    let is_integers = ty.lane_bits == 8 && !emitter.subtarget.has(Rule::PackedVectorLoads);
+    if registers.ty.is_vector() && (registers.count > 1 || ty.float.is_some()) && !is_integers {
         emitter.push_as(PtxClass::Untyped, offset, registers, Why::InPlace);
     } else {
         emitter.push(offset, registers, Why::InPlace);
@@ -155,11 +169,13 @@ fn native_registers(emitter: &Emitter, ty: ValueType) -> Option<Parts> {
     } else {
         subtarget.registers(ty)
     };
-    // The older list of native vectors has neither four `bfloat`s nor several registers of bytes.
-    let is_unlisted =
-        (is_four_shorts && ty.float == Some(Float::Brain)) || (ty.lane_bits == 8 && ty.lanes > 4);
+    let is_listed = match (ty.float, ty.lane_bits, ty.lanes) {
+        (Some(Float::Brain), _, 4) | (None, 8, 8) => subtarget.has(Rule::PackedVectorLoads),
+        (Some(Float::Brain), _, 8) => subtarget.has(Rule::EightBfloatLoads),
+        _ => true,
+    };
     let fits = registers.count <= 4 && ty.bytes() <= Limit::WIDEST_BYTES && ty.lane_bits <= 64;
-    (fits && (subtarget.has(Rule::PackedVectorLoads) || !is_unlisted)).then_some(registers)
+    (fits && is_listed).then_some(registers)
 }
 
 /// An odd vector is moved in the widest legal types that fit. A small rest is rounded up where it is loaded

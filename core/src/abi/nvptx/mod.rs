@@ -17,6 +17,7 @@ mod declare;
 mod emit;
 mod groups;
 mod in_place;
+mod masked;
 mod pieces;
 mod subtarget;
 mod value;

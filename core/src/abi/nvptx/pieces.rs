@@ -36,7 +36,7 @@ pub(super) fn split(types: &Types, subtarget: Subtarget, leaf: Leaf, pieces: &mu
 }
 
 /// Whether the leaf is an `i128` that the release fails to cut, and of which it then moves only one half.
-pub(super) fn is_left_whole(types: &Types, subtarget: Subtarget, leaf: Leaf) -> bool {
+fn is_left_whole(types: &Types, subtarget: Subtarget, leaf: Leaf) -> bool {
     leaf.in_array
         && types[leaf.ty] == Type::Int(128)
         && !subtarget.has(Rule::SplitI128InArrays)

@@ -90,12 +90,7 @@ impl<'a> ValuePlanner<'a> {
         if self.is_byval() && self.subtarget.has(Rule::CopiesByLeaf) {
             copy::leaves(&mut self.caller, self.types, &leaves);
         } else {
-            for group in groups::plan(&pieces, count, self.align) {
-                if !self.is_byval() {
-                    emit_group(&mut self.callee, self.types, self.param, &group);
-                }
-                emit_group(&mut self.caller, self.types, self.param, &group);
-            }
+            self.emit_groups(&pieces, count);
         }
         self.callee.keep_within(earlier_in_callee, bytes);
         self.caller.keep_within(earlier_in_caller, bytes);
@@ -103,12 +98,35 @@ impl<'a> ValuePlanner<'a> {
         self.leaves.append(&mut leaves);
     }
 
+    /// Plans and emits the first `count` pieces.
+    fn emit_groups(&mut self, pieces: &[Piece], count: usize) {
+        if !self.is_byval() {
+            let uses_type = self.callee.site == Site::ArgumentLoad
+                && !self.subtarget.has(Rule::LoadsUseDeclaredAlignment);
+            let align = if uses_type { self.types.align(self.param.ty) } else { self.align };
+            for group in groups::plan(pieces, count, align) {
+                emit_group(&mut self.callee, self.types, self.param, &group);
+            }
+        }
+        if !self.is_kernel {
+            for group in groups::plan(pieces, count, self.align) {
+                emit_group(&mut self.caller, self.types, self.param, &group);
+            }
+        }
+    }
+
     fn read_in_place(&mut self, leaves: &[Leaf]) {
         let types = self.types;
         let data: Vec<Leaf> = leaves.iter().copied().filter(|leaf| !leaf.is_padding).collect();
-        let is_raised = self.subtarget.has(Rule::RaisedLoadAlignment) && self.param.align < Some(self.align);
+        // The loads learn of an alignment that suits the type, but not of the minimum for device functions.
+        let type_align = types.align(self.param.value_type());
+        let is_minimum =
+            self.subtarget.has(Rule::ByValAlignedToFour) && !self.is_kernel && self.align == Align::DWORD;
+        let known =
+            if is_minimum { type_align.max(self.param.align.unwrap_or_default()) } else { self.align };
+        let is_raised = self.subtarget.has(Rule::RaisedLoadAlignment) && self.param.align < Some(known);
         let stated = if is_raised || self.subtarget.has(Rule::PropagatedLoadAlignment) {
-            Some(self.align)
+            Some(known)
         } else {
             self.param.read_align(0)
         };

@@ -16,6 +16,7 @@ pub(crate) enum Approximation {
     MisalignedOddPairs,
     MisalignedSmallLanes,
     BytePairMember,
+    MiscountedBytePair,
     CopyLoopBesideOddVector,
     MergedStructLoads,
     RepeatsLeftOut,
@@ -23,6 +24,11 @@ pub(crate) enum Approximation {
     WideMisalignedLoad,
     OddIntegerMemberLoads,
     WholeStackValues,
+    UnderalignedByVal,
+    PreloadCount,
+    TiedLoads,
+    DistantWidening,
+    SgprNumbers,
 }
 
 impl Approximation {
@@ -49,6 +55,20 @@ impl fmt::Display for Approximation {
             }
             Self::MisalignedOddPairs => "how lanes pair up in a misaligned odd vector is not modelled",
             Self::MisalignedSmallLanes => "misaligned vectors of small lanes are modelled on LLVM 22",
+            Self::MiscountedBytePair => {
+                "this release miscounts a `<2 x i8>`, and can lose the arguments after it"
+            }
+            Self::SgprNumbers => "in this release the first SGPR of an `inreg` argument depends on the body",
+            Self::TiedLoads => {
+                "two loads start at one offset, and which of them merges depends on the schedule"
+            }
+            Self::DistantWidening => {
+                "how far into a kernel this release loads three dwords as four is not modelled"
+            }
+            Self::UnderalignedByVal => {
+                "this release reads an under-aligned `byval` in parts, which is not modelled"
+            }
+            Self::PreloadCount => "this release can stop preloading before the SGPRs run out",
             Self::BytePairMember => "this release can read past a `<2 x i8>` within an aggregate",
             Self::CopyLoopBesideOddVector => {
                 "the loop that copies a large vector changes how odd ones are read"

@@ -21,6 +21,8 @@ pub(crate) enum Why {
     SignedByte,
     /// The body's own load from a `byval` parameter.
     InPlace,
+    /// The vectoriser joined so many loads from a `byval`, and reads unused bytes with them.
+    Masked { loads: u32 },
     /// The first of the bytes that a loop copies.
     CopyLoop,
     /// This release copies a `byval` without merging.
@@ -109,6 +111,10 @@ impl Why {
             Self::HalfCopied => {
                 write!(out, "This release copies only the low half of an i128 within an array.")
             }
+            Self::Masked { loads } => write!(
+                out,
+                "The vectoriser joined {loads} loads, and reads some unused bytes to fill one aligned access."
+            ),
             Self::PairedCopies => write!(out, "Two adjacent, aligned copies of one type were merged."),
             Self::Alone => write!(out, "Loaded alone: no neighbouring load makes a wider one with it."),
             Self::EnclosingDword { shift: 0 } => {

@@ -1,7 +1,7 @@
 //! The rules: each behaviour that some LLVM releases have and others lack.
 //!
-//! A row is `Name: releases, "LLVM function", "suite case", "what holds"`. The ranges are measured: the case
-//! is recorded under every release, and a test checks that its answer turns on the rule.
+//! A row is `Name: releases, "LLVM function", "suite case", "what holds"`. The ranges are measured: the
+//! `rules` suite is recorded under every release, and a test checks that each case turns on its rule.
 
 use super::Description;
 use crate::base::target::Releases;
@@ -61,11 +61,11 @@ rules! {
         "A lone `half` is declared as an array of two bytes.";
     DescribedPointers: since(20), "NVPTXAsmPrinter::emitFunctionParamList", "rules pointer",
         "A kernel's pointers are declared with `.ptr`, their state space and their alignment.";
-    VariadicArray: between(16, 18), "NVPTXTargetLowering::LowerCall", "rules variadic",
+    VariadicArray: between(16, 18), "NVPTXTargetLowering::LowerCall", "nvptx-cases variadic",
         "A variadic call packs its extra arguments in one more `.param` array.";
     VariadicBuffer: since(19), "ExpandVariadics", "rules variadic",
         "A variadic call passes a pointer to a buffer that holds its extra arguments.";
-    EmptyParameterIsError: since(21), "NVPTXTargetLowering::LowerFormalArguments", "rules empty",
+    EmptyParameterIsError: since(17), "NVPTXTargetLowering::LowerFormalArguments", "rules empty",
         "A parameter with no bytes is refused.";
 
     // NVPTX: pieces.
@@ -75,6 +75,8 @@ rules! {
         "Four `i8` lanes share a 32-bit register.";
     BytePairAsShorts: between(19, 21), "ComputePTXValueVTs", "rules byte_pair",
         "A `<2 x i8>` is moved as a `<2 x i16>`, which is twice its size.";
+    BytePairByLane: between(21, 21), "NVPTXTargetLowering::LowerFormalArguments", "rules byte_pair",
+        "A `<2 x i8>` argument is loaded as two bytes, although it is stored as two shorts.";
     BytePairAsOnePiece: since(22), "ComputePTXValueVTs", "rules byte_pairs",
         "A `<2 x i8>` is one piece of two bytes.";
     PackedFloatsEverywhere: between(21, 21), "ComputePTXValueVTs", "rules floats",
@@ -85,7 +87,7 @@ rules! {
         "Lanes share registers only in a vector whose length is a power of two.";
     SplitI128InArrays: since(20), "ComputePTXValueVTs", "rules wide_array",
         "An `i128` within an array is cut into two halves, like any other.";
-    RegisterSizedPieces: since(22), "ComputePTXValueVTs", "rules odd_integers",
+    RegisterSizedPieces: since(22), "ComputePTXValueVTs", "rules two_bits",
         "An integer of any width is cut into the registers that the type legaliser gives it.";
 
     // NVPTX: accesses.
@@ -93,6 +95,10 @@ rules! {
         "Loads and stores are untyped: `.b32` for what was `.u32` or `.f32`.";
     PlainArgumentLoads: since(21), "NVPTXTargetLowering::LowerFormalArguments", "rules misaligned_argument",
         "Arguments are read by ordinary loads, each with the alignment that it really has.";
+    LoadsUseDeclaredAlignment: since(19), "NVPTXTargetLowering::LowerFormalArguments", "rules local",
+        "The callee plans its loads by the alignment that is declared, not by that of the type.";
+    WholeRegisterLoads: since(22), "NVPTXTargetLowering::LowerFormalArguments", "rules odd_kernel",
+        "An integer of an odd width is loaded as its whole register, not in powers of two.";
     PlainResultStores: since(21), "NVPTXTargetLowering::LowerReturn", "rules three_halves",
         "Results are written by ordinary stores, which are legalised like any other.";
     PlainCallAccesses: since(22), "NVPTXTargetLowering::LowerCall", "rules three_halves",
@@ -107,16 +113,22 @@ rules! {
         "A `byval` is copied leaf by leaf, not piece by piece.";
 
     // NVPTX: reading a `byval` in place.
-    CopyLoop: since(14), "NVPTXLowerAggrCopies", "rules large_vector",
+    CopyLoop: since(13), "NVPTXLowerAggrCopies", "rules large_vector",
         "A value of 128 bytes or more that is only copied out of a `byval` is read by a loop.";
     CopyLoopNeedsLocalMemory: since(21), "NVPTXLowerArgs", "rules large_vector",
         "A device function reads a `byval` that a loop copies as local memory.";
+    UnderalignedReadInParts: between(12, 12), "NVPTXLowerArgs::handleByValParam", "rules underaligned",
+        "A `byval` that is less aligned than its type is read in parts of that alignment.";
     RaisedLoadAlignment: since(15), "adjustByValArgAlignment", "rules underaligned",
         "Where llc raises a `byval`'s alignment, the loads from it learn that, and can merge.";
     PropagatedLoadAlignment: since(23), "NVPTXSetByValParamAlign", "rules copied",
         "Every load from a `byval` learns the parameter's alignment, and can merge.";
     WideLoads: since(21), "NVPTXTargetLowering::ReplaceNodeResults", "rules wide_member",
         "A 128-bit value is loaded as one vector of two 64-bit lanes.";
+    MaskedLoads: since(22), "NVPTXTTIImpl::isLegalMaskedLoad", "rules masked",
+        "The vectoriser reads over small gaps, and on past the end, to fill one aligned load.";
+    EightBfloatLoads: since(18), "ReplaceLoadVector", "rules eight_brains",
+        "Eight `bfloat` lanes are loaded by one instruction.";
     PackedVectorLoads: since(20), "getVectorLoweringShape", "rules eight_bytes",
         "A vector of small lanes is loaded as a vector of 32-bit registers.";
     FourShortsAsTwoWords: since(21), "getVectorLoweringShape", "rules four_shorts",
@@ -149,19 +161,31 @@ rules! {
         "A kernel that uses dynamic LDS has `hidden_dynamic_lds_size`.";
     Preload: since(18), "SITargetLowering::allocatePreloadKernArgSGPRs", "rules preloaded",
         "Leading `inreg` arguments of a kernel arrive in SGPRs.";
+    PreloadOnGfx90a: since(19), "SITargetLowering::LowerFormalArguments", "rules preloaded_gfx90a",
+        "gfx90a preloads arguments too.";
+    PreloadFillsSgprs: since(20), "SITargetLowering::allocatePreloadKernArgSGPRs", "rules preloaded",
+        "Preloading goes on until the last user SGPR is taken.";
+    QueuePointerByDefault: since(20), "GCNUserSGPRUsageInfo", "rules preloaded",
+        "Two user SGPRs hold the queue's address under every code object, unless an attribute waives it.";
+    FlatScratchByDefault: since(21), "GCNUserSGPRUsageInfo", "rules preloaded_gfx90a",
+        "Two user SGPRs set up flat scratch, unless an attribute waives it.";
 
     // AMDGPU: a kernel's loads.
     ThreeDwordTypes: since(9), "SITargetLowering::SITargetLowering", "rules three_dwords",
-        "Vectors of 3 and 5 dwords are legal types, and three dwords are loaded as four where that is safe.";
+        "Vectors of 3 and 5 dwords are legal types.";
+    CheckedWidening: since(12), "AMDGPUTargetLowering::WidenOrSplitVectorLoad", "rules last_three_dwords",
+        "Three dwords are loaded as four only where the fourth is known to exist.";
+    WideningOnlyNearEntry: since(23), "AMDGPUTargetLowering::WidenOrSplitVectorLoad", "rules unwidened",
+        "Far into a kernel, three dwords are no longer loaded as four, even where the fourth exists.";
     SixDwordTypes: since(13), "SITargetLowering::SITargetLowering", "rules three_longs",
         "Vectors of 6 and 7 dwords, and of three 64-bit lanes, are legal types.";
-    TwelveDwordTypes: since(16), "SITargetLowering::SITargetLowering", "rules nine_dwords",
+    TwelveDwordTypes: since(16), "SITargetLowering::SITargetLowering", "amdgpu-options dead_tail",
         "Vectors of 9 to 12 dwords are legal types.";
     WideLongVectors: since(11), "SITargetLowering::SITargetLowering", "rules four_longs",
         "Vectors of four or more 64-bit lanes are legal types, and are loaded whole.";
     WideShortVectors: since(14), "SITargetLowering::SITargetLowering", "rules seven_shorts",
         "Vectors of more than four 16-bit lanes are legal types.";
-    NarrowedDagVectors: since(22), "DAGCombiner::visitEXTRACT_SUBVECTOR", "rules three_longs_dag",
+    NarrowedDagVectors: since(21), "DAGCombiner::visitEXTRACT_SUBVECTOR", "rules three_longs_dag",
         "The DAG drops the fourth lane that it adds to three 64-bit ones.";
     WidenedSmallLoads: since(12), "AMDGPULateCodeGenPrepare::visitLoadInst", "rules by_reference",
         "A small, aligned load from the segment becomes a scalar load of its dword.";
@@ -179,12 +203,14 @@ rules! {
         "v31 always holds the work-item ids, so it carries no argument.";
     ScavengerSlot: until(8), "SITargetLowering::LowerFormalArguments", "amdgpu-registers copied",
         "The first four bytes of the stack are kept for the register scavenger.";
-    WholeStackValues: until(8), "CC_AMDGPU_Func", "amdgpu-registers many",
+    WholeStackValues: until(9), "CC_AMDGPU_Func", "amdgpu-registers many",
         "A 64-bit value goes to the stack whole, not dword by dword.";
-    DwordsOfWideIntegers: since(9), "SITargetLowering::getNumRegistersForCallingConv", "amdgpu-registers wide",
+    DwordsOfWideIntegers: since(10), "SITargetLowering::getNumRegistersForCallingConv", "amdgpu-registers wide",
         "A wide integer takes as many registers as it has dwords, where it took whole pairs.";
     SgprArguments: since(18), "CC_AMDGPU_Func", "amdgpu-registers scalar",
         "`inreg` arguments of a device function go in SGPRs.";
+    FixedSgprArguments: since(20), "SITargetLowering::LowerFormalArguments", "amdgpu-registers scalar",
+        "s4 to s15 are always kept for the kernel's pointers and ids, so `inreg` arguments follow them.";
     RewriteByStoredType: since(15), "AMDGPURewriteOutArguments::getStoredType", "amdgpu-out f1",
         "An out-argument is returned as the type that is stored, whatever the pointer's type.";
 }

@@ -5,6 +5,8 @@
 
 mod facts;
 mod outcome;
+#[cfg(test)]
+mod tests;
 
 use serde::{Deserialize, Serialize};
 

@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 use super::Link;
 use super::sections::Sections;
-use crate::abi::plan::Access;
 use crate::base::target::Target;
 use crate::model::ir::Types;
 use crate::report::{Context, Function, Lowered, Report};
@@ -33,6 +32,12 @@ pub struct ListingLine {
     pub link: Option<Link>,
     /// Why an access has this form; empty for other lines.
     pub explanation: String,
+    /// The first half of the explanation: the access's mnemonic.
+    #[doc(hidden)]
+    pub subject: String,
+    /// The second half.
+    #[doc(hidden)]
+    pub account: String,
 }
 
 /// A run of text with one colour.
@@ -126,10 +131,13 @@ fn tokenize(text: &str, line: &Line, sections: &Sections<'_>) -> ListingLine {
         (TokenKind::Comment, line.operands_end..text.len()),
     ];
     let tokens = parts.into_iter().filter(|(_, range)| !range.is_empty());
-    let explain = |access: Access| format!("{}: {}", access.op, access.why.explain(access.offset));
+    let subject = line.access.map(|access| access.op.to_string()).unwrap_or_default();
+    let account = line.access.map(|access| access.why.explain(access.offset).to_string()).unwrap_or_default();
     ListingLine {
         tokens: tokens.map(|(kind, range)| Token { kind, text: text[range].replace('\t', "  ") }).collect(),
         link: line.subject.as_ref().and_then(|subject| sections.link(subject)),
-        explanation: line.access.map(explain).unwrap_or_default(),
+        explanation: if subject.is_empty() { String::new() } else { format!("{subject}: {account}") },
+        subject,
+        account,
     }
 }

@@ -11,6 +11,7 @@ mod paint;
 mod svg;
 mod table;
 mod text;
+mod timeline;
 
 pub use assembly::{assembly, function_probe, llc_command, probe};
 pub use comparison::comparison;
@@ -23,6 +24,7 @@ pub use paint::without_colours;
 pub use svg::svg;
 pub use table::decoded;
 pub use text::text;
+pub use timeline::timeline;
 
 /// As much of a cell's text as `room` characters hold. A label that is cut says so.
 fn fit(label: &str, detail: &str, room: usize) -> String {

@@ -8,6 +8,7 @@ pub(super) const PLAIN: Style = Style(None);
 pub(super) const BOLD: Style = Style(Some(1));
 pub(super) const DIM: Style = Style(Some(2));
 pub(super) const RED: Style = Style(Some(31));
+pub(super) const GREEN: Style = Style(Some(32));
 
 /// The colour of the argument at this index: blue, yellow, green, magenta and cyan in turn.
 pub(super) fn argument_colour(index: usize) -> Style {

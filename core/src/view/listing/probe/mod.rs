@@ -121,7 +121,7 @@ impl<'a> Probe<'a> {
     fn callee(&mut self, lowered: &Lowered) {
         let signature = &lowered.signature;
         let convention = self.convention(signature);
-        let linkage = if signature.is_local && !signature.is_kernel { "internal " } else { "" };
+        let linkage = if signature.is_local { "internal " } else { "" };
         let header = signature.spell(self.types, self.writer.syntax, Some("%a"));
         let attributes = self.hidden_attributes(signature);
         self.writer.line(format_args!("\ndefine {linkage}{convention}{header}{attributes} {{"));
