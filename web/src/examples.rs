@@ -48,8 +48,9 @@ fn side_of(files: &[ExampleFile]) -> Side {
 
 fn as_it_is(_: &mut Document) {}
 
+/// The oldest release knows this GPU too.
 fn on_amd(document: &mut Document) {
-    document.main.request.options.target = Some("gfx942".to_owned());
+    document.main.request.options.target = Some("gfx900".to_owned());
 }
 
 /// Compares the text with itself under other options.
