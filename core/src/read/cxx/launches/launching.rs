@@ -299,8 +299,11 @@ fn add_pointer_array(given: &mut Given, list: &Value, declared: Option<u64>, cal
         entries.extend(one_of(arguments));
     }
     let is_full = declared == Some(length as u64);
-    let count =
-        if (list.length().is_some() || is_full) && length > 0 { Count::Exact } else { Count::AtLeast };
+    let count = if (list.length().is_some() || is_full) && !list.items.is_empty() {
+        Count::Exact
+    } else {
+        Count::AtLeast
+    };
     given.ways.push((Transport::PointerArray, Arguments::List { entries, count }));
 }
 

@@ -58,7 +58,8 @@ pub(crate) fn launches(project: &Project<'_>) -> HostCode {
     let files: Vec<&File> = project.files().iter().filter(|file| is_host_file(&file.name)).collect();
     let finders = api::NAME_PARTS.map(memmem::Finder::new);
     let names_api = |file: &&File| finders.iter().any(|finder| finder.find(file.text.as_bytes()).is_some());
-    let mut pending: Vec<&File> = files.iter().copied().filter(names_api).collect();
+    let mut pending: Vec<&File> =
+        files.iter().copied().filter(|file| names_api(file) || may_quote_kernel(file)).collect();
     let mut wrappers = Wrappers::new();
     let mut facts: BTreeMap<&str, Vec<Facts>> = BTreeMap::new();
     for _ in 0..ROUNDS {
@@ -91,6 +92,15 @@ pub(crate) fn launches(project: &Project<'_>) -> HostCode {
 
 fn is_host_file(name: &str) -> bool {
     is_header(name) || matches!(extension(name), "c" | "cc" | "cpp" | "cxx" | "c++" | "C" | "cu" | "hip")
+}
+
+/// Kernel source often has a file to itself, which names no API.
+fn may_quote_kernel(file: &File) -> bool {
+    let has = |needle: &str| memmem::find(file.text.as_bytes(), needle.as_bytes()).is_some();
+    let has_raw_source = has("R\"")
+        && (has("__kernel ")
+            || (has("__global__") && !matches!(extension(&file.name), "cu" | "cuh" | "hip")));
+    has_raw_source || ["\"__kernel ", "\"kernel void ", "\\\" __global__ "].into_iter().any(has)
 }
 
 /// Adds to `found` the wrappers of one file that are not yet `known`.

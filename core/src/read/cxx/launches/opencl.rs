@@ -116,7 +116,11 @@ impl<'a> Tracer<'_, 'a> {
                     sent.time = sent.time.min(pointer.sent.time);
                     Argument { value: as_copied(&pointer.sent, stated_size), ..pointer.sent.argument.clone() }
                 }
-                _ => sent.argument.clone(),
+                // It may be a handle whose `&` was forgotten.
+                _ => Argument {
+                    value: launch::Value::Pointee(Shape::unknown("void")),
+                    ..sent.argument.clone()
+                },
             };
             arguments.push(Argument { stated_size, ..argument });
         }
