@@ -183,6 +183,27 @@ pub const ALL: &[Example] = &[
     },
     Example {
         group: BACK_ENDS,
+        title: "Each kind of PTX argument",
+        tag: "LLVM IR",
+        files: files!["formal_arguments.ll"],
+        set_up: as_it_is,
+    },
+    Example {
+        group: BACK_ENDS,
+        title: "128-bit values",
+        tag: "LLVM IR",
+        files: files!["wide_values.ll"],
+        set_up: as_it_is,
+    },
+    Example {
+        group: BACK_ENDS,
+        title: "Padded and packed arguments",
+        tag: "LLVM IR",
+        files: files!["padding.ll"],
+        set_up: as_it_is,
+    },
+    Example {
+        group: BACK_ENDS,
         title: "A million bytes",
         tag: "LLVM IR",
         files: files!["million.ll"],
