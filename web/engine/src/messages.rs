@@ -318,8 +318,11 @@ impl Focus {
     /// None for a line that is about no bytes. One that has no reason to give is its own subject.
     pub fn of_line(line: &ListingLine) -> Option<Self> {
         let link = line.link?;
+        if !line.account.is_empty() {
+            return Some(Self { link, subject: line.subject.clone(), description: line.account.clone() });
+        }
         let text: String = line.tokens.iter().map(|token| token.text.as_str()).collect();
-        Some(Self { link, subject: text.trim().to_owned(), description: line.explanation.clone() })
+        Some(Self { link, subject: text.trim().to_owned(), description: String::new() })
     }
 }
 
