@@ -167,12 +167,15 @@ impl Resolver<'_> {
         traits
     }
 
-    pub fn implemented_trait(&mut self, owner: OwnerId) -> Option<OwnerId> {
-        let owner = &self.program[owner];
-        match self.names.resolve(owner.scope, owner.implemented.as_ref()?, Namespace::Type).ok()?.definition {
-            Definition::Trait(id) => Some(id),
-            _ => None,
-        }
+    pub fn implemented_trait(&mut self, id: OwnerId) -> Option<OwnerId> {
+        let owner = &self.program[id];
+        *self.implemented_traits.entry(id).or_insert_with(|| {
+            let path = owner.implemented.as_ref()?;
+            match self.names.resolve(owner.scope, path, Namespace::Type).ok()?.definition {
+                Definition::Trait(implemented) => Some(implemented),
+                _ => None,
+            }
+        })
     }
 
     /// The context of an `impl`'s items, if it is for `ty`.

@@ -18,7 +18,7 @@ pub(super) use representation::{Representation, Scalar};
 
 use super::names::{Absence, Names, Namespace};
 use super::problem::{Cause, Problem};
-use super::program::{AliasId, DataId, Definition, Function, Program, ScopeId};
+use super::program::{AliasId, DataId, Definition, Function, OwnerId, Program, ScopeId};
 use super::syntax::{last_name, name_of};
 use super::types::{Primitive, Type, TypeId, Types};
 use crate::base::diagnostics::{Span, excerpt};
@@ -65,6 +65,7 @@ pub(super) struct Resolver<'p> {
     layouts: FxHashMap<(TypeId, bool), Option<Rc<layout::Layout>>>,
     constants: constants::Cache,
     impl_patterns: associated::Patterns,
+    implemented_traits: FxHashMap<OwnerId, Option<OwnerId>>,
     is_within_pointee: bool,
     depth: usize,
     steps_left: usize,
@@ -81,6 +82,7 @@ impl<'p> Resolver<'p> {
             layouts: FxHashMap::default(),
             constants: constants::Cache::default(),
             impl_patterns: associated::Patterns::default(),
+            implemented_traits: FxHashMap::default(),
             is_within_pointee: false,
             depth: 0,
             steps_left: SPARE_STEPS + 4 * text_bytes,
