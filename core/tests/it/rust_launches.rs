@@ -126,6 +126,15 @@ fn a_generic_name_is_any_of_its_own_traits() {
 }
 
 #[test]
+fn a_family_need_not_have_every_member() {
+    let name = "let ty = match kind { A => \"f32\", B => \"i16\" }; let g = module.load_function(&format!(\"fill_{ty}\"))?;";
+    assert_follows(
+        &in_cudarc_function(&format!("{name} stream.launch_builder(&g).arg(data).arg(&FLOAT).launch(c)")),
+        2,
+    );
+}
+
+#[test]
 fn types_come_from_members_and_results() {
     let items = "struct P { gain: TYPE } impl P { fn get() -> anyhow::Result<Self> {} }";
     let text = in_cudarc_function("let p = P::get()?; b.arg(data).arg(&p.gain).arg(&1).launch(c)") + items;

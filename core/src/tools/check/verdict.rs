@@ -139,10 +139,16 @@ impl Tally {
         let variant = &launch.variants[index];
         let fits = |kernel: &KernelId| !outcome(catalogue, launch, variant, *kernel).is_mismatch();
         let mut nearest: Option<Shown> = None;
+        let mut missing = Vec::new();
+        let mut found_families = Vec::new();
         for reference in &variant.kernels {
             let candidates = lookup::candidates(catalogue, launch, variant.transport, reference);
-            if candidates.likely.is_empty() || candidates.is_open {
+            if candidates.is_open {
                 self.not_found.get_or_insert_with(|| reference.name.clone());
+            } else if candidates.likely.is_empty() {
+                missing.push(&reference.name);
+            } else {
+                found_families.extend(family(&reference.name));
             }
             let mut is_any_right = false;
             for &kernel in &candidates.likely {
@@ -172,7 +178,19 @@ impl Tally {
             }
         }
         self.nearest.extend(nearest);
+        // A name that is built from a table of types often has members that no source defines, and that never load.
+        let is_spare =
+            |name: &KernelName| family(name).is_some_and(|family| found_families.contains(&family));
+        if let Some(name) = missing.into_iter().find(|name| !is_spare(name)) {
+            self.not_found.get_or_insert_with(|| name.clone());
+        }
     }
+}
+
+/// What `cast_u8_f32` and `cast_i16_f64` have in common.
+fn family(name: &KernelName) -> Option<&str> {
+    let KernelName::Exact(name) = name else { return None };
+    name.split_once('_').map(|(first, _)| first).filter(|first| !first.is_empty())
 }
 
 /// The same kernel, read with other macros.
