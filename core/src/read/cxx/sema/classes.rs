@@ -212,12 +212,11 @@ impl<'a> Sema<'a> {
     pub(super) fn name_for_linkage(&mut self, tag: Ty, alias: AliasId) {
         match self.kind(tag) {
             Kind::Class(class)
-                if self[class].definition.is_some_and(|definition| definition.record.name.is_none()) =>
+                if self[class].typedef.is_none()
+                    && self[class].definition.is_some_and(|definition| definition.record.name.is_none()) =>
             {
-                if self[class].typedef.is_none() {
-                    self[class].typedef = Some(alias);
-                    self[class].name = self[alias].name;
-                }
+                self[class].typedef = Some(alias);
+                self[class].name = self[alias].name;
             }
             Kind::Enum(enumeration) if self[enumeration].written.name.is_none() => {
                 self[enumeration].name = self[alias].name

@@ -408,10 +408,9 @@ impl<'a> Sema<'a> {
             match statement.kind {
                 StatementKind::Default => start = Some(index),
                 StatementKind::Case { value, last } => {
-                    if (self.integer_constant(value, env)?
-                        ..=self.integer_constant(last.unwrap_or(value), env)?)
-                        .contains(&selector)
-                    {
+                    let lowest = self.integer_constant(value, env)?;
+                    let highest = self.integer_constant(last.unwrap_or(value), env)?;
+                    if (lowest..=highest).contains(&selector) {
                         start = Some(index);
                         break;
                     }

@@ -114,13 +114,14 @@ pub(crate) struct Analysis {
     pub diagnostics: Vec<Diagnostic>,
 }
 
+type Lex<'a> = Box<dyn Fn(&str) -> Vec<Token<'a>> + 'a>;
 type Arguments<'a> = &'a [Argument<'a>];
 
 /// One translation unit, and all that has been worked out about it so far.
 pub(crate) struct Sema<'a> {
     stream: &'a TokenStream<'a>,
     /// For the text of an option.
-    lex: Box<dyn Fn(&str) -> Vec<Token<'a>> + 'a>,
+    lex: Lex<'a>,
     arena: &'a Bump,
     syntax: Syntax<'a>,
     dialect: Dialect,

@@ -324,7 +324,7 @@ impl<'a> Sema<'a> {
         }
         let signature = Signature {
             result: self.canonical(result),
-            parameters: self.signature_parameters(&list.slots),
+            parameters: self.signature_parameters(list.slots),
             is_variadic: list.is_variadic,
             qualifiers: qualifiers_of(ty.qualifiers),
             reference: function.reference,
