@@ -55,19 +55,19 @@ def check(*paths: str | os.PathLike[str], flags: Sequence[str] = ()) -> Check:
     return cast(Check, _answer(["check"], [Path(path) for path in paths], flags))
 
 
-def dtype(source: Source, name: str, *, flags: Sequence[str] = ()) -> numpy.dtype[numpy.void]:
-    """The argument block of the kernel of this name, or the struct of this name, as a NumPy dtype."""
-    done = _run(["pack", "--to", "numpy", f"--function={name}"], [source], flags)
+def dtype(source: Source, kernel: str, *, flags: Sequence[str] = ()) -> numpy.dtype[numpy.void]:
+    """A kernel's argument block as a NumPy dtype. Index it by a parameter's name for that one's dtype."""
+    done = _run(["pack", "--to", "numpy", f"--function={kernel}"], [source], flags)
     if done.returncode != 0:
         raise Error(done.stderr.strip())
-    # The module defines each struct before its users, so the one that was asked for comes last.
     dtypes: dict[str, numpy.dtype[numpy.void]] = {}
     for statement in ast.parse(done.stdout).body:
         if isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Call):
             dtypes[ast.unparse(statement.targets[0])] = _evaluate(statement.value, dtypes)
-    if not dtypes:
-        raise Error(done.stderr.strip() or f"`{name}` has no argument block")
-    return next(reversed(dtypes.values()))
+    blocks = [block for name, block in dtypes.items() if name.rstrip("_0123456789").endswith("_args")]
+    if len(blocks) != 1:
+        raise Error(done.stderr.strip() or f"`{kernel}` has {len(blocks)} argument blocks, not one")
+    return blocks[0]
 
 
 def _evaluate(node: ast.expr, dtypes: dict[str, numpy.dtype[numpy.void]]) -> Any:

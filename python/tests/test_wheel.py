@@ -70,8 +70,9 @@ class WheelTest(unittest.TestCase):
         value["emitter"]["colour"]["y"] = numpy.float32(2)
         self.assertEqual([index for index, byte in enumerate(value.tobytes()) if byte], [54, 71])
 
-    def test_a_struct_is_a_dtype_too(self) -> None:
-        self.assertEqual(argscope.dtype(SOURCE, "Emitter"), argscope.dtype(SOURCE, "spawn")["emitter"])
+    def test_an_amd_block_leaves_out_the_hidden_arguments(self) -> None:
+        block = argscope.dtype(SOURCE, "spawn", flags=["--lang", "hip", "--target", "gfx942"])
+        self.assertEqual(block.names, ("frame", "emitter", "out", "mode"))
 
     def test_no_answer_is_an_error(self) -> None:
         with self.assertRaisesRegex(argscope.Error, "missing.cu"):

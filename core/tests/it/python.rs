@@ -182,6 +182,25 @@ def dead():
 }
 
 #[test]
+fn fallbacks_and_expected_failures_raise_no_alarm() {
+    assert_script(
+        CUPY,
+        "
+try:
+    import cupy as xp
+except ImportError:
+    import numpy as xp
+scale(G, G, (xp.zeros(4, 'f4'), xp.float32(1), 4))  #: match
+try:
+    scale(G, G, ([1], 1.0))
+    raise AssertionError('accepted')
+except TypeError:
+    pass
+",
+    );
+}
+
+#[test]
 fn names_have_scopes() {
     assert_script(
         CUPY,
@@ -371,6 +390,7 @@ scale(data, np.float32(2), 4, block=(1, 1, 1))  #: mismatch
 scale(cuda.In(np.ones(4, 'f4')), np.float64(2), np.int32(4), block=(1, 1, 1))  #: mismatch
 scale.prepare([np.intp, np.float32, 'i'])
 scale.prepared_call((1, 1), (1, 1, 1), data, 2.0, 4)  #: match
+scale.prepared_call((1, 1), data, 2.0, 4)  #: match
 scale.prepared_async_call((1, 1), (1, 1, 1), stream, data, 2.0)  #: mismatch
 ",
     );

@@ -32,7 +32,7 @@ use crate::base::options::{File, Options};
 use crate::model::ir::Types;
 use crate::model::launch::{Arguments, HostCode, KernelName, KernelRef, Launch, Location, Variant};
 use crate::model::unit::{Function, Unit};
-use crate::read::project::{Project, extension};
+use crate::read::project::Project;
 use library::Context;
 use modules::{ModuleId, Modules};
 use object::Text;
@@ -43,8 +43,7 @@ use sources::Sources;
 const MAX_VARIANTS: usize = 64;
 
 pub(crate) fn launches(project: &Project<'_>) -> HostCode {
-    let modules =
-        Modules::new(project.files().iter().filter(|file| matches!(extension(&file.name), "py" | "ipynb")));
+    let modules = Modules::new(project.files().iter().filter(|file| modules::is_python(&file.name)));
     let roots = modules.roots(project);
     let mut findings = interpreter::run(project, &modules, &roots);
 

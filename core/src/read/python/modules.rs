@@ -59,6 +59,10 @@ pub(super) struct Modules<'a> {
     folders: FxHashSet<&'a str>,
 }
 
+pub(super) fn is_python(file_name: &str) -> bool {
+    ["py", "ipynb"].iter().any(|extension| project::extension(file_name).eq_ignore_ascii_case(extension))
+}
+
 /// `a/b` for both `a/b.py` and `a/b/__init__.py`.
 fn import_path(file_name: &str) -> &str {
     let path = file_name.rsplit_once('.').map_or(file_name, |(path, _)| path);

@@ -480,6 +480,12 @@ impl Object {
     fn merge(&self, other: &Self) -> Option<Self> {
         match (self, other) {
             _ if self.is_identical(other) || self.is_same(other) => Some(self.clone()),
+            // Where NumPy stands in for CuPy, there is no GPU and nothing is launched.
+            (Self::Library(first), Self::Library(second))
+                if matches!((&**first, &**second), ("numpy", "cupy") | ("cupy", "numpy")) =>
+            {
+                Some(Self::library("cupy"))
+            }
             (Self::Int(_), Self::Int(_)) => Some(Self::Int(None)),
             (Self::Bool(_), Self::Bool(_)) => Some(Self::Bool(None)),
             (Self::Dict(first), Self::Dict(second)) => Some(first.merged(second).into()),

@@ -192,7 +192,13 @@ impl<'a> Interpreter<'a> {
                 self.heap.store(owner(handle), ONE_ARGUMENT, setting.into());
             }
             "prepared_call" | "prepared_timed_call" | "prepared_async_call" => {
-                let values = arguments.from(if name == "prepared_async_call" { 3 } else { 2 });
+                // Old releases took the block in `prepare`, so that the values follow the grid.
+                let lacks_block = matches!(
+                    arguments.required(1, ""),
+                    Object::Buffer(_) | Object::Int(_) | Object::Scalar(_)
+                );
+                let values = arguments
+                    .from(usize::from(name == "prepared_async_call") + if lacks_block { 1 } else { 2 });
                 let formats = self.remembered(handle, PREPARE).unwrap_or_default();
                 self.sight(Api::PyCuda, handle, Payload::converted(&values, &formats), call);
             }

@@ -145,7 +145,12 @@ impl<'a> Interpreter<'a> {
 
     fn execute_try(&mut self, statement: &'a ast::StmtTry) {
         let mut interrupted = self.snapshot();
+        let sightings = self.findings.sightings.len();
         self.execute_block(&statement.body);
+        // A block that ends by raising expects to be left before that: its mistake is on purpose.
+        if statement.body.last().is_some_and(Stmt::is_raise_stmt) && !statement.handlers.is_empty() {
+            self.findings.sightings.truncate(sightings);
+        }
         let mut after_body = self.snapshot();
         after_body.is_reachable = true;
         interrupted.join(after_body);
