@@ -77,7 +77,7 @@ impl Interpreter<'_> {
         let globals = self.globals.get(&module)?;
         match globals.running_frame {
             Some(index) => self.callers.get(index).unwrap_or(&self.frame).variables.get(name).cloned(),
-            None => globals.from_position(name, position),
+            None => globals.visible_from(name, position),
         }
     }
 

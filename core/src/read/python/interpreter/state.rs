@@ -184,7 +184,7 @@ impl Globals {
     }
 
     /// Every value that the name has from this position on. A notebook may rebind it in each cell.
-    pub fn from_position(&self, name: &str, position: TextSize) -> Option<Object> {
+    pub fn visible_from(&self, name: &str, position: TextSize) -> Option<Object> {
         const MAX_BINDINGS: usize = 32;
         let bindings = self.history.get(name)?;
         let earlier = bindings.partition_point(|binding| binding.position <= position);
