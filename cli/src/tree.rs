@@ -13,11 +13,6 @@ use ignore::{DirEntry, WalkBuilder, WalkState};
 use crate::output::Progress;
 use crate::{Failure, input};
 
-const EXTENSIONS: &[&str] = &[
-    "c", "cc", "cpp", "cxx", "c++", "h", "hh", "hpp", "hxx", "inl", "inc", "ipp", "tpp", "cu", "cuh", "hip",
-    "cl", "clh", "py", "ipynb", "rs", "ptx", "ll", "layout", "cubin", "fatbin", "hsaco", "co", "hipfb",
-];
-
 #[derive(Default)]
 pub struct Tree {
     /// By name.
@@ -44,7 +39,9 @@ pub fn threads() -> usize {
 
 fn is_wanted(entry: &DirEntry) -> bool {
     let extension = entry.path().extension().and_then(|extension| extension.to_str());
-    extension.is_some_and(|extension| EXTENSIONS.contains(&extension)) && entry.path().is_file()
+    extension
+        .is_some_and(|extension| argscope_core::check::folder_extensions().any(|known| known == extension))
+        && entry.path().is_file()
 }
 
 fn is_installed_packages(entry: &DirEntry) -> bool {

@@ -38,7 +38,7 @@ pub use base::options::{
 };
 pub use base::target::{is_target, targets};
 pub use model::unit::Kind;
-pub use read::binary::{is_binary, read_binary, read_binary_with};
+pub use read::binary::{Members, is_binary, read_binary, read_binary_with};
 pub use report::{Field, Function, HiddenArgument, Param, Report, ScalarClass};
 pub use tools::{decode, pack};
 pub use view::{permalink, query, render};
@@ -48,11 +48,14 @@ pub use view::{permalink, query, render};
 /// A launch is a mismatch only if no kernel that it could name fits. Nothing that is read is ever run.
 pub mod check {
     #[doc(hidden)]
+    pub use crate::read::project::folder_extensions;
+    #[doc(hidden)]
     pub use crate::tools::check::analyze_files;
     pub use crate::tools::check::{
         Api, Check, Difference, FileSettings, Launch, LaunchVerdict, Pairing, Place, Settings, check,
         check_with,
     };
+    pub use crate::tools::compare::Verdict;
     #[doc(hidden)]
     pub use crate::view::query::overlay::launch_diagram as diagram;
 }
@@ -62,7 +65,12 @@ pub mod check {
 /// Signedness and a pointer against an integer of its size are no disagreement. Nor is an opaque run of bytes
 /// against a struct in the same place.
 pub mod compare {
-    pub use crate::tools::compare::*;
+    pub use crate::tools::compare::{
+        Cause, Comparison, Difference, Input, Pair, Place, ReleaseNote, Settings, Transport, Verdict,
+        analyze_pair, compare, compare_with, releases,
+    };
+    #[doc(hidden)]
+    pub use crate::tools::compare::{ReleaseRun, RuleChange, compare_requests, timeline};
     pub use crate::view::query::overlay::comparison_diagram as diagram;
 }
 

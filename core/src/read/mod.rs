@@ -16,7 +16,7 @@ pub(crate) mod rust;
 
 pub(crate) use detect::{detect, wrapping};
 
-use crate::base::diagnostics::{Code, Diagnostic, Span};
+use crate::base::diagnostics::{Code, Diagnostic, Remedy, Span};
 use crate::base::limits;
 use crate::base::options::{CodeObject, Os, Pointers};
 use crate::base::units::{Align, Size};
@@ -91,6 +91,6 @@ pub(crate) fn missing_type(name: &str, span: Span, message: String) -> Diagnosti
         missing_type: Some(name.to_owned()),
         ..Diagnostic::error(Code::UnknownType, span, message)
             .with_help(help)
-            .with_remedy(crate::Remedy::Type(name.to_owned()))
+            .with_remedy(Remedy::Type(name.to_owned()))
     }
 }

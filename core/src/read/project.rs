@@ -144,6 +144,24 @@ pub(crate) fn extension(path: &str) -> &str {
     base_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
 }
 
+const C_FAMILY_EXTENSIONS: &[&str] = &[
+    "c", "cc", "cpp", "cxx", "c++", "h", "hh", "hpp", "hxx", "inl", "inc", "ipp", "tpp", "cu", "cuh", "hip",
+    "cl", "clh",
+];
+const OTHER_EXTENSIONS: &[&str] =
+    &["py", "ipynb", "rs", "ptx", "ll", "layout", "cubin", "fatbin", "hsaco", "co", "hipfb"];
+
+/// Whether the C and C++ reader takes a file with this name.
+pub(crate) fn is_c_like(path: &str) -> bool {
+    C_FAMILY_EXTENSIONS.contains(&extension(path))
+}
+
+/// The extensions of the files that are read from a folder. A file that is named by itself may have any.
+#[doc(hidden)]
+pub fn folder_extensions() -> impl Iterator<Item = &'static str> {
+    C_FAMILY_EXTENSIONS.iter().chain(OTHER_EXTENSIONS).copied()
+}
+
 fn folder(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }

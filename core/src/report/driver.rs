@@ -93,7 +93,11 @@ fn read(request: &Request, includes: Includes<'_>, report: &mut Report) -> Falli
             let message = "this build of argscope-core lacks the `python` feature, so it cannot read Python";
             return Err(Box::new(Diagnostic::error(Code::Unsupported, Span::NOWHERE, message)));
         }
-        _ => read::cxx::read(request, includes, language, &target, types),
+        Language::Cuda | Language::Hip | Language::OpenCl | Language::C | Language::Cxx => {
+            read::cxx::read(request, includes, language, &target, types)
+        }
+        // `read_compiled` has taken these.
+        Language::Ptx | Language::Metadata | Language::Layout => Unit::new(types),
     };
     unit.diagnostics.extend(hints.warning);
     note_if_empty(&mut unit, language);

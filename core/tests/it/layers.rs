@@ -1,4 +1,5 @@
-//! The folders of `core/src` import one way, in the order that `docs/architecture.md` gives.
+//! What the compiler cannot hold: that the folders of `core/src` import one way, in the order that
+//! `docs/architecture.md` gives, and that the page's TypeScript agrees with core.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -15,6 +16,16 @@ fn add_sources(folder: &Path, sources: &mut Vec<PathBuf>) {
             sources.push(path);
         }
     }
+}
+
+#[test]
+fn the_page_reads_the_same_files_of_a_folder() {
+    let extensions: Vec<&str> = argscope_core::check::folder_extensions().collect();
+    let pattern = format!("({})", extensions.join("|").replace('+', "\\+"));
+    assert!(
+        include_str!("../../../web/host/folders.ts").contains(&pattern),
+        "`READABLE` should list {pattern}"
+    );
 }
 
 #[test]

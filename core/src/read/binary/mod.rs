@@ -9,7 +9,7 @@ mod containers;
 mod magic;
 
 /// Gives the bytes of a thin archive's member, by the path that the archive holds.
-type Members<'a> = &'a dyn Fn(&str) -> Option<Vec<u8>>;
+pub type Members<'a> = &'a dyn Fn(&str) -> Option<Vec<u8>>;
 
 /// Whether these are the bytes of a compiled file, and so are for [`read_binary`].
 pub fn is_binary(data: &[u8]) -> bool {

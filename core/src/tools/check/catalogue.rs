@@ -8,14 +8,13 @@ use std::sync::Arc;
 use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::is_c_like;
 use super::places::Places;
 use crate::base::diagnostics::{Code, Diagnostic, FileId, Severity};
 use crate::base::options::{File, Language, Options, Request};
 use crate::model::launch::{Api, EmbeddedSource, KernelName, Launch, Origin};
 use crate::model::unit::Kind;
 use crate::read;
-use crate::read::project::{Project, base_name, extension, shared_folders};
+use crate::read::project::{Project, base_name, extension, is_c_like, shared_folders};
 use crate::report::{Function, Report, driver};
 use crate::tools::judge::identity::Identity;
 

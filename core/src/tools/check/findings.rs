@@ -36,6 +36,7 @@ pub struct Check {
 
 impl Check {
     /// Records that the caller could not read a file, which is therefore not checked.
+    #[doc(hidden)]
     pub fn add_unread_file(&mut self, name: &str, reason: &str) {
         let message = format!("{name} is not checked: {reason}");
         let warning = Diagnostic::warning(Code::UnreadFile, Span::NOWHERE, message);

@@ -60,6 +60,7 @@ pub struct Settings<'a> {
     /// Gives the text of an included file that is not among the files, by its path.
     pub read_outside: Option<&'a (dyn Fn(&str) -> Option<String> + Sync)>,
     /// Told how many files of a step are done, and how many it has.
+    #[doc(hidden)]
     pub progress: Option<&'a (dyn Fn(usize, usize) + Sync)>,
 }
 
@@ -164,7 +165,8 @@ fn name_paste(files: &[File]) -> Option<Vec<File>> {
         Language::Rust => "rs",
         Language::Ptx => "ptx",
         Language::Layout | Language::Metadata => "txt",
-        _ => "cpp",
+        Language::Llvm => "ll",
+        Language::Cuda | Language::Hip | Language::OpenCl | Language::C | Language::Cxx => "cpp",
     };
     let mut named = files.to_vec();
     named[position].name = format!("<paste>.{extension}");
@@ -219,7 +221,7 @@ fn judge_all(
     } else {
         Verdict::Unknown
     };
-    Check { version: 1, verdict, launches, silenced, diagnostics: without_repeats(diagnostics) }
+    Check { version: 1, verdict, launches, silenced, diagnostics: distinct_problems(diagnostics) }
 }
 
 /// One launch for each place, in the order of files and lines.
@@ -239,19 +241,10 @@ fn merge(launches: Vec<launch::Launch>) -> Vec<launch::Launch> {
     by_location.into_values().collect()
 }
 
-fn without_repeats(diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+fn distinct_problems(diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let mut seen = rustc_hash::FxHashSet::default();
     let is_new = |found: &Diagnostic| {
         seen.insert((found.file.clone(), found.line, found.column, found.message.clone()))
     };
     diagnostics.into_iter().filter(|found| found.severity != Severity::Note).filter(is_new).collect()
-}
-
-/// Whether the C and C++ reader takes a file with this name.
-fn is_c_like(name: &str) -> bool {
-    const EXTENSIONS: &[&str] = &[
-        "c", "cc", "cpp", "cxx", "c++", "h", "hh", "hpp", "hxx", "inl", "inc", "ipp", "tpp", "cu", "cuh",
-        "hip", "cl", "clh",
-    ];
-    EXTENSIONS.contains(&extension(name))
 }

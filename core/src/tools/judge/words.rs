@@ -36,7 +36,9 @@ pub(crate) fn source_language(language: Language) -> Option<HostLanguage> {
         Language::Ptx | Language::Metadata | Language::Layout => None,
         Language::Rust => Some(HostLanguage::Rust),
         Language::Python => Some(HostLanguage::Python),
-        _ => Some(HostLanguage::C),
+        Language::Llvm | Language::Cuda | Language::Hip | Language::OpenCl | Language::C | Language::Cxx => {
+            Some(HostLanguage::C)
+        }
     }
 }
 
