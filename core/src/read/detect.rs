@@ -45,7 +45,17 @@ fn by_line(line: &str) -> Option<Language> {
         && !line.contains('=')
     {
         Some(Language::Ptx)
-    } else if starts(&["#[", "#![", "pub ", "fn ", "use ", "unsafe ", "extern \"C\" fn", "impl "]) {
+    } else if starts(&[
+        "#[",
+        "#![",
+        "pub ",
+        "fn ",
+        "use ",
+        "unsafe ",
+        "extern \"C\" fn",
+        "extern \"C\" { fn ",
+        "impl ",
+    ]) {
         Some(Language::Rust)
     } else if is_python(line) {
         Some(Language::Python)
