@@ -60,7 +60,7 @@ const AMD: &[(u32, &str)] = &[
     (8, "declare amdgpu_kernel void @last_three_dwords({i32}, i32, i32, i32)"),
     (8, "declare amdgpu_kernel void @three_longs(<3 x i64>)"),
     (8, "declare amdgpu_kernel void @four_longs(<4 x i64>)"),
-    (8, "declare amdgpu_kernel void @nine_dwords(i32, i32, i32, i32, i32, i32, i32, i32, i32)"),
+    (8, "declare amdgpu_kernel void @nine_dwords(<9 x i32>)"),
     (8, "declare amdgpu_kernel void @seven_shorts(<7 x i16>)"),
     (8, "declare amdgpu_kernel void @two_vectors(<2 x i32>, <2 x i32>)"),
     (8, "declare amdgpu_kernel void @mixed_lanes(<2 x i32>, i32, i32)"),

@@ -179,7 +179,7 @@ rules! {
         "Far into a kernel, three dwords are no longer loaded as four, even where the fourth exists.";
     SixDwordTypes: since(13), "SITargetLowering::SITargetLowering", "rules three_longs",
         "Vectors of 6 and 7 dwords, and of three 64-bit lanes, are legal types.";
-    TwelveDwordTypes: since(16), "SITargetLowering::SITargetLowering", "amdgpu-options dead_tail",
+    TwelveDwordTypes: since(16), "SITargetLowering::SITargetLowering", "rules nine_dwords",
         "Vectors of 9 to 12 dwords are legal types.";
     WideLongVectors: since(11), "SITargetLowering::SITargetLowering", "rules four_longs",
         "Vectors of four or more 64-bit lanes are legal types, and are loaded whole.";
