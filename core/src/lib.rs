@@ -47,6 +47,7 @@ pub use view::{permalink, query, render};
 ///
 /// A launch is a mismatch only if no kernel that it could name fits. Nothing that is read is ever run.
 pub mod check {
+    pub use crate::read::project::ReadFile;
     #[doc(hidden)]
     pub use crate::read::project::folder_extensions;
     #[doc(hidden)]
@@ -66,7 +67,7 @@ pub mod check {
 /// against a struct in the same place.
 pub mod compare {
     pub use crate::tools::compare::{
-        Cause, Comparison, Difference, Input, Pair, Place, ReleaseNote, Settings, Transport, Verdict,
+        Cause, Comparison, Difference, Input, Pair, Place, ReleaseNote, Settings, Side, Transport, Verdict,
         analyze_pair, compare, compare_with, releases,
     };
     #[doc(hidden)]

@@ -108,12 +108,6 @@ impl Member {
     }
 }
 
-/// A member that was looked up by name, through bases and anonymous members.
-pub(crate) struct FoundMember {
-    pub offset: Bits,
-    pub shape: Arc<Shape>,
-}
-
 impl Shape {
     /// A shape that the `with_` functions can still add to, before it is shared.
     pub fn unshared(name: impl Into<String>, extent: Option<Extent>, form: Form) -> Self {
@@ -210,18 +204,15 @@ impl Shape {
         }
     }
 
-    /// The member of this name, which may be a base's or an anonymous member's.
-    pub fn member(&self, name: &str) -> Option<FoundMember> {
+    /// Of the member of this name, which may be a base's or an anonymous member's.
+    pub fn member_offset(&self, name: &str) -> Option<Bits> {
         let mut pending = vec![(Bits::ZERO, self)];
         for _ in 0..limits::FIELDS {
             let (base, shape) = pending.pop()?;
             for member in shape.members() {
                 match member.name.as_deref() {
                     Some(member_name) if member_name == name => {
-                        return Some(FoundMember {
-                            offset: base + member.bit_offset?,
-                            shape: member.shape.clone(),
-                        });
+                        return Some(base + member.bit_offset?);
                     }
                     Some(_) => {}
                     None => pending.push((base + member.bit_offset?, &member.shape)),

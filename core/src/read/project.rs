@@ -27,7 +27,7 @@ pub(crate) struct Project<'a> {
     pub common: CompileLine,
     pub compile_lines: FxHashMap<String, CompileLine>,
     /// Gives the text of a file that is not the project's, by its path.
-    pub outside: &'a (dyn Fn(&str) -> Option<String> + Sync),
+    pub outside: ReadFile<'a>,
     /// One means that no thread is started, as wasm needs.
     pub threads: usize,
     /// Told how many items of a [`Self::map`] are done, and how many there are.
@@ -143,6 +143,9 @@ pub(crate) fn base_name(path: &str) -> &str {
 pub(crate) fn extension(path: &str) -> &str {
     base_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
 }
+
+/// Gives the text of a file by its path, from any thread.
+pub type ReadFile<'a> = &'a (dyn Fn(&str) -> Option<String> + Sync);
 
 const C_FAMILY_EXTENSIONS: &[&str] = &[
     "c", "cc", "cpp", "cxx", "c++", "h", "hh", "hpp", "hxx", "inl", "inc", "ipp", "tpp", "cu", "cuh", "hip",

@@ -11,7 +11,6 @@ use crate::abi::{self, placement};
 use crate::base::diagnostics::{Code, Diagnostic};
 use crate::base::sort;
 use crate::base::target::Target;
-use crate::base::units::Size;
 use crate::model::assumption;
 use crate::model::ir::{Origin, Signature, Types};
 use crate::model::unit::{self, Backing, Kind, Placement, Unit, Value};

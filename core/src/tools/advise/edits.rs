@@ -54,7 +54,7 @@ impl<'a> Editor<'a> {
         let is_order_free = match self.report.language {
             Language::Llvm => !self.is_ir_with_bodies(),
             // Tuple structs are built by position, and derived comparisons go field by field.
-            Language::Rust => record.member("0").is_none() && self.usage().count("PartialOrd") == 0,
+            Language::Rust => record.member_offset("0").is_none() && self.usage().count("PartialOrd") == 0,
             language => language.is_c_family() && !self.usage().may_rely_on_member_order(record),
         };
         if is_order_free { self.permute(reordering) } else { Vec::new() }

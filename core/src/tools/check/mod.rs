@@ -26,7 +26,7 @@ use crate::base::options::{File, Language, Options, Request};
 pub use crate::model::launch::Api;
 use crate::model::launch::{self, HostCode, KernelName, KernelRef};
 use crate::read;
-use crate::read::project::{CompileLine, Project, extension};
+use crate::read::project::{CompileLine, Project, ReadFile};
 use crate::report::{Report, driver};
 use crate::tools::compare::Verdict;
 use catalogue::Catalogue;
@@ -58,7 +58,7 @@ pub struct Settings<'a> {
     /// How many threads may work at once. With fewer than two, none is started.
     pub threads: usize,
     /// Gives the text of an included file that is not among the files, by its path.
-    pub read_outside: Option<&'a (dyn Fn(&str) -> Option<String> + Sync)>,
+    pub read_outside: Option<ReadFile<'a>>,
     /// Told how many files of a step are done, and how many it has.
     #[doc(hidden)]
     pub progress: Option<&'a (dyn Fn(usize, usize) + Sync)>,

@@ -161,10 +161,10 @@ impl<'a> Outline<'a> {
                 "operator"
             });
             let mut surroundings = surroundings.clone();
-            let qualifier = name.qualifier().iter().filter_map(Segment::identifier);
+            let mut qualifier = name.qualifier().iter().filter_map(Segment::identifier);
             surroundings.scopes.extend(qualifier.clone());
             surroundings.class =
-                qualifier.last().filter(|last| self.classes.contains_key(last)).or(surroundings.class);
+                qualifier.next_back().filter(|last| self.classes.contains_key(last)).or(surroundings.class);
             let TypeKind::Function(signature) = declarator.ty.kind else {
                 if surroundings.class.is_none() || flags.is_static || !name.qualifier().is_empty() {
                     let is_constant = flags.is_constexpr || is_constant(declarator);

@@ -336,10 +336,10 @@ impl<'a> Sema<'a> {
                         return invalid("`offsetof` names no data member");
                     };
                     let id = self.lower(ty);
-                    let Some(member) = self.layouts[id].shape.member(name) else {
+                    let Some(member_offset) = self.layouts[id].shape.member_offset(name) else {
                         return self.unsupported("the offset of this member");
                     };
-                    offset = offset.saturating_add(member.offset.floor_bytes().bytes());
+                    offset = offset.saturating_add(member_offset.floor_bytes().bytes());
                     ty = self.variable_type(field)?;
                 }
                 (Designator::Index(index), Some((element, _))) => {

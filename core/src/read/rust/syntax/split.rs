@@ -101,10 +101,10 @@ pub(crate) fn length(tokens: &[TokenTree], kind: Option<ItemKind>) -> usize {
                 '>' if !is_punct(tokens[..index].last(), '-') => open_angles = open_angles.saturating_sub(1),
                 _ => {}
             },
-            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => {
-                if ends_with_braces && open_angles == 0 {
-                    return index + 1;
-                }
+            TokenTree::Group(group)
+                if group.delimiter() == Delimiter::Brace && ends_with_braces && open_angles == 0 =>
+            {
+                return index + 1;
             }
             _ => {}
         }
