@@ -13,6 +13,9 @@
 //! assert_eq!(kernel.params[1].offset, Some(8));
 //! ```
 
+// The model keeps what a reader that is left out would use.
+#![cfg_attr(not(all(feature = "binary", feature = "python", feature = "rust")), allow(dead_code))]
+
 // In the order of the flow: each imports only from those above it.
 mod base;
 

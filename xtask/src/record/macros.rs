@@ -292,7 +292,8 @@ impl Layers {
                     clang.with(&format!("{flags} -cl-std={}", standard.to_uppercase())).predefined()?;
                 let is_unlikely =
                     |name: &str| ["CLK_", "M_", "HALF_"].iter().any(|prefix| name.starts_with(prefix));
-                macros.retain(|name, _| !(family == "amdgcn" && of_gpu.contains(name)) && !is_unlikely(name));
+                let is_of_gpu = |name: &str| family == "amdgcn" && of_gpu.contains(name);
+                macros.retain(|name, _| !is_of_gpu(name) && !is_unlikely(name));
                 self.0.push((format!("opencl/{family}/{standard}"), macros));
             }
         }

@@ -87,7 +87,10 @@ impl Problems<'_> {
                     .with_remedy(Remedy::Macro(name.clone()))
             }
             UnknownCause::Limit(_) => with_code(missing_type(whole, span, because()), Code::Limit),
-            _ => with_code(missing_type(whole, span, because()), Code::UnknownLayout),
+            _ => with_code(missing_type(whole, span, because()), Code::UnknownLayout).with_help(format!(
+                "open the binary that `nvcc -G` or `clang -g` builds, which names every field; or give the size and \
+                 alignment: --assume '{whole}=SIZE:ALIGN'"
+            )),
         }
     }
 
