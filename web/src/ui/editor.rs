@@ -13,6 +13,9 @@ use crate::document;
 use crate::host::{self, Editor};
 use crate::state::{EditorAction, State};
 
+/// Brings the editor up to date with the file that it shows.
+type Update = Box<dyn Fn(&Editor, FileRef)>;
+
 #[derive(Clone, PartialEq, Serialize)]
 struct Mark {
     from: u32,
@@ -51,7 +54,7 @@ pub fn editor(state: State, label: &'static str, file: Memo<FileRef>) -> AnyView
         loaded.set(Some(file));
     });
 
-    let follow = move |update: Box<dyn Fn(&Editor, FileRef)>| {
+    let follow = move |update: Update| {
         Effect::new(move || {
             if let (Some(file), Some(editor)) = (loaded.get(), handle.get_value()) {
                 update(&editor, file);
