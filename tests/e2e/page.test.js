@@ -15,13 +15,13 @@ const litFields = (page) => page.locator(".field .cell.data.lit span:first-child
 test("pointing at a load lights its fields, its source, its instruction and the ruler; a click pins it", async () => {
   const page = await app.open();
   await summaryShows(page, "92 bytes");
-  await cell(page, /^ld.param.v2.b32: offset 32/).click();
+  await cell(page, /^ld.param.v4.b32: offset 48/).click();
   await page.mouse.move(0, 0);
-  await inspectorShows(page, "2 adjacent, aligned pieces");
-  assert.deepEqual(await litFields(page), ["x", "y"]);
-  assert.equal(await page.locator(".related").innerText(), "float3 origin");
-  assert.match(await page.locator(".line.lit").last().innerText(), /spawn_param_1\+16/);
-  assert.deepEqual(await page.locator(".ruler .lit").allInnerTexts(), ["0", "1", "2", "3", "4", "5", "6", "7"]);
+  await inspectorShows(page, "4 adjacent, aligned pieces");
+  assert.deepEqual(await litFields(page), ["x", "y", "z", "w"]);
+  assert.equal(await page.locator(".related").innerText(), "float4 colour");
+  assert.match(await page.locator(".line.lit").last().innerText(), /spawn_param_1\+32/);
+  assert.deepEqual(await page.locator(".ruler .lit").allInnerTexts(), Array.from({ length: 16 }, (_, byte) => `${byte}`));
   await page.keyboard.press("Escape");
   await page.locator(".cm-line", { hasText: "short kind" }).hover({ position: { x: 70, y: 8 } });
   await inspectorShows(page, "emitter.kind short, offset 44");
