@@ -124,3 +124,11 @@ fn a_class_that_was_probed_before_its_definition_is_not_guessed() {
         __global__ void k(Has<Late> has) {}";
     assert_eq!(first_slots(text, ""), "?+?");
 }
+
+#[test]
+fn a_conversion_function_gives_an_operator_its_operand() {
+    let text = "struct Count { int n; constexpr operator int() const { return n + 3; } };
+        struct S { char bytes[Count{1} * 2]; };
+        __global__ void k(S s) {}";
+    assert_eq!(crate::first_slots(text, ""), "0+8");
+}

@@ -133,11 +133,10 @@ fn functions_run_their_statements() {
 fn classes_are_values() {
     let declarations = "
         struct Base { int a = 3; };
-        struct Point : Base { int b; constexpr Point(int b) : b(a + b) {} constexpr operator int() const { return b; } };
+        struct Point : Base { int b; constexpr Point(int b) : b(a + b) {} };
         struct Pair { int first, second[2]; };
-        constexpr Pair pair = {1, 2};
-        constexpr int doubled = Point(1) * 2;";
-    check(declarations, &[("Point(4).b", 7), ("doubled", 8), ("pair.second[0]", 2), ("pair.second[1]", 0)]);
+        constexpr Pair pair = {1, 2};";
+    check(declarations, &[("Point(4).b", 7), ("pair.second[0]", 2), ("pair.second[1]", 0)]);
 }
 
 #[test]
