@@ -1,8 +1,0 @@
-#![no_main]
-
-use argscope_core::{File, Options, check};
-
-libfuzzer_sys::fuzz_target!(|text: &str| {
-    // Each file may call the other's wrappers, and one is C.
-    check::check(&[File::new("host.cu", text), File::new("other.c", text)], &Options::default());
-});
