@@ -16,6 +16,8 @@ pub(crate) enum Assumption {
     NoPacking { header: String },
     /// A question of an `#if` that could not be answered is false.
     FalseCondition { question: String },
+    /// A macro whose definition is not in sight leaves this type as it is written.
+    HarmlessMacro { name: String, changed: String },
     /// The `assume` option said what a type is: `SIZE:ALIGN`, or another type.
     GivenType { name: String, value: String },
     /// A Rust pointer's pointee is not in sight. Were it unsized, the pointer would be two words.
@@ -40,6 +42,9 @@ impl fmt::Display for Assumption {
             }
             Self::NoPacking { header } => write!(formatter, "the missing `{header}` sets no `#pragma pack`"),
             Self::FalseCondition { question } => write!(formatter, "`{question}` is false"),
+            Self::HarmlessMacro { name, changed } => {
+                write!(formatter, "the macro `{name}` does not change `{changed}`")
+            }
             Self::GivenType { name, value } => match value.split_once(':') {
                 Some((size, align)) if size.trim().parse::<u64>().is_ok() => {
                     write!(formatter, "`{name}` is {} bytes aligned to {}", size.trim(), align.trim())

@@ -34,8 +34,9 @@ fn cfg_follows_the_host_and_the_defines() {
 
 #[test]
 fn a_kernel_that_cfg_leaves_out_is_mentioned() {
-    let report = report("#[cfg(target_os = \"cuda\")]\n#[kernel] pub unsafe fn k(n: u32) {}", "--lang rust");
-    assert_eq!(only(&report, "cfg-switch").line, Some(2));
+    let text = "#[cfg(target_os = \"cuda\")]\n#[kernel] pub unsafe fn k(n: u32) {}";
+    assert_eq!(slots(&report(text, "--lang rust").functions[0]), "0+4");
+    assert_eq!(only(&report(text, "--lang rust --target gfx942"), "cfg-switch").line, Some(2));
 }
 
 #[test]
@@ -94,5 +95,34 @@ fn each_limit_is_named() {
         format!("type T0<X> = [X; 1]; {doubling} {}", of_type("T200<u8>".to_owned())),
     ] {
         assert!(has(&report(&text, "--lang rust"), "limit"), "{}", &text[..40]);
+    }
+}
+
+#[test]
+fn a_crate_with_kernels_is_configured_for_the_gpu() {
+    let real = "#[cfg(target_arch = \"nvptx64\")] type Real = f32;\n\
+        #[cfg(target_os = \"amdhsa\")] type Real = u16;\n#[cfg(unix)] type Real = f64;\n";
+    let kernel = format!("{real}pub extern \"gpu-kernel\" fn k(x: Real, n: core::ffi::c_long) {{}}");
+    assert_eq!(slots_of(&kernel), "0+4 8+8");
+    assert_eq!(first_slots(&kernel, "--lang rust --target gfx942"), "0+2 8+8");
+    assert_eq!(slots_of(&format!("{real}#[cfg(target_os = \"cuda\")] #[kernel] fn k(x: Real) {{}}")), "0+4");
+    assert_eq!(slots_of(&format!("{real}// my-kernel\nextern \"C\" {{ fn k(x: Real); }}")), "0+8");
+}
+
+#[test]
+fn an_attribute_macro_is_assumed_to_change_nothing() {
+    let assumptions = |attributes: &str| {
+        let text = format!("{attributes} #[repr(C)] struct P {{ n: i32 }}\nextern \"C\" {{ fn k(p: P); }}");
+        report(&text, "--lang rust").functions[0].assumptions.clone()
+    };
+    for attributes in ["#[lib::header]", "#[derive(Clone)] #[header(8)]", "#[cfg_attr(unix, header)]"] {
+        assert_eq!(assumptions(attributes), ["the macro `header` does not change `P`"], "{attributes}");
+    }
+    for attributes in [
+        "/// A point.\n#[allow(unused)] #[rustfmt::skip]",
+        "#[derive(Serialize)] #[serde(default)]",
+        "#[cfg_attr(windows, header)]",
+    ] {
+        assert_eq!(assumptions(attributes), [""; 0], "{attributes}");
     }
 }

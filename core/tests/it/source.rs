@@ -240,3 +240,33 @@ fn the_edition_decides_whether_a_defaulted_constructor_lends_tail_padding() {
     assert_eq!(first_slots(text, "--std c++20"), "0+16");
     assert_eq!(first_slots(text, "--std c++20 --compiler clang"), "0+24");
 }
+
+#[test]
+fn another_edition_that_moves_a_member_is_mentioned() {
+    let text =
+        "struct B { B() = default; double d; char c; }; struct S : B { char e; };\n__global__ void k(S s) {}";
+    assert!(only(&report(text, ""), "edition-dependent").message.ends_with("16 bytes aligned to 8 in C++20"));
+    assert!(!has(&report(text, "--std c++17"), "edition-dependent"));
+    assert!(!has(&report(text, "--compiler clang"), "edition-dependent"));
+}
+
+#[test]
+fn an_undefined_macro_that_could_change_a_type_is_assumed_not_to_or_makes_it_unknown() {
+    let with_prefix = |prefix: &str| {
+        report(&format!("struct P {{ {prefix} int get() const; int n; }};\n__global__ void k(P p) {{}}"), "")
+    };
+    assert_eq!(with_prefix("LIB_HOST_DEVICE").functions[0].assumptions, [""; 0]);
+    assert_eq!(
+        with_prefix("CUDA_FIELDS").functions[0].assumptions,
+        ["the macro `CUDA_FIELDS` does not change `P`"]
+    );
+    assert_eq!(slots(&with_prefix("CUDA_FIELDS(float)").functions[0]), "?+?");
+
+    let text = "template <class T> struct Sum { using type = T; };\nSPECIALIZE(float, double);\n\
+        __global__ void k(Sum<float>::type x) {}";
+    assert_eq!(report(text, "").functions[0].assumptions, ["the macro `SPECIALIZE` does not change `Sum`"]);
+    assert_eq!(
+        first_slots("ALIGN_PUSH(1)\nstruct P { char c; int n; };\n__global__ void k(P p) {}", ""),
+        "?+?"
+    );
+}

@@ -33,6 +33,7 @@ codes! {
     ForeignTriple = "foreign-triple",
     HiddenKernel = "hidden-kernel",
     HostDependent = "host-dependent",
+    EditionDependent = "edition-dependent",
     HostDeviceMismatch = "host-device-mismatch",
     LargeParameters = "large-parameters",
     Limit = "limit",

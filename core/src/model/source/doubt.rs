@@ -5,6 +5,7 @@
 //! their members are listed once for each function that is reported.
 
 use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -33,6 +34,8 @@ pub(crate) enum Doubt {
     Packing { header: MissingHeader },
     /// A condition asked the compiler something that no recording answers, and was given 0.
     UnknownFeature { question: String, span: Span },
+    /// A macro that nothing defines is used where it could change this type.
+    UnseenMacro { name: String, span: Span, changed: String },
     /// The `assume` option gave this type.
     AssumedType { name: String, given: String },
 }
@@ -52,8 +55,18 @@ impl Doubt {
             }
             Self::Packing { header } => Assumption::NoPacking { header: header.name.to_string() },
             Self::UnknownFeature { question, .. } => Assumption::FalseCondition { question },
+            Self::UnseenMacro { name, changed, .. } => Assumption::HarmlessMacro { name, changed },
             Self::AssumedType { name, given } => Assumption::GivenType { name, value: given },
         })
+    }
+
+    /// What a condition asked. It is empty for a doubt that comes from no condition.
+    fn question(&self) -> &str {
+        match self {
+            Self::UndefinedMacro { name, .. } => name,
+            Self::UnknownFeature { question, .. } => question,
+            _ => "",
+        }
     }
 }
 
@@ -133,10 +146,18 @@ impl DoubtTable {
         }
     }
 
+    /// Whether two sets come from tests of the same macros, wherever those stand.
+    pub fn ask_the_same(&self, left: Doubts, right: Doubts) -> bool {
+        let questions = |set: Doubts| -> BTreeSet<String> {
+            self.members(set).iter().map(|doubt| doubt.question().to_owned()).collect()
+        };
+        left == right || questions(left) == questions(right)
+    }
+
     /// Each member once, in the order in which they arose.
     pub fn members(&self, set: Doubts) -> Vec<Rc<Doubt>> {
         let sets = self.0.borrow();
-        let mut members = std::collections::BTreeMap::new();
+        let mut members = BTreeMap::new();
         let mut seen = FxHashSet::default();
         let mut pending = vec![set];
         while let Some(set) = pending.pop() {

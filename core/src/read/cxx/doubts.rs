@@ -213,6 +213,12 @@ impl Use {
                 *span,
                 format!("{subject} assumes that {}", self.doubt.assumption()?),
             ),
+            Doubt::UnseenMacro { span, .. } => Diagnostic::warning(
+                Code::DoubtfulMacro,
+                *span,
+                format!("{subject} assumes that {}", self.doubt.assumption()?),
+            )
+            .with_help("supply the header that defines it, or define it with -D"),
             // The user said so.
             Doubt::AssumedType { .. } => return None,
         };

@@ -5,9 +5,10 @@
 //! ```
 //!
 //! It takes a request and gives a [`Unit`]. Where the host could see something else, all but the last step is
-//! done again as the host, and `host_view` compares the two. Nothing is guessed: `problems` names what made a
-//! number unknown, and `doubts` what a number takes for granted.
+//! done again as the host, and `host_view` compares the two. `problems` names what made a number unknown, and
+//! `doubts` what a number takes for granted. `conventions` holds what is read into the name of something missing.
 
+mod conventions;
 mod doubts;
 mod host_view;
 mod launches;

@@ -4,9 +4,10 @@
 //! text -syntax, collect-> Program -names, resolver-> Type -> Shape -> Unit
 //! ```
 //!
-//! It takes one text, which stands for a crate, and the host to evaluate `cfg` for. A prototype's arguments are
-//! to be packed as a launcher packs them, and a kernel's are lowered by `kernels`. A type has a layout only where Rust promises one; a name that comes
-//! from a file or a crate that is not in sight is unknown.
+//! It takes one text, which stands for a crate. `cfg` is evaluated for the GPU if the crate has kernels, and
+//! otherwise for the host. A prototype's arguments are to be packed as a launcher packs them, and a kernel's are
+//! lowered by `kernels`. A type has a layout only where Rust promises one; a name that comes from a file or a crate
+//! that is not in sight is unknown.
 
 mod collect;
 mod kernels;
@@ -31,13 +32,12 @@ pub(crate) use launches::launches;
 use problem::{Cause, Problem};
 use program::{DataId, Linkage, Program};
 use resolver::Resolver;
-use syntax::cfg::{Config, Truth};
+use syntax::cfg::{Config, Platform, Truth};
 use syntax::name_of;
 use types::Type;
 
 pub(crate) fn read(text: &str, target: &Target, options: &Options, types: Types) -> Unit {
-    let config = Config::new(target.host, &options.defines, Truth::No);
-    let mut program = collect::collect(&[SourceFile { name: "", text }], config);
+    let mut program = program_for(text, target, options);
     let mut unit = Unit::new(types);
     unit.diagnostics = std::mem::take(&mut program.diagnostics);
     let mut resolver = Resolver::new(&program, &options.assume, text.len());
@@ -45,6 +45,22 @@ pub(crate) fn read(text: &str, target: &Target, options: &Options, types: Types)
     add_records(&mut resolver, &mut unit);
     add_switches(&program, &mut unit);
     unit
+}
+
+fn program_for<'a>(text: &'a str, target: &Target, options: &Options) -> Program<'a> {
+    let collect_for = |platform| {
+        collect::collect(&[SourceFile { name: "", text }], Config::new(platform, &options.defines, Truth::No))
+    };
+    if text.contains("-kernel") || text.contains("kernel]") || text.contains("kernel)") {
+        let program = collect_for(if target.gpu.is_nvidia() { Platform::Nvptx } else { Platform::Amdgpu });
+        let is_kernel = |function: &program::Function| {
+            matches!(function.linkage, Linkage::Kernel | Linkage::RustCudaKernel)
+        };
+        if program.functions.iter().any(is_kernel) {
+            return program;
+        }
+    }
+    collect_for(Platform::Host(target.host))
 }
 
 fn add_functions(resolver: &mut Resolver<'_>, target: &Target, unit: &mut Unit) {

@@ -40,6 +40,10 @@ pub(super) enum Cause {
         feature: String,
         name: String,
     },
+    AttributeMacro {
+        attribute: String,
+        name: String,
+    },
 }
 
 impl Problem {
@@ -97,6 +101,12 @@ impl Problem {
                 let help =
                     format!("paste its definition, or say that it is sized: --assume '{name}=SIZE:ALIGN'");
                 Diagnostic::warning(Code::UnknownType, span, message).with_help(help)
+            }
+            Cause::AttributeMacro { attribute, name } => {
+                let message =
+                    format!("`#[{attribute}]` is a macro, and is taken to leave `{name}` as it is written");
+                Diagnostic::warning(Code::DoubtfulMacro, span, message)
+                    .with_help("paste the output of `cargo expand`")
             }
             Cause::FeatureTakenAsOff { feature, name } => {
                 let message = format!(

@@ -121,6 +121,8 @@ pub(super) struct Data {
     pub scope: ScopeId,
     pub syntax: syn::DeriveInput,
     pub configured: Configured,
+    /// One that may rewrite it.
+    pub attribute_macro: Option<String>,
 }
 
 pub(super) struct Alias {

@@ -1,4 +1,4 @@
-//! Types whose layout depends on the host or the vendor.
+//! Types whose layout depends on the host, the vendor or the edition of C++.
 //!
 //! Another toolchain has other macros and built-in types, so the text is read again for it, but only when some
 //! parameter holds the kind of thing that toolchains disagree on.
@@ -6,7 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::base::diagnostics::{Code, Diagnostic};
-use crate::base::options::{Choice, Host, Includes, Language, Request};
+use crate::base::options::{Choice, Host, Includes, Language, Request, Standard};
 use crate::base::units::Align;
 use crate::model::diff;
 use crate::model::shape::{Class, Form, Shape};
@@ -49,6 +49,14 @@ pub(super) fn notes(request: &Request, includes: Includes<'_>, report: &Report) 
             &elsewhere,
         ));
     }
+    // nvcc 12 lends a base's tail padding from C++20 on, if the base defaults or deletes a constructor.
+    if suspects.has_bases && request.options.std.is_none() && report.language == Language::Cuda {
+        let mut changed = request.clone();
+        changed.options.lang = Some(report.language);
+        changed.options.std = Some(Standard::Cxx20);
+        let other = driver::run(&changed, includes);
+        notes.extend(differences(report, &other, Code::EditionDependent, "in C++20"));
+    }
     notes
 }
 
@@ -64,7 +72,10 @@ fn differences(report: &Report, other: &Report, code: Code, elsewhere: &str) -> 
                 && reported.insert(&param.type_name)
             {
                 let note = Diagnostic::note(code, param.span, format!("{difference} {elsewhere}"));
-                let help = "this matters where a launcher packs the arguments by hand";
+                let help = match code {
+                    Code::EditionDependent => "give the build's edition with --std",
+                    _ => "this matters where a launcher packs the arguments by hand",
+                };
                 notes.push(note.with_help(help).concerning(&function.name));
             }
         }
@@ -95,6 +106,7 @@ struct Suspects {
     by_host: bool,
     /// Vectors and 128-bit integers, which are the types aligned to 16 or more.
     by_vendor: bool,
+    has_bases: bool,
     seen: FxHashSet<*const Shape>,
 }
 
@@ -113,6 +125,7 @@ impl Suspects {
             Form::Record { members, .. } => {
                 for member in members {
                     self.by_host |= member.bit_width.is_some() || member.name.is_none();
+                    self.has_bases |= member.name.is_none();
                     self.look_at(&member.shape);
                 }
             }

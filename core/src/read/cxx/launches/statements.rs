@@ -43,7 +43,7 @@ impl<'a> Tracer<'_, 'a> {
     }
 
     fn run_statement(&mut self, statement: &'a Statement<'a>) {
-        let is_entry = matches!(statement.kind, StatementKind::Label(_) | StatementKind::Declaration(_));
+        let is_entry = matches!(statement.kind, StatementKind::Label | StatementKind::Declaration(_));
         if (self.trace.state.is_some() || is_entry)
             && self.nested(|tracer| tracer.run_kind(statement)).is_none()
         {
@@ -105,7 +105,7 @@ impl<'a> Tracer<'_, 'a> {
             StatementKind::Break => self.leave(|exits| &mut exits.broken),
             StatementKind::Continue => self.leave(|exits| &mut exits.continued),
             StatementKind::Goto => self.leave(|exits| &mut exits.jumped),
-            StatementKind::Label(_) => self.merge(self.trace.exits.jumped.clone()),
+            StatementKind::Label => self.merge(self.trace.exits.jumped.clone()),
             StatementKind::Asm | StatementKind::Error(_) => self.forget_named(whole.tokens),
             StatementKind::Case { .. } | StatementKind::Default | StatementKind::Empty => {}
         }

@@ -6,6 +6,7 @@ use super::{Preprocessor, Region};
 use crate::base::diagnostics::{Code, Diagnostic, Fallible, Span, excerpt, fail};
 use crate::base::limits;
 use crate::model::source::{Doubt, Doubts};
+use crate::read::cxx::conventions;
 use crate::read::cxx::token::{self, Symbol, Token};
 
 /// An `#if` of which one group is being read.
@@ -106,18 +107,19 @@ impl<'a> Preprocessor<'a, '_, '_> {
         (!is_end).then_some(keyword)
     }
 
-    /// An include guard is no choice that a build makes. It defines its macro at once, to nothing or, at the
-    /// top of a file, to 1, and goes on. Without the rest, the same lines give a macro its default.
+    /// An include guard is no choice that a build makes. It opens a file, or is called after one, defines its macro
+    /// at once, to nothing or to 1, and goes on. Otherwise the same lines give something its default.
     fn is_definition_of_guard_next(&mut self, name: Symbol<'a>, is_first_in_file: bool) -> bool {
+        if !is_first_in_file && !conventions::is_include_guard(name.as_str()) {
+            return false;
+        }
         let mut lexer = self.file().lexer.clone();
         let mut line = Vec::new();
         lexer.start_line();
         lexer.rest_of_line(&mut line);
         let is_definition = match line[..] {
             [_, keyword, defined] => keyword.is("define") && defined.symbol == name,
-            [_, keyword, defined, value] => {
-                keyword.is("define") && defined.symbol == name && value.is("1") && is_first_in_file
-            }
+            [_, keyword, defined, value] => keyword.is("define") && defined.symbol == name && value.is("1"),
             _ => false,
         };
         lexer.start_line();

@@ -108,6 +108,23 @@ impl Library {
     }
 }
 
+/// Projects have folders and files called like a toolchain's, such as `"hip/config.h"` or `"features.h"`. In
+/// quotes, only a name that no project would choose is taken for the toolchain's.
+pub(super) fn is_likelier_a_projects(header: &str) -> bool {
+    const COMMON_NAMES: &str = "direct.h endian.h features.h format intrin.h io.h memory.h print process.h sched.h \
+        semaphore.h strings.h threads.h";
+    const SYSTEM_FILES: &str = "ioctl.h mman.h param.h resource.h stat.h syscall.h time.h types.h wait.h";
+    match header.split_once('/') {
+        Some(("sys" | "bits", file)) => !lists(SYSTEM_FILES, file),
+        Some(("hip", file)) => {
+            !(file.starts_with("hip") || file.starts_with("amd_detail/") || lists(CUDA_RUNTIME, file))
+        }
+        Some(("CL" | "OpenCL", file)) => !(file.starts_with("cl") || file.starts_with("opencl.")),
+        Some(_) => false,
+        None => lists(COMMON_NAMES, header),
+    }
+}
+
 /// Whether a header that was not read may have brought in a set of macros.
 pub(super) fn may_include(header: &str, set: HeaderSet) -> bool {
     let Some(library) = Library::of(header) else { return set != HeaderSet::OpenClHost };

@@ -8,10 +8,12 @@ use super::Preprocessor;
 use super::files::{self, Lookup};
 use super::headers::{self, Library};
 use super::macros::Meaning;
+use super::packing::PackAction;
 use super::predefined::HeaderSet;
 use crate::base::diagnostics::{Code, Fallible, FileId, Span, excerpt, fail};
 use crate::base::limits;
-use crate::model::source::{Doubt, Doubts, MissingHeader};
+use crate::model::source::{Doubt, MissingHeader};
+use crate::read::cxx::conventions::{self, PackingEffect};
 use crate::read::cxx::token::{self, GapKind, Symbol, Token, TokenKind};
 
 #[derive(Default)]
@@ -45,6 +47,12 @@ impl Inclusions<'_> {
 pub(super) struct HeaderName {
     pub name: String,
     is_quoted: bool,
+}
+
+impl HeaderName {
+    pub fn library(&self) -> Option<Library> {
+        Library::of(&self.name).filter(|_| !self.is_quoted || !headers::is_likelier_a_projects(&self.name))
+    }
 }
 
 impl<'a, 'p, 'f: 'p> Preprocessor<'a, 'p, 'f> {
@@ -91,7 +99,7 @@ impl<'a, 'p, 'f: 'p> Preprocessor<'a, 'p, 'f> {
     }
 
     fn include_header(&mut self, header: &HeaderName, span: Span, is_next: bool) -> Fallible<()> {
-        let library = Library::of(&header.name);
+        let library = header.library();
         let Some(file) = self.find(header, is_next) else {
             self.note_absent(header, library, span);
             return Ok(());
@@ -142,12 +150,10 @@ impl<'a, 'p, 'f: 'p> Preprocessor<'a, 'p, 'f> {
             self.inclusions.missing_libraries.insert(library, missing);
             return;
         }
-        match effect_on_packing(&header.name) {
-            Some(PackingEffect::Sets) => {
-                self.packing.unseen = self.stream.doubts.single(Doubt::Packing { header: missing.clone() });
-            }
-            Some(PackingEffect::Restores) => self.packing.unseen = Doubts::NONE,
-            None => {}
+        if let Some(effect) = conventions::packing_of_header(files::last_part(&header.name)) {
+            let action = if effect == PackingEffect::Sets { PackAction::PUSH } else { PackAction::POP };
+            let doubts = self.stream.doubts.single(Doubt::Packing { header: missing.clone() });
+            self.packing.apply_unseen(action, doubts, &self.stream.doubts);
         }
         if header.is_quoted {
             self.doubt_class_templates(&missing);
@@ -172,36 +178,5 @@ impl<'a, 'p, 'f: 'p> Preprocessor<'a, 'p, 'f> {
             let doubt = Doubt::Specialization { template: name.to_string(), header: header.clone() };
             self.macros.cast_doubt(name, self.stream.doubts.single(doubt), &self.stream.doubts);
         }
-    }
-}
-
-enum PackingEffect {
-    Sets,
-    Restores,
-}
-
-/// Headers such as Windows' `pshpack1.h` and `poppack.h` exist to leave a `#pragma pack` behind them. Only
-/// their names tell them from the rest, which are taken to leave the packing as they found it.
-fn effect_on_packing(header: &str) -> Option<PackingEffect> {
-    let name = files::last_part(header).to_ascii_lowercase();
-    let stem = name.split('.').next().unwrap_or_default().replace(['_', '-'], "");
-    let subject =
-        ["packing", "packed", "pack", "alignment", "align"].into_iter().find(|word| stem.contains(word))?;
-    let verb = stem.replace(subject, "").replace("struct", "").replace("pragma", "");
-    let has_number = verb.ends_with(|last: char| last.is_ascii_digit());
-    match verb.trim_end_matches(|last: char| last.is_ascii_digit()) {
-        "on" | "set" => Some(PackingEffect::Sets),
-        "" if has_number => Some(PackingEffect::Sets),
-        "off" => Some(PackingEffect::Restores),
-        verb if ["push", "psh", "begin", "start", "enable"].iter().any(|word| verb.ends_with(word)) => {
-            Some(PackingEffect::Sets)
-        }
-        verb if ["pop", "end", "stop", "disable", "restore", "reset"]
-            .iter()
-            .any(|word| verb.ends_with(word)) =>
-        {
-            Some(PackingEffect::Restores)
-        }
-        _ => None,
     }
 }

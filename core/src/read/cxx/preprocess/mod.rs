@@ -20,6 +20,7 @@
 //! Tokens are pulled: `expand` asks `input` for the next one, and `input` runs the directives on the way.
 
 mod conditionals;
+mod declared;
 mod expand;
 mod expression;
 mod files;
@@ -27,6 +28,7 @@ mod headers;
 mod include;
 mod input;
 mod macros;
+mod packing;
 mod pragmas;
 mod predefined;
 mod prelude;
@@ -47,12 +49,13 @@ use crate::base::limits;
 use crate::base::options::Options;
 use crate::model::source::{Doubts, MissingHeader};
 use conditionals::Conditional;
+use declared::Nesting;
 use expand::Expansions;
 use headers::Library;
 use include::Inclusions;
 use input::OpenFile;
 use macros::MacroTable;
-use pragmas::Packing;
+use packing::Packing;
 use predefined::Predefined;
 
 #[derive(Default)]
@@ -109,6 +112,7 @@ struct Preprocessor<'a, 'p, 'f> {
     expansions: Expansions<'a>,
     inclusions: Inclusions<'a>,
     packing: Packing<'a>,
+    nesting: Nesting,
     stream: TokenStream<'a>,
     findings: Findings,
 }
@@ -159,6 +163,7 @@ impl<'a, 'p, 'f> Preprocessor<'a, 'p, 'f> {
             expansions: Expansions::default(),
             inclusions: Inclusions::default(),
             packing: Packing::default(),
+            nesting: Nesting::default(),
             stream: TokenStream::default(),
             findings: Findings::default(),
         }
@@ -191,7 +196,7 @@ impl<'a, 'p, 'f> Preprocessor<'a, 'p, 'f> {
     fn emit(&mut self, token: Token<'a>) -> Fallible<()> {
         let mut token = self.as_operator(token).with_pack(self.packing.bytes());
         if matches!(token.text(), "struct" | "class" | "union") {
-            token = self.with_more_doubts(token, self.packing.doubts(&self.stream.doubts));
+            token = self.with_more_doubts(token, self.packing.doubts());
         }
         let list = &mut self.stream.list;
         if list.len() == limits::SOURCE_TOKENS {

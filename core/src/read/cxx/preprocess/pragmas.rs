@@ -1,109 +1,10 @@
 //! The pragmas that can change a layout: `pack`, `push_macro`, `pop_macro` and `once`.
 
 use super::Preprocessor;
+use super::packing::PackAction;
 use crate::base::diagnostics::Fallible;
-use crate::model::source::{DoubtTable, Doubts};
 use crate::read::cxx::lexer;
-use crate::read::cxx::token::{Symbol, Token, TokenKind};
-
-/// The state of `#pragma pack`.
-#[derive(Default)]
-pub(super) struct Packing<'a> {
-    current: Pack,
-    saved: Vec<SavedPack<'a>>,
-    /// Why text that was not read may have set another.
-    pub unseen: Doubts,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Pack {
-    bytes: Option<u8>,
-    doubts: Doubts,
-}
-
-struct SavedPack<'a> {
-    label: Option<Symbol<'a>>,
-    pack: Pack,
-}
-
-/// The operands of one `#pragma pack`.
-#[derive(Clone, Copy)]
-pub(super) struct PackAction<'a> {
-    verb: PackVerb,
-    label: Option<Symbol<'a>>,
-    /// 0 stands for the default.
-    bytes: Option<u8>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum PackVerb {
-    Set,
-    Push,
-    Pop,
-}
-
-impl<'a> PackAction<'a> {
-    /// `None` for what the compilers ignore: `show`, and any alignment but 1, 2, 4, 8 and 16.
-    pub fn parse(operands: &[Token<'a>]) -> Option<Self> {
-        let mut action = Self { verb: PackVerb::Set, label: None, bytes: None };
-        for token in operands {
-            match (token.kind(), token.text()) {
-                (TokenKind::Word, "push") => action.verb = PackVerb::Push,
-                (TokenKind::Word, "pop") => action.verb = PackVerb::Pop,
-                (TokenKind::Word, _) if action.verb == PackVerb::Set => return None,
-                (TokenKind::Word, _) => action.label = Some(token.symbol),
-                (TokenKind::Number, number) => action.bytes = Some(alignment(number)?),
-                _ => {}
-            }
-        }
-        Some(action)
-    }
-
-    /// It goes back to an earlier state, or to the default.
-    pub fn restores(self) -> bool {
-        self.verb != PackVerb::Push && self.bytes.is_none()
-    }
-}
-
-fn alignment(number: &str) -> Option<u8> {
-    let number = number.trim_end_matches(['u', 'U', 'l', 'L']);
-    let bytes = match number.strip_prefix("0x") {
-        Some(digits) => u8::from_str_radix(digits, 16),
-        None => number.parse(),
-    };
-    bytes.ok().filter(|bytes| matches!(bytes, 0 | 1 | 2 | 4 | 8 | 16))
-}
-
-impl<'a> Packing<'a> {
-    pub fn bytes(&self) -> Option<u8> {
-        self.current.bytes
-    }
-
-    pub fn doubts(&self, table: &DoubtTable) -> Doubts {
-        table.union(self.current.doubts, self.unseen)
-    }
-
-    /// clang's `Sema::PragmaStack::Act`.
-    fn apply(&mut self, action: PackAction<'a>, doubts: Doubts) {
-        match action.verb {
-            PackVerb::Set => self.current = Pack::default(),
-            PackVerb::Push => self.saved.push(SavedPack { label: action.label, pack: self.current }),
-            PackVerb::Pop => {
-                /// How far back a label is looked for, so that each pragma takes constant time.
-                const DEEPEST_LABEL: usize = 1024;
-                let is_wanted = |saved: &SavedPack<'a>| action.label.is_none() || saved.label == action.label;
-                if let Some(depth) = self.saved.iter().rev().take(DEEPEST_LABEL).position(is_wanted) {
-                    let index = self.saved.len() - 1 - depth;
-                    self.current = self.saved[index].pack;
-                    self.saved.truncate(index);
-                }
-            }
-        }
-        if let Some(bytes) = action.bytes {
-            self.current = Pack { bytes: (bytes > 0).then_some(bytes), doubts };
-        }
-    }
-}
+use crate::read::cxx::token::{Token, TokenKind};
 
 impl<'a> Preprocessor<'a, '_, '_> {
     /// `_Pragma("...")`, or Microsoft's `__pragma(...)`.
@@ -142,7 +43,7 @@ impl<'a> Preprocessor<'a, '_, '_> {
         let doubts =
             operands.iter().fold(self.region_doubts(), |doubts, token| self.union(doubts, token.doubts()));
         if let Some(action) = PackAction::parse(&operands) {
-            self.packing.apply(action, doubts);
+            self.packing.apply(action, doubts, &self.stream.doubts);
         }
         // A last operand that is a name may be an alignment that a missing header defines.
         if let [.., name, _] = operands[..]
@@ -152,7 +53,7 @@ impl<'a> Preprocessor<'a, '_, '_> {
             && !operands.iter().any(|token| token.is("pop"))
         {
             let as_macro = self.is_defined(name).doubts;
-            self.packing.current.doubts = self.union(self.packing.current.doubts, as_macro);
+            self.packing.cast_doubt(as_macro, &self.stream.doubts);
         }
         Ok(())
     }

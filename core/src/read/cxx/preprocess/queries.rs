@@ -3,7 +3,6 @@
 
 use super::Preprocessor;
 use super::expression::Truth;
-use super::headers::Library;
 use super::macros::Meaning;
 use crate::base::diagnostics::{Fallible, excerpt};
 use crate::model::source::{Doubt, Doubts};
@@ -92,8 +91,7 @@ impl<'a> Preprocessor<'a, '_, '_> {
         let answer = if operator.text().starts_with("__has_include") {
             self.header_name(operands.clone())?.and_then(|header| {
                 let is_found = self.find(&header, operator.is("__has_include_next")).is_some();
-                let is_installed =
-                    Library::of(&header.name).map(|library| library.is_installed(&self.dialect));
+                let is_installed = header.library().map(|library| library.is_installed(&self.dialect));
                 if is_found { Some(1) } else { is_installed.flatten().map(u64::from) }
             })
         } else {

@@ -1,9 +1,10 @@
 //! Groups that are not taken.
 //!
-//! One that is skipped in doubt is looked through for what it would have changed: macros, packing,
-//! specializations of templates, and any text at all. Kernels are noted in every skipped group.
+//! One that is skipped in doubt is looked through for what it would have changed: macros, packing, the
+//! names that it declares, and any text at all. Kernels are noted in every skipped group.
 
-use super::pragmas::PackAction;
+use super::declared;
+use super::packing::PackAction;
 use super::{Preprocessor, SkippedKernel};
 use crate::model::source::Doubts;
 use crate::read::cxx::lexer::Lexer;
@@ -62,9 +63,11 @@ impl<'a, 'p> Preprocessor<'a, 'p, '_> {
         if doubts.is_empty() {
             return;
         }
-        for window in text.windows(3) {
-            if matches!(window[0].text(), "struct" | "class" | "union") && window[2].is("<") {
-                self.macros.cast_doubt(window[1].symbol, doubts, &self.stream.doubts);
+        let is_between_declarations = self.nesting.is_between_declarations(&self.stream.list);
+        for declaration in declared::declarations(&text) {
+            // What stands in a class already puts the class in doubt, and a function's locals matter to nothing.
+            if is_between_declarations || declaration.is_template {
+                self.macros.cast_doubt(declaration.name, doubts, &self.stream.doubts);
             }
         }
         if includes || !text.is_empty() {
@@ -78,8 +81,9 @@ impl<'a, 'p> Preprocessor<'a, 'p, '_> {
             "define" => self.macros.note_alternative(operands, doubts, &self.stream.doubts),
             "undef" => self.macros.cast_doubt(name.symbol, doubts, &self.stream.doubts),
             "pragma" if name.is("pack") => {
-                let restores = PackAction::parse(&operands[1..]).is_some_and(PackAction::restores);
-                self.packing.unseen = if restores { Doubts::NONE } else { doubts };
+                if let Some(action) = PackAction::parse(&operands[1..]) {
+                    self.packing.apply_unseen(action, doubts, &self.stream.doubts);
+                }
             }
             _ => {}
         }

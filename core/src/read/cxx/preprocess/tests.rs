@@ -44,7 +44,7 @@ fn describe(doubt: &Doubt) -> String {
         | Doubt::Redeclaration { header, .. }
         | Doubt::Packing { header } => format!("{}!", header.name),
         Doubt::UnknownFeature { question, .. } => format!("{question}?"),
-        Doubt::AssumedType { name, .. } => name.clone(),
+        Doubt::AssumedType { name, .. } | Doubt::UnseenMacro { name, .. } => name.clone(),
     }
 }
 
@@ -192,6 +192,61 @@ fn doubt_follows_dependence() {
     check("#if D && defined(_WIN32) ;; a ;; #elif E || 1 ;; b ;; #else ;; c ;; #endif", "b");
     check("#ifndef S_H ;; #define S_H ;; a ;; #endif ;; #undef U ;; #ifndef U ;; b ;; #endif", "a b");
     check("#if D ;; template <> struct T<int>; ;; #endif ;; T", "<gap> T{D}");
+}
+
+#[test]
+fn a_skipped_group_casts_doubt_on_what_it_declares() {
+    let after = |group: &str| run(&request(&format!("#if D ;; {group} ;; #endif ;; x T"))).unwrap().0;
+    for group in [
+        "typedef unsigned long x;",
+        "typedef struct { int T; } x;",
+        "using x = T;",
+        "namespace n { struct alignas(8) x final : T {}; }",
+        "constexpr T x(int) { return 1; }",
+        "template <class T = int> constexpr int x<T *> = 4;",
+    ] {
+        assert_eq!(after(group), "<gap> x{D} T", "{group}");
+    }
+    for group in ["struct x;", "x(T);", "void x() { int T; }", "template struct x<T>;", "using namespace x;"]
+    {
+        assert_eq!(after(group), "<gap> x T", "{group}");
+    }
+    check("f ( ) { ;; #if D ;; int x; ;; #endif ;; } x", "f ( ) { <gap> } x");
+}
+
+#[test]
+fn only_a_guard_of_a_header_is_no_choice() {
+    check("x ;; #ifndef S_H ;; #define S_H ;; a ;; #endif", "x a");
+    check("x ;; #ifndef HAS_REAL ;; #define HAS_REAL ;; a ;; #endif", "x a{HAS_REAL}");
+}
+
+#[test]
+fn packing_is_in_doubt_until_the_same_condition_undoes_it() {
+    let under = |condition: &str, operands: &str| {
+        format!("#if {condition} ;; #pragma pack({operands}) ;; #endif ;; struct ;; ")
+    };
+    let always = |operands: &str| format!("#pragma pack({operands}) ;; ");
+    check(&(under("D", "push, 1") + &under("D", "pop")), "struct{D} struct");
+    check(&(under("!D", "push, 1") + &under("!D", "pop")), "struct{D}@1 struct");
+    check(&(under("D", "1") + &under("D", "")), "struct{D} struct");
+    check(&(under("!D", "1") + &under("!D", "")), "struct{D}@1 struct");
+    check(&(under("D", "push, 1") + &under("E", "pop")), "struct{D} struct{D,E}");
+    check(&(always("1") + &under("D", "")), "struct{D}@1");
+    check(&(always("1") + &under("!D", "")), "struct{D}");
+    check(&(always("push, 1") + &under("!D", "pop")), "struct{D}");
+    check(
+        &(under("D", "push, 1") + &under("D", "push, 2") + &under("D", "pop")),
+        "struct{D} struct{D} struct{D}",
+    );
+    check(&(under("D", "1") + &always("") + "struct"), "struct{D} struct");
+}
+
+#[test]
+fn a_projects_header_is_missing_though_it_is_called_like_a_toolchains() {
+    for name in ["hip/config.h", "sys/config.h", "features.h"] {
+        check(&format!("#include \"{name}\" ;; x"), &format!("<{name}> x"));
+    }
+    check("#include \"hip/hip_runtime.h\" ;; #include \"sys/time.h\" ;; #include <features.h> ;; x", "x");
 }
 
 #[test]

@@ -12,7 +12,8 @@ use super::scopes::{Directive, Entity, Env, ScopeId, ScopeKind, Using, UsingId, 
 use super::types::{Kind, Ty};
 use super::variables::{Alias, AliasId, Component, FieldOf, Variable, VariableId};
 use crate::base::diagnostics::Span;
-use crate::model::source::UnknownCause;
+use crate::model::source::{Doubt, UnknownCause};
+use crate::read::cxx::conventions::{self, PackingEffect};
 use crate::read::cxx::syntax::{
     Access, Declaration, DeclarationKind, Declarator, Error, ErrorKind, Initializer, Name, Simple,
     Specifiers, TemplateHeader, Tokens, Type, TypeKind,
@@ -72,7 +73,18 @@ pub(super) fn bare_declarator<'a>(ty: &'a Type<'a>, tokens: Tokens<'a>) -> Decla
 
 impl<'a> Sema<'a> {
     pub(super) fn declare_all(&mut self, declarations: &'a [Declaration<'a>], env: Env, mut is_public: bool) {
+        let mut last_written = None;
         for declaration in declarations {
+            match (declaration.kind, last_written) {
+                (
+                    DeclarationKind::Error(Error { kind: ErrorKind::UnknownMacro, tokens, .. }),
+                    Some(written),
+                ) => {
+                    self.doubt_specializations(written, *tokens, env);
+                }
+                (DeclarationKind::Empty, _) => {}
+                _ => last_written = Some(declaration),
+            }
             if let DeclarationKind::Access(access) = declaration.kind {
                 is_public = access == Access::Public;
             }
@@ -462,13 +474,30 @@ impl<'a> Sema<'a> {
         }
     }
 
-    /// `PACK_BEGIN` and `PACK_END` may change every struct between them.
     fn note_macro(&mut self, name: &'a str) {
-        let words = name.to_ascii_lowercase();
-        let has_word = |wanted: &[&str]| words.split('_').any(|word| wanted.contains(&word));
-        if has_word(&["pack", "packed", "packing", "pushpack", "poppack"]) {
-            let is_end = has_word(&["end", "pop", "poppack", "off", "restore", "stop"]);
-            self.packing_macro = (!is_end).then_some(name);
+        if let Some(effect) = conventions::packing_of_macro(name) {
+            self.packing_macro = (effect == PackingEffect::Sets).then_some(name);
+        }
+    }
+
+    /// Undefined macros with arguments that follow a class template are the usual way to specialize it.
+    fn doubt_specializations(&mut self, template: &'a Declaration<'a>, invocation: Tokens<'a>, env: Env) {
+        let DeclarationKind::Template { declaration, .. } = template.kind else { return };
+        let DeclarationKind::Simple(Simple { declarators: [], .. }) = declaration.kind else { return };
+        let [name, _, _, _, ..] = invocation.0 else { return };
+        let Some(changed) = declared_name(declaration).and_then(|name| name.last().identifier()) else {
+            return;
+        };
+        if let Ok(Some(Entity::Template(template))) =
+            self.isolated(|sema| sema.look_up(changed, env, Wanted::Any)).0
+        {
+            let doubt = Doubt::UnseenMacro {
+                name: name.text().to_owned(),
+                span: name.span,
+                changed: changed.to_owned(),
+            };
+            let doubts = self.stream.doubts.single(doubt);
+            self[template].doubts = self.stream.doubts.union(self[template].doubts, doubts);
         }
     }
 

@@ -296,7 +296,7 @@ impl<'a> Sema<'a> {
             StatementKind::Continue => Ok(Flow::Continue),
             StatementKind::Case { .. }
             | StatementKind::Default
-            | StatementKind::Label(_)
+            | StatementKind::Label
             | StatementKind::Empty => Ok(Flow::Next),
             StatementKind::Error(error) => Err(Failure::Unknown(self.syntax_error(error))),
             _ => self.unknown(

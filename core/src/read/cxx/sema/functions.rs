@@ -169,7 +169,7 @@ impl<'a> Sema<'a> {
             }
             Some(SegmentKind::Identifier(name)) => (name, FunctionKind::Plain),
             Some(SegmentKind::Operator(name)) => (name, FunctionKind::Operator),
-            Some(SegmentKind::Destructor(_)) => ("~", FunctionKind::Destructor),
+            Some(SegmentKind::Destructor) => ("~", FunctionKind::Destructor),
             Some(SegmentKind::Conversion(_)) => ("operator", FunctionKind::Conversion),
             Some(SegmentKind::Decltype(_)) | None => ("()", FunctionKind::Operator),
         };

@@ -3,6 +3,8 @@
 //! This never fails: what is not known becomes an unknown type in its place, so the members before it keep
 //! their offsets.
 
+use rustc_hash::FxHashSet;
+
 use super::Sema;
 use super::arithmetic::scalar_of;
 use super::attributes::{Placement, unknown_macro};
@@ -18,9 +20,10 @@ use crate::base::diagnostics::Span;
 use crate::base::units::{Align, Bits, Size};
 use crate::model::shape::Extent;
 use crate::model::source::{
-    self, AddressSpace, Declared, Doubts, Field, Indirection, Pointer, Record, RecordKind, SpecialMembers,
-    TypeId, TypeKind, UnknownCause,
+    self, AddressSpace, Declared, Doubt, Doubts, Field, Indirection, Pointer, Record, RecordKind,
+    SpecialMembers, TypeId, TypeKind, UnknownCause,
 };
+use crate::read::cxx::conventions::{self, MethodPrefix};
 use crate::read::cxx::syntax::{self, Builtin, DeclarationKind, RecordKey, ReferenceKind, Tokens};
 use crate::read::cxx::token::{Gap, GapKind};
 
@@ -356,14 +359,14 @@ impl<'a> Sema<'a> {
         unknowns
     }
 
-    /// An unknown macro before a method is nearly always `__host__ __device__`. One that takes arguments, or
-    /// stands on its own before a method that has its execution space already, may declare members.
+    /// An unknown macro before a method is nearly always `__host__ __device__`, but it may declare members.
     fn macros_before_methods(
         &mut self,
         class: ClassId,
         written: &'a syntax::Record<'a>,
     ) -> Vec<(usize, UnknownId)> {
         let mut unknowns = Vec::new();
+        let mut doubted = FxHashSet::default();
         for member in written.members.unwrap_or_default() {
             let DeclarationKind::Simple(simple) = member.kind else { continue };
             let (Some(marker), Some(first)) =
@@ -375,31 +378,24 @@ impl<'a> Sema<'a> {
                 .fields
                 .iter()
                 .any(|&field| self[field].tokens.0.as_ptr() == member.tokens.0.as_ptr());
-            let words = marker.name.to_ascii_lowercase();
-            let is_specifier = [
-                "host",
-                "device",
-                "inline",
-                "hd",
-                "api",
-                "func",
-                "call",
-                "export",
-                "cuda",
-                "gpu",
-                "const",
-                "deprecated",
-                "nodiscard",
-                "static",
-            ]
-            .iter()
-            .any(|word| words.contains(word));
-            if !is_field && !is_specifier && marker.tokens.0.as_ptr() == member.tokens.0.as_ptr() {
-                let cause = UnknownCause::UndefinedName(marker.name.to_owned());
-                unknowns.push((
-                    self.fields_before(class, first),
-                    self.new_unknown(marker.name, marker.tokens.span(), cause),
-                ));
+            if is_field || marker.tokens.0.as_ptr() != member.tokens.0.as_ptr() {
+                continue;
+            }
+            let name = marker.name.to_owned();
+            let span = marker.tokens.span();
+            match conventions::method_prefix(marker.name, marker.tokens.0.len() > 1) {
+                MethodPrefix::Specifier => {}
+                MethodPrefix::LikelySpecifier => {
+                    let changed = self.type_name(self[class].ty);
+                    // One doubt serves for all of the class's methods.
+                    if doubted.insert(marker.name) {
+                        self.doubt(self.stream.doubts.single(Doubt::UnseenMacro { name, span, changed }));
+                    }
+                }
+                MethodPrefix::Anything => {
+                    let unknown = self.new_unknown(marker.name, span, UnknownCause::UndefinedName(name));
+                    unknowns.push((self.fields_before(class, first), unknown));
+                }
             }
         }
         unknowns

@@ -89,6 +89,7 @@ impl<'a> Sema<'a> {
             self.pattern_of(template, index)?;
             return self.chosen(self[template].specializations[index].declared, &[], false);
         }
+        self.doubt(self[template].doubts);
         // Unknown arguments may be those of any explicit specialisation.
         let candidates = match contents.unknown {
             Some(_) => (0..self[template].specializations.len()).collect(),

@@ -47,6 +47,8 @@ pub(crate) struct Template<'a> {
     pub(super) implicit_guides: Option<Vec<FunctionId>>,
     /// A specialisation that could not be parsed.
     pub(super) unreadable: Option<UnknownId>,
+    /// Why it may have specialisations that were not read.
+    pub(super) doubts: Doubts,
 }
 
 /// One declaration of a template or of a specialisation.
@@ -97,6 +99,7 @@ impl<'a> Sema<'a> {
             written_guides: Vec::new(),
             implicit_guides: None,
             unreadable: None,
+            doubts: Doubts::NONE,
         };
         TemplateId::push(self, template)
     }
@@ -364,8 +367,8 @@ impl<'a> Sema<'a> {
             (_, Argument::Dependent) if is_type => Ok(Argument::Type(self.intern(Kind::Dependent))),
             (_, Argument::Unknown(_) | Argument::Dependent | Argument::Placeholder(_)) => Ok(argument),
             (_, Argument::Type(_)) if is_type => Ok(argument),
-            (TemplateParameterKind::Template(_), Argument::Template(_)) => Ok(argument),
-            (TemplateParameterKind::Template(_), Argument::Type(ty))
+            (TemplateParameterKind::Template, Argument::Template(_)) => Ok(argument),
+            (TemplateParameterKind::Template, Argument::Type(ty))
                 if let Some(origin) = self.as_class(ty).and_then(|class| self[class].origin) =>
             {
                 Ok(Argument::Template(origin.template))

@@ -4,9 +4,6 @@
 //! without lookup, both readings are kept ([`TypeOrExpr::Either`]). What was not understood is an
 //! [`Error`] in the place where it stood. A node's address is its identity.
 
-// It holds all that is written, which is a little more than is asked of it.
-#![allow(dead_code)]
-
 use super::names::Locals;
 use crate::base::diagnostics::Span;
 use crate::read::cxx::token::{self, Token};
@@ -116,7 +113,7 @@ pub(crate) enum SegmentKind<'a> {
     Identifier(&'a str),
     /// `decltype(x)` before `::`.
     Decltype(&'a Expr<'a>),
-    Destructor(&'a str),
+    Destructor,
     /// What follows `operator`, without spaces: `=`, `()`, `>>=`, `new[]`, `""_km`.
     Operator(&'a str),
     /// `operator T`.
@@ -584,7 +581,8 @@ pub(crate) enum TemplateParameterKind<'a> {
     Type,
     /// `int N`. Also `Concept T`: a type parameter, if lookup finds that the type's name is a concept.
     Value(&'a Type<'a>),
-    Template(&'a TemplateHeader<'a>),
+    /// `template <..> class T`.
+    Template,
 }
 
 // Expressions
@@ -669,7 +667,7 @@ pub(crate) enum ExprKind<'a> {
     SizeofPack(&'a str),
     Alignof(TypeOrExpr<'a>),
     Noexcept(&'a Expr<'a>),
-    Typeid(TypeOrExpr<'a>),
+    Typeid,
     /// `offsetof`, `__builtin_offsetof`.
     Offsetof {
         ty: &'a Type<'a>,
@@ -682,7 +680,7 @@ pub(crate) enum ExprKind<'a> {
     },
     /// `pattern...`, in a list.
     Expansion(&'a Expr<'a>),
-    /// `(left op ... op right)`, where one side may be absent.  
+    /// `(left op ... op right)`, where one side may be absent.
     Fold {
         operator: BinaryOperator,
         left: Option<&'a Expr<'a>>,
@@ -765,7 +763,7 @@ pub(crate) enum Designator<'a> {
     Field(&'a str),
     Index(&'a Expr<'a>),
     /// GNU's `[first ... last]`.
-    Range(&'a Expr<'a>, &'a Expr<'a>),
+    Range,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -840,7 +838,7 @@ pub(crate) enum StatementKind<'a> {
         last: Option<&'a Expr<'a>>,
     },
     Default,
-    Label(&'a str),
+    Label,
     Break,
     Continue,
     Goto,

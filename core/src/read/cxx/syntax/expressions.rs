@@ -467,7 +467,8 @@ impl<'a> Parser<'_, 'a> {
                 designators.push(self.within("[", |parser| {
                     let first = parser.conditional()?;
                     Ok(if parser.eat("...") {
-                        Designator::Range(first, parser.conditional()?)
+                        parser.conditional()?;
+                        Designator::Range
                     } else {
                         Designator::Index(first)
                     })

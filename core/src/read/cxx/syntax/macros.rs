@@ -41,7 +41,7 @@ impl<'a> Parser<'_, 'a> {
     /// Whether `name`, followed by `(`, declares something that has no return type.
     pub(super) fn is_special_member(&self, name: &Name<'a>) -> bool {
         let SegmentKind::Identifier(last) = name.last().kind else {
-            return matches!(name.last().kind, SegmentKind::Destructor(_) | SegmentKind::Conversion(_));
+            return matches!(name.last().kind, SegmentKind::Destructor | SegmentKind::Conversion(_));
         };
         match name.qualifier().last() {
             Some(class) => class.identifier() == Some(last),

@@ -71,7 +71,8 @@ impl<'a> Parser<'_, 'a> {
             return Ok(SegmentKind::Identifier(token.text()));
         }
         if self.eat("~") {
-            return Ok(SegmentKind::Destructor(self.expect_identifier()?.text()));
+            self.expect_identifier()?;
+            return Ok(SegmentKind::Destructor);
         }
         if self.eat("decltype") || self.eat("__decltype") {
             return Ok(SegmentKind::Decltype(self.parenthesized()?));

@@ -130,8 +130,8 @@ impl<'a> Parser<'_, 'a> {
             "this" => return Ok(ExprKind::This),
             "noexcept" => return Ok(ExprKind::Noexcept(self.parenthesized()?)),
             "typeid" => {
-                let operand = self.within("(", Self::type_or_full_expr)?;
-                return Ok(ExprKind::Typeid(operand));
+                self.within("(", Self::type_or_full_expr)?;
+                return Ok(ExprKind::Typeid);
             }
             "static_cast" => CastKind::Static,
             "reinterpret_cast" => CastKind::Reinterpret,

@@ -138,7 +138,7 @@ impl<'a> Parser<'_, 'a> {
         }
         if self.peek(1) == ":" {
             self.position += 2;
-            return Ok(StatementKind::Label(word));
+            return Ok(StatementKind::Label);
         }
         let end = self.after_macro(start);
         let has_arguments = end > start + 1;
@@ -358,7 +358,7 @@ enum ForHeader<'a> {
 /// Whether it belongs with the statement after it.
 fn is_prefix(statement: &Statement<'_>) -> bool {
     match statement.kind {
-        StatementKind::Case { .. } | StatementKind::Default | StatementKind::Label(_) => true,
+        StatementKind::Case { .. } | StatementKind::Default | StatementKind::Label => true,
         StatementKind::Error(error) => error.kind == ErrorKind::UnknownMacro,
         _ => false,
     }

@@ -45,7 +45,8 @@ impl<'a> Parser<'_, 'a> {
         let mut kind = TemplateParameterKind::Type;
         let mut meaning = Meaning::Type;
         if self.eat("template") {
-            kind = TemplateParameterKind::Template(self.scoped(|parser| parser.template_header(start))?);
+            self.scoped(|parser| parser.template_header(start))?;
+            kind = TemplateParameterKind::Template;
             meaning = Meaning::TypeTemplate;
         }
         let name;

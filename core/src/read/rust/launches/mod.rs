@@ -26,7 +26,7 @@ use rustc_hash::FxHashSet;
 use super::collect::{self, SourceFile};
 use super::program::FunctionId;
 use super::resolver::Resolver;
-use super::syntax::cfg::{Config, Truth};
+use super::syntax::cfg::{Config, Platform, Truth};
 use crate::model::launch::HostCode;
 use crate::read::project::{Project, extension};
 use index::Index;
@@ -50,7 +50,7 @@ pub(crate) fn launches(project: &Project<'_>) -> HostCode {
     let options = project.options(launching.name);
     let mut defines = options.defines.clone();
     defines.extend(GPU_FEATURES.map(|feature| format!("feature={feature}")));
-    let config = Config::new(options.host, &defines, Truth::Maybe);
+    let config = Config::new(Platform::Host(options.host), &defines, Truth::Maybe);
     let program = collect::collect(&files, config);
     let text_bytes = files.iter().map(|file| file.text.len()).sum();
     let resolver = Resolver::new(&program, &options.assume, text_bytes);

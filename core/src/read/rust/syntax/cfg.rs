@@ -1,6 +1,6 @@
-//! `cfg` and `cfg_attr`, for the chosen host.
+//! `cfg` and `cfg_attr`, for the chosen host or GPU.
 //!
-//! What the host decides is as `rustc --print cfg` gives it. Anything else, such as a Cargo feature, is a
+//! What the platform decides is as `rustc --print cfg` gives it. Anything else, such as a Cargo feature, is a
 //! *switch*: on if the `defines` option names it (`feature=f64`), and otherwise as the caller chooses.
 
 use std::cell::RefCell;
@@ -10,7 +10,7 @@ use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Attribute, Meta, Token};
 
-use super::last_name;
+use super::{last_name, name_of};
 use crate::base::options::Host;
 
 /// In this order, `all` is the minimum and `any` the maximum.
@@ -27,8 +27,16 @@ impl From<bool> for Truth {
     }
 }
 
+/// What the crate is compiled for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Platform {
+    Host(Host),
+    Nvptx,
+    Amdgpu,
+}
+
 pub(crate) struct Config {
-    host: Host,
+    platform: Platform,
     /// As `name` or `name=value`, without quotes.
     given: FxHashSet<String>,
     /// What a switch that is not given counts as.
@@ -51,9 +59,9 @@ impl Configured {
 }
 
 impl Config {
-    pub fn new(host: Host, defines: &[String], unset: Truth) -> Self {
+    pub fn new(platform: Platform, defines: &[String], unset: Truth) -> Self {
         let given = defines.iter().map(|define| define.replace(['"', ' '], "")).collect();
-        Self { host, given, unset, switches: RefCell::default() }
+        Self { platform, given, unset, switches: RefCell::default() }
     }
 
     pub fn is_given(&self, switch: &str) -> bool {
@@ -119,8 +127,9 @@ impl Config {
                 }
             }
             Meta::Path(_) => match name.as_str() {
-                "unix" => (self.host != Host::Windows).into(),
-                "windows" => (self.host == Host::Windows).into(),
+                "unix" | "windows" => {
+                    self.values_of("target_family").unwrap_or_default().contains(&name.as_str()).into()
+                }
                 "test" if !self.is_given(&name) => self.unset,
                 "doc" | "doctest" | "miri" => self.is_given(&name).into(),
                 // rustc and Cargo turn it on unless they optimise.
@@ -148,28 +157,81 @@ impl Config {
     }
 
     fn values_of(&self, key: &str) -> Option<&'static [&'static str]> {
-        Some(match (key, self.host) {
-            ("target_os" | "target_family", Host::Windows) => &["windows"],
+        use Platform::{Amdgpu, Nvptx};
+        const LINUX: Platform = Platform::Host(Host::Linux);
+        const ARM: Platform = Platform::Host(Host::LinuxArm64);
+        const WINDOWS: Platform = Platform::Host(Host::Windows);
+        Some(match (key, self.platform) {
+            ("target_os" | "target_family", WINDOWS) => &["windows"],
+            ("target_os", Nvptx) => &["cuda"],
+            ("target_os", Amdgpu) => &["amdhsa"],
             ("target_os", _) => &["linux"],
+            ("target_family" | "target_feature", Nvptx | Amdgpu) => &[],
             ("target_family", _) => &["unix"],
-            ("target_env", Host::Windows) => &["msvc"],
+            ("target_env", WINDOWS) => &["msvc"],
+            ("target_env", Nvptx | Amdgpu) => &[""],
             ("target_env", _) => &["gnu"],
-            ("target_vendor", Host::Windows) => &["pc"],
+            ("target_vendor", WINDOWS) => &["pc"],
+            ("target_vendor", Nvptx) => &["nvidia"],
+            ("target_vendor", Amdgpu) => &["amd"],
             ("target_vendor", _) => &["unknown"],
-            ("target_arch", Host::LinuxArm64) => &["aarch64"],
+            ("target_arch", ARM) => &["aarch64"],
+            ("target_arch", Nvptx) => &["nvptx64"],
+            ("target_arch", Amdgpu) => &["amdgpu"],
             ("target_arch", _) => &["x86_64"],
-            ("target_feature", Host::LinuxArm64) => &["neon"],
-            ("target_feature", Host::Windows) => &["cmpxchg16b", "fxsr", "sse", "sse2", "sse3"],
+            ("target_feature", ARM) => &["neon"],
+            ("target_feature", WINDOWS) => &["cmpxchg16b", "fxsr", "sse", "sse2", "sse3"],
             ("target_feature", _) => &["fxsr", "sse", "sse2"],
-            ("target_has_atomic", Host::Linux) => &["8", "16", "32", "64", "ptr"],
+            ("target_has_atomic", LINUX | Nvptx | Amdgpu) => &["8", "16", "32", "64", "ptr"],
             ("target_has_atomic", _) => &["8", "16", "32", "64", "128", "ptr"],
             ("target_pointer_width", _) => &["64"],
             ("target_endian", _) => &["little"],
             ("target_abi", _) => &[""],
+            ("panic", Nvptx | Amdgpu) => &["abort"],
             ("panic", _) => &["unwind"],
             _ => return None,
         })
     }
+
+    /// The first attribute of a type that can only be a macro, and so may rewrite it. After a `derive` of another
+    /// crate, an attribute without a path may be the derive's own, which changes nothing.
+    pub fn attribute_macro(&self, attributes: &[Attribute]) -> Option<String> {
+        let mut may_be_helper = false;
+        let mut pending: Vec<Meta> =
+            attributes.iter().rev().map(|attribute| attribute.meta.clone()).collect();
+        while let Some(meta) = pending.pop() {
+            let segments = &meta.path().segments;
+            let name = last_name(meta.path());
+            let is_tool = segments.len() > 1 && lists(TOOLS, &name_of(&segments[0].ident));
+            if name == "cfg_attr" {
+                let operands = operands(&meta);
+                // Asking would make a switch of every `cfg_attr(feature = "serde", derive(..))`.
+                let quiet = Self { given: self.given.clone(), switches: RefCell::default(), ..*self };
+                if operands.first().is_some_and(|predicate| quiet.holds(predicate) != Truth::No) {
+                    pending.extend(operands.into_iter().skip(1).rev().filter_map(Operand::into_meta));
+                }
+            } else if name == "derive" {
+                let mut derived = operands(&meta).into_iter().filter_map(Operand::into_meta);
+                may_be_helper |= derived.any(|derived| !lists(BUILT_IN_DERIVES, &last_name(derived.path())));
+            } else if !is_tool
+                && !matters(&meta)
+                && !lists(INERT, &name)
+                && (segments.len() > 1 || !may_be_helper)
+            {
+                return Some(name);
+            }
+        }
+        None
+    }
+}
+
+/// The Rust Reference, "Built-in attributes index": those that a type may have.
+const INERT: &str = "allow deny deprecated doc expect forbid must_use non_exhaustive warn";
+const TOOLS: &str = "clippy diagnostic miri rust_analyzer rustfmt";
+const BUILT_IN_DERIVES: &str = "Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd";
+
+fn lists(names: &str, name: &str) -> bool {
+    names.split(' ').any(|listed| listed == name)
 }
 
 fn not(truth: Truth) -> Truth {
@@ -207,6 +269,15 @@ pub(crate) fn string_value(meta: &Meta) -> Option<String> {
 enum Operand {
     Literal(bool),
     Meta(Box<Meta>),
+}
+
+impl Operand {
+    fn into_meta(self) -> Option<Meta> {
+        match self {
+            Self::Meta(meta) => Some(*meta),
+            Self::Literal(_) => None,
+        }
+    }
 }
 
 impl syn::parse::Parse for Operand {

@@ -69,7 +69,7 @@ fn declarators_fold_into_types() {
             typedef S: Struct  {a: Int width 3, _: Int width 0}, P: *Struct  {a: Int width 3, _: Int width 0}
             n: Int; grid: dim3 = init(n, 2); f: fn(Bar) Foo; g: Foo = init(n)
             Enum E : UnsignedChar {a, b = (a Add 1)}; e: Enum E {}
-            Struct D : virtual A : B<Int> {D: fn() none A = init(1) b = {2} {}; ~D: fn() none Defaulted; operator *Int: const fn() none}
+            Struct D : virtual A : B<Int> {D: fn() none A = init(1) b = {2} {}; ~: fn() none Defaulted; operator *Int: const fn() none}
             Struct S {operator=: fn(&const S) &S Deleted; f: fn() Void Pure; operator>>: fn(S, Int) S}
             template<T: type> S<T>::S: fn(Int) none {}; instance k<Int>: fn(Int) Void; template<> Struct S<Int>
             namespace a {namespace b {linkage {f: fn() Void}; alias T = [2]Int; using ::c::d}}
@@ -138,7 +138,7 @@ fn templates_and_constraints() {
          template <class T> S(T) -> S<T *>; void f(Small auto x);
          static_assert(__is_same(int, T) && noexcept(f()), \"no\");",
         expect![[r#"
-            template<T: type, N: Int = 2, U: template<_: type>, V: T::type, R: type...> Struct S
+            template<T: type, N: Int = 2, U: template, V: T::type, R: type...> Struct S
             template<T: type> requires ((A<T> And (N Greater 1)) Or B<T>) Struct S {a: Int}
             template<T: type> f: fn(t: T) Void requires A<T> {}; after: Int
             template<T: type> concept C = requires {(t Add 1); type T::a; t.f(); nested E<T>}

@@ -60,7 +60,7 @@ impl<'a> Printer<'_, 'a> {
             let kind = match parameter.kind {
                 TemplateParameterKind::Type => "type".to_owned(),
                 TemplateParameterKind::Value(ty) => self.ty(ty),
-                TemplateParameterKind::Template(inner) => self.header(inner),
+                TemplateParameterKind::Template => "template".to_owned(),
             };
             let name = parameter.name.map_or("_", |name| name.text());
             let default =
@@ -130,7 +130,7 @@ impl<'a> Printer<'_, 'a> {
             let word = match segment.kind {
                 SegmentKind::Identifier(word) => word.to_owned(),
                 SegmentKind::Decltype(operand) => format!("decltype({})", self.expr(operand)),
-                SegmentKind::Destructor(word) => format!("~{word}"),
+                SegmentKind::Destructor => "~".to_owned(),
                 SegmentKind::Operator(word) => format!("operator{word}"),
                 SegmentKind::Conversion(ty) => format!("operator {}", self.ty(ty)),
             };
