@@ -26,6 +26,9 @@ jobs:
         with:
           cache-directories: ~/.cache/argscope
       - run: .ci/run
+        env:
+          # The runner has both browsers. Naming this one makes its absence an error.
+          ARGSCOPE_FIREFOX: firefox
       - uses: actions/upload-pages-artifact@v3
         with:
           path: dist

@@ -53,12 +53,12 @@ pub mod check {
     pub use crate::read::project::ReadFile;
     #[doc(hidden)]
     pub use crate::read::project::folder_extensions;
-    #[doc(hidden)]
-    pub use crate::tools::check::analyze_files;
     pub use crate::tools::check::{
         Api, Check, Difference, FileSettings, Launch, LaunchVerdict, Pairing, Place, Settings, check,
         check_with,
     };
+    #[doc(hidden)]
+    pub use crate::tools::check::{analyze_files, may_launch};
     pub use crate::tools::compare::Verdict;
     #[doc(hidden)]
     pub use crate::view::query::overlay::launch_diagram as diagram;
@@ -74,7 +74,9 @@ pub mod compare {
         analyze_pair, compare, compare_with, releases,
     };
     #[doc(hidden)]
-    pub use crate::tools::compare::{ReleaseRun, RuleChange, compare_requests, timeline};
+    pub use crate::tools::compare::{
+        ReleaseRun, RuleChange, analyze_pair_without_advice, compare_requests, timeline,
+    };
     pub use crate::view::query::overlay::comparison_diagram as diagram;
 }
 
@@ -94,6 +96,12 @@ pub fn analyze_with(request: &Request, includes: Includes<'_>) -> Report {
 #[doc(hidden)]
 pub fn analyze_without_advice(request: &Request, includes: Includes<'_>) -> Report {
     report::driver::run(request, includes)
+}
+
+/// Like [`analyze_without_advice`], but None outside the C family, so that the page can start without the other readers.
+#[doc(hidden)]
+pub fn analyze_c_family(request: &Request, includes: Includes<'_>) -> Option<Report> {
+    report::driver::run_c_family(request, includes)
 }
 
 /// Adds the advice to the report that [`analyze_without_advice`] gave for this request.

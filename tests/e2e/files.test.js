@@ -1,22 +1,18 @@
 // A document is a visible set of files, and nothing out of sight changes its answer.
 
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
+import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
 import { test } from "node:test";
 import {
-  append, button, calloutShows, chips, choose, drop, editor, example, fileTabs, openMenu, paste, recentTitles, settled,
-  share, suite, summaryShows, text,
+  append, button, calloutShows, chips, choose, drop, editor, enter, example, fileTabs, isFirefox, openMenu, paste,
+  recentTitles, share, suite, summaryShows, text,
 } from "./site.js";
 
 const app = suite();
 const NEEDS_HEADER = '#include "lib/p.h"\n__global__ void k(P p) {}';
 const HEADER = "struct P { double d[3]; };";
-
-async function enter(page, label, value) {
-  await page.getByLabel(label, { exact: true }).fill(value);
-  await page.keyboard.press("Enter");
-  await settled(page);
-}
 
 test("dropped files include each other, in any encoding", async () => {
   const page = await app.open();
@@ -83,6 +79,34 @@ test("a folder is opened with its paths, and without what cannot be read", async
   assert.deepEqual(await recentTitles(page), ["app/k.cu"]);
 });
 
+const needsDevTools = { skip: isFirefox && "only Chromium can be made to drag a real folder" };
+test("a dropped folder lists the kernels and launches of all of its files", needsDevTools, async (t) => {
+  const root = await mkdtemp(join(tmpdir(), "argscope-"));
+  t.after(() => rm(root, { recursive: true }));
+  const files = {
+    "host.c": await readFile("examples/launches/host.c"),
+    "gpu/light.cl": await readFile("examples/launches/light.cl"),
+    "gpu/k.cu": NEEDS_HEADER,
+    "gpu/lib/p.h": HEADER,
+    "notes.md": "",
+    "node_modules/other.cu": "__global__ void other(int n) {}",
+  };
+  for (const [name, content] of Object.entries(files)) {
+    await mkdir(dirname(join(root, "app", name)), { recursive: true });
+    await writeFile(join(root, "app", name), content);
+  }
+
+  const page = await app.open();
+  const devTools = await page.context().newCDPSession(page);
+  const data = { items: [], files: [join(root, "app")], dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"]) await devTools.send("Input.dispatchDragEvent", { type, x: 720, y: 400, data });
+  await calloutShows(page, "Mismatch at light");
+  assert.deepEqual(await fileTabs(page), ["k.cu", "light.cl", "host.c", "p.h"]);
+  await page.locator(".heading summary").click();
+  await page.locator(".heading").getByRole("button", { name: /kernel in k\.cu/ }).click();
+  await summaryShows(page, "24 bytes");
+});
+
 test("a source dropped with its compiled form, or with its launcher, is compared with it", async () => {
   const page = await app.open();
   const source = await readFile("examples/fade.cu");
@@ -128,6 +152,8 @@ test("an example's options and buffer are chips, and do not outlive its text", a
   await example(page, "Read a launch buffer");
   await button(page, /^Remove Buffer/).click();
   await page.locator(".value .cell").first().waitFor({ state: "detached" });
+  await button(page, "Undo").click();
+  await page.locator(".value .cell").first().waitFor();
 });
 
 test("a size is refused at its field, and once taken is a chip and a stated assumption", async () => {
@@ -141,6 +167,7 @@ test("a size is refused at its field, and once taken is a chip and a stated assu
   await enter(page, "Size of Gone in bytes", "24");
   await summaryShows(page, "32 bytes");
   await calloutShows(page, /This assumes that.*Gone/);
+  assert.equal(await page.locator(".load .cell").count(), 0);
   await button(page, "Remove Assumed type Gone=24:8").click();
   await summaryShows(page, "size unknown");
 });

@@ -3,8 +3,10 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
+import { deflateSync, inflateSync } from "node:zlib";
 import {
-  append, button, choose, editor, example, newTab, paste, recentTitles, reload, settled, share, suite, summaryShows, text,
+  append, button, choose, drop, editor, example, newTab, paste, recentTitles, reload, settled, share, suite, summaryShows,
+  text,
 } from "./site.js";
 
 const app = suite();
@@ -190,6 +192,47 @@ test("side B comes back after Compare was off and the page reloaded, and no link
   await reload(page);
   await button(page, "Compare").click();
   assert.equal(await text(page, "Source of side B"), "void secret(i8)");
+});
+
+test("a side B that an old link hid is kept, and is not passed on", async () => {
+  const document = { main: { request: { text: "void shown(i8)" } }, other: { request: { text: "void secret(i8)" } }, shares_text: true };
+  const page = await app.open(`#v1.${deflateSync(JSON.stringify(document)).toString("base64url")}`);
+  const shared = inflateSync(Buffer.from((await share(page)).split("#v1.")[1], "base64url")).toString();
+  assert.match(shared, /shown/);
+  assert.doesNotMatch(shared, /secret/);
+  await button(page, "Same text").click();
+  assert.equal(await text(page, "Source of side B"), "void secret(i8)");
+});
+
+test("a side B that a drop replaced comes back", async () => {
+  const page = await app.open();
+  await drop(page, { "b.ll": "void first(i8)" }, "compare");
+  await button(page, "b.ll").waitFor();
+  await drop(page, { "c.ll": "void second(i8)" }, "compare");
+  await button(page, "Undo").click();
+  await editor(page, "Source of side B").getByText("first").waitFor();
+});
+
+test("where the browser stores nothing, the page says so and holds up leaving", async () => {
+  const page = await app.open();
+  const holdsUpLeaving = () => page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
+  await page.evaluate(() => {
+    const { setItem } = Storage.prototype;
+    window.mendStorage = () => void (Storage.prototype.setItem = setItem);
+    Storage.prototype.setItem = () => {
+      throw new DOMException("full", "QuotaExceededError");
+    };
+  });
+  await append(page, "Q");
+  await page.getByText("would not store your text").waitFor();
+  assert.equal(await holdsUpLeaving(), true);
+
+  await page.evaluate(() => window.mendStorage());
+  await append(page, "R");
+  await page.getByText("would not store your text").waitFor({ state: "detached" });
+  assert.equal(await holdsUpLeaving(), false);
+  await reload(page);
+  assert.match(await text(page), /QR$/);
 });
 
 test("undo never reaches into another document", async () => {

@@ -28,6 +28,8 @@ test("a CuPy script opens on its wrong launch, with what is sent above what is r
   await editor(page).locator(".related", { hasText: /^params$/ }).waitFor();
   await editor(page).locator(".related", { hasText: "Params p" }).waitFor();
 
+  assert.match(await copiedExport(page, /Markdown/), /Sent[^]*\| params\.\w+ \|[^]*\| p\.\w+ \|/);
+
   await page.locator(".launch").last().click();
   await calloutShows(page, "The launch sends what the kernel reads");
   await calloutShows(await app.open(new URL(await share(page)).hash), "The launch sends what the kernel reads");
@@ -66,5 +68,10 @@ test("the other views of a launch are of its kernel, and its exports hold the ve
   await page.locator("pre.code", { hasText: "float factor" }).waitFor();
   assert.equal(JSON.parse(await exported(page, /JSON/)).check.verdict, "mismatch");
   assert.match(await exported(page, /SVG/), /Mismatch at/);
-  assert.match(await copiedExport(page, /Markdown/), /Mismatch at[^]*\| factor \|/);
+  assert.match(await copiedExport(page, /Markdown/), /Mismatch at[^]*\| 8 \| 8 \| gain \| double \|[^]*\| 8 \| 4 \| factor \| float \|/);
+
+  await button(page, "Decode").click();
+  await page.locator("textarea.dump").fill("00 10 00 00 00 00 00 00  00 00 c0 3f  07 00 00 00");
+  await page.locator(".read + .value .cell").first().waitFor();
+  assert.deepEqual(await page.locator(".read + .value .cell").allInnerTexts(), ["0x1000", "1.5", "7"]);
 });

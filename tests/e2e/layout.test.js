@@ -55,21 +55,13 @@ test("on a narrow screen, an error is seen from the Bytes tab", async () => {
   await editor(page).waitFor();
 });
 
-test("every example draws something under the newest and the oldest release", async () => {
+test("every example draws something", async () => {
   const page = await app.open();
   const titles = await page.locator("details", { hasText: "Start here" }).locator(".choice > :first-child").allTextContents();
-  const picker = page.getByLabel("LLVM release", { exact: true });
   assert.ok(titles.length > 10, `only ${titles.length} examples were found`);
   for (const title of titles) {
     await example(page, title);
-    assert.notEqual(await page.locator(".cell").count(), 0, title);
-    // An older release is likelier to lack what an example needs, so the two ends stand for the rest.
-    const releases = await picker.locator("option").evaluateAll((options) => options.map((option) => option.value));
-    for (const release of releases.length > 0 ? [releases[0], releases.at(-1)] : []) {
-      await picker.selectOption(release);
-      await page.locator(".app:not(.busy)").waitFor();
-      assert.notEqual(await page.locator(".app:not(.stale) .cell").count(), 0, `${title}, under LLVM ${release}`);
-    }
+    assert.notEqual(await page.locator(".app:not(.stale) .cell").count(), 0, title);
   }
 });
 

@@ -5,7 +5,7 @@ import { cp, mkdtemp, readdir, readFile, rename, rm, writeFile } from "node:fs/p
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import { calloutShows, example, open, serve, suite } from "./site.js";
+import { button, calloutShows, example, exported, open, serve, settled, suite } from "./site.js";
 
 const app = suite();
 const goOffline = (request) => request.socket.destroy();
@@ -25,11 +25,47 @@ async function titleAfterReload(page) {
   return page.title();
 }
 
-test("the first diagram needs only the lean engine", async () => {
+const fetched = (page) => page.evaluate(() => performance.getEntriesByType("resource").map((entry) => entry.name));
+const hasFullEngine = async (page) => (await fetched(page)).some((url) => /\/engine-/.test(url));
+
+test("the first diagram and its advice need only the lean engine", async () => {
   const page = await app.open();
-  const fetched = await page.evaluate(() => performance.getEntriesByType("resource").map((entry) => entry.name));
-  assert.equal(fetched.filter((url) => url.endsWith(".wasm")).length, 1);
-  assert.deepEqual(fetched.filter((url) => !url.startsWith(app.site.url) || /\/engine-/.test(url)), []);
+  await button(page, "Apply").first().waitFor();
+  assert.deepEqual((await fetched(page)).filter((url) => !url.startsWith(app.site.url)), []);
+  assert.equal(await hasFullEngine(page), false);
+});
+
+test("the two engines give the same answers", async () => {
+  const page = await app.open();
+  const answers = async () => {
+    const screens = [];
+    for (const title of ["A struct and its padding", "The kernarg segment", "The host sees", "float3 takes", "Templates and"]) {
+      await example(page, title);
+      screens.push(await page.locator(".scroll, .summary, .problems").allTextContents());
+    }
+    return screens;
+  };
+  const lean = await answers();
+  assert.equal(await hasFullEngine(page), false);
+  assert.equal(JSON.parse(await exported(page, /JSON/)).language, "cuda");
+  assert.equal(await hasFullEngine(page), true);
+  assert.deepEqual(await answers(), lean);
+});
+
+test("while the full engine is out of reach the page says so, and goes on with what the lean one can do", async (t) => {
+  const site = await serve();
+  t.after(site.close);
+  const page = await open(app.browser, site.url);
+  site.intercept = (request, response) => (/engine-/.test(request.url) ? goOffline(request) : site.answer(request, response));
+  await button(page, "Pack").click();
+  await page.getByText("could not be fetched").waitFor();
+  await button(page, "PTX").click();
+  await settled(page);
+  assert.equal(await page.locator(".notice, .stale").count(), 0);
+
+  site.intercept = undefined;
+  await button(page, "Pack").click();
+  await page.locator("pre.code", { hasText: "SPAWN_ARGS_SIZE 92" }).waitFor();
 });
 
 test("it works offline, with the full engine too", async (t) => {

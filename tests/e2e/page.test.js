@@ -103,6 +103,7 @@ test("in a comparison, Pack and Decode are for the kernel, and the exports hold 
   await button(page, "Decode").click();
   await page.locator("textarea.dump").fill("00 00 c0 3f 02");
   await page.locator(".values .value", { hasText: "1.5" }).waitFor();
+  assert.deepEqual(await page.locator(".B + .value .cell").allInnerTexts(), ["1.5", "2"]);
 
   const { comparison, left, right } = JSON.parse(await exported(page, /JSON/));
   assert.deepEqual([comparison.verdict, left.language, right.language], ["mismatch", "rust", "cuda"]);

@@ -15,19 +15,19 @@ const PREFIX = "/some/path/";
 export const isFirefox = /firefox/i.test(basename(process.env.ARGSCOPE_BROWSER ?? ""));
 
 /**
- * `site.folder` can be changed to redeploy. `site.intercept`, if set, answers every request instead.
+ * `site.folder` can be changed to redeploy. `site.intercept`, if set, answers every request in place of `site.answer`.
  * The default caching is that of a static host such as GitHub Pages.
  */
 export async function serve(folder = "dist", caching = "max-age=600") {
-  const site = { folder, intercept: undefined };
-  const server = createServer(async (request, response) => {
-    if (site.intercept) return site.intercept(request, response);
+  const answer = async (request, response) => {
     const path = new URL(request.url, "http://localhost").pathname;
     const name = path.slice(PREFIX.length) || "index.html";
     const body = path.startsWith(PREFIX) ? await readFile(join(site.folder, name)).catch(() => null) : null;
     response.writeHead(body ? 200 : 404, { "content-type": TYPES[extname(name)] ?? "text/plain", "cache-control": caching });
     response.end(body);
-  });
+  };
+  const site = { folder, answer, intercept: undefined };
+  const server = createServer((request, response) => (site.intercept ?? answer)(request, response));
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   const close = () => server.close().closeAllConnections();
   return Object.assign(site, { url: `http://127.0.0.1:${server.address().port}${PREFIX}`, close });
@@ -120,6 +120,12 @@ export const openMenu = (page, name) => page.locator("summary").getByText(name, 
 export async function choose(page, menu, entry) {
   await openMenu(page, menu);
   await page.locator("details[open]").getByRole("button", { name: entry }).first().click();
+  await settled(page);
+}
+
+export async function enter(page, label, value) {
+  await page.getByLabel(label, { exact: true }).fill(value);
+  await page.keyboard.press("Enter");
   await settled(page);
 }
 

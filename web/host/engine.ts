@@ -1,7 +1,7 @@
 // Runs the engine on wasm instances of its own, so that a panic cannot stop the page.
 //
-// There are two builds. The lean one is the page's own module. The full one has every reader, and is
-// fetched when a document needs it.
+// There are two builds. The lean one is the page's own module. The full one has every reader and tool, and
+// is fetched when the lean one cannot answer.
 
 interface Glue {
   default(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
@@ -79,6 +79,7 @@ export class Engine {
   /** Moves to the full build, which starts without a document. */
   useFullBuild(): Promise<void> {
     return this.enqueue(async () => {
+      if (this.build.glue === fullBuildAddress("glue")) return;
       const response = await fetch(fullBuildAddress("module"));
       if (!response.ok) throw new Error(`the server answered ${response.status}`);
       this.build = { glue: fullBuildAddress("glue"), module: await WebAssembly.compile(await response.arrayBuffer()) };

@@ -96,6 +96,16 @@ function difference(base: string, json: string): Pick<Stored, "head" | "middle" 
   return { head, middle: json.slice(head, json.length - tail), tail };
 }
 
+/** The documents whose latest change is not yet in storage. */
+const behind = new Set<Recent>();
+
+/** The browser then asks before it leaves a page whose text is still being written, or could not be. */
+export function installLeaveGuard(): void {
+  addEventListener("beforeunload", (event) => {
+    if (behind.size > 0) event.preventDefault();
+  });
+}
+
 /** One recent document, as this tab has it open. */
 export class Recent {
   /** As it was when it was opened. */
@@ -147,8 +157,10 @@ export class Recent {
     try {
       localStorage.setItem(PREFIX + this.id, JSON.stringify(stored));
     } catch {
+      behind.add(this);
       return false;
     }
+    behind.delete(this);
     return change.middle.length <= LONGEST_MIDDLE;
   }
 
@@ -171,12 +183,19 @@ export class Recent {
 
   /** For a document that has been emptied. */
   async forget(): Promise<void> {
+    const { wanted } = this;
     await this.rebasing;
+    // It has been written to again in the meantime.
+    if (this.wanted !== wanted) return;
+    behind.delete(this);
     this.base = undefined;
     await remove(this.id);
   }
 
   close(): void {
-    void Promise.allSettled([this.rebasing]).then(async () => (await this.lock)?.());
+    void Promise.allSettled([this.rebasing]).then(async () => {
+      behind.delete(this);
+      (await this.lock)?.();
+    });
   }
 }

@@ -1,4 +1,4 @@
-//! The page's end of the line to the engine. It encodes questions, and fetches the full build when told to.
+//! The page's end of the line to the engine. It encodes questions.
 
 use std::fmt;
 
@@ -33,7 +33,7 @@ impl fmt::Display for Failure {
             }
             Self::Unreachable(cause) => write!(
                 formatter,
-                "The readers for Rust, Python and compiled files could not be fetched ({cause}). \
+                "This needs the rest of argscope, which could not be fetched ({cause}). \
                 Check the connection, or reload the page."
             ),
         }
@@ -49,24 +49,19 @@ pub struct Client {
     engine: host::Engine,
 }
 
-pub struct Reply {
-    pub answer: Answer,
-    /// The full build was started for this question, and has seen no earlier one.
-    pub is_from_new_build: bool,
-}
-
 impl Client {
     pub fn new() -> Self {
         Self { engine: host::Engine::new(wasm_bindgen::module()) }
     }
 
-    pub async fn ask(&self, question: &Question) -> Result<Reply, Failure> {
+    /// Moves to the full build if the lean one cannot answer.
+    pub async fn ask(&self, question: &Question) -> Result<Answer, Failure> {
         let answer = self.exchange(question).await?;
         if !matches!(answer, Answer::NeedsFullBuild) {
-            return Ok(Reply { answer, is_from_new_build: false });
+            return Ok(answer);
         }
         self.engine.use_full_build().await.map_err(|error| Failure::Unreachable(message(error)))?;
-        Ok(Reply { answer: self.exchange(question).await?, is_from_new_build: true })
+        self.exchange(question).await
     }
 
     async fn exchange(&self, question: &Question) -> Result<Answer, Failure> {
@@ -74,8 +69,8 @@ impl Client {
         let bytes = postcard::to_allocvec(question).map_err(bug)?;
         let topic = match question {
             Question::View(Some(_), _) => "new document",
-            Question::View(None, _) | Question::Problems | Question::Export(_) => "last document",
-            Question::ReadBinary(_) | Question::Arrange(_) => "none",
+            _ if question.is_about_last_inputs() => "last document",
+            _ => "none",
         };
         let reply = self.engine.ask(bytes.as_slice().into(), topic).await;
         let reply = Uint8Array::from(reply.map_err(|error| Failure::Bug(message(error)))?);

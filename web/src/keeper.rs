@@ -28,6 +28,16 @@ pub struct Work {
     pub set_aside: Option<Side>,
 }
 
+impl Work {
+    /// An earlier release left side B's files in a document that shares side A's text, and so in its links.
+    pub fn set_hidden_files_aside(&mut self) {
+        let is_hidden = |other: &&mut Side| self.document.shares_text && document::has_text(other);
+        if let Some(other) = self.document.other.as_mut().filter(is_hidden) {
+            self.set_aside = Some(document::take_files(other));
+        }
+    }
+}
+
 impl From<Document> for Work {
     fn from(document: Document) -> Self {
         Self { document, set_aside: None }

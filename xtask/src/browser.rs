@@ -1,7 +1,8 @@
-//! Finds the browser that the end-to-end tests drive, and installs one if there is none.
+//! Finds the browsers that the end-to-end tests drive, and installs those that are missing.
 //!
 //! Any Chrome or Chromium will do. The one downloaded is the build that the locked release of
-//! Playwright names, so `package-lock.json` pins it. Assumes that the npm packages are installed.
+//! Playwright names, so `package-lock.json` pins it. Firefox is never downloaded: Playwright's own
+//! is patched, and not what users have. Assumes that the npm packages are installed.
 
 use std::env;
 use std::path::PathBuf;
@@ -12,7 +13,7 @@ use crate::process::{self, say};
 use crate::tools::Tools;
 
 /// Names on PATH, then the places where macOS and Windows keep a browser that is not on PATH.
-const CANDIDATES: [&str; 7] = [
+const CHROMIUMS: [&str; 7] = [
     "chromium",
     "google-chrome",
     "chromium-browser",
@@ -22,30 +23,45 @@ const CANDIDATES: [&str; 7] = [
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
 ];
 
-/// The path of the browser's executable.
-pub fn find_or_install(tools: &Tools) -> Result<PathBuf> {
+const FIREFOXES: [&str; 4] = [
+    "firefox-esr",
+    "firefox",
+    "/Applications/Firefox.app/Contents/MacOS/firefox",
+    r"C:\Program Files\Mozilla Firefox\firefox.exe",
+];
+
+/// The path of its executable.
+pub fn chromium(tools: &Tools) -> Result<PathBuf> {
     if let Some(chosen) = env::var_os("ARGSCOPE_BROWSER") {
         return Ok(chosen.into());
     }
-    if let Some(installed) = find(tools) {
-        return Ok(installed);
-    }
-    let is_root = tools.read("id -u").is_ok_and(|id| id.trim() == "0");
-    if is_root && tools.find("apt-get").is_some() && install_with_apt(tools).is_ok() {
-        return find(tools).context("apt-get installed no chromium");
-    }
-    download(tools)
+    find_or_install(tools, &CHROMIUMS, "chromium").map_or_else(|| download(tools), Ok)
 }
 
-fn find(tools: &Tools) -> Option<PathBuf> {
-    CANDIDATES.iter().find_map(|name| tools.find(name))
+/// None if there is none, or if `ARGSCOPE_FIREFOX` is empty. One that it names must exist.
+pub fn firefox(tools: &Tools) -> Result<Option<PathBuf>> {
+    match env::var("ARGSCOPE_FIREFOX") {
+        Ok(chosen) if chosen.is_empty() => Ok(None),
+        Ok(chosen) => tools.find(&chosen).map(Some).context("ARGSCOPE_FIREFOX names no program"),
+        Err(_) => Ok(find_or_install(tools, &FIREFOXES, "firefox-esr")),
+    }
 }
 
-fn install_with_apt(tools: &Tools) -> Result<()> {
-    say("installing Chromium with apt-get");
+/// Only root can install, and only with apt.
+fn find_or_install(tools: &Tools, names: &[&str], package: &str) -> Option<PathBuf> {
+    let find = || names.iter().find_map(|name| tools.find(name));
+    find().or_else(|| {
+        let is_root = tools.read("id -u").is_ok_and(|id| id.trim() == "0");
+        let can_install = is_root && tools.find("apt-get").is_some();
+        (can_install && install_with_apt(tools, package).is_ok()).then(find)?
+    })
+}
+
+fn install_with_apt(tools: &Tools, package: &str) -> Result<()> {
+    say(&format!("installing {package} with apt-get"));
     tools.run("apt-get update -qq")?;
     let mut install =
-        tools.command("apt-get install -qq -y --no-install-recommends chromium fonts-dejavu-core");
+        tools.command(&format!("apt-get install -qq -y --no-install-recommends {package} fonts-dejavu-core"));
     process::read(install.env("DEBIAN_FRONTEND", "noninteractive"), "")?;
     Ok(())
 }

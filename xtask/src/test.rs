@@ -1,12 +1,17 @@
 //! `cargo xtask test [STAGE]`: every check, from the quickest to the slowest, or one stage of them.
 
 use std::fs;
+use std::path::Path;
 
 use anyhow::{Result, bail};
 
 use crate::process::{self, say};
 use crate::tools::{Tools, WASM};
 use crate::{browser, python, site};
+
+const NODE_TEST: &str = "node --test --test-concurrency=2 --test-reporter=spec";
+/// The only end-to-end tests that need no browser.
+const PACKAGE_TESTS: &str = "package.test.js";
 
 struct Stage {
     name: &'static str,
@@ -62,15 +67,28 @@ fn wasm() -> Result<()> {
 
 fn end_to_end() -> Result<()> {
     let tools = Tools::for_site()?;
-    let browser = browser::find_or_install(&tools)?;
+    let chromium = browser::chromium(&tools)?;
+    let firefox = browser::firefox(&tools)?;
     site::dist(&tools)?;
     site::npm(&tools)?;
 
-    say("running the end-to-end tests");
-    let mut node = tools.command("node --test --test-concurrency=1 --test-reporter=spec");
+    say("testing the npm package");
+    tools.run(&format!("{NODE_TEST} tests/e2e/{PACKAGE_TESTS}"))?;
+    say("testing the site in Chromium");
+    test_site(&tools, &chromium)?;
+    let Some(firefox) = firefox else {
+        say("skipping Firefox: install it, or set ARGSCOPE_FIREFOX to its path");
+        return Ok(());
+    };
+    say("testing the site in Firefox");
+    test_site(&tools, &firefox)
+}
+
+fn test_site(tools: &Tools, browser: &Path) -> Result<()> {
+    let mut node = tools.command(NODE_TEST);
     for entry in fs::read_dir("tests/e2e")? {
         let path = entry?.path();
-        if path.to_string_lossy().ends_with(".test.js") {
+        if path.to_string_lossy().ends_with(".test.js") && !path.ends_with(PACKAGE_TESTS) {
             node.arg(path);
         }
     }

@@ -13,10 +13,26 @@ use crate::read::compiled::Compiled;
 use crate::read::{self, Hints};
 use crate::report::{Report, build, marks, resolve};
 
+/// Reads a text as the report's language.
+type Reader = fn(&Request, Includes<'_>, &mut Report) -> Fallible<(Target, Unit)>;
+
 pub(crate) fn run(request: &Request, includes: Includes<'_>) -> Report {
+    run_reader(read, language_of(request), request, includes)
+}
+
+/// Like [`run`], but None outside the C family. A program that calls only this links no other reader.
+pub(crate) fn run_c_family(request: &Request, includes: Includes<'_>) -> Option<Report> {
+    let language = language_of(request);
+    language.is_c_family().then(|| run_reader(read_c_family, language, request, includes))
+}
+
+fn language_of(request: &Request) -> Language {
+    request.options.lang.unwrap_or_else(|| read::detect(&request.name, &request.text))
+}
+
+fn run_reader(reader: Reader, language: Language, request: &Request, includes: Includes<'_>) -> Report {
     let options = &request.options;
     let text = request.text.as_str();
-    let language = options.lang.unwrap_or_else(|| read::detect(&request.name, text));
     let mut report = Report {
         version: 1,
         language,
@@ -33,7 +49,11 @@ pub(crate) fn run(request: &Request, includes: Includes<'_>) -> Report {
         context: None,
         files: Vec::new(),
     };
-    match read(request, includes, &mut report) {
+    let outcome = match refusal(language, text).or_else(|| read::wrapping(text, language)) {
+        Some(refusal) => Err(Box::new(refusal)),
+        None => reader(request, includes, &mut report),
+    };
+    match outcome {
         Ok((target, mut unit)) => {
             marks::apply(&mut unit, options);
             build::fill(&mut report, unit, target, text);
@@ -68,8 +88,8 @@ fn read(request: &Request, includes: Includes<'_>, report: &mut Report) -> Falli
     let options = &request.options;
     let text = request.text.as_str();
     let language = report.language;
-    if let Some(refusal) = refusal(language, text).or_else(|| read::wrapping(text, language)) {
-        return Err(Box::new(refusal));
+    if language.is_c_family() {
+        return read_c_family(request, includes, report);
     }
     if let Some(compiled) = read::compiled::parse(language, text) {
         return read_compiled(&compiled?, options, report);
@@ -93,13 +113,20 @@ fn read(request: &Request, includes: Includes<'_>, report: &mut Report) -> Falli
             let message = "this build of argscope-core lacks the `python` feature, so it cannot read Python";
             return Err(Box::new(Diagnostic::error(Code::Unsupported, Span::NOWHERE, message)));
         }
-        Language::Cuda | Language::Hip | Language::OpenCl | Language::C | Language::Cxx => {
-            read::cxx::read(request, includes, language, &target, types)
-        }
-        // `read_compiled` has taken these.
+        // The readers above have taken these.
+        Language::Cuda | Language::Hip | Language::OpenCl | Language::C | Language::Cxx => Unit::new(types),
         Language::Ptx | Language::Metadata | Language::Layout => Unit::new(types),
     };
     unit.diagnostics.extend(hints.warning);
+    note_if_empty(&mut unit, language);
+    Ok((target, unit))
+}
+
+fn read_c_family(request: &Request, includes: Includes<'_>, report: &mut Report) -> Fallible<(Target, Unit)> {
+    let language = report.language;
+    let target = resolve::target(&request.options, language, &Hints::default())?;
+    let types = Types::new(rules::data_layout(&target));
+    let mut unit = read::cxx::read(request, includes, language, &target, types);
     note_if_empty(&mut unit, language);
     Ok((target, unit))
 }

@@ -3,8 +3,10 @@
 use argscope_core::query::{self, CellStyle, Diagram, LaneKind};
 use argscope_core::{Language, Report, compare, decode, pack};
 
+use crate::builds::{self, NeedsFullBuild};
 use crate::messages::{
-    Anchor, Code, DecodedValue, Drawing, Focus, Panel, SideId, SideView, Spot, Subject, Toolchain, View,
+    Anchor, Callout, Code, DecodedValue, Drawing, Focus, LaunchList, Panel, SideId, SideView, Spot, Subject,
+    Toolchain, View,
 };
 use crate::scene::{Scene, Shown};
 use crate::{functions, launches};
@@ -13,21 +15,33 @@ use crate::{functions, launches};
 const MOST_VALUES: usize = 256;
 const MOST_SWITCHES: usize = 12;
 
-pub fn view(scene: &Scene<'_>) -> View {
+pub fn view(scene: &Scene<'_>) -> Result<View, NeedsFullBuild> {
     let units = scene.sides.iter().flat_map(|side| &side.units);
     let is_half_typed = units.flat_map(|unit| &unit.report.diagnostics).any(|found| found.code == "syntax");
     let mut view = View {
         sides: scene.side_ids().map(|side| side_view(scene, side)).collect(),
-        launches: scene.check.map(|check| launches::list(&scene.sides[0], check)).unwrap_or_default(),
+        launches: LaunchList::default(),
         drawing: None,
         anchors: Vec::new(),
         is_half_typed,
     };
-    let Some(mut diagram) = scene.diagram() else { return view };
+    if let Some(check) = scene.check {
+        builds::require_full()?;
+        view.launches = launches::list(&scene.sides[0], check);
+    }
+    let (diagram, verdict) = match scene.plain_function() {
+        Some(found) => (Some(scene.diagram_of(found, None)), Vec::new()),
+        None if matches!(scene.shown, Shown::Nothing) => return Ok(view),
+        None => {
+            builds::require_full()?;
+            (scene.diagram(), scene.verdict())
+        }
+    };
+    let Some(mut diagram) = diagram else { return Ok(view) };
     let Anchors { all, first_read } = take_anchors(scene, &mut diagram);
     view.anchors = all;
-    view.drawing = drawing(scene, diagram, first_read);
-    view
+    view.drawing = drawing(scene, diagram, verdict, code(scene)?, first_read);
+    Ok(view)
 }
 
 fn side_view(scene: &Scene<'_>, id: SideId) -> SideView {
@@ -65,7 +79,13 @@ fn toolchain(first_language: Language, report: &Report) -> Toolchain {
     }
 }
 
-fn drawing(scene: &Scene<'_>, diagram: Diagram, first_read: Option<Spot>) -> Option<Drawing> {
+fn drawing(
+    scene: &Scene<'_>,
+    diagram: Diagram,
+    verdict: Vec<Callout>,
+    code: Code,
+    first_read: Option<Spot>,
+) -> Option<Drawing> {
     let side_a = &scene.sides[0];
     let (subject, spot, kernel_spot) = match &scene.shown {
         Shown::Launch { index, launch } => {
@@ -80,13 +100,13 @@ fn drawing(scene: &Scene<'_>, diagram: Diagram, first_read: Option<Spot>) -> Opt
             (Subject::Function(function.name.clone()), spot, None)
         }
     };
-    let mut callouts = scene.verdict();
+    let mut callouts = verdict;
     callouts.extend(scene.assumptions());
     let other_functions = match &scene.shown {
         Shown::Comparison(compared) => compared.others.clone(),
         _ => Vec::new(),
     };
-    Some(Drawing { subject, spot, kernel_spot, callouts, other_functions, diagram, code: code(scene) })
+    Some(Drawing { subject, spot, kernel_spot, callouts, other_functions, diagram, code })
 }
 
 #[derive(Default)]
@@ -128,34 +148,39 @@ fn take_anchors(scene: &Scene<'_>, diagram: &mut Diagram) -> Anchors {
     anchors
 }
 
-fn code(scene: &Scene<'_>) -> Code {
+fn code(scene: &Scene<'_>) -> Result<Code, NeedsFullBuild> {
     let mut code = Code::default();
-    let (Some(kernel), Some(listed)) = (scene.kernel(), scene.listed()) else { return code };
+    let (Some(kernel), Some(listed)) = (scene.kernel(), scene.listed()) else { return Ok(code) };
     code.listings = query::listings(listed.report, listed.function);
     match scene.viewport.panel {
-        Panel::Pack(language) => {
-            code.host_code = Some(pack::pack(kernel.report, [kernel.function], language))
-        }
-        Panel::Releases => code.releases = compare::timeline(listed.report, listed.function),
-        Panel::Decode => match scene.buffer() {
-            None => {}
-            Some(Err(problem)) => code.buffer_problem = Some(problem),
-            Some(Ok(bytes)) => {
-                let decoded = decode::decode(kernel.function, &bytes);
-                let listed_value = |found: decode::Value| DecodedValue {
-                    offset: found.offset,
-                    path: found.path,
-                    value: found.value,
-                };
-                code.unlisted_values = decoded.values.len().saturating_sub(MOST_VALUES);
-                code.values = decoded.values.into_iter().take(MOST_VALUES).map(listed_value).collect();
-                code.buffer_problem = decoded.length_error;
-            }
-        },
         Panel::FirstListing | Panel::Listing(_) => {}
+        Panel::Pack(language) => {
+            builds::require_full()?;
+            code.host_code = Some(pack::pack(kernel.report, [kernel.function], language));
+        }
+        Panel::Releases => {
+            builds::require_full()?;
+            code.releases = compare::timeline(listed.report, listed.function);
+        }
+        Panel::Decode => {
+            builds::require_full()?;
+            match scene.buffer() {
+                None => {}
+                Some(Err(problem)) => code.buffer_problem = Some(problem),
+                Some(Ok(bytes)) => list_values(&mut code, decode::decode(kernel.function, &bytes)),
+            }
+        }
     }
     code.listings_side = listed.side;
     code.listings_owner = listed.description;
     code.kernel_owner = kernel.description;
-    code
+    Ok(code)
+}
+
+fn list_values(code: &mut Code, decoded: decode::Decoded) {
+    let listed_value =
+        |found: decode::Value| DecodedValue { offset: found.offset, path: found.path, value: found.value };
+    code.unlisted_values = decoded.values.len().saturating_sub(MOST_VALUES);
+    code.values = decoded.values.into_iter().take(MOST_VALUES).map(listed_value).collect();
+    code.buffer_problem = decoded.length_error;
 }

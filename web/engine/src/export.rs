@@ -44,6 +44,7 @@ fn markdown(scene: &Scene<'_>) -> Option<String> {
             }
         }
         Shown::Launch { launch, .. } => {
+            blocks.extend(render::sent_markdown(launch));
             blocks.extend(launch.shown_kernel().map(|(report, kernel)| render::markdown(report, kernel)));
         }
     }

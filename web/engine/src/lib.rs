@@ -3,6 +3,7 @@
 //! It touches no DOM, and runs in wasm instances of its own. It is built twice: lean inside the page's module,
 //! and with the `full` feature as a module that is fetched on demand. Each module imports only from those above it.
 
+mod builds;
 mod messages;
 mod utf16;
 
@@ -24,12 +25,11 @@ use std::cell::RefCell;
 use argscope_core::check::Check;
 use argscope_core::{File, Kind, Language, Request, compare};
 
+use builds::NeedsFullBuild;
 pub use messages::*;
 use scene::Scene;
-use side::Side;
 pub use side::is_header;
-
-const IS_FULL_BUILD: bool = cfg!(feature = "full");
+use side::{Side, Unit};
 
 /// The wasm modules' entry point: a [`Question`] in and an [`Answer`] out, both in postcard's format.
 pub fn answer(question: &[u8]) -> Result<Vec<u8>, String> {
@@ -43,98 +43,102 @@ pub fn answer(question: &[u8]) -> Result<Vec<u8>, String> {
 pub struct Engine {
     /// Side A, then side B if there is one.
     sides: Vec<Side>,
-    /// Side A's launches. A comparison does not look for any.
+    /// Side A's launches, if it may have any. A comparison does not look for them.
     check: Option<Check>,
     viewport: Viewport,
 }
 
 impl Engine {
     pub fn answer(&mut self, question: Question) -> Answer {
-        match question {
-            Question::View(inputs, viewport) => {
-                if let Some(inputs) = inputs {
-                    self.load(*inputs);
-                }
-                if self.sides.iter().any(lacks_reader) {
-                    return Answer::NeedsFullBuild;
-                }
-                self.viewport = *viewport;
-                Answer::View(Box::new(self.scene().map(|scene| drawing::view(&scene)).unwrap_or_default()))
-            }
-            Question::Problems => {
-                self.advise();
-                Answer::Problems(self.scene().map(|scene| problems::problems(&scene)).unwrap_or_default())
-            }
-            Question::Export(what) => {
-                self.advise();
-                let text = self.scene().and_then(|scene| export::export(&scene, what));
-                Answer::Text(text.ok_or_else(|| "there is nothing of that kind to export".to_owned()))
-            }
-            Question::ReadBinary(_) if !IS_FULL_BUILD => Answer::NeedsFullBuild,
-            Question::ReadBinary(bytes) => Answer::Text(argscope_core::read_binary(&bytes)),
-            Question::Arrange(files) => arrange(files),
-        }
+        self.try_answer(question).unwrap_or(Answer::NeedsFullBuild)
     }
 
-    fn scene(&self) -> Option<Scene<'_>> {
+    fn try_answer(&mut self, question: Question) -> Result<Answer, NeedsFullBuild> {
+        if question.is_about_last_inputs() && self.sides.is_empty() {
+            return Ok(Answer::NeedsInputs);
+        }
+        Ok(match question {
+            Question::View(inputs, viewport) => {
+                if let Some(inputs) = inputs {
+                    self.load(*inputs)?;
+                }
+                self.viewport = *viewport;
+                Answer::View(Box::new(drawing::view(&self.scene()?)?))
+            }
+            Question::Problems => {
+                self.advise()?;
+                Answer::Problems(problems::problems(&self.scene()?))
+            }
+            Question::Export(what) => {
+                builds::require_full()?;
+                self.advise()?;
+                let text = export::export(&self.scene()?, what);
+                Answer::Text(text.ok_or_else(|| "there is nothing of that kind to export".to_owned()))
+            }
+            Question::ReadBinary(bytes) => {
+                builds::require_full()?;
+                Answer::Text(argscope_core::read_binary(&bytes))
+            }
+            Question::Arrange(files) => Answer::Arranged(arrange(files)?),
+        })
+    }
+
+    fn scene(&self) -> Result<Scene<'_>, NeedsFullBuild> {
         Scene::new(&self.sides, self.check.as_ref(), &self.viewport)
     }
 
-    fn load(&mut self, inputs: Inputs) {
+    fn load(&mut self, inputs: Inputs) -> Result<(), NeedsFullBuild> {
         let Inputs { main, other, shares_text } = inputs;
         let mut earlier = std::mem::take(&mut self.sides).into_iter();
         let Some(mut other) = other else {
             let mut side = Side::new(SideId::A, main);
-            side.read(earlier.next(), None);
-            self.check = Some(side.check());
+            self.check = side.check()?;
+            side.read(earlier.next(), None)?;
             self.sides = vec![side];
-            return;
+            return Ok(());
         };
+        builds::require_full()?;
         if shares_text {
             let options = other.options;
             other = main.clone();
             other.options = options;
         }
-        let [report_a, report_b] = compare::analyze_pair([&main, &other], &|_, _| None);
+        let [unit_a, unit_b] = compare::analyze_pair_without_advice([&main, &other], &|_, _| None)
+            .map(|(request, report)| Unit::new(0, &request, report));
         let mut side_a = Side::new(SideId::A, main);
         let mut side_b = Side::new(if shares_text { SideId::A } else { SideId::B }, other);
-        side_a.read(earlier.next(), Some(report_a));
-        side_b.read(earlier.next(), Some(report_b));
+        side_a.read(earlier.next(), Some(unit_a))?;
+        side_b.read(earlier.next(), Some(unit_b))?;
         self.check = None;
         self.sides = vec![side_a, side_b];
+        Ok(())
     }
 
     /// Only the units on show get advice.
-    fn advise(&mut self) {
-        let shown_units = self.scene().map(|scene| scene.shown_units()).unwrap_or_default();
+    fn advise(&mut self) -> Result<(), NeedsFullBuild> {
+        let shown_units = self.scene()?.shown_units();
         for (side, file) in self.sides.iter_mut().zip(shown_units) {
             side.advise(file);
         }
+        Ok(())
     }
-}
-
-fn lacks_reader(side: &Side) -> bool {
-    !IS_FULL_BUILD
-        && side.units.iter().any(|unit| matches!(unit.report.language, Language::Rust | Language::Python))
 }
 
 /// Files with launches stay together. Otherwise, what describes kernels a second time goes to side B: their
 /// compiled form, or their host's prototypes.
-fn arrange(files: Vec<File>) -> Answer {
+fn arrange(files: Vec<File>) -> Result<Vec<SideId>, NeedsFullBuild> {
     let mut request = Request::default();
     request.files = files;
     let mut side = Side::new(SideId::A, request);
-    side.read(None, None);
-    if lacks_reader(&side) {
-        return Answer::NeedsFullBuild;
-    }
+    side.read(None, None)?;
 
     let mut sides = vec![SideId::A; side.files.len()];
-    let is_kernel_source = |unit: &side::Unit| {
+    let is_kernel_source = |unit: &Unit| {
         let has_kernel = unit.report.functions.iter().any(|function| function.kind == Kind::Kernel);
         has_kernel && !is_second_description(unit.report.language)
     };
-    if side.units.iter().any(is_kernel_source) && side.check().launches.is_empty() {
+    if side.units.iter().any(is_kernel_source) && side.check()?.is_none_or(|check| check.launches.is_empty())
+    {
         for unit in &side.units {
             let describes_something = !unit.report.functions.is_empty() || !unit.report.records.is_empty();
             if describes_something && is_second_description(unit.report.language) {
@@ -143,7 +147,7 @@ fn arrange(files: Vec<File>) -> Answer {
         }
     }
     // The request's own text is blank, and is none of the files.
-    Answer::Arranged(sides.split_off(1))
+    Ok(sides.split_off(1))
 }
 
 fn is_second_description(language: Language) -> bool {

@@ -1,4 +1,4 @@
-//! The full build of the engine, as a wasm module of its own. The page fetches it when a document needs it.
+//! The full build of the engine, as a wasm module of its own. The page fetches it when it is needed.
 
 use wasm_bindgen::prelude::*;
 

@@ -21,6 +21,12 @@ pub enum Question {
     Arrange(Vec<File>),
 }
 
+impl Question {
+    pub fn is_about_last_inputs(&self) -> bool {
+        matches!(self, Self::View(None, _) | Self::Problems | Self::Export(_))
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub enum Answer {
     View(Box<View>),
@@ -28,8 +34,10 @@ pub enum Answer {
     Text(Result<String, String>),
     /// The side of each file.
     Arranged(Vec<SideId>),
-    /// The lean build lacks a reader for this. Ask the full one.
+    /// The lean build lacks what this takes. Ask the full one.
     NeedsFullBuild,
+    /// This instance is new. Give it the inputs, and ask again.
+    NeedsInputs,
 }
 
 /// A is the document's own side, and B is what it is compared with.
@@ -131,7 +139,7 @@ pub enum Export {
     LlcScript,
 }
 
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct View {
     /// Side A, then side B if there is one.
     pub sides: Vec<SideView>,

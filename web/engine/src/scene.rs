@@ -1,9 +1,10 @@
 //! Decides what is on show. The view, the problems and the exports all start from here, so they agree.
 
 use argscope_core::check::{self, Check, Launch, LaunchVerdict};
-use argscope_core::query::{self, Diagram, Overlay};
+use argscope_core::query::{self, Diagram, LaneKind, Overlay};
 use argscope_core::{Function, Kind, Report, decode};
 
+use crate::builds::{self, NeedsFullBuild};
 use crate::comparison::{self, Compared};
 use crate::functions::{self, Found};
 use crate::launches;
@@ -42,17 +43,20 @@ impl<'a> Owner<'a> {
 }
 
 impl<'a> Scene<'a> {
-    /// None until there are inputs.
-    pub fn new(sides: &'a [Side], check: Option<&'a Check>, viewport: &'a Viewport) -> Option<Self> {
-        let shown = match sides {
-            [] => return None,
-            [side] => choose(side, check.map_or(&[], |check| &check.launches), viewport),
-            [side_a, side_b, ..] => match comparison::compare([side_a, side_b], &viewport.choosers) {
-                Some(compared) => Shown::Comparison(Box::new(compared)),
-                None => Shown::Nothing,
-            },
+    /// There is at least one side.
+    pub fn new(
+        sides: &'a [Side],
+        check: Option<&'a Check>,
+        viewport: &'a Viewport,
+    ) -> Result<Self, NeedsFullBuild> {
+        let shown = if let [side_a, side_b] = sides {
+            builds::require_full()?;
+            let compared = comparison::compare([side_a, side_b], &viewport.choosers);
+            compared.map_or(Shown::Nothing, |compared| Shown::Comparison(Box::new(compared)))
+        } else {
+            choose(&sides[0], check.map_or(&[], |check| &check.launches), viewport)
         };
-        Some(Self { sides, check, viewport, shown })
+        Ok(Self { sides, check, viewport, shown })
     }
 
     pub fn function(&self, side: SideId) -> Option<Found<'a>> {
@@ -117,29 +121,47 @@ impl<'a> Scene<'a> {
         (!dump.trim().is_empty()).then(|| decode::parse_dump(dump))
     }
 
-    pub fn diagram(&self) -> Option<Diagram> {
-        let opened = &self.viewport.opened_folds;
-        match &self.shown {
-            Shown::Nothing => None,
-            Shown::Function(found) => Some(self.diagram_of(*found)),
-            Shown::Comparison(compared) => {
-                Some(compared.diagram(opened).unwrap_or_else(|| self.diagram_of(compared.left)))
-            }
-            Shown::Launch { index, launch } => {
-                Some(check::diagram(self.check?, *index, opened).unwrap_or_else(|| {
-                    let mut blank = Diagram::default();
-                    blank.title = launches::kernel_name(launch).to_owned();
-                    blank
-                }))
-            }
+    /// The function on show, if nothing is laid over it. That is all that the lean build draws.
+    pub fn plain_function(&self) -> Option<Found<'a>> {
+        match self.shown {
+            Shown::Function(found) if self.viewport.buffer.trim().is_empty() => Some(found),
+            _ => None,
         }
     }
 
-    fn diagram_of(&self, found: Found<'_>) -> Diagram {
-        let buffer = self.buffer().and_then(Result::ok).filter(|_| found.function.kind != Kind::Device);
+    pub fn diagram(&self) -> Option<Diagram> {
+        let opened = &self.viewport.opened_folds;
+        let buffer = self.buffer().and_then(Result::ok);
+        let (mut overlay, kernel_lanes) = match &self.shown {
+            Shown::Nothing => return None,
+            Shown::Function(found) => return Some(self.diagram_of(*found, buffer.as_deref())),
+            Shown::Comparison(compared) => {
+                let Some(overlay) = compared.diagram(opened) else {
+                    return Some(self.diagram_of(compared.left, buffer.as_deref()));
+                };
+                let is_left = compared.kernel_side().0 == SideId::A;
+                (overlay, if is_left { LaneKind::Left } else { LaneKind::Right })
+            }
+            Shown::Launch { index, launch } => {
+                let overlay = check::diagram(self.check?, *index, opened).unwrap_or_else(|| {
+                    let mut blank = Diagram::default();
+                    blank.title = launches::kernel_name(launch).to_owned();
+                    blank
+                });
+                (overlay, LaneKind::Read)
+            }
+        };
+        let kernel = self.kernel().filter(|kernel| kernel.function.kind != Kind::Device);
+        if let (Some(kernel), Some(buffer)) = (kernel, buffer) {
+            query::add_values(&mut overlay, kernel_lanes, kernel.report, kernel.function, &buffer);
+        }
+        Some(overlay)
+    }
+
+    pub fn diagram_of(&self, found: Found<'_>, buffer: Option<&[u8]>) -> Diagram {
         let mut overlay = Overlay::default();
         overlay.opened = &self.viewport.opened_folds;
-        overlay.buffer = buffer.as_deref();
+        overlay.buffer = buffer.filter(|_| found.function.kind != Kind::Device);
         query::diagram(&found.unit.report, found.function, overlay)
     }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use argscope_core::check::{self, Check};
 use argscope_core::{File, Language, Options, Report, Request};
 
+use crate::builds::{self, NeedsFullBuild};
 use crate::messages::{FileRef, SideId, Spot};
 use crate::utf16::Utf16Index;
 
@@ -30,7 +31,23 @@ pub struct Unit {
     /// Its position among the side's files.
     pub file: usize,
     pub report: Report,
+    /// The GPU that was asked for. A comparison may have taken it from the other side.
+    target: Option<String>,
     is_advised: bool,
+}
+
+impl Unit {
+    pub fn new(file: usize, request: &Request, report: Report) -> Self {
+        Self { file, report, target: request.options.target.clone(), is_advised: false }
+    }
+
+    fn read(file: usize, request: &Request) -> Result<Self, NeedsFullBuild> {
+        let report = match builds::require_full() {
+            Ok(()) => argscope_core::analyze_without_advice(request, &|_, _| None),
+            Err(lack) => argscope_core::analyze_c_family(request, &|_, _| None).ok_or(lack)?,
+        };
+        Ok(Self::new(file, request, report))
+    }
 }
 
 impl Side {
@@ -42,14 +59,10 @@ impl Side {
         Self { holder, files, indexes, options: request.options, units: Vec::new() }
     }
 
-    /// Keeps those of `earlier`'s units that no change has touched. `first` is the first file's whole report,
-    /// if the caller has it.
-    pub fn read(&mut self, earlier: Option<Self>, first: Option<Report>) {
+    /// Keeps those of `earlier`'s units that no change has touched. `first` is the first file's, if the caller has it.
+    pub fn read(&mut self, earlier: Option<Self>, first: Option<Unit>) -> Result<(), NeedsFullBuild> {
         let mut kept = earlier.map(|earlier| self.untouched_units(earlier)).unwrap_or_default();
-        if let Some(report) = first {
-            kept.retain(|unit| unit.file != 0);
-            kept.push(Unit { file: 0, report, is_advised: true });
-        }
+        kept.extend(first);
         // Headers come last, so that by then it is known which of them are included.
         let (headers, sources): (Vec<usize>, Vec<usize>) =
             (1..self.files.len()).partition(|&file| is_header(&self.files[file].name));
@@ -59,13 +72,11 @@ impl Side {
             }
             let unit = match kept.iter().position(|unit| unit.file == file) {
                 Some(position) => kept.swap_remove(position),
-                None => {
-                    let report = argscope_core::analyze_without_advice(&self.request(file), &|_, _| None);
-                    Unit { file, report, is_advised: false }
-                }
+                None => Unit::read(file, &self.request(file))?,
             };
             self.units.push(unit);
         }
+        Ok(())
     }
 
     fn untouched_units(&self, earlier: Self) -> Vec<Unit> {
@@ -108,18 +119,23 @@ impl Side {
     }
 
     /// The launches of all the files. The language picker is for the first file, so it counts only for an only file.
-    pub fn check(&self) -> Check {
+    pub fn check(&self) -> Result<Option<Check>, NeedsFullBuild> {
+        if !check::may_launch(&self.files) {
+            return Ok(None);
+        }
+        builds::require_full()?;
         let mut options = self.options.clone();
         options.lang = options.lang.filter(|_| self.files.len() == 1);
-        check::check(&self.files, &options)
+        Ok(Some(check::check(&self.files, &options)))
     }
 
     pub fn advise(&mut self, file: usize) {
         let Some(position) = self.units.iter().position(|unit| unit.file == file && !unit.is_advised) else {
             return;
         };
-        let request = self.request(file);
+        let mut request = self.request(file);
         let unit = &mut self.units[position];
+        request.options.target.clone_from(&unit.target);
         argscope_core::advise(&request, &|_, _| None, &mut unit.report);
         unit.is_advised = true;
     }

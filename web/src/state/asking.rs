@@ -61,13 +61,18 @@ impl State {
     }
 
     async fn ask_view(self) -> Result<View, Failure> {
-        let has_inputs =
-            self.session(|session| session.engine_version.replace(session.version) == Some(session.version));
-        let inputs = (!has_inputs).then(|| Box::new(self.peek(document::inputs)));
-        match self.ask(&Question::View(inputs, Box::new(self.viewport()))).await? {
+        match self.ask(&self.view_question()).await? {
             Answer::View(view) => Ok(*view),
             _ => Err(Failure::wrong_answer()),
         }
+    }
+
+    /// It brings the inputs, unless the engine has been sent these.
+    fn view_question(self) -> Question {
+        let has_inputs =
+            self.session(|session| session.engine_version.replace(session.version) == Some(session.version));
+        let inputs = (!has_inputs).then(|| Box::new(self.peek(document::inputs)));
+        Question::View(inputs, Box::new(self.viewport()))
     }
 
     fn viewport(self) -> Viewport {
@@ -157,15 +162,16 @@ impl State {
         self.is_busy.set(false);
     }
 
+    /// A new instance of the engine, after a panic or the move to the full build, is given the inputs first.
     pub async fn ask(self, question: &Question) -> Result<Answer, Failure> {
         let client = self.session(|session| session.client.clone());
-        let reply = client.ask(question).await;
-        let is_new_instance = reply.as_ref().map_or(true, |reply| reply.is_from_new_build);
-        let has_inputs = reply.is_ok() && matches!(question, Question::View(Some(_), _));
-        if is_new_instance && !has_inputs {
-            self.session(|session| session.engine_version = None);
+        let answer = client.ask(question).await?;
+        if !matches!(answer, Answer::NeedsInputs) {
+            return Ok(answer);
         }
-        Ok(reply?.answer)
+        self.session(|session| session.engine_version = None);
+        client.ask(&self.view_question()).await?;
+        client.ask(question).await
     }
 
     /// Asks about the document as it is at this moment, even in the middle of typing.

@@ -101,10 +101,13 @@ impl State {
             document.shares_text = false;
         };
         if had_text {
-            self.branch();
+            // What is still being typed is saved first, with all that Back returns to.
+            self.finish_typing();
             self.work.update(|work| work.set_aside = None);
+            self.discard_files("Side B was replaced.".to_owned(), change);
+        } else {
+            self.edit_files(change);
         }
-        self.edit_files(change);
     }
 
     pub fn toggle_comparison(self) {

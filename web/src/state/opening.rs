@@ -50,6 +50,7 @@ impl State {
     pub(super) fn install(self, opening: Opening) {
         let Opening { mut work, keeper, problem } = opening;
         document::normalize_line_ends(&mut work.document);
+        work.set_hidden_files_aside();
         self.work.set(work);
         self.session(|session| session.keeper = keeper);
         self.document_number.update(|number| *number += 1);

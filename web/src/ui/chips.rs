@@ -47,7 +47,11 @@ fn buffer(state: State, side: SideId) -> AnyView {
         let is_in_force = side == SideId::A && !dump.is_empty();
         is_in_force.then(|| dump.chars().take(SHOWN_CHARACTERS).chain(['…']).collect::<String>())
     });
-    let draw = move |beginning| chip("Buffer", beginning, move || state.set_buffer(String::new()));
+    let draw = move |beginning| {
+        chip("Buffer", beginning, move || {
+            state.discard_files("The buffer was removed.".to_owned(), |document| document.buffer.clear())
+        })
+    };
     widgets::live(move || beginning.get().into_iter().map(draw).collect())
 }
 

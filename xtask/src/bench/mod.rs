@@ -172,7 +172,7 @@ impl Bench {
 
     fn page(&self, tools: &Tools) -> Result<()> {
         let mut node = tools.command("node");
-        node.env("ARGSCOPE_BROWSER", crate::browser::find_or_install(tools)?).arg("tests/e2e/keystrokes.js");
+        node.env("ARGSCOPE_BROWSER", crate::browser::chromium(tools)?).arg("tests/e2e/keystrokes.js");
         let ours = process::read(&mut node, "")?.trim().parse()?;
         let other = self.llc("sm_90", &workloads::declarations(1, Vendor::Nvidia))?;
         let goal = Goal::AtLeast(1.0);

@@ -31,7 +31,7 @@ use crate::model::ir::Types;
 use crate::model::source::{self, FunctionKind, Model};
 use crate::model::unit::{Backing, Function, Unit};
 use doubts::DoubtReport;
-pub(crate) use launches::launches;
+pub(crate) use launches::{launches, starts_search};
 use preprocess::{Files, Findings};
 use problems::Problems;
 use sema::Analysis;

@@ -24,6 +24,10 @@ pub(super) fn notes(request: &Request, includes: Includes<'_>, report: &Report) 
     for param in report.functions.iter().flat_map(|function| &function.params) {
         suspects.look_at(&param.shape);
     }
+    let notes_for = |changed: &Request, code: Code, elsewhere: &str| {
+        let other = driver::run_c_family(changed, includes);
+        other.map(|other| differences(report, &other, code, elsewhere)).unwrap_or_default()
+    };
     let mut notes = Vec::new();
     if suspects.by_host {
         let host = if report.host == Host::Windows { Host::Linux } else { Host::Windows };
@@ -31,7 +35,7 @@ pub(super) fn notes(request: &Request, includes: Includes<'_>, report: &Report) 
         changed.options.lang = Some(report.language);
         changed.options.host = host;
         let elsewhere = format!("with a {} host", host.label());
-        notes.extend(differences(report, &driver::run(&changed, includes), Code::HostDependent, &elsewhere));
+        notes.extend(notes_for(&changed, Code::HostDependent, &elsewhere));
     }
     if suspects.by_vendor {
         let is_nvidia = report.target.starts_with("sm_");
@@ -42,12 +46,7 @@ pub(super) fn notes(request: &Request, includes: Includes<'_>, report: &Report) 
         changed.options.lang = Some(language);
         changed.options.target = Some(gpu.to_owned());
         let elsewhere = format!("in {} on {gpu}", language.label());
-        notes.extend(differences(
-            report,
-            &driver::run(&changed, includes),
-            Code::VendorDependent,
-            &elsewhere,
-        ));
+        notes.extend(notes_for(&changed, Code::VendorDependent, &elsewhere));
     }
     // nvcc 12 lends a base's tail padding from C++20 on, if the base defaults or deletes a constructor.
     if suspects.has_bases && request.options.std.is_none() && report.language == Language::Cuda {

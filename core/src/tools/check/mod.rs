@@ -112,7 +112,18 @@ pub fn check_with(files: &[File], settings: &Settings<'_>) -> Check {
     for reader in READERS {
         host_code.append(reader(&project));
     }
+    debug_assert!(host_code.launches.is_empty() || may_launch(files), "the page would miss these launches");
     judge_all(&project, host_code, settings, paste_name)
+}
+
+/// False only where [`check`] would find nothing. It links none of the readers, so the page can start without them.
+#[doc(hidden)]
+pub fn may_launch(files: &[File]) -> bool {
+    let named = name_paste(files);
+    named.as_deref().unwrap_or(files).iter().any(|file| {
+        read::cxx::starts_search(file)
+            || matches!(read::detect(&file.name, ""), Language::Python | Language::Rust)
+    })
 }
 
 /// Analyses each file that may hold kernels, and each that is `named`, with the headers found as [`check`] finds

@@ -10,7 +10,7 @@ mod toolchains;
 
 pub use super::releases::{ReleaseNote, ReleaseRun, RuleChange, releases, timeline};
 use serde::{Deserialize, Serialize};
-pub use toolchains::{analyze_pair, compare_requests};
+pub use toolchains::{analyze_pair, analyze_pair_without_advice, compare_requests};
 
 use crate::base::diagnostics::{Diagnostic, Severity};
 use crate::base::options::choices;

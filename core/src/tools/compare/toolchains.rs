@@ -1,5 +1,7 @@
 //! Analyses the two sides of a comparison. For one text under two toolchains, finds the setting that matters.
 
+use std::borrow::Cow;
+
 use serde_json::{Map, Value};
 
 use super::sides::{Sides, host_rank};
@@ -11,20 +13,30 @@ use crate::report::{Report, driver};
 /// Analyses both sides. One that names no target takes that of compiled code on the other side; a host's
 /// language takes that of anything.
 pub fn analyze_pair(requests: [&Request; 2], includes: Includes<'_>) -> [Report; 2] {
+    analyze_pair_without_advice(requests, includes).map(|(request, mut report)| {
+        crate::advise(&request, includes, &mut report);
+        report
+    })
+}
+
+/// The first half of [`analyze_pair`]. Each report comes with the request that it answers, target included.
+pub fn analyze_pair_without_advice<'a>(
+    requests: [&'a Request; 2],
+    includes: Includes<'_>,
+) -> [(Cow<'a, Request>, Report); 2] {
     let [left, right] = requests.map(|request| {
         host_rank(request.options.lang.unwrap_or_else(|| read::detect(&request.name, &request.text)))
     });
     let is_right_leading = right < left;
     let leader = requests[usize::from(is_right_leading)];
-    let follower = requests[usize::from(!is_right_leading)];
-    let first = crate::analyze_with(leader, includes);
-    let second = if left != right && follower.options.target.is_none() && first.context.is_some() {
-        let mut request = follower.clone();
-        request.options.target = Some(first.target.clone());
-        crate::analyze_with(&request, includes)
-    } else {
-        crate::analyze_with(follower, includes)
-    };
+    let mut follower = Cow::Borrowed(requests[usize::from(!is_right_leading)]);
+    let leader_report = driver::run(leader, includes);
+    if left != right && follower.options.target.is_none() && leader_report.context.is_some() {
+        follower.to_mut().options.target = Some(leader_report.target.clone());
+    }
+    let follower_report = driver::run(&follower, includes);
+    let first = (Cow::Borrowed(leader), leader_report);
+    let second = (follower, follower_report);
     if is_right_leading { [second, first] } else { [first, second] }
 }
 

@@ -17,6 +17,8 @@ pub use listings::{Listing, ListingLine, Token, TokenKind, listings};
 #[doc(hidden)]
 pub use model::Declaration;
 pub use model::{Argument, Cell, CellStyle, Diagram, Fold, Lane, LaneKind, Link, ROW_BYTES, Row, Section};
+#[doc(hidden)]
+pub use overlay::add_values;
 
 use crate::base::options::Choice;
 use crate::base::units::plural;

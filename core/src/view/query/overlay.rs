@@ -5,7 +5,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Cell, CellStyle, Declaration, Diagram, LaneKind, Link, Overlay, Row, Section, diagram};
+use super::sections::Sections;
+use super::{Cell, CellStyle, Declaration, Diagram, LaneKind, Link, Overlay, Row, Section, cells, diagram};
 use crate::base::diagnostics::Severity;
 use crate::base::options::Choice;
 use crate::base::units::{BitRange, Size, plural};
@@ -106,9 +107,36 @@ pub fn launch_diagram(check: &Check, position: usize, opened: &[Link]) -> Option
     Some(Diagram { remarks, assumptions: launch.assumptions.clone(), ..overlay(sides, opened) })
 }
 
+/// Draws what a kernel reads from a buffer under the kernel's side of an overlay, whose lanes are `kernel_lanes`.
+pub fn add_values(
+    overlay: &mut Diagram,
+    kernel_lanes: LaneKind,
+    report: &Report,
+    kernel: &Function,
+    buffer: &[u8],
+) {
+    let sections = Sections::of(kernel);
+    let (Some(section), Some(ruler)) = (overlay.sections.first_mut(), sections.rulers.first()) else {
+        return;
+    };
+    for row in &mut section.rows {
+        let Some(last) = row.lanes.iter().rposition(|lane| lane.kind == kernel_lanes) else { continue };
+        let mut values = cells::lanes(report, ruler, row.offset, Some(buffer));
+        values.retain(|lane| lane.kind == LaneKind::Value);
+        for cell in values.iter_mut().flat_map(|lane| &mut lane.cells) {
+            cell.argument = Some(usize::from(is_lower(kernel_lanes)));
+        }
+        row.lanes.splice(last + 1..last + 1, values);
+    }
+}
+
+fn is_lower(lanes: LaneKind) -> bool {
+    matches!(lanes, LaneKind::Right | LaneKind::Read)
+}
+
 /// A launch's arguments as a function, and remarks on how they are drawn. Unless the host packs them, the runtime
 /// copies each to its parameter's offset, so that is where it is drawn.
-fn sent_block(subject: &Subject) -> (Function, Vec<String>) {
+pub(in crate::view) fn sent_block(subject: &Subject) -> (Function, Vec<String>) {
     let kernel = subject.kernel();
     let variant = subject.variant();
     let is_block = matches!(variant.arguments, Arguments::Block(_));
@@ -215,7 +243,7 @@ impl Side<'_> {
 
     /// Makes a cell of this side's own diagram one of the overlay's, where colours tell the sides apart.
     fn adopt(&self, cell: &mut Cell) {
-        let is_lower = matches!(self.lanes, LaneKind::Right | LaneKind::Read);
+        let is_lower = is_lower(self.lanes);
         if cell.style != CellStyle::Padding && self.marks.iter().any(|mark| mark.contains(&cell.link)) {
             cell.style = CellStyle::Different;
         }

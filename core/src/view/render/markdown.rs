@@ -2,9 +2,16 @@
 
 use std::fmt::Write;
 
+use crate::base::units::{BitRange, Size};
+use crate::model::shape::{self, Form};
 use crate::model::unit::Kind;
 use crate::report::{Function, Report};
-use crate::view::query::number;
+use crate::tools::check::Launch;
+use crate::view::query::{number, overlay};
+
+const HEADINGS: &str = "\n\n| Offset | Size | Name | Type |\n|--:|--:|---|---|\n";
+/// Of what one launch sends.
+const MOST_MEMBERS: usize = 4096;
 
 /// The parameters, their fields and the hidden arguments, with offsets from the start of the block.
 pub fn markdown(report: &Report, function: &Function) -> String {
@@ -15,7 +22,7 @@ pub fn markdown(report: &Report, function: &Function) -> String {
     for sentence in super::assumption_sentences(&function.assumptions) {
         _ = write!(out, "\n\n{}", escape(&sentence));
     }
-    out += "\n\n| Offset | Size | Name | Type |\n|--:|--:|---|---|\n";
+    out += HEADINGS;
     for param in function.values() {
         // A device function's values each start a ruler of their own.
         let base = if function.kind == Kind::Device { Some(0) } else { param.offset };
@@ -31,12 +38,33 @@ pub fn markdown(report: &Report, function: &Function) -> String {
     out
 }
 
+/// What a launch sends, at the offsets that its diagram has. None for a launch with no kernel.
+pub fn sent_markdown(launch: &Launch) -> Option<String> {
+    let (sent, _) = overlay::sent_block(launch.subject.as_ref()?);
+    let mut out = format!("**Sent** by the launch{HEADINGS}");
+    let mut budget = MOST_MEMBERS;
+    for argument in &sent.params {
+        // The diagram cuts an argument to the room that it has, but its shape is whole.
+        let size = argument.shape.size().map(Size::bytes);
+        out += &row(argument.offset, size, &argument.name, &argument.type_name);
+        let mut root = argument.node(0);
+        root.bits = BitRange::bytes(0, size.unwrap_or(0));
+        shape::walk(&root, root.bits, &mut budget, &mut |node| {
+            if node.depth > 0 {
+                let offset = argument.offset.map(|base| base + node.bits.start.floor_bytes().bytes());
+                out += &row(offset, node.shape.size().map(Size::bytes), node.path, &node.shape.name);
+            }
+            matches!(node.shape.form, Form::Record { .. })
+        });
+    }
+    Some(out)
+}
+
 fn row(offset: Option<u64>, size: Option<u64>, name: &str, type_name: &str) -> String {
     format!("| {} | {} | {} | {} |\n", number(offset), number(size), escape(name), escape(type_name))
 }
 
-/// Besides Markdown's own marks, GitHub gives meaning to `$`, `#`, `@` and `:`.
-/// Text that Markdown shows as it is.
+/// Text that Markdown shows as it is. Besides Markdown's own marks, GitHub gives meaning to `$`, `#`, `@` and `:`.
 pub fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for character in text.chars() {

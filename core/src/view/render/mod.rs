@@ -17,9 +17,9 @@ pub use assembly::{assembly, function_probe, llc_command, probe};
 pub use comparison::comparison;
 #[cfg(feature = "binary")]
 pub use layout::layout;
-#[doc(hidden)]
-pub use markdown::escape as markdown_text;
 pub use markdown::markdown;
+#[doc(hidden)]
+pub use markdown::{escape as markdown_text, sent_markdown};
 pub use paint::without_colours;
 pub use svg::svg;
 pub use table::decoded;

@@ -56,10 +56,7 @@ type Wrappers<'p> = BTreeMap<String, Vec<&'p File>>;
 
 pub(crate) fn launches(project: &Project<'_>) -> HostCode {
     let files: Vec<&File> = project.files().iter().filter(|file| is_host_file(&file.name)).collect();
-    let finders = api::NAME_PARTS.map(memmem::Finder::new);
-    let names_api = |file: &&File| finders.iter().any(|finder| finder.find(file.text.as_bytes()).is_some());
-    let mut pending: Vec<&File> =
-        files.iter().copied().filter(|file| names_api(file) || may_quote_kernel(file)).collect();
+    let mut pending: Vec<&File> = files.iter().copied().filter(|file| starts_search(file)).collect();
     let mut wrappers = Wrappers::new();
     let mut facts: BTreeMap<&str, Vec<Facts>> = BTreeMap::new();
     for _ in 0..ROUNDS {
@@ -88,6 +85,12 @@ pub(crate) fn launches(project: &Project<'_>) -> HostCode {
         }
     }
     host_code
+}
+
+/// Whether a file is read whatever the others hold. Without such a file there is nothing to find.
+pub(crate) fn starts_search(file: &File) -> bool {
+    let has = |part: &&str| memmem::find(file.text.as_bytes(), part.as_bytes()).is_some();
+    is_host_file(&file.name) && (api::NAME_PARTS.iter().any(has) || may_quote_kernel(file))
 }
 
 fn is_host_file(name: &str) -> bool {
