@@ -24,11 +24,16 @@ pub(crate) enum Assumption {
     SizedPointee { name: String },
     /// A Cargo feature of a built-in crate changes a layout, and the options do not set it.
     FeatureOff { name: String },
+    /// A Rust kernel takes a type whose layout the language leaves to the compiler.
+    RustcLayout,
 }
 
 impl fmt::Display for Assumption {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::RustcLayout => {
+                formatter.write_str("types without #[repr(C)] are laid out as by rustc 1.95")
+            }
             Self::SizedPointee { name } => write!(formatter, "`{name}` is sized"),
             Self::FeatureOff { name } => write!(formatter, "the Cargo feature `{name}` is off"),
             Self::UndefinedMacro { name, header, .. } => {

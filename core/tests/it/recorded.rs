@@ -186,7 +186,18 @@ fn rust_kernels() {
             (false, Some(size)) => format!("{}+{size}", param.offset.unwrap_or_default()),
             (_, None) => "?".to_owned(),
         };
-        facts([("parameters", kernel.params.iter().map(describe).collect::<Vec<_>>().join(" "))])
+        let field = |item: &str| {
+            let path = item.split('=').next()?;
+            let (name, rest) = path.split_once('.')?;
+            let param = kernel.params.iter().find(|param| param.name == name)?;
+            Some(format!("{path}={}", param.fields.iter().find(|field| field.path == rest)?.offset?))
+        };
+        let asked = trial.expected.get("fields").map_or("", String::as_str);
+        facts([
+            ("parameters", kernel.params.iter().map(describe).collect::<Vec<_>>().join(" ")),
+            ("ir", ir::signature(&render::probe(&report), &trial.name).unwrap_or_default()),
+            ("fields", asked.split(' ').filter_map(field).collect::<Vec<_>>().join(" ")),
+        ])
     });
 }
 

@@ -1,7 +1,7 @@
-//! How a kernel that is written in Rust takes its parameters.
+//! How an `extern "ptx-kernel"` or `extern "gpu-kernel"` function takes its parameters.
 //!
-//! `extern "ptx-kernel"` and `extern "gpu-kernel"` are lowered to IR as rustc 1.95 lowers them, in
-//! `rustc_target::callconv::{nvptx64, amdgpu}`; `tests/recorded/rust-kernels.txt` holds this to rustc.
+//! They are lowered to IR as rustc 1.95 lowers them without `-O`, in `rustc_target::callconv::{nvptx64, amdgpu}`;
+//! `tests/recorded/rust-kernels.txt` holds this to rustc.
 //!
 //! ```text
 //!                     NVPTX                      AMDGPU
@@ -10,29 +10,26 @@
 //! other aggregates    an array of integers       a pointer to the value
 //! no size             left out                   left out
 //! ```
-//!
-//! Rust-CUDA's `#[kernel]` has a back end of its own, which passes values as C does and splits slices.
 
 use std::sync::Arc;
 
-use super::resolver::{Representation, Resolver, Scalar};
-use super::types::TypeId;
+use super::resolver::scalar_shape;
+use super::rustc::{self, Primitive, Representation, Scalar};
 use crate::base::diagnostics::{Code, Diagnostic};
-use crate::base::target::Target;
 use crate::base::units::{Align, Size};
 use crate::model::ir::{self, Extend, Origin, Param, Signature, Types};
-use crate::model::shape::{Class, Extent, Form, Shape};
+use crate::model::shape::{Class, Extent, Form, Shape, join};
 use crate::model::unit::Value;
 
-pub(super) const RUSTC_REMARK: &str =
+pub(super) const REMARK: &str =
     "The parameters are lowered as rustc 1.95 lowers them, which Rust does not promise to keep.";
-pub(super) const RUST_CUDA_REMARK: &str =
-    "As Rust-CUDA documents: values are passed as in C, and a slice as its address and its length.";
 
 /// A parameter as it is written.
 pub(super) struct Parameter {
     pub value: Value,
-    pub ty: TypeId,
+    /// None where a type in it is known only by its size, or not at all.
+    pub representation: Option<Representation>,
+    pub is_reference: bool,
 }
 
 /// The parameters that the kernel really has, and their IR as far as it is known.
@@ -40,65 +37,41 @@ pub(super) struct Lowered<'a> {
     pub values: Vec<Value>,
     pub signature: Signature,
     pub diagnostics: Vec<Diagnostic>,
-    types: &'a mut Types,
+    pub types: &'a mut Types,
     is_nvidia: bool,
 }
 
-pub(super) fn lower<'a>(
-    parameters: Vec<Parameter>,
-    resolver: &mut Resolver<'_>,
-    target: &Target,
-    types: &'a mut Types,
-) -> Lowered<'a> {
-    let signature = Signature { is_kernel: true, ..Signature::default() };
-    let mut lowered = Lowered {
-        values: Vec::new(),
-        signature,
-        diagnostics: Vec::new(),
-        types,
-        is_nvidia: target.gpu.is_nvidia(),
-    };
-    for Parameter { value, ty } in parameters {
+pub(super) fn lower(parameters: Vec<Parameter>, is_nvidia: bool, types: &mut Types) -> Lowered<'_> {
+    let mut lowered = Lowered::new(is_nvidia, types);
+    for Parameter { value, representation, .. } in parameters {
         match value.shape.extent {
             None => lowered.add_unknown(value),
             Some(extent) if extent.size == Size::ZERO => {}
-            Some(extent) => match resolver.representation(ty) {
-                Some(Representation::Scalar(scalar)) => lowered.add_scalar(value, &scalar),
+            Some(extent) => match representation {
+                Some(Representation::Scalar(scalar)) => lowered.add_scalar(value, scalar),
                 // Whatever else it is, a record is no scalar.
-                _ if lowered.is_nvidia && !matches!(value.shape.form, Form::Opaque) => {
+                _ if is_nvidia && !matches!(value.shape.form, Form::Opaque) => {
                     lowered.add_integers(value, extent)
                 }
-                Some(Representation::Pair(first, second)) => lowered.add_pair(&value, [first, second]),
-                Some(Representation::Memory) => lowered.add_pointer(value),
-                None => lowered.refuse(value, "how rustc passes this type is not modelled"),
+                Some(Representation::Pair(first, second)) => {
+                    lowered.warn(&value, "its two scalars become two arguments");
+                    lowered.add_pair(&value, first, second);
+                }
+                Some(Representation::Memory) => lowered.add_pointer(value, extent),
+                None => lowered.refuse(value, "how rustc passes a type depends on more than its size"),
             },
         }
     }
     lowered
 }
 
-/// The parameters of a `#[kernel]`.
-pub(super) fn with_slices_split(parameters: Vec<Parameter>, resolver: &Resolver<'_>) -> Vec<Value> {
-    let mut values = Vec::new();
-    for Parameter { value, ty } in parameters {
-        match &value.shape.form {
-            Form::Record { members, .. } if resolver.is_reference(ty) => {
-                let part =
-                    |name: &Option<String>| format!("{}.{}", value.name, name.as_deref().unwrap_or_default());
-                values.extend(
-                    members
-                        .iter()
-                        .map(|member| Value::new(part(&member.name), value.span, member.shape.clone())),
-                );
-            }
-            _ => values.push(value),
-        }
+impl<'a> Lowered<'a> {
+    pub fn new(is_nvidia: bool, types: &'a mut Types) -> Self {
+        let signature = Signature { is_kernel: true, ..Signature::default() };
+        Self { values: Vec::new(), signature, diagnostics: Vec::new(), types, is_nvidia }
     }
-    values
-}
 
-impl Lowered<'_> {
-    fn add(&mut self, value: Value, ty: ir::Ty) -> Option<&mut Param> {
+    pub fn add(&mut self, value: Value, ty: ir::Ty) -> Option<&mut Param> {
         let param = Param::new(ty, value.span, Origin::Param { index: self.values.len(), offset: 0 });
         self.values.push(value);
         if self.signature.is_partial {
@@ -109,7 +82,7 @@ impl Lowered<'_> {
     }
 
     /// Nothing after it has a place.
-    fn add_unknown(&mut self, value: Value) {
+    pub fn add_unknown(&mut self, value: Value) {
         self.signature.is_partial = true;
         self.values.push(value);
     }
@@ -125,21 +98,26 @@ impl Lowered<'_> {
         self.diagnostics.push(Diagnostic::warning(Code::RustKernelAbi, value.span, message));
     }
 
-    fn add_scalar(&mut self, value: Value, scalar: &Scalar) {
-        if !self.is_nvidia && scalar.ty == ir::Type::Int(128) {
+    /// Adds a scalar with the attributes that its type alone gives it.
+    fn add_plain(&mut self, value: Value, scalar: Scalar) -> Option<&mut Param> {
+        let ty = self.types.add(scalar.ir_type());
+        let param = self.add(value, ty)?;
+        param.extend = if scalar.is_bool() { Extend::Zero } else { Extend::None };
+        param.align = scalar.pointee_align;
+        Some(param)
+    }
+
+    pub fn add_scalar(&mut self, value: Value, scalar: Scalar) {
+        let bytes = scalar.extent.size.bytes();
+        if scalar.extent.align.bytes() < bytes {
             self.warn(&value, "it is aligned to 8, not 16");
         }
-        let extend = match scalar.ty {
-            ir::Type::Int(1) => Extend::Zero,
-            ir::Type::Int(..32) if self.is_nvidia => Extend::None,
-            ir::Type::Int(..32) if scalar.class == Class::Signed => Extend::Sign,
-            ir::Type::Int(..32) => Extend::Zero,
-            _ => Extend::None,
-        };
-        let ty = self.types.add(scalar.ty.clone());
-        if let Some(param) = self.add(value, ty) {
-            param.extend = extend;
-            param.align = scalar.pointee_align;
+        let is_extended = !self.is_nvidia && bytes < 4;
+        if let Some(param) = self.add_plain(value, scalar)
+            && let Primitive::Integer { is_signed } = scalar.primitive
+            && is_extended
+        {
+            param.extend = if is_signed { Extend::Sign } else { Extend::Zero };
         }
     }
 
@@ -158,36 +136,42 @@ impl Lowered<'_> {
         self.add(value, ty);
     }
 
-    fn add_pair(&mut self, value: &Value, scalars: [Scalar; 2]) {
-        self.warn(value, "its two fields become two arguments");
-        for (scalar, (name, shape)) in scalars.iter().zip(leaves(&value.name, &value.shape)) {
-            let mut part = Value::new(name, value.span, shape);
-            part.passing = Some("One of the two arguments that rustc splits the value into.".to_owned());
-            let ty = self.types.add(scalar.ty.clone());
-            if let Some(param) = self.add(part, ty) {
-                param.extend = if scalar.ty == ir::Type::Int(1) { Extend::Zero } else { Extend::None };
-                param.align = scalar.pointee_align;
-            }
+    pub fn add_pair(&mut self, whole: &Value, first: Scalar, second: Scalar) {
+        for (scalar, offset) in [(first, Size::ZERO), (second, rustc::second_offset(first, second))] {
+            let unnamed =
+                || Value::new(format!("{}+{}", whole.name, offset.bytes()), whole.span, scalar_shape(scalar));
+            let mut part = scalar_at(whole, offset, scalar.extent.size).unwrap_or_else(unnamed);
+            part.passing = Some("One of the two arguments that the value is split into.".to_owned());
+            let shape = Arc::unwrap_or_clone(part.shape).with_assumptions(&whole.shape.assumptions);
+            self.add_plain(Value { shape: Arc::new(shape), ..part }, scalar);
         }
     }
 
-    fn add_pointer(&mut self, value: Value) {
+    fn add_pointer(&mut self, value: Value, extent: Extent) {
         self.warn(&value, "the argument is a pointer to it, which the launcher must supply");
         let pointer = Shape::scalar(format!("*const {}", value.shape.name), Class::Pointer, 8);
-        let shape = Arc::new(Arc::unwrap_or_clone(pointer).with_pointee(Some(value.shape)));
+        let pointer = Arc::unwrap_or_clone(pointer).with_assumptions(&value.shape.assumptions);
+        let shape = Arc::new(pointer.with_pointee(Some(value.shape)));
         let passing = Some("rustc passes its address, not its bytes.".to_owned());
         let ty = self.types.add(ir::Type::Pointer(0));
-        self.add(Value { shape, passing, ..value }, ty);
+        if let Some(param) = self.add(Value { shape, passing, ..value }, ty) {
+            param.align = Some(extent.align);
+        }
     }
 }
 
-/// The scalars within a pair, with their paths.
-fn leaves(path: &str, shape: &Arc<Shape>) -> Vec<(String, Arc<Shape>)> {
-    let Form::Record { members, .. } = &shape.form else { return vec![(path.to_owned(), shape.clone())] };
-    let sized = members.iter().filter(|member| member.shape.size() != Some(Size::ZERO));
-    sized
-        .flat_map(|member| {
-            leaves(&format!("{path}.{}", member.name.as_deref().unwrap_or_default()), &member.shape)
-        })
-        .collect()
+/// The first field of that size at that offset, named by its path.
+fn scalar_at(whole: &Value, offset: Size, size: Size) -> Option<Value> {
+    let mut path = whole.name.clone();
+    let mut shape = &whole.shape;
+    let mut within = offset.to_bits();
+    while let Form::Record { members, .. } = &shape.form {
+        let member = members.iter().find(|member| {
+            member.bits(Default::default()).is_some_and(|bits| bits.start <= within && within < bits.end)
+        })?;
+        path = join(&path, member.name.as_deref().unwrap_or_default());
+        within = within - member.bit_offset?;
+        shape = &member.shape;
+    }
+    (shape.size() == Some(size)).then(|| Value::new(path, whole.span, shape.clone()))
 }

@@ -6,8 +6,8 @@
 //!
 //! It takes one text, which stands for a crate. `cfg` is evaluated for the GPU if the crate has kernels, and
 //! otherwise for the host. A prototype's arguments are to be packed as a launcher packs them, and a kernel's are
-//! lowered by `kernels`. A type has a layout only where Rust promises one; a name that comes from a file or a crate
-//! that is not in sight is unknown.
+//! lowered by `kernels` or `rust_cuda`. Outside a kernel's parameters, a type has a layout only where Rust promises
+//! one. A name that comes from a file or a crate that is not in sight is unknown.
 
 mod collect;
 mod kernels;
@@ -17,6 +17,8 @@ mod names;
 mod problem;
 mod program;
 mod resolver;
+mod rust_cuda;
+mod rustc;
 mod syntax;
 mod types;
 
@@ -24,6 +26,7 @@ use crate::base::diagnostics::{Code, Diagnostic, Span};
 use crate::base::limits;
 use crate::base::options::Options;
 use crate::base::target::Target;
+use crate::base::units::Align;
 use crate::model::ir::{Signature, Types};
 use crate::model::unit::{Backing, Function, Kind, Unit, Value};
 use collect::SourceFile;
@@ -31,7 +34,8 @@ use kernels::Parameter;
 pub(crate) use launches::launches;
 use problem::{Cause, Problem};
 use program::{DataId, Linkage, Program};
-use resolver::Resolver;
+use resolver::{Compiler, Resolver};
+use rustc::Machine;
 use syntax::cfg::{Config, Platform, Truth};
 use syntax::name_of;
 use types::Type;
@@ -69,6 +73,8 @@ fn add_functions(resolver: &mut Resolver<'_>, target: &Target, unit: &mut Unit) 
     // Beside prototypes that are written out, those from macros are as a rule bindings to some library.
     let has_written_prototypes =
         exported().any(|function| function.linkage == Linkage::Foreign && !function.is_from_macro);
+    let widest_integer = unit.types.layout.widest_integer.min(Align::SIXTEEN);
+    let mut compiler = Compiler::new(Machine { widest_integer });
     for function in exported() {
         let name = name_of(&function.signature.ident);
         let span = program.span(&function.signature.ident);
@@ -80,7 +86,7 @@ fn add_functions(resolver: &mut Resolver<'_>, target: &Target, unit: &mut Unit) 
             let message = limits::exceeded("the number of parameters", limits::PARAMETERS);
             unit.diagnostics.push(Diagnostic::error(Code::Limit, span, message).concerning(&name));
         } else {
-            let listed = kernel(function, resolver, target, unit);
+            let listed = kernel(function, resolver, &mut compiler, target, unit);
             unit.functions.push(listed);
         }
     }
@@ -89,33 +95,39 @@ fn add_functions(resolver: &mut Resolver<'_>, target: &Target, unit: &mut Unit) 
 fn kernel(
     function: &program::Function,
     resolver: &mut Resolver<'_>,
+    compiler: &mut Compiler,
     target: &Target,
     unit: &mut Unit,
 ) -> Function {
     let name = name_of(&function.signature.ident);
     let span = resolver.program.span(&function.signature.ident);
-    let parameters = parameters(function, resolver, &mut unit.diagnostics);
-    let (params, backing, remark) = match function.linkage {
+    let is_kernel = matches!(function.linkage, Linkage::Kernel | Linkage::RustCudaKernel);
+    let parameters = parameters(function, resolver, is_kernel.then_some(compiler), &mut unit.diagnostics);
+    let listed = |params, backing, remark: &str| Function {
+        remarks: vec![remark.to_owned()],
+        ..Function::new(&name, Kind::Kernel, span, params, backing)
+    };
+    let (lowered, remark) = match function.linkage {
         Linkage::Kernel => {
-            let lowered = kernels::lower(parameters, resolver, target, &mut unit.types);
-            unit.diagnostics.extend(lowered.diagnostics.into_iter().map(|found| found.concerning(&name)));
-            let signature = Signature { symbol: name.clone(), span, ..lowered.signature };
-            (lowered.values, Backing::Ir(Box::new(signature)), kernels::RUSTC_REMARK)
+            (kernels::lower(parameters, target.gpu.is_nvidia(), &mut unit.types), kernels::REMARK)
         }
-        Linkage::RustCudaKernel => {
-            (kernels::with_slices_split(parameters, resolver), Backing::Packed, kernels::RUST_CUDA_REMARK)
-        }
+        Linkage::RustCudaKernel => (rust_cuda::lower(parameters, &mut unit.types), rust_cuda::REMARK),
         Linkage::Foreign | Linkage::Rust => {
+            let values = parameters.into_iter().map(|parameter| parameter.value).collect();
             let remark = "The offsets are those of the same types packed by a launcher, as in C.";
-            (parameters.into_iter().map(|parameter| parameter.value).collect(), Backing::Packed, remark)
+            return listed(values, Backing::Packed, remark);
         }
     };
-    Function { remarks: vec![remark.to_owned()], ..Function::new(name, Kind::Kernel, span, params, backing) }
+    unit.diagnostics.extend(lowered.diagnostics.into_iter().map(|found| found.concerning(&name)));
+    let signature = Signature { symbol: name.clone(), span, ..lowered.signature };
+    listed(lowered.values, Backing::Ir(Box::new(signature)), remark)
 }
 
+/// With a compiler, a type has the layout that rustc gives it on the GPU.
 fn parameters(
     function: &program::Function,
     resolver: &mut Resolver<'_>,
+    mut compiler: Option<&mut Compiler>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Vec<Parameter> {
     let program = resolver.program;
@@ -130,15 +142,27 @@ fn parameters(
             continue;
         }
         let mut problems = Vec::new();
-        let shape = resolver.written_shape(written, &context, &mut problems);
+        let mut shape = resolver.written_shape(written, &context, &mut problems);
         let ty = resolver.lower(written, &context);
+        let compiled = compiler.as_mut().and_then(|compiler| compiler.compile(resolver, ty));
+        if let Some(compiled) = compiled.as_ref().filter(|compiled| !compiled.is_as_on_host) {
+            shape = compiled.shape.clone();
+            for problem in &mut problems {
+                if let Cause::Unspecified(name) = &problem.cause {
+                    problem.cause = Cause::ChosenByRustc(name.clone());
+                }
+            }
+        }
+        let is_reference = resolver.is_reference(ty);
         // Rust-CUDA does promise how a slice is passed.
-        if function.linkage == Linkage::RustCudaKernel && resolver.is_reference(ty) {
+        if function.linkage == Linkage::RustCudaKernel && is_reference {
             problems.retain(|problem| !matches!(problem.cause, Cause::FatPointer(_)));
         }
         diagnostics.extend(problems.iter().map(Problem::diagnostic));
         let name = name.unwrap_or_else(|| parameters.len().to_string());
-        parameters.push(Parameter { value: Value::new(name, program.sources.span_of(input), shape), ty });
+        let value = Value::new(name, program.sources.span_of(input), shape);
+        let representation = compiled.map(|compiled| compiled.layout.representation);
+        parameters.push(Parameter { value, representation, is_reference });
     }
     parameters
 }

@@ -35,6 +35,8 @@ pub(super) enum Cause {
     TooLarge,
     /// With this and what follows, there is a layout all the same.
     FatPointer(String),
+    /// It is `Unspecified`, but a kernel takes it, so rustc's layout is shown.
+    ChosenByRustc(String),
     PointeeTakenAsSized(String),
     FeatureTakenAsOff {
         feature: String,
@@ -94,6 +96,10 @@ impl Problem {
             Cause::FatPointer(name) => {
                 unpromised(format!("`{name}` is two words in today's rustc, but Rust does not guarantee it"))
                     .with_help("pass a pointer and a length")
+            }
+            Cause::ChosenByRustc(name) => {
+                unpromised(format!("Rust guarantees no layout for `{name}`; the one shown is rustc 1.95's"))
+                    .with_help("use a type with #[repr(C)]")
             }
             Cause::PointeeTakenAsSized(name) => {
                 let message =

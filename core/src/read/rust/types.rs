@@ -56,6 +56,8 @@ pub(super) enum Primitive {
     Char,
     Integer(Integer),
     Half,
+    /// `half::f16`, which wraps a `u16`.
+    WrappedHalf,
     BrainFloat,
     Single,
     Double,
@@ -133,6 +135,7 @@ impl Primitive {
     /// The names that only the built-in library may use.
     pub fn built_in(name: &str) -> Option<Self> {
         match name.strip_prefix("__")? {
+            "half" => Some(Self::WrappedHalf),
             "bf16" => Some(Self::BrainFloat),
             "address" => Some(Self::Address),
             "bits8" => Some(Self::Bits8),
@@ -149,7 +152,7 @@ impl Primitive {
             }
             Self::Bool => "bool",
             Self::Char => "char",
-            Self::Half => "f16",
+            Self::Half | Self::WrappedHalf => "f16",
             Self::BrainFloat => "bf16",
             Self::Single => "f32",
             Self::Double => "f64",
@@ -164,7 +167,7 @@ impl Primitive {
             Self::Bool => Class::Bool,
             Self::Integer(Integer { is_signed: true, .. }) => Class::Signed,
             Self::Integer(_) | Self::Char => Class::Unsigned,
-            Self::Half => Class::Float(Float::Half),
+            Self::Half | Self::WrappedHalf => Class::Float(Float::Half),
             Self::BrainFloat => Class::Float(Float::Brain),
             Self::Single => Class::Float(Float::Single),
             Self::Double => Class::Float(Float::Double),
@@ -177,7 +180,7 @@ impl Primitive {
     pub fn size(self) -> Size {
         Size::from_bytes(match self {
             Self::Bool | Self::Bits8 => 1,
-            Self::Half | Self::BrainFloat => 2,
+            Self::Half | Self::WrappedHalf | Self::BrainFloat => 2,
             Self::Char | Self::Single => 4,
             Self::Double | Self::Address => 8,
             Self::Integer(integer) => u64::from(integer.bits / 8),

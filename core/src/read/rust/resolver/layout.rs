@@ -41,12 +41,12 @@ impl Layout {
 }
 
 #[derive(Default)]
-pub(super) struct Repr {
+pub(in crate::read::rust) struct Repr {
     pub is_c: bool,
-    is_transparent: bool,
-    integer: Option<Integer>,
+    pub is_transparent: bool,
+    pub integer: Option<Integer>,
     pub packed: Option<Align>,
-    align: Align,
+    pub align: Align,
 }
 
 impl Repr {
@@ -57,6 +57,11 @@ impl Repr {
             meta.require_list().ok()?.parse_nested_meta(|hint| repr.add(&hint)).ok()?;
         }
         Some(repr)
+    }
+
+    /// A field's alignment, as `packed` lowers it.
+    pub fn limit(&self, align: Align) -> Align {
+        align.min(self.packed.unwrap_or(align))
     }
 
     fn add(&mut self, hint: &syn::meta::ParseNestedMeta<'_>) -> syn::Result<()> {
@@ -451,7 +456,7 @@ fn record(name: &str, fields: Vec<Unplaced>, repr: &Repr, is_union: bool) -> Arc
         let mut offset = is_union.then_some(Size::ZERO);
         match end.zip(shape.extent) {
             Some((previous_end, extent)) => {
-                let align = extent.align.min(repr.packed.unwrap_or(extent.align));
+                let align = repr.limit(extent.align);
                 let start = *offset.get_or_insert(previous_end.align_to(align));
                 end = Some(previous_end.max(start + extent.size));
                 record_align = record_align.max(align);

@@ -4,9 +4,9 @@
 //! done on demand. What cannot be worked out is a [`Type::Unknown`], which holds the reason.
 
 mod associated;
+mod compiled;
 mod constants;
 mod layout;
-mod representation;
 
 use std::rc::Rc;
 
@@ -14,7 +14,8 @@ use rustc_hash::FxHashMap;
 use syn::{GenericArgument, GenericParam, PathSegment};
 
 pub(super) use associated::Candidate;
-pub(super) use representation::{Representation, Scalar};
+pub(super) use compiled::{Compiler, scalar_shape};
+pub(super) use layout::Repr;
 
 use super::names::{Absence, Names, Namespace};
 use super::problem::{Cause, Problem};
