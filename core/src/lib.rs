@@ -52,7 +52,7 @@ pub use view::{permalink, query, render};
 pub mod check {
     pub use crate::read::project::ReadFile;
     #[doc(hidden)]
-    pub use crate::read::project::folder_extensions;
+    pub use crate::read::project::{folder_extensions, is_header};
     pub use crate::tools::check::{
         Api, Check, Difference, FileSettings, Launch, LaunchVerdict, Pairing, Place, Settings, check,
         check_with,

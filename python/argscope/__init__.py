@@ -22,7 +22,7 @@ from .results import Check, Comparison, Report
 if TYPE_CHECKING:
     import numpy
 
-__all__ = ["Check", "Comparison", "Error", "Report", "analyze", "binary", "check", "compare", "dtype"]
+__all__ = ["Check", "Comparison", "Error", "Report", "analyze", "check", "compare", "dtype"]
 
 Source = Union[str, "os.PathLike[str]"]
 
@@ -32,8 +32,7 @@ class Error(Exception):
 
 
 @functools.cache
-def binary() -> Path:
-    """The path of the `argscope` binary."""
+def _binary() -> Path:
     for file in importlib.metadata.files("argscope") or []:
         if file.name in ("argscope", "argscope.exe"):
             return Path(str(file.locate())).resolve()
@@ -116,5 +115,5 @@ def _run(
                 second = Path(folder, "second")
                 second.write_bytes(source.encode())
                 paths.append(str(second))
-        arguments = [str(binary()), *command, *paths, *flags]
+        arguments = [str(_binary()), *command, *paths, *flags]
         return subprocess.run(arguments, input=text or "", capture_output=True, encoding="utf-8", check=False)

@@ -1,8 +1,9 @@
 //! Reads dropped or chosen files, and puts them where the user meant them. They never leave the browser.
 
+use argscope_core::check::is_header;
 use argscope_core::permalink::Document;
 use argscope_core::{File, INPUT_BYTES, is_binary};
-use argscope_web_engine::{Answer, Question, SideId, is_header};
+use argscope_web_engine::{Answer, Question, SideId};
 use gloo::file::futures::{read_as_bytes, read_as_text};
 use js_sys::{Array, Promise};
 use leptos::prelude::*;

@@ -147,22 +147,32 @@ pub(crate) fn extension(path: &str) -> &str {
 /// Gives the text of a file by its path, from any thread.
 pub type ReadFile<'a> = &'a (dyn Fn(&str) -> Option<String> + Sync);
 
-const C_FAMILY_EXTENSIONS: &[&str] = &[
-    "c", "cc", "cpp", "cxx", "c++", "h", "hh", "hpp", "hxx", "inl", "inc", "ipp", "tpp", "cu", "cuh", "hip",
-    "cl", "clh",
-];
+const HEADER_EXTENSIONS: &[&str] = &["h", "hh", "hpp", "hxx", "cuh", "inl", "inc", "ipp", "tpp"];
+const SOURCE_EXTENSIONS: &[&str] = &["c", "cc", "cpp", "cxx", "c++", "C", "cu", "hip"];
+const OPENCL_EXTENSIONS: &[&str] = &["cl", "clh"];
 const OTHER_EXTENSIONS: &[&str] =
     &["py", "ipynb", "rs", "ptx", "ll", "layout", "cubin", "fatbin", "hsaco", "co", "hipfb"];
 
+/// Whether a file with this name is a C or C++ header.
+#[doc(hidden)]
+pub fn is_header(path: &str) -> bool {
+    HEADER_EXTENSIONS.contains(&extension(path))
+}
+
+/// Whether a file with this name may hold host code in C or C++.
+pub(crate) fn is_c_host(path: &str) -> bool {
+    is_header(path) || SOURCE_EXTENSIONS.contains(&extension(path))
+}
+
 /// Whether the C and C++ reader takes a file with this name.
 pub(crate) fn is_c_like(path: &str) -> bool {
-    C_FAMILY_EXTENSIONS.contains(&extension(path))
+    is_c_host(path) || OPENCL_EXTENSIONS.contains(&extension(path))
 }
 
 /// The extensions of the files that are read from a folder. A file that is named by itself may have any.
 #[doc(hidden)]
 pub fn folder_extensions() -> impl Iterator<Item = &'static str> {
-    C_FAMILY_EXTENSIONS.iter().chain(OTHER_EXTENSIONS).copied()
+    [HEADER_EXTENSIONS, SOURCE_EXTENSIONS, OPENCL_EXTENSIONS, OTHER_EXTENSIONS].into_iter().flatten().copied()
 }
 
 fn folder(path: &str) -> &str {

@@ -76,6 +76,11 @@ impl fmt::Debug for Context {
 }
 
 impl Report {
+    /// By the name, because compiled code may be for a GPU that is not known.
+    pub(crate) fn is_nvidia(&self) -> bool {
+        self.target.starts_with("sm_")
+    }
+
     /// Whether any diagnostic is an error.
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)

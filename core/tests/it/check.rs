@@ -210,3 +210,54 @@ fn a_wide_constant_in_a_packed_buffer_is_blamed_only_if_something_moves() {
         (LaunchVerdict::Mismatch, Some("n"))
     );
 }
+
+#[test]
+fn a_guess_at_the_kernel_is_stated() {
+    let only = checked(&[("run.py", &script("suffix", "data")), ("k.cu", CLEAR)]);
+    assert_eq!(only.launches[0].assumptions, ["it launches `clear`, the only kernel among the inputs"]);
+
+    let host = script("'clear_f32' if suffix else 'clear_f46'", "data");
+    let misspelt = checked(&[("run.py", &host), ("k.cu", &CLEAR.replace("clear", "clear_f32"))]);
+    assert_eq!(
+        misspelt.launches[0].assumptions,
+        ["names that no source defines, such as `clear_f46`, are never loaded"]
+    );
+}
+
+#[test]
+fn a_launch_of_several_kernels_is_shown_for_each() {
+    let mut settings = Settings::default();
+    settings.kernel = Some("clear".to_owned());
+    let host = script("'clear' if suffix else 'scale'", "2.0, 2.0");
+    let check = check::check_with(&files(&[("run.py", &host), ("a.cu", SCALE), ("b.cu", CLEAR)]), &settings);
+    assert_eq!(check.verdict, Verdict::Mismatch);
+}
+
+#[test]
+fn readings_of_one_header_that_differ_only_in_kind_are_both_candidates() {
+    let header = "extern \"C\" __global__ void scale(float *data, number factor) {}";
+    let of = |argument: &str| {
+        verdict(&[
+            ("run.py", &script("'scale'", &format!("data, {argument}"))),
+            ("k.cuh", header),
+            ("a.cu", "typedef int number;\n#include \"k.cuh\""),
+            ("b.cu", "typedef float number;\n#include \"k.cuh\""),
+        ])
+    };
+    assert_eq!(of("np.int32(1)"), LaunchVerdict::Partial);
+    assert_eq!(of("np.float32(1)"), LaunchVerdict::Partial);
+}
+
+#[test]
+fn what_a_c_hosts_type_takes_for_granted_is_carried() {
+    let host = "#include \"config.h\"\n#ifdef WIDE\ntypedef double real;\n#else\ntypedef float real;\n#endif\n\
+        #ifndef NO_GPU\n\
+        void run(CUmodule module, float *data, real factor) {\n\
+            CUfunction scale;\n\
+            cuModuleGetFunction(&scale, module, \"scale\");\n\
+            void *arguments[] = {&data, &factor};\n\
+            cuLaunchKernel(scale, 1, 1, 1, 1, 1, 1, 0, 0, arguments, 0);\n\
+        }\n#endif";
+    let check = checked(&[("run.c", host), ("k.cu", SCALE)]);
+    assert_eq!(check.launches[0].assumptions, ["the missing `config.h` does not define `WIDE`"]);
+}

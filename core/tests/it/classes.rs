@@ -28,6 +28,15 @@ fn the_prelude_has_the_layouts_of_the_real_headers() {
     });
 }
 
+#[test]
+fn a_base_lends_its_tail_padding_where_each_compiler_lets_it() {
+    assert_agree(trials("pod"), |trial| {
+        let report = report(&trial.input, &trial.setting);
+        let size = |name| record(&report, name).and_then(|value| value.size).unwrap_or_default();
+        facts(trial.expected.keys().map(|name| (name, size(name).to_string())))
+    });
+}
+
 fn layout(value: &Param) -> Option<String> {
     let is_data = |path: &str| path.rsplit('.').next().is_some_and(|name| name.starts_with('m'));
     let mut offsets: Vec<u64> =

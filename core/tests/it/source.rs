@@ -242,6 +242,15 @@ fn the_edition_decides_whether_a_defaulted_constructor_lends_tail_padding() {
 }
 
 #[test]
+fn a_move_assignment_lends_tail_padding_in_nvccs_device_pass_alone() {
+    let text = "struct B { B &operator=(B &&); double d; char c; }; struct S : B { char e; };\n\
+        __global__ void k(S s) {}";
+    assert_eq!(first_slots(text, ""), "0+16");
+    assert!(has(&report(text, ""), "host-device-mismatch"));
+    assert_eq!(first_slots(text, "--compiler clang"), "0+24");
+}
+
+#[test]
 fn another_edition_that_moves_a_member_is_mentioned() {
     let text =
         "struct B { B() = default; double d; char c; }; struct S : B { char e; };\n__global__ void k(S s) {}";

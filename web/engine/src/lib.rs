@@ -28,7 +28,6 @@ use argscope_core::{File, Kind, Language, Request, compare};
 use builds::NeedsFullBuild;
 pub use messages::*;
 use scene::Scene;
-pub use side::is_header;
 use side::{Side, Unit};
 
 /// The wasm modules' entry point: a [`Question`] in and an [`Answer`] out, both in postcard's format.

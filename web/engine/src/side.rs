@@ -2,18 +2,12 @@
 
 use std::ops::Range;
 
-use argscope_core::check::{self, Check};
+use argscope_core::check::{self, Check, is_header};
 use argscope_core::{File, Language, Options, Report, Request};
 
 use crate::builds::{self, NeedsFullBuild};
 use crate::messages::{FileRef, SideId, Spot};
 use crate::utf16::Utf16Index;
-
-const HEADER_ENDINGS: [&str; 7] = [".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl"];
-
-pub fn is_header(name: &str) -> bool {
-    HEADER_ENDINGS.iter().any(|ending| name.ends_with(ending))
-}
 
 pub struct Side {
     /// The side whose editor has these files. It is A for a side B that shares A's text.

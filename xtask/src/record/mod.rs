@@ -12,6 +12,7 @@ mod llc;
 mod macros;
 mod nvptx;
 mod out_arguments;
+mod pod;
 mod prelude;
 mod python;
 mod registers;
@@ -40,6 +41,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("nvcc", source::nvcc),
     ("templates", templates::record),
     ("inheritance", inheritance::record),
+    ("pod", pod::record),
     ("prelude", prelude::record),
     ("macros", macros::record),
     ("rustc", source::rustc),

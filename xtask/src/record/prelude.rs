@@ -90,7 +90,7 @@ fn ask(job: &mut Job, judge: &str, text: &str, probes: &[Vec<String>]) -> Result
 }
 
 /// From `.u32 NAME_is = 8;` in PTX, or `@NAME_is = global i32 8,` in IR.
-fn initial_value<'a>(listing: &'a str, probe: &str) -> Option<&'a str> {
+pub(super) fn initial_value<'a>(listing: &'a str, probe: &str) -> Option<&'a str> {
     let rest = listing.split_once(&format!("{probe}_is = "))?.1;
-    rest.split([';', ',']).next()?.rsplit(' ').next()
+    rest.split([';', ',', '\n']).next()?.rsplit(' ').next()
 }

@@ -1,6 +1,7 @@
 //! A check for the terminal: the launches that are in doubt, each finding with both its places, and the totals.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::Path;
 
@@ -12,6 +13,8 @@ use argscope_core::{Choice, File, Severity};
 use crate::messages::{self, Marked};
 use crate::output::{self, plural, printable};
 use crate::{Failure, input};
+
+const COSTS_A_FILE: [&str; 3] = ["unread-file", "syntax", "limit"];
 
 /// `files` are in the order of their names.
 fn text_of<'a>(files: &'a [File], name: &str) -> Cow<'a, str> {
@@ -31,7 +34,8 @@ pub fn print(check: &Check, files: &[File]) -> Result<(), Failure> {
 
     let mut out = String::new();
     for launch in &check.launches {
-        if matches!(launch.verdict, LaunchVerdict::Partial | LaunchVerdict::Unknown) {
+        let is_certain_match = launch.verdict == LaunchVerdict::Match && launch.assumptions.is_empty();
+        if !is_certain_match && launch.verdict != LaunchVerdict::Mismatch {
             write_doubt(&mut out, launch);
         }
     }
@@ -54,7 +58,8 @@ fn file_and_line(place: &Place) -> String {
 
 fn write_doubt(out: &mut String, launch: &Launch) {
     let kernel = launch.kernel.as_ref().map(|name| format!(" `{name}`")).unwrap_or_default();
-    let reason = launch.reason.as_deref().unwrap_or_default();
+    let assumed = || format!("this assumes that {}", launch.assumptions.join(", and that "));
+    let reason = launch.reason.clone().unwrap_or_else(assumed);
     let line = format!("{}: {}{kernel}: {reason}", file_and_line(&launch.place), launch.verdict.name());
     _ = writeln!(out, "{}", printable(&line));
     for difference in launch.differences.iter().filter(|difference| difference.cause == Cause::UnknownValue) {
@@ -89,14 +94,26 @@ fn finding(launch: &Launch, difference: &Difference, files: &[File]) -> String {
 }
 
 pub fn totals(check: &Check) -> String {
+    // The messages are far above by now, and a file that was not read may hold any launch.
+    let unread: BTreeSet<_> = check
+        .diagnostics
+        .iter()
+        .filter(|found| COSTS_A_FILE.contains(&found.code.as_str()))
+        .map(|found| &found.file)
+        .collect();
+    let unread = match unread.len() {
+        0 => String::new(),
+        count => format!(" {} could not be read in full.", plural(count, "file", "files")),
+    };
     if check.launches.is_empty() && check.silenced == 0 {
-        return "No launch was found. Those with <<< >>> are checked by the compiler, and are not listed.\n"
-            .to_owned();
+        return format!(
+            "No launch was found. Those with <<< >>> are checked by the compiler, and are not listed.{unread}\n"
+        );
     }
     let count = |verdict| check.launches.iter().filter(|launch| launch.verdict == verdict).count();
     let silenced = if check.silenced > 0 { format!("; {} silenced", check.silenced) } else { String::new() };
     format!(
-        "{}: {}, {}, {} partial, {} unknown{silenced}.\n",
+        "{}: {}, {}, {} partial, {} unknown{silenced}.{unread}\n",
         plural(check.launches.len(), "launch", "launches"),
         plural(count(LaunchVerdict::Mismatch), "mismatch", "mismatches"),
         plural(count(LaunchVerdict::Match), "match", "matches"),

@@ -3,8 +3,9 @@
 //! Device code takes most of them from its host, so that both sides agree on a struct
 //! (clang's `TargetInfo::copyAuxTarget`). OpenCL C has no host, and fixes them itself.
 
+use super::pod;
 use crate::abi::rules;
-use crate::base::options::{Compiler, Host, Language, Standard, Toolkit};
+use crate::base::options::{Compiler, Host, Language, Standard};
 use crate::base::target::Target;
 use crate::base::units::{Align, Size};
 use crate::model::ir::Float;
@@ -79,13 +80,6 @@ impl Dialect {
     pub fn is_gcc(&self) -> bool {
         let is_plain = matches!(self.language, Language::C | Language::Cxx);
         (is_plain || self.target.compiler == Compiler::Nvcc) && !self.is_microsoft()
-    }
-
-    /// From C++20 on, a class that declares a constructor is no aggregate. GCC and nvcc 12 then take it for no
-    /// POD even if the constructor is defaulted; clang and nvcc 13 do not (measured).
-    pub(super) fn defaulted_constructor_ends_pod(&self) -> bool {
-        let follows_gcc = self.is_gcc() && (self.is_host || self.target.toolkit == Toolkit::Cuda12);
-        follows_gcc && matches!(self.standard, Standard::Cxx20 | Standard::Cxx23)
     }
 
     /// What `sizeof` says.
@@ -208,11 +202,9 @@ impl Dialect {
                     record.fields.iter().any(|field| field.no_unique_address || field.msvc_no_unique_address);
                 let is_packed = record.packed || record.pack.is_some();
                 let host = Self { is_host: true, ..*self };
-                let pod_differs =
-                    host.defaulted_constructor_ends_pod() != self.defaulted_constructor_ends_pod();
                 (overlaps && self.is_microsoft())
                     || (is_packed && self.is_nvcc_device())
-                    || (pod_differs && !record.bases.is_empty())
+                    || pod::declares_non_pod(record, &host) != pod::declares_non_pod(record, self)
             }
             _ => false,
         }

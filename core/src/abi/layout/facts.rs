@@ -1,12 +1,12 @@
 //! The properties of a C++ type that its layout and its passing depend on.
 
-use super::Layouts;
+use super::{Layouts, pod};
 use crate::base::units::Bits;
 use crate::model::source::{Declared, Field, Indirection, Pointer, Record};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Facts {
-    /// It is no POD in C++03's sense, so a derived class may reuse its tail padding (Itanium C++ ABI, 2.2.1).
+    /// A derived class may reuse its tail padding; see `pod`.
     pub is_non_pod: bool,
     /// It has virtual functions or virtual bases, and so a pointer to a table.
     pub is_dynamic: bool,
@@ -55,7 +55,7 @@ impl Facts {
             |field: &Field| field.bit_width == Some(Bits::ZERO) || layouts[field.ty].facts.holds_nothing;
         Self {
             is_non_pod: is_dynamic
-                || declares_non_pod(record, layouts)
+                || pod::declares_non_pod(record, &layouts.dialect)
                 || parts().any(|part| part.is_non_pod),
             is_dynamic,
             is_polymorphic,
@@ -73,20 +73,6 @@ impl Facts {
             is_packed: record.packed,
         }
     }
-}
-
-/// Where `CXXRecordDecl::addedMember` and `setBases` clear `PlainOldData`.
-fn declares_non_pod(record: &Record, layouts: &Layouts) -> bool {
-    let special = record.special;
-    let constructors = [special.constructor, special.copy_constructor, special.move_constructor];
-    let others = [special.copy_assignment, special.move_assignment, special.destructor];
-    let declares_constructor = constructors.iter().any(|constructor| *constructor != Declared::No);
-    let is_hidden = |field: &Field| field.non_public && !field.is_unnamed_bit_field();
-    !record.bases.is_empty()
-        || constructors.contains(&Declared::Provided)
-        || others.contains(&Declared::Provided)
-        || (declares_constructor && layouts.dialect.defaulted_constructor_ends_pod())
-        || record.fields.iter().any(|field| field.has_initializer || is_hidden(field))
 }
 
 /// [class.temporary] 3: it has a copy or move constructor or a destructor that runs code, or cannot be copied.

@@ -13,6 +13,7 @@ mod empties;
 mod facts;
 mod itanium;
 mod microsoft;
+mod pod;
 mod record;
 mod shapes;
 

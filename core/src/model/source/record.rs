@@ -119,6 +119,9 @@ pub(crate) struct SpecialMembers {
     pub(crate) copy_assignment: Declared,
     pub(crate) move_assignment: Declared,
     pub(crate) destructor: Declared,
+    /// One that needs no argument is declared, if only as deleted.
+    pub(crate) has_default_constructor: bool,
+    pub(crate) has_explicit_constructor: bool,
     pub(crate) virtual_functions: bool,
 }
 

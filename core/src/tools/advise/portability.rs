@@ -38,7 +38,7 @@ pub(super) fn notes(request: &Request, includes: Includes<'_>, report: &Report) 
         notes.extend(notes_for(&changed, Code::HostDependent, &elsewhere));
     }
     if suspects.by_vendor {
-        let is_nvidia = report.target.starts_with("sm_");
+        let is_nvidia = report.is_nvidia();
         // Every release knows these two GPUs.
         let gpu = if is_nvidia { "gfx900" } else { "sm_70" };
         let language = if is_nvidia { Language::Hip } else { Language::Cuda };
@@ -53,8 +53,7 @@ pub(super) fn notes(request: &Request, includes: Includes<'_>, report: &Report) 
         let mut changed = request.clone();
         changed.options.lang = Some(report.language);
         changed.options.std = Some(Standard::Cxx20);
-        let other = driver::run(&changed, includes);
-        notes.extend(differences(report, &other, Code::EditionDependent, "in C++20"));
+        notes.extend(notes_for(&changed, Code::EditionDependent, "in C++20"));
     }
     notes
 }

@@ -72,7 +72,7 @@ pub struct Launch {
     pub reason: Option<String>,
     /// Errors first.
     pub differences: Vec<Difference>,
-    /// What the numbers of either side take for granted.
+    /// What the choice of the kernel, and the numbers of either side, take for granted.
     pub assumptions: Vec<String>,
     #[serde(skip)]
     pub(crate) subject: Option<Subject>,
@@ -182,7 +182,7 @@ impl Launch {
             verdict: judged.verdict,
             reason: judged.reason.map(|reason| reason.to_string()),
             differences: Vec::new(),
-            assumptions: Vec::new(),
+            assumptions: judged.presumptions.iter().map(ToString::to_string).collect(),
             subject: None,
         };
         if let Some(shown) = judged.shown {
@@ -209,7 +209,7 @@ impl Launch {
             is_one_text: false,
             is_packed: variant.transport == Transport::Packed,
             is_block: matches!(variant.arguments, Arguments::Block(_)),
-            has_constant_bank: source.report.target.starts_with("sm_"),
+            has_constant_bank: source.report.is_nvidia(),
         };
         let sent_places: Vec<_> = arguments.iter().map(|argument| places.place(&argument.location)).collect();
         shown.outcome.sort();
@@ -230,7 +230,7 @@ impl Launch {
             });
         }
 
-        self.assumptions = kernel.assumptions.clone();
+        self.assumptions.extend_from_slice(&kernel.assumptions);
         for assumption in arguments
             .iter()
             .filter_map(|argument| argument.value.shape())

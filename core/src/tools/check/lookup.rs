@@ -8,8 +8,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::catalogue::{Catalogue, KernelId};
 use crate::base::diagnostics::Code;
 use crate::base::options::Language;
+use crate::model::diff;
 use crate::model::launch::{KernelName, KernelRef, Launch, Transport};
 use crate::read::project::shared_folders;
+use crate::report::{Function, Param};
 use crate::tools::judge::identity::Identity;
 
 #[derive(Default)]
@@ -19,6 +21,8 @@ pub(super) struct Candidates {
     pub remote: Vec<KernelId>,
     /// The kernel may be none of these.
     pub is_open: bool,
+    /// Nothing leads to them, but the inputs have no other kernel.
+    pub is_by_default: bool,
 }
 
 pub(super) fn candidates(
@@ -45,12 +49,13 @@ pub(super) fn candidates(
             sources_by_origin.iter().flatten().flat_map(|&source| catalogue.kernels_of(source)).collect();
         if !own.is_empty() {
             let is_open = sources_by_origin.iter().any(Vec::is_empty);
-            return Candidates { likely: distinct(catalogue, own), remote: Vec::new(), is_open };
+            return Candidates { likely: distinct(catalogue, own), is_open, ..Candidates::default() };
         }
         let mut names = catalogue.by_plain_name.values().filter(|kernels| kernels.iter().any(can_run));
         let only = names.next().filter(|_| names.next().is_none()).cloned().unwrap_or_default();
         return Candidates {
             likely: distinct(catalogue, only.into_iter().filter(can_run).collect()),
+            is_by_default: true,
             ..Candidates::default()
         };
     }
@@ -69,7 +74,7 @@ pub(super) fn candidates(
         is_open = !narrow(catalogue, name, &mut likely);
         narrow(catalogue, name, &mut remote);
     }
-    Candidates { likely: distinct(catalogue, likely), remote, is_open }
+    Candidates { likely: distinct(catalogue, likely), remote, is_open, is_by_default: false }
 }
 
 /// The kernels whose plain name fits.
@@ -183,14 +188,26 @@ fn distinct(catalogue: &Catalogue, kernels: Vec<KernelId>) -> Vec<KernelId> {
         .filter(|&&kernel| is_known(kernel))
         .map(|&kernel| (declaration(kernel), &catalogue.identity(kernel).template_arguments))
         .collect();
-    let mut seen = FxHashSet::default();
+    let mut readings: FxHashMap<_, Vec<&Function>> = FxHashMap::default();
     let is_kept = |&kernel: &KernelId| {
         let instance = (declaration(kernel), &catalogue.identity(kernel).template_arguments);
-        let layout: Vec<_> =
-            catalogue.function(kernel).params.iter().map(|param| (param.size, &param.type_name)).collect();
-        (is_known(kernel) || !known.contains(&instance)) && seen.insert((instance, layout))
+        if !is_known(kernel) && known.contains(&instance) {
+            return false;
+        }
+        let function = catalogue.function(kernel);
+        let earlier = readings.entry(instance).or_default();
+        let is_new = !earlier.iter().any(|other| have_same_parameters(function, other));
+        earlier.extend(is_new.then_some(function));
+        is_new
     };
     kernels.iter().copied().filter(is_kept).collect()
+}
+
+fn have_same_parameters(first: &Function, second: &Function) -> bool {
+    let is_same = |(first, second): (&Param, &Param)| {
+        first.size == second.size && diff::values("", &first.shape, &second.shape).first_conflict().is_none()
+    };
+    first.params.len() == second.params.len() && first.params.iter().zip(&second.params).all(is_same)
 }
 
 #[cfg(test)]

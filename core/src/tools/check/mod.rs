@@ -31,6 +31,7 @@ use crate::report::{Report, driver};
 use crate::tools::compare::Verdict;
 use catalogue::Catalogue;
 use places::Places;
+use verdict::Judged;
 
 /// Each finds the launches of one host language.
 const READERS: &[fn(&Project<'_>) -> HostCode] = &[
@@ -53,7 +54,7 @@ pub struct Settings<'a> {
     pub compile_lines: Vec<FileSettings>,
     /// Launches whose kernel the user names.
     pub pairings: Vec<Pairing>,
-    /// Only the launches of the kernel with this plain name are reported.
+    /// Only the launches that may be of the kernel with this plain name are reported.
     pub kernel: Option<String>,
     /// How many threads may work at once. With fewer than two, none is started.
     pub threads: usize,
@@ -219,12 +220,16 @@ fn judge_all(
         judged.iter().filter_map(|judged| judged.shown.as_ref()).map(|shown| shown.kernel),
     ));
     let silenced = total - launches.len();
-    let mut launches: Vec<_> = launches
+    let is_wanted = |judged: &Judged| {
+        let mut names = judged.kernels.iter().map(|&kernel| &catalogue.identity(kernel).plain);
+        settings.kernel.as_ref().is_none_or(|wanted| names.any(|name| name == wanted))
+    };
+    let launches: Vec<_> = launches
         .into_iter()
         .zip(judged)
+        .filter(|(_, judged)| is_wanted(judged))
         .map(|(launch, judged)| Launch::new(&catalogue, &mut places, Arc::new(launch), judged))
         .collect();
-    launches.retain(|launch| settings.kernel.is_none() || launch.kernel == settings.kernel);
     let verdict = if launches.iter().any(|launch| launch.verdict == LaunchVerdict::Mismatch) {
         Verdict::Mismatch
     } else if !launches.is_empty() && launches.iter().all(|launch| launch.verdict == LaunchVerdict::Match) {

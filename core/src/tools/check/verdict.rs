@@ -1,6 +1,7 @@
 //! Judges each variant of a launch against each kernel that it may name, and sums that up in one verdict.
 
 use std::fmt;
+use std::mem::discriminant;
 
 use super::LaunchVerdict;
 use super::catalogue::{Catalogue, KernelId};
@@ -16,6 +17,7 @@ pub(super) struct Judged {
     /// The likely kernels of all variants.
     pub kernels: Vec<KernelId>,
     pub are_all_found: bool,
+    pub presumptions: Vec<Presumption>,
     /// What the differences are between.
     pub shown: Option<Shown>,
 }
@@ -24,6 +26,29 @@ pub(super) struct Shown {
     pub variant: usize,
     pub kernel: KernelId,
     pub outcome: Outcome,
+}
+
+/// What is taken for granted about which kernel is launched.
+pub(super) enum Presumption {
+    OnlyKernel { name: String },
+    NeverLoaded { name: String },
+}
+
+impl fmt::Display for Presumption {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::OnlyKernel { name } => {
+                write!(formatter, "it launches `{}`, the only kernel among the inputs", excerpt(name))
+            }
+            Self::NeverLoaded { name } => {
+                write!(
+                    formatter,
+                    "names that no source defines, such as `{}`, are never loaded",
+                    excerpt(name)
+                )
+            }
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -89,7 +114,7 @@ impl fmt::Display for Reason {
 
 fn outcome(catalogue: &Catalogue, launch: &Launch, variant: &Variant, kernel: KernelId) -> Outcome {
     let report = &catalogue.source(kernel).report;
-    let is_nvidia = report.target.starts_with("sm_");
+    let is_nvidia = report.is_nvidia();
     let judge = Judge {
         transport: Some(variant.transport),
         is_host_known: true,
@@ -132,9 +157,17 @@ struct Tally {
     /// Why a launch that fits no likely kernel may be right all the same.
     excuse: Option<Reason>,
     incomplete: Option<Shown>,
+    presumptions: Vec<Presumption>,
 }
 
 impl Tally {
+    /// One of each kind is enough.
+    fn presume(&mut self, new: Presumption) {
+        if self.presumptions.iter().all(|old| discriminant(old) != discriminant(&new)) {
+            self.presumptions.push(new);
+        }
+    }
+
     fn add(&mut self, catalogue: &Catalogue, launch: &Launch, index: usize) {
         let variant = &launch.variants[index];
         let fits = |kernel: &KernelId| !outcome(catalogue, launch, variant, *kernel).is_mismatch();
@@ -149,6 +182,9 @@ impl Tally {
                 missing.push(&reference.name);
             } else {
                 found_families.extend(family(&reference.name));
+            }
+            if let Some(&only) = candidates.likely.first().filter(|_| candidates.is_by_default) {
+                self.presume(Presumption::OnlyKernel { name: catalogue.identity(only).plain.clone() });
             }
             let mut is_any_right = false;
             for &kernel in &candidates.likely {
@@ -179,10 +215,15 @@ impl Tally {
         }
         self.nearest.extend(nearest);
         // A name that is built from a table of types often has members that no source defines, and that never load.
-        let is_spare =
-            |name: &KernelName| family(name).is_some_and(|family| found_families.contains(&family));
-        if let Some(name) = missing.into_iter().find(|name| !is_spare(name)) {
-            self.not_found.get_or_insert_with(|| name.clone());
+        for name in missing {
+            match name {
+                KernelName::Exact(spare)
+                    if family(name).is_some_and(|family| found_families.contains(&family)) =>
+                {
+                    self.presume(Presumption::NeverLoaded { name: spare.clone() });
+                }
+                _ => _ = self.not_found.get_or_insert_with(|| name.clone()),
+            }
         }
     }
 }
@@ -214,6 +255,7 @@ pub(super) fn judge(catalogue: &Catalogue, launch: &Launch) -> Judged {
     kernels.sort_unstable_by_key(|kernel| (kernel.source, kernel.function));
     kernels.dedup();
     let are_all_found = tally.not_found.is_none();
+    let presumptions = tally.presumptions;
     let is_all_wrong = tally.wrong_count == pair_count;
     let by_distance = |shown: &Shown| distance(&shown.outcome);
     // Of a launch that is wrong throughout, the mildest case is shown; of another, its worst branch.
@@ -229,6 +271,7 @@ pub(super) fn judge(catalogue: &Catalogue, launch: &Launch) -> Judged {
             reason: Some(reason),
             kernels,
             are_all_found,
+            presumptions,
             shown: None,
         };
     };
@@ -263,7 +306,7 @@ pub(super) fn judge(catalogue: &Catalogue, launch: &Launch) -> Judged {
     if verdict != LaunchVerdict::Mismatch && shown.outcome.is_mismatch() {
         shown.outcome = shown.outcome.into_doubt();
     }
-    Judged { verdict, reason, kernels, are_all_found, shown: Some(shown) }
+    Judged { verdict, reason, kernels, are_all_found, presumptions, shown: Some(shown) }
 }
 
 fn incomplete_verdict(

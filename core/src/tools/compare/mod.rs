@@ -239,7 +239,7 @@ fn judge(sides: &Sides<'_>, functions: [&Function; 2]) -> Outcome {
     let judge = Judge {
         transport: sides.settings.transport,
         is_host_known: roles.is_host_known,
-        is_total_checked: kernel_report.target.starts_with("sm_"),
+        is_total_checked: kernel_report.is_nvidia(),
         knows_local_memory: false,
     };
     let mut lists = [List::of(host), List::of(kernel)];

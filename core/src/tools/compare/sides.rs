@@ -120,7 +120,7 @@ impl<'a> Sides<'a> {
             is_one_text: self.causing_settings.is_some() && functions[0].span == functions[1].span,
             is_block,
             is_packed: matches!(self.settings.transport, Some(Transport::Packed | Transport::Hsa)),
-            has_constant_bank: reports.iter().any(|report| report.target.starts_with("sm_")),
+            has_constant_bank: reports.iter().any(|report| report.is_nvidia()),
         }
     }
 }

@@ -44,7 +44,7 @@ impl Builder {
         ];
         Self {
             module: Module { heading, records: Vec::new(), constants: Vec::new() },
-            is_nvidia: report.target.starts_with("sm_"),
+            is_nvidia: report.is_nvidia(),
             scope: Scope::default(),
             written: FxHashMap::default(),
         }

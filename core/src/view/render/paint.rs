@@ -34,3 +34,14 @@ pub fn without_colours(text: &str) -> String {
     }
     plain
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_colour_codes_go() {
+        let text = format!("{} m {}", paint(RED, "item"), paint(BOLD, "[1m"));
+        assert_eq!(without_colours(&text), "item m [1m");
+    }
+}

@@ -38,10 +38,10 @@ use super::token::Interner;
 use crate::base::diagnostics::Fallible;
 use crate::base::options::File;
 use crate::model::launch::{HostCode, Location, Origin};
-use crate::read::project::{Project, extension, shared_folders};
+use crate::read::project::{Project, extension, is_c_host, is_header, shared_folders};
 use facts::Facts;
 use tracer::Tracer;
-use unit::{HostUnit, Input, Text, is_header};
+use unit::{HostUnit, Input, Text};
 use values::Source;
 
 /// A wrapper of a wrapper in a third file is as far as it goes.
@@ -55,7 +55,7 @@ const MOST_COMPANIONS: usize = 6;
 type Wrappers<'p> = BTreeMap<String, Vec<&'p File>>;
 
 pub(crate) fn launches(project: &Project<'_>) -> HostCode {
-    let files: Vec<&File> = project.files().iter().filter(|file| is_host_file(&file.name)).collect();
+    let files: Vec<&File> = project.files().iter().filter(|file| is_c_host(&file.name)).collect();
     let mut pending: Vec<&File> = files.iter().copied().filter(|file| starts_search(file)).collect();
     let mut wrappers = Wrappers::new();
     let mut facts: BTreeMap<&str, Vec<Facts>> = BTreeMap::new();
@@ -90,11 +90,7 @@ pub(crate) fn launches(project: &Project<'_>) -> HostCode {
 /// Whether a file is read whatever the others hold. Without such a file there is nothing to find.
 pub(crate) fn starts_search(file: &File) -> bool {
     let has = |part: &&str| memmem::find(file.text.as_bytes(), part.as_bytes()).is_some();
-    is_host_file(&file.name) && (api::NAME_PARTS.iter().any(has) || may_quote_kernel(file))
-}
-
-fn is_host_file(name: &str) -> bool {
-    is_header(name) || matches!(extension(name), "c" | "cc" | "cpp" | "cxx" | "c++" | "C" | "cu" | "hip")
+    is_c_host(&file.name) && (api::NAME_PARTS.iter().any(has) || may_quote_kernel(file))
 }
 
 /// Kernel source often has a file to itself, which names no API.

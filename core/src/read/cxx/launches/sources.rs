@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::switches::{has_word, words};
+use super::switches::has_word;
 use super::values::{Source, Text, Value};
 use crate::base::diagnostics::Span;
 use crate::model::launch::{EmbeddedSource, HOLE, Location, Origin};
 use crate::read;
+use crate::read::build_options;
 use crate::read::cxx::syntax::{Tokens, string_value};
 use crate::read::cxx::token::{Token, TokenKind};
 use crate::read::project::{Project, base_name, extension};
@@ -72,13 +73,11 @@ fn in_text(text: &Text) -> Vec<Source> {
 
 fn defines(options: &str) -> Vec<Source> {
     let mut defines = Vec::new();
-    for option in options.replace("-D ", "-D").split_whitespace() {
-        let Some(definition) = option.trim_start_matches(HOLE).strip_prefix("-D") else { continue };
-        let (name, value) = definition.split_once('=').unwrap_or((definition, "1"));
+    for definition in build_options::defines(options) {
+        let (name, value) = definition.split_once('=').unwrap_or((&definition, "1"));
+        // The text may be a format that is filled in later.
         let is_known = !value.is_empty() && !value.contains(['%', '{']) && !value.contains(HOLE);
-        if words(name).eq([name]) && !name.contains(HOLE) {
-            defines.push(Source::Define(format!("{name}={}", if is_known { value } else { HOLE })));
-        }
+        defines.push(Source::Define(format!("{name}={}", if is_known { value } else { HOLE })));
     }
     defines
 }

@@ -14,7 +14,7 @@ use crate::model::launch::Location;
 use crate::read::cxx::preprocess::Files;
 use crate::read::cxx::sema::Sema;
 use crate::read::cxx::token::{Interner, TokenStream};
-use crate::read::project::{Project, extension};
+use crate::read::project::{Project, extension, is_header};
 
 type FindInclude<'p> = Box<dyn Fn(&str, &str) -> Option<File> + 'p>;
 
@@ -42,10 +42,6 @@ pub(super) struct HostUnit<'a> {
     pub is_header: bool,
     pub is_cxx: bool,
     file_names: &'a [Arc<str>],
-}
-
-pub(super) fn is_header(name: &str) -> bool {
-    matches!(extension(name), "h" | "hh" | "hpp" | "hxx" | "cuh" | "inl" | "inc")
 }
 
 fn host_dialect(file: &Request) -> Fallible<Dialect> {

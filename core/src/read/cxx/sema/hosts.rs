@@ -11,9 +11,10 @@ use super::scopes::{Entity, Env, ScopeKind, Wanted};
 use super::templates::TemplateId;
 use super::types::{Kind, Ty};
 use super::values::Value;
+use crate::model::assumption::Assumption;
 use crate::model::shape::Shape;
 use crate::read::cxx::syntax::{
-    Body, Declaration, Expr, MemberInitializer, Parameter, TemplateHeader, Type, TypeOrExpr,
+    Body, Declaration, Expr, MemberInitializer, Parameter, TemplateHeader, Tokens, Type, TypeOrExpr,
 };
 
 impl<'a> Sema<'a> {
@@ -99,24 +100,35 @@ impl<'a> Sema<'a> {
         self.ask(|sema| sema.declare_local(declaration, env));
     }
 
-    fn shape(&mut self, ty: Ty) -> Arc<Shape> {
+    /// With what it takes for granted. The conditions around `written` decide whether the launch exists, and not
+    /// what it sends.
+    fn shape(&mut self, ty: Ty, written: Tokens<'a>) -> Arc<Shape> {
         let id = self.lower(self.unqualified(self.without_reference(ty)));
         self.layouts.catch_up(&self.model);
-        self.layouts[id].shape.clone()
+        let table = &self.model.doubts;
+        let around = table.members(self.stream.doubts_in(written.0));
+        let mut doubts = table.members(table.union(self.doubts, self.layouts[id].doubts));
+        doubts.retain(|doubt| !around.contains(doubt));
+        let assumptions: Vec<Assumption> = doubts.iter().filter_map(|doubt| doubt.assumption()).collect();
+        let shape = &self.layouts[id].shape;
+        if assumptions.is_empty() {
+            return shape.clone();
+        }
+        Arc::new(Shape::clone(shape).with_assumptions(&assumptions))
     }
 
     /// Without a reference. An unknown type has a name and no extent.
-    pub(crate) fn shape_of_type(&mut self, ty: &'a Type<'a>, env: Env) -> Arc<Shape> {
+    pub(crate) fn shape_of_type(&mut self, written: &'a Type<'a>, env: Env) -> Arc<Shape> {
         self.ask(|sema| {
-            let ty = sema.type_or_unknown(ty, env);
-            sema.shape(ty)
+            let ty = sema.type_or_unknown(written, env);
+            sema.shape(ty, written.tokens)
         })
     }
 
     pub(crate) fn shape_of_expr(&mut self, value: &'a Expr<'a>, env: Env) -> Arc<Shape> {
         self.ask(|sema| {
             let ty = sema.type_of(value, env);
-            sema.shape(ty)
+            sema.shape(ty, value.tokens)
         })
     }
 
@@ -132,7 +144,7 @@ impl<'a> Sema<'a> {
         self.ask(|sema| {
             let ty = sema.type_of(pointer, env);
             let pointee = sema.pointee(ty)?;
-            Some(sema.shape(pointee))
+            Some(sema.shape(pointee, pointer.tokens))
         })
     }
 

@@ -291,6 +291,11 @@ impl<'a> Sema<'a> {
             if role != Role::Ordinary || self[method].is_virtual {
                 self.doubt(self[method].doubts);
             }
+            if matches!(role, Role::Constructor | Role::CopyConstructor | Role::MoveConstructor) {
+                let parameters = self[method].written.parameters;
+special.has_default_constructor |= parameters.iter().all(|parameter| parameter.default.is_some());
+                special.has_explicit_constructor |= self[method].specifiers.flags.is_explicit;
+            }
             let slot = match role {
                 Role::Constructor => &mut special.constructor,
                 Role::CopyConstructor => &mut special.copy_constructor,

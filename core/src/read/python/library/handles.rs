@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::Context;
 use super::formatting::{self, to_text};
 use crate::model::launch::{Api, HOLE};
+use crate::read::build_options;
 use crate::read::project;
 use crate::read::python::object::{
     Arguments, GAP, Kernel, Macros, Object, Program, ProgramSource, Sequence, Text,
@@ -223,17 +224,7 @@ fn macros(options: Option<&Object>) -> Macros {
         Some(Object::Sequence(list)) => formatting::join(&Text::new(" ", None), list),
         Some(line) => to_text(line),
     };
-    let mut defines = Vec::new();
-    let mut words = line.value.split_whitespace();
-    while let Some(word) = words.next() {
-        let definition = match word {
-            "-D" | "--define-macro" => words.next(),
-            _ => word.strip_prefix("-D").or_else(|| word.strip_prefix("--define-macro=")),
-        };
-        let has_known_name =
-            |definition: &&str| !definition.split('=').next().unwrap_or_default().contains(GAP);
-        defines.extend(definition.filter(has_known_name).map(|definition| definition.replace(GAP, HOLE)));
-    }
+    let defines = build_options::defines(&line.value.replace(GAP, HOLE));
     Macros { defines, is_open: line.exact().is_none() }
 }
 

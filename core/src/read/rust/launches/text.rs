@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::base::diagnostics::Span;
 use crate::model::launch::{HOLE, KernelName};
+use crate::read::build_options;
 
 /// Of the strings that one expression may be. Past this, a part of them counts as unknown.
 pub(super) const MOST_ALTERNATIVES: usize = 256;
@@ -73,8 +74,7 @@ impl Text {
 
     /// The macros in a compiler's options, such as `-DT=float -D N=4`.
     pub fn defines_among_options(&self) -> Vec<String> {
-        let options = self.with_holes().replace("-D ", "-D").replace("--define-macro=", "-D");
-        options.split_whitespace().filter_map(|option| option.strip_prefix("-D")).map(str::to_owned).collect()
+        build_options::defines(&self.with_holes())
     }
 }
 
