@@ -20,6 +20,8 @@ pub(crate) enum Assumption {
     HarmlessMacro { name: String, changed: String },
     /// The `assume` option said what a type is: `SIZE:ALIGN`, or another type.
     GivenType { name: String, value: String },
+    /// nvcc's device code follows the usual rules for a record of a kind for which it does not always.
+    RegularInNvcc { record: String },
     /// A Rust pointer's pointee is not in sight. Were it unsized, the pointer would be two words.
     SizedPointee { name: String },
     /// A Cargo feature of a built-in crate changes a layout, and the options do not set it.
@@ -33,6 +35,9 @@ impl fmt::Display for Assumption {
         match self {
             Self::RustcLayout => {
                 formatter.write_str("types without #[repr(C)] are laid out as by rustc 1.95")
+            }
+            Self::RegularInNvcc { record } => {
+                write!(formatter, "nvcc follows its usual rules for `{record}`")
             }
             Self::SizedPointee { name } => write!(formatter, "`{name}` is sized"),
             Self::FeatureOff { name } => write!(formatter, "the Cargo feature `{name}` is off"),

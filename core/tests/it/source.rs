@@ -251,6 +251,13 @@ fn a_move_assignment_lends_tail_padding_in_nvccs_device_pass_alone() {
 }
 
 #[test]
+fn under_nvcc_a_stated_alignment_holds_for_an_enum_member_and_within_a_pragma_pack() {
+    let of = |text: &str| first_slots(&format!("{text}\n__global__ void k(S s) {{}}"), "");
+    assert_eq!(of("enum class alignas(8) E : char {}; struct S { char c; E e; };"), "0+16");
+    assert_eq!(of("#pragma pack(4)\nstruct S { char c; double d __attribute__((aligned(2))); };"), "0+16");
+}
+
+#[test]
 fn another_edition_that_moves_a_member_is_mentioned() {
     let text =
         "struct B { B() = default; double d; char c; }; struct S : B { char e; };\n__global__ void k(S s) {}";

@@ -20,6 +20,8 @@ pub(crate) struct Facts {
     /// Copying or destroying it runs code, so it is passed by address (`canPassInRegisters`).
     pub is_non_trivial: bool,
     pub has_flexible_array: bool,
+    /// It is a class, and it or one of its bases has them.
+    pub has_bit_fields_or_packing: bool,
     /// It is a class with `__attribute__((packed))`.
     pub is_packed: bool,
 }
@@ -70,6 +72,9 @@ impl Facts {
                 || declares_non_trivial(record)
                 || parts().any(|part| part.is_non_trivial),
             has_flexible_array: parts().any(|part| part.has_flexible_array),
+            has_bit_fields_or_packing: record.has_packing()
+                || record.fields.iter().any(|field| field.bit_width.is_some())
+                || bases().any(|base| base.has_bit_fields_or_packing),
             is_packed: record.packed,
         }
     }

@@ -235,11 +235,10 @@ impl<'a> Builder<'a> {
             return Ok(());
         }
         let stated = field.align.unwrap_or(Align::ONE);
-        let mut align = self.capped(if is_packed { stated } else { extent.align.max(stated) });
-        // Under nvcc a member's own `alignas` beats `#pragma pack` (measured: `quirks.cu`).
-        if self.layouts.dialect.is_nvcc_device() {
-            align = align.max(stated);
-        }
+        let uncapped = if is_packed { stated } else { extent.align.max(stated) };
+        // Under nvcc a member with an `alignas` of its own escapes `#pragma pack` (measured: `quirks.cu`).
+        let is_exempt = field.align.is_some() && self.layouts.dialect.is_nvcc_device();
+        let align = if is_exempt { uncapped } else { self.capped(uncapped) };
         let overlapping = layout.record.as_ref().filter(|_| field.no_unique_address && is_class);
         let offset = self.place(&Part {
             size: extent.size,

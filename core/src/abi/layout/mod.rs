@@ -13,6 +13,7 @@ mod empties;
 mod facts;
 mod itanium;
 mod microsoft;
+mod nvcc;
 mod pod;
 mod record;
 mod shapes;
@@ -27,7 +28,7 @@ use crate::base::limits;
 use crate::base::units::{Align, Bits, Size};
 use crate::model::shape::{Extent, Shape};
 use crate::model::source::{
-    Doubts, Enum, Model, Record, Scalar, SourceLimit, TypeId, TypeKind, UnknownCause,
+    Doubt, Doubts, Enum, Model, Record, Scalar, SourceLimit, TypeId, TypeKind, UnknownCause,
 };
 use empties::Empties;
 
@@ -263,6 +264,11 @@ impl Layouts {
         }
         if layout.shrinkage > Size::ZERO && facts.has_virtual_bases {
             return Err(UnknownCause::Unsupported("a `long double` beside virtual bases under nvcc"));
+        }
+        let follows_gcc = self.dialect.is_nvcc_device() && self.dialect.is_gcc();
+        if follows_gcc && let Some(hazard) = nvcc::hazard(record, facts, self) {
+            let doubt = Doubt::NvccLayout { record: model[id].name.clone(), span: record.span, hazard };
+            layout.doubts = model.doubts.union(layout.doubts, model.doubts.single(doubt));
         }
         Ok(TypeLayout { record: Some(Arc::new(placed)), ..layout })
     }

@@ -44,6 +44,7 @@ codes! {
     NoPreload = "no-preload",
     NotText = "not-text",
     NothingFound = "nothing-found",
+    NvccLayout = "nvcc-layout",
     ParameterLimit = "parameter-limit",
     ParameterOrder = "parameter-order",
     PreloadOrder = "preload-order",

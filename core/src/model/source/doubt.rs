@@ -38,6 +38,34 @@ pub(crate) enum Doubt {
     UnseenMacro { name: String, span: Span, changed: String },
     /// The `assume` option gave this type.
     AssumedType { name: String, given: String },
+    /// nvcc's device code may lay this record out in a way of its own.
+    NvccLayout { record: String, span: Span, hazard: NvccHazard },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) enum NvccHazard {
+    VirtualBase,
+    IrregularBase,
+    PackedWithBase,
+    PackedWithUnnamedBitField,
+    PackedWithNonPod,
+    PackedAndAligned,
+    OnlyEmptyMembers,
+}
+
+impl NvccHazard {
+    /// It follows "a class with".
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::VirtualBase => "a virtual base",
+            Self::IrregularBase => "a base that is no POD, and has bit-fields or packing",
+            Self::PackedWithBase => "both packing and a base",
+            Self::PackedWithUnnamedBitField => "both packing and an unnamed bit-field",
+            Self::PackedWithNonPod => "both packing and a member that is no POD",
+            Self::PackedAndAligned => "`packed`, `aligned` and an aligned member",
+            Self::OnlyEmptyMembers => "only empty `[[no_unique_address]]` members",
+        }
+    }
 }
 
 impl Doubt {
@@ -57,6 +85,7 @@ impl Doubt {
             Self::UnknownFeature { question, .. } => Assumption::FalseCondition { question },
             Self::UnseenMacro { name, changed, .. } => Assumption::HarmlessMacro { name, changed },
             Self::AssumedType { name, given } => Assumption::GivenType { name, value: given },
+            Self::NvccLayout { record, .. } => Assumption::RegularInNvcc { record },
         })
     }
 

@@ -8,7 +8,7 @@ mod function;
 mod record;
 mod types;
 
-pub(crate) use doubt::{Doubt, DoubtTable, Doubts, MissingHeader};
+pub(crate) use doubt::{Doubt, DoubtTable, Doubts, MissingHeader, NvccHazard};
 pub(crate) use function::{Function, FunctionKind, Param};
 pub(crate) use record::{Base, Declared, Field, Record, RecordKind, SpecialMembers};
 pub(crate) use types::{

@@ -39,6 +39,11 @@ pub(crate) enum RecordKind {
 }
 
 impl Record {
+    /// By an attribute, on it or on a member, or by `#pragma pack`.
+    pub(crate) fn has_packing(&self) -> bool {
+        self.packed || self.pack.is_some() || self.fields.iter().any(|field| field.packed)
+    }
+
     pub(crate) fn is_union(&self) -> bool {
         self.kind == RecordKind::Union
     }

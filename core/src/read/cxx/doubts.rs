@@ -219,6 +219,15 @@ impl Use {
                 format!("{subject} assumes that {}", self.doubt.assumption()?),
             )
             .with_help("supply the header that defines it, or define it with -D"),
+            Doubt::NvccLayout { span, hazard, .. } => Diagnostic::warning(
+                Code::NvccLayout,
+                *span,
+                format!("{subject} assumes that {}", self.doubt.assumption()?),
+            )
+            .with_help(format!(
+                "for a class with {}, its device code can differ from its own `sizeof`; open the cubin to be sure",
+                hazard.label()
+            )),
             // The user said so.
             Doubt::AssumedType { .. } => return None,
         };

@@ -168,8 +168,7 @@ impl<'a> Sema<'a> {
             Err(failure) => return self.stand_in(&name).ok_or(failure),
         };
         let id = self.model.add_with_doubts(name.clone(), TypeKind::Enum(definition), self.doubts);
-        // nvcc's device code ignores an enum's `alignas` (measured: a parameter of `enum alignas(8) E` is at 4).
-        Ok(match placement.align.filter(|_| !self.dialect.is_nvcc_device()) {
+        Ok(match placement.align {
             Some(align) => {
                 self.model.add(name, TypeKind::Alias { target: id, align: Some(Align::covering(align)) })
             }
@@ -293,7 +292,8 @@ impl<'a> Sema<'a> {
             }
             if matches!(role, Role::Constructor | Role::CopyConstructor | Role::MoveConstructor) {
                 let parameters = self[method].written.parameters;
-special.has_default_constructor |= parameters.iter().all(|parameter| parameter.default.is_some());
+                special.has_default_constructor |=
+                    parameters.iter().all(|parameter| parameter.default.is_some());
                 special.has_explicit_constructor |= self[method].specifiers.flags.is_explicit;
             }
             let slot = match role {
