@@ -44,7 +44,9 @@ fn describe(doubt: &Doubt) -> String {
         | Doubt::Redeclaration { header, .. }
         | Doubt::Packing { header } => format!("{}!", header.name),
         Doubt::UnknownFeature { question, .. } => format!("{question}?"),
-        Doubt::AssumedType { name, .. } | Doubt::UnseenMacro { name, .. } => name.clone(),
+        Doubt::AssumedType { name, .. }
+        | Doubt::UnseenMacro { name, .. }
+        | Doubt::NvccLayout { record: name, .. } => name.clone(),
     }
 }
 
