@@ -216,8 +216,13 @@ fn a_guess_at_the_kernel_is_stated() {
     let only = checked(&[("run.py", &script("suffix", "data")), ("k.cu", CLEAR)]);
     assert_eq!(only.launches[0].assumptions, ["it launches `clear`, the only kernel among the inputs"]);
 
-    let host = script("'clear_f32' if suffix else 'clear_f46'", "data");
-    let misspelt = checked(&[("run.py", &host), ("k.cu", &CLEAR.replace("clear", "clear_f32"))]);
+    let host = "void run(CUmodule module, float *data, int is_wide) {\n\
+            CUfunction clear;\n\
+            cuModuleGetFunction(&clear, module, is_wide ? \"clear_f46\" : \"clear_f32\");\n\
+            void *arguments[] = {&data};\n\
+            cuLaunchKernel(clear, 1, 1, 1, 1, 1, 1, 0, 0, arguments, 0);\n\
+        }";
+    let misspelt = checked(&[("run.c", host), ("k.cu", &CLEAR.replace("clear", "clear_f32"))]);
     assert_eq!(
         misspelt.launches[0].assumptions,
         ["names that no source defines, such as `clear_f46`, are never loaded"]

@@ -9,7 +9,7 @@ use super::classes::ClassId;
 use super::declare::{Site, bare_declarator};
 use super::outcome::{Failure, Memo, Outcome, UnknownId, invalid};
 use super::resolve::{base_of, has_auto, qualifiers_of};
-use super::scopes::{Entity, Env, Local, ScopeId, ScopeKind};
+use super::scopes::{BindingId, Entity, Env, Local, ScopeId, ScopeKind};
 use super::types::{Argument, Kind, Signature, Ty};
 use super::values::{Operand, Value};
 use crate::base::diagnostics::Span;
@@ -408,13 +408,19 @@ impl<'a> Sema<'a> {
         Local { ty, object: Operand::lvalue(self.without_reference(ty), address) }
     }
 
-    pub(super) fn bind_parameter(&mut self, env: Env, written: &'a Parameter<'a>, locals: &[Local<'a>]) {
-        let Some(name) = written.name else { return };
+    /// None for a parameter without a name.
+    pub(super) fn bind_parameter(
+        &mut self,
+        env: Env,
+        written: &'a Parameter<'a>,
+        locals: &[Local<'a>],
+    ) -> Option<BindingId> {
+        let name = written.name?;
         let entity = match &*self.arena.alloc_slice_copy(locals) {
             [only] if !written.is_pack => Entity::Local(only),
             locals => Entity::Locals(locals),
         };
-        self.bind(env.scope, name.text(), entity);
+        Some(self.bind(env.scope, name.text(), entity))
     }
 
     pub(super) fn bind_this(&mut self, env: Env, class: Ty, address: Value<'a>) {

@@ -89,9 +89,12 @@ impl<'a> Sema<'a> {
     pub(crate) fn env_of_parameters(&mut self, parameters: &'a [Parameter<'a>], outer: Env) -> Env {
         let env = self.enter(ScopeKind::Function, outer);
         for parameter in parameters {
-            let written = self.ask(|sema| sema.type_or_unknown(parameter.ty, env));
+            self.renew_steps();
+            let (written, doubts) = self.isolated(|sema| sema.type_or_unknown(parameter.ty, env));
             let ty = self.adjusted(written);
-            self.bind_parameter(env, parameter, &[self.local(ty, Value::Runtime)]);
+            if let Some(binding) = self.bind_parameter(env, parameter, &[self.local(ty, Value::Runtime)]) {
+                self[binding].doubts = doubts;
+            }
         }
         env
     }
