@@ -36,5 +36,8 @@ pub fn run(path: &Path, flags: &ShowFlags) -> Outcome {
     if flags.format != Format::Json {
         messages::diagnostics(&request, &report);
     }
-    Ok(is_clean(&report, flags.strict))
+    let is_clean = is_clean(&report, flags.strict);
+    // The process is about to end, and freeing a large report piece by piece takes a tenth of its time.
+    std::mem::forget(report);
+    Ok(is_clean)
 }

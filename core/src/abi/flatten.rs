@@ -23,7 +23,7 @@ pub(crate) struct Leaf {
 
 /// The leaves that overlap `bytes`, in order.
 pub(crate) fn leaves(types: &Types, ty: Ty, bytes: &Range<u64>) -> Vec<Leaf> {
-    let mut found = Vec::new();
+    let mut found = Vec::with_capacity(types.leaves(ty).min(64) as usize);
     collect_leaves(types, Leaf { offset: 0, ty, is_padding: false, in_array: false }, bytes, &mut found);
     found
 }

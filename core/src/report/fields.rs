@@ -21,14 +21,17 @@ pub(super) struct FieldList {
 #[derive(Default)]
 pub(super) struct FieldLists {
     by_shape: FxHashMap<*const Shape, FieldList>,
+    /// Where a list is put together, before it gets memory of its own size.
+    scratch: Vec<Field>,
 }
 
 impl FieldLists {
     pub fn of(&mut self, shape: &Arc<Shape>, places: &Places<'_>) -> FieldList {
         let collect = || {
-            let mut collector = Collector { places, fields: Vec::new(), visits_left: 2 * limits::FIELDS };
+            let mut collector =
+                Collector { places, fields: &mut self.scratch, visits_left: 2 * limits::FIELDS };
             let is_truncated = collector.members_of(shape, "", Some(Bits::ZERO)).is_break();
-            FieldList { fields: collector.fields.into(), is_truncated }
+            FieldList { fields: self.scratch.drain(..).collect(), is_truncated }
         };
         self.by_shape.entry(Arc::as_ptr(shape)).or_insert_with(collect).clone()
     }
@@ -36,7 +39,7 @@ impl FieldLists {
 
 struct Collector<'a, 'text> {
     places: &'a Places<'text>,
-    fields: Vec<Field>,
+    fields: &'a mut Vec<Field>,
     /// This also counts nameless members, which cost time without adding an entry.
     visits_left: usize,
 }

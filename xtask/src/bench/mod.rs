@@ -27,6 +27,7 @@ pub fn run() -> Result<()> {
     bench.listings("PTX", "sm_90", Vendor::Nvidia, 50.0)?;
     bench.listings("GCN", "gfx942", Vendor::Amd, 150.0)?;
     bench.small_source()?;
+    bench.templates()?;
     bench.large_module()?;
     bench.large_source()?;
     bench.growth()?;
@@ -96,6 +97,18 @@ impl Bench {
             goal: Goal::AtLeast(75.0),
         }
         .print();
+        Ok(())
+    }
+
+    /// argscope's status says that every kernel has its layout.
+    fn templates(&self) -> Result<()> {
+        let file = self.write("templates.cu", &workloads::templates(200))?;
+        let flags = "-x c++ -std=c++17 -D__global__= -fsyntax-only";
+        let other = milliseconds(&mut with_arguments(Compiler::llvm("clang", 22)?.command(), flags, &file))?;
+        let ours = milliseconds(&mut self.argscope("--format json", &file))?;
+        let work = "A template-heavy file";
+        Row { work, unit: "ms", ours, other, other_is: "clang -fsyntax-only", goal: Goal::AtLeast(8.0) }
+            .print();
         Ok(())
     }
 

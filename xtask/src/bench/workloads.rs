@@ -60,6 +60,32 @@ pub fn long_source(bytes: usize) -> String {
     text
 }
 
+/// Kernels that each take their own instance of a nest of templates, as those of a tensor library do.
+pub fn templates(kernels: usize) -> String {
+    let mut text = "\
+#include <array>
+#include <tuple>
+#include <type_traits>
+template <int N> using Int = std::integral_constant<int, N>;
+template <class... Extents> struct Shape : std::tuple<Extents...> {};
+template <class T, class = void> struct Index { using type = long; };
+template <class T> struct Index<T, std::enable_if_t<(sizeof(T) < 8)>> { using type = int; };
+constexpr int stages(int bytes) { int count = 1; while (bytes * count < 4096 && count < 6) ++count; return count; }
+template <class T, class Extents> struct Tensor { T *data; Extents shape; std::array<typename Index<T>::type, 3> strides; };
+template <class T, int M, int Stage> struct Pipeline : Pipeline<T, M, Stage - 1> {
+  Tensor<T, Shape<Int<M>, Int<Stage>, std::conditional_t<M % 2, int, long>>> tile;
+};
+template <class T, int M> struct Pipeline<T, M, 0> {};
+template <class T, int M> struct Params { Pipeline<T, M, stages(M * sizeof(T))> pipeline; std::tuple<T, T, bool> epilogue; };
+"
+    .to_owned();
+    for number in 1..=kernels {
+        let element = ["float", "double", "short"][number % 3];
+        _ = writeln!(text, "__global__ void k{number}(Params<{element}, {number}> params) {{}}");
+    }
+    text
+}
+
 /// Kernels whose second parameter has this type.
 pub fn kernels(count: usize, second_type: &str) -> String {
     (0..count)

@@ -37,18 +37,19 @@ pub(super) fn plan(
 ) {
     let Splitter { types, rules, chip, .. } = splitter;
     let leaf_counts = arguments.iter().map(|argument| types.leaves(argument.param.value_type()));
-    lowering.is_abridged = leaf_counts.fold(0, u64::saturating_add) > MOST_LEAVES;
+    let leaf_count = leaf_counts.fold(0, u64::saturating_add);
+    lowering.is_abridged = leaf_count > MOST_LEAVES;
     if lowering.is_abridged {
         lowering.approximations.add(Approximation::RepeatsLeftOut);
     }
-    let mut loads = Vec::new();
+    let mut loads = Vec::with_capacity(leaf_count.min(MOST_LEAVES) as usize);
     for argument in arguments {
         add_loads(splitter, path, argument, lowering.is_abridged, &mut loads);
     }
 
     let distant = first_distant_offset(&loads, arguments, rules);
     let segment_size = lowering.size.unwrap_or(u64::MAX);
-    let mut scheduled = Vec::new();
+    let mut scheduled = Vec::with_capacity(loads.len());
     for load in vectorize::run(loads, rules, chip) {
         let load = widen_small(drop_fourth_lane(load, rules, chip), rules, chip);
         let is_late = is_scheduled_at_use(&load, path);

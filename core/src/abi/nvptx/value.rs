@@ -75,13 +75,15 @@ impl<'a> ValuePlanner<'a> {
         if self.is_kernel {
             leaves.retain(|leaf| !leaf.is_padding);
         }
-        let mut pieces = Vec::new();
+        let mut pieces = Vec::with_capacity(leaves.len());
         for leaf in &leaves {
             pieces::split(self.types, self.subtarget, *leaf, &mut pieces);
         }
         pieces.retain(|piece| piece.offset >= around.start);
         let count = pieces.iter().take_while(|piece| piece.offset < bytes.end).count();
 
+        self.callee.accesses.reserve(count);
+        self.pieces.reserve(count);
         let earlier_in_callee = self.callee.accesses.len();
         let earlier_in_caller = self.caller.accesses.len();
         if self.is_byval() {

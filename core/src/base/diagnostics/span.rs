@@ -72,7 +72,7 @@ pub(crate) struct Locator<'a> {
 }
 
 impl<'a> Locator<'a> {
-    const STRIDE: usize = 512;
+    const STRIDE: usize = 128;
 
     pub fn new(text: &'a str) -> Self {
         let mut position = Position { line: 1, column: 1 };

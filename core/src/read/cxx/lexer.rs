@@ -229,6 +229,9 @@ impl<'a, 't> Lexer<'a, 't> {
 
     fn word_or_prefixed_literal(&mut self) -> TokenKind {
         let start = self.position;
+        // Nearly every word is plain ASCII on one line.
+        let is_plain = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
+        self.position += self.text.as_bytes()[start..].iter().take_while(is_plain).count();
         while self.skip_word_character() {}
         let literal = match (self.byte(0), &self.text[start..self.position]) {
             (Some(b'"' | b'\''), "u8" | "u" | "U" | "L") => self.quoted(),

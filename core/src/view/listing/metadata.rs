@@ -43,7 +43,8 @@ pub(crate) fn kernel(sheet: &mut Sheet, lowered: &Lowered, target: &Target, deta
 
 fn argument(sheet: &mut Sheet, offset: u64, size: u64, kind: &str) {
     let bytes = offset..offset + size;
-    sheet.plain(format_args!("      - .offset:         {offset}")).about_segment(bytes.clone());
-    sheet.plain(format_args!("        .size:           {size}")).about_segment(bytes.clone());
-    sheet.plain(format_args!("        .value_kind:     {kind}")).about_segment(bytes);
+    let mut digits = itoa::Buffer::new();
+    sheet.joined("      - .offset:         ", digits.format(offset)).about_segment(bytes.clone());
+    sheet.joined("        .size:           ", digits.format(size)).about_segment(bytes.clone());
+    sheet.joined("        .value_kind:     ", kind).about_segment(bytes);
 }

@@ -66,6 +66,14 @@ impl Sheet {
         self.end_line(start, 0)
     }
 
+    /// Like [`Self::plain`], for the many lines that need no formatting.
+    pub fn joined(&mut self, key: &str, value: &str) -> &mut Line {
+        let start = self.text.len();
+        self.text.push_str(key);
+        self.text.push_str(value);
+        self.end_line(start, 0)
+    }
+
     /// A line whose head is not indented.
     pub fn directive(&mut self, head: &str, operands: Arguments<'_>) -> &mut Line {
         let start = self.text.len();

@@ -9,6 +9,9 @@ use crate::report::{Context, Function, Lowered, Report};
 use crate::view::listing::probe::Probe;
 use crate::view::listing::{Detail, Sheet, gcn, metadata, ptx};
 
+/// Room for most listings, so that a long text is not copied as it grows.
+const USUAL_FUNCTION_BYTES: usize = 4096;
+
 fn all_lowered(report: &Report) -> impl Iterator<Item = &Lowered> {
     report.functions.iter().filter_map(|function| function.lowered.as_deref())
 }
@@ -27,6 +30,7 @@ pub fn assembly(report: &Report) -> String {
         let address_size = context.types.layout.pointer_bits(0);
         _ = write!(text, "\n.version {version}\n.target {gpu}\n.address_size {address_size}\n");
     }
+    text.reserve(USUAL_FUNCTION_BYTES * all_lowered(report).count().min(1 << 12));
     let mut sheet = Sheet::new(mark);
     for function in &report.functions {
         function_code(&mut sheet, context, function);

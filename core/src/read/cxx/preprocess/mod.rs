@@ -198,17 +198,28 @@ impl<'a, 'p, 'f> Preprocessor<'a, 'p, 'f> {
         if matches!(token.text(), "struct" | "class" | "union") {
             token = self.with_more_doubts(token, self.packing.doubts());
         }
-        let list = &mut self.stream.list;
+        let list = &self.stream.list;
         if list.len() == limits::SOURCE_TOKENS {
             let limit = format_args!("{} million tokens", limits::SOURCE_TOKENS / 1_000_000);
             return fail(Code::Limit, token.span, limits::exceeded("the preprocessed text", limit));
         }
-        // Doubling would claim far more memory than a very large text needs.
         if list.len() == list.capacity() {
-            list.reserve_exact((list.len() / 4).max(1024));
+            self.make_room();
         }
-        list.push(token);
+        self.stream.list.push(token);
         Ok(())
+    }
+
+    /// Growing copies the list, and for a very large text that copy is the peak of memory. So it grows to what the
+    /// rest of the main file will need at the rate so far, within bounds.
+    fn make_room(&mut self) {
+        let count = self.stream.list.len();
+        let expected = self.open_files.first().map_or(0, |main| {
+            let tokens_per_byte = count as f64 / main.lexer.position().max(1) as f64;
+            (1.05 * tokens_per_byte * main.lexer.rest().len() as f64) as usize
+        });
+        let more = expected.clamp(count / 4, count * 4).min(limits::SOURCE_TOKENS - count);
+        self.stream.list.reserve_exact(more.max(1024));
     }
 
     /// In C++ some words are other spellings of operators ([lex.digraph]).
