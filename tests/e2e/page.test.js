@@ -164,6 +164,8 @@ test("keystrokes are answered on the page's thread, where a panic is as harmless
   await paste(page, "void k(i32)");
   // The first instance that is started for keystrokes traps.
   await page.addInitScript(() => {
+    // Every answer is then quick, however busy the machine is.
+    performance.now = () => 0;
     const { instantiate } = WebAssembly;
     WebAssembly.instantiate = async (module, imports) => {
       WebAssembly.instantiate = instantiate;

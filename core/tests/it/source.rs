@@ -258,6 +258,19 @@ fn under_nvcc_a_stated_alignment_holds_for_an_enum_member_and_within_a_pragma_pa
 }
 
 #[test]
+fn a_text_without_the_header_may_declare_a_standard_constant_itself() {
+    let kernel = "struct S { char a[INT8_MAX]; };\n__global__ void k(S s) {}";
+    assert_eq!(first_slots(kernel, ""), "0+127");
+    assert_eq!(first_slots(&format!("const int INT8_MAX = 5;\n{kernel}"), ""), "0+5");
+}
+
+#[test]
+fn a_type_that_is_only_a_size_has_no_loads() {
+    let report = report("struct S { char c; Gone g; };\n__global__ void k(S s) {}", "--assume Gone=24:8");
+    assert_eq!((report.functions[0].size, report.functions[0].load_count), (Some(32), None));
+}
+
+#[test]
 fn another_edition_that_moves_a_member_is_mentioned() {
     let text =
         "struct B { B() = default; double d; char c; }; struct S : B { char e; };\n__global__ void k(S s) {}";

@@ -44,6 +44,8 @@ const ZONES: [Zone; 3] = [
 pub fn overlay(state: State) -> AnyView {
     // Where the files would land now; none while nothing is dragged.
     let landing = RwSignal::new(None::<Destination>);
+    // A drop that comes just as the pointer enters a zone is refused unless this event accepts it.
+    listen("dragenter", |event| event.prevent_default());
     listen("dragover", move |event| {
         event.prevent_default();
         let destination = Some(destination_of(event));

@@ -42,6 +42,7 @@ const NVIDIA: &[(u32, &str)] = &[
     (19, "declare i32 @variadic(i32, ..., double, i32)"),
     (20, "declare ptx_kernel void @six_halves(<6 x half>)"),
     (22, "declare ptx_kernel void @byte_pairs([2 x <2 x i8>])"),
+    (22, "declare ptx_kernel void @wide_integer(i256)"),
     (22, "declare ptx_kernel void @aligned_i256({i8, i256})"),
 ];
 

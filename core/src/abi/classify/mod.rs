@@ -118,7 +118,7 @@ impl<'a> Classifier<'a> {
             TypeKind::Record(_)
                 | TypeKind::Complex(_)
                 | TypeKind::MemberPointer { to_function: true }
-                | TypeKind::Opaque(_)
+                | TypeKind::Opaque { .. }
         )
     }
 
@@ -152,7 +152,7 @@ impl<'a> Classifier<'a> {
         let value = Value::new(name, operand.span, layout.shape.clone());
         // An assumed size does not say whether the type is a scalar, which decides how it travels in registers.
         let is_too_vague =
-            matches!(self.model.bare(operand.ty), TypeKind::Opaque(_)) && !operand.is_of_kernel;
+            matches!(self.model.bare(operand.ty), TypeKind::Opaque { .. }) && !operand.is_of_kernel;
         signature.is_partial |= layout.extent.is_none() || is_too_vague;
         if signature.is_partial {
             return value;

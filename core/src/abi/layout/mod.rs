@@ -153,7 +153,7 @@ impl Layouts {
                 let size = dialect.member_pointer_size(to_function);
                 self.sized(size, Align::covering(size.bytes()).min(Align::EIGHT))
             }
-            TypeKind::Opaque(extent) => self.sized(extent.size, extent.align),
+            TypeKind::Opaque { extent, .. } => self.sized(extent.size, extent.align),
             TypeKind::Enum(Enum::Fixed(underlying)) => self[underlying].clone(),
             TypeKind::Enum(Enum::Fitted { min, max, packed }) => {
                 self.aligned_to_size(dialect.size(dialect.fitted_enum_scalar(min, max, packed)))

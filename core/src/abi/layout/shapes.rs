@@ -35,7 +35,10 @@ pub(super) fn of(model: &Model, id: TypeId, layout: &TypeLayout, layouts: &Layou
         }
         TypeKind::Enum(Enum::Fixed(target)) | TypeKind::Alias { target, .. } | TypeKind::Atomic(target) => {
             let target = &layouts[target].shape;
-            with_form(target.form.clone()).with_keyword(target.keyword).with_pointee(target.pointee.clone())
+            with_form(target.form.clone())
+                .with_keyword(target.keyword)
+                .with_pointee(target.pointee.clone())
+                .with_assumptions(&target.assumptions)
         }
         TypeKind::Array { element, count } => array(element, count.unwrap_or(0)),
         TypeKind::Vector { element, count } => array(element, count.into()),
@@ -48,6 +51,7 @@ pub(super) fn of(model: &Model, id: TypeId, layout: &TypeLayout, layouts: &Layou
             with_form(Form::Record { members, is_union: record.is_union() })
                 .with_keyword(Some(record.keyword))
         }
+        TypeKind::Opaque { ref assumption, .. } => with_form(Form::Opaque).with_assumptions([assumption]),
         _ => with_form(Form::Opaque),
     })
 }

@@ -102,6 +102,7 @@ impl Declarer<'_> {
         match self.types[ty] {
             Type::Vector { .. } | Type::Array { .. } | Type::Struct { .. } => true,
             Type::Float(float) if float.bits() == 16 => self.rules.has(Rule::HalfAsBytes),
+            Type::Int(129..) => self.rules.has(Rule::WideIntegersAsBytes),
             _ => self.types.width(ty).count() >= 128,
         }
     }

@@ -59,6 +59,8 @@ rules! {
         "A device function's integer of 33 to 63 bits is declared with 64.";
     HalfAsBytes: since(17), "shouldPassAsArray", "rules lone_half",
         "A lone `half` is declared as an array of two bytes.";
+    WideIntegersAsBytes: since(22), "shouldPassAsArray", "rules wide_integer",
+        "An integer of more than 128 bits is declared as an array of bytes.";
     DescribedPointers: since(20), "NVPTXAsmPrinter::emitFunctionParamList", "rules pointer",
         "A kernel's pointers are declared with `.ptr`, their state space and their alignment.";
     VariadicArray: between(16, 18), "NVPTXTargetLowering::LowerCall", "nvptx-cases variadic",

@@ -4,6 +4,7 @@ use super::{Doubts, MissingHeader, Record};
 use crate::base::diagnostics::Span;
 use crate::base::limits;
 use crate::base::units::Align;
+use crate::model::assumption::Assumption;
 use crate::model::shape::Extent;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -57,7 +58,10 @@ pub(crate) enum TypeKind {
     },
     Handle(Handle),
     /// A type known only by its size and alignment, usually because the user gave them.
-    Opaque(Extent),
+    Opaque {
+        extent: Extent,
+        assumption: Assumption,
+    },
     Unknown(Unknown),
 }
 

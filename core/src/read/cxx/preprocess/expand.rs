@@ -188,8 +188,24 @@ impl<'a> Preprocessor<'a, '_, '_> {
         })
     }
 
+    /// Whether the next token of the text can only be the name that is being declared.
+    fn is_after_type(&self) -> bool {
+        let is_type = |word: &str| {
+            word.ends_with("_t")
+                || matches!(
+                    word,
+                    "bool" | "char" | "short" | "int" | "long" | "unsigned" | "float" | "double"
+                )
+        };
+        let is_in_text = self.expansions.stack.is_empty() && !self.expansions.is_in_condition;
+        is_in_text && self.stream.list.last().is_some_and(|last| is_type(last.text()))
+    }
+
     /// Pushes the replacement of the word `name`, or else gives the token that stands for it.
     fn replace(&mut self, name: Token<'a>) -> Fallible<Option<Token<'a>>> {
+        if self.macros.is_unincluded_constant(name.symbol) && self.is_after_type() {
+            self.macros.undefine(name.symbol, Doubts::NONE);
+        }
         let entry = *self.macros.entry(name.symbol);
         let is_in_condition = self.expansions.is_in_condition;
         let meaning =

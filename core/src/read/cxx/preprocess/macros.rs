@@ -146,11 +146,18 @@ impl<'a, 'p> MacroTable<'a, 'p> {
     }
 
     /// What a name means to a condition. Elsewhere a standard macro works without its header, since a paste
-    /// often lacks the includes, and no valid text could mean anything else by it.
+    /// often lacks the includes, unless the text declares the name itself.
     pub fn meaning_in_condition(&mut self, name: Symbol<'a>) -> Meaning<'a> {
         let entry = *self.entry(name);
         let is_hidden = entry.header.is_some_and(|header| !self.included_headers.contains(&header));
         if is_hidden { Meaning::Open } else { entry.meaning }
+    }
+
+    /// Whether it is a constant such as `SIZE_MAX`, of a standard header that was not included.
+    pub fn is_unincluded_constant(&mut self, name: Symbol<'a>) -> bool {
+        self.entry(name).header == Some(HeaderSet::Standard)
+            && !self.included_headers.contains(&HeaderSet::Standard)
+            && !name.as_str().contains(char::is_lowercase)
     }
 
     pub fn reveal(&mut self, header: HeaderSet) {

@@ -18,6 +18,7 @@ use super::variables::VariableId;
 use crate::abi::layout::Obstacle;
 use crate::base::diagnostics::Span;
 use crate::base::units::{Align, Bits, Size};
+use crate::model::assumption::Assumption;
 use crate::model::shape::Extent;
 use crate::model::source::{
     self, AddressSpace, Declared, Doubt, Doubts, Field, Indirection, Pointer, Record, RecordKind,
@@ -130,9 +131,10 @@ impl<'a> Sema<'a> {
             Kind::Complex(part) => TypeKind::Complex(self.lower(part)),
             Kind::Atomic(value) => TypeKind::Atomic(self.lower(value)),
             Kind::BitInt { bits, is_signed } => TypeKind::BitInt { bits, is_signed },
-            Kind::Opaque { size, align, .. } => {
-                TypeKind::Opaque(Extent { size: Size::from_bytes(size), align: Align::covering(align) })
-            }
+            Kind::Opaque { name, size, align } => TypeKind::Opaque {
+                extent: Extent { size: Size::from_bytes(size), align: Align::covering(align) },
+                assumption: Assumption::GivenType { name: name.to_owned(), value: format!("{size}:{align}") },
+            },
             Kind::Array(_, Length::Unknown(unknown)) | Kind::Unknown(unknown) => {
                 return Err(Failure::Unknown(unknown));
             }
