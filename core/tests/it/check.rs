@@ -266,3 +266,12 @@ fn what_a_c_hosts_type_takes_for_granted_is_carried() {
     let check = checked(&[("run.c", host), ("k.cu", SCALE)]);
     assert_eq!(check.launches[0].assumptions, ["the missing `config.h` does not define `WIDE`"]);
 }
+
+#[test]
+fn a_branch_is_not_blamed_for_another_branchs_kernel() {
+    let host = "import cupy as cp, numpy as np\ndef run(code, data, wide):\n    \
+        if wide:\n        name, more = 'scale', (np.float32(2),)\n    else:\n        name, more = 'clear', ()\n    \
+        cp.RawKernel(code, name)((1,), (1,), (data,) + more)\n";
+    let launch = checked(&[("run.py", host), ("a.cu", SCALE), ("b.cu", CLEAR)]).launches.remove(0);
+    assert_eq!((launch.verdict, launch.differences), (LaunchVerdict::Partial, Vec::new()));
+}

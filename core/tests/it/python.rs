@@ -392,6 +392,9 @@ scale.prepare([np.intp, np.float32, 'i'])
 scale.prepared_call((1, 1), (1, 1, 1), data, 2.0, 4)  #: match
 scale.prepared_call((1, 1), data, 2.0, 4)  #: match
 scale.prepared_async_call((1, 1), (1, 1, 1), stream, data, 2.0)  #: mismatch
+old = SourceModule(open('kernels.cu').read()).get_function('scale')
+old.prepare('Pfi', (1, 1, 1))
+old.prepared_call((1, 1), anything, 2.0, 4)  #: match
 ",
     );
 }

@@ -43,6 +43,7 @@ const NVIDIA: &[(u32, &str)] = &[
     (20, "declare ptx_kernel void @six_halves(<6 x half>)"),
     (22, "declare ptx_kernel void @byte_pairs([2 x <2 x i8>])"),
     (22, "declare ptx_kernel void @wide_integer(i256)"),
+    (15, "declare ptx_kernel void @odd_pair({i64, i24, i24, i2, i2})"),
     (22, "declare ptx_kernel void @aligned_i256({i8, i256})"),
 ];
 

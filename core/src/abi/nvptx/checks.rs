@@ -86,7 +86,6 @@ impl Checker<'_> {
         let is_plain_i128 = ty.lane_bits == 128 && ty.float != Some(Float::Quad) && !self.is_vector(leaf);
         let is_too_wide = ty.lane_bits > 64 && !is_plain_i128;
         let is_byte_pair = ty.lane_bits == 8 && ty.lanes == 2;
-        let is_unsplit_pair = subtarget.has(Rule::BytePairAsShorts) && !subtarget.has(Rule::BytePairByLane);
         let is_badly_packed = ty.lanes.is_multiple_of(subtarget.lanes_per_register(ty))
             && subtarget.lanes_per_register(ty) > 1
             && !ty.lanes.is_power_of_two();
@@ -94,7 +93,7 @@ impl Checker<'_> {
         let is_unpromoted = has_odd_lanes(ty) && (ty.lane_bits > 16 || self.is_member(leaf));
 
         is_too_wide
-            || (is_byte_pair && is_unsplit_pair && !self.is_kernel && !is_in_memory)
+            || (is_byte_pair && subtarget.has(Rule::BytePairAsShorts) && !self.is_kernel && !is_in_memory)
             || (is_badly_packed && !subtarget.has(Rule::OnlyPowersOfTwoPack))
             || (is_unpromoted && !subtarget.has(Rule::RoundedScalars) && !self.is_kernel)
             || (is_uncut_i128 && !(is_in_memory && subtarget.has(Rule::MergedCopies)))
@@ -117,7 +116,9 @@ impl Checker<'_> {
             ty.lane_bits == 32 && (subtarget.lanes_per_register(ty) > 1 || has_typed_floats);
         let is_byte_pair = has_small_lanes && ty.bytes() == 2 && self.param.in_memory().is_none();
         // Then llc counts two pieces where there is one, and takes each later argument for its neighbour.
-        let miscounts_pairs = !subtarget.has(Rule::BytePairAsShorts) && ty.lanes == 2;
+        let miscounts_pairs = !subtarget.has(Rule::BytePairAsShorts)
+            && !subtarget.has(Rule::BytePairAsOnePiece)
+            && ty.lanes == 2;
 
         if is_vector && (has_odd_lanes(ty) || ty.lane_bits == 1 || ty.lane_bits > 64) {
             Some(Approximation::OddLanes)

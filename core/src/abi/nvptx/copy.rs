@@ -36,7 +36,7 @@ pub(super) fn leaves(emitter: &mut Emitter, types: &Types, leaves: &[Leaf]) {
 /// Two small vectors of one type that are only copied are copied as one integer.
 /// LLVM: `DAGCombiner::mergeConsecutiveStores`. Measured: `nvptx-cases halves`.
 fn pieces(emitter: &mut Emitter, pieces: &[Piece]) {
-    let mut groups = groups::plan(pieces, pieces.len(), emitter.align).peekable();
+    let mut groups = groups::plan(pieces, pieces.len(), emitter.align, emitter.planned_widths()).peekable();
     while let Some(group) = groups.next() {
         let offset = group.offset();
         let ty = group.memory();

@@ -4,9 +4,9 @@
 
 use std::ops::Range;
 
-use super::groups::Group;
+use super::groups::{Group, Widths};
 use super::subtarget::{Parts, Subtarget};
-use crate::abi::plan::{Access, Op, PtxClass, ValueType, Why};
+use crate::abi::plan::{Access, Op, Piece, PtxClass, ValueType, Why};
 use crate::abi::rules::Rule;
 use crate::base::units::{Align, Bits};
 use crate::model::ir::Float;
@@ -45,6 +45,12 @@ impl Emitter {
             Site::ResultStore => Rule::PlainResultStores,
             Site::ArgumentStore | Site::Copy | Site::ResultLoad => Rule::PlainCallAccesses,
         })
+    }
+
+    /// `LowerReturn` has always promoted its types before it plans.
+    pub fn planned_widths(&self) -> Widths {
+        let is_promoted = self.site == Site::ResultStore || self.subtarget.has(Rule::PlanningByRegisters);
+        if is_promoted { Widths::OfRegisters } else { Widths::AsWritten }
     }
 
     /// Adds an access to one register.
@@ -91,15 +97,23 @@ impl Emitter {
         let pieces = Parts { count: group.pieces.len() as u32, ty: first.memory.promoted_to(8) };
         let size = pieces.ty.bytes() * u64::from(pieces.count);
         let why = Why::Group { pieces: pieces.count, limit: group.limit };
-        let assumed = self.assumed_align(first.offset, pieces);
+        let assumed = self.assumed_align(first, pieces);
         let is_rebuilt = self.site == Site::ArgumentLoad && !self.is_plain() && !pieces.ty.is_vector();
         let is_lone_scalar = pieces.count == 1 && !pieces.ty.is_vector();
         let is_widened_pair =
             pieces.count == 1 && first.memory.lanes == 2 && first.live < first.memory.width();
+        // The back end takes them for the lanes of one vector, which lie bit by bit.
+        let is_bit_packed = pieces.count > 1
+            && self.site == Site::ArgumentLoad
+            && (2..8).contains(&first.live.count())
+            && self.planned_widths() == Widths::AsWritten;
 
-        if is_widened_pair && self.subtarget.has(Rule::BytePairByLane) {
-            let lane = ValueType::int(if self.site == Site::ArgumentLoad { 8 } else { 16 });
-            self.push(first.offset, Parts { count: 2, ty: lane }, why);
+        let is_byte_pair = first.memory == ValueType::int(8).with_lanes(2);
+        if is_byte_pair && self.subtarget.has(Rule::BytePairByLane) && assumed.bytes() >= size {
+            self.byte_pairs(first.offset, pieces.count, why);
+        } else if is_bit_packed {
+            let bits = first.live * u64::from(pieces.count);
+            self.push_one(first.offset, ValueType::int_of_bytes(bits.ceil_bytes().bytes()), why);
         } else if is_lone_scalar
             && self.site == Site::ArgumentLoad
             && !self.subtarget.has(Rule::WholeRegisterLoads)
@@ -121,8 +135,21 @@ impl Emitter {
         }
     }
 
+    /// Only the callee reads the bytes as they lie. Elsewhere each lane has 16 bits.
+    fn byte_pairs(&mut self, offset: u64, count: u32, why: Why) {
+        let parts = |count, bits| Parts { count, ty: ValueType::int(bits) };
+        let registers = match (self.site, count) {
+            (Site::ArgumentLoad, 1) => parts(2, 8),
+            (Site::ArgumentLoad, _) => parts(count / 2, 32),
+            (_, 4) => parts(4, 32),
+            _ => parts(2 * count, 16),
+        };
+        self.push(offset, registers, why);
+    }
+
     /// The alignment that the back end believes a group has.
-    fn assumed_align(&self, offset: u64, pieces: Parts) -> Align {
+    fn assumed_align(&self, first: Piece, pieces: Parts) -> Align {
+        let offset = first.offset;
         let real = self.align.restrict_for_offset(offset);
         let natural = Align::covering(pieces.ty.bytes() * u64::from(pieces.count));
         match self.site {
@@ -133,8 +160,12 @@ impl Emitter {
             }
             Site::ArgumentLoad => natural,
             _ if !self.subtarget.has(Rule::BytewiseMisalignedAccesses) => natural,
-            // `LowerReturn` and `LowerCall` check a result's alignment only for scalar types.
-            Site::ResultStore | Site::ResultLoad if pieces.ty.is_vector() => natural,
+            // Measured: the `byte_pair` case of `rules`.
+            Site::ResultStore | Site::ResultLoad
+                if pieces.ty.is_vector() && first.live < first.memory.width() =>
+            {
+                natural
+            }
             _ => real,
         }
     }
@@ -210,7 +241,7 @@ impl Emitter {
         let drops_dead_bytes = match self.site {
             Site::ArgumentLoad => true,
             Site::ResultLoad => self.is_plain() && live_bytes.is_power_of_two(),
-            _ => false,
+            Site::ArgumentStore | Site::ResultStore | Site::Copy => is_bytewise,
         };
         let length = if drops_dead_bytes { live_bytes } else { whole.bytes() };
         let why = Why::Misaligned { size: whole.bytes(), align };

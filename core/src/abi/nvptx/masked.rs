@@ -36,7 +36,8 @@ pub(super) fn load(emitter: &mut Emitter, types: &Types, leaves: &[Leaf], align:
             while let Some(first) = rest.first() {
                 let known = align.restrict_for_offset(first.offset).bytes().min(Limit::WIDEST_BYTES);
                 let count = rest.iter().take_while(|element| element.end() - first.offset <= known).count();
-                let (group, after) = rest.split_at(count.max(1));
+                // No load starts with a filler.
+                let (group, after) = rest.split_at(if first.leaf.is_some() { count.max(1) } else { 1 });
                 rest = after;
 
                 let used = group[group.len() - 1].end() - first.offset;

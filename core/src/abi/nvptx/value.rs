@@ -106,12 +106,12 @@ impl<'a> ValuePlanner<'a> {
             let uses_type = self.callee.site == Site::ArgumentLoad
                 && !self.subtarget.has(Rule::LoadsUseDeclaredAlignment);
             let align = if uses_type { self.types.align(self.param.ty) } else { self.align };
-            for group in groups::plan(pieces, count, align) {
+            for group in groups::plan(pieces, count, align, self.callee.planned_widths()) {
                 emit_group(&mut self.callee, self.types, self.param, &group);
             }
         }
         if !self.is_kernel {
-            for group in groups::plan(pieces, count, self.align) {
+            for group in groups::plan(pieces, count, self.align, self.caller.planned_widths()) {
                 emit_group(&mut self.caller, self.types, self.param, &group);
             }
         }

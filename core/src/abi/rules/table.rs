@@ -75,11 +75,11 @@ rules! {
         "Two `i16` lanes share a 32-bit register.";
     PackedBytes: since(18), "ComputePTXValueVTs", "rules bytes",
         "Four `i8` lanes share a 32-bit register.";
-    BytePairAsShorts: between(19, 21), "ComputePTXValueVTs", "rules byte_pair",
+    BytePairAsShorts: between(19, 20), "ComputePTXValueVTs", "rules byte_pair",
         "A `<2 x i8>` is moved as a `<2 x i16>`, which is twice its size.";
     BytePairByLane: between(21, 21), "NVPTXTargetLowering::LowerFormalArguments", "rules byte_pair",
         "A `<2 x i8>` argument is loaded as two bytes, although it is stored as two shorts.";
-    BytePairAsOnePiece: since(22), "ComputePTXValueVTs", "rules byte_pairs",
+    BytePairAsOnePiece: since(21), "ComputePTXValueVTs", "rules byte_pairs",
         "A `<2 x i8>` is one piece of two bytes.";
     PackedFloatsEverywhere: between(21, 21), "ComputePTXValueVTs", "rules floats",
         "Two `float` lanes share a 64-bit register, on every GPU.";
@@ -91,6 +91,8 @@ rules! {
         "An `i128` within an array is cut into two halves, like any other.";
     RegisterSizedPieces: since(22), "ComputePTXValueVTs", "rules two_bits",
         "An integer of any width is cut into the registers that the type legaliser gives it.";
+    PlanningByRegisters: since(22), "VectorizePTXValueVTs", "rules odd_pair",
+        "Odd integers are grouped as the registers that hold them, not by their own widths.";
 
     // NVPTX: accesses.
     UntypedAccesses: since(21), "NVPTXDAGToDAGISel::tryLoad", "rules word",

@@ -142,6 +142,10 @@ fn count(outcome: &Outcome, severity: Severity) -> usize {
     outcome.issues.iter().filter(|issue| issue.severity == severity).count()
 }
 
+fn is_faultless(outcome: &Outcome) -> bool {
+    outcome.issues.iter().all(|issue| issue.severity == Severity::Note)
+}
+
 /// How far a launch is from a kernel, to show the nearest.
 fn distance(outcome: &Outcome) -> [usize; 3] {
     [count(outcome, Severity::Error), count(outcome, Severity::Warning), usize::from(!outcome.is_complete)]
@@ -262,7 +266,13 @@ pub(super) fn judge(catalogue: &Catalogue, launch: &Launch) -> Judged {
     let shown = if is_all_wrong {
         tally.nearest.into_iter().min_by_key(by_distance)
     } else {
-        tally.nearest.into_iter().max_by_key(by_distance)
+        // One `if` may pick both a kernel and its arguments, and a reader then pairs each with each.
+        let fits_another = |shown: &Shown| {
+            let variant = &launch.variants[shown.variant];
+            kernels.iter().any(|&kernel| is_faultless(&outcome(catalogue, launch, variant, kernel)))
+        };
+        let is_excused = |shown: &Shown| !is_faultless(&shown.outcome) && fits_another(shown);
+        tally.nearest.into_iter().max_by_key(|shown| (!is_excused(shown), by_distance(shown)))
     };
     let Some(mut shown) = shown else {
         let reason = tally.not_found.map_or(Reason::UnknownArguments, Reason::NotFound);

@@ -3,7 +3,9 @@
 //! Positions count from 0, and are those of `cuda.h` and `cuda_runtime_api.h` 12.9, `hip_runtime_api.h`,
 //! `hip_ext.h`, `cl.h` and `opencl.hpp`.
 
+use crate::base::options::File;
 use crate::model::launch::Api;
+use crate::read::project::base_name;
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub(super) enum Role {
@@ -101,6 +103,11 @@ pub(super) const NAME_PARTS: [&str; 14] = [
     "KernelFunctor",
     "make_kernel",
 ];
+
+/// Projects often hold a copy of OpenCL's C++ binding. Its classes are known by name, and are no wrappers to follow.
+pub(super) fn is_opencl_binding(file: &File) -> bool {
+    matches!(base_name(&file.name), "cl.hpp" | "cl2.hpp" | "opencl.hpp") && file.text.contains("Khronos")
+}
 
 /// Where `func`, `kernelParams` and `extra` are in a braced list for a kernel node.
 pub(super) fn node_positions(api: Api) -> [i128; 3] {

@@ -55,7 +55,7 @@ const MOST_COMPANIONS: usize = 6;
 type Wrappers<'p> = BTreeMap<String, Vec<&'p File>>;
 
 pub(crate) fn launches(project: &Project<'_>) -> HostCode {
-    let files: Vec<&File> = project.files().iter().filter(|file| is_c_host(&file.name)).collect();
+    let files: Vec<&File> = project.files().iter().filter(|file| is_host_file(file)).collect();
     let mut pending: Vec<&File> = files.iter().copied().filter(|file| starts_search(file)).collect();
     let mut wrappers = Wrappers::new();
     let mut facts: BTreeMap<&str, Vec<Facts>> = BTreeMap::new();
@@ -90,7 +90,11 @@ pub(crate) fn launches(project: &Project<'_>) -> HostCode {
 /// Whether a file is read whatever the others hold. Without such a file there is nothing to find.
 pub(crate) fn starts_search(file: &File) -> bool {
     let has = |part: &&str| memmem::find(file.text.as_bytes(), part.as_bytes()).is_some();
-    is_c_host(&file.name) && (api::NAME_PARTS.iter().any(has) || may_quote_kernel(file))
+    is_host_file(file) && (api::NAME_PARTS.iter().any(has) || may_quote_kernel(file))
+}
+
+fn is_host_file(file: &File) -> bool {
+    is_c_host(&file.name) && !api::is_opencl_binding(file)
 }
 
 /// Kernel source often has a file to itself, which names no API.

@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::outline::Outline;
-use super::sources;
 use super::values::Source;
+use super::{api, sources};
 use crate::abi::layout::Dialect;
 use crate::base::diagnostics::{Code, Fallible, Span, fail};
 use crate::base::options::{Compiler, File, Language, Options, Os, Pointers, Request};
@@ -84,7 +84,10 @@ impl<'p> Input<'p> {
         options.defines.extend_from_slice(switches);
         let request =
             Request { text: file.text.clone(), name: file.name.clone(), files: Vec::new(), options };
-        Self { request, includes: Box::new(|from, name| project.include(&file.name, from, name)) }
+        let includes = |from: &str, name: &str| {
+            project.include(&file.name, from, name).filter(|found| !api::is_opencl_binding(found))
+        };
+        Self { request, includes: Box::new(includes) }
     }
 }
 

@@ -15,6 +15,8 @@ use crate::read::python::sightings::{Payload, Sighting};
 
 /// The methods whose arguments a handle remembers. The heap holds them under these names.
 const PREPARE: &str = "prepare";
+/// No method: what `prepare` was given as the block.
+const PREPARED_BLOCK: &str = "prepared block";
 const SCALAR_TYPES: &str = "set_scalar_arg_dtypes";
 const ALL_ARGUMENTS: &str = "set_args";
 const ONE_ARGUMENT: &str = "set_arg";
@@ -181,6 +183,10 @@ impl<'a> Interpreter<'a> {
         match name {
             PREPARE => {
                 self.heap.store(owner(handle), PREPARE, arguments.required(0, "arg_types").clone());
+                let block = arguments.required(1, "block");
+                if block.as_items().is_some_and(|sizes| sizes.len() == 3) {
+                    self.heap.store(owner(handle), PREPARED_BLOCK, block.clone());
+                }
                 return Some(receiver.clone());
             }
             SCALAR_TYPES | "set_arg_types" => {
@@ -193,10 +199,11 @@ impl<'a> Interpreter<'a> {
             }
             "prepared_call" | "prepared_timed_call" | "prepared_async_call" => {
                 // Old releases took the block in `prepare`, so that the values follow the grid.
-                let lacks_block = matches!(
-                    arguments.required(1, ""),
-                    Object::Buffer(_) | Object::Int(_) | Object::Scalar(_)
-                );
+                let lacks_block = match arguments.required(1, "") {
+                    Object::Buffer(_) | Object::Int(_) | Object::Scalar(_) => true,
+                    Object::Sequence(_) => false,
+                    _ => self.remembered(handle, PREPARED_BLOCK).is_some(),
+                };
                 let values = arguments
                     .from(usize::from(name == "prepared_async_call") + if lacks_block { 1 } else { 2 });
                 let formats = self.remembered(handle, PREPARE).unwrap_or_default();
