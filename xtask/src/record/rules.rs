@@ -64,6 +64,7 @@ const AMD: &[(u32, &str)] = &[
     (8, "declare amdgpu_kernel void @four_longs(<4 x i64>)"),
     (8, "declare amdgpu_kernel void @nine_dwords(<9 x i32>)"),
     (8, "declare amdgpu_kernel void @seven_shorts(<7 x i16>)"),
+    (17, "declare amdgpu_kernel void @five_brains(<5 x bfloat>)"),
     (8, "declare amdgpu_kernel void @two_vectors(<2 x i32>, <2 x i32>)"),
     (8, "declare amdgpu_kernel void @mixed_lanes(<2 x i32>, i32, i32)"),
     (8, "declare amdgpu_kernel void @shared_dword(float, i16, half, i32)"),

@@ -18,7 +18,7 @@ use crate::base::folded::unfolded;
 use crate::base::options::KernargLowering;
 use crate::base::sort;
 use crate::base::units::{Align, Bits};
-use crate::model::ir::{Param, Passing, Type};
+use crate::model::ir::{Float, Param, Passing, Type};
 
 /// Above this many leaves in a kernel, only one example of each repeat is followed.
 const MOST_LEAVES: u64 = 1 << 11;
@@ -224,8 +224,17 @@ fn note_approximations(load: &Load, is_late: bool, rules: Rules, chip: Chip, fou
     if is_late && !chip.has_16_bit_registers() {
         found.add(Approximation::SmallLaneScheduling);
     }
-    if !chip.allows_misaligned() && load.ty.bytes() > 4 && load.align() < Align::DWORD {
-        found.add(Approximation::WideMisalignedLoad);
+    if load.ty.bytes() > 4 && load.align() < Align::DWORD {
+        if !chip.allows_misaligned() {
+            found.add(Approximation::WideMisalignedLoad);
+        } else if load.ty.lane_bits > 64 || load.ty.float == Some(Float::Brain) {
+            found.add(Approximation::MisalignedIllegalType);
+        }
+    }
+    let is_odd_bfloat_vector =
+        load.ty.float == Some(Float::Brain) && load.ty.lanes > 4 && !load.ty.lanes.is_power_of_two();
+    if is_odd_bfloat_vector && rules.has(Rule::UnwidenedBfloatVectors) {
+        found.add(Approximation::OddBfloatVector);
     }
     if !rules.has(Rule::GreedyVectorizer) && !load.ty.lane_bits.is_power_of_two() && load.stage == Stage::Dag
     {

@@ -126,7 +126,7 @@ impl Checker<'_> {
             Some(Approximation::OddIntegerMember)
         } else if has_odd_lanes(ty) && is_misaligned && self.param.origin == Origin::Result {
             Some(Approximation::MisalignedOddResult)
-        } else if has_paired_words && !ty.lanes.is_power_of_two() && is_misaligned {
+        } else if (has_paired_words || ty.lane_bits == 16) && !ty.lanes.is_power_of_two() && is_misaligned {
             Some(Approximation::MisalignedOddPairs)
         } else if has_small_lanes && is_misaligned {
             Some(Approximation::MisalignedSmallLanes)

@@ -32,12 +32,15 @@ pub(super) fn load(emitter: &mut Emitter, types: &Types, leaves: &[Leaf], align:
     let mut is_covered = vec![false; leaves.len()];
     for lane in [8, 16, 32, 64].map(ValueType::int) {
         for chain in chains(types, leaves, lane) {
+            // A filler knows only the alignment that follows from that of a real load in its chain.
+            let real_loads = chain.iter().filter(|element| element.leaf.is_some());
+            let best_align =
+                real_loads.map(|element| align.restrict_for_offset(element.offset)).max().unwrap_or_default();
             let mut rest = &chain[..];
             while let Some(first) = rest.first() {
-                let known = align.restrict_for_offset(first.offset).bytes().min(Limit::WIDEST_BYTES);
+                let known = best_align.restrict_for_offset(first.offset).bytes().min(Limit::WIDEST_BYTES);
                 let count = rest.iter().take_while(|element| element.end() - first.offset <= known).count();
-                // No load starts with a filler.
-                let (group, after) = rest.split_at(if first.leaf.is_some() { count.max(1) } else { 1 });
+                let (group, after) = rest.split_at(count.max(1));
                 rest = after;
 
                 let used = group[group.len() - 1].end() - first.offset;

@@ -22,6 +22,8 @@ pub(crate) enum Approximation {
     RepeatsLeftOut,
     SmallLaneScheduling,
     WideMisalignedLoad,
+    MisalignedIllegalType,
+    OddBfloatVector,
     OddIntegerMemberLoads,
     WholeStackValues,
     UnderalignedByVal,
@@ -79,6 +81,10 @@ impl fmt::Display for Approximation {
                 "where loads of small lanes are scheduled before gfx8 is not modelled"
             }
             Self::WideMisalignedLoad => "how wide misaligned loads are split without HSA is not modelled",
+            Self::MisalignedIllegalType => {
+                "how misaligned wide integers and `bfloat` vectors merge is not modelled"
+            }
+            Self::OddBfloatVector => "how this release splits an odd vector of `bfloat` is not modelled",
             Self::OddIntegerMemberLoads => "odd integers within aggregates are modelled on later releases",
             Self::WholeStackValues => {
                 "this release moves a 64-bit value to the stack whole, which is not modelled"

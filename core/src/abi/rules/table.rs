@@ -189,6 +189,8 @@ rules! {
         "Vectors of four or more 64-bit lanes are legal types, and are loaded whole.";
     WideShortVectors: since(14), "SITargetLowering::SITargetLowering", "rules seven_shorts",
         "Vectors of more than four 16-bit lanes are legal types.";
+    UnwidenedBfloatVectors: between(17, 17), "SITargetLowering::SITargetLowering", "rules five_brains",
+        "An odd vector of `bfloat` is split, where one of `half` is widened.";
     NarrowedDagVectors: since(21), "DAGCombiner::visitEXTRACT_SUBVECTOR", "rules three_longs_dag",
         "The DAG drops the fourth lane that it adds to three 64-bit ones.";
     WidenedSmallLoads: since(12), "AMDGPULateCodeGenPrepare::visitLoadInst", "rules by_reference",
