@@ -10,6 +10,14 @@ fn doubling(first: &str, next: impl Fn(usize) -> String, levels: usize) -> Strin
 }
 
 #[test]
+#[cfg(feature = "rust")]
+fn a_rust_cuda_struct_is_spelled_once() {
+    let next = |n| format!("#[repr(C)] struct T{n}(T{0}, T{0});", n - 1);
+    let text = doubling("#[repr(C)] struct T0(u8);", next, 30) + "\n#[kernel] pub unsafe fn k(t: T30) {}";
+    assert!(render::probe(&report(&text, "--lang rust")).len() < 1 << 20);
+}
+
+#[test]
 fn cost_does_not_follow_the_element_count() {
     let nested = |gap: &str| {
         doubling("%t0 = type { i16 }", |n| format!("%t{n} = type {{ %t{0}, {gap}%t{0} }}", n - 1), 40)

@@ -9,6 +9,7 @@ use crate::abi::flatten::Leaf;
 use crate::abi::plan::{Approximation, Declaration, Lowering, Slot, ValueType};
 use crate::abi::rules::Rule;
 use crate::base::diagnostics::{Code, Diagnostic};
+use crate::base::units::Align;
 use crate::model::ir::{Float, Origin, Param, Type, Types};
 
 pub(super) struct Checker<'a> {
@@ -29,6 +30,9 @@ impl Checker<'_> {
         if is_underaligned && self.subtarget.has(Rule::UnderalignedReadInParts) {
             lowering.approximations.add(Approximation::UnderalignedByVal);
         }
+        if self.may_mask_across_pairs(slot, leaves) {
+            lowering.approximations.add(Approximation::MaskedAcrossPairs);
+        }
         for leaf in leaves {
             if let Some(approximation) = self.approximation(*leaf) {
                 lowering.approximations.add(approximation);
@@ -41,6 +45,16 @@ impl Checker<'_> {
             lowering.diagnostics.push(warning.with_help("LLVM 22 compiles it"));
             lowering.approximations.add(Approximation::LlcCrashes);
         }
+    }
+
+    /// A pair of 16-bit lanes can be taken for a word, and so fill the gap between the words around it.
+    fn may_mask_across_pairs(&self, slot: &Slot, leaves: &[Leaf]) -> bool {
+        let types = || leaves.iter().map(|leaf| ValueType::of(self.types, leaf.ty));
+        self.subtarget.has(Rule::PropagatedLoadAlignment)
+            && self.param.in_memory().is_some()
+            && slot.align >= Align::SIXTEEN
+            && types().filter(|ty| ty.lane_bits == 16 && ty.lanes == 2).count() > 1
+            && types().any(|ty| ty.lane_bits == 32)
     }
 
     fn bad_declaration(&self, slot: &Slot) -> Option<Diagnostic> {

@@ -18,6 +18,7 @@ pub(crate) enum Approximation {
     BytePairMember,
     MiscountedBytePair,
     CopyLoopBesideOddVector,
+    MaskedAcrossPairs,
     MergedStructLoads,
     RepeatsLeftOut,
     SmallLaneScheduling,
@@ -74,6 +75,9 @@ impl fmt::Display for Approximation {
             Self::BytePairMember => "this release can read past a `<2 x i8>` within an aggregate",
             Self::CopyLoopBesideOddVector => {
                 "the loop that copies a large vector changes how odd ones are read"
+            }
+            Self::MaskedAcrossPairs => {
+                "masked loads over both words and pairs of 16-bit lanes are not modelled"
             }
             Self::MergedStructLoads => "the merging of a struct's loads is modelled on LLVM 22",
             Self::RepeatsLeftOut => "the arguments are so large that repeats are left out",

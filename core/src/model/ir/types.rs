@@ -137,6 +137,10 @@ impl Types {
         id
     }
 
+    pub fn count(&self) -> usize {
+        self.entries.len()
+    }
+
     /// The same types under the same ids, laid out by other rules.
     pub fn with_layout(&self, layout: DataLayout) -> Self {
         let mut copy = Self::new(layout);

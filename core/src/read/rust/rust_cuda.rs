@@ -82,7 +82,7 @@ impl Converter<'_> {
             Form::Scalar { class: Class::Pointer, .. } => Type::Pointer(0),
             Form::Scalar { class: Class::Float(float), bits: 32.. } => Type::Float(*float),
             Form::Array { element, count } => Type::Array { count: *count, element: self.convert(element) },
-            Form::Record { members, is_union: false } => self.structure(members, extent),
+            Form::Record { members, is_union: false } => self.structure(&shape.name, members, extent),
             Form::Scalar { bits, .. } if *bits == extent.size.to_bits().count() => Type::Int(*bits as u32),
             _ => self.filler(extent.size, extent.align),
         };
@@ -99,7 +99,7 @@ impl Converter<'_> {
     }
 
     /// It has padding only where IR would not leave the room by itself.
-    fn structure(&mut self, members: &[Member], extent: Extent) -> Type {
+    fn structure(&mut self, name: &str, members: &[Member], extent: Extent) -> Type {
         let mut placed = Vec::new();
         for member in members.iter().filter(|member| member.shape.size() > Some(Size::ZERO)) {
             let offset = member.bit_offset.unwrap_or_default().floor_bytes();
@@ -122,7 +122,9 @@ impl Converter<'_> {
             widest = widest.max(align);
         }
         self.pad(&mut fields, end, extent.size, widest);
-        Type::Struct { name: None, fields, packed }
+        // With a name it is spelled once, however often it is held. The number keeps namesakes apart.
+        let stem: String = name.chars().take_while(char::is_ascii_alphanumeric).collect();
+        Type::Struct { name: Some(format!("struct.{stem}.{}", self.types.count())), fields, packed }
     }
 
     fn pad(&mut self, fields: &mut Vec<Ty>, end: Size, next: Size, next_align: Align) {

@@ -45,6 +45,7 @@ macro_rules! table {
     };
 }
 
+mod arguments;
 mod arithmetic;
 mod attributes;
 mod bodies;
@@ -59,10 +60,12 @@ mod enums;
 mod execute;
 mod expressions;
 mod findings;
+mod folds;
 mod functions;
 mod guides;
 mod hosts;
 mod initialize;
+mod instances;
 mod launched;
 mod listing;
 mod literals;

@@ -70,7 +70,7 @@ fn in_niche(variants: &[Variant], repr: &Repr) -> Option<PlacedEnum> {
                 return None;
             }
             for offset in &mut guest.offsets {
-                *offset = *offset + start;
+                *offset += start;
             }
         }
     }
