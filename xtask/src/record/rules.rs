@@ -41,6 +41,7 @@ const NVIDIA: &[(u32, &str)] = &[
     (17, "declare ptx_kernel void @eight_brains(ptr byval({<8 x bfloat>}) align 16)"),
     (19, "declare i32 @variadic(i32, ..., double, i32)"),
     (20, "declare ptx_kernel void @six_halves(<6 x half>)"),
+    (21, "declare void @passed_byte_pair(<2 x i8>)"),
     (22, "declare ptx_kernel void @byte_pairs([2 x <2 x i8>])"),
     (22, "declare ptx_kernel void @wide_integer(i256)"),
     (15, "declare ptx_kernel void @odd_pair({i64, i24, i24, i2, i2})"),

@@ -77,7 +77,7 @@ rules! {
         "Four `i8` lanes share a 32-bit register.";
     BytePairAsShorts: between(19, 20), "ComputePTXValueVTs", "rules byte_pair",
         "A `<2 x i8>` is moved as a `<2 x i16>`, which is twice its size.";
-    BytePairByLane: between(21, 21), "NVPTXTargetLowering::LowerFormalArguments", "rules byte_pair",
+    BytePairByLane: between(21, 21), "NVPTXTargetLowering::LowerFormalArguments", "rules passed_byte_pair",
         "A `<2 x i8>` argument is loaded as two bytes, although it is stored as two shorts.";
     BytePairAsOnePiece: since(21), "ComputePTXValueVTs", "rules byte_pairs",
         "A `<2 x i8>` is one piece of two bytes.";
