@@ -491,3 +491,30 @@ fn values_that_grow_without_end_become_unknown() {
     let launch = "scale(G, G, (x, again(1), 4))  #: partial\n";
     assert_script(CUPY, &format!("text, pair, table = 'a', (), {{}}\n{doubling}{recursion}{launch}"));
 }
+
+#[test]
+fn magics_are_passed_over_and_a_deleted_item_moves_the_rest() {
+    let script = "
+%matplotlib inline
+!echo \"don't\" \\
+    stop
+files = !ls
+scale?
+if files:
+    %time print(f'{files=!r}')
+factor = (7
+    % 4
+    / 2)
+scale(G, G, (x, factor, 4))  #: mismatch
+arguments = [2.0, x, np.float32(2), 4]
+del arguments[0]
+scale(G, G, arguments)  #: unknown
+";
+    assert_project(&[("run.py", &format!("{CUPY}{script}"))]);
+}
+
+#[test]
+fn half_typed_code_is_a_syntax_error() {
+    let text = "import numpy {s nstep\"W\n        , x, n, dt):\n";
+    assert_eq!(report(text, "--lang python").diagnostics[0].code, "syntax");
+}

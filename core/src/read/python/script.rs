@@ -5,10 +5,10 @@
 
 use std::ops::Range;
 
-use ruff_python_ast::token::TokenKind;
+use ruff_python_ast::token::{Token, TokenKind};
 use ruff_python_ast::{Mod, Stmt};
 use ruff_python_parser::{Mode, ParseErrorType, ParseOptions, lexer, parse_unchecked};
-use ruff_text_size::TextRange;
+use ruff_text_size::{Ranged, TextRange};
 
 use super::notebook::{self, Extract};
 use crate::base::diagnostics::{Code, Diagnostic, Span};
@@ -90,9 +90,15 @@ fn parse_code(code: &str) -> Result<Vec<Stmt>, Box<Diagnostic>> {
         let message = limits::exceeded("a chain of operators, calls or brackets", limits::PYTHON_OPERATORS);
         return Err(failure(Code::Limit, 0..0, message));
     }
-    // IPython's grammar is Python's with `%` and `!` lines, which a pasted cell may have too.
-    let options = ParseOptions::from(Mode::Ipython).with_max_recursion_depth(limits::NESTING as u16);
-    let parsed = parse_unchecked(code, options);
+    let options = ParseOptions::from(Mode::Module).with_max_recursion_depth(limits::NESTING as u16);
+    let mut parsed = parse_unchecked(code, options.clone());
+    // The parser has a mode for IPython, but in it half-typed code can make it panic.
+    if !parsed.errors().is_empty() {
+        let plain = without_magics(code, parsed.tokens());
+        if deepest_expression(&plain) <= limits::PYTHON_OPERATORS {
+            parsed = parse_unchecked(&plain, options);
+        }
+    }
     for error in parsed.errors() {
         let range: Range<usize> = error.location.into();
         if matches!(error.error, ParseErrorType::RecursionLimitExceeded) {
@@ -109,6 +115,46 @@ fn parse_code(code: &str) -> Result<Vec<Stmt>, Box<Diagnostic>> {
         Mod::Module(module) => Ok(module.body.into_iter().collect()),
         Mod::Expression(_) => Ok(Vec::new()),
     }
+}
+
+/// The code with IPython's `%magic`, `!command` and `name?` each turned into a `0`, which moves no offset. A pasted
+/// cell may have them too.
+fn without_magics(code: &str, tokens: &[Token]) -> String {
+    let mut plain = String::with_capacity(code.len());
+    let mut statement_start = 0;
+    let mut previous = TokenKind::Newline;
+    for token in tokens.iter().filter(|token| !token.kind().is_trivia()) {
+        let start = token.start().to_usize();
+        let starts_statement = matches!(previous, TokenKind::Newline | TokenKind::Indent | TokenKind::Dedent);
+        if starts_statement {
+            statement_start = start;
+        }
+        let magic_start = match token.kind() {
+            TokenKind::Percent | TokenKind::Exclamation
+                if starts_statement || previous == TokenKind::Equal =>
+            {
+                Some(start)
+            }
+            TokenKind::Unknown if code.get(start..).is_some_and(|rest| rest.starts_with('?')) => {
+                Some(statement_start)
+            }
+            _ => None,
+        };
+        previous = token.kind();
+        if let Some(magic_start) = magic_start.filter(|&magic_start| magic_start >= plain.len()) {
+            plain += &code[plain.len()..magic_start];
+            plain.push('0');
+            plain.extend(std::iter::repeat_n(' ', end_of_line(code, start) - magic_start - 1));
+        }
+    }
+    let rest = &code[plain.len()..];
+    plain + rest
+}
+
+/// A backslash at the end of a line continues it.
+fn end_of_line(code: &str, start: usize) -> usize {
+    let mut breaks = code[start..].match_indices('\n').map(|(distance, _)| start + distance);
+    breaks.find(|&end| !code[..end].trim_end_matches('\r').ends_with('\\')).unwrap_or(code.len())
 }
 
 /// Python 2's `print` is in many PyCUDA and PyOpenCL scripts. The parser recovers from it as two expressions.
@@ -138,7 +184,7 @@ fn deepest_expression(code: &str) -> usize {
 
     let mut outer_levels = Vec::new();
     let mut level = Level::default();
-    let mut tokens = lexer::lex(code, Mode::Ipython);
+    let mut tokens = lexer::lex(code, Mode::Module);
     loop {
         match tokens.next_token() {
             TokenKind::EndOfFile => break,

@@ -11,7 +11,7 @@ use super::values::{Aggregate, Kernel, Key, Place, Pointer, Sent, Value};
 use crate::base::limits;
 use crate::base::units::Size;
 use crate::model::launch::{self, Api, Argument, Arguments, Count, Location, Transport};
-use crate::model::shape::{Form, Shape};
+use crate::model::shape::{Class, Form, Shape};
 use crate::read::cxx::syntax::{Expr, ExprKind, Tokens};
 
 /// The ways in which one launch's arguments may be given.
@@ -270,6 +270,14 @@ pub(super) fn kept_arguments(
     given.ways
 }
 
+/// `&colour[0]` may stand for a `float3`. An element that may be an address stands for itself.
+fn number_in_array(sent: &Sent) -> Option<Arc<Shape>> {
+    let is_number = |shape: &&Arc<Shape>| {
+        matches!(shape.form, Form::Scalar { class: Class::Float(_), .. } | Form::Scalar { bits: 16 | 32, .. })
+    };
+    sent.shape().filter(|_| sent.is_element).filter(is_number).cloned()
+}
+
 fn add_pointer_array(given: &mut Given, list: &Value, declared: Option<u64>, call: &Location) {
     let Value::Aggregate(list) = list else { return given.add_unknown(Transport::PointerArray, list) };
     // A null at the end is a habit, and no argument.
@@ -289,6 +297,9 @@ fn add_pointer_array(given: &mut Given, list: &Value, declared: Option<u64>, cal
         let mut arguments = Vec::new();
         for value in entry.alternatives() {
             arguments.push(match value {
+                Value::Address(pointer) if let Some(number) = number_in_array(&pointer.sent) => {
+                    Argument { value: launch::Value::Pointee(number), ..given.take(&pointer.sent) }
+                }
                 Value::Address(pointer) => given.take(&pointer.sent),
                 _ => {
                     given.depends_on_caller |= value.depends_on_caller();

@@ -139,6 +139,14 @@ impl<'a> Tracer<'_, 'a> {
                 let text = if self.trace.is_repeated { Value::Unknown } else { self.evaluate(source) };
                 self.write_string(target, |old| old.concatenate(&text))
             }
+            ("swap", [first, second]) => {
+                let places = [self.place(first), self.place(second)];
+                let values = [self.read(&places[1]), self.read(&places[0])];
+                for (place, value) in places.iter().zip(values) {
+                    self.write(place, value);
+                }
+                Value::Unknown
+            }
             ("memcpy", [target, source, size]) => self.copy_bytes(target, source, size)?,
             ("memset", [target, _, _]) => {
                 let place = self.pointee(target);

@@ -60,6 +60,18 @@ impl<'a> Interpreter<'a> {
         }
     }
 
+    /// Deleting an item of a list moves those after it.
+    pub(super) fn delete(&mut self, target: &'a Expr) {
+        self.assign(target, Object::Unknown);
+        let Expr::Subscript(subscript) = target else { return };
+        let container = self.evaluate(&subscript.value);
+        let changed = container.map(|container| match container {
+            Object::Sequence(_) => container.after_unknown_change(),
+            _ => container.clone(),
+        });
+        self.change_in_place(&subscript.value, &container, changed, Dict::default().into());
+    }
+
     fn unpack(&mut self, targets: &'a [Expr], value: &Object) {
         let sequence = value.iterate();
         let star = targets.iter().position(Expr::is_starred_expr);

@@ -40,9 +40,7 @@ impl<'a> Interpreter<'a> {
                 self.execute_assignment(std::slice::from_ref(target), value);
             }
             Stmt::AugAssign(assignment) => self.execute_augmented(assignment),
-            Stmt::Delete(deletion) => {
-                deletion.targets.iter().for_each(|target| self.assign(target, Object::Unknown))
-            }
+            Stmt::Delete(deletion) => deletion.targets.iter().for_each(|target| self.delete(target)),
             Stmt::If(branch) => self.execute_if(branch),
             Stmt::For(repetition) => self.execute_for(repetition),
             Stmt::While(repetition) => self.execute_while(repetition),
