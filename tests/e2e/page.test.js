@@ -161,7 +161,7 @@ test("a panic in the worker leaves the text and a message", { skip: isFirefox &&
 
 test("keystrokes are answered on the page's thread, where a panic is as harmless", async () => {
   const page = await app.open();
-  await paste(page, "void k(i32)");
+  await paste(page, "__global__ void k(int n)");
   // The first instance that is started for keystrokes traps.
   await page.addInitScript(() => {
     // Every answer is then quick, however busy the machine is.
@@ -178,7 +178,7 @@ test("keystrokes are answered on the page's thread, where a panic is as harmless
   await page.reload();
   await settled(page);
   await page.locator(".cm-content").press("Home");
-  for (let step = 0; step < "void k".length; step++) await page.keyboard.press("ArrowRight");
+  for (let step = 0; step < "__global__ void k".length; step++) await page.keyboard.press("ArrowRight");
   const message = page.getByText("Your text is safe");
   for (let tries = 0; tries < 50 && !(await message.isVisible()); tries++) {
     await page.keyboard.press("x");

@@ -7,7 +7,7 @@ import { chosenFiles, droppedFiles } from "./folders";
 import { installKeyboard } from "./keyboard";
 import { installSplitters, offsetUnderRuler } from "./layout";
 import { copy, crashed, download, downloadPng } from "./output";
-import { installLeaveGuard, list as listRecent, Recent } from "./recent";
+import { installLeaveGuard, keepEntryOverReload, list as listRecent, Recent } from "./recent";
 
 /** It fetches the whole site, so the page calls this only after its first diagram. */
 function keepForOffline(): void {
@@ -39,5 +39,6 @@ if (typeof document === "undefined") {
   installKeyboard();
   Editor.installUndoKey();
   installLeaveGuard();
+  keepEntryOverReload();
   installSplitters();
 }

@@ -106,6 +106,24 @@ export function installLeaveGuard(): void {
   });
 }
 
+/**
+ * A history entry names its recent document. Chromium can lose that in a reload that follows at once, and the page
+ * would then open the link in its address, which is a few keystrokes behind.
+ */
+export function keepEntryOverReload(): void {
+  const KEY = "argscope.entry";
+  const [navigation] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  try {
+    const id = sessionStorage.getItem(KEY);
+    if (navigation?.type === "reload" && id) history.replaceState(id, "");
+    sessionStorage.removeItem(KEY);
+  } catch {
+    // Storage is blocked, so there is no recent document either.
+    return;
+  }
+  addEventListener("pagehide", () => sessionStorage.setItem(KEY, typeof history.state === "string" ? history.state : ""));
+}
+
 /** One recent document, as this tab has it open. */
 export class Recent {
   /** As it was when it was opened. */
