@@ -271,6 +271,15 @@ fn a_type_that_is_only_a_size_has_no_loads() {
 }
 
 #[test]
+fn a_conditional_explicit_is_not_taken_for_a_plain_one() {
+    let text = "struct B { explicit(false) B() = default; double d; char c; }; struct S : B { char e; };\n\
+        __global__ void k(S s) {}";
+    assert_eq!(report(text, "").functions[0].size, None);
+    assert_eq!(first_slots(text, "--std c++20"), "0+16");
+    assert_eq!(first_slots(text, "--compiler clang"), "0+24");
+}
+
+#[test]
 fn another_edition_that_moves_a_member_is_mentioned() {
     let text =
         "struct B { B() = default; double d; char c; }; struct S : B { char e; };\n__global__ void k(S s) {}";

@@ -239,6 +239,9 @@ impl Layouts {
                 return Err(UnknownCause::Unsupported("a bit-field that is wider than its type"));
             }
         }
+        if pod::is_undecided(record, &self.dialect) {
+            return Err(UnknownCause::Unsupported("a defaulted or deleted constructor with `explicit(..)`"));
+        }
         let facts = Facts::of_record(record, self);
         let placed = if self.dialect.is_microsoft() {
             microsoft::lay_out(record, facts, self, model)?

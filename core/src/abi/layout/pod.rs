@@ -20,6 +20,11 @@ pub(super) fn declares_non_pod(record: &Record, dialect: &Dialect) -> bool {
         }
 }
 
+/// Whether only the condition of an `explicit(..)` could tell.
+pub(super) fn is_undecided(record: &Record, dialect: &Dialect) -> bool {
+    record.special.may_have_explicit_constructor && dialect.is_gcc() && !declares_non_pod(record, dialect)
+}
+
 fn constructors(record: &Record) -> [Declared; 3] {
     [record.special.constructor, record.special.copy_constructor, record.special.move_constructor]
 }

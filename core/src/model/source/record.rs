@@ -127,6 +127,8 @@ pub(crate) struct SpecialMembers {
     /// One that needs no argument is declared, if only as deleted.
     pub(crate) has_default_constructor: bool,
     pub(crate) has_explicit_constructor: bool,
+    /// One is `explicit(condition)`.
+    pub(crate) may_have_explicit_constructor: bool,
     pub(crate) virtual_functions: bool,
 }
 

@@ -296,7 +296,9 @@ impl<'a> Sema<'a> {
                 let parameters = self[method].written.parameters;
                 special.has_default_constructor |=
                     parameters.iter().all(|parameter| parameter.default.is_some());
-                special.has_explicit_constructor |= self[method].specifiers.flags.is_explicit;
+                let flags = self[method].specifiers.flags;
+                special.has_explicit_constructor |= flags.is_explicit && !flags.has_explicit_condition;
+                special.may_have_explicit_constructor |= flags.has_explicit_condition;
             }
             let slot = match role {
                 Role::Constructor => &mut special.constructor,

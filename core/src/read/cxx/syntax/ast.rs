@@ -483,6 +483,8 @@ pub(crate) struct Flags {
     pub is_constexpr: bool,
     pub is_virtual: bool,
     pub is_explicit: bool,
+    /// It is `explicit(condition)`, and the condition is not read.
+    pub has_explicit_condition: bool,
     pub is_friend: bool,
     pub is_mutable: bool,
 }

@@ -160,6 +160,7 @@ impl<'a> Parser<'_, 'a> {
             "explicit" => {
                 flags.is_explicit = true;
                 if self.text() == "(" {
+                    flags.has_explicit_condition = true;
                     self.skip_brackets("(")?;
                 }
             }
