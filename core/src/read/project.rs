@@ -6,6 +6,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use memchr::memmem;
 use rustc_hash::FxHashMap;
 
 use crate::base::options::{File, Options};
@@ -133,6 +134,11 @@ impl<'a> Project<'a> {
         results.sort_unstable_by_key(|(index, _)| *index);
         results.into_iter().map(|(_, result)| result).collect()
     }
+}
+
+/// Whether any of `words` is in the file's text.
+pub(crate) fn holds(file: &File, words: &[&str]) -> bool {
+    words.iter().any(|word| memmem::find(file.text.as_bytes(), word.as_bytes()).is_some())
 }
 
 pub(crate) fn base_name(path: &str) -> &str {

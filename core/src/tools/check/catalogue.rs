@@ -5,7 +5,6 @@
 
 use std::sync::Arc;
 
-use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::places::Places;
@@ -14,7 +13,7 @@ use crate::base::options::{File, Language, Options, Request};
 use crate::model::launch::{Api, EmbeddedSource, KernelName, Launch, Origin};
 use crate::model::unit::Kind;
 use crate::read;
-use crate::read::project::{Project, base_name, extension, is_c_like, shared_folders};
+use crate::read::project::{Project, base_name, extension, holds, is_c_like, shared_folders};
 use crate::report::{Function, Report, driver};
 use crate::tools::judge::identity::Identity;
 
@@ -93,10 +92,6 @@ impl Origins {
             .map(|file| self.by_file[file])
             .collect()
     }
-}
-
-fn holds(file: &File, words: &[&str]) -> bool {
-    words.iter().any(|word| memmem::find(file.text.as_bytes(), word.as_bytes()).is_some())
 }
 
 pub(super) fn holds_kernels(file: &File) -> bool {

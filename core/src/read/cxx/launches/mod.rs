@@ -38,7 +38,7 @@ use super::token::Interner;
 use crate::base::diagnostics::Fallible;
 use crate::base::options::File;
 use crate::model::launch::{HostCode, Location, Origin};
-use crate::read::project::{Project, extension, is_c_host, is_header, shared_folders};
+use crate::read::project::{self, Project, extension, is_c_host, is_header, shared_folders};
 use facts::Facts;
 use tracer::Tracer;
 use unit::{HostUnit, Input, Text};
@@ -89,8 +89,7 @@ pub(crate) fn launches(project: &Project<'_>) -> HostCode {
 
 /// Whether a file is read whatever the others hold. Without such a file there is nothing to find.
 pub(crate) fn starts_search(file: &File) -> bool {
-    let has = |part: &&str| memmem::find(file.text.as_bytes(), part.as_bytes()).is_some();
-    is_host_file(file) && (api::NAME_PARTS.iter().any(has) || may_quote_kernel(file))
+    is_host_file(file) && (project::holds(file, &api::NAME_PARTS) || may_quote_kernel(file))
 }
 
 fn is_host_file(file: &File) -> bool {
