@@ -13,6 +13,9 @@
 //! A launch is wrong only if every variant is wrong for every kernel that it may name, so a reader in doubt
 //! adds a variant, an untraced name or an unknown value. It never drops one.
 
+// Until the walks give every kind of value.
+#![allow(dead_code)]
+
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -159,6 +162,21 @@ pub(crate) enum Arguments {
     List { entries: Vec<Argument>, count: Count },
     /// One value that stands for the whole argument block, such as the struct that `extra` points at.
     Block(Box<Argument>),
+    /// The library rejects the call as a whole, whichever kernel it names. `location` is the part at fault.
+    Rejected { location: Location, fault: Fault },
+}
+
+/// Why a library rejects a call as a whole.
+#[derive(Clone, PartialEq, Debug)]
+pub(crate) enum Fault {
+    /// Both `kernelParams` and `extra` are given.
+    BothForms,
+    /// HIP's `extra` is not the buffer's tag, the size's tag and the end, in that order.
+    TagOrder,
+    /// The size in `extra` is a variable of this type, which is narrower than the `size_t` that is read.
+    NarrowSize { type_name: String },
+    /// The types of `set_scalar_arg_dtypes`, `prepare` or a `(values, types)` pair are not as many as the values.
+    TypeCount { types: usize, values: usize },
 }
 
 impl Arguments {
@@ -166,6 +184,7 @@ impl Arguments {
         match self {
             Self::List { entries, .. } => entries,
             Self::Block(block) => std::slice::from_ref(block),
+            Self::Rejected { .. } => &[],
         }
     }
 
@@ -190,35 +209,120 @@ pub(crate) struct Argument {
     /// The expression as written, such as `&s->count`. Its last name helps to line the lists up.
     pub text: String,
     pub value: Value,
-    /// The bytes that the call says it has: `clSetKernelArg`'s size, or the size in `extra`.
+    /// The bytes that the call says it has: `clSetKernelArg`'s size, the size in `extra`, or the size of
+    /// [`Value::LocalMemory`]. Give it when it is zero too, which OpenCL refuses.
     pub stated_size: Option<Size>,
+    /// The expression that gives `stated_size`, such as `sizeof(int)`, unless it is in a wrapper or a macro.
+    pub size_location: Option<Location>,
     /// The byte at which the library puts it, in a list that travels as [`Transport::Packed`].
     pub offset: Option<Size>,
+    /// The place that decides the value's type or, for memory, the type of its elements. A fix edits it.
+    pub typing: Option<Typing>,
+    /// For OpenCL, the other calls that set this index on this handle, and that may be the last before the launch.
+    /// Only their names are looked at: `value` is [`Value::OneOf`] where their types differ.
+    pub other_setters: Vec<Setter>,
 }
 
 impl Argument {
     pub fn new(location: Location, text: impl Into<String>, value: Value) -> Self {
-        Self { location, text: text.into(), value, stated_size: None, offset: None }
+        Self {
+            location,
+            text: text.into(),
+            value,
+            stated_size: None,
+            size_location: None,
+            offset: None,
+            typing: None,
+            other_setters: Vec::new(),
+        }
     }
 }
 
+/// A call that sets an argument, with the fields of [`Argument`].
+#[derive(Clone, PartialEq, Debug)]
+pub(crate) struct Setter {
+    pub location: Location,
+    pub text: String,
+}
+
+/// The text that decides a type. The last conversion decides: for `k.prepared_call(.., np.int32(n))` it is the
+/// letter in `prepare`. Give none where the text comes out of a macro, or is not in the project.
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub(crate) struct Typing {
+    /// Exactly the text that a fix would replace, as each kind says.
+    pub location: Location,
+    pub kind: TypingKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) enum TypingKind {
+    /// An expression for a NumPy type: `np.int32` of `np.int32(n)`, of `dtype=np.int32`, of `astype(np.int32)` or
+    /// in a list of types, and the string `"i4"` with its quotes.
+    NumPyType,
+    /// An expression for a ctypes type: `ctypes.c_int` of `ctypes.c_int(n)`, in a tuple of types, or in `_fields_`.
+    CtypesType,
+    /// One letter of a `struct` format, as in `prepare("Pdi")`. With a count, as in `3i`, the count too.
+    FormatLetter,
+    /// A Rust literal with its suffix, if it has one, or a C literal that a template takes as it is: `2.0`, `8usize`.
+    /// A Python number needs no typing, since the fix wraps the argument.
+    Literal,
+    /// The type in the declaration of the variable, parameter or field that is sent: `long` of `const long n`, and
+    /// `i64` of `let n: i64`.
+    Declaration,
+    /// The type in a conversion: `int` of `(int)n`, `static_cast<int>(n)`, `setArg<int>` or `KernelFunctor<int>`,
+    /// and `i32` of `n as i32`.
+    Cast,
+}
+
 /// What one argument sends.
+///
+/// Where a value came from counts for more than its declared type: a `void *` that holds what `clCreateBuffer`
+/// gave is a [`Self::Buffer`]. A pointer whose origin was not seen is [`Self::Typed`].
 #[derive(Clone, Debug)]
 pub(crate) enum Value {
-    /// The bytes of a value of this type, after any conversion that the library makes. A C pointer is one too.
+    /// The bytes of a value of this type, after any conversion that the library makes. A C pointer is one too, and
+    /// so is a `CUdeviceptr`.
     Typed(Arc<Shape>),
     /// An integer whose value is known. Zero passes for a null pointer, and for a floating zero.
     Integer { shape: Arc<Shape>, value: i128 },
+    /// An integer of unknown value that counts something, and so is no address: `a.size`, `len(a)`, `a.shape[0]`,
+    /// `a.nbytes`, `v.size()`, `v.len()`, and casts and products of those.
+    Count(Arc<Shape>),
     /// An entry of a pointer array that is a pointer variable without `&`, so that what it points at is sent.
-    /// The shape is the pointee's, and unknown for `void`.
+    /// The shape is the pointee's, and unknown for `void`. The same for `clSetKernelArg`'s value.
     Pointee(Arc<Shape>),
-    /// An entry of a pointer array that is a `CUdeviceptr` without `&`, so that the host reads device memory.
+    /// A `CUdeviceptr` without `&` in a pointer array, or a `cl_mem` without `&` in `clSetKernelArg`, so that the
+    /// runtime reads from the handle as if it were a host address.
     DeviceAddress,
-    /// Device memory or an image: a `cl_mem`, a CuPy array, a `CudaSlice`. Eight bytes.
+    /// Memory that the device can reach: a `cl_mem`, a `cl::Buffer`, a CuPy array, a `CudaSlice`, pinned or managed
+    /// memory. Eight bytes. `element` is given only where the object has one: a dtype, or the `T` of `Buffer<T>`.
+    /// A `cl_mem` whose origin was not seen is one too, and may be an image.
     Buffer { element: Option<Arc<Shape>> },
+    /// A buffer that is known to be no image, since it was seen to be made: `clCreateBuffer`, `cl::Buffer`,
+    /// `pyopencl.Buffer`, `cuMemAlloc`, `mem_alloc`. `contents` has each typed copy to or from its first byte:
+    /// `clEnqueueWriteBuffer`, `CL_MEM_COPY_HOST_PTR`, `hostbuf=`, `cuMemcpyHtoD`, `to_device`. It may be empty.
+    Allocation { contents: Vec<Contents> },
+    /// An OpenCL image: from `clCreateImage`, a `cl::Image2D`, a `pyopencl.Image`, an `ocl::Image`.
+    Image,
+    /// A pointer that reaches OpenCL as shared virtual memory: by `clSetKernelArgSVMPointer`, `set_arg_svm`,
+    /// `pyopencl.SVM`, or a raw pointer or a vector in the C++ binding's `setArg`.
+    Svm { element: Option<Arc<Shape>> },
+    /// What `clSVMAlloc` gave, sent by plain `clSetKernelArg` as if it were a `cl_mem`.
+    SvmAsBuffer,
+    /// The address of ordinary host memory: from `malloc`, `calloc` or `new`, of a local array or variable,
+    /// `vector.data()`, `array.ctypes.data`, `vec.as_ptr()`, and `&&T` in opencl3. Not if it may have been
+    /// registered (`cudaHostRegister`).
+    HostAddress,
+    /// A NumPy array or another host buffer given as an argument. CuPy, PyCUDA and PyOpenCL send its bytes, and
+    /// never its address. Give `Refused` instead if the library is known to raise for it.
+    HostArray { element: Option<Arc<Shape>>, count: Option<u64> },
+    /// The host address of an object that holds the handle, in place of the handle: `setArg(i, &buffer)`, a
+    /// `CUdeviceptr` object typed `c_void_p`, `&&Buffer<T>` in opencl3. Also a raw `cl_mem` in the C++ binding's
+    /// `setArg`, which takes it for an SVM pointer.
+    Wrapper { type_name: String },
     /// `None` in Python, or a null value in `clSetKernelArg`, which also fits a `local` pointer.
     Null,
-    /// A size of OpenCL local memory: `cl::Local(n)`, `LocalMemory(n)`.
+    /// A size of OpenCL local memory: `cl::Local(n)`, `LocalMemory(n)`. [`Argument::stated_size`] has `n`.
     LocalMemory,
     /// An OpenCL sampler.
     Sampler,
@@ -232,11 +336,22 @@ pub(crate) enum Value {
     Unknown,
 }
 
+/// Host data that is copied to or from a buffer.
+#[derive(Clone, Debug)]
+pub(crate) struct Contents {
+    /// Of one element: the struct of `&recipe`, or the `float` of `float *host`.
+    pub element: Arc<Shape>,
+    /// The call that copies it.
+    pub location: Location,
+}
+
 impl Value {
     /// The type of the bytes that are sent, where the reader states one.
     pub fn shape(&self) -> Option<&Arc<Shape>> {
         match self {
-            Self::Typed(shape) | Self::Integer { shape, .. } | Self::Pointee(shape) => Some(shape),
+            Self::Typed(shape) | Self::Integer { shape, .. } | Self::Count(shape) | Self::Pointee(shape) => {
+                Some(shape)
+            }
             _ => None,
         }
     }

@@ -7,9 +7,8 @@ use super::LaunchVerdict;
 use super::catalogue::{Catalogue, KernelId};
 use super::lookup;
 use crate::base::diagnostics::{Severity, excerpt};
-use crate::base::options::Language;
-use crate::model::launch::{Api, Arguments, Count, KernelName, Launch, Variant};
-use crate::tools::judge::{Entry, Judge, List, Outcome};
+use crate::model::launch::{Arguments, Count, KernelName, Launch, Variant};
+use crate::tools::judge::{self, Outcome};
 
 pub(super) struct Judged {
     pub verdict: LaunchVerdict,
@@ -113,29 +112,7 @@ impl fmt::Display for Reason {
 }
 
 fn outcome(catalogue: &Catalogue, launch: &Launch, variant: &Variant, kernel: KernelId) -> Outcome {
-    let report = &catalogue.source(kernel).report;
-    let is_nvidia = report.is_nvidia();
-    let judge = Judge {
-        transport: Some(variant.transport),
-        is_host_known: true,
-        is_total_checked: is_nvidia && launch.api != Api::Hip,
-        knows_local_memory: !is_nvidia && report.language != Language::Rust,
-    };
-    let read = List::of(catalogue.function(kernel));
-    let mut sent = List {
-        entries: variant.arguments.as_slice().iter().enumerate().map(Entry::sent).collect(),
-        is_open: false,
-    };
-    match &variant.arguments {
-        Arguments::List { count, .. } => {
-            sent.is_open = *count == Count::AtLeast;
-            judge.lists(&sent, &read)
-        }
-        Arguments::Block(block) => {
-            sent.entries[0].is_placed = true;
-            judge.block(&sent, &read, block.stated_size)
-        }
-    }
+    judge::launch(launch.api, variant, &catalogue.source(kernel).report, catalogue.function(kernel))
 }
 
 fn count(outcome: &Outcome, severity: Severity) -> usize {

@@ -37,12 +37,20 @@ fn last_name(text: &str) -> &str {
 fn shape_of(value: &Value) -> Arc<Shape> {
     let pointer = |name: &str| Shape::scalar(name, Class::Pointer, POINTER.bytes());
     match value {
-        Value::Typed(shape) | Value::Integer { shape, .. } | Value::Pointee(shape) => shape.clone(),
+        Value::Typed(shape) | Value::Integer { shape, .. } | Value::Count(shape) | Value::Pointee(shape) => {
+            shape.clone()
+        }
         Value::Buffer { element: None } => pointer("device memory"),
         Value::Buffer { element: Some(element) } => {
             let buffer = pointer(&format!("device memory of {}", element.name));
             Arc::new(Arc::unwrap_or_clone(buffer).with_pointee(Some(element.clone())))
         }
+        Value::Allocation { .. } => pointer("device memory"),
+        Value::Image => pointer("image"),
+        Value::Svm { .. } | Value::SvmAsBuffer => pointer("shared virtual memory"),
+        Value::HostAddress => pointer("host memory"),
+        Value::HostArray { .. } => Shape::unknown("host array"),
+        Value::Wrapper { type_name } => pointer(type_name),
         Value::DeviceAddress => pointer("CUdeviceptr"),
         Value::Null => pointer("null"),
         Value::Sampler => pointer("sampler"),

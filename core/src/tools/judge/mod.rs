@@ -12,9 +12,12 @@
 
 mod argument;
 pub(crate) mod identity;
+mod launch;
 mod list;
 mod value;
 pub(crate) mod words;
+
+pub(crate) use launch::launch;
 
 use crate::base::diagnostics::{Severity, Span};
 use crate::base::options::choices;
