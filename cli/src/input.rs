@@ -4,9 +4,9 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use argscope_core::{File, INPUT_BYTES, Language, Request, is_binary, read_binary_with};
+use argscope_core::{File, INPUT_BYTES, Language, Request, Search, is_binary, plain_text, read_binary_with};
 
-use crate::Failure;
+use crate::{Failure, tree};
 
 pub fn is_standard_input(path: &Path) -> bool {
     path == Path::new("-")
@@ -30,7 +30,7 @@ fn bytes(path: &Path) -> io::Result<Vec<u8>> {
 
 /// UTF-8, or UTF-16 after its byte order mark.
 fn decode(data: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(data).0.into_owned()
+    plain_text(&encoding_rs::UTF_8.decode(data).0).into_owned()
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> Failure {
@@ -79,10 +79,21 @@ pub fn included_text(path: &Path) -> Option<String> {
     path.is_file().then(|| text(path).ok())?
 }
 
-/// Looks for an included file beside the file that includes it, then in `folders`.
+/// Looks for an included file as a compiler with these include folders does.
 pub fn include(folders: &[PathBuf], from: &str, name: &str) -> Option<File> {
-    let beside = Path::new(from).parent().unwrap_or(Path::new(""));
-    let folders = std::iter::once(beside).chain(folders.iter().map(PathBuf::as_path));
-    let path = folders.map(|folder| folder.join(name)).find(|path| path.is_file())?;
-    Some(File::new(path_clean::clean(&path).display().to_string(), included_text(&path)?))
+    let path = find_included(folders, from, name)?;
+    // Taking out `..` changes the meaning of a path that goes through a link.
+    let real = path.canonicalize().ok()?;
+    let is_plain = path_clean::clean(&path).canonicalize().is_ok_and(|cleaned| cleaned == real);
+    Some(File::new(tree::name(if is_plain { &path } else { &real }), included_text(&path)?))
+}
+
+fn find_included(folders: &[PathBuf], from: &str, name: &str) -> Option<PathBuf> {
+    let from = from.replace(std::path::MAIN_SEPARATOR, "/");
+    let folders: Vec<String> = folders.iter().map(|folder| tree::name(folder)).collect();
+    let mut searched = Search::of(&from).folders(name, &folders);
+    if Path::new(name).is_absolute() {
+        searched = vec![""];
+    }
+    searched.into_iter().map(|folder| Path::new(folder).join(name)).find(|path| path.is_file())
 }

@@ -38,10 +38,7 @@ pub fn threads() -> usize {
 }
 
 fn is_wanted(entry: &DirEntry) -> bool {
-    let extension = entry.path().extension().and_then(|extension| extension.to_str());
-    extension
-        .is_some_and(|extension| argscope_core::check::folder_extensions().any(|known| known == extension))
-        && entry.path().is_file()
+    argscope_core::check::has_known_extension(&entry.file_name().to_string_lossy()) && entry.path().is_file()
 }
 
 fn is_installed_packages(entry: &DirEntry) -> bool {

@@ -39,7 +39,10 @@ pub use base::options::{
     Choice, CodeObject, Compiler, File, Host, Includes, KernargLowering, Language, Options, Os, Pointers,
     Release, Request, Standard, Toolkit,
 };
+pub use base::search::Search;
 pub use base::target::{is_target, targets};
+#[doc(hidden)]
+pub use base::text::{is_unprintable, plain_text, printable};
 pub use model::unit::Kind;
 pub use read::binary::{Members, is_binary, read_binary, read_binary_with};
 pub use report::{Field, Function, HiddenArgument, Param, Report, ScalarClass};
@@ -50,9 +53,9 @@ pub use view::{permalink, query, render};
 ///
 /// A launch is a mismatch only if no kernel that it could name fits. Nothing that is read is ever run.
 pub mod check {
-    pub use crate::read::project::ReadFile;
     #[doc(hidden)]
-    pub use crate::read::project::{folder_extensions, is_header};
+    pub use crate::read::file_kind::{folder_extensions, has_known_extension, is_header, is_script};
+    pub use crate::read::project::ReadFile;
     pub use crate::tools::check::{
         Api, Check, Difference, FileSettings, Launch, LaunchVerdict, Pairing, Place, Settings, check,
         check_with,

@@ -1,7 +1,7 @@
 // Lists what was dropped or chosen. A file from a folder is named by its path, and is read by the page later.
 
 /** What a folder holds that argscope can read. A file that is dropped by itself may have any name. */
-const READABLE = /\.(h|hh|hpp|hxx|cuh|inl|inc|ipp|tpp|c|cc|cpp|cxx|c\+\+|C|cu|hip|cl|clh|py|ipynb|rs|ptx|ll|layout|cubin|fatbin|hsaco|co|hipfb)$/i;
+const READABLE = /\.(h|hpp|hh|hxx|h\+\+|inl|inc|ipp|tpp|tcc|cuh|c|cpp|cc|cxx|c\+\+|cu|hip|cl|ocl|opencl|clh|py|pyw|ipynb|rs|ptx|ll|layout|cubin|fatbin|hsaco|co|hipfb)(\.in)?$/i;
 const SKIPPED_FOLDER = /^(\..*|node_modules|target|__pycache__)$/;
 
 const renamed = (file: File, path: string): File => new File([file], path);

@@ -73,3 +73,16 @@ fn a_link_keeps_two_headers_of_one_name_apart() {
     assert_eq!(argscope_core::analyze(&document.main.request).functions[0].size, Some(16));
     assert_eq!(argscope(project.path(), "link k.cu --function nobody").0, 1);
 }
+
+#[test]
+fn includes_are_searched_as_a_compiler_does() {
+    let project = folder(&[
+        ("k.cu", b"#include <real.h>\n__global__ void k(real a, wide b) {}"),
+        ("real.h", b"typedef char real, wide;"),
+        ("first/real.h", b"#include_next <real.h>\ntypedef real wide[2];\n#define wide double2"),
+        ("second/real.h", b"typedef double real;"),
+    ]);
+    assert_holds(&argscope(project.path(), "k.cu -I first -I second").1, &["32 bytes"]);
+    assert_holds(&argscope(project.path(), ". -I first -I second").1, &["32 bytes"]);
+    assert_holds(&argscope(project.path(), "k.cu").2, &["real.h"]);
+}

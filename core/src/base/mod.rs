@@ -6,6 +6,8 @@ pub(crate) mod diagnostics;
 pub(crate) mod folded;
 pub(crate) mod limits;
 pub(crate) mod options;
+pub(crate) mod search;
 pub(crate) mod sort;
 pub(crate) mod target;
+pub(crate) mod text;
 pub(crate) mod units;

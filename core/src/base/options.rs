@@ -231,7 +231,8 @@ pub struct Options {
     pub preload: u32,
 }
 
-/// Finds an included file, given the including file's name and the name in the `#include`.
+/// Finds an included file, given the including file's name and the name in the `#include`. For `<x.h>` and
+/// `#include_next` the first is one that nothing lies beside, and [`Search::of`](crate::Search::of) reads it.
 pub type Includes<'a> = &'a dyn Fn(&str, &str) -> Option<File>;
 
 /// A named text.

@@ -2,35 +2,100 @@
 //!
 //! Both go by the lines of code. Comments and raw strings can hold anything, so they never decide.
 
-use super::compiled;
+use super::{compiled, file_kind};
 use crate::base::diagnostics::{Code, Diagnostic, Span};
 use crate::base::options::Language;
 
-/// The language of a file, by its extension or else its content.
+/// The language of a file, by its extension or else its content. A bare signature has no mark of its own.
 pub(crate) fn detect(name: &str, text: &str) -> Language {
-    match name.rsplit_once('.').map_or("", |(_, extension)| extension).to_ascii_lowercase().as_str() {
+    by_evidence(name, text).unwrap_or(Language::Llvm)
+}
+
+/// `None` if nothing in the name or the text points to a language.
+pub(super) fn by_evidence(name: &str, text: &str) -> Option<Language> {
+    Some(match file_kind::extension(name) {
         _ if compiled::layout::is_layout(text) => Language::Layout,
         "ll" => Language::Llvm,
         "cu" | "cuh" => Language::Cuda,
         "hip" => Language::Hip,
-        "cl" => Language::OpenCl,
+        "cl" | "clh" => Language::OpenCl,
         "rs" => Language::Rust,
         "py" | "ipynb" => Language::Python,
         "ptx" => Language::Ptx,
-        _ => by_content(text),
-    }
+        _ if file_kind::is_script(text) => Language::Python,
+        _ => return by_content(text),
+    })
 }
 
-fn by_content(text: &str) -> Language {
+fn by_content(text: &str) -> Option<Language> {
     let mut clues = Clues::default();
     for line in code_lines(text) {
         let code = line.code.trim_start();
         if let Some(language) = by_line(code) {
-            return language;
+            return Some(language);
         }
         clues.note(code);
     }
     clues.language()
+}
+
+/// The name of the shading language that a file is in. Some look like C, and lay their types out by other rules.
+pub(crate) fn shading_language(name: &str, text: &str) -> Option<&'static str> {
+    match file_kind::extension(name).to_ascii_lowercase().as_str() {
+        "metal" => return Some("Metal"),
+        "glsl" | "vert" | "frag" | "comp" | "geom" | "tesc" | "tese" => return Some("GLSL"),
+        "wgsl" => return Some("WGSL"),
+        "hlsl" | "hlsli" => return Some("HLSL"),
+        // A header may serve Metal and CUDA alike, and other languages hold shaders in strings.
+        _ if file_kind::has_known_extension(name) => return None,
+        _ => {}
+    }
+    let mut conditions = 0_usize;
+    for line in code_lines(text).take(LINES_LOOKED_AT) {
+        let code = line.code.trim_start();
+        let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| code.starts_with(prefix));
+        if starts(&["#if"]) {
+            conditions += 1;
+        } else if starts(&["#endif"]) {
+            conditions = conditions.saturating_sub(1);
+        } else if conditions > 0 {
+            continue;
+        } else if starts(&["#include <metal_", "using namespace metal;"]) || code.contains("[[buffer(") {
+            return Some("Metal");
+        } else if starts(&["#version ", "layout(local_size_", "layout (local_size_"]) {
+            return Some("GLSL");
+        } else if starts(&[
+            "@compute",
+            "@group(",
+            "@binding(",
+            "@workgroup_size(",
+            "@vertex fn",
+            "@fragment fn",
+        ]) {
+            return Some("WGSL");
+        } else if starts(&["[numthreads("]) {
+            return Some("HLSL");
+        } else if is_python(code) || starts(&["use "]) {
+            return None;
+        }
+    }
+    None
+}
+
+/// The offset of the first NUL or escape character that is in no comment and no string.
+pub(crate) fn stray_control(text: &str, language: Language) -> Option<usize> {
+    let find = |code: &str| memchr::memchr2(b'\0', b'\x1b', code.as_bytes());
+    let first = find(text)?;
+    if language == Language::Python {
+        // Its strings and comments are left to its parser. Coloured code starts with a colour.
+        return memchr::memchr(b'\0', text.as_bytes()).or((first == 0).then_some(0));
+    }
+    code_lines(text).find_map(|line| {
+        let before = &line.code[..find(line.code)?];
+        let is_quoted = before.matches('"').count() % 2 == 1 || before.ends_with('\'');
+        let is_comment = language == Language::Llvm && before.contains(';');
+        (!is_quoted && !is_comment).then_some(line.start + before.len())
+    })
 }
 
 /// The language, if only one could have this line.
@@ -113,21 +178,22 @@ impl Clues {
         }
     }
 
-    fn language(&self) -> Language {
+    fn language(&self) -> Option<Language> {
         let is_ir = self.has_ir_types && !self.is_c;
         let single_source =
             if self.names_hip && !self.names_cuda_runtime { Language::Hip } else { Language::Cuda };
         if self.has_cuda_specifiers {
-            single_source
+            Some(single_source)
         } else if self.has_opencl_words || (self.has_kernel_void && !is_ir) {
-            Language::OpenCl
-        } else if self.is_c {
-            single_source
+            Some(Language::OpenCl)
         } else {
-            Language::Llvm
+            self.is_c.then_some(single_source)
         }
     }
 }
+
+/// Whatever wraps a paste, or gives its language away, shows near its start.
+const LINES_LOOKED_AT: usize = 2000;
 
 /// What came along when code was copied from a page, a viewer or a patch.
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -139,8 +205,6 @@ enum Wrapping {
 
 /// The error for a text that is code with something around it.
 pub(crate) fn wrapping(text: &str, language: Language) -> Option<Diagnostic> {
-    /// Whatever wraps a paste shows near its start.
-    const LINES_LOOKED_AT: usize = 2000;
     // A Python string may hold anything, and a layout text is not typed.
     let count = match language {
         Language::Layout => 0,

@@ -8,6 +8,7 @@ pub(crate) mod compiled;
 pub(crate) mod cxx;
 mod debug;
 mod detect;
+pub(crate) mod file_kind;
 pub(crate) mod llvm;
 pub(crate) mod project;
 #[cfg(feature = "python")]
@@ -15,7 +16,7 @@ pub(crate) mod python;
 #[cfg(feature = "rust")]
 pub(crate) mod rust;
 
-pub(crate) use detect::{detect, wrapping};
+pub(crate) use detect::{detect, shading_language, stray_control, wrapping};
 
 use crate::base::diagnostics::{Code, Diagnostic, Remedy, Span};
 use crate::base::limits;

@@ -9,7 +9,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use memchr::memmem;
 use rustc_hash::FxHashMap;
 
+pub(crate) use super::file_kind::{extension, extension_of, is_c_host, is_c_like, is_header};
 use crate::base::options::{File, Options};
+use crate::base::search::Search;
 
 /// Room for `limits::NESTING` levels of any reader in a debug build.
 const THREAD_STACK_BYTES: usize = 64 << 20;
@@ -75,32 +77,62 @@ impl<'a> Project<'a> {
             Some(file) => Some(file.clone()),
             None => (self.outside)(&path).map(|text| File::new(path, text)),
         };
-        self.paths(unit, from, name).find_map(read).or_else(|| self.find_by_ending(from, name).cloned())
+        let search = Search::of(from);
+        self.paths(unit, search, name).find_map(read).or_else(|| match search {
+            Search::Quoted { from } => self.find_by_ending(from, name).cloned(),
+            Search::Angled { from } => self.find_in_likely_folder(unit, from, name).cloned(),
+            Search::Toolchain | Search::Next { .. } => None,
+        })
     }
 
     /// The file of the project that the path `name` means in `from`, as in `include_str!` or `open`.
     pub fn find(&self, from: &str, name: &str) -> Option<&'a File> {
-        self.paths(from, from, name)
+        self.paths(from, Search::Quoted { from }, name)
             .find_map(|path| self.file(&path))
             .or_else(|| self.find_by_ending(from, name))
     }
 
     /// Where a compiler would look for `name`.
-    fn paths<'s>(&'s self, unit: &str, from: &'s str, name: &'s str) -> impl Iterator<Item = String> + 's {
-        let folders = self.compile_line(unit).include_folders.iter().map(String::as_str);
-        std::iter::once(folder(from)).chain(folders).map(move |folder| join_path(folder, name))
+    fn paths<'s>(
+        &'s self,
+        unit: &str,
+        search: Search<'s>,
+        name: &'s str,
+    ) -> impl Iterator<Item = String> + 's {
+        let mut folders = search.folders(name, &self.compile_line(unit).include_folders);
+        if name.starts_with('/') {
+            folders = vec![""];
+        }
+        folders.into_iter().map(move |folder| join_path(folder, name))
     }
 
-    /// The nearest file whose name ends in `name`. Of two equally near ones that differ, neither.
-    fn find_by_ending(&self, from: &str, name: &str) -> Option<&'a File> {
+    /// The files whose names end in `name`.
+    fn ending_in(&self, name: &str) -> Vec<&'a File> {
         let name = join_path("", name);
         let ending = name.trim_start_matches("../");
-        let namesakes = self.by_base_name.get(base_name(ending))?;
-        let candidates = || namesakes.iter().copied().filter(|file| ends_with_path(&file.name, ending));
-        let closest = candidates().map(|file| shared_folders(from, &file.name)).max()?;
-        let mut nearest = candidates().filter(|file| shared_folders(from, &file.name) == closest);
-        let first = nearest.next()?;
-        nearest.all(|other| other.text == first.text).then_some(first)
+        let same_base = self.by_base_name.get(base_name(ending)).into_iter().flatten();
+        same_base.copied().filter(|file| ends_with_path(&file.name, ending)).collect()
+    }
+
+    /// The nearest file whose name ends in `name`.
+    fn find_by_ending(&self, from: &str, name: &str) -> Option<&'a File> {
+        only_best(&self.ending_in(name), |file| shared_folders(from, &file.name))
+    }
+
+    /// `<name>` where the build's include folders are not known. They are chosen for `unit`, so the place of the
+    /// header that asks says nothing, and it does not ask for itself.
+    fn find_in_likely_folder(&self, unit: &str, from: &str, name: &str) -> Option<&'a File> {
+        let mut candidates = self.ending_in(name);
+        candidates.retain(|file| file.name != from);
+        let root = |file: &'a File| file.name.strip_suffix(name).unwrap_or(&file.name);
+        let best =
+            only_best(&candidates, |file| (shared_folders(unit, root(file)), unit.starts_with(root(file))))?;
+        // Whoever means the header next door writes quotes, so one in an `include` folder has as good a claim.
+        let is_beside = best.name == join_path(folder(from), name);
+        let is_rival = |file: &&'a File| ends_with_path(root(file), "include/") && file.text != best.text;
+        let is_contested =
+            is_beside && !ends_with_path(root(best), "include/") && candidates.iter().any(is_rival);
+        (!is_contested).then_some(best)
     }
 
     /// Does `work` for each item, on as many threads as the caller allows. The results keep the items' order.
@@ -136,6 +168,14 @@ impl<'a> Project<'a> {
     }
 }
 
+/// The file with the highest rank. Of two such that differ, neither.
+fn only_best<'a, R: Ord>(files: &[&'a File], rank: impl Fn(&'a File) -> R) -> Option<&'a File> {
+    let highest = files.iter().map(|file| rank(file)).max()?;
+    let mut best = files.iter().copied().filter(|file| rank(file) == highest);
+    let first = best.next()?;
+    best.all(|other| other.text == first.text).then_some(first)
+}
+
 /// Whether any of `words` is in the file's text.
 pub(crate) fn holds(file: &File, words: &[&str]) -> bool {
     words.iter().any(|word| memmem::find(file.text.as_bytes(), word.as_bytes()).is_some())
@@ -145,41 +185,8 @@ pub(crate) fn base_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
-/// Without its dot; empty if there is none.
-pub(crate) fn extension(path: &str) -> &str {
-    base_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
-}
-
 /// Gives the text of a file by its path, from any thread.
 pub type ReadFile<'a> = &'a (dyn Fn(&str) -> Option<String> + Sync);
-
-const HEADER_EXTENSIONS: &[&str] = &["h", "hh", "hpp", "hxx", "cuh", "inl", "inc", "ipp", "tpp"];
-const SOURCE_EXTENSIONS: &[&str] = &["c", "cc", "cpp", "cxx", "c++", "C", "cu", "hip"];
-const OPENCL_EXTENSIONS: &[&str] = &["cl", "clh"];
-const OTHER_EXTENSIONS: &[&str] =
-    &["py", "ipynb", "rs", "ptx", "ll", "layout", "cubin", "fatbin", "hsaco", "co", "hipfb"];
-
-/// Whether a file with this name is a C or C++ header.
-#[doc(hidden)]
-pub fn is_header(path: &str) -> bool {
-    HEADER_EXTENSIONS.contains(&extension(path))
-}
-
-/// Whether a file with this name may hold host code in C or C++.
-pub(crate) fn is_c_host(path: &str) -> bool {
-    is_header(path) || SOURCE_EXTENSIONS.contains(&extension(path))
-}
-
-/// Whether the C and C++ reader takes a file with this name.
-pub(crate) fn is_c_like(path: &str) -> bool {
-    is_c_host(path) || OPENCL_EXTENSIONS.contains(&extension(path))
-}
-
-/// The extensions of the files that are read from a folder. A file that is named by itself may have any.
-#[doc(hidden)]
-pub fn folder_extensions() -> impl Iterator<Item = &'static str> {
-    [HEADER_EXTENSIONS, SOURCE_EXTENSIONS, OPENCL_EXTENSIONS, OTHER_EXTENSIONS].into_iter().flatten().copied()
-}
 
 fn folder(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
@@ -231,6 +238,21 @@ mod tests {
     #[test]
     fn equally_near_headers_that_differ_are_not_guessed() {
         assert_eq!(found(&[("a/util.h", "1"), ("b/util.h", "2")], "k.cu", "util.h"), None);
+    }
+
+    #[test]
+    fn an_angled_header_is_not_the_one_beside_its_includer() {
+        let names =
+            ["gpu/math.hpp", "gpu/kernel/math.hpp", "cpu/math.hpp", "util/math.h", "gpu/t.h", "include/t.h"];
+        let files = names.map(|name| File::new(name, name));
+        let project = Project::new(&files, Options::default());
+        let found =
+            |search: Search<'_>, name| Some(project.include("gpu/k.cu", &search.to_includer(), name)?.name);
+        for from in ["gpu/kernel/math.hpp", "gpu/kernel/sum.hpp", "gpu/k.cu"] {
+            assert_eq!(found(Search::Angled { from }, "math.hpp").as_deref(), Some("gpu/math.hpp"));
+        }
+        assert_eq!(found(Search::Toolchain, "math.h"), None);
+        assert_eq!(found(Search::Angled { from: "gpu/k.cu" }, "t.h"), None);
     }
 
     #[test]

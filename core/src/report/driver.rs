@@ -2,11 +2,14 @@
 //!
 //! It never fails. What stops the reading altogether becomes the report's one diagnostic.
 
+use std::borrow::Cow;
+
 use crate::abi::rules;
 use crate::base::diagnostics::{Code, Diagnostic, Fallible, Span};
 use crate::base::limits;
 use crate::base::options::{Choice, Compiler, Includes, Language, Options, Request};
 use crate::base::target::Target;
+use crate::base::text::plain_text;
 use crate::model::ir::Types;
 use crate::model::unit::Unit;
 use crate::read::compiled::Compiled;
@@ -17,13 +20,22 @@ use crate::report::{Report, build, marks, resolve};
 type Reader = fn(&Request, Includes<'_>, &mut Report) -> Fallible<(Target, Unit)>;
 
 pub(crate) fn run(request: &Request, includes: Includes<'_>) -> Report {
-    run_reader(read, language_of(request), request, includes)
+    let request = with_plain_text(request);
+    run_reader(read, language_of(&request), &request, includes)
 }
 
 /// Like [`run`], but None outside the C family. A program that calls only this links no other reader.
 pub(crate) fn run_c_family(request: &Request, includes: Includes<'_>) -> Option<Report> {
-    let language = language_of(request);
-    language.is_c_family().then(|| run_reader(read_c_family, language, request, includes))
+    let request = with_plain_text(request);
+    let language = language_of(&request);
+    language.is_c_family().then(|| run_reader(read_c_family, language, &request, includes))
+}
+
+fn with_plain_text(request: &Request) -> Cow<'_, Request> {
+    match plain_text(&request.text) {
+        Cow::Borrowed(text) if text.len() == request.text.len() => Cow::Borrowed(request),
+        text => Cow::Owned(Request { text: text.into_owned(), ..request.clone() }),
+    }
 }
 
 fn language_of(request: &Request) -> Language {
@@ -49,7 +61,7 @@ fn run_reader(reader: Reader, language: Language, request: &Request, includes: I
         context: None,
         files: Vec::new(),
     };
-    let outcome = match refusal(language, text).or_else(|| read::wrapping(text, language)) {
+    let outcome = match refusal(language, request).or_else(|| read::wrapping(text, language)) {
         Some(refusal) => Err(Box::new(refusal)),
         None => reader(request, includes, &mut report),
     };
@@ -63,22 +75,28 @@ fn run_reader(reader: Reader, language: Language, request: &Request, includes: I
     report
 }
 
-/// Why the text is not read at all: it is too large, or it is not plain text.
-fn refusal(language: Language, text: &str) -> Option<Diagnostic> {
+/// Why the text is not read at all: it is too large, it is a shader, or it is not plain text.
+fn refusal(language: Language, request: &Request) -> Option<Diagnostic> {
+    let text = request.text.as_str();
     let is_source = language != Language::Llvm && !language.is_compiled();
     let limit = if is_source { limits::SOURCE_BYTES } else { limits::INPUT_BYTES };
     if text.len() > limit {
         let message = limits::exceeded("the input", format_args!("{} MiB", limit >> 20));
         return Some(Diagnostic::error(Code::Limit, Span::NOWHERE, message));
     }
-    let lone_return = || text.find('\r').filter(|_| !text.contains('\n'));
-    let position = memchr::memchr2(b'\0', b'\x1b', text.as_bytes()).or_else(lone_return)?;
+    if request.options.lang.is_none()
+        && let Some(name) = read::shading_language(&request.name, text)
+    {
+        let message = format!("this is {name}, which has layout rules of its own and is not read");
+        let help = "argscope reads CUDA, HIP, OpenCL C, Rust, LLVM IR and what is compiled from them";
+        return Some(Diagnostic::error(Code::Unsupported, Span::NOWHERE, message).with_help(help));
+    }
+    let position = read::stray_control(text, language)?;
     let (message, help) = match text.as_bytes()[position] {
         b'\0' => (
             "the input holds NUL bytes, so it is not UTF-8 text",
             "if it is UTF-16, save it with a byte order mark",
         ),
-        b'\r' => ("the lines end in a carriage return alone", "save it with LF or CRLF line ends"),
         _ => ("the input holds a terminal's colour codes", "produce it again with colours turned off"),
     };
     Some(Diagnostic::error(Code::NotText, Span::new(position..position + 1), message).with_help(help))

@@ -19,13 +19,14 @@ fn add_sources(folder: &Path, sources: &mut Vec<PathBuf>) {
 }
 
 #[test]
-fn the_page_reads_the_same_files_of_a_folder() {
+fn the_page_and_the_hook_read_the_same_files_of_a_folder() {
     let extensions: Vec<&str> = argscope_core::check::folder_extensions().collect();
-    let pattern = format!("({})", extensions.join("|").replace('+', "\\+"));
-    assert!(
-        include_str!("../../../web/host/folders.ts").contains(&pattern),
-        "`READABLE` should list {pattern}"
-    );
+    let pattern = format!("({})(\\.in)?", extensions.join("|").replace('+', "\\+"));
+    for text in
+        [include_str!("../../../web/host/folders.ts"), include_str!("../../../.pre-commit-hooks.yaml")]
+    {
+        assert!(text.contains(&pattern), "the pattern should hold {pattern}");
+    }
 }
 
 #[test]

@@ -75,7 +75,10 @@ fn text_as_people_save_it() {
     let messy = format!("\u{feff}{}", clean.replace('\n', "\r\n").replace(' ', "\u{a0}"));
     assert_eq!(first_slots(&messy, ""), "0+4 8+16");
     assert_eq!(first_slots(clean, ""), "0+4 8+16");
-    for (ending, cause) in [("\r", "carriage return"), ("\x1b[0m\n", "colour codes"), ("\0\n", "NUL")] {
+    for ending in ["\r", " ; \x1b[1mbold\n"] {
+        assert_eq!(first_slots(&format!("; a\n{clean}\0").replace('\n', ending), ""), "0+4 8+16");
+    }
+    for (ending, cause) in [("\x1b[0m\n", "colour codes"), ("\0\n", "NUL")] {
         assert!(only(&report(&clean.replace('\n', ending), ""), "not-text").message.contains(cause));
     }
 }

@@ -173,10 +173,16 @@ impl Dialect {
             return Int;
         }
         let is_signed = min < 0;
+        // OpenCL's `long long` has 128 bits.
         let candidates = if is_signed {
-            [SignedChar, Short, Int, LongLong]
+            [SignedChar, Short, Int, if self.is_opencl() { Long } else { LongLong }]
         } else {
-            [UnsignedChar, UnsignedShort, UnsignedInt, UnsignedLongLong]
+            [
+                UnsignedChar,
+                UnsignedShort,
+                UnsignedInt,
+                if self.is_opencl() { UnsignedLong } else { UnsignedLongLong },
+            ]
         };
         let may_be_narrow = packed && !self.is_microsoft();
         let holds_all = |scalar: &Scalar| {

@@ -43,7 +43,7 @@ use sources::Sources;
 const MAX_VARIANTS: usize = 64;
 
 pub(crate) fn launches(project: &Project<'_>) -> HostCode {
-    let modules = Modules::new(project.files().iter().filter(|file| modules::is_python(&file.name)));
+    let modules = Modules::new(project.files().iter().filter(|file| modules::is_python(file)));
     let roots = modules.roots(project);
     let mut findings = interpreter::run(project, &modules, &roots);
 

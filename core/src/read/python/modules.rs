@@ -59,8 +59,8 @@ pub(super) struct Modules<'a> {
     folders: FxHashSet<&'a str>,
 }
 
-pub(super) fn is_python(file_name: &str) -> bool {
-    ["py", "ipynb"].iter().any(|extension| project::extension(file_name).eq_ignore_ascii_case(extension))
+pub(super) fn is_python(file: &File) -> bool {
+    matches!(project::extension_of(file), "py" | "ipynb")
 }
 
 /// `a/b` for both `a/b.py` and `a/b/__init__.py`.

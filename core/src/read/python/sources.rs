@@ -69,7 +69,7 @@ impl Sources {
         for (text, program) in compiled.chain(loose) {
             let Some(location) = &text.location else { continue };
             // A file of the project is read as it stands anyway.
-            let is_string = super::modules::is_python(&location.file);
+            let is_string = matches!(crate::read::project::extension(&location.file), "py" | "ipynb" | "");
             let is_new = is_string && !places.contains(&**location);
             if is_new && has_kernel(&text.value) && !has_doubtful_parameters(&text.value, None) {
                 places.insert((**location).clone());

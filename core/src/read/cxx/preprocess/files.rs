@@ -6,6 +6,8 @@ use rustc_hash::FxHashMap;
 use crate::base::diagnostics::FileId;
 use crate::base::limits;
 use crate::base::options::{File, Includes, Request};
+use crate::base::search::Search;
+use crate::base::text::plain_text;
 
 pub(in crate::read::cxx) struct Files<'a> {
     request: &'a Request,
@@ -27,8 +29,17 @@ struct Included<'a> {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Lookup {
     pub name: String,
-    /// The file beside which to look first.
-    pub beside: Option<FileId>,
+    pub form: Form,
+    pub from: FileId,
+}
+
+/// Which [`Search`] an `#include` asks for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Form {
+    Quoted,
+    Angled,
+    Toolchain,
+    Next,
 }
 
 impl<'a> Files<'a> {
@@ -60,11 +71,18 @@ impl<'a> Files<'a> {
         if let Some(&known) = self.lookups.get(&lookup) {
             return known;
         }
-        let includer = lookup.beside.map_or("", |file| self.name(file));
-        let found = match self.find_given(&lookup, includer) {
-            Some(file) => Some(self.add(file)),
-            None => (self.includes)(includer, &lookup.name).map(|file| self.add(&file)),
+        let from = self.name(lookup.from);
+        let search = match lookup.form {
+            Form::Quoted => Search::Quoted { from },
+            Form::Angled => Search::Angled { from },
+            Form::Toolchain => Search::Toolchain,
+            Form::Next => Search::Next { from },
         };
+        let found = match self.find_given(&lookup, from) {
+            Some(file) => Some(self.add(file)),
+            None => (self.includes)(&search.to_includer(), &lookup.name).map(|file| self.add(&file)),
+        };
+        let found = found.filter(|&found| lookup.form != Form::Next || found != lookup.from);
         self.lookups.insert(lookup, found);
         found
     }
@@ -72,18 +90,43 @@ impl<'a> Files<'a> {
     /// Files that are dropped on the page may have lost their folders, so the last part of a name is enough.
     /// Of several with that name, the one whose path agrees furthest from its end is meant.
     fn find_given(&self, lookup: &Lookup, includer: &str) -> Option<&'a File> {
-        let namesakes = self.given.get(last_part(&lookup.name))?;
-        if lookup.beside.is_none() {
-            return namesakes
-                .iter()
-                .copied()
-                .find(|file| agreeing_parts(&file.name, &lookup.name) == parts(&lookup.name).count());
-        }
+        let same_name = self.given.get(last_part(&lookup.name))?.iter().copied();
         let folder = &includer[..includer.len() - last_part(includer).len()];
         let beside = format!("{folder}{}", lookup.name);
-        namesakes.iter().rev().copied().max_by_key(|file| {
-            let is_exact = file.name == beside || file.name == lookup.name;
-            (agreeing_parts(&file.name, &beside), is_exact)
+        let agreement = |file: &File| agreeing_parts(&file.name, &lookup.name);
+        let is_whole = |file: &&File| agreement(file) == parts(&lookup.name).count();
+        match lookup.form {
+            Form::Quoted => same_name.rev().max_by_key(|file| {
+                let is_exact = file.name == beside || file.name == lookup.name;
+                (agreeing_parts(&file.name, &beside), is_exact)
+            }),
+            Form::Angled => same_name
+                .rev()
+                .filter(|file| file.name != includer)
+                .max_by_key(|file| (agreement(file), file.name != beside)),
+            Form::Toolchain => same_name.filter(|file| file.name != includer).find(is_whole),
+            // The order of the files stands for that of the folders.
+            Form::Next => {
+                let position = same_name.clone().position(|file| file.name == includer);
+                same_name.skip(position.map_or(0, |position| position + 1)).find(is_whole)
+            }
+        }
+    }
+
+    /// Whether `other` is `file` by another path, as through a link. No inode is known here, so this goes by the
+    /// text, as GCC's `#pragma once` does, and by the texts that it includes from beside itself.
+    pub(super) fn is_same_file(&mut self, file: FileId, other: FileId) -> bool {
+        if self.text(file) != self.text(other) {
+            return false;
+        }
+        let is_own = |lookup: &Lookup| lookup.from == file && lookup.form == Form::Quoted;
+        let own = self.lookups.iter().filter(|(lookup, _)| is_own(lookup));
+        let mut own: Vec<(Lookup, Option<FileId>)> =
+            own.map(|(lookup, found)| (lookup.clone(), *found)).collect();
+        own.sort_unstable_by_key(|(_, found)| *found);
+        own.into_iter().all(|(lookup, found)| match (found, self.find(Lookup { from: other, ..lookup })) {
+            (Some(first), Some(second)) => self.text(first) == self.text(second),
+            (_, second) => second.is_none(),
         })
     }
 
@@ -93,7 +136,8 @@ impl<'a> Files<'a> {
         }
         let id = FileId::included(self.included.len());
         let name = &*self.arena.alloc_str(&file.name);
-        let text = (file.text.len() <= limits::SOURCE_BYTES).then(|| &*self.arena.alloc_str(&file.text));
+        let text = (file.text.len() <= limits::SOURCE_BYTES)
+            .then(|| &*self.arena.alloc_str(&plain_text(&file.text)));
         self.included.push(Included { name, text });
         self.by_name.insert(name, id);
         id

@@ -90,6 +90,11 @@ impl Library {
         }
     }
 
+    /// Whether it comes with the host's compiler or its operating system.
+    pub(super) fn is_systems(self) -> bool {
+        matches!(self, Self::C | Self::Cxx | Self::Platform)
+    }
+
     /// Whether its absence is not worth a word. The template libraries have far more types than the prelude.
     pub(super) fn is_built_in(self) -> bool {
         !matches!(self, Self::LibCuCxx | Self::Thrust | Self::Cub | Self::Cutlass)

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Preprocessor;
-use super::files::{self, Lookup};
+use super::files::{self, Form, Lookup};
 use super::headers::{self, Library};
 use super::macros::Meaning;
 use super::packing::PackAction;
@@ -18,8 +18,8 @@ use crate::read::cxx::token::{self, GapKind, Symbol, Token, TokenKind};
 
 #[derive(Default)]
 pub(super) struct Inclusions<'a> {
-    /// The files with `#pragma once`.
-    pub once: FxHashSet<FileId>,
+    /// The files with `#pragma once`, by the length of their text.
+    once: FxHashMap<usize, Vec<FileId>>,
     /// The macro whose definition makes a file empty.
     pub guards: FxHashMap<FileId, Symbol<'a>>,
     /// The next value of `__COUNTER__`.
@@ -89,13 +89,36 @@ impl<'a, 'p, 'f: 'p> Preprocessor<'a, 'p, 'f> {
         })
     }
 
-    /// A project's `math.h` is not `<math.h>`. Any other header is also looked for beside its includer,
-    /// which saves an `-I` for that folder.
     pub(super) fn find(&mut self, header: &HeaderName, is_next: bool) -> Option<FileId> {
-        let current = self.open_files.last().map_or(FileId::MAIN, |file| file.id);
-        let is_system = is_next || (!header.is_quoted && Library::of(&header.name).is_some());
-        let lookup = Lookup { name: header.name.clone(), beside: (!is_system).then_some(current) };
-        self.files.find(lookup).filter(|&found| !(is_next && found == current))
+        let from = self.open_files.last().map_or(FileId::MAIN, |file| file.id);
+        let form = if is_next {
+            Form::Next
+        } else if header.is_quoted {
+            Form::Quoted
+        } else if Library::of(&header.name)
+            .is_some_and(|library| library.is_systems() || !header.name.contains('/'))
+        {
+            // A project's `math.h` is not `<math.h>`, but its `thrust/pair.h` is `<thrust/pair.h>`.
+            Form::Toolchain
+        } else {
+            Form::Angled
+        };
+        self.files.find(Lookup { name: header.name.clone(), form, from })
+    }
+
+    /// `#pragma once`.
+    pub(super) fn read_once(&mut self, file: FileId) {
+        let length = self.files.text(file).map_or(0, str::len);
+        let listed = self.inclusions.once.entry(length).or_default();
+        if !listed.contains(&file) {
+            listed.push(file);
+        }
+    }
+
+    fn was_read_once(&mut self, file: FileId) -> bool {
+        let length = self.files.text(file).map_or(0, str::len);
+        let Some(listed) = self.inclusions.once.get(&length) else { return false };
+        listed.contains(&file) || listed.iter().any(|&earlier| self.files.is_same_file(earlier, file))
     }
 
     fn include_header(&mut self, header: &HeaderName, span: Span, is_next: bool) -> Fallible<()> {
@@ -112,7 +135,7 @@ impl<'a, 'p, 'f: 'p> Preprocessor<'a, 'p, 'f> {
         let guard = self.inclusions.guards.get(&file).copied();
         let is_guarded =
             guard.is_some_and(|name| matches!(self.macros.entry(name).meaning, Meaning::Macro(_)));
-        if is_guarded || self.inclusions.once.contains(&file) { Ok(()) } else { self.open(file, span) }
+        if is_guarded || self.was_read_once(file) { Ok(()) } else { self.open(file, span) }
     }
 
     pub(super) fn open(&mut self, file: FileId, included_at: Span) -> Fallible<()> {

@@ -2,7 +2,7 @@
 
 use super::Preprocessor;
 use super::packing::PackAction;
-use crate::base::diagnostics::Fallible;
+use crate::base::diagnostics::{Fallible, FileId};
 use crate::read::cxx::lexer;
 use crate::read::cxx::token::{Token, TokenKind};
 
@@ -27,7 +27,11 @@ impl<'a> Preprocessor<'a, '_, '_> {
     pub(super) fn pragma(&mut self, tokens: &[Token<'a>]) -> Fallible<()> {
         let Some((name, operands)) = tokens.split_first() else { return Ok(()) };
         match (name.text(), operands) {
-            ("once", _) => self.inclusions.once.extend(self.open_files.last().map(|file| file.id)),
+            ("once", _) => {
+                if let Some(file) = self.open_files.last().filter(|file| file.id != FileId::NOWHERE) {
+                    self.read_once(file.id);
+                }
+            }
             ("push_macro", [_, quoted, _]) => self.macros.push(self.interner.word(unquote(*quoted))),
             ("pop_macro", [_, quoted, _]) => self.macros.pop(self.interner.word(unquote(*quoted))),
             ("pack", _) => self.pack(operands)?,

@@ -320,3 +320,29 @@ fn limits_are_named() {
     assert_eq!(tokens, "a A ( ) b");
     assert!(findings.diagnostics[0].is(Code::Limit));
 }
+
+#[test]
+fn an_angled_include_never_means_its_includer() {
+    let mut request = request("#include <sys/termios.h>");
+    request.files = vec![File::new("sys/termios.h", "#include <termios.h>"), File::new("termios.h", "real")];
+    assert_eq!(run(&request).unwrap().0, "real");
+}
+
+#[test]
+fn include_next_goes_on_from_its_own_folder() {
+    let mut request = request("#include <x.h>");
+    let wrapper = |word: &str| format!("{word}\n#include_next <x.h>");
+    request.files =
+        vec![File::new("a/x.h", wrapper("a")), File::new("b/x.h", wrapper("b")), File::new("c/x.h", "c")];
+    assert_eq!(run(&request).unwrap().0, "a b c");
+}
+
+#[test]
+fn pragma_once_holds_for_another_path_to_the_file() {
+    let mut request = request("#include \"a/x.h\" ;; #include \"link/x.h\" ;; #include \"b/x.h\"");
+    for (folder, word) in [("a", "first"), ("link", "first"), ("b", "second")] {
+        request.files.push(File::new(format!("{folder}/x.h"), "#pragma once\nx\n#include \"y.h\""));
+        request.files.push(File::new(format!("{folder}/y.h"), word));
+    }
+    assert_eq!(run(&request).unwrap().0, "x first x second");
+}
