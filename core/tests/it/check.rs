@@ -1,4 +1,4 @@
-//! How `check` finds a launch's kernel and sums up what it finds. Each host reader has tests of its own.
+//! What `check` gives besides verdicts: places, assumptions and settings. Verdicts are in `tests/launches`.
 #![cfg(feature = "python")]
 
 use argscope_core::check::{self, Check, LaunchVerdict, Pairing, Settings};
@@ -7,7 +7,6 @@ use argscope_core::query::{Cell, CellStyle};
 use argscope_core::{File, Options, Severity};
 
 const SCALE: &str = "extern \"C\" __global__ void scale(float *data, float factor) {}";
-const SCALE_DOUBLE: &str = "extern \"C\" __global__ void scale(float *data, double factor) {}";
 const CLEAR: &str = "extern \"C\" __global__ void clear(float *data) {}";
 
 /// Launches the kernel that the expression `name` names, of a module that cannot be followed, on line 3.
@@ -76,32 +75,6 @@ fn a_members_offsets_count_from_its_struct() {
 }
 
 #[test]
-fn of_several_kernels_one_that_fits_is_enough_to_raise_no_alarm() {
-    let kernels =
-        format!("{}\n{}", SCALE.replace("scale", "scale_f32"), SCALE_DOUBLE.replace("scale", "scale_f64"));
-    let of = |arguments| verdict(&[("run.py", &script("f'scale_{suffix}'", arguments)), ("k.cu", &kernels)]);
-    assert_eq!(of("data, 2.0"), LaunchVerdict::Partial);
-    assert_eq!(of("data, 2"), LaunchVerdict::Mismatch);
-}
-
-#[test]
-fn the_nearest_namesake_accuses_and_a_remote_one_excuses() {
-    let of = |arguments| {
-        verdict(&[("a/run.py", &script("'scale'", arguments)), ("a/k.cu", SCALE), ("b/k.cu", SCALE_DOUBLE)])
-    };
-    assert_eq!(of("data, np.float32(2)"), LaunchVerdict::Match);
-    assert_eq!(of("data, 2.0"), LaunchVerdict::Partial);
-    assert_eq!(of("data"), LaunchVerdict::Mismatch);
-}
-
-#[test]
-fn an_untraced_name_goes_only_with_the_only_kernel() {
-    let host = script("suffix", "data, 2.0");
-    assert_eq!(verdict(&[("run.py", &host), ("k.cu", SCALE)]), LaunchVerdict::Mismatch);
-    assert_eq!(verdict(&[("run.py", &host), ("k.cu", SCALE), ("other.cu", CLEAR)]), LaunchVerdict::Unknown);
-}
-
-#[test]
 fn a_comment_or_a_pairing_names_the_kernel() {
     let host = script("suffix", "data, 2.0");
     let commented = host.replace("    cp.Raw", "    # argscope: kernel sca*\n    cp.Raw");
@@ -142,16 +115,6 @@ fn an_unknown_value_is_partial_and_says_what_to_write() {
 }
 
 #[test]
-fn a_constant_is_judged_by_its_value() {
-    let kernel = "extern \"C\" __global__ void k(int n, float x, bool flag) {}";
-    let of = |arguments| verdict(&[("run.py", &script("'k'", arguments)), ("k.cu", kernel)]);
-    assert_eq!(of("-5, 0, 1"), LaunchVerdict::Match);
-    for wrong in ["1099511627776, 0, 1", "5, 1, 1", "5, 0, 256", "True, 0, 1"] {
-        assert_eq!(of(wrong), LaunchVerdict::Mismatch, "{wrong}");
-    }
-}
-
-#[test]
 fn an_assumed_type_is_carried() {
     let mut options = Options::default();
     options.assume.push("real=float".to_owned());
@@ -161,54 +124,6 @@ fn an_assumed_type_is_carried() {
         &options,
     );
     assert_eq!(check.launches[0].assumptions, ["`real` is `float`"]);
-}
-
-#[test]
-fn a_launch_that_fits_another_build_is_no_mismatch() {
-    let kernel = format!(
-        "#ifdef WIDE\ntypedef double real;\n#else\ntypedef float real;\n#endif\n{}",
-        SCALE.replace("float factor", "real factor")
-    );
-    let check = checked(&[("run.py", &script("'scale'", "data, 2.0")), ("k.cu", &kernel)]);
-    assert_eq!(check.launches[0].reason.as_deref(), Some("it fits only if the kernel is built with -DWIDE"));
-    assert_eq!(
-        verdict(&[("run.py", &script("'scale'", "data, 2")), ("k.cu", &kernel)]),
-        LaunchVerdict::Mismatch
-    );
-}
-
-#[test]
-fn a_template_without_arguments_still_has_a_count_unless_it_takes_a_pack() {
-    let of = |kernel: &str| verdict(&[("run.py", &script("f'k<{suffix}>'", "data, 1, 2")), ("k.cu", kernel)]);
-    assert_eq!(of("template <class T> __global__ void k(T *p, T a, T b, T c) {}"), LaunchVerdict::Mismatch);
-    assert_eq!(
-        of("template <class... T> __global__ void k(float *p, int a, int b, T... rest) {}"),
-        LaunchVerdict::Partial
-    );
-}
-
-#[test]
-fn a_kernel_that_a_switch_hides_is_found_in_its_own_source() {
-    let host = "import cupy as cp\ndef run(data):\n    cp.RawKernel(open('k.cu').read(), 'scale')((1,), (1,), (data, 2.0))";
-    let kernels = format!("{CLEAR}\n#ifdef FAST\n{SCALE}\n#endif");
-    assert_eq!(verdict(&[("run.py", host), ("k.cu", &kernels)]), LaunchVerdict::Mismatch);
-}
-
-#[test]
-fn a_wide_constant_in_a_packed_buffer_is_blamed_only_if_something_moves() {
-    let launch = |params: &str, arguments: &str| {
-        let host = format!(
-            "import numpy as np\nfrom pycuda.compiler import SourceModule\n\
-             SourceModule('__global__ void k({params}) {{}}').get_function('k')({arguments}, block=(1, 1, 1))"
-        );
-        checked(&[("run.py", &host)]).launches.remove(0)
-    };
-    assert_eq!(launch("int n, double x", "np.int64(3), np.float64(1)").verdict, LaunchVerdict::Match);
-    let moved = launch("int n, float x", "np.int64(3), np.float32(1)");
-    assert_eq!(
-        (moved.verdict, moved.differences[0].parameter.as_deref()),
-        (LaunchVerdict::Mismatch, Some("n"))
-    );
 }
 
 #[test]
@@ -239,21 +154,6 @@ fn a_launch_of_several_kernels_is_shown_for_each() {
 }
 
 #[test]
-fn readings_of_one_header_that_differ_only_in_kind_are_both_candidates() {
-    let header = "extern \"C\" __global__ void scale(float *data, number factor) {}";
-    let of = |argument: &str| {
-        verdict(&[
-            ("run.py", &script("'scale'", &format!("data, {argument}"))),
-            ("k.cuh", header),
-            ("a.cu", "typedef int number;\n#include \"k.cuh\""),
-            ("b.cu", "typedef float number;\n#include \"k.cuh\""),
-        ])
-    };
-    assert_eq!(of("np.int32(1)"), LaunchVerdict::Partial);
-    assert_eq!(of("np.float32(1)"), LaunchVerdict::Partial);
-}
-
-#[test]
 fn what_a_c_hosts_type_takes_for_granted_is_carried() {
     let host = "#include \"config.h\"\n#ifdef WIDE\ntypedef double real;\n#else\ntypedef float real;\n#endif\n\
         #ifndef NO_GPU\n\
@@ -265,13 +165,4 @@ fn what_a_c_hosts_type_takes_for_granted_is_carried() {
         }\n#endif";
     let check = checked(&[("run.c", host), ("k.cu", SCALE)]);
     assert_eq!(check.launches[0].assumptions, ["the missing `config.h` does not define `WIDE`"]);
-}
-
-#[test]
-fn a_branch_is_not_blamed_for_another_branchs_kernel() {
-    let host = "import cupy as cp, numpy as np\ndef run(code, data, wide):\n    \
-        if wide:\n        name, more = 'scale', (np.float32(2),)\n    else:\n        name, more = 'clear', ()\n    \
-        cp.RawKernel(code, name)((1,), (1,), (data,) + more)\n";
-    let launch = checked(&[("run.py", host), ("a.cu", SCALE), ("b.cu", CLEAR)]).launches.remove(0);
-    assert_eq!((launch.verdict, launch.differences), (LaunchVerdict::Partial, Vec::new()));
 }

@@ -1,0 +1,34 @@
+//! Host code that is too deep or too large to follow ends at a named limit.
+
+use argscope_core::check::{Check, check};
+use argscope_core::{File, Options};
+
+fn checked(name: &str, host: &str) -> Check {
+    let kernel = "extern \"C\" __global__ void scale(float *data, float factor, int n) {}";
+    check(&[File::new("k.cu", kernel), File::new(name, host)], &Options::default())
+}
+
+#[test]
+fn calls_that_multiply_end_at_a_named_limit() {
+    let mut text = "void f0(CUfunction f) { cuLaunchKernel(f, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0); }".to_owned();
+    for level in 1..40 {
+        text += &format!("void f{level}(CUfunction f) {{ f{0}(f); f{0}(f); }}\n", level - 1);
+    }
+    let check = checked("host.c", &text);
+    assert!(check.diagnostics.iter().any(|found| found.code == "limit"), "{:#?}", check.diagnostics);
+}
+
+#[test]
+fn the_deepest_rust_that_is_read_fits_the_stack() {
+    let start = "use cudarc::driver::*;
+        fn run(module: &CudaModule, stream: &CudaStream, data: &CudaSlice<f32>, flag: bool) {
+            let f = module.load_function(\"scale\")?;
+            let mut b = stream.launch_builder(&f);";
+    for depth in [20, 28, 60, 5000] {
+        for (open, close) in [("if flag {", "}"), ("f(", ")"), ("g(|x| ", ")"), ("(1 + ", ")")] {
+            let nested = format!("{} b.arg(data).launch(c) {}", open.repeat(depth), close.repeat(depth));
+            let result = checked("src/main.rs", &format!("{start}{nested} }}"));
+            assert_eq!(result.launches.len() + result.diagnostics.len(), 1, "{depth} of {open}");
+        }
+    }
+}
