@@ -2,6 +2,7 @@
 //!
 //! It reads flags and files, asks `argscope_core`, and prints. It does no ABI arithmetic.
 
+mod bounds;
 mod commands;
 mod compile_line;
 mod flags;
@@ -9,6 +10,7 @@ mod input;
 mod messages;
 mod output;
 mod tree;
+mod walk;
 
 use std::io;
 use std::process::ExitCode;

@@ -6,6 +6,8 @@ use std::ops::Range;
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use argscope_core::{Diagnostic, Report, Request, Severity};
 
+use crate::output::{printable, with_colours_only};
+
 /// A large module can have a note for each function.
 const MOST_NOTES: usize = 20;
 pub const MOST_PROBLEMS: usize = 100;
@@ -43,11 +45,22 @@ pub fn left_out(count: usize) {
 }
 
 pub fn error(message: &str) {
-    print(Group::with_title(Level::ERROR.primary_title(message)));
+    // A parser's message may draw its place over several lines. None of them can pass for a line of its own.
+    let lines: Vec<String> = message.split('\n').map(printable).collect();
+    let is_drawn = lines.iter().skip(1).any(|line| line.trim() == "|");
+    print(Group::with_title(Level::ERROR.primary_title(lines.join(if is_drawn {
+        "\n> "
+    } else {
+        "\u{fffd}"
+    }))));
 }
 
 pub fn warning(message: &str) {
-    print(Group::with_title(Level::WARNING.primary_title(message)));
+    print(Group::with_title(Level::WARNING.primary_title(printable(message))));
+}
+
+pub fn note(message: &str) {
+    print(Group::with_title(Level::NOTE.primary_title(printable(message))));
 }
 
 pub fn level(severity: Severity) -> Level<'static> {
@@ -63,12 +76,13 @@ pub fn shown_name(name: &str) -> &str {
 }
 
 pub fn diagnostic(found: &Diagnostic, name: &str, text: &str) {
-    let mut group = Group::with_title(level(found.severity).primary_title(&found.message).id(&found.code));
+    let mut group =
+        Group::with_title(level(found.severity).primary_title(printable(&found.message)).id(&found.code));
     if let Some((range, line)) = found.byte_range().zip(found.line) {
         let marked = Marked { name, text, line, range };
         group = group.element(marked.snippet(AnnotationKind::Primary, None));
     }
-    print(group.elements(found.help.iter().map(|help| Level::HELP.message(help))));
+    print(group.elements(found.help.iter().map(|help| Level::HELP.message(printable(help)))));
 }
 
 /// Some bytes of a file, which start on `line`.
@@ -90,13 +104,13 @@ impl<'a> Marked<'a> {
         let end = text.floor_char_boundary(self.range.end).clamp(start, shown_end);
         Snippet::source(&text[line_start..shown_end])
             .line_start(self.line as usize)
-            .path(shown_name(self.name))
+            .path(printable(shown_name(self.name)))
             .annotation(kind.span(start - line_start..end - line_start).label(label))
     }
 }
 
 pub fn render(group: Group<'_>) -> String {
-    Renderer::styled().render(&[group])
+    with_colours_only(&Renderer::styled().render(&[group]))
 }
 
 fn print(group: Group<'_>) {

@@ -1,16 +1,15 @@
 //! Reads files and folders into memory, on all cores.
 //!
-//! In a folder it takes the kinds of file that may hold kernels or launches, and skips what git ignores, hidden
-//! files, Python's environments and links to folders. A file that cannot be read costs that file alone.
+//! A file that cannot be read costs that file alone.
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use argscope_core::File;
-use ignore::overrides::OverrideBuilder;
-use ignore::{DirEntry, WalkBuilder, WalkState};
 
+use crate::bounds::Bounds;
 use crate::output::Progress;
+use crate::walk::Walk;
 use crate::{Failure, input};
 
 #[derive(Default)]
@@ -37,68 +36,73 @@ pub fn threads() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-fn is_wanted(entry: &DirEntry) -> bool {
-    argscope_core::check::has_known_extension(&entry.file_name().to_string_lossy()) && entry.path().is_file()
-}
-
-fn is_installed_packages(entry: &DirEntry) -> bool {
-    let is_folder = entry.depth() > 0 && entry.file_type().is_some_and(|kind| kind.is_dir());
-    is_folder && (entry.file_name() == "node_modules" || entry.path().join("pyvenv.cfg").is_file())
-}
-
-/// `excluded` are patterns in the form of `.gitignore`.
-pub fn read(paths: &[PathBuf], excluded: &[String], progress: &Progress) -> Result<Tree, Failure> {
-    let tree = Mutex::new(Tree::default());
-    let add = |name: String, text: Result<String, String>| {
-        let mut tree = tree.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        match text {
-            Ok(text) => tree.files.push(File::new(name, text)),
-            Err(reason) => tree.unread.push(Unread { name, reason }),
-        }
-        progress.show(format_args!("Loading: {} files", tree.files.len()));
-    };
+/// `excluded` are patterns in the form of `.gitignore`. A link in a folder is read only if `bounds` admit its file.
+pub fn read(
+    paths: &[PathBuf],
+    excluded: &[String],
+    bounds: &Bounds,
+    progress: &Progress,
+) -> Result<Tree, Failure> {
+    let mut walk = Walk::new(excluded)?;
+    let mut named = Vec::new();
     for path in paths {
-        if !input::is_standard_input(path)
-            && let Err(error) = path.metadata()
-        {
-            return Err(Failure::Usage(format!("{}: {error}", path.display())));
+        let unusable = |error| Failure::Usage(format!("{}: {error}", path.display()));
+        if !input::is_standard_input(path) && path.metadata().map_err(unusable)?.is_dir() {
+            walk.add_folder(path).map_err(unusable)?;
+        } else {
+            named.push(path.clone());
         }
-        if !path.is_dir() {
-            add(name(path), input::text_or_layout(path));
-            continue;
-        }
-        walker(path, excluded)?.build_parallel().run(|| {
-            Box::new(|entry| {
-                match entry {
-                    Ok(entry) if is_wanted(&entry) => {
-                        add(name(entry.path()), input::text_or_layout(entry.path()))
-                    }
-                    Ok(_) => {}
-                    Err(error) => add(name(path), Err(error.to_string())),
-                }
-                WalkState::Continue
-            })
-        });
     }
+    let mut tree = Tree { files: Vec::new(), unread: walk.unread };
+    for path in walk.files {
+        if !path.is_symlink() || bounds.admits(&path) {
+            named.push(path);
+        } else {
+            let reason =
+                "it is a link to a file outside the project; add that file's folder with -I".to_owned();
+            tree.unread.push(Unread { name: name(&path), reason });
+        }
+    }
+
+    let pending = Mutex::new(named);
+    let tree = Mutex::new(tree);
+    let next = || pending.lock().unwrap_or_else(|poisoned| poisoned.into_inner()).pop();
+    let load = || {
+        while let Some(path) = next() {
+            let text = input::text_or_layout(&path);
+            let mut tree = tree.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+            match text {
+                Ok(text) => tree.files.push(File::new(name(&path), text)),
+                Err(reason) => tree.unread.push(Unread { name: name(&path), reason }),
+            }
+            progress.show(format_args!("Loading: {} files", tree.files.len()));
+        }
+    };
+    std::thread::scope(|scope| {
+        for _ in 1..threads() {
+            scope.spawn(load);
+        }
+        load();
+    });
     let mut tree = tree.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
+    let written: Vec<File> = tree.files.iter().flat_map(argscope_core::check::written_files).collect();
+    tree.files.extend(written);
     tree.files.sort_by(|first, second| first.name.cmp(&second.name));
     tree.files.dedup_by(|first, second| first.name == second.name);
     tree.unread.sort_by(|first, second| first.name.cmp(&second.name));
     Ok(tree)
 }
 
-fn walker(folder: &Path, excluded: &[String]) -> Result<WalkBuilder, Failure> {
-    let bad_pattern = |error: ignore::Error| Failure::Usage(format!("--exclude: {error}"));
-    let mut overrides = OverrideBuilder::new(".");
-    for pattern in excluded {
-        overrides.add(&format!("!{pattern}")).map_err(bad_pattern)?;
+impl Tree {
+    /// Says of each file among `paths` that no reader takes, why not.
+    pub fn report_unused(&self, paths: &[PathBuf]) {
+        for path in paths {
+            let found = self.files.binary_search_by_key(&name(path).as_str(), |file| &file.name);
+            if let Ok(index) = found
+                && let Some(reason) = argscope_core::check::why_not_read(&self.files[index])
+            {
+                crate::messages::warning(&format!("{} is not read as code: {reason}", path.display()));
+            }
+        }
     }
-    let mut walker = WalkBuilder::new(folder);
-    walker.overrides(overrides.build().map_err(bad_pattern)?);
-    // An exported tree has its `.gitignore` but no `.git`. Outside a repository, folders above it have no say.
-    let is_in_repository =
-        folder.canonicalize().is_ok_and(|folder| folder.ancestors().any(|above| above.join(".git").exists()));
-    walker.require_git(is_in_repository).parents(is_in_repository);
-    walker.threads(threads()).filter_entry(|entry| !is_installed_packages(entry));
-    Ok(walker)
 }

@@ -54,8 +54,13 @@ pub use view::{permalink, query, render};
 /// A launch is a mismatch only if no kernel that it could name fits. Nothing that is read is ever run.
 pub mod check {
     #[doc(hidden)]
-    pub use crate::read::file_kind::{folder_extensions, has_known_extension, is_header, is_script};
+    pub use crate::read::file_kind::{
+        folder_extensions, has_known_extension, is_header, is_script, why_not_read,
+    };
     pub use crate::read::project::ReadFile;
+    #[cfg(feature = "python")]
+    #[doc(hidden)]
+    pub use crate::read::python::written_files;
     pub use crate::tools::check::{
         Api, Check, Difference, FileSettings, Launch, LaunchVerdict, Pairing, Place, Settings, check,
         check_with,

@@ -1,13 +1,14 @@
-//! `argscope link`: a permalink that holds the input and the files that it includes.
+//! `argscope link`: a permalink that holds the input and the files that it includes, within `Bounds`.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use argscope_core::permalink::{self, Document, Side};
 use argscope_core::{File, Report, analyze, analyze_with};
 
 use super::{Outcome, require};
+use crate::bounds::Bounds;
 use crate::flags::Toolchain;
 use crate::{Failure, input, messages, output, tree};
 
@@ -18,10 +19,16 @@ pub fn run(path: &Path, site: &str, toolchain: &Toolchain) -> Outcome {
     let mut request = input::request(path)?;
     toolchain.apply(&mut request.options);
     let folders = toolchain.include_folders();
-    let included = RefCell::new(BTreeMap::new());
+    let bounds = Bounds::new(&[path.to_owned()], folders.iter().map(PathBuf::as_path));
+    // In the order in which they are found, which `#include_next` goes by on the page.
+    let included: RefCell<Vec<File>> = RefCell::default();
+    let seen = RefCell::new(HashSet::new());
     let report = analyze_with(&request, &|from, name| {
-        let file = input::include(&folders, from, name)?;
-        included.borrow_mut().insert(absolute(Path::new(&file.name)), file.text.clone());
+        let file =
+            input::include(&folders, from, name).filter(|file| bounds.admits(Path::new(&file.name)))?;
+        if seen.borrow_mut().insert(absolute(Path::new(&file.name))) {
+            included.borrow_mut().push(file.clone());
+        }
         Some(file)
     });
     if let Some(name) = &toolchain.function {
@@ -31,11 +38,20 @@ pub fn run(path: &Path, site: &str, toolchain: &Toolchain) -> Outcome {
 
     // Names keep the folders that tell the files apart. Those above are nobody else's business.
     let included = included.into_inner();
+    messages::note(&format!("the link holds {}", messages::shown_name(&request.name)));
+    for file in &included {
+        messages::note(&format!("the link holds {}", file.name));
+    }
+    bounds.report();
+    let paths = seen.into_inner();
     let main_path = absolute(path);
-    let is_common = |folder: &&Path| included.keys().all(|path| path.starts_with(folder));
+    let is_common = |folder: &&Path| paths.iter().all(|path| path.starts_with(folder));
     let common = main_path.ancestors().skip(1).find(is_common).unwrap_or(Path::new(""));
     let name = |path: &Path| tree::name(path.strip_prefix(common).unwrap_or(path));
-    request.files = included.iter().map(|(path, text)| File::new(name(path), text)).collect();
+    request.files = included
+        .into_iter()
+        .map(|file| File::new(name(&absolute(Path::new(&file.name))), file.text))
+        .collect();
     if !request.name.is_empty() {
         request.name = name(&main_path);
     }

@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 use std::fmt::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use argscope_core::check::{self, Settings};
 use argscope_core::{File, Function, Kind, Report, Severity, render};
 use serde::Serialize;
 
 use super::{Outcome, is_clean};
+use crate::bounds::Bounds;
 use crate::flags::{Format, ShowFlags};
 use crate::output::{self, Progress, plural, printable};
 use crate::{Failure, input, messages, tree};
@@ -31,7 +32,9 @@ pub fn run(flags: &ShowFlags) -> Outcome {
         return Err(Failure::Usage("several files can be shown as text, json or layout".to_owned()));
     }
     let progress = Progress::start();
-    let tree = tree::read(&flags.paths, &[], &progress)?;
+    // This answer stays with the user, so any header is read, as for one file. A link in a folder is no input.
+    let bounds = Bounds::new(&flags.paths, flags.toolchain.include_folders().iter().map(PathBuf::as_path));
+    let tree = tree::read(&flags.paths, &[], &bounds, &progress)?;
     let named: Vec<String> = flags.paths.iter().map(|path| tree::name(path)).collect();
     let read_outside = |path: &str| input::included_text(Path::new(path));
     let show_progress = |done, total| progress.show(format_args!("Reading: {done} of {total} files"));

@@ -33,6 +33,9 @@ pub(crate) const MACRO_TOKENS: usize = 2 << 20;
 /// Of one Python file, or of a notebook's code.
 #[cfg(feature = "python")]
 pub(crate) const PYTHON_BYTES: usize = 16 << 20;
+/// How often a Python file is parsed again without its faulty statements. One fault can hide others.
+#[cfg(feature = "python")]
+pub(crate) const PYTHON_REPAIRS: usize = 6;
 /// Operators, calls and brackets on the way to any part of one Python expression.
 #[cfg(feature = "python")]
 pub(crate) const PYTHON_OPERATORS: usize = 512;

@@ -79,6 +79,7 @@ pub(crate) fn extension_of(file: &File) -> &str {
         return written;
     }
     match detect::by_evidence(&file.name, &file.text) {
+        _ if detect::shading_language(&file.name, &file.text).is_some() => written,
         Some(Language::Python) => "py",
         Some(Language::Rust) => "rs",
         Some(Language::OpenCl) => "cl",
@@ -87,6 +88,17 @@ pub(crate) fn extension_of(file: &File) -> &str {
         Some(Language::Llvm) => "ll",
         _ => written,
     }
+}
+
+/// Why `check` looks for neither kernels nor launches in this file, as a clause.
+#[doc(hidden)]
+pub fn why_not_read(file: &File) -> Option<String> {
+    if let Some(language) = detect::shading_language(&file.name, &file.text) {
+        return Some(format!("it is {language}, which has layout rules of its own"));
+    }
+    let is_compiled = super::compiled::layout::is_layout(&file.text) || file.text.contains("amdhsa.kernels");
+    let is_read = is_compiled || folder_extensions().any(|known| known == extension_of(file));
+    (!is_read).then(|| "neither its name nor its text shows a language that argscope reads".to_owned())
 }
 
 fn is_in(path: &str, groups: &[Group]) -> bool {

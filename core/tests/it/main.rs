@@ -21,6 +21,7 @@ mod python;
 mod recorded;
 mod releases;
 mod rust;
+mod scripts;
 mod snapshots;
 mod source;
 mod templates;

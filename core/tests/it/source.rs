@@ -308,3 +308,8 @@ fn an_undefined_macro_that_could_change_a_type_is_assumed_not_to_or_makes_it_unk
         "?+?"
     );
 }
+
+#[test]
+fn a_wide_opencl_enum_is_a_long() {
+    assert_eq!(first_slots("enum E { BIG = 1UL << 40 }; kernel void k(char c, enum E e) {}", ""), "0+1 8+8");
+}

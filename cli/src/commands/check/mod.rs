@@ -4,6 +4,7 @@ mod annotations;
 mod config;
 mod text;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use argscope_core::Options;
@@ -11,9 +12,10 @@ use argscope_core::check::{self, Settings};
 use argscope_core::compare::Verdict;
 
 use super::Outcome;
+use crate::bounds::Bounds;
 use crate::flags::{CheckFlags, CheckFormat};
 use crate::output::{self, Progress};
-use crate::{Failure, compile_line, input, tree};
+use crate::{Failure, compile_line, tree};
 use config::Config;
 
 pub fn run(flags: CheckFlags) -> Outcome {
@@ -45,14 +47,20 @@ pub fn run(flags: CheckFlags) -> Outcome {
     }
 
     let progress = Progress::start();
-    let tree = tree::read(&paths, &[config.exclude.clone(), flags.exclude].concat(), &progress)?;
-    let read_outside = |path: &str| input::included_text(Path::new(path));
+    let of_database = settings.compile_lines.iter().flat_map(|line| &line.include_folders);
+    let include_folders: BTreeSet<&Path> =
+        settings.include_folders.iter().chain(of_database).map(Path::new).collect();
+    let bounds = Bounds::new(&paths, include_folders);
+    let tree = tree::read(&paths, &[config.exclude.clone(), flags.exclude].concat(), &bounds, &progress)?;
+    let read_outside = |path: &str| bounds.included_text(path);
     let show_progress = |done, total| progress.show(format_args!("Reading: {done} of {total} files"));
     settings.read_outside = Some(&read_outside);
     settings.progress = Some(&show_progress);
     settings.kernel = flags.toolchain.function.clone();
     let mut check = check::check_with(&tree.files, &settings);
     drop(progress);
+    tree.report_unused(&paths);
+    bounds.report();
     for file in unread.iter().chain(&tree.unread) {
         check.add_unread_file(&file.name, &file.reason);
     }

@@ -78,8 +78,9 @@ fn finding(launch: &Launch, difference: &Difference, files: &[File]) -> String {
     let sent = marked(&difference.sent, &sent_text);
     let read = marked(&difference.read, &read_text);
 
-    let title =
-        messages::level(difference.severity).primary_title(&difference.message).id(difference.cause.name());
+    let title = messages::level(difference.severity)
+        .primary_title(printable(&difference.message))
+        .id(difference.cause.name());
     let mut group = Group::with_title(title)
         .element(sent.snippet(AnnotationKind::Primary, Some("sent here")))
         .element(read.snippet(AnnotationKind::Context, Some("read here")));

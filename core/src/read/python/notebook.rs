@@ -1,6 +1,7 @@
 //! Takes the code out of a Jupyter notebook, remembering where each byte stood in the JSON.
 //!
-//! Assumes format 4. Magics that only time or capture the Python after them are dropped.
+//! Assumes format 4. Magics that only time or capture the Python after them are dropped, and a cell that
+//! `%%writefile` saves as a script is read like any other.
 
 use std::ops::Range;
 
@@ -8,6 +9,8 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::base::diagnostics::{Code, Diagnostic, Span};
+use crate::base::options::File;
+use crate::read::project;
 
 const TRANSPARENT_MAGICS: [&str; 4] = ["time", "timeit", "capture", "prun"];
 
@@ -29,6 +32,8 @@ pub(super) struct Extract {
 pub(super) struct Cells {
     pub python: Vec<Extract>,
     pub foreign: Vec<Extract>,
+    /// What `%%writefile` saves of those.
+    pub written: Vec<File>,
 }
 
 #[derive(Deserialize)]
@@ -49,6 +54,25 @@ pub(super) fn is_notebook(text: &str) -> bool {
     text.trim_start_matches('\u{feff}').trim_start().starts_with('{') && text.contains("\"cells\"")
 }
 
+/// The headers and the host code that a notebook's `%%writefile` cells save, named as if it were their folder. Its
+/// kernels are read where they stand.
+#[doc(hidden)]
+pub fn written_files(notebook: &File) -> Vec<File> {
+    if project::extension(&notebook.name) != "ipynb" || !project::holds(notebook, &["%%writefile", "%%file"])
+    {
+        return Vec::new();
+    }
+    let mut files = cells(&notebook.text).unwrap_or_default().written;
+    files.retain(|file| match project::extension(&file.name) {
+        "cu" | "hip" => project::holds(file, &["LaunchKernel"]),
+        extension => extension == "rs" || project::is_c_host(&file.name),
+    });
+    for file in &mut files {
+        file.name = format!("{}/{}", notebook.name, project::base_name(&file.name));
+    }
+    files
+}
+
 pub(super) fn cells(text: &str) -> Result<Cells, Box<Diagnostic>> {
     let notebook: Notebook<'_> =
         serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
@@ -61,13 +85,24 @@ pub(super) fn cells(text: &str) -> Result<Cells, Box<Diagnostic>> {
     for cell in notebook.cells.iter().filter(|cell| cell.cell_type == "code") {
         let source = cell.source.get();
         let extract = unescape(source, source.as_ptr().addr() - text.as_ptr().addr());
-        let cell_magic =
-            extract.text.trim_start().strip_prefix("%%").and_then(|rest| rest.split_whitespace().next());
-        match cell_magic {
-            Some(magic) if !TRANSPARENT_MAGICS.contains(&magic) => {
-                cells.foreign.push(extract.without_magics())
+        let extract = extract.without_indent();
+        let magic_line = extract.text.trim_start().strip_prefix("%%").and_then(|rest| rest.lines().next());
+        let mut words = magic_line.unwrap_or_default().split_whitespace();
+        let mut saved_as = None;
+        let is_python = match words.next() {
+            Some("writefile" | "file") => {
+                saved_as = words.last().map(|name| name.trim_matches(['"', '\'']));
+                saved_as.is_some_and(|name| project::extension(name) == "py")
             }
-            _ => cells.python.push(extract.without_magics()),
+            Some(magic) => TRANSPARENT_MAGICS.contains(&magic) || magic.starts_with("python"),
+            None => true,
+        };
+        let code = extract.without_magics();
+        if is_python {
+            cells.python.push(code);
+        } else {
+            cells.written.extend(saved_as.map(|name| File::new(name, &code.text)));
+            cells.foreign.push(code);
         }
     }
     Ok(cells)
@@ -120,7 +155,24 @@ impl Extract {
         self.text.push('\n');
     }
 
-    /// Drops `%%` lines, and the `%timeit` in front of a statement.
+    /// IPython takes the first line's indent off every line (`inputtransformer2.leading_indent`).
+    fn without_indent(self) -> Self {
+        let first = self.text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
+        let indent = &first[..first.len() - first.trim_start_matches([' ', '\t']).len()];
+        if indent.is_empty() {
+            return self;
+        }
+        let mut kept = Self::default();
+        let mut start = 0;
+        for line in self.text.split_inclusive('\n') {
+            let end = start + line.len();
+            kept.push_part(&self, end - line.strip_prefix(indent).unwrap_or(line).len()..end);
+            start = end;
+        }
+        kept
+    }
+
+    /// Drops `%%` lines but for the set-up that `%%timeit` runs, and the `%timeit` in front of a statement.
     fn without_magics(&self) -> Self {
         let mut kept = Self::default();
         let mut start = 0;
@@ -129,6 +181,7 @@ impl Extract {
             let statement = line.trim_start();
             let timed = statement.strip_prefix('%').and_then(|magic| magic.split_once(' '));
             match timed {
+                Some(("%timeit", set_up)) => kept.push_part(self, end - without_flags(set_up).len()..end),
                 _ if line.starts_with("%%") => {}
                 Some((magic, code)) if TRANSPARENT_MAGICS.contains(&magic) => {
                     kept.push_part(self, start..end - statement.len());
@@ -146,10 +199,11 @@ impl Extract {
 fn without_flags(mut code: &str) -> &str {
     loop {
         code = code.trim_start_matches(' ');
-        match code.split_once(' ') {
-            Some((word, rest)) if word.starts_with('-') || word.parse::<u64>().is_ok() => code = rest,
-            _ => return code,
+        let word = code.split(char::is_whitespace).next().unwrap_or_default();
+        if !word.starts_with('-') && word.parse::<u64>().is_err() {
+            return code;
         }
+        code = &code[word.len()..];
     }
 }
 

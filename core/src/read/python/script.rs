@@ -1,16 +1,18 @@
 //! Parses one Python file or notebook.
 //!
 //! Takes the file's text and gives its syntax tree, with a way back from the tree's offsets to the file's.
-//! Code with a syntax error would not run, so it is reported and not read: a whole script, or one cell.
+//! A statement with a syntax error is reported, and `repair` makes it one of which nothing is known.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use ruff_python_ast::token::{Token, TokenKind};
 use ruff_python_ast::{Mod, Stmt};
-use ruff_python_parser::{Mode, ParseErrorType, ParseOptions, lexer, parse_unchecked};
+use ruff_python_parser::{Mode, ParseErrorType, ParseOptions, Parsed, lexer, parse_unchecked};
 use ruff_text_size::{Ranged, TextRange};
 
 use super::notebook::{self, Extract};
+use super::repair;
 use crate::base::diagnostics::{Code, Diagnostic, Span};
 use crate::base::limits;
 
@@ -39,12 +41,8 @@ impl Script {
         } else {
             text.clone_into(&mut script.code);
         }
-        match parse_code(&script.code) {
-            Ok(body) => script.body = body,
-            Err(mut problem) => {
-                problem.span = Span::new(notebook::in_file(&script.anchors, problem.span.range()));
-                script.problems.push(*problem);
-            }
+        if let Some(read) = read(&script.code, &script.anchors, &mut script.problems) {
+            script.body = read.body;
         }
         script
     }
@@ -55,12 +53,9 @@ impl Script {
             Ok(cells) => {
                 self.foreign_cells = cells.foreign;
                 for cell in cells.python {
-                    match parse_code(&cell.text) {
-                        Ok(_) => joined.append_line(&cell),
-                        Err(mut problem) => {
-                            problem.span = Span::new(notebook::in_file(&cell.anchors, problem.span.range()));
-                            self.problems.push(*problem);
-                        }
+                    // An unclosed bracket must not reach the next cell, so each is repaired on its own.
+                    if let Some(read) = read(&cell.text, &cell.anchors, &mut self.problems) {
+                        joined.append_line(&Extract { text: read.code, ..cell });
                     }
                 }
             }
@@ -76,7 +71,25 @@ impl Script {
     }
 }
 
-fn parse_code(code: &str) -> Result<Vec<Stmt>, Box<Diagnostic>> {
+struct Read {
+    /// Without magics and faulty statements, and with everything else where it was.
+    code: String,
+    body: Vec<Stmt>,
+}
+
+/// Adds what is wrong to `problems`, with its place in the file. `None` if that costs all of the code.
+fn read(code: &str, anchors: &[notebook::Anchor], problems: &mut Vec<Diagnostic>) -> Option<Read> {
+    let mut found = Vec::new();
+    let read = parse_code(code, &mut found).map_err(|problem| found = vec![*problem]).ok();
+    for mut problem in found {
+        problem.span = Span::new(notebook::in_file(anchors, problem.span.range()));
+        problems.push(problem);
+    }
+    read
+}
+
+/// Adds the statements that were passed over to `problems`.
+fn parse_code(code: &str, problems: &mut Vec<Diagnostic>) -> Result<Read, Box<Diagnostic>> {
     let failure =
         |code, range: Range<usize>, message| Box::new(Diagnostic::error(code, Span::new(range), message));
     if code.len() > limits::PYTHON_BYTES {
@@ -90,31 +103,55 @@ fn parse_code(code: &str) -> Result<Vec<Stmt>, Box<Diagnostic>> {
         let message = limits::exceeded("a chain of operators, calls or brackets", limits::PYTHON_OPERATORS);
         return Err(failure(Code::Limit, 0..0, message));
     }
-    let options = ParseOptions::from(Mode::Module).with_max_recursion_depth(limits::NESTING as u16);
-    let mut parsed = parse_unchecked(code, options.clone());
+    let mut parsed = parse(code);
+    let mut code = Cow::Borrowed(code);
     // The parser has a mode for IPython, but in it half-typed code can make it panic.
     if !parsed.errors().is_empty() {
-        let plain = without_magics(code, parsed.tokens());
+        let plain = without_magics(&code, parsed.tokens());
         if deepest_expression(&plain) <= limits::PYTHON_OPERATORS {
-            parsed = parse_unchecked(&plain, options);
+            parsed = parse(&plain);
+            code = Cow::Owned(plain);
         }
     }
-    for error in parsed.errors() {
-        let range: Range<usize> = error.location.into();
-        if matches!(error.error, ParseErrorType::RecursionLimitExceeded) {
-            return Err(failure(Code::Limit, range, limits::too_deep("Python code")));
+    for round in 1.. {
+        let mut errors = Vec::new();
+        for error in parsed.errors() {
+            let range: Range<usize> = error.location.into();
+            if matches!(error.error, ParseErrorType::RecursionLimitExceeded) {
+                return Err(failure(Code::Limit, range, limits::too_deep("Python code")));
+            }
+            if !is_in_print_statement(&code, range.start) {
+                let is_blank = code.get(range.clone()).is_some_and(|text| text == "\u{a0}");
+                let message = if is_blank {
+                    "Python refuses a no-break space".to_owned()
+                } else {
+                    error.error.to_string()
+                };
+                errors.push(*failure(Code::Syntax, range, message));
+            }
         }
-        if !is_in_print_statement(code, range.start) {
-            let is_blank = code.get(range.clone()).is_some_and(|text| text == "\u{a0}");
-            let message =
-                if is_blank { "Python refuses a no-break space".to_owned() } else { error.error.to_string() };
-            return Err(failure(Code::Syntax, range, message));
+        let Some(first) = errors.first().cloned() else { break };
+        let repaired = repair::without_errors(&code, parsed.tokens(), errors, problems);
+        if repaired == code
+            || round > limits::PYTHON_REPAIRS
+            || deepest_expression(&repaired) > limits::PYTHON_OPERATORS
+        {
+            return Err(Box::new(
+                problems.first().cloned().map_or(first, |problem| Diagnostic { help: None, ..problem }),
+            ));
         }
+        parsed = parse(&repaired);
+        code = Cow::Owned(repaired);
     }
-    match parsed.into_syntax() {
-        Mod::Module(module) => Ok(module.body.into_iter().collect()),
-        Mod::Expression(_) => Ok(Vec::new()),
-    }
+    let body = match parsed.into_syntax() {
+        Mod::Module(module) => module.body.into_iter().collect(),
+        Mod::Expression(_) => Vec::new(),
+    };
+    Ok(Read { code: code.into_owned(), body })
+}
+
+pub(super) fn parse(code: &str) -> Parsed<Mod> {
+    parse_unchecked(code, ParseOptions::from(Mode::Module).with_max_recursion_depth(limits::NESTING as u16))
 }
 
 /// The code with IPython's `%magic`, `!command` and `name?` each turned into a `0`, which moves no offset. A pasted

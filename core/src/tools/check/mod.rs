@@ -122,8 +122,7 @@ pub fn check_with(files: &[File], settings: &Settings<'_>) -> Check {
 pub fn may_launch(files: &[File]) -> bool {
     let named = name_paste(files);
     named.as_deref().unwrap_or(files).iter().any(|file| {
-        read::cxx::starts_search(file)
-            || matches!(read::detect(&file.name, ""), Language::Python | Language::Rust)
+        read::cxx::starts_search(file) || matches!(read::project::extension_of(file), "py" | "ipynb" | "rs")
     })
 }
 

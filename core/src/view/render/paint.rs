@@ -18,10 +18,10 @@ pub(super) fn argument_colour(index: usize) -> Style {
 
 /// Control characters in the user's names must not reach the terminal, so they are replaced.
 pub(super) fn paint(style: Style, text: &str) -> String {
-    let text = text.replace(char::is_control, "\u{fffd}");
+    let text = crate::base::text::printable(text);
     match style.0 {
         Some(code) => format!("\x1b[{code}m{text}\x1b[0m"),
-        None => text,
+        None => text.into_owned(),
     }
 }
 
