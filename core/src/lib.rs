@@ -25,6 +25,8 @@ mod abi;
 
 mod read;
 
+mod host;
+
 mod report;
 
 mod tools;

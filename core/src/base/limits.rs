@@ -18,6 +18,52 @@ pub(crate) const RUST_CHAIN_TOKENS: usize = 1 << 10;
 pub(crate) const TRACE_DEPTH: usize = 192;
 /// The work of that search.
 pub(crate) const TRACE_STEPS_PER_TOKEN: usize = 256;
+/// Steps of following one host function, with the calls that it makes.
+pub(crate) const RUN_STEPS: usize = 2_000_000;
+pub(crate) const RUN_STEPS_NAME: &str = "2 million steps for one function";
+/// The same for all the functions of one language.
+pub(crate) const SEARCH_STEPS: usize = 200_000_000;
+pub(crate) const SEARCH_STEPS_NAME: &str = "200 million steps for one project";
+/// What a launch counts as, for the work of judging it.
+pub(crate) const STEPS_PER_LAUNCH: usize = 200;
+/// How often a function is run while more is learnt of the others.
+pub(crate) const RUNS_PER_FUNCTION: usize = 8;
+/// Of the host's calls that are followed.
+pub(crate) const CALL_DEPTH: usize = 48;
+pub(crate) const CALL_DEPTH_NAME: &str = "48 calls within one another";
+/// Of calls of one function. A setter may recurse once for each argument.
+pub(crate) const RECURSION: usize = 40;
+/// Values that one host expression may have.
+pub(crate) const ALTERNATIVES: usize = 1024;
+pub(crate) const ALTERNATIVES_NAME: &str = "1,024 values for one expression";
+/// Of a loop that is unrolled.
+pub(crate) const LOOP_ITERATIONS: usize = 1024;
+pub(crate) const LOOP_ITERATIONS_NAME: &str = "1,024 iterations of one loop";
+/// Of one string of the host's.
+pub(crate) const TEXT_PIECES: usize = 4096;
+pub(crate) const TEXT_BYTES: usize = 8 << 20;
+pub(crate) const TEXT_NAME: &str = "4,096 pieces and 8 MiB for one string";
+
+// Past these, the search for launches goes on and knows less: a value becomes unknown, or a choice loses its condition.
+
+/// New nodes of one operation on path conditions.
+pub(crate) const GUARD_NODES: usize = 1024;
+/// Steps for which a loop is unrolled while it makes no handle and adds no argument.
+pub(crate) const IDLE_LOOP_STEPS: usize = 1500;
+/// Loops of unknown count within one another, each of which is run twice.
+pub(crate) const REPEATED_LOOPS: usize = 3;
+/// Lists of arguments for one handle at one launch.
+pub(crate) const VARIANTS: usize = 64;
+/// Ways of putting together one kernel source, and one build option.
+pub(crate) const SOURCE_VARIANTS: usize = 8;
+pub(crate) const OPTION_VARIANTS: usize = 32;
+/// Functions whose stores in one field are told apart.
+pub(crate) const DEPOSITS: usize = 16;
+/// Fields on the way to a handle, as in `a->b.c`.
+pub(crate) const FIELD_PATH: usize = 12;
+/// Objects that are searched for the handles within one value.
+pub(crate) const REACHABLE_OBJECTS: usize = 2048;
+
 pub(crate) const OBJECT_BYTES: u64 = 1 << 48;
 /// Of one class, direct or not.
 pub(crate) const VIRTUAL_BASES: usize = 256;

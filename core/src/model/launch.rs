@@ -10,8 +10,8 @@
 //!     Arguments   a list of values, or one block of bytes
 //! ```
 //!
-//! A launch is wrong only if every variant is wrong for every kernel that it may name, so a reader in doubt
-//! adds a variant, an untraced name or an unknown value. It never drops one.
+//! A launch is wrong only if every variant of one of its paths is wrong for every kernel that it may name, so a
+//! reader in doubt adds a variant, an untraced name or an unknown value. It never drops one.
 
 // Until the walks give every kind of value.
 #![allow(dead_code)]
@@ -35,6 +35,8 @@ pub(crate) struct HostCode {
     pub sources: Vec<Arc<EmbeddedSource>>,
     /// What stopped a file from being read. Each diagnostic's own span is ignored.
     pub problems: Vec<(Location, Diagnostic)>,
+    /// The paths of the project's own rows that a call matched.
+    pub used_rows: Vec<String>,
 }
 
 impl HostCode {
@@ -42,6 +44,7 @@ impl HostCode {
         self.launches.append(&mut other.launches);
         self.sources.append(&mut other.sources);
         self.problems.append(&mut other.problems);
+        self.used_rows.append(&mut other.used_rows);
     }
 }
 
@@ -80,6 +83,8 @@ choices! {
         Cust = "cust", "cust";
         Ocl = "ocl", "ocl";
         OpenCl3 = "opencl3", "opencl3";
+        LevelZero = "level-zero", "Level Zero";
+        Offload = "offload", "liboffload";
     }
 }
 
@@ -100,6 +105,68 @@ pub(crate) struct Launch {
     pub location: Location,
     pub api: Api,
     pub variants: Vec<Variant>,
+    /// For each path that the program can be seen to take, the variants that it may end in. With none, there is
+    /// one, which may end in any.
+    pub paths: Vec<Vec<usize>>,
+}
+
+impl Launch {
+    pub fn new(location: Location, api: Api) -> Self {
+        Self { location, api, variants: Vec::new(), paths: Vec::new() }
+    }
+
+    /// Adds another way of reaching the same call.
+    pub fn append(&mut self, mut other: Self) {
+        for launch in [&mut *self, &mut other] {
+            if launch.paths.is_empty() && !launch.variants.is_empty() {
+                launch.paths.push((0..launch.variants.len()).collect());
+            }
+        }
+        let start = self.variants.len();
+        self.variants.append(&mut other.variants);
+        self.paths.extend(other.paths.iter().map(|path| path.iter().map(|index| start + index).collect()));
+    }
+
+    /// Adds variants that may be taken in place of these, so that no path is sure any longer.
+    pub fn widen(&mut self, mut other: Self) {
+        self.variants.append(&mut other.variants);
+        self.paths.clear();
+    }
+}
+
+/// Where a trail ends, and why.
+#[derive(Clone, PartialEq, Debug)]
+pub(crate) struct Lost {
+    pub location: Location,
+    pub loss: Loss,
+}
+
+#[derive(Clone, PartialEq, Debug)]
+pub(crate) enum Loss {
+    /// Of a function that nothing in sight calls.
+    Parameter {
+        name: String,
+    },
+    /// The object of a method that nothing in sight calls.
+    Receiver,
+    /// A field or a global that nothing in sight sets.
+    Stored {
+        name: String,
+    },
+    /// A function that is not followed gives it, or is given it.
+    Call {
+        name: String,
+    },
+    Undeclared {
+        name: String,
+    },
+    /// It changes in a loop whose count is not known.
+    Loop,
+    /// An expression of a kind that is not worked out.
+    Expression,
+    Limit {
+        limit: &'static str,
+    },
 }
 
 /// Kernels and arguments that belong together, such as those of one branch of an `if`.
@@ -109,6 +176,25 @@ pub(crate) struct Variant {
     pub kernels: Vec<KernelRef>,
     pub transport: Transport,
     pub arguments: Arguments,
+    /// Where the count is open, those that are known to come after all the others.
+    pub last_arguments: Vec<Argument>,
+    /// Why the kernel's name is not known in full.
+    pub lost_kernel: Option<Lost>,
+    /// Why the count is not exact.
+    pub lost_arguments: Option<Lost>,
+}
+
+impl Variant {
+    pub fn new(kernels: Vec<KernelRef>, transport: Transport, arguments: Arguments) -> Self {
+        Self {
+            kernels,
+            transport,
+            arguments,
+            last_arguments: Vec::new(),
+            lost_kernel: None,
+            lost_arguments: None,
+        }
+    }
 }
 
 /// How a launch names its kernel.
@@ -118,6 +204,54 @@ pub(crate) struct KernelRef {
     /// The sources of its module or program, which may be several. Empty if they were not traced: then the
     /// whole project is searched, and the nearest files are preferred.
     pub origins: Vec<Origin>,
+    pub build: Build,
+}
+
+impl KernelRef {
+    pub fn new(name: KernelName, origins: Vec<Origin>) -> Self {
+        Self { name, origins, build: Build::default() }
+    }
+}
+
+/// What the host tells its run-time compiler.
+#[derive(Clone, PartialEq, Eq, Hash, Debug, Default)]
+pub(crate) struct Build {
+    /// The options were seen, at least in part. Otherwise the code may have been compiled ahead of time.
+    pub is_seen: bool,
+    /// They were seen in full, so nothing else is defined.
+    pub is_closed: bool,
+    /// As `NAME` or `NAME=VALUE`, with [`HOLE`] for a value that is not known.
+    pub defines: Vec<String>,
+    /// Those that are there on some paths only.
+    pub possible_defines: Vec<String>,
+    /// Of `-std=` or `-cl-std=`.
+    pub standard: Option<String>,
+    /// Template instances that the host asks for, as CuPy's `name_expressions` do.
+    pub instances: Vec<String>,
+}
+
+impl Build {
+    /// A build that is this one or the other.
+    pub fn either(mut self, other: Self) -> Self {
+        let all = [&self.defines[..], &other.defines, &other.possible_defines].concat();
+        self.defines.retain(|define| other.defines.contains(define));
+        for define in all {
+            if !self.defines.contains(&define) && !self.possible_defines.contains(&define) {
+                self.possible_defines.push(define);
+            }
+        }
+        self.is_closed &= other.is_closed;
+        self.standard = self.standard.filter(|standard| other.standard.as_ref() == Some(standard));
+        self
+    }
+
+    /// Adds options that follow these.
+    pub fn extend(&mut self, mut more: Self) {
+        self.defines.append(&mut more.defines);
+        self.possible_defines.append(&mut more.possible_defines);
+        self.is_closed &= more.is_closed;
+        self.standard = more.standard.or(self.standard.take());
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
@@ -154,6 +288,29 @@ pub(crate) struct EmbeddedSource {
     pub defines: Vec<String>,
     /// Template instances that the host asks for, as CuPy's `name_expressions` do.
     pub instantiate: Vec<String>,
+    /// Where each piece of the text comes from.
+    pub parts: Vec<SourcePart>,
+}
+
+impl EmbeddedSource {
+    pub fn new(location: Location, text: String) -> Self {
+        Self {
+            location,
+            text,
+            language: None,
+            defines: Vec::new(),
+            instantiate: Vec::new(),
+            parts: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub(crate) struct SourcePart {
+    /// In the text.
+    pub range: Range<usize>,
+    /// The string or the file.
+    pub location: Location,
 }
 
 #[derive(Clone, Debug)]
@@ -200,6 +357,8 @@ pub(crate) enum Count {
     Exact,
     /// More may follow: after `*args` or a loop, or where an OpenCL handle reaches code that was not followed.
     AtLeast,
+    /// Code that is not in sight could set more, but has no reason to once the kernel has all that it reads.
+    UnlessTooFew,
 }
 
 #[derive(Clone, Debug)]
@@ -221,6 +380,8 @@ pub(crate) struct Argument {
     /// For OpenCL, the other calls that set this index on this handle, and that may be the last before the launch.
     /// Only their names are looked at: `value` is [`Value::OneOf`] where their types differ.
     pub other_setters: Vec<Setter>,
+    /// Why its type is not known.
+    pub lost: Option<Lost>,
 }
 
 impl Argument {
@@ -234,6 +395,7 @@ impl Argument {
             offset: None,
             typing: None,
             other_setters: Vec::new(),
+            lost: None,
         }
     }
 }

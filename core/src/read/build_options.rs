@@ -1,6 +1,34 @@
 //! The macros in the options that a host gives its run-time compiler: NVRTC, hipRTC or `clBuildProgram`.
 
-use crate::model::launch::HOLE;
+use crate::model::launch::{Build, HOLE};
+
+/// What these options define. [`HOLE`] stands for text that is not known: a value may hold one, and anywhere else it
+/// may be further options.
+pub(crate) fn read<'a>(options: impl Iterator<Item = &'a str>) -> Build {
+    let mut build = Build { is_seen: true, is_closed: true, ..Build::default() };
+    let mut options = options.map(str::trim);
+    while let Some(option) = options.next() {
+        // Unknown text before an option may end in a space.
+        build.is_closed &= !option.starts_with(HOLE);
+        let option = option.trim_start_matches(HOLE);
+        let mut operand = |short: &str, long: &str| match option {
+            _ if option == short || option == long => Some(options.next().unwrap_or(HOLE)),
+            _ => option.strip_prefix(long).or_else(|| option.strip_prefix(short)),
+        };
+        if let Some(definition) = operand("-D", "--define-macro") {
+            let definition = definition.trim_start_matches([' ', '=']);
+            match has_known_name(definition) {
+                true => build.defines.push(definition.to_owned()),
+                false => build.is_closed = false,
+            }
+        } else if let Some(standard) = operand("-std", "--std").or_else(|| option.strip_prefix("-cl-std")) {
+            build.standard = Some(standard.trim_start_matches([' ', '=']).to_owned());
+        } else if operand("-I", "--include-path").is_none() {
+            build.is_closed &= !option.ends_with(HOLE) || option.contains('=');
+        }
+    }
+    build
+}
 
 /// Each as `NAME` or `NAME=VALUE`. In `options`, [`HOLE`] stands for text that is not known. A value may hold one,
 /// and a macro whose name does is left out.

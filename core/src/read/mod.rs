@@ -3,7 +3,7 @@
 //! `detect` chooses between them, and this file has the little that they share.
 
 pub(crate) mod binary;
-mod build_options;
+pub(crate) mod build_options;
 pub(crate) mod compiled;
 pub(crate) mod cxx;
 mod debug;

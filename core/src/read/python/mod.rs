@@ -93,7 +93,11 @@ fn launch(site: &Site<'_>, project: &Project<'_>, modules: &Modules<'_>, sources
         let written = modules.code(sighting.callee);
         let kernel = match &sighting.handle {
             Some(kernel) => sources.refer_to(kernel, written),
-            None => KernelRef { name: KernelName::Untraced(written.to_owned()), origins: Vec::new() },
+            None => KernelRef {
+                build: Default::default(),
+                name: KernelName::Untraced(written.to_owned()),
+                origins: Vec::new(),
+            },
         };
         let is_in_doubt =
             index == MAX_VARIANTS || sighting.handle.as_deref().is_some_and(sources::hides_parameters);
@@ -103,12 +107,15 @@ fn launch(site: &Site<'_>, project: &Project<'_>, modules: &Modules<'_>, sources
             packing::pack(sighting.api, &sighting.payload, site.place, context)
         };
         variants.push(Variant {
+            last_arguments: Vec::new(),
+            lost_kernel: None,
+            lost_arguments: None,
             kernels: vec![kernel],
             transport: packing::transport(sighting.api),
             arguments,
         });
     }
-    Launch { location: modules.location(site.place), api: distinct[0].api, variants }
+    Launch { paths: Vec::new(), location: modules.location(site.place), api: distinct[0].api, variants }
 }
 
 /// The structured dtypes and the ctypes structures that a script or a notebook names.

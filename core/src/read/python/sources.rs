@@ -45,6 +45,7 @@ impl Sources {
             _ => text.value.contains("__global__").then_some(Language::Cuda),
         };
         let source = Arc::new(EmbeddedSource {
+            parts: Vec::new(),
             location: (**text.location.as_ref()?).clone(),
             text: fill_gaps(&text.value),
             language,
@@ -92,7 +93,7 @@ impl Sources {
             }
         };
         let origins: Option<Vec<Origin>> = kernel.program.sources.iter().map(origin).collect();
-        KernelRef { name, origins: origins.unwrap_or_default() }
+        KernelRef { build: Default::default(), name, origins: origins.unwrap_or_default() }
     }
 }
 

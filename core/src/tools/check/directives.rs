@@ -86,6 +86,7 @@ fn set_kernel(launch: &mut Launch, name: &str) {
     };
     for variant in &mut launch.variants {
         let origins = variant.kernels.iter().flat_map(|kernel| kernel.origins.iter().cloned()).collect();
-        variant.kernels = vec![KernelRef { name: name.clone(), origins }];
+        let build = variant.kernels.first().map(|kernel| kernel.build.clone()).unwrap_or_default();
+        variant.kernels = vec![KernelRef { name: name.clone(), origins, build }];
     }
 }

@@ -159,7 +159,9 @@ impl Subject {
 
 fn host_language(api: Api) -> HostLanguage {
     match api {
-        Api::CudaDriver | Api::CudaRuntime | Api::Hip | Api::OpenCl => HostLanguage::C,
+        Api::CudaDriver | Api::CudaRuntime | Api::Hip | Api::OpenCl | Api::LevelZero | Api::Offload => {
+            HostLanguage::C
+        }
         Api::CuPy | Api::PyCuda | Api::PyOpenCl | Api::CudaCore | Api::CudaBindings => HostLanguage::Python,
         Api::Cudarc | Api::Cust | Api::Ocl | Api::OpenCl3 => HostLanguage::Rust,
     }

@@ -244,12 +244,14 @@ fn merge(launches: Vec<launch::Launch>) -> Vec<launch::Launch> {
     let mut by_location: BTreeMap<launch::Location, launch::Launch> = BTreeMap::new();
     for mut launch in launches {
         for variant in launch.variants.iter_mut().filter(|variant| variant.kernels.is_empty()) {
-            variant
-                .kernels
-                .push(KernelRef { name: KernelName::Untraced(String::new()), origins: Vec::new() });
+            variant.kernels.push(KernelRef {
+                build: Default::default(),
+                name: KernelName::Untraced(String::new()),
+                origins: Vec::new(),
+            });
         }
         match by_location.get_mut(&launch.location) {
-            Some(merged) => merged.variants.append(&mut launch.variants),
+            Some(merged) => merged.append(launch),
             None => _ = by_location.insert(launch.location.clone(), launch),
         }
     }

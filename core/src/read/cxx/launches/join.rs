@@ -109,6 +109,7 @@ pub(super) fn launches(project: &Project<'_>, units: &[Facts]) -> Vec<Launch> {
     for (unit, event) in launch_events() {
         if !units[unit].is_header || !in_sources.contains(&event.location) {
             launches.push(Launch {
+                paths: Vec::new(),
                 location: event.location.clone(),
                 api: event.api,
                 variants: joiner.variants(unit, event),
@@ -213,7 +214,14 @@ impl<'f> Joiner<'f> {
     fn variants(&self, unit: usize, event: &LaunchEvent) -> Vec<Variant> {
         let leaves = self.leaves(unit, &event.handle);
         let kernels: Vec<_> = leaves.iter().flat_map(|leaf| self.references(leaf, event)).collect();
-        let variant = |(transport, arguments)| Variant { kernels: kernels.clone(), transport, arguments };
+        let variant = |(transport, arguments)| Variant {
+            last_arguments: Vec::new(),
+            lost_kernel: None,
+            lost_arguments: None,
+            kernels: kernels.clone(),
+            transport,
+            arguments,
+        };
         match &event.payload {
             Payload::Given { ways, kept } => {
                 let filled = kept.iter().flat_map(|list| {
@@ -243,6 +251,9 @@ impl<'f> Joiner<'f> {
                             leaves.len() == 1 && kernels.len() == 1,
                         );
                         variants.extend(arguments.into_iter().map(|arguments| Variant {
+                            last_arguments: Vec::new(),
+                            lost_kernel: None,
+                            lost_arguments: None,
                             kernels: kernels.clone(),
                             transport: Transport::OpenCl,
                             arguments,
@@ -322,15 +333,27 @@ impl<'f> Joiner<'f> {
         let launching_file = || vec![Origin::File(self.units[leaf.unit].file.clone())];
         match &leaf.value {
             Value::Kernel(kernel) => self.references_of_kernel(leaf.unit, kernel, event),
-            Value::Function(name) => vec![KernelRef { name: kernel_name(name), origins: launching_file() }],
+            Value::Function(name) => vec![KernelRef {
+                build: Default::default(),
+                name: kernel_name(name),
+                origins: launching_file(),
+            }],
             // A kernel that a missing header declares.
             Value::Stored(slot)
                 if slot.is_undeclared && event.api != Api::CudaDriver && event.api != Api::OpenCl =>
             {
-                vec![KernelRef { name: KernelName::Exact(slot.name.to_string()), origins: launching_file() }]
+                vec![KernelRef {
+                    build: Default::default(),
+                    name: KernelName::Exact(slot.name.to_string()),
+                    origins: launching_file(),
+                }]
             }
             _ => {
-                vec![KernelRef { name: KernelName::Untraced(event.handle_text.clone()), origins: Vec::new() }]
+                vec![KernelRef {
+                    build: Default::default(),
+                    name: KernelName::Untraced(event.handle_text.clone()),
+                    origins: Vec::new(),
+                }]
             }
         }
     }
@@ -364,13 +387,19 @@ impl<'f> Joiner<'f> {
             origins.extend(self.origins(module.unit, &sources));
         }
         let reference = |name: Leaf| match &name.value {
-            Value::Text(text) if origins.is_empty() && text.parts.len() == 1 => {
-                KernelRef { name: kernel_name(text), origins: self.likely_origins(unit, &text.parts[0]) }
+            Value::Text(text) if origins.is_empty() && text.parts.len() == 1 => KernelRef {
+                build: Default::default(),
+                name: kernel_name(text),
+                origins: self.likely_origins(unit, &text.parts[0]),
+            },
+            Value::Text(text) => {
+                KernelRef { build: Default::default(), name: kernel_name(text), origins: origins.clone() }
             }
-            Value::Text(text) => KernelRef { name: kernel_name(text), origins: origins.clone() },
-            _ => {
-                KernelRef { name: KernelName::Untraced(event.handle_text.clone()), origins: origins.clone() }
-            }
+            _ => KernelRef {
+                build: Default::default(),
+                name: KernelName::Untraced(event.handle_text.clone()),
+                origins: origins.clone(),
+            },
         };
         self.leaves(unit, &kernel.name).into_iter().map(reference).collect()
     }

@@ -59,6 +59,7 @@ fn in_text(text: &Text) -> Vec<Source> {
     match &text.location {
         Some(location) if holds_kernel(&whole) => {
             let source = EmbeddedSource {
+                parts: Vec::new(),
                 location: location.clone(),
                 text: whole,
                 language: None,
@@ -159,6 +160,7 @@ pub(super) fn origins(sources: &[Source], from: &str, project: &Project<'_>) -> 
             let location = Location::new(file.name.as_str(), 0..file.text.len());
             let language = Some(read::detect(&file.name, &file.text));
             Some(Origin::Embedded(Arc::new(EmbeddedSource {
+                parts: Vec::new(),
                 location,
                 text: file.text.clone(),
                 language,

@@ -342,7 +342,12 @@ impl<'p> Interpreter<'p> {
             }
         }
         let kept = self.found.into_iter().filter(|(location, _)| !self.superseded.contains(location));
-        HostCode { launches: kept.map(|(_, found)| found.launch).collect(), sources, problems: self.problems }
+        HostCode {
+            launches: kept.map(|(_, found)| found.launch).collect(),
+            sources,
+            problems: self.problems,
+            used_rows: Vec::new(),
+        }
     }
 
     /// Each string in a file that holds kernels, whether or not it was traced to a launch.
@@ -374,6 +379,7 @@ impl<'p> Interpreter<'p> {
             }
             if !is_comment {
                 sources.push(Arc::new(EmbeddedSource {
+                    parts: Vec::new(),
                     location,
                     text,
                     language: None,

@@ -110,6 +110,7 @@ impl Interpreter<'_> {
         let text = Some(source.with_holes()).filter(|text| text::holds_kernels(text))?;
         let defines = source.defines.clone();
         Some(Origin::Embedded(Arc::new(EmbeddedSource {
+            parts: Vec::new(),
             location,
             text,
             language: None,
@@ -148,9 +149,16 @@ impl Interpreter<'_> {
                 first = &call.receiver;
             }
             let written = self.program.sources.quote(self.program.sources.span_of(first));
-            kernels.push(KernelRef { name: KernelName::Untraced(written), origins: kernel.program.clone() });
+            kernels.push(KernelRef {
+                build: Default::default(),
+                name: KernelName::Untraced(written),
+                origins: kernel.program.clone(),
+            });
         }
         let variant = |list: &super::value::List| Variant {
+            last_arguments: Vec::new(),
+            lost_kernel: None,
+            lost_arguments: None,
             kernels: kernels.clone(),
             transport,
             arguments: Arguments::List {
@@ -159,7 +167,12 @@ impl Interpreter<'_> {
             },
         };
         let variants = kernel.lists.iter().map(variant).collect();
-        self.report(span, kernel.is_from_caller, |location| Launch { location, api: kernel.api, variants });
+        self.report(span, kernel.is_from_caller, |location| Launch {
+            paths: Vec::new(),
+            location,
+            api: kernel.api,
+            variants,
+        });
         Value::UNKNOWN
     }
 }
@@ -167,7 +180,13 @@ impl Interpreter<'_> {
 /// Gives a handle every name that `name` may be, or none if one of them is wholly unknown.
 pub(super) fn name_kernel(kernel: &mut Kernel, name: &Content) {
     let texts = name.texts();
-    let named = |text: &Text| Some(KernelRef { name: text.kernel_name()?, origins: kernel.program.clone() });
+    let named = |text: &Text| {
+        Some(KernelRef {
+            build: Default::default(),
+            name: text.kernel_name()?,
+            origins: kernel.program.clone(),
+        })
+    };
     kernel.names = texts.iter().map(named).collect::<Option<_>>().unwrap_or_default();
     kernel.is_from_caller |= name.is_from_caller();
 }

@@ -1,0 +1,258 @@
+//! Kernel handles, and the arguments that are set on them one by one.
+//!
+//! A handle is an object whose cell `i` holds argument `i`. So an argument that is set under a condition is a choice
+//! like any other, and one that another function sets is a deposit.
+
+use super::programs::Snapshot;
+use super::{
+    Cell, Dependence, FunctionId, Key, Kind, Machine, ObjectId, Piece, Sent, Symbol, Text, Time, Value,
+};
+use crate::base::limits;
+use crate::model::launch::{Api, Location};
+
+/// Holds an unknown once code that is not followed has been given the handle.
+pub(super) const ESCAPED: Key = Key::Variable(0);
+/// The same, for an object that holds the handle.
+pub(super) const HOLDER_ESCAPED: Key = Key::Variable(1);
+
+pub(super) struct Kernel {
+    pub object: ObjectId,
+    pub api: Api,
+    /// A plain text.
+    pub name: Text,
+    pub programs: Vec<Snapshot>,
+    /// The call that the user wrote to make it.
+    pub location: Location,
+    /// The function that was being run alone.
+    pub maker: Option<FunctionId>,
+    pub is_launched: bool,
+}
+
+impl Machine {
+    /// A new handle for each name that `name` may be. `program` is a program, a source text or anything else.
+    pub fn new_kernel(&mut self, api: Api, program: &Value, name: &Value) -> Value {
+        self.note_effect();
+        self.run.progress += 1;
+        self.run.outcome.makes = true;
+        let programs = self.snapshots(program);
+        let location = self.call_after(Time::default(), &self.run.here);
+        let name = self.text_at(name);
+        let names = self.plain_texts(&name);
+        self.map(&names, |machine, name| {
+            if name.is_null() {
+                return Value::Null;
+            }
+            let name = machine.text_of(name);
+            name.holes().for_each(|symbol| machine.depend_on(symbol));
+            let (programs, location) = (programs.clone(), location.clone());
+            machine.add_kernel(Kernel {
+                object: machine.globals,
+                api,
+                name,
+                programs,
+                location,
+                maker: machine.run.function,
+                is_launched: false,
+            })
+        })
+    }
+
+    /// The handle that a kernel's address stands for. `file` is where its name is in scope.
+    pub fn kernel_by_address(&mut self, api: Api, name: &Value, file: &str) -> Value {
+        self.new_kernel(api, &Value::Text(Text::of([Piece::File(file.into())])), name)
+    }
+
+    fn add_kernel(&mut self, kernel: Kernel) -> Value {
+        let object = self.new_object(Kind::Kernel(self.kernels.len() as u32), None);
+        self.kernels.push(Kernel { object, ..kernel });
+        self.run.kernels_made.push(object);
+        Value::Object(object)
+    }
+
+    pub(super) fn kernel(&self, object: ObjectId) -> Option<&Kernel> {
+        match self.kind(object) {
+            Kind::Kernel(index) => self.kernels.get(index as usize),
+            _ => None,
+        }
+    }
+
+    pub fn is_kernel(&self, value: &Value) -> bool {
+        matches!(value, Value::Object(object) if matches!(self.kind(*object), Kind::Kernel(_)))
+    }
+
+    /// Whether code can reach a handle or a program from these values.
+    pub fn reaches_handle(&mut self, values: &[Value]) -> bool {
+        self.reachable(values)
+            .into_iter()
+            .any(|object| matches!(self.kind(object), Kind::Kernel(_) | Kind::Program))
+    }
+
+    /// Whether this run saw the object being made.
+    pub fn is_fresh(&self, object: ObjectId) -> bool {
+        self.object(object).run == self.run.id && self.stands_for(object).is_none()
+    }
+
+    /// After `for (name : names) kernels[name] = create(name)`, `kernels["blur"]` is the kernel `blur`.
+    pub(super) fn kernel_named_by_key(&mut self, key: Key, entry: &Value, wanted: &Value) -> Option<Value> {
+        let (Key::Unknown(key), Value::Text(name)) = (key, wanted) else { return None };
+        let kernel = entry.possibilities().find_map(|one| match one {
+            Value::Object(object) => self.kernel(*object),
+            _ => None,
+        })?;
+        if !kernel.name.pieces().eq([&Piece::Hole(key)]) {
+            return None;
+        }
+        let (programs, location) = (kernel.programs.clone(), kernel.location.clone());
+        Some(self.add_kernel(Kernel { name: name.clone(), programs, location, ..*kernel }))
+    }
+
+    /// The object that holds the arguments of one alternative of a handle.
+    pub(super) fn slots_of(&mut self, handle: &Value) -> Option<ObjectId> {
+        match *handle {
+            Value::Object(object) if self.is_kernel(handle) => Some(object),
+            Value::Object(object) => Some(object).filter(|&object| self.stands_for(object).is_some()),
+            Value::Unknown(symbol) => Some(self.object_of(symbol, None)),
+            _ => None,
+        }
+    }
+
+    /// Does `change` to the slots of each kernel that `handle` may be, on the paths on which it is.
+    fn change_kernels(&mut self, handle: &Value, change: &mut dyn FnMut(&mut Self, ObjectId)) {
+        self.note_effect();
+        self.depend_on_handle(handle);
+        let outer = self.run.path;
+        for alternative in self.alternatives(handle) {
+            if let Some(object) = self.slots_of(&alternative.value) {
+                self.run.path = self.guards.and(outer, alternative.guard);
+                change(self, object);
+            }
+        }
+        self.run.path = outer;
+    }
+
+    /// `argument` is a [`Value::Sent`], or a choice of them.
+    pub fn set_argument(&mut self, handle: &Value, index: &Value, argument: &Value) {
+        let argument = self.placed(argument);
+        if let Some(symbol) = index.first_unknown() {
+            self.depend_on(symbol);
+        }
+        self.change_kernels(handle, &mut |machine, object| machine.write_slots(object, index, &argument));
+    }
+
+    /// Sets the argument after the last that was appended.
+    pub fn append_argument(&mut self, handle: &Value, argument: &Value) {
+        let argument = self.placed(argument);
+        self.change_kernels(handle, &mut |machine, object| {
+            let count = machine.length(object);
+            let count =
+                machine.map(&count, |_, one| if one.is_null() { Value::Integer(0) } else { one.clone() });
+            machine.write_slots(object, &count, &argument);
+            let count = machine.offset(&count, 1);
+            machine.set_length(object, count);
+            machine.run.outcome.grows_kept_list |= !machine.is_fresh(object);
+        });
+    }
+
+    /// Moves an argument to the call that the user wrote to set it.
+    fn placed(&mut self, argument: &Value) -> Value {
+        self.map(argument, |machine, one| {
+            let Value::Sent(sent) = one else { return one.clone() };
+            let mut sent = Sent::clone(sent);
+            machine.depend_on_type(&sent);
+            sent.argument.location = machine.call_after(sent.time, &machine.run.here);
+            sent.into()
+        })
+    }
+
+    fn write_slots(&mut self, object: ObjectId, index: &Value, argument: &Value) {
+        let outer = self.run.path;
+        for alternative in self.alternatives(index) {
+            self.run.path = self.guards.and(outer, alternative.guard);
+            let key = match self.key(&alternative.value) {
+                Key::Index(index) if !(0..limits::PARAMETERS as i64).contains(&index) => continue,
+                key => key,
+            };
+            self.write_slot(Cell { object, key }, argument.clone());
+        }
+        self.run.path = outer;
+    }
+
+    /// What other functions set stays out of the cell, so that a launch can tell its own arguments from theirs.
+    fn write_slot(&mut self, cell: Cell, value: Value) {
+        if self.peek(cell).is_none() {
+            self.declare(cell, Value::Null);
+            self.run.progress += usize::from(matches!(cell.key, Key::Index(_)));
+        }
+        self.write(cell, value);
+    }
+
+    /// Gives values to code that is not in sight, which may set arguments of the handles among and within them.
+    pub fn escape(&mut self, values: &[Value], cause: super::Cause) {
+        for object in self.reachable(values) {
+            if matches!(self.kind(object), Kind::Kernel(_)) {
+                let is_given =
+                    values.iter().flat_map(Value::possibilities).any(|one| *one == Value::Object(object));
+                let unknown = self.unknown(cause);
+                self.write_slot(
+                    Cell { object, key: if is_given { ESCAPED } else { HOLDER_ESCAPED } },
+                    unknown,
+                );
+            }
+        }
+    }
+
+    pub(super) fn note_effect(&mut self) {
+        self.run.effects += 1;
+        self.run.outcome.has_effect = true;
+    }
+
+    /// A launch cannot be judged without this value, so whoever can say more of it is asked.
+    pub fn depend_on(&mut self, symbol: Symbol) {
+        self.want_stores_of(symbol);
+        self.run.outcome.dependence = self.run.outcome.dependence.max(self.dependence(symbol));
+    }
+
+    pub(super) fn depend_on_type(&mut self, sent: &Sent) {
+        if let Some(symbol) = sent.lost {
+            self.want_stores_of(symbol);
+            if self.dependence(symbol) == Dependence::Parameter {
+                self.depend_on(symbol);
+            }
+        }
+    }
+
+    pub(super) fn depend_on_handle(&mut self, handle: &Value) {
+        for alternative in self.live_handles(handle, self.run.path) {
+            let symbols: Vec<Symbol> = match alternative.value {
+                Value::Unknown(symbol) => vec![symbol],
+                Value::Object(object) => match self.kernel(object) {
+                    Some(kernel) => kernel.name.holes().collect(),
+                    None => self.stands_for(object).into_iter().collect(),
+                },
+                _ => Vec::new(),
+            };
+            symbols.into_iter().for_each(|symbol| self.depend_on(symbol));
+        }
+    }
+
+    /// The alternatives of a handle, less those that are null or only what a cache already held.
+    pub(super) fn live_handles(&mut self, handle: &Value, path: super::Guard) -> Vec<super::Alternative> {
+        let mut handles = self.alternatives_under(path, handle);
+        if handles.iter().any(|one| !one.value.is_null()) {
+            handles.retain(|one| !one.value.is_null());
+        }
+        if handles.iter().any(|one| self.is_kernel(&one.value)) {
+            handles.retain(|one| !matches!(one.value, Value::Unknown(symbol) if self.is_cached(symbol)));
+        }
+        handles
+    }
+
+    /// Asks for the functions that store the fields and globals which an unknown was read through.
+    pub(super) fn want_stores_of(&mut self, symbol: Symbol) {
+        for ancestor in self.symbols.ancestry(symbol) {
+            if let Some(Cell { key: Key::Field(name), .. }) = self.symbols[ancestor].read_from {
+                self.run.outcome.wanted.push(name);
+            }
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! The machine that the walks of all three languages drive. It knows no syntax.
+//!
+//! ```text
+//! driver      which functions run, and in which order
+//! control     branches, loops and calls, on one path condition (guards)
+//! value       values and choices; symbols for unknowns; text
+//! heap        objects and cells; containers; kept, for what one function leaves to another
+//! effects     what a library's call does: programs, kernels, sightings
+//! variants    sightings to launches, with standing for arguments that are set one by one
+//! ```
+//!
+//! A walk works out expressions as [`Value`]s, keeps variables in [`Cell`]s, and hands control flow to [`branch`],
+//! [`repeat`] and [`for_each`]. Every branch is run, so nothing is ever really executed. A library's call is taken
+//! to succeed.
+
+mod containers;
+mod control;
+mod driver;
+mod effects;
+mod guards;
+mod heap;
+mod kept;
+mod kernels;
+mod programs;
+mod sightings;
+mod standing;
+mod symbols;
+mod text;
+mod value;
+mod variants;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub(crate) use containers::{Item, Items};
+pub(crate) use control::{branch, for_each, for_items, repeat, repeat_unknown};
+pub(crate) use driver::{FunctionId, Program, Role, Stage, initially, search};
+pub(crate) use effects::{ApiCall, BUFFER_POINTER, BUFFER_SIZE, Operand, apply};
+pub(crate) use guards::{Atom, Guard, Guards};
+pub(crate) use heap::{Cell, Key, Kind, ObjectId};
+use rustc_hash::{FxHashMap, FxHashSet};
+pub(crate) use sightings::{ArgumentList, Given, LaunchCall, Way};
+pub(crate) use symbols::{Cause, Dependence, Sort, Symbol};
+pub(crate) use text::{Piece, Text};
+pub(crate) use value::{Address, Alternative, Sent, Tag, Time, Value};
+
+use super::apis::Passing;
+use crate::base::limits;
+use crate::base::units::Size;
+use crate::model::launch::{Api, Location, Transport};
+
+/// What the machine asks of a language.
+pub(crate) trait Walk: Sized {
+    fn machine(&mut self) -> &mut Machine;
+
+    /// What is sent through a pointer, which is no choice. `operand` is the call's, in which the pointer was found.
+    fn pointee(
+        &mut self,
+        pointer: &Value,
+        operand: &Operand,
+        transport: Transport,
+        stated: Option<Size>,
+    ) -> Sent;
+
+    /// What the library sends for a value that it is given as it is: a [`Value::Sent`], or a choice of them.
+    fn by_value(&mut self, operand: &Operand, api: Api, passing: Passing) -> Value;
+
+    /// The handle that a value stands for, where a kernel can be named by its address.
+    fn as_handle(&mut self, value: &Value, _api: Api) -> Value {
+        value.clone()
+    }
+}
+
+/// An interned string.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub(crate) struct Name(u32);
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+struct RunId(u32);
+
+impl RunId {
+    const NONE: Self = Self(0);
+}
+
+pub(crate) struct Machine {
+    pub guards: Guards,
+    names: FxHashMap<Rc<str>, Name>,
+    spellings: Vec<Rc<str>>,
+    symbols: symbols::Symbols,
+    objects: Vec<heap::Object>,
+    globals: ObjectId,
+    kept: kept::Kept,
+    kernels: Vec<kernels::Kernel>,
+    sources: programs::Sources,
+    /// Texts that hold kernels, whether or not a launch is traced to them.
+    quoted_sources: Vec<Text>,
+    sightings: Vec<sightings::Sighting>,
+
+    roles: FxHashMap<FunctionId, Role>,
+    /// The functions that a run has called.
+    followed: FxHashSet<FunctionId>,
+    /// Of each function's last run.
+    dependences: FxHashMap<FunctionId, Dependence>,
+    limits_hit: Vec<(&'static str, Location)>,
+    /// The paths of the project's own rows that a call has matched.
+    used_rows: FxHashSet<String>,
+
+    run: Run,
+    last_run: RunId,
+    /// Earlier runs only found out which functions matter.
+    first_final_run: RunId,
+    clock: Time,
+    total_steps: usize,
+}
+
+/// One function that is run alone, with all the calls that it follows.
+struct Run {
+    id: RunId,
+    /// None for code that runs [`initially`].
+    function: Option<FunctionId>,
+    file: Arc<str>,
+    here: Location,
+    path: Guard,
+    /// The paths that have thrown or exited.
+    aborted: Guard,
+    calls: Vec<control::Call>,
+    cells: heap::Cells,
+    kernels_made: Vec<ObjectId>,
+    /// How many loops of unknown count are under way, and what each write within them has replaced.
+    loop_depth: usize,
+    overwritten: Vec<(Cell, Value)>,
+    spread: Option<Time>,
+    /// Counts the calls of libraries.
+    effects: usize,
+    /// Counts the handles, new arguments and elements, for which a loop is worth unrolling.
+    progress: usize,
+    steps: usize,
+    /// [`Guards::work`] when the steps were last counted.
+    guard_work: usize,
+    outcome: driver::Outcome,
+}
+
+impl Run {
+    fn new(id: RunId, function: Option<FunctionId>, location: Location, guard_work: usize) -> Self {
+        Self {
+            id,
+            function,
+            file: location.file.clone(),
+            here: location,
+            path: Guard::ALWAYS,
+            aborted: Guard::NEVER,
+            calls: Vec::new(),
+            cells: heap::Cells::default(),
+            kernels_made: Vec::new(),
+            loop_depth: 0,
+            overwritten: Vec::new(),
+            spread: None,
+            effects: 0,
+            progress: 0,
+            steps: 0,
+            guard_work,
+            outcome: driver::Outcome::default(),
+        }
+    }
+}
+
+impl Default for Machine {
+    fn default() -> Self {
+        let mut machine = Self {
+            guards: Guards::default(),
+            names: FxHashMap::default(),
+            spellings: Vec::new(),
+            symbols: symbols::Symbols::default(),
+            objects: Vec::new(),
+            globals: ObjectId(0),
+            kept: kept::Kept::default(),
+            kernels: Vec::new(),
+            sources: programs::Sources::default(),
+            quoted_sources: Vec::new(),
+            sightings: Vec::new(),
+            roles: FxHashMap::default(),
+            followed: FxHashSet::default(),
+            dependences: FxHashMap::default(),
+            limits_hit: Vec::new(),
+            used_rows: FxHashSet::default(),
+            run: Run::new(RunId::NONE, None, Location::new("", 0..0), 0),
+            last_run: RunId::NONE,
+            first_final_run: RunId::NONE,
+            clock: Time::default(),
+            total_steps: 0,
+        };
+        machine.globals = machine.new_object(Kind::Record, None);
+        let nameless = machine.name("");
+        machine.leave_open(machine.globals, Cause::Stored(nameless));
+        machine.own_home(machine.globals);
+        machine
+    }
+}
+
+impl Machine {
+    pub fn name(&mut self, text: &str) -> Name {
+        if let Some(&name) = self.names.get(text) {
+            return name;
+        }
+        let name = Name(self.spellings.len() as u32);
+        let text: Rc<str> = text.into();
+        self.spellings.push(text.clone());
+        self.names.insert(text, name);
+        name
+    }
+
+    pub fn spelling(&self, name: Name) -> &str {
+        &self.spellings[name.0 as usize]
+    }
+
+    /// Says where the code at hand is, for the unknowns that it makes and the limits that it hits.
+    pub fn move_to(&mut self, location: Location) {
+        self.run.here = location;
+    }
+
+    /// Lets the kernels in a string be found by name, and be listed if nothing launches them.
+    pub fn quote_source(&mut self, text: Text) {
+        self.quoted_sources.push(text);
+    }
+
+    /// Counts one statement or expression, and says whether to run it.
+    pub fn step(&mut self) -> bool {
+        let guard_work = self.guards.work - std::mem::replace(&mut self.run.guard_work, self.guards.work);
+        self.spend(1 + guard_work / 4);
+        if self.run.steps > limits::RUN_STEPS {
+            self.cut_short(limits::RUN_STEPS_NAME);
+        } else if self.total_steps > limits::SEARCH_STEPS {
+            self.cut_short(limits::SEARCH_STEPS_NAME);
+        }
+        self.is_reachable()
+    }
+
+    /// Counts work that takes as long as so many steps.
+    pub fn spend(&mut self, steps: usize) {
+        self.run.steps += steps;
+        self.total_steps += steps;
+    }
+
+    /// Ends the run, and names the limit at the place that it has reached.
+    pub fn cut_short(&mut self, limit: &'static str) {
+        let place = self.run.calls.get(1).map_or(&self.run.here, |call| &call.location);
+        self.run.outcome.limit.get_or_insert((limit, place.clone()));
+        self.run.path = Guard::NEVER;
+    }
+}
