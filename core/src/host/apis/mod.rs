@@ -4,10 +4,14 @@
 //! for any language. The words that pick the files and functions to read come from the same rows.
 
 mod cuda;
+mod cudarc;
+mod cust;
 mod hip;
 mod level_zero;
+mod ocl;
 mod offload;
 mod opencl;
+mod opencl3;
 
 use std::borrow::Cow;
 
@@ -19,6 +23,15 @@ use crate::model::launch::{Api, Transport};
 /// The libraries with a C interface, which Rust and Python can call too.
 pub(crate) const C_LIBRARIES: [&[Model]; 5] =
     [cuda::MODELS, hip::MODELS, opencl::MODELS, level_zero::MODELS, offload::MODELS];
+
+pub(crate) const RUST_CRATES: [Crate; 4] = [cudarc::CRATE, cust::CRATE, ocl::CRATE, opencl3::CRATE];
+
+/// A library for Rust. A row's path is `function`, `Type::method` or `macro!`.
+pub(crate) struct Crate {
+    /// Its own, and those of the crates that have the same calls.
+    pub names: &'static [&'static str],
+    pub models: &'static [Model],
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Model {
@@ -112,6 +125,53 @@ pub(crate) enum Effect {
         node: Slot,
         fields: NodeFields,
     },
+    /// Keeps a program under a name of the host's choosing.
+    Register {
+        program: Slot,
+        key: Slot,
+    },
+    /// Gives a kernel of such a program.
+    GetRegistered {
+        key: Slot,
+        name: Slot,
+    },
+    /// Gives a new builder, which has these parts.
+    Begin {
+        parts: &'static [(Part, Slot)],
+    },
+    /// Adds to the builder that is the receiver, and gives it back.
+    Give {
+        parts: &'static [(Part, Slot)],
+    },
+    /// The same for an argument. With a name, it can be set again under that.
+    Append {
+        name: Option<Slot>,
+        value: Slot,
+        passing: Passing,
+    },
+    /// Gives what that builder describes.
+    Finish(Product),
+}
+
+/// What a builder is given, other than arguments.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Part {
+    Kernel,
+    Name,
+    Program,
+    Source,
+    SourceFile,
+    Option,
+    MacroName,
+    MacroValue,
+    /// The sources and options of another builder.
+    Builder,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Product {
+    Program,
+    Kernel,
 }
 
 /// How a call takes one argument for the kernel.
@@ -122,6 +182,9 @@ pub(crate) enum Passing {
     Value,
     /// A pointer into shared virtual memory, which is itself the argument.
     Shared,
+    /// The size of a `local` array.
+    LocalSize,
+    Sampler,
 }
 
 /// How a launch gets its arguments.
@@ -143,6 +206,10 @@ pub(crate) enum Carrier {
         first: usize,
         transport: Transport,
     },
+    /// What stands for the kernel is a builder, which has gathered them.
+    Builder {
+        is_emptied: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -156,7 +223,9 @@ pub(crate) struct NodeFields {
 impl Effect {
     pub fn stage(&self) -> Stage {
         match self {
-            Self::SetArgument { .. } | Self::Launch { .. } | Self::Node { .. } => Stage::Launching,
+            Self::SetArgument { .. } | Self::Append { .. } | Self::Launch { .. } | Self::Node { .. } => {
+                Stage::Launching
+            }
             _ => Stage::Making,
         }
     }
@@ -225,3 +294,29 @@ const ANY_NODE: Effect =
 /// The first operand is an array with a struct for each device.
 const LAUNCH_LIST: Effect =
     Effect::Node { node: Slot::At(0), fields: NodeFields { within: None, positions: None } };
+
+/// `Type::from_file(path)`
+const LOAD_PATH: Effect = Effect::Load { path: Slot::At(0), program: Slot::Result };
+/// `module.get(name)`
+const GET_FROM_RECEIVER: Effect = Effect::GetKernel {
+    program: Some(Slot::Receiver),
+    name: Slot::At(0),
+    name_field: None,
+    kernel: Slot::Result,
+};
+const SAME_AS_RECEIVER: Effect = Effect::Same { from: Slot::Receiver, to: Slot::Result };
+
+/// `builder.arg(value)`
+const fn append(passing: Passing) -> Effect {
+    Effect::Append { name: None, value: Slot::At(0), passing }
+}
+
+/// `kernel.set(index, value)`
+const fn set_on_receiver(passing: Passing) -> Effect {
+    let index = Some(Slot::At(0));
+    Effect::SetArgument { kernel: Slot::Receiver, index, size: None, value: Slot::At(1), passing }
+}
+
+const fn launch_builder(is_emptied: bool) -> Effect {
+    Effect::Launch { kernel: Slot::Receiver, arguments: Carrier::Builder { is_emptied } }
+}

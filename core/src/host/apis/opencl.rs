@@ -3,8 +3,8 @@
 use super::*;
 use crate::model::launch::Api::OpenCl;
 
-const ENQUEUE: Effect = Effect::Launch { kernel: Slot::At(1), arguments: Carrier::Set };
-const CREATE_KERNEL: Effect = Effect::GetKernel {
+pub(super) const ENQUEUE: Effect = Effect::Launch { kernel: Slot::At(1), arguments: Carrier::Set };
+pub(super) const CREATE_KERNEL: Effect = Effect::GetKernel {
     program: Some(Slot::At(0)),
     name: Slot::At(1),
     name_field: None,

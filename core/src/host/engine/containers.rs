@@ -147,6 +147,11 @@ impl Machine {
             none = self.guards.and_not(none, guard);
             alternatives.push(Alternative { guard, value: self.read(Cell { object, key }) });
         }
+        // Every path needs a value, or a text that is made of it would have one more spelling, without it.
+        let rest = match alternatives.last() {
+            Some(last) if rest == Value::Never => last.value.clone(),
+            _ => rest,
+        };
         alternatives.push(Alternative { guard: none, value: rest });
         let value = self.choose(alternatives);
         self.narrowed(value)

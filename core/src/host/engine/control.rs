@@ -254,6 +254,44 @@ pub(crate) fn branch<W: Walk>(
     machine.choose(arms.map(|arm| Alternative { guard: arm.end, value: arm.value }).into())
 }
 
+/// The arms of a `match` or of a chain of `else if`, of which the first that holds is taken. Unlike [`branch`], it
+/// needs no stack for each arm.
+pub(crate) struct Cases {
+    /// The paths that no arm has taken yet.
+    rest: Guard,
+    ended: Guard,
+    results: Vec<Alternative>,
+}
+
+impl Default for Cases {
+    fn default() -> Self {
+        Self { rest: Guard::NEVER, ended: Guard::NEVER, results: Vec::new() }
+    }
+}
+
+impl Cases {
+    /// Goes into an arm, and says whether any path does.
+    pub fn enter(&mut self, machine: &mut Machine, test: Guard) -> bool {
+        self.rest = machine.guards.and_not(machine.path(), test);
+        let path = machine.guards.and(machine.path(), test);
+        machine.set_path(path);
+        machine.is_reachable()
+    }
+
+    /// Ends the arm, and goes on to the next one's test.
+    pub fn leave(&mut self, machine: &mut Machine, value: Value) {
+        self.results.push(Alternative { guard: machine.path(), value });
+        self.ended = machine.guards.or(self.ended, machine.path());
+        machine.set_path(self.rest);
+    }
+
+    /// Goes on after the last arm. Paths that took none go on too, with no value.
+    pub fn close(self, machine: &mut Machine) -> Value {
+        machine.join(self.ended);
+        machine.choose(self.results)
+    }
+}
+
 /// Does `work` for each alternative of a value, on the paths that have it.
 pub(crate) fn for_each<W: Walk>(
     walk: &mut W,

@@ -20,6 +20,11 @@ use crate::read::project::Project;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub(crate) struct FunctionId(pub u32);
 
+impl FunctionId {
+    /// Any closure. A launch in one is listed there, whatever called it.
+    pub const CLOSURE: Self = Self(u32::MAX);
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 pub(crate) enum Role {
     /// It was not seen to touch a program, a handle or an argument.
@@ -124,6 +129,9 @@ fn run<P: Program>(program: &mut P, function: FunctionId) -> Outcome {
 
 impl Machine {
     pub fn role(&self, function: FunctionId) -> Role {
+        if function == FunctionId::CLOSURE {
+            return Role::Root;
+        }
         self.roles.get(&function).copied().unwrap_or_default()
     }
 

@@ -134,6 +134,13 @@ impl Machine {
         }))
     }
 
+    /// Where the program that is registered under a known name is kept.
+    fn registry(&mut self, key: &Value) -> Option<Cell> {
+        let Value::Text(text) = key else { return None };
+        let name = self.name(&format!("the module {}", text.exact()?));
+        Some(self.global(name))
+    }
+
     fn field_at(&mut self, record: &Value, names: &[&str], position: Option<usize>) -> Value {
         let record = self.text_at(record);
         self.map(&record, |machine, record| {
@@ -168,7 +175,8 @@ pub(crate) fn apply<W: Walk>(walk: &mut W, model: &Model, call: &ApiCall) -> Opt
         Effect::Compile { source, options, program } => {
             let source = machine.lines(call, source, false)?;
             let made = machine.new_program(&source);
-            if let Some(options) = options.and_then(|options| machine.lines(call, options, true)) {
+            if let Some(options) = options {
+                let options = machine.lines(call, options, true).unwrap_or_default();
                 machine.build_program(&made, &options);
             }
             (made, program)
@@ -208,6 +216,36 @@ pub(crate) fn apply<W: Walk>(walk: &mut W, model: &Model, call: &ApiCall) -> Opt
         }
         Effect::Launch { kernel, arguments } => return launch(walk, api, call, kernel, arguments),
         Effect::Node { node, fields } => return launch_node(walk, api, call, node, fields),
+        Effect::Register { program, key } => {
+            if let Some(cell) = machine.registry(call.value(key)?) {
+                let program = machine.new_program(call.value(program)?);
+                machine.write(cell, program);
+            }
+            return Some(Value::Never);
+        }
+        Effect::GetRegistered { key, name } => {
+            let program = machine.registry(call.value(key)?).map(|cell| machine.read(cell));
+            (machine.new_kernel(api, &program.unwrap_or_default(), call.value(name)?), Slot::Result)
+        }
+        Effect::Begin { parts } | Effect::Give { parts } => {
+            let builder = match model.effect {
+                Effect::Begin { .. } => machine.new_builder(),
+                _ => call.value(Slot::Receiver)?.clone(),
+            };
+            for &(part, slot) in parts {
+                machine.give_part(&builder, part, call.value(slot)?);
+            }
+            (builder, Slot::Result)
+        }
+        Effect::Append { name, value, passing } => {
+            let builder = call.value(Slot::Receiver)?;
+            let argument = walk.by_value(call.operand(value)?, api, passing);
+            walk.machine().append_to_builder(builder, name.and_then(|slot| call.value(slot)), &argument);
+            (builder.clone(), Slot::Result)
+        }
+        Effect::Finish(product) => {
+            (machine.finish_builder(call.value(Slot::Receiver)?, api, product), Slot::Result)
+        }
     };
     match slot {
         Slot::Result => return Some(made),
@@ -255,6 +293,10 @@ fn launch<W: Walk>(walk: &mut W, api: Api, call: &ApiCall, kernel: Slot, carrier
     let ways = match carrier {
         Carrier::Set => {
             walk.machine().enqueue(launch);
+            return Some(Value::Never);
+        }
+        Carrier::Builder { is_emptied } => {
+            walk.machine().launch_builder(&launch, is_emptied);
             return Some(Value::Never);
         }
         Carrier::Pointers { parameters, extra } => match call.operand(parameters) {

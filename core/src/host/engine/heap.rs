@@ -50,6 +50,8 @@ pub(crate) enum Kind {
     /// Those of one call.
     Variables,
     Program,
+    /// A library's, which gathers arguments as a list does.
+    Builder,
     /// By its index among the machine's kernels.
     Kernel(u32),
 }

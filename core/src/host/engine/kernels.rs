@@ -117,7 +117,7 @@ impl Machine {
     }
 
     /// Does `change` to the slots of each kernel that `handle` may be, on the paths on which it is.
-    fn change_kernels(&mut self, handle: &Value, change: &mut dyn FnMut(&mut Self, ObjectId)) {
+    pub(super) fn change_kernels(&mut self, handle: &Value, change: &mut dyn FnMut(&mut Self, ObjectId)) {
         self.note_effect();
         self.depend_on_handle(handle);
         let outer = self.run.path;
@@ -170,6 +170,11 @@ impl Machine {
             self.run.path = self.guards.and(outer, alternative.guard);
             let key = match self.key(&alternative.value) {
                 Key::Index(index) if !(0..limits::PARAMETERS as i64).contains(&index) => continue,
+                // ocl's `arg_named` has left the index under the name.
+                key @ Key::Text(_) => match self.read(Cell { object, key }) {
+                    Value::Integer(index) => Key::Index(index as i64),
+                    _ => continue,
+                },
                 key => key,
             };
             self.write_slot(Cell { object, key }, argument.clone());
@@ -178,7 +183,7 @@ impl Machine {
     }
 
     /// What other functions set stays out of the cell, so that a launch can tell its own arguments from theirs.
-    fn write_slot(&mut self, cell: Cell, value: Value) {
+    pub(super) fn write_slot(&mut self, cell: Cell, value: Value) {
         if self.peek(cell).is_none() {
             self.declare(cell, Value::Null);
             self.run.progress += usize::from(matches!(cell.key, Key::Index(_)));
@@ -189,6 +194,9 @@ impl Machine {
     /// Gives values to code that is not in sight, which may set arguments of the handles among and within them.
     pub fn escape(&mut self, values: &[Value], cause: super::Cause) {
         for object in self.reachable(values) {
+            if self.kind(object) == Kind::Builder {
+                self.lose_count(object, cause);
+            }
             if matches!(self.kind(object), Kind::Kernel(_)) {
                 let is_given =
                     values.iter().flat_map(Value::possibilities).any(|one| *one == Value::Object(object));

@@ -5,7 +5,7 @@
 //! control     branches, loops and calls, on one path condition (guards)
 //! value       values and choices; symbols for unknowns; text
 //! heap        objects and cells; containers; kept, for what one function leaves to another
-//! effects     what a library's call does: programs, kernels, sightings
+//! effects     what a library's call does: programs, kernels, builders, sightings
 //! variants    sightings to launches, with standing for arguments that are set one by one
 //! ```
 //!
@@ -13,6 +13,7 @@
 //! [`repeat`] and [`for_each`]. Every branch is run, so nothing is ever really executed. A library's call is taken
 //! to succeed.
 
+mod builders;
 mod containers;
 mod control;
 mod driver;
@@ -33,7 +34,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub(crate) use containers::{Item, Items};
-pub(crate) use control::{branch, for_each, for_items, repeat, repeat_unknown};
+pub(crate) use control::{Cases, branch, for_each, for_items, repeat, repeat_unknown};
 pub(crate) use driver::{FunctionId, Program, Role, Stage, initially, search};
 pub(crate) use effects::{ApiCall, BUFFER_POINTER, BUFFER_SIZE, Operand, apply};
 pub(crate) use guards::{Atom, Guard, Guards};

@@ -260,7 +260,7 @@ fn other_setters(slots: &Slots, index: i64, shown: &Argument) -> Vec<Setter> {
 }
 
 /// A CUDA or HIP wrapper that gathers arguments one by one ends in an array of pointers.
-fn transport_of(api: Api) -> Transport {
+pub(super) fn transport_of(api: Api) -> Transport {
     match api {
         Api::OpenCl | Api::PyOpenCl | Api::Ocl | Api::OpenCl3 | Api::LevelZero => Transport::OpenCl,
         _ => Transport::PointerArray,
