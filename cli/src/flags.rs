@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use argscope_core::check::Pairing;
+use argscope_core::check::{Pairing, gpu_named, standard_named};
 use argscope_core::compare::{Side, Transport};
 use argscope_core::pack::HostLanguage;
 use argscope_core::{
@@ -11,8 +11,6 @@ use argscope_core::{
 };
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
-
-use crate::compile_line;
 
 /// Shows where each byte of a GPU function's arguments goes, and which instructions move it.
 #[derive(Parser)]
@@ -76,7 +74,7 @@ pub enum Command {
   argscope: ignore
   argscope: kernel NAME
 
-Exit status: 1 on a mismatch; 2 for wrong usage; else 0.")]
+Exit status: 1 on a mismatch, or for a comment or pairing that matches nothing; 2 for wrong usage; else 0.")]
     Check(CheckFlags),
     /// Find where two argument lists disagree: two files, or one file under two toolchains
     #[command(after_help = "Examples:
@@ -141,6 +139,18 @@ pub struct CheckFlags {
     /// Exit with 1 unless there are launches and all match
     #[arg(long)]
     pub strict: bool,
+    /// Make the fixes that are mechanical, then check again
+    #[arg(long)]
+    pub fix: bool,
+    /// Print those fixes as a patch, and change nothing
+    #[arg(long, conflicts_with_all = ["fix", "format"])]
+    pub diff: bool,
+    /// Fail only for what is worse than in this file: a new finding, or a launch that is no longer judged
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Write that file from this run
+    #[arg(long)]
+    pub update_baseline: bool,
     /// A compile_commands.json, or its folder [default: in PATH or PATH/build]
     #[arg(short = 'p', long, value_name = "FILE")]
     pub compile_commands: Option<PathBuf>,
@@ -295,12 +305,12 @@ pub struct Toolchain {
 }
 
 fn gpu(name: &str) -> Result<String, String> {
-    compile_line::gpu(name).ok_or_else(|| format!("expected one of {}", argscope_core::targets().join(", ")))
+    gpu_named(name).ok_or_else(|| format!("expected one of {}", argscope_core::targets().join(", ")))
 }
 
 fn standard(name: &str) -> Result<Standard, String> {
     let known: Vec<_> = Standard::ALL.iter().map(|standard| standard.name()).collect();
-    compile_line::standard(name).ok_or_else(|| format!("expected one of {}", known.join(", ")))
+    standard_named(name).ok_or_else(|| format!("expected one of {}", known.join(", ")))
 }
 
 fn pairing(text: &str) -> Result<Pairing, &'static str> {

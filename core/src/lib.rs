@@ -56,6 +56,8 @@ pub use view::{permalink, query, render};
 /// A launch is a mismatch only if no kernel that it could name fits. Nothing that is read is ever run.
 pub mod check {
     #[doc(hidden)]
+    pub use crate::read::build_options::{BuildOptions, gpu_named, standard_named};
+    #[doc(hidden)]
     pub use crate::read::file_kind::{
         folder_extensions, has_known_extension, is_header, is_script, why_not_read,
     };
@@ -64,11 +66,11 @@ pub mod check {
     #[doc(hidden)]
     pub use crate::read::python::written_files;
     pub use crate::tools::check::{
-        Api, Check, Difference, FileSettings, Launch, LaunchVerdict, Pairing, Place, Settings, check,
-        check_with,
+        Api, Build, Check, Difference, Edit, FileSettings, Launch, LaunchVerdict, Pairing, Place, Settings,
+        check, check_builds, check_with,
     };
     #[doc(hidden)]
-    pub use crate::tools::check::{analyze_files, may_launch};
+    pub use crate::tools::check::{Finding, Site, analyze_files, may_launch};
     pub use crate::tools::compare::Verdict;
     #[doc(hidden)]
     pub use crate::view::query::overlay::launch_diagram as diagram;

@@ -98,6 +98,25 @@ class Comparison(TypedDict):
     right_diagnostics: list[Diagnostic]
 
 
+class Edit(TypedDict):
+    """A replacement of some text in a file. Lines and columns count from 1."""
+
+    file: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    original: str
+    replacement: str
+
+
+class LaunchDifference(Difference):
+    """One way in which a launch and its kernel disagree."""
+
+    parameter: str | None
+    edits: list[Edit]
+
+
 class Launch(TypedDict):
     """One call that launches a kernel."""
 
@@ -107,8 +126,10 @@ class Launch(TypedDict):
     kernel: str | None
     verdict: Literal["match", "mismatch", "partial", "unknown"]
     reason: str | None
-    differences: list[Difference]
+    differences: list[LaunchDifference]
     assumptions: list[str]
+    unchecked: list[str]
+    builds: list[str]
 
 
 class Check(TypedDict):
@@ -117,4 +138,5 @@ class Check(TypedDict):
     version: int
     verdict: Verdict
     launches: list[Launch]
+    skipped: list[str]
     diagnostics: list[Diagnostic]

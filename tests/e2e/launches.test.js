@@ -41,6 +41,16 @@ test("a pasted script is known for Python", async () => {
   await calloutShows(page, "Mismatch at factor");
 });
 
+test("a fix is applied by its button, and the match says what it did not check", async () => {
+  const page = await app.open();
+  await paste(page, `import cupy\nk = cupy.RawKernel('${KERNELS}', 'scale')\ndef run(data):\n    k((1,), (1,), (data, 1.5, 8))`);
+  await calloutShows(page, "Mismatch at factor");
+  await button(page, "Apply the fix").click();
+  await calloutShows(page, "The launch sends what the kernel reads");
+  await calloutShows(page, "Not checked: the kind of memory");
+  assert.match(await editor(page).innerText(), /\(data, cupy\.float32\(1\.5\), 8\)/);
+});
+
 test("an OpenCL launch is linked to both of its files", async () => {
   const page = await app.open();
   await example(page, "clSetKernelArg");

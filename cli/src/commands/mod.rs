@@ -24,7 +24,7 @@ pub fn run(flags: Flags) -> Outcome {
             [only] if !only.is_dir() => show::run(only, &flags.show),
             _ => summary::run(&flags.show),
         },
-        Some(Command::Check(flags)) => check::run(flags),
+        Some(Command::Check(flags)) => check::run(&flags),
         Some(Command::Compare(flags)) => compare::run(&flags),
         Some(Command::Pack { file, to, toolchain }) => pack(&file, to, &toolchain),
         Some(Command::Decode { file, hex, format, toolchain }) => decode(&file, &hex, &toolchain, format),

@@ -19,7 +19,7 @@ fn a_mismatch_is_shown_in_both_files() {
     let project = folder(&[("src/run.py", WRONG), ("k.cu", KERNEL)]);
     let (status, out, _) = argscope(project.path(), "check");
     assert_eq!(status, 1);
-    assert_holds(&out, &["src/run.py:3:54", "k.cu:1:47", "numpy.float32"]);
+    assert_holds(&out, &["src/run.py:3:54", "k.cu:1:47", "cupy.float32(2.0)"]);
     assert_eq!(out.lines().last(), Some("1 launch: 1 mismatch, 0 matches, 0 partial, 0 unknown."));
 
     let check = parsed(&project, "check . --format json");

@@ -1,6 +1,7 @@
 //! The command line's contract: flags, exit codes and JSON keys, and host code that really runs.
 
 mod check;
+mod check_ci;
 mod files;
 
 use std::fs;

@@ -105,6 +105,10 @@ pub(crate) const HOST_INSTANCES: usize = 1 << 16;
 pub(crate) const LISTING_ITEMS: u64 = 1 << 15;
 /// Entries in one parameter's list of fields.
 pub(crate) const FIELDS: usize = 1 << 10;
+/// Files of flags that one command may name, directly or not.
+pub(crate) const OPTION_FILES: usize = 64;
+/// Different compile lines of one file that are checked.
+pub(crate) const COMPILE_LINES: usize = 8;
 /// Of a permalink's document, once decompressed.
 pub(crate) const PERMALINK_BYTES: usize = 16 << 20;
 

@@ -398,6 +398,12 @@ impl Argument {
             lost: None,
         }
     }
+
+    /// Itself, and the others that set its index.
+    pub fn setters(&self) -> Vec<Setter> {
+        let own = Setter { location: self.location.clone(), text: self.text.clone() };
+        [&[own], &self.other_setters[..]].concat()
+    }
 }
 
 /// A call that sets an argument, with the fields of [`Argument`].

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use super::assumption::{self, Assumption};
 use super::ir::Float;
+use super::launch::HOLE;
 use crate::base::diagnostics::Span;
 use crate::base::limits;
 use crate::base::units::{Align, BitRange, Bits, Size};
@@ -24,6 +25,8 @@ pub(crate) struct Shape {
     pub keyword: Option<Span>,
     /// What a pointer points to, where the reader knows.
     pub pointee: Option<Arc<Shape>>,
+    /// Set for an OpenCL handle, which is laid out as a pointer but takes no buffer.
+    pub resource: Option<Resource>,
     /// What its layout takes for granted, including what its members' and elements' layouts do.
     pub assumptions: Vec<Assumption>,
     /// The bits that are not padding.
@@ -72,6 +75,12 @@ pub(crate) enum Class {
     Pointer,
     /// So many bits of something: a binary does not say whether they are an integer.
     Bits,
+}
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(crate) enum Resource {
+    Image,
+    Sampler,
 }
 
 #[derive(Clone, Debug)]
@@ -139,12 +148,14 @@ impl Shape {
             Form::Record { members, .. } => members.iter().any(|member| member.shape.holds_opaque),
             Form::Opaque => true,
         };
+        let name: String = name.into();
         Self {
-            name: name.into(),
+            name: if name.contains(HOLE) { name.replace(HOLE, "…") } else { name },
             extent,
             form,
             keyword: None,
             pointee: None,
+            resource: None,
             assumptions,
             data,
             holds_opaque,
@@ -154,6 +165,10 @@ impl Shape {
 
     pub fn with_keyword(self, keyword: Option<Span>) -> Self {
         Self { keyword, ..self }
+    }
+
+    pub fn with_resource(self, resource: Option<Resource>) -> Self {
+        Self { resource, ..self }
     }
 
     pub fn with_pointee(self, pointee: Option<Arc<Self>>) -> Self {

@@ -116,6 +116,11 @@ pub(crate) fn is_c_host(path: &str) -> bool {
     is_in(path, &[Group::Header, Group::Source])
 }
 
+/// False only where the name shows kernels alone, as source or compiled.
+pub(crate) fn may_hold_launches(path: &str) -> bool {
+    !matches!(extension(path), "cl" | "clh" | "ptx" | "ll" | "layout" | "cubin")
+}
+
 /// Whether the C and C++ reader takes a file with this name.
 pub(crate) fn is_c_like(path: &str) -> bool {
     is_in(path, &[Group::Header, Group::Source, Group::OpenCl])

@@ -136,7 +136,9 @@ impl Case {
     }
 
     fn faults(&self) -> Vec<String> {
-        let faults = self.faults_of(&check(&self.files, &self.options));
+        let found = check(&self.files, &self.options);
+        let mut faults = self.faults_of(&found);
+        faults.extend(self.fault_of_fixes(&found));
         if !faults.is_empty() {
             return faults;
         }
@@ -145,6 +147,26 @@ impl Case {
         let files: Vec<_> = self.files.iter().map(as_on_windows).collect();
         let faults = self.faults_of(&check(&files, &self.options));
         faults.iter().map(|fault| format!("with a byte order mark and CRLF, {fault}")).collect()
+    }
+
+    /// A launch whose every error has edits is no mismatch once they are made, and no other launch becomes one.
+    fn fault_of_fixes(&self, found: &Check) -> Option<String> {
+        let edits = found.edits();
+        edits.first()?;
+        let mut files = self.files.clone();
+        for edit in edits.iter().rev() {
+            let file = files.iter_mut().find(|file| file.name == edit.place.file)?;
+            file.text.replace_range(edit.place.byte_range(), &edit.replacement);
+        }
+        let stays_wrong = |launch: &&Launch| {
+            launch.differences.iter().any(|found| found.severity == Severity::Error && found.edits.is_empty())
+        };
+        let fixed = check(&files, &self.options);
+        let wrong_count =
+            fixed.launches.iter().filter(|launch| launch.verdict == LaunchVerdict::Mismatch).count();
+        let is_mended = fixed.launches.len() == found.launches.len()
+            && wrong_count <= found.launches.iter().filter(stays_wrong).count();
+        (!is_mended).then(|| format!("these edits do not mend it: {edits:#?}"))
     }
 
     fn faults_of(&self, found: &Check) -> Vec<String> {
@@ -207,10 +229,12 @@ impl Expected {
 
     fn is_met_by(&self, launch: &Launch) -> bool {
         let said = sentences(launch).join("\n");
-        let reason = launch.reason.as_deref().unwrap_or_default();
+        // One finding may be about several parameters.
+        let worst = launch.differences.first().map(|worst| &worst.message);
+        let reason = launch.reason.as_ref().filter(|_| launch.verdict != LaunchVerdict::Mismatch);
         let is_named = |parameter: &String| {
             blamed(launch).contains(&parameter.as_str())
-                || (launch.verdict != LaunchVerdict::Mismatch && reason.contains(&format!("`{parameter}`")))
+                || worst.iter().chain(&reason).any(|text| text.contains(&format!("`{parameter}`")))
         };
         launch.verdict == self.verdict
             && only_warns(launch) == self.has_warning
@@ -233,7 +257,14 @@ fn blamed(launch: &Launch) -> Vec<&str> {
 
 fn sentences(launch: &Launch) -> Vec<&str> {
     let differences = launch.differences.iter().flat_map(|difference| [&difference.message, &difference.fix]);
-    launch.reason.iter().chain(differences).chain(&launch.assumptions).map(String::as_str).collect()
+    launch
+        .reason
+        .iter()
+        .chain(differences)
+        .chain(&launch.assumptions)
+        .chain(&launch.unchecked)
+        .map(String::as_str)
+        .collect()
 }
 
 /// As an expectation would be written, with all that it could quote.

@@ -3,7 +3,7 @@
 use argscope_core::check::{self, Check, Launch, LaunchVerdict};
 use argscope_core::{Choice, Severity};
 
-use crate::messages::{Callout, LaunchEntry, LaunchList, Place, Spot, Tone, sentence};
+use crate::messages::{Callout, Edit, LaunchEntry, LaunchList, Place, Remedy, Spot, Tone, sentence};
 use crate::side::Side;
 
 const MOST_ENTRIES: usize = 300;
@@ -54,6 +54,9 @@ pub fn list(side: &Side, check: &Check) -> LaunchList {
     if check.silenced > 0 {
         totals.push(format!("{} silenced", check.silenced));
     }
+    if !check.skipped.is_empty() {
+        totals.push(format!("{} of the files not read in full", check.skipped.len()));
+    }
     if entries.len() < check.launches.len() {
         totals.push(format!("the first {MOST_ENTRIES} are listed"));
     }
@@ -73,6 +76,9 @@ pub fn callouts(side: &Side, launch: &Launch) -> Vec<Callout> {
         None if launch.verdict == LaunchVerdict::Mismatch => {}
         None => callouts.push(Callout::new(tone(launch.verdict), title, sentence(launch.verdict.label()))),
     }
+    if let Some(verdict) = callouts.first_mut().filter(|_| !launch.unchecked.is_empty()) {
+        verdict.sentences.push(format!("Not checked: {}.", launch.unchecked.join("; ")));
+    }
 
     for difference in &launch.differences {
         let opening = match difference.severity {
@@ -84,11 +90,26 @@ pub fn callouts(side: &Side, launch: &Launch) -> Vec<Callout> {
         let title = format!("{opening}{parameter}: {}", difference.cause.name());
         let mut callout = Callout::new(difference.severity.into(), title, &difference.message);
         callout.fix = Some(difference.fix.clone());
-        for (verb, place) in [("Sent", &difference.sent), ("Read", &difference.read)] {
+        callout.remedy = remedy(side, &difference.edits);
+        let decided = difference.decided.iter().filter(|place| place.line != difference.sent.line);
+        let places = [("Sent", &difference.sent), ("Read", &difference.read)];
+        for (verb, place) in places.into_iter().chain(decided.map(|place| ("Typed", place))) {
             let label = format!("{verb} at {}", label(side, place));
             callout.places.extend(spot(side, place).map(|spot| Place { label, spot }));
         }
         callouts.push(callout);
     }
     callouts
+}
+
+/// None unless all the edits are in one file, which is what the editor can undo as one step.
+fn remedy(side: &Side, replacements: &[check::Edit]) -> Option<Remedy> {
+    let file = spot(side, &replacements.first()?.place)?.file;
+    let mut edits = Vec::new();
+    for edit in replacements {
+        let spot = spot(side, &edit.place).filter(|spot| spot.file == file)?;
+        edits.push(Edit { from: spot.from, to: spot.to, insert: edit.replacement.clone() });
+    }
+    edits.sort_unstable_by_key(|edit| edit.from);
+    Some(Remedy::Apply { file, edits })
 }

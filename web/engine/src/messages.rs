@@ -256,12 +256,21 @@ pub struct Callout {
     pub title: String,
     pub sentences: Vec<String>,
     pub fix: Option<String>,
+    /// Makes the fix, where it is a replacement of text.
+    pub remedy: Option<Remedy>,
     pub places: Vec<Place>,
 }
 
 impl Callout {
     pub(crate) fn new(tone: Tone, title: impl Into<String>, sentence: impl Into<String>) -> Self {
-        Self { tone, title: title.into(), sentences: vec![sentence.into()], fix: None, places: Vec::new() }
+        Self {
+            tone,
+            title: title.into(),
+            sentences: vec![sentence.into()],
+            fix: None,
+            remedy: None,
+            places: Vec::new(),
+        }
     }
 }
 

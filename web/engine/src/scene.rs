@@ -188,6 +188,7 @@ impl<'a> Scene<'a> {
             title: "Assumed".to_owned(),
             sentences,
             fix: None,
+            remedy: None,
             places: Vec::new(),
         };
         (!clauses.is_empty()).then_some(callout)

@@ -110,6 +110,7 @@ impl State {
         }
         self.launches.set(view.launches);
         self.anchors.set(view.anchors);
+        self.session(|session| session.drawing_version = session.engine_version);
         self.drawing.set(view.drawing);
     }
 

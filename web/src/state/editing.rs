@@ -165,6 +165,13 @@ impl State {
         }
     }
 
+    /// The same for the fix of a launch, which comes with the drawing.
+    pub fn apply_fix(self, file: FileRef, edits: Vec<Edit>) {
+        if self.session(|session| session.drawing_version.take() == Some(session.version)) {
+            self.command(file, EditorAction::Edit(edits));
+        }
+    }
+
     pub(super) fn inputs_changed(self) {
         self.session(|session| {
             session.version += 1;

@@ -92,6 +92,8 @@ struct Session {
     version: u32,
     engine_version: Option<u32>,
     problems_version: Option<u32>,
+    /// The same for the drawing, whose callouts may offer a fix.
+    drawing_version: Option<u32>,
     is_view_wanted: bool,
     is_view_in_flight: bool,
     /// Set when the next view is of something else, so that the last drawing cannot stand in for it.
@@ -119,6 +121,7 @@ impl State {
             version: 0,
             engine_version: None,
             problems_version: None,
+            drawing_version: None,
             is_view_wanted: false,
             is_view_in_flight: false,
             arrival: None,

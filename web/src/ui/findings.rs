@@ -1,6 +1,6 @@
 //! What is said above the diagram: the verdict of a comparison or a launch, and what is assumed.
 
-use argscope_web_engine::{Callout, OtherFunction, Place, Tone};
+use argscope_web_engine::{Callout, OtherFunction, Place, Remedy, Tone};
 use leptos::prelude::*;
 
 use super::widgets;
@@ -43,6 +43,11 @@ fn callout(state: State, callout: Callout) -> AnyView {
     let mut body: Vec<AnyView> =
         callout.sentences.iter().map(|sentence| widgets::paragraph("", sentence)).collect();
     body.extend(callout.fix.map(|fix| widgets::paragraph("fix", &fix)));
+    if let Some(Remedy::Apply { file, edits }) = callout.remedy {
+        let apply =
+            widgets::button("button small", "Apply the fix", move || state.apply_fix(file, edits.clone()));
+        body.push(widgets::group("buttons", vec![apply]));
+    }
     if !callout.places.is_empty() {
         let link = |Place { label, spot }| widgets::button("place", label, move || state.go_to(spot));
         body.push(widgets::group("buttons", callout.places.into_iter().map(link).collect()));

@@ -1,35 +1,38 @@
-//! A check's errors and warnings for machines: GitHub's workflow commands, and SARIF 2.1.0.
+//! A check's errors and warnings in the form that machines take, and as GitHub's workflow commands.
 //!
-//! Both formats give some characters a meaning. Those in names and messages are escaped, so they stay text.
+//! Those give some characters a meaning. Those in names and messages are escaped, so they stay text.
 
 use std::fmt::Write;
 
-use argscope_core::check::{Check, Place};
-use argscope_core::compare::Cause;
-use argscope_core::{Choice, Severity};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde_json::{Value, json};
+use argscope_core::check::{Edit, Finding, Place};
+use argscope_core::{Choice, Diagnostic, Severity};
 
-struct Annotation<'a> {
-    severity: Severity,
-    rule: &'a str,
-    message: String,
-    file: Option<&'a str>,
-    region: Option<Region>,
-    /// The kernel's side.
-    related: Option<&'a Place>,
+use super::{Answer, text};
+
+/// The rule of what has become worse since the baseline.
+pub const BASELINE_RULE: &str = "baseline";
+
+pub struct Annotation<'a> {
+    pub severity: Severity,
+    pub rule: &'a str,
+    pub message: String,
+    pub file: Option<&'a str>,
+    pub region: Option<Region>,
+    /// Other places, each with what is there.
+    pub related: Vec<(&'static str, &'a Place)>,
+    pub edits: Vec<&'a Edit>,
 }
 
 #[derive(Clone, Copy)]
-struct Region {
-    line: u32,
-    column: u32,
-    end_line: u32,
-    end_column: u32,
+pub struct Region {
+    pub line: u32,
+    pub column: u32,
+    pub end_line: u32,
+    pub end_column: u32,
 }
 
 impl Region {
-    fn of(place: &Place) -> Self {
+    pub fn of(place: &Place) -> Self {
         Self {
             line: place.line,
             column: place.column,
@@ -37,60 +40,91 @@ impl Region {
             end_column: place.end_column,
         }
     }
+
+    pub fn at_start_of(line: u32) -> Self {
+        Self { line, column: 1, end_line: line, end_column: 1 }
+    }
 }
 
-fn annotations(check: &Check) -> Vec<Annotation<'_>> {
-    let mut all = Vec::new();
-    for launch in &check.launches {
-        for difference in launch.differences.iter().filter(|difference| difference.severity != Severity::Note)
-        {
-            let mut message = format!("{} {}", difference.message, difference.fix);
-            for assumption in &launch.assumptions {
-                _ = write!(message, " This assumes that {assumption}.");
-            }
-            all.push(Annotation {
-                severity: difference.severity,
-                rule: difference.cause.name(),
-                message,
-                file: Some(&difference.sent.file),
-                region: Some(Region::of(&difference.sent)),
-                related: Some(&difference.read),
-            });
+fn of_finding<'a>(finding: &Finding<'a>) -> Annotation<'a> {
+    let first = finding.sites[0];
+    let difference = first.difference;
+    let mut message = format!("{} {}", difference.message, difference.fix);
+    if let Some(builds) = text::builds(first.launch) {
+        _ = write!(message, " This is so {builds}.");
+    }
+    for assumption in &first.launch.assumptions {
+        _ = write!(message, " This assumes that {assumption}.");
+    }
+    let mut related = vec![("The kernel reads it", &difference.read)];
+    related.extend(text::decided_elsewhere(difference).map(|place| ("Its type is decided", place)));
+    related.extend(finding.other_places().into_iter().map(|place| ("The same is sent", place)));
+    let mut edits: Vec<&Edit> = Vec::new();
+    for edit in finding.sites.iter().flat_map(|site| &site.difference.edits) {
+        if !edits.contains(&edit) {
+            edits.push(edit);
         }
     }
-    for diagnostic in &check.diagnostics {
-        let region = || {
-            Some(Region {
-                line: diagnostic.line?,
-                column: diagnostic.column?,
-                end_line: diagnostic.end_line?,
-                end_column: diagnostic.end_column?,
-            })
-        };
+    Annotation {
+        severity: difference.severity,
+        rule: difference.cause.name(),
+        message,
+        file: Some(&difference.sent.file),
+        region: Some(Region::of(&difference.sent)),
+        related,
+        edits,
+    }
+}
+
+fn of_diagnostic(diagnostic: &Diagnostic) -> Annotation<'_> {
+    let region = || {
+        Some(Region {
+            line: diagnostic.line?,
+            column: diagnostic.column?,
+            end_line: diagnostic.end_line?,
+            end_column: diagnostic.end_column?,
+        })
+    };
+    Annotation {
+        // Only what fails the check is an error.
+        severity: if diagnostic.is_bad_setting() { Severity::Error } else { Severity::Warning },
+        rule: &diagnostic.code,
+        message: diagnostic.message.clone(),
+        file: diagnostic.file.as_deref(),
+        region: region(),
+        related: Vec::new(),
+        edits: Vec::new(),
+    }
+}
+
+pub fn all<'a>(answer: &'a Answer<'_>) -> Vec<Annotation<'a>> {
+    let mut all: Vec<_> = answer.findings.iter().map(of_finding).collect();
+    for regression in answer.changes.iter().flat_map(|changes| &changes.regressions) {
         all.push(Annotation {
-            // Only a mismatch fails a check.
-            severity: Severity::Warning,
-            rule: &diagnostic.code,
-            message: diagnostic.message.clone(),
-            file: diagnostic.file.as_deref(),
-            region: region(),
-            related: None,
+            severity: Severity::Error,
+            rule: BASELINE_RULE,
+            message: regression.message.clone(),
+            file: Some(&regression.file),
+            region: regression.line.map(Region::at_start_of),
+            related: Vec::new(),
+            edits: Vec::new(),
         });
     }
+    all.extend(answer.check.diagnostics.iter().map(of_diagnostic));
     all
 }
 
 /// SARIF and GitHub have the same names for these.
-fn level(severity: Severity) -> &'static str {
+pub fn level(severity: Severity) -> &'static str {
     if severity == Severity::Error { "error" } else { "warning" }
 }
 
 /// Escapes as `escapeData` and `escapeProperty` of GitHub's actions toolkit do.
-pub fn github(check: &Check) -> String {
+pub fn github(answer: &Answer<'_>) -> String {
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let mut out = String::new();
-    for annotation in annotations(check) {
+    for annotation in all(answer) {
         let mut properties = vec![format!("title=argscope ({})", annotation.rule)];
         properties.extend(annotation.file.map(|file| format!("file={}", property(file))));
         if let Some(Region { line, column, end_line, end_column }) = annotation.region {
@@ -98,68 +132,12 @@ pub fn github(check: &Check) -> String {
             // GitHub takes columns only within one line.
             properties.extend((line == end_line).then(|| format!("col={column},endColumn={end_column}")));
         }
-        let kernel = annotation
-            .related
-            .map(|place| format!("\nThe kernel reads it at {}:{}.", place.file, place.line));
-        let message = data(&(annotation.message + &kernel.unwrap_or_default()));
-        _ = writeln!(
-            out,
-            "::{} {}::{}",
-            level(annotation.severity),
-            properties.join(","),
-            crate::output::printable(&message)
-        );
+        let mut message = annotation.message;
+        for (what, place) in annotation.related {
+            _ = write!(message, "\n{what} at {}:{}.", place.file, place.line);
+        }
+        let message = crate::output::printable(&data(&message));
+        _ = writeln!(out, "::{} {}::{message}", level(annotation.severity), properties.join(","));
     }
     out
-}
-
-pub fn sarif(check: &Check) -> Value {
-    let rule = |cause: &Cause| json!({ "id": cause.name(), "shortDescription": { "text": cause.label() } });
-    let result = |annotation: Annotation<'_>| {
-        let locations: Vec<_> =
-            annotation.file.iter().map(|file| location(file, annotation.region)).collect();
-        let related = annotation.related.iter().map(|place| {
-            let mut related = location(&place.file, Some(Region::of(place)));
-            related["message"] = json!({ "text": "The kernel reads it here." });
-            related
-        });
-        json!({
-            "ruleId": annotation.rule,
-            "level": level(annotation.severity),
-            "message": { "text": sarif_text(&annotation.message) },
-            "locations": locations,
-            "relatedLocations": related.collect::<Vec<_>>(),
-        })
-    };
-    json!({
-        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-        "version": "2.1.0",
-        "runs": [{
-            "tool": { "driver": {
-                "name": "argscope",
-                "version": env!("CARGO_PKG_VERSION"),
-                "rules": Cause::ALL.iter().map(rule).collect::<Vec<_>>(),
-            } },
-            "columnKind": "unicodeCodePoints",
-            "results": annotations(check).into_iter().map(result).collect::<Vec<_>>(),
-        }],
-    })
-}
-
-/// Brackets would make a link (section 3.11.6), and braces a placeholder (3.11.5).
-fn sarif_text(text: &str) -> String {
-    text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}")
-}
-
-fn location(file: &str, region: Option<Region>) -> Value {
-    const RESERVED: &AsciiSet =
-        &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
-    let scheme = if file.starts_with('/') { "file://" } else { "" };
-    let uri = format!("{scheme}{}", utf8_percent_encode(file, RESERVED));
-    let mut physical = json!({ "artifactLocation": { "uri": uri } });
-    if let Some(Region { line, column, end_line, end_column }) = region {
-        physical["region"] =
-            json!({ "startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column });
-    }
-    json!({ "physicalLocation": physical })
 }

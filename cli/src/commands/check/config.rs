@@ -1,56 +1,110 @@
 //! `argscope.toml`, which holds a project's settings for `check`. Its paths count from its own folder.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use argscope_core::check::Pairing;
-use argscope_core::{Host, Options};
-use serde::Deserialize;
+use argscope_core::check::{Pairing, gpu_named, standard_named};
+use argscope_core::{Compiler, Host, Options, Standard, Toolkit};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 
-use crate::{Failure, compile_line, input};
+use crate::{Failure, input};
 
 const DEFAULT_PATH: &str = "argscope.toml";
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Config {
-    pub paths: Vec<PathBuf>,
-    pub exclude: Vec<String>,
-    pub include_folders: Vec<PathBuf>,
-    pub compile_commands: Option<PathBuf>,
-    pub strict: bool,
-    pub pair: Vec<Pairing>,
-    defines: Vec<String>,
-    assume: Vec<String>,
-    target: Option<String>,
-    host: Option<Host>,
+/// Declares a table that has the keys of a build besides its own. serde's `flatten` would let misspelt keys pass.
+macro_rules! with_build_keys {
+    ($(#[$meta:meta])* $name:ident { $($own:tt)* }) => {
+        $(#[$meta])*
+        #[derive(Default, Deserialize)]
+        #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+        pub struct $name {
+            $($own)*
+            pub include_folders: Vec<PathBuf>,
+            pub compile_commands: Option<PathBuf>,
+            defines: Vec<String>,
+            undefines: Vec<String>,
+            assume: Vec<String>,
+            #[serde(deserialize_with = "gpu")]
+            target: Option<String>,
+            #[serde(deserialize_with = "standard")]
+            std: Option<Standard>,
+            host: Option<Host>,
+            compiler: Option<Compiler>,
+            cuda: Option<Toolkit>,
+        }
+
+        impl $name {
+            pub fn apply(&self, options: &mut Options) {
+                options.defines.extend_from_slice(&self.defines);
+                options.undefines.extend_from_slice(&self.undefines);
+                options.assume.extend_from_slice(&self.assume);
+                options.target = self.target.clone().or(options.target.take());
+                options.std = self.std.or(options.std);
+                options.host = self.host.unwrap_or(options.host);
+                options.compiler = self.compiler.or(options.compiler);
+                options.cuda = self.cuda.unwrap_or(options.cuda);
+            }
+        }
+    };
+}
+
+with_build_keys! {
+    /// The whole file. Its keys of a build hold for every build.
+    Config {
+        pub paths: Vec<PathBuf>,
+        pub exclude: Vec<String>,
+        pub strict: bool,
+        pub baseline: Option<PathBuf>,
+        pub harmless_flags: Vec<String>,
+        pub pair: Vec<Pairing>,
+        pub build: Vec<BuildConfig>,
+    }
+}
+
+with_build_keys! {
+    /// One `[[build]]`.
+    BuildConfig {
+        pub name: String,
+    }
+}
+
+fn gpu<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    let name = String::deserialize(deserializer)?;
+    gpu_named(&name).map(Some).ok_or_else(|| D::Error::custom(format!("`{name}` is not a known GPU")))
+}
+
+fn standard<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Standard>, D::Error> {
+    let name = String::deserialize(deserializer)?;
+    standard_named(&name)
+        .map(Some)
+        .ok_or_else(|| D::Error::custom(format!("`{name}` is not a known edition")))
+}
+
+/// The file that is named, else the one in the current folder.
+pub fn path(named: Option<&Path>) -> Option<&Path> {
+    named.or(Some(Path::new(DEFAULT_PATH)).filter(|path| path.is_file()))
 }
 
 impl Config {
-    /// The file at `path`, else the one in the current folder, else no settings.
-    pub fn load(path: Option<&Path>) -> Result<Self, Failure> {
-        let Some(path) = path.or(Some(Path::new(DEFAULT_PATH)).filter(|path| path.is_file())) else {
-            return Ok(Self::default());
-        };
+    pub fn load(named: Option<&Path>) -> Result<Self, Failure> {
+        let Some(path) = path(named) else { return Ok(Self::default()) };
         let wrong =
             |message: &dyn std::fmt::Display| Failure::Usage(format!("{}: {message}", path.display()));
         let mut config: Self = toml::from_str(&input::text(path)?).map_err(|error| wrong(&error))?;
-        if let Some(name) = config.target.take() {
-            config.target =
-                Some(compile_line::gpu(&name).ok_or_else(|| wrong(&format!("`{name}` is not a known GPU")))?);
+        let mut names = BTreeSet::new();
+        if config.build.iter().any(|build| build.name.is_empty() || !names.insert(&build.name)) {
+            return Err(wrong(&"each [[build]] needs a `name` of its own"));
+        }
+        let mut listed: Vec<&mut PathBuf> = config.paths.iter_mut().chain(&mut config.baseline).collect();
+        listed.extend(config.include_folders.iter_mut().chain(&mut config.compile_commands));
+        for build in &mut config.build {
+            listed.extend(build.include_folders.iter_mut().chain(&mut build.compile_commands));
         }
         let folder = path.parent().unwrap_or(Path::new(""));
-        for listed in
-            config.paths.iter_mut().chain(&mut config.include_folders).chain(&mut config.compile_commands)
-        {
-            *listed = folder.join(&listed);
+        for path in listed {
+            *path = folder.join(&path);
         }
         Ok(config)
-    }
-
-    pub fn apply(&self, options: &mut Options) {
-        options.defines.extend_from_slice(&self.defines);
-        options.assume.extend_from_slice(&self.assume);
-        options.target = self.target.clone().or(options.target.take());
-        options.host = self.host.unwrap_or(options.host);
     }
 }

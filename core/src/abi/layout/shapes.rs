@@ -7,8 +7,8 @@ use super::record::{PlacedBase, Table};
 use super::{Layouts, RecordLayout, TypeLayout};
 use crate::base::units::{Bits, Size};
 use crate::model::ir::Float;
-use crate::model::shape::{Class, Extent, Form, Member, Shape};
-use crate::model::source::{Declared, Enum, Field, Model, Record, TypeId, TypeKind};
+use crate::model::shape::{Class, Extent, Form, Member, Resource, Shape};
+use crate::model::source::{Declared, Enum, Field, Handle, Model, Record, TypeId, TypeKind};
 
 pub(super) fn of(model: &Model, id: TypeId, layout: &TypeLayout, layouts: &Layouts) -> Arc<Shape> {
     let dialect = &layouts.dialect;
@@ -29,6 +29,8 @@ pub(super) fn of(model: &Model, id: TypeId, layout: &TypeLayout, layouts: &Layou
         }),
         TypeKind::Pointer(pointer) => scalar(Class::Pointer)
             .with_pointee(pointer.pointee.map(|pointee| Arc::clone(&layouts[pointee].shape))),
+        TypeKind::Handle(Handle::Image) => scalar(Class::Pointer).with_resource(Some(Resource::Image)),
+        TypeKind::Handle(Handle::Sampler) => scalar(Class::Pointer).with_resource(Some(Resource::Sampler)),
         TypeKind::Handle(_) => scalar(Class::Pointer),
         TypeKind::Enum(Enum::Fitted { min, max, packed }) => {
             scalar(dialect.class(dialect.fitted_enum_scalar(min, max, packed)))
@@ -38,6 +40,7 @@ pub(super) fn of(model: &Model, id: TypeId, layout: &TypeLayout, layouts: &Layou
             with_form(target.form.clone())
                 .with_keyword(target.keyword)
                 .with_pointee(target.pointee.clone())
+                .with_resource(target.resource)
                 .with_assumptions(&target.assumptions)
         }
         TypeKind::Array { element, count } => array(element, count.unwrap_or(0)),

@@ -66,6 +66,7 @@ codes! {
     Unsupported = "unsupported",
     UnsupportedType = "unsupported-type",
     UnusedArgument = "unused-argument",
+    UnusedSetting = "unused-setting",
     Variadic = "variadic",
     VectorMemory = "vector-memory",
     VendorDependent = "vendor-dependent",

@@ -137,6 +137,12 @@ impl Diagnostic {
         Self { function: Some(function.to_owned()), ..self }
     }
 
+    /// Whether it is an error in what the user has set, or said in a comment.
+    #[doc(hidden)]
+    pub fn is_bad_setting(&self) -> bool {
+        self.severity == Severity::Error && (self.is(Code::UnusedSetting) || self.is(Code::BadOption))
+    }
+
     pub(crate) fn is(&self, code: Code) -> bool {
         self.code == code.name()
     }

@@ -202,7 +202,7 @@ pub(crate) fn are_namesakes(left: &Shape, right: &Shape) -> bool {
 }
 
 /// None where the bytes may stand for anything.
-fn first_scalar(item: &Item) -> Option<Item> {
+pub(crate) fn first_scalar(item: &Item) -> Option<Item> {
     let mut item = item.clone();
     while let Some(parts) = item.parts() {
         item = parts.into_iter().next()?;

@@ -10,7 +10,7 @@ use crate::base::diagnostics::{Code, Diagnostic};
 use crate::base::target::{Gpu, Target};
 use crate::base::units::{Align, Size};
 use crate::model::ir::{Float, Types};
-use crate::model::shape::{Class, Extent, Form, Shape};
+use crate::model::shape::{Class, Extent, Form, Resource, Shape};
 use crate::model::unit::{Backing, Function, Kind, Placement, Unit, Value};
 use crate::read::debug::mangled::{self, MangledType};
 use crate::read::demangle;
@@ -143,5 +143,10 @@ fn shape(argument: &Argument, mangled: Option<&MangledType>) -> Arc<Shape> {
     // Where the alignment is not stated, the placement says so, and none is reported.
     let extent = Extent { size: argument.size, align: argument.align.unwrap_or(Align::ONE) };
     let pointee = mangled.and_then(|mangled| mangled.pointee.clone());
-    Arc::new(Shape::unshared(name, Some(extent), form).with_pointee(pointee))
+    let resource = match kind {
+        "image" => Some(Resource::Image),
+        "sampler" => Some(Resource::Sampler),
+        _ => None,
+    };
+    Arc::new(Shape::unshared(name, Some(extent), form).with_pointee(pointee).with_resource(resource))
 }

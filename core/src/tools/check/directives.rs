@@ -4,77 +4,168 @@
 //! // argscope: ignore
 //! # argscope: kernel scale_*
 //! ```
+//!
+//! One that matches nothing is an error: it would otherwise go stale in silence as the code moves.
+
+use rustc_hash::FxHashSet;
 
 use super::Pairing;
 use super::places::Places;
 use crate::base::diagnostics::{Code, Diagnostic, Span, excerpt};
-use crate::model::launch::{KernelName, KernelRef, Launch};
+use crate::base::options::File;
+use crate::model::launch::{KernelName, KernelRef, Launch, Location};
+use crate::read::file_kind::may_hold_launches;
 use crate::read::project::{Project, ends_with_path, join_path};
 
 const MARK: &str = "argscope:";
+const COMMENT_OPENINGS: [&str; 3] = ["//", "/*", "#"];
 
-/// What follows each mark in the call's lines, and in the line above if that holds only a comment.
-fn directives<'a>(project: &Project<'a>, launch: &Launch) -> impl Iterator<Item = &'a str> {
-    let text = project.file(&launch.location.file).map_or("", |file| file.text.as_str());
-    let line_start =
-        |offset: usize| text[..text.floor_char_boundary(offset)].rfind('\n').map_or(0, |index| index + 1);
-    let first_line = line_start(launch.location.start as usize);
-    let line_above = line_start(first_line.saturating_sub(1));
-    // A notebook has each line in quotes.
-    let above = text[line_above..first_line].trim_start_matches([' ', '\t', '"']);
-    let start = if ["//", "/*", "#"].iter().any(|opening| above.starts_with(opening)) {
-        line_above
-    } else {
-        first_line
-    };
+struct Comment<'a> {
+    location: Location,
+    meaning: Meaning<'a>,
+}
+
+#[derive(PartialEq)]
+enum Meaning<'a> {
+    Ignore,
+    Kernel(&'a str),
+    NotUnderstood,
+}
+
+fn line_start(text: &str, offset: usize) -> usize {
+    text[..text.floor_char_boundary(offset)].rfind('\n').map_or(0, |index| index + 1)
+}
+
+/// The marks from `start` to `end` that are in a comment.
+fn comments(file: &File, start: usize, end: usize) -> Vec<Comment<'_>> {
+    let mut found = Vec::new();
+    for (distance, _) in file.text[start..end].match_indices(MARK) {
+        let mark = start + distance;
+        let before = &file.text[line_start(&file.text, mark)..mark];
+        let line = file.text[mark + MARK.len()..].lines().next().unwrap_or_default();
+        // A notebook has each line in quotes.
+        let said =
+            line.split("*/").next().unwrap_or(line).split(['\\', '"']).next().unwrap_or(line).trim_end();
+        let name = said.trim_start().strip_prefix("kernel").and_then(|rest| rest.strip_prefix([' ', '=']));
+        let meaning = match name {
+            Some(name) => Meaning::Kernel(name.trim()),
+            None if said.trim_start().starts_with("ignore") => Meaning::Ignore,
+            None => Meaning::NotUnderstood,
+        };
+        let is_in_comment = COMMENT_OPENINGS.iter().any(|opening| match meaning {
+            // Prose may mention the tool.
+            Meaning::NotUnderstood => before.trim_end().ends_with(opening) && !said.starts_with(':'),
+            _ => before.contains(opening) || before.trim_start().starts_with('*'),
+        });
+        if is_in_comment {
+            let location = Location::new(file.name.as_str(), mark..mark + MARK.len() + said.len());
+            found.push(Comment { location, meaning });
+        }
+    }
+    found
+}
+
+/// Those in the call's lines, and in the line above if that holds only a comment.
+fn comments_on<'a>(project: &Project<'a>, launch: &Launch) -> Vec<Comment<'a>> {
+    let Some(file) = project.file(&launch.location.file) else { return Vec::new() };
+    let text = &file.text;
+    let first_line = line_start(text, launch.location.start as usize);
+    let line_above = line_start(text, first_line.saturating_sub(1));
+    let above = text[line_above..first_line].trim_start_matches([' ', '\t', '"', '\u{feff}']);
+    let is_comment = COMMENT_OPENINGS.iter().any(|opening| above.starts_with(opening));
+    let start = if is_comment { line_above } else { first_line };
     let call_end = text.floor_char_boundary(launch.location.end as usize).max(start);
-    let end = text[call_end..].find('\n').map_or(text.len(), |length| call_end + length);
-    text[start..end].split(MARK).skip(1).map(|rest| rest.lines().next().unwrap_or_default().trim_start())
+    comments(file, start, text[call_end..].find('\n').map_or(text.len(), |length| call_end + length))
 }
 
 pub(super) fn is_silenced(project: &Project<'_>, launch: &Launch) -> bool {
-    directives(project, launch).any(|directive| directive.starts_with("ignore"))
+    comments_on(project, launch).iter().any(|comment| comment.meaning == Meaning::Ignore)
 }
 
-/// Gives launches the kernels that comments and pairings name. A pairing that fits no launch is an error.
+fn unused(message: String) -> Diagnostic {
+    Diagnostic::error(Code::UnusedSetting, Span::NOWHERE, message)
+}
+
+/// Gives launches the kernels that comments and pairings name, and an error for each that fits no launch.
 pub(super) fn pair(
     project: &Project<'_>,
     places: &mut Places<'_>,
     launches: &mut [Launch],
     pairings: &[Pairing],
 ) -> Vec<Diagnostic> {
+    let mut used = FxHashSet::default();
     for launch in launches.iter_mut() {
-        let named = directives(project, launch)
-            .find_map(|directive| directive.strip_prefix("kernel")?.strip_prefix([' ', '=']));
-        if let Some(rest) = named {
-            let name = rest.split("*/").next().unwrap_or(rest).split(['\\', '"']).next().unwrap_or(rest);
-            set_kernel(launch, name.trim());
+        for comment in comments_on(project, launch) {
+            if let Meaning::Kernel(name) = comment.meaning {
+                set_kernel(launch, name);
+            }
+            if comment.meaning != Meaning::NotUnderstood {
+                used.insert(comment.location);
+            }
         }
     }
     let mut problems = Vec::new();
-    for pairing in pairings {
-        let file = join_path("", &pairing.file);
-        let mut is_used = false;
-        for launch in launches
-            .iter_mut()
-            .filter(|launch| file.is_empty() || ends_with_path(&launch.location.file, &file))
+    for file in project.files().iter().filter(|file| may_hold_launches(&file.name)) {
+        for comment in
+            comments(file, 0, file.text.len()).iter().filter(|comment| !used.contains(&comment.location))
         {
-            let place = places.place(&launch.location);
-            if (place.line..=place.end_line).contains(&pairing.line) {
+            let problem = if comment.meaning == Meaning::NotUnderstood {
+                unused("this comment is not understood".to_owned())
+                    .with_help("write `argscope: ignore` or `argscope: kernel NAME`")
+            } else {
+                unused("no launch is listed on this comment's line, or on the next".to_owned())
+                    .with_help("put it on a line that `check` names, or remove it; a wrapper's launch is listed at its call")
+            };
+            problems.push(places.diagnostic(problem, &comment.location));
+        }
+    }
+    for pairing in pairings {
+        let mut is_used = false;
+        for launch in launches.iter_mut() {
+            if is_paired(pairing, places, launch) {
                 set_kernel(launch, &pairing.kernel);
                 is_used = true;
             }
         }
         if !is_used {
-            let message = format!(
-                "there is no launch at {file}:{} to pair with `{}`",
-                pairing.line,
-                excerpt(&pairing.kernel)
-            );
-            problems.push(Diagnostic::error(Code::BadOption, Span::NOWHERE, message));
+            let Pairing { file, line, kernel } = pairing;
+            let file = join_path("", file);
+            problems.push(unused(format!(
+                "there is no launch at {file}:{line} to pair with `{}`",
+                excerpt(kernel)
+            )));
         }
     }
     problems
+}
+
+fn is_paired(pairing: &Pairing, places: &mut Places<'_>, launch: &Launch) -> bool {
+    let file = join_path("", &pairing.file);
+    if !file.is_empty() && !ends_with_path(&launch.location.file, &file) {
+        return false;
+    }
+    let place = places.place(&launch.location);
+    (place.line..=place.end_line).contains(&pairing.line)
+}
+
+/// For a launch of which no kernel was found: an error if the user has named one.
+pub(super) fn named_in_vain(
+    project: &Project<'_>,
+    places: &mut Places<'_>,
+    launch: &Launch,
+    pairings: &[Pairing],
+) -> Option<Diagnostic> {
+    let paired = pairings.iter().rfind(|pairing| is_paired(pairing, places, launch));
+    let commented = comments_on(project, launch).into_iter().find_map(|comment| match comment.meaning {
+        Meaning::Kernel(name) => Some(name),
+        _ => None,
+    });
+    let name = paired.map(|pairing| pairing.kernel.as_str()).or(commented)?;
+    let problem = unused(format!(
+        "this launch is said to be of `{}`, but no such kernel is among the inputs",
+        excerpt(name)
+    ));
+    Some(places.diagnostic(problem, &launch.location))
 }
 
 fn set_kernel(launch: &mut Launch, name: &str) {

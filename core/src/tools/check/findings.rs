@@ -6,16 +6,16 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::catalogue::Catalogue;
+use super::fixes::{self, Fix, Replacement, host_language};
 use super::places::Places;
 use super::verdict::{Judged, Shown};
-use crate::base::diagnostics::{Code, Diagnostic, Severity, Span};
+use crate::base::diagnostics::{Diagnostic, Severity};
 use crate::base::options::choices;
 use crate::model::launch::{self, Api, Argument, Arguments, Transport};
 use crate::report::{Function, Report};
 use crate::tools::compare::Verdict;
 use crate::tools::judge::words::{Wording, source_language};
-use crate::tools::judge::{Cause, HOST, Issue, KERNEL};
-use crate::tools::pack::HostLanguage;
+use crate::tools::judge::{Cause, HOST, Issue, KERNEL, Unchecked};
 
 /// Every launch that was found, with its verdict. It serialises to the JSON format.
 #[derive(Clone, Debug, Serialize)]
@@ -24,32 +24,24 @@ use crate::tools::pack::HostLanguage;
 pub struct Check {
     /// Of the JSON format.
     pub version: u32,
-    /// A mismatch if any launch is, and a match if there are launches and all match.
+    /// A mismatch if any launch is, and a match if there are launches, all match, and none can have been skipped.
     pub verdict: Verdict,
     /// By file and line.
     pub launches: Vec<Launch>,
     /// How many more were left out by a comment.
     pub silenced: usize,
+    /// The files that were not read, or not to their end. `diagnostics` says why.
+    pub skipped: Vec<String>,
     /// What stopped a file from being read, and the errors and warnings of the kernels that are launched.
     pub diagnostics: Vec<Diagnostic>,
-}
-
-impl Check {
-    /// Records that the caller could not read a file, which is therefore not checked.
-    #[doc(hidden)]
-    pub fn add_unread_file(&mut self, name: &str, reason: &str) {
-        let message = format!("{name} is not checked: {reason}");
-        let warning = Diagnostic::warning(Code::UnreadFile, Span::NOWHERE, message);
-        self.diagnostics.push(Diagnostic { file: Some(name.to_owned()), ..warning });
-    }
 }
 
 choices! {
     /// The outcome for one launch.
     LaunchVerdict {
-        Match = "match", "The count and every by-value argument are known, and agree";
+        Match = "match", "The count and every by-value argument are known and agree, and there is no warning";
         Mismatch = "mismatch", "It is wrong for every kernel that it could name";
-        Partial = "partial", "What is known agrees";
+        Partial = "partial", "What is known agrees, or there is a warning";
         Unknown = "unknown", "Its kernel or its arguments could not be followed";
     }
 }
@@ -74,6 +66,10 @@ pub struct Launch {
     pub differences: Vec<Difference>,
     /// What the choice of the kernel, and the numbers of either side, take for granted.
     pub assumptions: Vec<String>,
+    /// What lies behind its arguments and could not be seen, such as the type of an array's elements.
+    pub unchecked: Vec<String>,
+    /// The builds in which it has this verdict, if it has a better one in another.
+    pub builds: Vec<String>,
     #[serde(skip)]
     pub(crate) subject: Option<Subject>,
 }
@@ -93,10 +89,36 @@ pub struct Difference {
     pub message: String,
     /// What to do, in a sentence.
     pub fix: String,
+    /// Replacements that make that change together. Empty where it is not mechanical.
+    #[serde(default)]
+    pub edits: Vec<Edit>,
     /// The argument, or the call that sets it; the launch, for one that is missing.
     pub sent: Place,
     /// The parameter or its member; the kernel, for an argument too many.
     pub read: Place,
+    /// The text that decides the type that is sent, where it is known.
+    #[serde(default)]
+    pub decided: Option<Place>,
+    /// Its position among the launch's arguments.
+    #[serde(skip)]
+    pub(super) argument: Option<usize>,
+    /// Equal for differences with one parameter that have one cause.
+    #[serde(skip)]
+    pub(super) sent_type: String,
+}
+
+/// A replacement of some text in a file.
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "LaunchEdit"))]
+#[non_exhaustive]
+pub struct Edit {
+    /// What is replaced.
+    #[serde(flatten)]
+    pub place: Place,
+    /// The text that is there now.
+    pub original: String,
+    /// The text to put there.
+    pub replacement: String,
 }
 
 /// A part of a file. Lines and columns count from 1, and columns count characters.
@@ -131,6 +153,8 @@ pub(crate) struct Subject {
     launch: Arc<launch::Launch>,
     variant: usize,
     pub report: Arc<Report>,
+    /// The file that was read for the report.
+    source_file: Arc<str>,
     function: usize,
     pub issues: Vec<Issue>,
     /// Of each argument, and of each parameter.
@@ -157,14 +181,15 @@ impl Subject {
     }
 }
 
-fn host_language(api: Api) -> HostLanguage {
-    match api {
-        Api::CudaDriver | Api::CudaRuntime | Api::Hip | Api::OpenCl | Api::LevelZero | Api::Offload => {
-            HostLanguage::C
-        }
-        Api::CuPy | Api::PyCuda | Api::PyOpenCl | Api::CudaCore | Api::CudaBindings => HostLanguage::Python,
-        Api::Cudarc | Api::Cust | Api::Ocl | Api::OpenCl3 => HostLanguage::Rust,
-    }
+/// One phrase for each kind of thing that was not seen.
+fn unchecked(mut all: Vec<Unchecked>, kernel: &Function) -> Vec<String> {
+    all.sort_unstable();
+    all.dedup();
+    let phrase = |of_a_kind: &[Unchecked]| {
+        let params = of_a_kind.iter().filter_map(|one| kernel.params.get(one.parameter));
+        of_a_kind[0].unseen.phrase(&params.map(|param| param.name.clone()).collect::<Vec<_>>())
+    };
+    all.chunk_by(|first, second| first.unseen == second.unseen).map(phrase).collect()
 }
 
 impl Launch {
@@ -185,6 +210,8 @@ impl Launch {
             reason: judged.reason.map(|reason| reason.to_string()),
             differences: Vec::new(),
             assumptions: judged.presumptions.iter().map(ToString::to_string).collect(),
+            unchecked: Vec::new(),
+            builds: Vec::new(),
             subject: None,
         };
         if let Some(shown) = judged.shown {
@@ -215,10 +242,25 @@ impl Launch {
         };
         let sent_places: Vec<_> = arguments.iter().map(|argument| places.place(&argument.location)).collect();
         shown.outcome.sort();
+        // Where the counts differ, or the kernel is one of several, which type an argument should have is a guess.
+        let is_lined_up = self.kernel.is_some() && arguments.len() == kernel.params.len();
         for issue in &shown.outcome.issues {
             let sentences = wording.describe(issue);
-            let sent = issue.on_ruler(HOST).and_then(|item| sent_places.get(item.root_index));
+            let sent = issue.on_ruler(HOST);
             let read = issue.on_ruler(KERNEL);
+            let argument = sent.map(|item| item.root_index);
+            let typing = argument.and_then(|index| arguments.get(index)?.typing.as_ref());
+            let mut fix =
+                fixes::propose(launch.api, issue, arguments, places).unwrap_or(Fix::words(sentences.fix));
+            if !is_lined_up {
+                fix.replacements.clear();
+            }
+            let edit = |Replacement { location, text }| Edit {
+                original: places.text(&location).unwrap_or_default().to_owned(),
+                place: places.place(&location),
+                replacement: text,
+            };
+            let edits = fix.replacements.into_iter().map(edit).collect();
             self.differences.push(Difference {
                 severity: issue.severity,
                 cause: issue.cause(),
@@ -226,10 +268,27 @@ impl Launch {
                     .and_then(|item| kernel.params.get(item.root_index))
                     .map(|param| param.name.clone()),
                 message: sentences.message,
-                fix: sentences.fix,
-                sent: sent.unwrap_or(&self.place).clone(),
+                fix: fix.sentence,
+                edits,
+                sent: match issue.own_location() {
+                    Some(location) => places.place(location),
+                    None => argument.and_then(|index| sent_places.get(index)).unwrap_or(&self.place).clone(),
+                },
+                decided: typing.filter(|_| issue.is_of_types()).map(|typing| places.place(&typing.location)),
                 read: places.in_source(source, read.map_or(kernel.span, |item| item.span)),
+                argument,
+                sent_type: issue.sent_type(),
             });
+        }
+        self.unchecked = unchecked(shown.outcome.unchecked, kernel);
+        if self.verdict == LaunchVerdict::Match && self.has_faults() {
+            self.verdict = LaunchVerdict::Partial;
+            let about = self.differences[0]
+                .parameter
+                .as_ref()
+                .map(|name| format!(" for `{name}`"))
+                .unwrap_or_default();
+            self.reason = Some(format!("the sizes agree, but there is a warning{about}"));
         }
 
         self.assumptions.extend_from_slice(&kernel.assumptions);
@@ -247,11 +306,26 @@ impl Launch {
         self.subject = Some(Subject {
             variant: shown.variant,
             report: source.report.clone(),
+            source_file: source.file.clone(),
             function: shown.kernel.function,
             issues: shown.outcome.issues,
             places: [sent_places, read_places],
             launch,
         });
+    }
+
+    /// Whether it has an error or a warning.
+    pub(super) fn has_faults(&self) -> bool {
+        self.differences.iter().any(|difference| difference.severity != Severity::Note)
+    }
+
+    /// Those that its call, its arguments and its kernel are in.
+    pub(super) fn files(&self) -> impl Iterator<Item = &str> {
+        let of_subject = self.subject.iter().flat_map(|subject| {
+            let places = subject.places.iter().flatten().map(|place| place.file.as_str());
+            places.chain([&*subject.source_file])
+        });
+        of_subject.chain([self.place.file.as_str()])
     }
 
     /// The kernel that the differences are with, and the report of its source.

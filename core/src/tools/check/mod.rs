@@ -8,27 +8,30 @@
 //! A false alarm costs more than a miss, so a launch is a mismatch only if no kernel that it could name fits.
 //! Nothing that is read is ever run.
 
+mod builds;
 mod catalogue;
 mod directives;
 mod findings;
+mod fixes;
 mod lookup;
 mod places;
+mod summary;
 mod verdict;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use builds::{Build, check_builds};
 pub(crate) use findings::Subject;
-pub use findings::{Check, Difference, Launch, LaunchVerdict, Place};
+pub use findings::{Check, Difference, Edit, Launch, LaunchVerdict, Place};
+pub use summary::{Finding, Site};
 
-use crate::base::diagnostics::{Diagnostic, Severity};
 use crate::base::options::{File, Language, Options, Request};
 pub use crate::model::launch::Api;
 use crate::model::launch::{self, HostCode, KernelName, KernelRef};
 use crate::read;
 use crate::read::project::{CompileLine, Project, ReadFile};
 use crate::report::{Report, driver};
-use crate::tools::compare::Verdict;
 use catalogue::Catalogue;
 use places::Places;
 use verdict::Judged;
@@ -50,7 +53,7 @@ pub struct Settings<'a> {
     pub options: Options,
     /// Searched for included files, before the nearest file of that name is taken.
     pub include_folders: Vec<String>,
-    /// What single files are compiled with.
+    /// What single files are compiled with. A file that has several is checked with each.
     pub compile_lines: Vec<FileSettings>,
     /// Launches whose kernel the user names.
     pub pairings: Vec<Pairing>,
@@ -66,7 +69,7 @@ pub struct Settings<'a> {
 }
 
 /// What one file is compiled with, in place of [`Settings::options`] and before [`Settings::include_folders`].
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, PartialEq, Debug, Default)]
 #[non_exhaustive]
 pub struct FileSettings {
     /// The file's name.
@@ -75,6 +78,8 @@ pub struct FileSettings {
     pub options: Options,
     /// Where its included files are.
     pub include_folders: Vec<String>,
+    /// Flags that may change a layout, and are not understood. No launch that involves the file is then a match.
+    pub unknown_flags: Vec<String>,
 }
 
 /// Names the kernel of one launch.
@@ -104,6 +109,11 @@ pub fn check(files: &[File], options: &Options) -> Check {
 
 /// Like [`check`], with all the settings.
 pub fn check_with(files: &[File], settings: &Settings<'_>) -> Check {
+    builds::check_lines(files, settings)
+}
+
+/// No file has more than one compile line.
+fn check_once(files: &[File], settings: &Settings<'_>) -> Check {
     let named = name_paste(files);
     let paste_name = named
         .as_ref()
@@ -218,6 +228,9 @@ fn judge_all(
         &mut places,
         judged.iter().filter_map(|judged| judged.shown.as_ref()).map(|shown| shown.kernel),
     ));
+    for (launch, _) in launches.iter().zip(&judged).filter(|(_, judged)| judged.kernels.is_empty()) {
+        diagnostics.extend(directives::named_in_vain(project, &mut places, launch, &settings.pairings));
+    }
     let silenced = total - launches.len();
     let is_wanted = |judged: &Judged| {
         let mut names = judged.kernels.iter().map(|&kernel| &catalogue.identity(kernel).plain);
@@ -229,14 +242,7 @@ fn judge_all(
         .filter(|(_, judged)| is_wanted(judged))
         .map(|(launch, judged)| Launch::new(&catalogue, &mut places, Arc::new(launch), judged))
         .collect();
-    let verdict = if launches.iter().any(|launch| launch.verdict == LaunchVerdict::Mismatch) {
-        Verdict::Mismatch
-    } else if !launches.is_empty() && launches.iter().all(|launch| launch.verdict == LaunchVerdict::Match) {
-        Verdict::Match
-    } else {
-        Verdict::Unknown
-    };
-    Check { version: 1, verdict, launches, silenced, diagnostics: distinct_problems(diagnostics) }
+    Check::new(launches, silenced, diagnostics)
 }
 
 /// One launch for each place, in the order of files and lines.
@@ -256,12 +262,4 @@ fn merge(launches: Vec<launch::Launch>) -> Vec<launch::Launch> {
         }
     }
     by_location.into_values().collect()
-}
-
-fn distinct_problems(diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
-    let mut seen = rustc_hash::FxHashSet::default();
-    let is_new = |found: &Diagnostic| {
-        seen.insert((found.file.clone(), found.line, found.column, found.message.clone()))
-    };
-    diagnostics.into_iter().filter(|found| found.severity != Severity::Note).filter(is_new).collect()
 }

@@ -6,7 +6,7 @@ use super::Place;
 use super::catalogue::Source;
 use crate::base::diagnostics::{Diagnostic, Locator, Span};
 use crate::model::launch::{EmbeddedSource, Location};
-use crate::read::project::Project;
+use crate::read::project::{Project, is_c_host};
 
 pub(super) struct Places<'a> {
     project: &'a Project<'a>,
@@ -37,6 +37,39 @@ impl<'a> Places<'a> {
             end_column: end.column,
             bytes: location.range(),
         }
+    }
+
+    fn whole_text(&self, location: &Location) -> &'a str {
+        self.project.file(&location.file).map_or("", |file| &file.text)
+    }
+
+    /// None outside the project, where nothing is edited.
+    pub fn text(&self, location: &Location) -> Option<&'a str> {
+        self.whole_text(location).get(location.range()).filter(|text| !text.is_empty())
+    }
+
+    /// Its file's text up to it.
+    pub fn before(&self, location: &Location) -> &'a str {
+        self.whole_text(location).get(..location.start as usize).unwrap_or_default()
+    }
+
+    /// Its file's text from its end on.
+    pub fn after(&self, location: &Location) -> &'a str {
+        self.whole_text(location).get(location.end as usize..).unwrap_or_default()
+    }
+
+    /// Whether a function may be declared anywhere but just before `location`: earlier in its file, or in another.
+    pub fn is_named_elsewhere(&self, function: &str, location: &Location) -> bool {
+        let is_name_part = |character: char| character.is_alphanumeric() || character == '_';
+        let count = |text: &str| {
+            let is_whole = |&start: &usize| {
+                !text[..start].ends_with(is_name_part)
+                    && text[start + function.len()..].trim_start().starts_with('(')
+            };
+            memchr::memmem::find_iter(text.as_bytes(), function).filter(is_whole).count()
+        };
+        let mut others = self.project.files().iter().filter(|file| *file.name != *location.file);
+        count(self.before(location)) > 1 || others.any(|file| is_c_host(&file.name) && count(&file.text) > 0)
     }
 
     pub fn in_source(&mut self, source: &Source, span: Span) -> Place {

@@ -241,6 +241,7 @@ fn judge(sides: &Sides<'_>, functions: [&Function; 2]) -> Outcome {
         is_host_known: roles.is_host_known,
         is_total_checked: kernel_report.is_nvidia(),
         knows_local_memory: false,
+        api: None,
     };
     let mut lists = [List::of(host), List::of(kernel)];
     if sides.settings.transport == Some(Transport::Hsa) {

@@ -2,12 +2,11 @@
 
 use std::cmp::Ordering;
 
-use rustc_hash::FxHashMap;
-
+use super::order::{stale_index, swapped_names};
 use super::{Entry, HOST, Issue, Judge, KERNEL, List, Outcome, Problem};
 use crate::base::diagnostics::Severity;
 use crate::base::units::Size;
-use crate::model::diff::{self, Filler, Finding, FindingKind, Item, Lineup, line_up, same_name};
+use crate::model::diff::{self, Filler, Finding, FindingKind, Lineup, line_up};
 use crate::model::launch::Transport;
 
 const MOST_ERRORS: usize = 16;
@@ -71,6 +70,8 @@ impl Judge {
         let severity = match stated.cmp(&wanted) {
             Ordering::Equal => return None,
             _ if self.is_total_checked => Severity::Error,
+            // HIP sends zero for each parameter past the size (`captureHIPArgs`).
+            Ordering::Less if self.api.is_some() => Severity::Error,
             Ordering::Less => Severity::Warning,
             Ordering::Greater => return None,
         };
@@ -109,7 +110,11 @@ impl Judge {
             let mut outcome = self.pairs(host, kernel, &by_position);
             outcome.is_complete &= !host.is_open && !kernel.is_open;
             if !outcome.is_mismatch() {
-                outcome.issues.extend(swapped_names([&items[HOST], &items[KERNEL]], host));
+                outcome.issues.extend(swapped_names(host, kernel).or_else(|| stale_index(host, kernel)));
+            } else if self.api.is_some()
+                && let Some(misplaced) = self.misplaced(host, kernel)
+            {
+                return misplaced;
             }
             return outcome;
         }
@@ -118,7 +123,14 @@ impl Judge {
             |[sent, read]: [usize; 2]| !self.entry(&host.entries[sent], &items[KERNEL][read]).is_mismatch();
         let lineup = line_up([&names[HOST], &names[KERNEL]], &mut agree);
         let gaps = |severity, lineup: &Lineup| {
-            let findings = lineup.findings([&items[HOST], &items[KERNEL]]).into_iter().take(MOST_ERRORS);
+            let mut findings = lineup.findings([&items[HOST], &items[KERNEL]]);
+            if self.api.is_some() && findings.len() > 1 {
+                let paths =
+                    lineup.gaps.iter().map(|gap| items[lineup.longer][gap.index].path.clone()).collect();
+                let problem = Problem::Counts { counts: [items[HOST].len(), items[KERNEL].len()], paths };
+                return vec![Issue { severity, problem, finding: findings.swap_remove(0) }];
+            }
+            let findings = findings.into_iter().take(MOST_ERRORS);
             findings.map(|finding| Issue { severity, problem: Problem::Layout, finding }).collect::<Vec<_>>()
         };
         let is_surplus_ignored =
@@ -126,11 +138,11 @@ impl Judge {
         if lineup.longer == HOST && is_surplus_ignored {
             let mut outcome = self.pairs(host, kernel, &by_position);
             if !outcome.is_mismatch() {
-                outcome.append(Outcome { issues: gaps(Severity::Warning, &lineup), is_complete: false });
+                outcome.append(Outcome::with(gaps(Severity::Warning, &lineup), false));
                 return outcome;
             }
         }
-        let mut outcome = Outcome { issues: gaps(Severity::Error, &lineup), is_complete: true };
+        let mut outcome = Outcome::with(gaps(Severity::Error, &lineup), true);
         let first_gap = lineup.gaps.first().map_or(usize::MAX, |gap| gap.index);
         let (before, after) = lineup.pairs.split_at(first_gap.min(lineup.pairs.len()));
         let mut earlier = self.pairs(host, kernel, before);
@@ -206,23 +218,4 @@ fn limit_errors(mut outcome: Outcome) -> Outcome {
         error_count <= MOST_ERRORS
     });
     outcome
-}
-
-/// The first name that both sides have in different places. A launch's variables need not be named after the
-/// parameters, so there only two that have changed places count.
-fn swapped_names(sides: [&[Item]; 2], host: &List<'_>) -> Option<Issue> {
-    let [sent, read] = sides;
-    let positions: FxHashMap<&str, usize> =
-        read.iter().enumerate().map(|(index, item)| (item.path.as_str(), index)).collect();
-    for (index, (item, facing)) in sent.iter().zip(read).enumerate() {
-        let Some(&elsewhere) = positions.get(item.path.as_str()) else { continue };
-        let is_exchange = sent.get(elsewhere).is_some_and(|other| same_name(&other.path, &facing.path));
-        let is_launch = host.entries[index].argument.is_some();
-        let is_named = same_name(&item.path, &read[elsewhere].path) && !same_name(&item.path, &facing.path);
-        if is_named && (is_exchange || !is_launch) {
-            let finding = Finding::between(FindingKind::Swapped, item, &read[elsewhere]);
-            return Some(Issue { severity: Severity::Warning, problem: Problem::Layout, finding });
-        }
-    }
-    None
 }

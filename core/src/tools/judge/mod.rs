@@ -9,22 +9,29 @@
 //! | Wider integer | note | note, unless something moves | error, unless its size is stated | error |
 //! | Longer struct | note | as above | as above | error |
 //! | Other offsets | harmless | error | harmless | error |
+//!
+//! For a launch, `memory` also holds each pointer to a list of what may be given for it.
 
 mod argument;
 pub(crate) mod identity;
 mod launch;
+mod launch_words;
 mod list;
+mod memory;
+mod order;
+pub(crate) mod spelling;
 mod value;
 pub(crate) mod words;
 
 pub(crate) use launch::launch;
+pub(crate) use launch_words::listed;
 
 use crate::base::diagnostics::{Severity, Span};
 use crate::base::options::choices;
 use crate::base::sort;
 use crate::base::units::{Align, BitRange, Bits, Size};
 use crate::model::diff::{Filler, Finding, FindingKind, Item};
-use crate::model::launch::{Argument, Transport};
+use crate::model::launch::{Api, Argument, Fault, Location, Setter, Transport};
 use crate::model::shape::{Class, Shape};
 use crate::model::unit::Kind;
 use crate::report::{Function, Param};
@@ -50,6 +57,27 @@ choices! {
     }
 }
 
+impl Cause {
+    /// What most often mends it, in a sentence.
+    #[doc(hidden)]
+    pub fn usual_fix(self) -> &'static str {
+        match self {
+            Self::Alignment => "Write the padding out, or align the member as the kernel does.",
+            Self::Width => "Use the same fixed-width type on both sides.",
+            Self::Missing | Self::Trailing => {
+                "Pass one value for each parameter, and give both structs the same members."
+            }
+            Self::Class => "Convert the value on the host.",
+            Self::Order => "Use the kernel's order.",
+            Self::Pointee => "Give the array the kernel's element type.",
+            Self::Address => "Pass the address of the variable that holds the device pointer.",
+            Self::Memory => "Pass the kind of memory that the parameter is declared as.",
+            Self::Refused => "Pass it in a form that the library takes.",
+            Self::UnknownValue => "Convert the value where it is passed.",
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Judge {
     /// None is the strictest: every size and offset must agree.
@@ -61,6 +89,8 @@ pub(crate) struct Judge {
     pub is_total_checked: bool,
     /// The kernel's pointers to OpenCL local memory can be told from its others.
     pub knows_local_memory: bool,
+    /// The library, where the host's side is a launch.
+    pub api: Option<Api>,
 }
 
 /// One side's values.
@@ -149,7 +179,12 @@ pub(crate) enum Problem {
         value: i128,
     },
     /// An entry of a pointer array lacks its `&`.
-    NoAddressOf,
+    NoAddressOf {
+        /// The entry is the device pointer, so that `&` before it is the whole fix.
+        is_the_pointer: bool,
+    },
+    /// ocl holds the type's name against the kernel's.
+    Signedness,
     /// The call states a size that is not the parameter's.
     StatedSize {
         stated: Size,
@@ -163,12 +198,37 @@ pub(crate) enum Problem {
         wanted: Size,
     },
     IntegerForPointer,
+    CountForPointer,
+    /// A host array, a host address, or a C pointer where OpenCL wants a `cl_mem`.
+    HostMemory,
+    WrapperAddress,
+    SvmAsBuffer,
+    EmptyLocalMemory,
     MemoryForValue,
-    /// A sampler for a buffer or an image, or the other way round.
+    /// One of a buffer, an image and a sampler for another.
     WrongHandle,
     /// Local memory for a buffer, or the other way round.
     WrongMemory {
         wants_local: bool,
+    },
+    /// The lists differ by several values, which have these paths.
+    Counts {
+        counts: [usize; 2],
+        paths: Vec<String>,
+    },
+    /// The value belongs at the position `to`. As it is, these parameters get the wrong types.
+    Misplaced {
+        to: usize,
+        parameters: Vec<String>,
+    },
+    /// This call sets the index again, with the value of the parameter at `meant`.
+    StaleIndex {
+        setter: Setter,
+        meant: usize,
+    },
+    Rejected {
+        location: Location,
+        fault: Fault,
     },
     Refused,
     Unset,
@@ -182,7 +242,7 @@ impl Issue {
 
     pub fn cause(&self) -> Cause {
         match self.problem {
-            Problem::Layout => match self.finding.kind {
+            Problem::Layout | Problem::Counts { .. } => match self.finding.kind {
                 FindingKind::Moved => Cause::Alignment,
                 FindingKind::Width => Cause::Width,
                 FindingKind::Class => Cause::Class,
@@ -197,14 +257,44 @@ impl Issue {
             | Problem::StatedSize { .. }
             | Problem::OverRead { .. }
             | Problem::BlockSize { .. } => Cause::Width,
-            Problem::NoAddressOf => Cause::Address,
+            Problem::NoAddressOf { .. } | Problem::WrapperAddress => Cause::Address,
+            Problem::Misplaced { .. } | Problem::StaleIndex { .. } => Cause::Order,
             Problem::IntegerForPointer
+            | Problem::CountForPointer
+            | Problem::HostMemory
+            | Problem::SvmAsBuffer
+            | Problem::EmptyLocalMemory
             | Problem::MemoryForValue
             | Problem::WrongHandle
             | Problem::WrongMemory { .. } => Cause::Memory,
-            Problem::Refused => Cause::Refused,
+            Problem::Refused | Problem::Rejected { .. } | Problem::Signedness => Cause::Refused,
             Problem::Unset => Cause::Missing,
             Problem::UnknownValue => Cause::UnknownValue,
+        }
+    }
+
+    /// Where the host's fault is, if that is not at the argument.
+    pub fn own_location(&self) -> Option<&Location> {
+        match &self.problem {
+            Problem::Rejected { location, .. } => Some(location),
+            Problem::StaleIndex { setter, .. } => Some(&setter.location),
+            _ => None,
+        }
+    }
+
+    /// Whether another type for the host's value would end it.
+    pub fn is_of_types(&self) -> bool {
+        matches!(self.cause(), Cause::Width | Cause::Class | Cause::Pointee | Cause::Refused)
+    }
+
+    /// What the host sends, or does not, without the names of its variables.
+    pub fn sent_type(&self) -> String {
+        match (&self.problem, &self.finding.sides) {
+            (Problem::Rejected { location, .. }, _) => format!("{}:{}", location.file, location.start),
+            (Problem::Counts { counts, .. }, _) => counts[HOST].to_string(),
+            (_, [Some(host), Some(_)]) => format!("{} at {}", host.shape.name, host.offset_in_root),
+            (_, [Some(host), None]) => format!("{} as {}", host.shape.name, host.root_index),
+            (_, [None, _]) => String::new(),
         }
     }
 
@@ -222,14 +312,47 @@ pub(crate) struct Outcome {
     pub issues: Vec<Issue>,
     /// The count and every value that matters were known.
     pub is_complete: bool,
+    pub unchecked: Vec<Unchecked>,
+}
+
+/// What lies behind a parameter whose own bytes agree, and could not be seen.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Unchecked {
+    pub unseen: Unseen,
+    pub parameter: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Unseen {
+    /// Whether a value is memory of the right kind at all.
+    Memory,
+    /// Whether a `cl_mem` is an image.
+    Image,
+    Elements,
+    /// The members and classes of a value that compiled code gives only a size for.
+    Inside,
 }
 
 impl Outcome {
-    pub const AGREED: Self = Self { issues: Vec::new(), is_complete: true };
-    pub const UNDECIDED: Self = Self { issues: Vec::new(), is_complete: false };
+    pub const AGREED: Self = Self { issues: Vec::new(), is_complete: true, unchecked: Vec::new() };
+    pub const UNDECIDED: Self = Self { issues: Vec::new(), is_complete: false, unchecked: Vec::new() };
 
     fn of(issue: Issue) -> Self {
-        Self { issues: vec![issue], is_complete: true }
+        Self::with(vec![issue], true)
+    }
+
+    fn with(issues: Vec<Issue>, is_complete: bool) -> Self {
+        Self { issues, is_complete, unchecked: Vec::new() }
+    }
+
+    fn without_seeing(mut self, unseen: Unseen, kernel: &Item) -> Self {
+        self.unchecked.push(Unchecked { unseen, parameter: kernel.root_index });
+        self
+    }
+
+    /// Whether it has an error or a warning.
+    pub fn has_faults(&self) -> bool {
+        self.issues.iter().any(|issue| issue.severity != Severity::Note)
     }
 
     pub fn is_mismatch(&self) -> bool {
@@ -243,6 +366,7 @@ impl Outcome {
 
     pub fn append(&mut self, mut other: Self) {
         self.issues.append(&mut other.issues);
+        self.unchecked.append(&mut other.unchecked);
         self.is_complete &= other.is_complete;
     }
 

@@ -1,5 +1,6 @@
 //! Judges one typed value against one parameter, and grades what the diff finds.
 
+use super::memory::is_uniform;
 use super::{HOST, Issue, Judge, KERNEL, Outcome, Problem};
 use crate::base::diagnostics::Severity;
 use crate::model::diff::{self, Diff, Filler, Finding, FindingKind, Item};
@@ -30,8 +31,7 @@ impl Judge {
             // A binary does not say whether its bytes are an integer.
             let is_integer = kernel.is_integer();
             let may_be_integer = is_integer || kernel.class() == Some(Class::Bits);
-            return may_be_integer
-                .then(|| Outcome { issues: vec![note(Problem::WiderInteger)], is_complete: is_integer });
+            return may_be_integer.then(|| Outcome::with(vec![note(Problem::WiderInteger)], is_integer));
         }
         if host.class().is_some() || kernel.class().is_some_and(|class| class != Class::Bits) {
             return None;
@@ -54,14 +54,14 @@ impl Judge {
     pub(super) fn grade(&self, diff: Diff) -> Outcome {
         let issue =
             |finding| Some(Issue { severity: self.severity(&finding)?, problem: Problem::Layout, finding });
-        Outcome {
-            issues: diff.findings.into_iter().filter_map(issue).collect(),
-            is_complete: diff.is_complete,
-        }
+        Outcome::with(diff.findings.into_iter().filter_map(issue).collect(), diff.is_complete)
     }
 
     /// None for what is not worth a word.
     fn severity(&self, finding: &Finding) -> Option<Severity> {
+        if self.api.is_some() && has_elements_of_other_width(finding) {
+            return Some(Severity::Error);
+        }
         if matches!(finding.kind, FindingKind::Swapped | FindingKind::Pointee) {
             return Some(Severity::Warning);
         }
@@ -84,4 +84,14 @@ impl Judge {
             _ => Some(Severity::Error),
         }
     }
+}
+
+/// As `float64` for a `float *`: no element after the first is where the kernel looks for it.
+fn has_elements_of_other_width(finding: &Finding) -> bool {
+    let width = |pointer: &Option<Item>| {
+        let element = pointer.as_ref()?.pointee().filter(|element| is_uniform(&element.shape))?;
+        Some(diff::first_scalar(&element)?.bits.width())
+    };
+    let widths = width(&finding.sides[HOST]).zip(width(&finding.sides[KERNEL]));
+    finding.kind == FindingKind::Pointee && widths.is_some_and(|(sent, read)| sent != read)
 }

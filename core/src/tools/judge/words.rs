@@ -1,12 +1,12 @@
 //! Puts an issue in words that a newcomer understands: what is wrong, and a change that ends it.
 
-use super::{HOST, Issue, KERNEL, Problem};
+use super::spelling::Vocabulary;
+use super::{HOST, Issue, KERNEL, Problem, launch_words};
 use crate::base::diagnostics::{Span, excerpt};
 use crate::base::options::Language;
 use crate::base::units::{Align, Bits, plural};
 use crate::model::diff::{Finding, FindingKind, Item};
-use crate::model::ir::Float;
-use crate::model::shape::{Class, Form, Shape};
+use crate::model::shape::{Class, Form};
 use crate::tools::pack::HostLanguage;
 
 /// What the sentences need to know about the two sides. The host comes first.
@@ -42,7 +42,7 @@ pub(crate) fn source_language(language: Language) -> Option<HostLanguage> {
     }
 }
 
-fn amount(bits: Bits) -> String {
+pub(super) fn amount(bits: Bits) -> String {
     if bits.is_whole_bytes() {
         plural(bits.floor_bytes().bytes(), "byte")
     } else {
@@ -58,7 +58,7 @@ fn position(bit: Bits) -> String {
     }
 }
 
-fn name(item: &Item) -> String {
+pub(super) fn name(item: &Item) -> String {
     match item.path.parse::<usize>() {
         // A parameter without a name goes by its position.
         Ok(position) if position == item.root_index && item.span != Span::NOWHERE => {
@@ -70,7 +70,7 @@ fn name(item: &Item) -> String {
 }
 
 /// Its name, type and size.
-fn described(item: &Item) -> String {
+pub(super) fn described(item: &Item) -> String {
     if item.is_sized() {
         format!("{} ({}, {})", name(item), excerpt(&item.shape.name), amount(item.bits.width()))
     } else {
@@ -85,43 +85,34 @@ fn sentence(text: String) -> String {
     }
 }
 
-/// A scalar type as a host would write it.
-fn spell(shape: &Shape, language: HostLanguage) -> Option<String> {
-    let Form::Scalar { class, .. } = shape.form else { return None };
-    let bits = shape.size()?.to_bits();
-    let [c, rust, python] = match class {
-        Class::Bool => ["bool", "bool", "numpy.bool_"].map(String::from),
-        Class::Signed => [format!("int{bits}_t"), format!("i{bits}"), format!("numpy.int{bits}")],
-        Class::Unsigned => [format!("uint{bits}_t"), format!("u{bits}"), format!("numpy.uint{bits}")],
-        Class::Float(Float::Half) => ["__half", "f16", "numpy.float16"].map(String::from),
-        Class::Float(Float::Brain) => ["__nv_bfloat16", "bf16", "ml_dtypes.bfloat16"].map(String::from),
-        Class::Float(Float::Single) => ["float", "f32", "numpy.float32"].map(String::from),
-        Class::Float(Float::Double) => ["double", "f64", "numpy.float64"].map(String::from),
-        Class::Pointer if bits == Bits::new(64) => ["void *", "*mut c_void", "numpy.uintp"].map(String::from),
-        Class::Pointer | Class::Float(Float::Quad) | Class::Bits => return None,
-    };
-    Some(match language {
-        HostLanguage::C => c,
-        HostLanguage::Rust => rust,
-        HostLanguage::Python | HostLanguage::NumPy => python,
-    })
-}
-
 impl Wording<'_> {
     pub fn describe(&self, issue: &Issue) -> Sentences {
         let mut finding = issue.finding.clone();
         // Unless a struct stands for the whole block, a member's offset counts from its own struct's start.
+        let mut is_counted_apart = false;
         for item in finding.sides.iter_mut().flatten().filter(|item| !item.is_root && !self.is_block) {
+            is_counted_apart |= item.bits.start != item.offset_in_root;
             *item = item.moved_to(item.offset_in_root);
         }
         let finding = &finding;
         let (message, fix) = match (&finding.sides, finding.lone_item()) {
-            _ if let Problem::BlockSize { stated, wanted } = issue.problem => (
-                format!(
-                    "the buffer is passed as {stated} bytes, but the kernel's parameters end at byte {wanted}. CUDA refuses any other size, even for a struct's tail padding."
-                ),
-                format!("Pass {wanted} as its size."),
-            ),
+            _ if let Problem::BlockSize { stated, wanted } = issue.problem => {
+                let effect = if self.has_constant_bank {
+                    "CUDA refuses any other size, even for a struct's tail padding."
+                } else {
+                    "HIP sends zero for each parameter past that size."
+                };
+                (
+                    format!(
+                        "the buffer is passed as {stated} bytes, but the kernel's parameters end at byte {wanted}. {effect}"
+                    ),
+                    format!("Pass {wanted} as its size."),
+                )
+            }
+            _ if let Problem::Rejected { fault, .. } = &issue.problem => launch_words::rejected(fault),
+            (_, Some((side, _))) if let Problem::Counts { counts, paths } = &issue.problem => {
+                launch_words::counts(side, *counts, paths)
+            }
             ([Some(host), Some(kernel)], _) if issue.problem == Problem::Layout => {
                 self.layout(finding.kind, host, kernel)
             }
@@ -129,10 +120,19 @@ impl Wording<'_> {
             (_, Some((side, item))) => self.one_sided(finding, side, item),
             _ => Default::default(),
         };
-        let message = match &finding.pointers {
+        let mut message = match &finding.pointers {
             Some(pointers) => format!("Behind the pointer {}, {message}", name(&pointers[KERNEL])),
             None => sentence(message),
         };
+        let names_a_position = matches!(
+            finding.kind,
+            FindingKind::Moved | FindingKind::Swapped | FindingKind::OverPadding | FindingKind::OverFiller
+        );
+        if names_a_position && finding.pointers.is_some() {
+            message += " Bytes count from the start of one element.";
+        } else if names_a_position && is_counted_apart {
+            message += " Bytes count from the start of this argument, not of the block.";
+        }
         Sentences { message, fix }
     }
 
@@ -145,7 +145,7 @@ impl Wording<'_> {
     }
 
     /// "the launch sends `n` (long, 8 bytes), but the kernel reads `n` (int, 4 bytes)"
-    fn contrast(&self, host: &Item, kernel: &Item) -> String {
+    pub(super) fn contrast(&self, host: &Item, kernel: &Item) -> String {
         let clause =
             |side: usize, item| format!("{} {} {}", self.labels[side], self.verb(side), described(item));
         format!("{}, but {}", clause(HOST, host), clause(KERNEL, kernel))
@@ -153,6 +153,17 @@ impl Wording<'_> {
 
     fn language(&self, side: usize) -> HostLanguage {
         self.languages[side].unwrap_or(HostLanguage::C)
+    }
+
+    /// The kernel's type, in the words of the library that the host's type is from.
+    pub(super) fn spell_for(&self, host: &Item, kernel: &Item) -> Option<String> {
+        let vocabulary = match self.language(HOST) {
+            HostLanguage::C => Vocabulary::FixedWidthC,
+            HostLanguage::Rust => Vocabulary::Rust,
+            _ if host.shape.name.trim_start_matches("ctypes.").starts_with("c_") => Vocabulary::Ctypes,
+            HostLanguage::Python | HostLanguage::NumPy => Vocabulary::NumPy,
+        };
+        vocabulary.spell_in_full(&kernel.shape)
     }
 
     fn one_sided(&self, finding: &Finding, side: usize, item: &Item) -> (String, String) {
@@ -184,11 +195,14 @@ impl Wording<'_> {
             _ => format!("{what} {place}, where {other} has only padding."),
         };
         let place = if names.is_empty() { format!(" {place}") } else { String::new() };
+        // Triton appends pointers to scratch memory.
+        let may_be_appended =
+            item.is_root && item.bits.width() == Bits::new(64) && item.bits.start > Bits::ZERO;
         let fix = if self.is_one_text {
             format!("Declare {object} under both settings, or under neither.")
         } else if self.is_host_known && side == HOST {
             format!("Remove {object} from {owner}.")
-        } else if self.languages[side].is_none() && finding.kind == FindingKind::Trailing {
+        } else if self.languages[side].is_none() && finding.kind == FindingKind::Trailing && may_be_appended {
             format!(
                 "Add {object} to {other}{place}. Compilers such as Triton append arguments that the source does not show."
             )
@@ -248,7 +262,7 @@ impl Wording<'_> {
     }
 
     /// How to give the host's value the kernel's type.
-    fn retype(&self, host: &Item, kernel: &Item) -> String {
+    pub(super) fn retype(&self, host: &Item, kernel: &Item) -> String {
         let label = self.labels[HOST];
         let subject = name(host);
         let language = self.language(HOST);
@@ -263,10 +277,10 @@ impl Wording<'_> {
                 plural(kernel.bits.width().count(), "bit")
             );
         }
-        if let Some(spelled) = spell(&kernel.shape, language) {
+        if let Some(spelled) = self.spell_for(host, kernel) {
             let may_be_enum = host.is_integer()
                 && kernel.is_integer()
-                && spell(&host.shape, language).as_ref() != Some(&host.shape.name);
+                && self.spell_for(host, host).as_ref() != Some(&host.shape.name);
             return match language {
                 HostLanguage::Python if host.is_root && kernel.class() == Some(Class::Pointer) => {
                     format!("Pass device memory for {}.", name(kernel))
@@ -341,17 +355,25 @@ impl Wording<'_> {
         // Machine code states no alignment, but the offset shows one that serves.
         let shown = Align::SIXTEEN.restrict_for_offset(late.bits.start.floor_bytes().bytes());
         let align = late.align.filter(is_explained_by).or(Some(shown).filter(is_explained_by));
+        let is_whole_bytes = (late.bits.start - early.bits.start).is_whole_bytes();
         let fix = match (self.languages[earlier], align) {
+            // Compilers differ on where a bit-field of another type starts, so padding would only move the fault.
+            (Some(_), _) if !is_whole_bytes || early.is_bit_field => format!(
+                "Declare the bit-fields up to {} with one type and the same widths on both sides, or replace them with masks on an integer.",
+                name(early)
+            ),
             (None, _) => format!(
                 "Pack {} in {}, so that it starts at {}.",
                 name(late),
                 self.labels[1 - earlier],
                 position(early.bits.start)
             ),
-            (Some(HostLanguage::Python), _) if !early.is_root => format!(
-                "Put {padding} of padding before {} {target}. A dtype has none without `align=True` or `offsets`.",
-                name(early)
-            ),
+            (Some(HostLanguage::Python), _) if !early.is_root && !early.shape.name.starts_with("c_") => {
+                format!(
+                    "Put {padding} of padding before {} {target}. A dtype has none without `align=True` or `offsets`.",
+                    name(early)
+                )
+            }
             _ if can_pad && !self.is_one_text => {
                 format!("Put {padding} of padding before {} {target}.", name(early))
             }
@@ -382,93 +404,5 @@ impl Wording<'_> {
             (_, None) => format!("Make {} the first {target}, where nothing can move it.", name(early)),
         };
         (format!("{starts} {reason}"), fix)
-    }
-
-    fn argument(&self, problem: &Problem, host: &Item, kernel: &Item) -> (String, String) {
-        let [host_label, kernel_label] = self.labels;
-        let contrast = self.contrast(host, kernel);
-        let subject = name(host);
-        let parameter = described(kernel);
-        let retype = self.retype(host, kernel);
-        match problem {
-            Problem::Layout | Problem::BlockSize { .. } => (format!("{contrast}."), retype),
-            Problem::WiderInteger => (format!("{contrast}. That is harmless while the value fits."), retype),
-            Problem::LongerStruct => {
-                (format!("{contrast}. The rest is not read."), "Use one definition on both sides.".to_owned())
-            }
-            Problem::OutOfRange { value } => (
-                format!("{host_label} sends {value}, which does not fit {parameter}."),
-                format!("Widen {} in {kernel_label}.", name(kernel)),
-            ),
-            Problem::NoAddressOf => (
-                format!(
-                    "the entry for {} lacks `&`, so the runtime copies what {subject} points at, and {kernel_label} takes that for a pointer.",
-                    name(kernel)
-                ),
-                format!("Pass the address of {subject}: `&{}`.", excerpt(&host.path)),
-            ),
-            Problem::StatedSize { stated } => (
-                format!(
-                    "{host_label} states {} for {subject}, but {kernel_label} reads {parameter}.",
-                    amount(stated.to_bits())
-                ),
-                format!("State {}, and pass a value of that size.", amount(kernel.bits.width())),
-            ),
-            Problem::OverRead { stated } => (
-                format!(
-                    "{host_label} states {} for {parameter}, but passes {}, so what lies after that is sent too.",
-                    amount(stated.to_bits()),
-                    described(host)
-                ),
-                retype,
-            ),
-            Problem::IntegerForPointer => (
-                format!("{contrast}, which is a pointer."),
-                format!("Pass device memory for {}.", name(kernel)),
-            ),
-            Problem::MemoryForValue => (
-                format!(
-                    "{host_label} sends {subject} ({}), but {kernel_label} reads {parameter} by value.",
-                    excerpt(&host.shape.name)
-                ),
-                format!("Pass a value for {}, or make it a pointer in {kernel_label}.", name(kernel)),
-            ),
-            Problem::WrongHandle => {
-                (format!("{contrast}."), format!("Pass what {} is declared as.", name(kernel)))
-            }
-            Problem::WrongMemory { wants_local: true } => (
-                format!(
-                    "{host_label} sends {subject} ({}), but {} points at local memory.",
-                    excerpt(&host.shape.name),
-                    name(kernel)
-                ),
-                "Pass the size of the local memory, and no value.".to_owned(),
-            ),
-            Problem::WrongMemory { wants_local: false } => (
-                format!("{host_label} sends a size of local memory, but {kernel_label} reads {parameter}."),
-                format!("Pass a buffer, or declare {} `local` in {kernel_label}.", name(kernel)),
-            ),
-            Problem::Refused => (
-                format!(
-                    "the library raises an error for {subject} ({}), which is given for {parameter}.",
-                    excerpt(&host.shape.name)
-                ),
-                retype,
-            ),
-            Problem::Unset => (
-                format!("{kernel_label} reads {parameter}, which nothing sets, so the launch fails."),
-                format!("Set the argument with index {}.", kernel.root_index),
-            ),
-            Problem::UnknownValue => (
-                format!("the type of {subject} is not known, and {kernel_label} reads {parameter}."),
-                match spell(&kernel.shape, self.language(HOST)) {
-                    Some(spelled) if self.language(HOST) == HostLanguage::Python => {
-                        format!("Write `{spelled}({})`.", excerpt(&host.path))
-                    }
-                    Some(spelled) => format!("See that it is `{spelled}`."),
-                    None => format!("See that it is laid out as `{}`.", excerpt(&kernel.shape.name)),
-                },
-            ),
-        }
     }
 }
