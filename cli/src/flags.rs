@@ -182,9 +182,9 @@ pub enum CheckFormat {
 
 #[derive(Args)]
 pub struct CompareFlags {
-    /// The first side
+    /// The first side: a file or a folder
     pub left: PathBuf,
-    /// The second side [default: the same file]
+    /// The second side [default: the same]
     pub right: Option<PathBuf>,
     #[command(flatten)]
     pub common: ComparisonFlags,

@@ -87,7 +87,8 @@ pub mod compare {
     };
     #[doc(hidden)]
     pub use crate::tools::compare::{
-        ReleaseRun, RuleChange, analyze_pair_without_advice, compare_requests, timeline,
+        PairOrigin, Position, ReadWith, Reading, ReleaseRun, RuleChange, compare_files, compare_requests,
+        read_files, timeline,
     };
     pub use crate::view::query::overlay::comparison_diagram as diagram;
 }

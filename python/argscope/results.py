@@ -80,6 +80,8 @@ class Pair(TypedDict):
 
     left: str
     right: str
+    left_file: str
+    right_file: str
     verdict: Verdict
     differences: list[Difference]
     assumptions: list[str]

@@ -223,7 +223,7 @@ test("a partner chosen by hand is a chip, and goes with its function; unpaired k
 
   await page.locator(".heading summary").click();
   await page.locator(".heading").getByRole("button", { name: /^two/ }).click();
-  await calloutShows(page, "The two sides agree");
+  await calloutShows(page, "This pair agrees");
   await button(page, "mine: only on A").click();
   await calloutShows(page, "No partner");
   assert.equal(await editor(page, "Source of side B").count(), 1);

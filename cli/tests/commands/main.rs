@@ -132,6 +132,18 @@ fn compare_and_decode() {
     assert_eq!(argscope(repository(), "decode examples/fade.cu 00").0, 1);
 }
 
+#[test]
+fn compare_takes_folders() {
+    let folder = folder(&[
+        ("old/a.cu", b"__global__ void a(int n) {}"),
+        ("old/b.cu", b"__global__ void b(int n) {}"),
+        ("new/all.cu", b"__global__ void a(int n) {} __global__ void b(long n) {}"),
+    ]);
+    let (status, out, _) = argscope(folder.path(), "compare old new");
+    assert_eq!(status, 1);
+    assert_holds(&out, &["old/b.cu against new/all.cu", "A mismatch in 1 of 2 pairs."]);
+}
+
 const KERNEL: &[u8] = b"struct B { short id; }; struct P : B { unsigned a : 3, b : 9; union { float f; char raw[3]; } u; struct V { float x, y, z; } v[2]; };
     __global__ void k(char type, P p, double *out, unsigned char mode) {}";
 const C: &[u8] = br#"#include <stdio.h>

@@ -64,6 +64,9 @@ pub(crate) const FIELD_PATH: usize = 12;
 /// Objects that are searched for the handles within one value.
 pub(crate) const REACHABLE_OBJECTS: usize = 2048;
 
+/// Of the names and prototypes of one cubin's device functions. Many may share one string.
+#[cfg(feature = "binary")]
+pub(crate) const PROTOTYPE_BYTES: usize = 4 << 20;
 pub(crate) const OBJECT_BYTES: u64 = 1 << 48;
 /// Of one class, direct or not.
 pub(crate) const VIRTUAL_BASES: usize = 256;

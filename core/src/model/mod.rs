@@ -7,6 +7,7 @@ pub(crate) mod data_layout;
 pub(crate) mod diff;
 pub(crate) mod ir;
 pub(crate) mod launch;
+pub(crate) mod linkage;
 pub(crate) mod shape;
 pub(crate) mod source;
 pub(crate) mod unit;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::assumption::Assumption;
 use super::ir::{Signature, Types};
+use super::linkage::Linkage;
 use super::shape::Shape;
 use crate::base::diagnostics::{Diagnostic, Span};
 use crate::base::options::{File, choices};
@@ -16,6 +17,8 @@ use crate::base::units::Size;
 pub(crate) struct Unit {
     pub types: Types,
     pub functions: Vec<Function>,
+    /// Those in device memory, each as a record under the variable's name.
+    pub variables: Vec<Function>,
     pub diagnostics: Vec<Diagnostic>,
     /// The included files, which `FileId::included` counts.
     pub files: Vec<File>,
@@ -32,6 +35,7 @@ impl Unit {
         Self {
             types,
             functions: Vec::new(),
+            variables: Vec::new(),
             diagnostics: Vec::new(),
             files: Vec::new(),
             missing_headers: Vec::new(),
@@ -66,6 +70,7 @@ pub(crate) struct Function {
     pub assumptions: Vec<Assumption>,
     /// The last parameter is a pack of unknown length.
     pub has_open_pack: bool,
+    pub linkage: Linkage,
 }
 
 impl Function {
@@ -76,6 +81,13 @@ impl Function {
         let placement = Placement { offsets: vec![Some(0)], size, align, ..Placement::default() };
         let value = Value::new(shape.name.clone(), span, shape);
         Self::new(value.name.clone(), Kind::Record, span, vec![value], Backing::Placed(placement))
+    }
+
+    /// A `__constant__` or `__device__` variable.
+    pub fn variable(name: &str, span: Span, shape: Arc<Shape>) -> Self {
+        let mut entry = Self { name: name.to_owned(), ..Self::record(span, shape) };
+        entry.params[0].name = name.to_owned();
+        entry
     }
 
     pub fn new(
@@ -96,6 +108,7 @@ impl Function {
             remarks: Vec::new(),
             assumptions: Vec::new(),
             has_open_pack: false,
+            linkage: Linkage::default(),
         }
     }
 }

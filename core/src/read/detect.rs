@@ -39,6 +39,14 @@ fn by_content(text: &str) -> Option<Language> {
     clues.language()
 }
 
+/// Whether a host's compiler would meet a keyword of CUDA, HIP or OpenCL. Strings and directives do not count.
+pub(crate) fn has_device_syntax(text: &str) -> bool {
+    const KEYWORDS: [&str; 5] = ["__global", "__device__", "__constant", "__kernel", "<<<"];
+    let lines = code_lines(text).filter(|line| !line.code.trim_start().starts_with('#'));
+    let mut outside_strings = lines.flat_map(|line| line.code.split('"').step_by(2));
+    outside_strings.any(|code| KEYWORDS.iter().any(|keyword| code.contains(keyword)))
+}
+
 /// The name of the shading language that a file is in. Some look like C, and lay their types out by other rules.
 pub(crate) fn shading_language(name: &str, text: &str) -> Option<&'static str> {
     match file_kind::extension(name).to_ascii_lowercase().as_str() {
@@ -147,6 +155,7 @@ fn is_python(line: &str) -> bool {
 struct Clues {
     is_c: bool,
     has_ir_types: bool,
+    has_prototype: bool,
     has_cuda_specifiers: bool,
     names_hip: bool,
     names_cuda_runtime: bool,
@@ -158,6 +167,10 @@ impl Clues {
     fn note(&mut self, line: &str) {
         self.is_c |= line.starts_with('#');
         self.has_ir_types |= line.contains(['@', '%']);
+        // IR has no name after a `*`, and seldom a comment right after a parameter list.
+        let names_pointer = line.split('*').skip(1).any(|rest| rest.starts_with(char::is_alphabetic));
+        self.is_c |= names_pointer && !line.contains(['@', '%']);
+        self.has_prototype |= line.trim_end().ends_with(");") || line.contains(") {");
         let mut previous = "";
         let words = line.split(|character: char| !character.is_ascii_alphanumeric() && character != '_');
         for word in words.filter(|word| !word.is_empty()) {
@@ -187,7 +200,7 @@ impl Clues {
         } else if self.has_opencl_words || (self.has_kernel_void && !is_ir) {
             Some(Language::OpenCl)
         } else {
-            self.is_c.then_some(single_source)
+            (self.is_c || (self.has_prototype && !is_ir)).then_some(single_source)
         }
     }
 }

@@ -16,7 +16,7 @@ pub(crate) mod python;
 #[cfg(feature = "rust")]
 pub(crate) mod rust;
 
-pub(crate) use detect::{detect, shading_language, stray_control, wrapping};
+pub(crate) use detect::{detect, has_device_syntax, shading_language, stray_control, wrapping};
 
 use crate::base::diagnostics::{Code, Diagnostic, Remedy, Span};
 use crate::base::limits;
@@ -36,8 +36,28 @@ pub(crate) struct Hints {
     pub warning: Option<Diagnostic>,
 }
 
-/// The readable form of an Itanium symbol, if it is one.
+/// The readable form of a symbol, if that is not the symbol itself.
 pub(crate) fn demangle(symbol: &str) -> Option<String> {
+    match without_module_id(symbol) {
+        Some(own) => Some(demangle_itanium(own).unwrap_or_else(|| own.to_owned())),
+        None => demangle_itanium(symbol),
+    }
+}
+
+/// Relocatable code makes a static symbol unique to its file. nvcc puts `__nv_static_LENGTH_ID_` before it
+/// (measured with 12.9), and clang a hash after it (`CodeGenModule::printPostfixForExternalizedDecl`).
+fn without_module_id(symbol: &str) -> Option<&str> {
+    if let Some(rest) = symbol.strip_prefix("__nv_static_") {
+        let (length, rest) = rest.split_once('_')?;
+        return rest.get(length.parse().ok()?..)?.strip_prefix('_');
+    }
+    let marks = [".static.", ".intern.", "__static__", "__intern__"];
+    let (own, hash) = marks.iter().find_map(|mark| symbol.rsplit_once(mark))?;
+    let is_hash = hash.len() >= 8 && hash.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'_');
+    is_hash.then_some(own)
+}
+
+fn demangle_itanium(symbol: &str) -> Option<String> {
     // Substitutions can double the text at each step, so the writer refuses to grow past this.
     const LONGEST: usize = 4096;
     struct Bounded(String);

@@ -30,6 +30,7 @@ pub(super) fn fill(report: &mut Report, unit: Unit, target: Target, main_text: &
             _ => report.functions.push(entry),
         }
     }
+    report.variables = unit.variables.into_iter().map(|variable| builder.function(variable)).collect();
     let Builder { types, diagnostics, .. } = builder;
     report.target = unit.unknown_gpu.unwrap_or_else(|| target.gpu.name.to_owned());
     report.compiler = target.compiler;
@@ -74,6 +75,7 @@ impl Builder<'_> {
             remarks: written.remarks,
             assumptions: assumptions.iter().map(ToString::to_string).collect(),
             has_open_pack: written.has_open_pack,
+            linkage: written.linkage,
             file: place.file,
             line: place.line,
             column: place.column,
@@ -147,7 +149,7 @@ fn place_as_stated(function: &mut Function, placement: Placement) {
         param.offset = offset;
     }
     if placement.lacks_alignments {
-        for param in &mut function.params {
+        for param in function.params.iter_mut().chain(&mut function.result) {
             param.align = None;
         }
     }

@@ -55,6 +55,7 @@ fn run_reader(reader: Reader, language: Language, request: &Request, includes: I
         host: options.host,
         functions: Vec::new(),
         records: Vec::new(),
+        variables: Vec::new(),
         diagnostics: Vec::new(),
         missing_headers: Vec::new(),
         switches: Vec::new(),

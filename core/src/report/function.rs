@@ -11,6 +11,7 @@ use crate::abi::plan::Lowering;
 use crate::base::diagnostics::Span;
 use crate::model::ir::Origin;
 use crate::model::ir::Signature;
+use crate::model::linkage::Linkage;
 use crate::model::unit::Kind;
 
 /// A kernel, a device function or a struct. Sizes are bytes, and none where they cannot be known.
@@ -61,6 +62,8 @@ pub struct Function {
     /// The last parameter is a pack of unknown length.
     #[serde(skip)]
     pub(crate) has_open_pack: bool,
+    #[serde(skip)]
+    pub(crate) linkage: Linkage,
     /// The bytes that the driver puts before the first argument.
     #[serde(skip)]
     pub(crate) header: u64,

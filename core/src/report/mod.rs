@@ -50,6 +50,10 @@ pub struct Report {
     pub functions: Vec<Function>,
     /// The structs that the text defines, each as an entry with one parameter.
     pub records: Vec<Function>,
+    /// The `__constant__` and `__device__` variables, each like a struct, under the variable's name.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub variables: Vec<Function>,
     /// The included files that were not found, as the text names them.
     pub missing_headers: Vec<String>,
     /// The macros that nothing defines, and that change a layout or hide a kernel.
@@ -109,6 +113,12 @@ impl Report {
         exact.or_else(|| self.entries().find(|function| function.answers_to(name)))
     }
 
+    /// Like [`Self::function`], or else the variable of this name.
+    #[doc(hidden)]
+    pub fn function_or_variable(&self, name: &str) -> Option<&Function> {
+        self.function(name).or_else(|| self.variables.iter().find(|variable| variable.name == name))
+    }
+
     /// Drops all but the functions and records that go by this name, and what is said about the others.
     pub fn keep_only(&mut self, name: &str) {
         let is_exact = self.entries().any(|function| function.name == name);
@@ -132,12 +142,13 @@ impl Report {
         Some(&self.files.get(file.included_index()?)?.name)
     }
 
-    /// The functions, then the records.
-    /// The one at this position of [`Self::entries`].
-    pub(crate) fn entry(&self, position: usize) -> Option<&Function> {
-        self.functions.get(position).or_else(|| self.records.get(position - self.functions.len()))
+    /// The one at this position among the functions, then the records, then the variables.
+    #[doc(hidden)]
+    pub fn entry(&self, position: usize) -> Option<&Function> {
+        self.entries().chain(&self.variables).nth(position)
     }
 
+    /// The functions, then the records.
     pub(crate) fn entries(&self) -> impl Iterator<Item = &Function> {
         self.functions.iter().chain(&self.records)
     }

@@ -1,9 +1,11 @@
 //! What the tests share with `cargo xtask record` and `cargo xtask bench`. It does not depend on
 //! core, so the same reader judges a compiler's listing and ours.
 
+pub mod drawn;
 pub mod gcn;
 pub mod hierarchies;
 pub mod ir;
+pub mod links;
 pub mod ptx;
 pub mod recording;
 pub mod replay;

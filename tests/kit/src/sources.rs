@@ -26,11 +26,11 @@ const OTHERS: [&str; 10] = [
     "wchar_t",
 ];
 
-fn pick<T: Clone>(rng: &mut Rng, choices: &[T]) -> T {
+pub(crate) fn pick<T: Clone>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.u32(0..choices.len() as u32) as usize].clone()
 }
 
-fn chance(rng: &mut Rng, percent: u32) -> bool {
+pub(crate) fn chance(rng: &mut Rng, percent: u32) -> bool {
     rng.u32(0..100) < percent
 }
 

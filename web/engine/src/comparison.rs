@@ -2,9 +2,9 @@
 //!
 //! The pairs are core's, as on the command line, unless the user has chosen side B's function.
 
-use argscope_core::compare::{self, Comparison, Input, Pair, Settings, Verdict};
+use argscope_core::compare::{self, Comparison, Input, Pair, PairOrigin, Position, Settings, Verdict};
 use argscope_core::query::{Diagram, Link};
-use argscope_core::{Choice, Severity};
+use argscope_core::{Choice, Options, Severity};
 
 use crate::functions::{self, Found};
 use crate::messages::{Callout, Chooser, OtherFunction, SideId, Tone, sentence};
@@ -17,10 +17,12 @@ pub struct Compared<'a> {
     /// None if the left function has no partner.
     pub right: Option<Found<'a>>,
     pub right_unit: &'a Unit,
-    /// Of the two units, or of just these two functions where the user has paired them.
+    /// Of all the files, or of just these two functions where the user has paired them.
     pub whole: Comparison,
-    /// Its only pair is the one on show.
-    comparison: Comparison,
+    /// The one on show.
+    pair: Option<Pair>,
+    /// Of the pairs that are not on show, and do not match.
+    other_verdicts: Vec<Verdict>,
     pub others: Vec<OtherFunction>,
 }
 
@@ -28,56 +30,82 @@ pub fn compare<'a>(sides: [&'a Side; 2], choosers: &[Chooser; 2]) -> Option<Comp
     let [side_a, side_b] = sides;
     let chosen_left = functions::chosen(side_a, &choosers[0]);
     let chosen_right = functions::chosen(side_b, &choosers[1]);
-    let likely_left = chosen_left.or_else(|| functions::most_likely(side_a))?;
-    let left_unit = likely_left.unit;
-    let right_unit = chosen_right.map_or_else(|| partner_unit(side_b, likely_left), |found| found.unit);
+    let mut whole = run(sides, [None, None]);
+    let left =
+        chosen_left.or_else(|| most_telling(&whole, side_a)).or_else(|| functions::most_likely(side_a))?;
+    let others = others(&whole, sides, left);
 
-    let requests = [side_a.request(left_unit.file), side_b.request(right_unit.file)];
-    let run = |left: Option<&str>, right: Option<&str>| {
-        let inputs = [
-            Input::new(&requests[0].name, &left_unit.report, left),
-            Input::new(&requests[1].name, &right_unit.report, right),
-        ];
-        compare::compare_requests([&requests[0], &requests[1]], inputs, Settings::default(), &|_, _| None)
-    };
-    let mut whole = run(None, None);
-    let left = chosen_left.or_else(|| most_telling(&whole, left_unit)).unwrap_or(likely_left);
-    let name = &left.function.name;
-    let others = others(&whole, sides, [left_unit, right_unit], name);
-
-    let mut comparison = whole.clone();
-    comparison.pairs.retain(|pair| pair.left == *name);
-    let is_settled =
-        comparison.pairs.len() == 1 || (comparison.pairs.is_empty() && comparison.only_left.contains(name));
-    if chosen_right.is_some() || !is_settled {
-        comparison = run(Some(left.key()), chosen_right.map(Found::key));
-        whole = comparison.clone();
+    let (own_pairs, other_pairs): (Vec<&Pair>, Vec<&Pair>) = whole
+        .pairs
+        .iter()
+        .partition(|pair| found(side_a, pair, SideId::A).is_some_and(|found| is_same(found, left)));
+    let mut other_verdicts: Vec<Verdict> = other_pairs.iter().map(|pair| pair.verdict).collect();
+    let mut pair = worst(own_pairs).cloned();
+    let is_left_over = whole.unpaired[0]
+        .iter()
+        .any(|&position| at(side_a, position).is_some_and(|found| is_same(found, left)));
+    if chosen_right.is_some() || (pair.is_none() && !is_left_over) {
+        whole = run(sides, [Some(left), chosen_right]);
+        pair = worst(&whole.pairs).cloned();
     }
-    let paired = comparison.pairs.first().and_then(|pair| Found::named(right_unit, &pair.right));
-    Some(Compared { left, right: chosen_right.or(paired), right_unit, whole, comparison, others })
+    other_verdicts.retain(|verdict| *verdict != Verdict::Match);
+
+    // A file is read once for each GPU that its binaries are for, and the pair knows which reading is meant.
+    let left = pair.as_ref().and_then(|pair| found(side_a, pair, SideId::A)).unwrap_or(left);
+    let right = pair.as_ref().and_then(|pair| found(side_b, pair, SideId::B)).or(chosen_right);
+    let right_unit =
+        right.or_else(|| functions::most_likely(side_b)).map_or(&side_b.units[0], |found| found.unit);
+    Some(Compared { left, right, right_unit, whole, pair, other_verdicts, others })
 }
 
-fn partner_unit<'a>(side: &'a Side, left: Found<'_>) -> &'a Unit {
-    let with_namesake = side.units.iter().find_map(|unit| Found::named(unit, &left.function.name));
-    with_namesake.or_else(|| functions::most_likely(side)).map_or(&side.units[0], |found| found.unit)
+/// Compares all the files, or only what is chosen.
+fn run(sides: [&Side; 2], chosen: [Option<Found<'_>>; 2]) -> Comparison {
+    let inputs = [0, 1].map(|index| {
+        let side = sides[index];
+        let mut inputs = Vec::new();
+        for unit in &side.units {
+            let file = &side.files[unit.file];
+            let function = chosen[index].filter(|found| found.unit.file == unit.file).map(Found::key);
+            inputs.push(Input::new(&file.name, &unit.report, function).read_from(&file.text, &unit.options));
+        }
+        inputs
+    });
+    let read_left = |unit: usize, options: &Options| sides[0].analyze(sides[0].units[unit].file, options);
+    compare::compare_files([&inputs[0], &inputs[1]], Settings::default(), &read_left)
+}
+
+fn at(side: &Side, position: Position) -> Option<Found<'_>> {
+    let unit = side.units.get(position.input)?;
+    Some(Found { unit, function: unit.report.entry(position.entry)? })
+}
+
+fn found<'a>(side: &'a Side, pair: &Pair, id: SideId) -> Option<Found<'a>> {
+    at(side, pair.origin.as_ref()?.positions[id as usize])
+}
+
+fn is_same(first: Found<'_>, second: Found<'_>) -> bool {
+    first.unit.file == second.unit.file
+        && first.function.kind == second.function.kind
+        && first.key() == second.key()
+}
+
+fn worst<'a>(pairs: impl IntoIterator<Item = &'a Pair>) -> Option<&'a Pair> {
+    pairs.into_iter().min_by_key(|pair| (pair.verdict != Verdict::Mismatch, pair.verdict == Verdict::Match))
 }
 
 /// The first mismatch, or else the first pair of kernels.
-fn most_telling<'a>(comparison: &Comparison, unit: &'a Unit) -> Option<Found<'a>> {
+fn most_telling<'a>(comparison: &Comparison, side: &'a Side) -> Option<Found<'a>> {
     let mismatch = comparison.pairs.iter().find(|pair| pair.verdict == Verdict::Mismatch);
-    let paired = || comparison.pairs.iter().filter_map(|pair| Found::named(unit, &pair.left));
+    let paired = || comparison.pairs.iter().filter_map(|pair| found(side, pair, SideId::A));
     let kernel = || paired().find(|found| found.function.kind == argscope_core::Kind::Kernel);
-    mismatch.and_then(|pair| Found::named(unit, &pair.left)).or_else(kernel).or_else(|| paired().next())
+    mismatch.and_then(|pair| found(side, pair, SideId::A)).or_else(kernel).or_else(|| paired().next())
 }
 
-fn others(comparison: &Comparison, sides: [&Side; 2], units: [&Unit; 2], shown: &str) -> Vec<OtherFunction> {
+fn others(comparison: &Comparison, sides: [&Side; 2], shown: Found<'_>) -> Vec<OtherFunction> {
     let mut others = Vec::new();
-    let mut add = |side: SideId, name: &str, status: &str| {
-        let is_shown = side == SideId::A && name == shown;
-        if others.len() < MOST_OTHERS
-            && !is_shown
-            && let Some(found) = Found::named(units[side as usize], name)
-        {
+    let mut add = |side: SideId, found: Option<Found<'_>>, status: &str| {
+        let Some(found) = found else { return };
+        if others.len() < MOST_OTHERS && !(side == SideId::A && is_same(found, shown)) {
             others.push(OtherFunction {
                 side,
                 function: found.entry(sides[side as usize]),
@@ -86,45 +114,49 @@ fn others(comparison: &Comparison, sides: [&Side; 2], units: [&Unit; 2], shown: 
         }
     };
     for pair in comparison.pairs.iter().filter(|pair| pair.verdict != Verdict::Match) {
-        add(SideId::A, &pair.left, pair.verdict.name());
+        add(SideId::A, found(sides[0], pair, SideId::A), pair.verdict.name());
     }
-    for name in &comparison.only_left {
-        add(SideId::A, name, "only on A");
-    }
-    for name in &comparison.only_right {
-        add(SideId::B, name, "only on B");
+    for (side, status) in [(SideId::A, "only on A"), (SideId::B, "only on B")] {
+        for &position in &comparison.unpaired[side as usize] {
+            add(side, at(sides[side as usize], position), status);
+        }
     }
     others
 }
 
 impl<'a> Compared<'a> {
     fn pair(&self) -> Option<&Pair> {
-        self.comparison.pairs.first()
+        self.pair.as_ref()
+    }
+
+    fn origin(&self) -> Option<&PairOrigin> {
+        self.pair()?.origin.as_ref()
     }
 
     /// The side that says what the kernel reads. Where neither is known to be the launcher, it is A.
     pub fn kernel_side(&self) -> (SideId, Found<'a>) {
         match self.right {
-            Some(right) if self.comparison.launcher == Some(compare::Side::Left) => (SideId::B, right),
+            Some(right)
+                if self.origin().is_some_and(|origin| origin.launcher == Some(compare::Side::Left)) =>
+            {
+                (SideId::B, right)
+            }
             _ => (SideId::A, self.left),
         }
     }
 
     /// A side's letter and what sets it apart.
     pub fn describe(&self, side: SideId) -> String {
+        let [left, right] =
+            self.origin().map_or([&self.whole.left, &self.whole.right], |origin| origin.labels.each_ref());
         match side {
-            SideId::A => format!("side A, {}", self.comparison.left),
-            SideId::B => format!("side B, {}", self.comparison.right),
+            SideId::A => format!("side A, {left}"),
+            SideId::B => format!("side B, {right}"),
         }
     }
 
     pub fn diagram(&self, opened: &[Link]) -> Option<Diagram> {
-        compare::diagram(
-            &self.comparison,
-            self.pair()?,
-            [&self.left.unit.report, &self.right_unit.report],
-            opened,
-        )
+        compare::diagram(&self.whole, self.pair()?, [&self.left.unit.report, &self.right_unit.report], opened)
     }
 
     pub fn assumptions(&self) -> &[String] {
@@ -149,6 +181,14 @@ impl<'a> Compared<'a> {
         let mut callouts = Vec::new();
         match pair.verdict {
             Verdict::Mismatch => {}
+            // Green speaks for all the files.
+            Verdict::Match if !self.other_verdicts.is_empty() || self.whole.verdict != Verdict::Match => {
+                callouts.push(Callout::new(
+                    Tone::Note,
+                    "This pair agrees",
+                    "That does not hold for everything on the two sides.",
+                ));
+            }
             Verdict::Match => callouts.push(Callout::new(
                 Tone::Good,
                 "The two sides agree",
@@ -171,6 +211,19 @@ impl<'a> Compared<'a> {
             let mut callout = Callout::new(difference.severity.into(), title, &difference.message);
             callout.fix = Some(difference.fix.clone());
             callouts.push(callout);
+        }
+        if pair.verdict == Verdict::Match && !self.other_verdicts.is_empty() {
+            let differing =
+                self.other_verdicts.iter().filter(|verdict| **verdict == Verdict::Mismatch).count();
+            let counts = format!(
+                "Of the other pairs, mismatches: {differing}; unknown: {}.",
+                self.other_verdicts.len() - differing
+            );
+            callouts.push(Callout::new(
+                if differing > 0 { Severity::Error.into() } else { Tone::Warning },
+                "Other pairs",
+                counts,
+            ));
         }
         if let Some(reason) = &self.whole.reason {
             callouts.push(Callout::new(Tone::Warning, "Not all is compared", sentence(reason)));

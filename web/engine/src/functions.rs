@@ -16,12 +16,12 @@ pub struct Found<'a> {
 
 impl<'a> Found<'a> {
     pub fn named(unit: &'a Unit, name: &str) -> Option<Self> {
-        Some(Self { unit, function: unit.report.function(name)? })
+        Some(Self { unit, function: unit.report.function_or_variable(name)? })
     }
 
     /// What finds it again in its unit: its name, or for a later overload its signature.
     pub fn key(self) -> &'a str {
-        let first_namesake = self.unit.report.function(&self.function.name);
+        let first_namesake = self.unit.report.function_or_variable(&self.function.name);
         let is_first = first_namesake.is_some_and(|first| std::ptr::eq(first, self.function));
         if is_first { &self.function.name } else { self.label() }
     }

@@ -23,7 +23,7 @@ mod problems;
 use std::cell::RefCell;
 
 use argscope_core::check::Check;
-use argscope_core::{File, Kind, Language, Request, compare};
+use argscope_core::{File, Kind, Language, Request};
 
 use builds::NeedsFullBuild;
 pub use messages::*;
@@ -92,7 +92,7 @@ impl Engine {
         let Some(mut other) = other else {
             let mut side = Side::new(SideId::A, main);
             self.check = side.check()?;
-            side.read(earlier.next(), None)?;
+            side.read(earlier.next())?;
             self.sides = vec![side];
             return Ok(());
         };
@@ -102,22 +102,19 @@ impl Engine {
             other = main.clone();
             other.options = options;
         }
-        let [unit_a, unit_b] = compare::analyze_pair_without_advice([&main, &other], &|_, _| None)
-            .map(|(request, report)| Unit::new(0, &request, report));
-        let mut side_a = Side::new(SideId::A, main);
-        let mut side_b = Side::new(if shares_text { SideId::A } else { SideId::B }, other);
-        side_a.read(earlier.next(), Some(unit_a))?;
-        side_b.read(earlier.next(), Some(unit_b))?;
+        let holder_of_b = if shares_text { SideId::A } else { SideId::B };
+        let mut sides = [Side::new(SideId::A, main), Side::new(holder_of_b, other)];
+        Side::read_pair(&mut sides, [earlier.next(), earlier.next()]);
         self.check = None;
-        self.sides = vec![side_a, side_b];
+        self.sides = sides.into();
         Ok(())
     }
 
     /// Only the units on show get advice.
     fn advise(&mut self) -> Result<(), NeedsFullBuild> {
         let shown_units = self.scene()?.shown_units();
-        for (side, file) in self.sides.iter_mut().zip(shown_units) {
-            side.advise(file);
+        for (side, unit) in self.sides.iter_mut().zip(shown_units) {
+            side.advise(unit);
         }
         Ok(())
     }
@@ -129,7 +126,7 @@ fn arrange(files: Vec<File>) -> Result<Vec<SideId>, NeedsFullBuild> {
     let mut request = Request::default();
     request.files = files;
     let mut side = Side::new(SideId::A, request);
-    side.read(None, None)?;
+    side.read(None)?;
 
     let mut sides = vec![SideId::A; side.files.len()];
     let is_kernel_source = |unit: &Unit| {

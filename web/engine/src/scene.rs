@@ -77,9 +77,9 @@ impl<'a> Scene<'a> {
         [SideId::A, SideId::B].into_iter().take(self.sides.len())
     }
 
-    /// For each side, the file of its unit on show.
+    /// For each side, the position of its unit on show.
     pub fn shown_units(&self) -> Vec<usize> {
-        self.side_ids().map(|side| self.unit(side).file).collect()
+        self.side_ids().map(|side| self.sides[side as usize].position(self.unit(side))).collect()
     }
 
     /// What a buffer is packed for and decoded by: the kernel, never its launcher.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use argscope_core::check::{self, Check, is_header};
+use argscope_core::compare::{self, Reading};
 use argscope_core::{File, Language, Options, Report, Request};
 
 use crate::builds::{self, NeedsFullBuild};
@@ -25,14 +26,14 @@ pub struct Unit {
     /// Its position among the side's files.
     pub file: usize,
     pub report: Report,
-    /// The GPU that was asked for. A comparison may have taken it from the other side.
-    target: Option<String>,
+    /// Those that it was read under. A comparison may have inferred its language and its GPU.
+    pub options: Options,
     is_advised: bool,
 }
 
 impl Unit {
-    pub fn new(file: usize, request: &Request, report: Report) -> Self {
-        Self { file, report, target: request.options.target.clone(), is_advised: false }
+    fn new(file: usize, options: Options, report: Report) -> Self {
+        Self { file, report, options, is_advised: false }
     }
 
     fn read(file: usize, request: &Request) -> Result<Self, NeedsFullBuild> {
@@ -40,7 +41,7 @@ impl Unit {
             Ok(()) => argscope_core::analyze_without_advice(request, &|_, _| None),
             Err(lack) => argscope_core::analyze_c_family(request, &|_, _| None).ok_or(lack)?,
         };
-        Ok(Self::new(file, request, report))
+        Ok(Self::new(file, request.options.clone(), report))
     }
 }
 
@@ -53,10 +54,9 @@ impl Side {
         Self { holder, files, indexes, options: request.options, units: Vec::new() }
     }
 
-    /// Keeps those of `earlier`'s units that no change has touched. `first` is the first file's, if the caller has it.
-    pub fn read(&mut self, earlier: Option<Self>, first: Option<Unit>) -> Result<(), NeedsFullBuild> {
+    /// Keeps those of `earlier`'s units that no change has touched.
+    pub fn read(&mut self, earlier: Option<Self>) -> Result<(), NeedsFullBuild> {
         let mut kept = earlier.map(|earlier| self.untouched_units(earlier)).unwrap_or_default();
-        kept.extend(first);
         // Headers come last, so that by then it is known which of them are included.
         let (headers, sources): (Vec<usize>, Vec<usize>) =
             (1..self.files.len()).partition(|&file| is_header(&self.files[file].name));
@@ -64,13 +64,50 @@ impl Side {
             if self.includer(file).is_some() {
                 continue;
             }
-            let unit = match kept.iter().position(|unit| unit.file == file) {
-                Some(position) => kept.swap_remove(position),
-                None => Unit::read(file, &self.request(file))?,
-            };
+            let unit =
+                match kept.iter().position(|unit| unit.file == file && unit.options == self.options_of(file))
+                {
+                    Some(position) => kept.swap_remove(position),
+                    None => Unit::read(file, &self.request(file))?,
+                };
             self.units.push(unit);
         }
         Ok(())
+    }
+
+    /// Reads the two sides of a comparison, where what a file is read as depends on the other side.
+    pub fn read_pair(sides: &mut [Self; 2], earlier: [Option<Self>; 2]) {
+        let mut kept = [Vec::new(), Vec::new()];
+        for (side, earlier) in earlier.into_iter().enumerate() {
+            kept[side].extend(earlier.into_iter().flat_map(|earlier| sides[side].untouched_units(earlier)));
+        }
+        let kept_unit = |side: usize, file: usize, options: &Options| {
+            kept[side].iter().find(|unit| unit.file == file && unit.options == *options)
+        };
+        let read = |side: compare::Side, file: usize, options: &Options| match kept_unit(
+            side as usize,
+            file,
+            options,
+        ) {
+            Some(unit) => unit.report.clone(),
+            None => sides[side as usize].analyze(file, options),
+        };
+        let requests = sides
+            .each_ref()
+            .map(|side| Vec::from_iter((0..side.files.len()).map(|file| side.lone_request(file))));
+        let readings = compare::read_files([&requests[0], &requests[1]], &read);
+        for (side, readings) in readings.into_iter().enumerate() {
+            for Reading { file, options, report } in readings {
+                let is_advised = kept_unit(side, file, &options).is_some_and(|unit| unit.is_advised);
+                sides[side].units.push(Unit { is_advised, ..Unit::new(file, options, report) });
+            }
+        }
+    }
+
+    pub fn analyze(&self, file: usize, options: &Options) -> Report {
+        let mut request = self.request(file);
+        request.options = options.clone();
+        argscope_core::analyze_without_advice(&request, &|_, _| None)
     }
 
     fn untouched_units(&self, earlier: Self) -> Vec<Unit> {
@@ -82,10 +119,7 @@ impl Side {
         let changed: Vec<usize> =
             (0..self.files.len()).filter(|&file| self.files[file].text != earlier.files[file].text).collect();
         let mut units = earlier.units;
-        // A comparison may have given the first unit the other side's target, so that one is never kept.
-        units.retain(|unit| {
-            unit.file != 0 && !changed.iter().any(|&file| file == unit.file || self.includes(unit, file))
-        });
+        units.retain(|unit| !changed.iter().any(|&file| file == unit.file || self.includes(unit, file)));
         units
     }
 
@@ -99,17 +133,25 @@ impl Side {
 
     /// Asks about one file, which may include the others.
     pub fn request(&self, file: usize) -> Request {
-        let mut files = self.files.clone();
-        let File { name, text, .. } = files.remove(file);
-        let mut request = Request::new(text);
-        request.name = name;
-        request.files = files;
-        request.options = self.options.clone();
+        let mut request = self.lone_request(file);
+        request.files = [&self.files[..file], &self.files[file + 1..]].concat();
+        request
+    }
+
+    fn lone_request(&self, file: usize) -> Request {
+        let mut request = Request::new(self.files[file].text.clone());
+        request.name.clone_from(&self.files[file].name);
+        request.options = self.options_of(file);
+        request
+    }
+
+    fn options_of(&self, file: usize) -> Options {
+        let mut options = self.options.clone();
         if file != 0 {
             // The picker is for the first file. The others have names to go by.
-            request.options.lang = None;
+            options.lang = None;
         }
-        request
+        options
     }
 
     /// The launches of all the files. The language picker is for the first file, so it counts only for an only file.
@@ -123,13 +165,14 @@ impl Side {
         Ok(Some(check::check(&self.files, &options)))
     }
 
-    pub fn advise(&mut self, file: usize) {
-        let Some(position) = self.units.iter().position(|unit| unit.file == file && !unit.is_advised) else {
+    /// `position` is among its units.
+    pub fn advise(&mut self, position: usize) {
+        if self.units[position].is_advised {
             return;
-        };
-        let mut request = self.request(file);
+        }
+        let mut request = self.request(self.units[position].file);
         let unit = &mut self.units[position];
-        request.options.target.clone_from(&unit.target);
+        request.options = unit.options.clone();
         argscope_core::advise(&request, &|_, _| None, &mut unit.report);
         unit.is_advised = true;
     }
@@ -140,6 +183,10 @@ impl Side {
             reader.unwrap_or(&self.units[0]).report.language
         };
         (0..self.files.len()).map(language).collect()
+    }
+
+    pub fn position(&self, unit: &Unit) -> usize {
+        self.units.iter().position(|own| std::ptr::eq(own, unit)).unwrap_or_default()
     }
 
     pub fn name(&self, unit: &Unit) -> &str {

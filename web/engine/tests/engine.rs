@@ -85,6 +85,27 @@ fn a_kernel_without_a_partner_is_not_compared_with_another() {
 }
 
 #[test]
+fn green_speaks_for_every_file_of_both_sides() {
+    let side = |second: &str| {
+        let mut request = Request::new("__global__ void first(int a) {}");
+        request.files = vec![File::new("second.cu", format!("__global__ void second({second} a) {{}}"))];
+        request
+    };
+    let first_callout = |second: &str, chosen: Option<&str>| {
+        let inputs = Inputs { main: side("int"), other: Some(side(second)), shares_text: false };
+        let mut viewport = argscope_web_engine::Viewport::default();
+        viewport.choosers[0].function = chosen.map(str::to_owned);
+        let Answer::View(view) = ask(&Question::View(Some(Box::new(inputs)), Box::new(viewport))) else {
+            panic!("no view")
+        };
+        view.drawing.unwrap().callouts.remove(0).title
+    };
+    assert_eq!(first_callout("int", None), "The two sides agree");
+    assert_eq!(first_callout("double", None), "First difference at byte 0: width");
+    assert_eq!(first_callout("double", Some("first")), "This pair agrees");
+}
+
+#[test]
 fn compiled_code_goes_to_side_b_unless_something_launches_it() {
     let arrange =
         |files: &[&File]| match ask(&Question::Arrange(files.iter().map(|&file| file.clone()).collect())) {

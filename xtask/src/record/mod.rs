@@ -10,6 +10,7 @@ mod inheritance;
 mod job;
 mod llc;
 mod macros;
+mod nvlink;
 mod nvptx;
 mod out_arguments;
 mod pod;
@@ -33,6 +34,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("nvptx", nvptx::random),
     ("nvptx-cases", nvptx::cases),
     ("ptxas", nvptx::ptxas),
+    ("nvlink", nvlink::record),
     ("amdgpu", amdgpu::random),
     ("amdgpu-options", amdgpu::options),
     ("amdgpu-registers", registers::record),

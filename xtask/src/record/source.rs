@@ -11,7 +11,7 @@ use super::Job;
 use super::nvptx::cubin_slots;
 use crate::process;
 
-const MARKERS: &str =
+pub const MARKERS: &str =
     "#define __global__ __attribute__((global))\n#define __device__ __attribute__((device))\n";
 const BATCH: usize = 200;
 

@@ -1,4 +1,4 @@
-//! Kernels and device functions.
+//! Kernels, device functions and device variables.
 
 use super::{Doubts, TypeId};
 use crate::base::diagnostics::Span;
@@ -18,6 +18,7 @@ pub(crate) struct Function {
     pub(crate) params: Vec<Param>,
     pub(crate) result: TypeId,
     pub(crate) variadic: bool,
+    pub(crate) has_body: bool,
     /// It is a template whose arguments were not given.
     pub(crate) is_generic: bool,
     /// One of its parameters stands for a pack of unknown length.
@@ -28,6 +29,15 @@ pub(crate) struct Function {
     pub(crate) template_parameters: Option<String>,
     /// Those of its parameter list and its template arguments. Its types have their own.
     pub(crate) doubts: Doubts,
+}
+
+/// A variable in device memory, which the host can write by its name.
+pub(crate) struct Variable {
+    pub(crate) name: String,
+    /// Its namespace with `::`, or nothing.
+    pub(crate) scope: String,
+    pub(crate) ty: TypeId,
+    pub(crate) span: Span,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

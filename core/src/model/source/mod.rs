@@ -9,7 +9,7 @@ mod record;
 mod types;
 
 pub(crate) use doubt::{Doubt, DoubtTable, Doubts, MissingHeader, NvccHazard};
-pub(crate) use function::{Function, FunctionKind, Param};
+pub(crate) use function::{Function, FunctionKind, Param, Variable};
 pub(crate) use record::{Base, Declared, Field, Record, RecordKind, SpecialMembers};
 pub(crate) use types::{
     AddressSpace, Enum, Handle, Indirection, Pointer, Scalar, SourceLimit, Type, TypeId, TypeKind, Unknown,
@@ -23,6 +23,7 @@ use crate::base::diagnostics::Span;
 pub(crate) struct Model {
     types: Vec<Type>,
     pub(crate) functions: Vec<Function>,
+    pub(crate) variables: Vec<Variable>,
     /// The records that the user's own text defines, which can be viewed even if no function takes them.
     pub(crate) viewable: Vec<TypeId>,
     /// What the `Doubts` of types and functions stand for. The preprocessor starts it.

@@ -19,6 +19,14 @@ pub(crate) struct Image {
     pub gpu: Option<String>,
     pub format: Format,
     pub routines: Vec<Routine>,
+    /// Those in constant or global memory. Each has its symbol for a name.
+    pub variables: Vec<Argument>,
+}
+
+impl Image {
+    pub fn new(gpu: Option<String>, format: Format) -> Self {
+        Self { gpu, format, routines: Vec::new(), variables: Vec::new() }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -34,6 +42,8 @@ pub(crate) struct Routine {
     pub symbol: String,
     pub span: Span,
     pub is_device: bool,
+    /// No other module can call it.
+    pub is_internal: bool,
     /// Of the whole argument block.
     pub size: Option<Size>,
     pub align: Option<Align>,
@@ -48,13 +58,19 @@ pub(crate) struct Argument {
     pub offset: Option<Size>,
     pub size: Size,
     pub align: Option<Align>,
-    /// The input's own word: a PTX type such as `f32`, an AMD value kind, or `pointer`. Empty for plain bytes.
+    /// The input's own word: a PTX type such as `f32` or `b32[]`, an AMD value kind, or `pointer`. Empty for
+    /// plain bytes.
     pub kind: String,
     /// From debug information. It has the argument's size.
     pub declared_type: Option<Arc<Shape>>,
 }
 
 impl Argument {
+    /// The kind of an array of a PTX type.
+    pub fn array_kind(element: &str) -> String {
+        if matches!(element, "b8" | "u8" | "s8") { String::new() } else { format!("{element}[]") }
+    }
+
     /// PTX's references to textures, samplers and surfaces are bound by the driver, outside the block.
     pub fn is_reference(&self) -> bool {
         matches!(self.kind.as_str(), "texref" | "samplerref" | "surfref")

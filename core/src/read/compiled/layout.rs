@@ -9,7 +9,9 @@
 //!
 //! `code` or `ptx` starts an image, and `?` stands for a GPU that is not named. Keys that are not known are passed
 //! over, so a version can gain some. Version 2 adds the lines of `layout_types`, which an `arg` refers to by
-//! `shape=N`; it is written only where there are any. Every later release must read both.
+//! `shape=N`; it is written only where there are any. Version 3 adds `function`, for a device function, whose `result`
+//! is written like an `arg`, and `variable NAME size=N`. It too is written only where it is needed. Every later
+//! release must read them all.
 
 use super::layout_line::Line;
 use super::layout_types::TypeReader;
@@ -41,25 +43,38 @@ pub(crate) fn write(images: &[Image]) -> String {
     for image in images {
         let keyword = if image.format == Format::Ptx { "ptx" } else { "code" };
         text += &format!("\n{keyword} {}\n", word(image.gpu.as_deref().unwrap_or_default()));
-        for kernel in image.routines.iter().filter(|routine| !routine.is_device) {
+        for variable in &image.variables {
+            let name = word(variable.name.as_deref().unwrap_or_default());
+            text += &format!("variable {name} size={}\n", variable.size);
+        }
+        for kernel in &image.routines {
+            let keyword = if kernel.is_device { "function" } else { "kernel" };
             let size = pair("size", kernel.size);
             let align = pair("align", kernel.align.map(Align::bytes));
-            text += &format!("kernel {}{size}{align}\n", word(&kernel.symbol));
-            for argument in &kernel.arguments {
+            text += &format!("{keyword} {}{size}{align}\n", word(&kernel.symbol));
+            let arguments = kernel.arguments.iter().map(|argument| ("arg", argument));
+            for (keyword, argument) in arguments.chain(kernel.result.iter().map(|result| ("result", result)))
+            {
                 let offset = pair("offset", argument.offset);
                 let align = pair("align", argument.align.map(Align::bytes));
                 let kind = pair("kind", (!argument.kind.is_empty()).then(|| word(&argument.kind)));
                 let name = pair("name", argument.name.as_deref().filter(|name| !name.is_empty()).map(word));
                 let shape = pair("shape", argument.declared_type.as_ref().map(|shape| types.number(shape)));
-                text += &format!("  arg{offset} size={}{align}{kind}{name}{shape}\n", argument.size);
+                text += &format!("  {keyword}{offset} size={}{align}{kind}{name}{shape}\n", argument.size);
             }
         }
     }
-    if types.text.is_empty() {
-        format!("{MARK} 1\n{text}")
+    let has_more_than_kernels =
+        |image: &Image| !image.variables.is_empty() || image.routines.iter().any(|routine| routine.is_device);
+    let version = if images.iter().any(has_more_than_kernels) {
+        3
+    } else if types.text.is_empty() {
+        1
     } else {
-        format!("{MARK} 2\n\n{}{text}", types.text)
-    }
+        2
+    };
+    let gap = if types.text.is_empty() { "" } else { "\n" };
+    format!("{MARK} {version}\n{gap}{}{text}", types.text)
 }
 
 pub(super) fn parse(text: &str) -> Fallible<Compiled> {
@@ -77,24 +92,30 @@ pub(super) fn parse(text: &str) -> Fallible<Compiled> {
             types.close()?;
         }
         match (line.words.as_slice(), images.last_mut()) {
-            ([] | [MARK, "1" | "2"], _) => {}
+            ([] | [MARK, "1" | "2" | "3"], _) => {}
             ([comment, ..], _) if comment.starts_with('#') => {}
             ([MARK, ..], _) => {
                 return fail(Code::Syntax, line.span, "this layout was written by a newer argscope");
             }
-            ([keyword @ ("code" | "ptx"), gpu], _) => images.push(Image {
-                gpu: Some(gpu.replace('?', "")).filter(|gpu| !gpu.is_empty()),
-                format: if *keyword == "ptx" { Format::Ptx } else { Format::MachineCode },
-                routines: Vec::new(),
+            ([keyword @ ("code" | "ptx"), gpu], _) => images.push(Image::new(
+                Some(gpu.replace('?', "")).filter(|gpu| !gpu.is_empty()),
+                if *keyword == "ptx" { Format::Ptx } else { Format::MachineCode },
+            )),
+            (["variable", symbol, ..], Some(image)) => image.variables.push(Argument {
+                name: Some((*symbol).to_owned()),
+                span: line.span,
+                size: line.required(line.size("size")?, "size")?,
+                ..Argument::default()
             }),
-            (["kernel", symbol, ..], Some(image)) => image.routines.push(Routine {
+            ([keyword @ ("kernel" | "function"), symbol, ..], Some(image)) => image.routines.push(Routine {
+                is_device: *keyword == "function",
                 symbol: (*symbol).to_owned(),
                 span: line.span,
                 size: line.size("size")?,
                 align: line.align()?,
                 ..Routine::default()
             }),
-            (["arg", ..], Some(image)) => add_argument(&line, image, &types)?,
+            (["arg" | "result", ..], Some(image)) => add_argument(&line, image, &types)?,
             (["type", number, ..], _) => types.open(number, &line)?,
             (["field", ..], _) => types.add_field(&line)?,
             _ => {
@@ -117,7 +138,7 @@ fn add_argument(line: &Line<'_>, image: &mut Image, types: &TypeReader) -> Falli
             limits::exceeded("the number of parameters", limits::PARAMETERS),
         );
     }
-    kernel.arguments.push(Argument {
+    let argument = Argument {
         name: line.value("name").map(str::to_owned),
         span: line.span,
         offset: line.size("offset")?,
@@ -125,6 +146,11 @@ fn add_argument(line: &Line<'_>, image: &mut Image, types: &TypeReader) -> Falli
         align: line.align()?,
         kind: line.value("kind").unwrap_or_default().to_owned(),
         declared_type: types.referred(line, "shape")?.filter(|shape| shape.size() == Some(size)),
-    });
+    };
+    if line.words[0] == "result" {
+        kernel.result = Some(argument);
+    } else {
+        kernel.arguments.push(argument);
+    }
     Ok(())
 }

@@ -161,7 +161,7 @@ fn read_yaml(text: &str) -> Result<Value, Error> {
 pub(crate) fn image(tree: &Value, span: Span) -> Result<Image, Error> {
     let routines =
         list(tree, KERNELS)?.iter().map(|kernel| routine(kernel, span)).collect::<Result<_, _>>()?;
-    Ok(Image { gpu: tree[TARGET].as_str().and_then(gpu_of), format: Format::MachineCode, routines })
+    Ok(Image { routines, ..Image::new(tree[TARGET].as_str().and_then(gpu_of), Format::MachineCode) })
 }
 
 fn routine(kernel: &Value, span: Span) -> Result<Routine, Error> {

@@ -1,4 +1,4 @@
-//! The `.entry` and `.func` headers of PTX text (PTX ISA, "Kernel and Function Directives").
+//! The variables and the `.entry` and `.func` headers of PTX text (PTX ISA, "Kernel and Function Directives").
 //!
 //! It gives an image for each module, since a dump of a fatbin holds one after another. Bodies are passed over.
 //! A header that cannot be read gets a diagnostic, and costs no other.
@@ -38,21 +38,29 @@ pub(crate) fn parse(text: &str) -> Compiled {
         previous_span: Span::default(),
     };
     let mut compiled = Compiled::default();
-    let mut image = Image { gpu: None, format: Format::Ptx, routines: Vec::new() };
+    let mut image = Image::new(None, Format::Ptx);
+    let mut open_braces = 0_usize;
     parser.advance();
     while !parser.next.is_empty() {
+        let is_exported = [".visible", ".extern", ".weak"].iter().any(|linkage| parser.eat(linkage));
         match parser.advance() {
             ".target" => {
-                let next = Image { gpu: parser.target(), format: Format::Ptx, routines: Vec::new() };
+                let next = Image::new(parser.target(), Format::Ptx);
                 let finished = std::mem::replace(&mut image, next);
                 if !finished.routines.is_empty() {
                     compiled.images.push(finished);
                 }
             }
             keyword @ (".entry" | ".func") => match parser.routine(keyword == ".func") {
-                Ok(routine) => image.routines.push(routine),
+                Ok(routine) => image.routines.push(Routine { is_internal: !is_exported, ..routine }),
                 Err(error) => compiled.diagnostics.push(*error),
             },
+            "{" => open_braces += 1,
+            "}" => open_braces = open_braces.saturating_sub(1),
+            // What is no plain variable, such as a texture reference, has nothing to compare.
+            ".const" | ".global" if open_braces == 0 => {
+                image.variables.extend(parser.variable().filter(|variable| variable.size > Size::ZERO));
+            }
             _ => {}
         }
     }
@@ -124,12 +132,22 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn routine(&mut self, is_device: bool) -> Fallible<Routine> {
+    /// `.attribute(.managed)` or `.attribute(.unified(0xAB, 0xCD))`.
+    fn skip_attribute(&mut self) {
         if self.eat(".attribute") {
-            // `.attribute(.unified(0xAB, 0xCD))`
             while !matches!(self.advance(), ")" | "") {}
             self.eat(")");
         }
+    }
+
+    fn variable(&mut self) -> Option<Argument> {
+        let start = self.previous_span;
+        self.skip_attribute();
+        self.declaration(start).ok()
+    }
+
+    fn routine(&mut self, is_device: bool) -> Fallible<Routine> {
+        self.skip_attribute();
         let result = self.parameter_list()?.into_iter().next();
         let symbol = self.name()?.to_owned();
         let span = self.previous_span;
@@ -166,10 +184,16 @@ impl<'a> Parser<'a> {
         if !self.eat(".param") && !self.eat(".reg") {
             return self.unexpected("`.param`");
         }
-        let ParameterType { mut kind, mut size, align } = self.parameter_type()?;
+        self.declaration(start)
+    }
+
+    /// What follows the state space.
+    fn declaration(&mut self, start: Span) -> Fallible<Argument> {
+        let ParameterType { kind: element, mut size, align } = self.parameter_type()?;
+        let mut kind = element.to_owned();
         let name = self.name()?;
         while self.eat("[") {
-            kind = "";
+            kind = Argument::array_kind(element);
             size = size * if self.next == "]" { 0 } else { self.number()? };
             if !self.eat("]") {
                 return self.unexpected("`]`");
@@ -186,7 +210,7 @@ impl<'a> Parser<'a> {
             offset: None,
             size,
             align: Some(align),
-            kind: kind.to_owned(),
+            kind,
             declared_type: None,
         })
     }
@@ -230,7 +254,7 @@ impl<'a> Parser<'a> {
     }
 }
 
-fn scalar_bytes(name: &str) -> Option<u64> {
+pub(crate) fn scalar_bytes(name: &str) -> Option<u64> {
     match name {
         "b8" | "u8" | "s8" | "pred" => Some(1),
         "b16" | "u16" | "s16" | "f16" | "bf16" => Some(2),

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::processor::{Fit, Processor};
-use super::{Compiled, Format, Image, Routine};
+use super::{Argument, Compiled, Format, Image, Routine};
 use crate::base::diagnostics::{Code, Diagnostic, Fallible, Span, excerpt};
 use crate::base::target::Gpu;
 use crate::base::units::{Size, plural};
@@ -82,6 +82,16 @@ impl Compiled {
         Err(Box::new(Diagnostic::error(Code::UnknownTarget, Span::NOWHERE, message).with_help(help)))
     }
 
+    /// Each variable from the image that fits best.
+    pub(super) fn choose_variables(&self, selection: &Selection) -> Vec<&Argument> {
+        let mut images: Vec<&Image> =
+            self.images.iter().filter(|image| fit(image, selection).is_some()).collect();
+        images.sort_by_key(|image| std::cmp::Reverse(fit(image, selection)));
+        let mut seen = FxHashSet::default();
+        let variables = images.into_iter().flat_map(|image| &image.variables);
+        variables.filter(|variable| seen.insert(&variable.name)).collect()
+    }
+
     /// Each symbol from the images that fit best. The note counts the kernels that a requested GPU cannot run.
     pub(super) fn choose(&self, selection: &Selection) -> (Vec<Chosen<'_>>, Option<Diagnostic>) {
         // Of code that does not run, machine code is better, since it has offsets, and later code is newer.
@@ -110,7 +120,7 @@ impl Compiled {
             for routine in image.routines.iter().filter(|routine| best[routine.symbol.as_str()] == rank) {
                 let runs = matches!(rank, Rank::Runs(_));
                 if !runs && selection.is_requested {
-                    left_out += 1;
+                    left_out += u64::from(!routine.is_device);
                 } else if seen.insert((
                     &routine.symbol,
                     routine.arguments.iter().map(|argument| argument.size).collect(),

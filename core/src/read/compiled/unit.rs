@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use super::select::{Chosen, Selection};
-use super::{Argument, Compiled, Format, Routine};
+use super::{Argument, Compiled, Format, Routine, ptx};
 use crate::abi::nvptx::bank;
 use crate::abi::placement;
 use crate::base::diagnostics::{Code, Diagnostic};
 use crate::base::target::{Gpu, Target};
 use crate::base::units::{Align, Size};
 use crate::model::ir::{Float, Types};
+use crate::model::linkage::{Declared, Element, Linkage, Prototype};
 use crate::model::shape::{Class, Extent, Form, Resource, Shape};
 use crate::model::unit::{Backing, Function, Kind, Placement, Unit, Value};
 use crate::read::debug::mangled::{self, MangledType};
@@ -35,6 +36,11 @@ impl Compiled {
                     .push(format!("This kernel is built only for {built_for}, and is shown for that."));
             }
             unit.functions.push(function);
+        }
+        for variable in self.choose_variables(selection) {
+            let symbol = variable.name.as_deref().unwrap_or_default();
+            let name = demangle(symbol).unwrap_or_else(|| symbol.to_owned());
+            unit.variables.push(Function::variable(&name, variable.span, shape(variable, None)));
         }
         unit
     }
@@ -107,7 +113,31 @@ fn function(routine: &Routine, placement: Placement) -> Function {
     Function {
         result: routine.result.as_ref().map(|result| value(result, "result".to_owned(), None)),
         demangled,
+        linkage: Linkage {
+            is_internal: routine.is_device && routine.is_internal,
+            prototype: routine.is_device.then(|| prototype(routine)),
+            ..Linkage::default()
+        },
         ..Function::new(&routine.symbol, kind, routine.span, params, Backing::Placed(placement))
+    }
+}
+
+fn prototype(routine: &Routine) -> Prototype {
+    let declared = |argument: &Argument| {
+        let name = argument.kind.trim_end_matches("[]");
+        let bits = ptx::scalar_bytes(name).map(|bytes| 8 * bytes);
+        let element = match bits {
+            Some(bits) if matches!(name, "f32" | "f64") => Element::Float(bits),
+            Some(bits) => Element::Bits(bits),
+            None if name == "pointer" => return Declared::scalar(argument.size),
+            None => return Declared::bytes(argument.size, argument.align),
+        };
+        let is_array = name != argument.kind || bits != Some(argument.size.to_bits().count());
+        Declared { element, is_array, size: argument.size, align: argument.align }
+    };
+    Prototype {
+        result: routine.result.as_ref().map(declared),
+        params: routine.arguments.iter().map(declared).collect(),
     }
 }
 

@@ -28,6 +28,7 @@ use crate::base::diagnostics::{Fallible, Severity};
 use crate::base::options::{Includes, Language, Options, Request};
 use crate::base::target::Target;
 use crate::model::ir::Types;
+use crate::model::linkage::Linkage;
 use crate::model::source::{self, FunctionKind, Model};
 use crate::model::unit::{Backing, Function, Unit};
 use doubts::DoubtReport;
@@ -72,7 +73,7 @@ fn fill(unit: &mut Unit, files: &mut Files<'_>, dialect: Dialect, options: &Opti
 
     // Thrust and CUB declare kernels for their own use, which would bury the user's.
     analysis.model.functions.retain(|function| {
-        let is_unused = function.is_generic || function.params.is_empty();
+        let is_unused = function.is_generic || function.params.is_empty() || dialect.is_host;
         !(is_unused && findings.library_files.contains(&function.span.file))
     });
 
@@ -84,9 +85,9 @@ fn fill(unit: &mut Unit, files: &mut Files<'_>, dialect: Dialect, options: &Opti
     let mut classifier = Classifier::new(model, layouts, dialect, &mut unit.types);
     let mut symbols = FxHashSet::default();
     for (function, name) in model.functions.iter().zip(&names) {
-        // Nobody came for a helper beside kernels, or for a header's template that the text does not use.
+        // Nobody came for a helper beside kernels, or for a header's template or host function.
         let is_aside = (function.kind == FunctionKind::Device && has_kernels)
-            || (function.is_generic && !function.span.is_in_main_file());
+            || ((function.is_generic || dialect.is_host) && !function.span.is_in_main_file());
         for mut problem in problems.of_function(function) {
             problem.severity = if is_aside { Severity::Note } else { problem.severity };
             unit.diagnostics.push(problem.concerning(name));
@@ -99,6 +100,12 @@ fn fill(unit: &mut Unit, files: &mut Files<'_>, dialect: Dialect, options: &Opti
         entry.demangled = (!name.starts_with(&qualified)).then_some(qualified);
         entry.assumptions = doubts.of_function(function, name, is_aside);
         entry.has_open_pack = function.has_open_pack;
+        entry.linkage = Linkage {
+            signature: Some(function.signature.clone()),
+            is_generic: function.is_generic,
+            is_defined: function.has_body,
+            ..Linkage::default()
+        };
         entry.name.clone_from(name);
         unit.functions.push(entry);
     }
@@ -114,6 +121,17 @@ fn fill(unit: &mut Unit, files: &mut Files<'_>, dialect: Dialect, options: &Opti
         let assumptions = doubts.of_record(record, is_aside);
         unit.functions
             .push(Function { assumptions, ..Function::record(span, layouts[record].shape.clone()) });
+    }
+    for variable in
+        model.variables.iter().filter(|variable| !findings.library_files.contains(&variable.span.file))
+    {
+        // `extern T table[]` leaves its size to the definition.
+        if layouts[variable.ty].extent.is_some_and(|extent| extent.size.bytes() == 0) {
+            continue;
+        }
+        let name = format!("{}{}", variable.scope, variable.name);
+        let entry = Function::variable(&name, variable.span, layouts[variable.ty].shape.clone());
+        unit.variables.push(Function { assumptions: doubts.of_record(variable.ty, true), ..entry });
     }
     doubts.finish(unit);
 

@@ -1,27 +1,35 @@
 //! Finds where two descriptions of one argument list disagree.
 //!
-//! It takes two reports, pairs their functions (`pairing`), works out which side is the launcher (`sides`) and
-//! has `tools::judge` grade each pair. Signedness and a pointer against an integer of its size are no
-//! disagreement. Nor is an opaque run of bytes against a struct in the same place.
+//! It reads each side's files (`reading`), pairs their functions (`pairing`), works out which side is the launcher
+//! (`sides`) and has `tools::judge` grade each pair. Device functions must also link (`linking`). Signedness and a
+//! pointer against an integer of its size are no disagreement.
+//! Nor is an opaque run of bytes against a struct in the same place.
 
+mod linking;
+mod names;
 mod pairing;
+mod reading;
 mod sides;
 mod toolchains;
 
-pub use super::releases::{ReleaseNote, ReleaseRun, RuleChange, releases, timeline};
-use serde::{Deserialize, Serialize};
-pub use toolchains::{analyze_pair, analyze_pair_without_advice, compare_requests};
+use std::collections::BTreeMap;
 
-use crate::base::diagnostics::{Diagnostic, Severity};
-use crate::base::options::choices;
-use crate::base::units::{BitRange, Bits};
+pub use super::releases::{ReleaseNote, ReleaseRun, RuleChange, releases, timeline};
+pub use reading::{ReadWith, Reading, read_files};
+use serde::{Deserialize, Serialize};
+
+use crate::base::diagnostics::{Diagnostic, Severity, excerpt};
+use crate::base::options::{Includes, Options, Request, choices};
+use crate::base::units::{BitRange, Bits, plural};
 use crate::model::diff::Item;
 pub use crate::model::launch::Transport;
 use crate::model::unit::Kind;
-use crate::report::{Function, Report};
+use crate::report::{Function, Report, driver};
 pub use crate::tools::judge::Cause;
 use crate::tools::judge::words::Wording;
 use crate::tools::judge::{Entry, Issue, Judge, List, Outcome};
+use linking::Linked;
+use pairing::Partner;
 use sides::Sides;
 
 choices! {
@@ -72,9 +80,13 @@ pub struct Comparison {
     /// The right report's errors and warnings.
     #[serde(default)]
     pub right_diagnostics: Vec<Diagnostic>,
+    /// Where the kernels of `only_left` and `only_right` are.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub unpaired: [Vec<Position>; 2],
 }
 
-/// One function on each side.
+/// One function, struct or variable on each side.
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
@@ -83,6 +95,12 @@ pub struct Pair {
     pub left: String,
     /// The right function's name.
     pub right: String,
+    /// The name of the file that the left one was read from.
+    #[serde(default)]
+    pub left_file: String,
+    /// The same for the right one.
+    #[serde(default)]
+    pub right_file: String,
     /// Whether they agree.
     pub verdict: Verdict,
     /// Errors first. What has only moved because of an earlier one is left out.
@@ -90,9 +108,30 @@ pub struct Pair {
     /// What either side's numbers take for granted.
     #[serde(default)]
     pub assumptions: Vec<String>,
-    /// Where each function is among its report's entries.
+    /// None for a pair that was read from JSON.
+    #[doc(hidden)]
     #[serde(skip)]
-    pub(crate) positions: Option<[usize; 2]>,
+    pub origin: Option<PairOrigin>,
+}
+
+/// Where a pair comes from, for drawing it.
+#[derive(Clone, PartialEq, Debug)]
+pub struct PairOrigin {
+    /// Of the left function and the right one.
+    pub positions: [Position; 2],
+    /// What sets their two files apart.
+    pub labels: [String; 2],
+    /// Which of their two files is the host's, if that is known.
+    pub launcher: Option<Side>,
+}
+
+/// Where a function, a struct or a variable is on its side.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub struct Position {
+    /// Among the side's inputs.
+    pub input: usize,
+    /// For [`Report::entry`].
+    pub entry: usize,
 }
 
 /// One disagreement.
@@ -165,12 +204,25 @@ pub struct Input<'a> {
     pub report: &'a Report,
     /// The function to compare. By default all are paired by name.
     pub function: Option<&'a str>,
+    origin: Option<InputOrigin<'a>>,
+}
+
+#[derive(Clone, Copy)]
+struct InputOrigin<'a> {
+    text: &'a str,
+    options: &'a Options,
 }
 
 impl<'a> Input<'a> {
     /// A side with these parts.
     pub fn new(name: &'a str, report: &'a Report, function: Option<&'a str>) -> Self {
-        Self { name, report, function }
+        Self { name, report, function, origin: None }
+    }
+
+    /// Says what its report was read from, so that one text under two toolchains is known as that.
+    #[doc(hidden)]
+    pub fn read_from(self, text: &'a str, options: &'a Options) -> Self {
+        Self { origin: Some(InputOrigin { text, options }), ..self }
     }
 }
 
@@ -193,12 +245,71 @@ pub fn compare(left: Input<'_>, right: Input<'_>) -> Comparison {
 
 /// Like [`compare`], for a launch of which more is known.
 pub fn compare_with(left: Input<'_>, right: Input<'_>, settings: Settings) -> Comparison {
-    compare_sides(&Sides::new([left, right], settings))
+    compare_inputs([&[left], &[right]], settings, &|sides, _| sides)
 }
 
-fn compare_sides(sides: &Sides<'_>) -> Comparison {
-    let paired = pairing::pair(sides.inputs, &|functions| !judge(sides, functions).is_mismatch());
-    let pairs: Vec<_> = paired.pairs.iter().map(|&partners| compare_pair(sides, partners)).collect();
+/// Analyses both sides. C and C++ with no device code is read as the host's. A source that names no target takes
+/// that of compiled code on the other side; a host's language takes that of anything.
+pub fn analyze_pair(requests: [&Request; 2], includes: Includes<'_>) -> [Report; 2] {
+    let with =
+        |side: usize, options: &Options| Request { options: options.clone(), ..requests[side].clone() };
+    let read = |side: Side, _, options: &Options| driver::run(&with(side as usize, options), includes);
+    let mut readings = read_files(requests.map(std::slice::from_ref), &read);
+    [0, 1].map(|side| {
+        let Reading { options, mut report, .. } = readings[side].swap_remove(0);
+        crate::advise(&with(side, &options), includes, &mut report);
+        report
+    })
+}
+
+/// Compares the reports that [`analyze_pair`] gave for these requests. Where they are one text under several
+/// settings, it names the one that causes a mismatch.
+pub fn compare_requests(
+    requests: [&Request; 2],
+    inputs: [Input<'_>; 2],
+    settings: Settings,
+    includes: Includes<'_>,
+) -> Comparison {
+    let [left, right] =
+        [0, 1].map(|side| inputs[side].read_from(&requests[side].text, &requests[side].options));
+    let read_left = |_, options: &Options| {
+        driver::run(&Request { options: options.clone(), ..requests[0].clone() }, includes)
+    };
+    compare_files([&[left], &[right]], settings, &read_left)
+}
+
+/// Compares sides of several files, as [`read_files`] gave them. `read_left` analyses the left input at a position
+/// under other options, to find the setting that makes a text differ from itself.
+pub fn compare_files(
+    inputs: [&[Input<'_>]; 2],
+    settings: Settings,
+    read_left: &dyn Fn(usize, &Options) -> Report,
+) -> Comparison {
+    compare_inputs(inputs, settings, &|sides, left| {
+        toolchains::blame(sides, &|options| read_left(left, options))
+    })
+}
+
+/// `refine` is given two inputs that are compared, and the position of the left one.
+fn compare_inputs<'a>(
+    inputs: [&[Input<'a>]; 2],
+    settings: Settings,
+    refine: &dyn Fn(Sides<'a>, usize) -> Sides<'a>,
+) -> Comparison {
+    let sides_of = |[left, right]: [usize; 2]| Sides::new([inputs[0][left], inputs[1][right]], settings);
+    let files_of = |partners: [Partner<'_>; 2]| partners.map(|partner| partner.position.input);
+    let agree = |partners: [Partner<'_>; 2]| {
+        compare_pair(&sides_of(files_of(partners)), partners).verdict != Verdict::Mismatch
+    };
+    let paired = pairing::pair(inputs, &agree);
+
+    let mut refined = BTreeMap::new();
+    let mut pairs = Vec::new();
+    for &partners in &paired.pairs {
+        let files = files_of(partners);
+        let sides = refined.entry(files).or_insert_with(|| refine(sides_of(files), files[0]));
+        pairs.push(compare_pair(sides, partners));
+    }
     let has = |verdict| pairs.iter().any(|pair| pair.verdict == verdict);
     let verdict = if has(Verdict::Mismatch) {
         Verdict::Mismatch
@@ -207,12 +318,18 @@ fn compare_sides(sides: &Sides<'_>) -> Comparison {
     } else {
         Verdict::Match
     };
-    let [left_diagnostics, right_diagnostics] = sides.inputs.map(|input| {
-        let problems = input.report.diagnostics.iter().filter(|found| found.severity != Severity::Note);
-        problems.cloned().collect()
-    });
-    let [left, right] = sides.labels.clone();
-    let [only_left, only_right] = paired.unpaired;
+
+    let ([left, right], launcher) = if inputs.iter().all(|side| side.len() == 1) {
+        let sides = refined.remove(&[0, 0]).unwrap_or_else(|| refine(sides_of([0, 0]), 0));
+        (sides.labels.clone(), sides.launcher())
+    } else {
+        (sides::UNNAMED.map(str::to_owned), settings.launcher)
+    };
+    let [left_diagnostics, right_diagnostics] = inputs.map(problems);
+    let [only_left, only_right] = paired
+        .unpaired
+        .each_ref()
+        .map(|kernels| kernels.iter().map(|kernel| kernel.function.name.clone()).collect());
     Comparison {
         version: 1,
         verdict,
@@ -222,13 +339,26 @@ fn compare_sides(sides: &Sides<'_>) -> Comparison {
             .map(|shortfall| shortfall.to_string()),
         left,
         right,
-        launcher: sides.launcher(),
+        launcher,
         pairs,
         only_left,
         only_right,
         left_diagnostics,
         right_diagnostics,
+        unpaired: paired.unpaired.map(|kernels| kernels.iter().map(|kernel| kernel.position).collect()),
     }
+}
+
+/// A side's errors and warnings. Where it has several files, each names its own.
+fn problems(side: &[Input<'_>]) -> Vec<Diagnostic> {
+    let mut problems = Vec::new();
+    for input in side {
+        for found in input.report.diagnostics.iter().filter(|found| found.severity != Severity::Note) {
+            let own_file = (side.len() > 1).then(|| input.name.to_owned());
+            problems.push(Diagnostic { file: found.file.clone().or(own_file), ..found.clone() });
+        }
+    }
+    problems
 }
 
 /// The outcome has the host's side first.
@@ -271,20 +401,39 @@ fn judge(sides: &Sides<'_>, functions: [&Function; 2]) -> Outcome {
     outcome
 }
 
-fn compare_pair(sides: &Sides<'_>, partners: [pairing::Partner<'_>; 2]) -> Pair {
+fn compare_pair(sides: &Sides<'_>, partners: [Partner<'_>; 2]) -> Pair {
     let functions = partners.map(|partner| partner.function);
-    let mut outcome = judge(sides, functions);
+    let linked = Linked::new(partners.map(|partner| partner.report), functions);
+    let resized = resized_variable(sides, partners);
+    let mut outcome = match &linked {
+        _ if resized.is_some() => Outcome::AGREED,
+        Some(linked) if !linked.has_comparable_types() => Outcome::AGREED,
+        _ => judge(sides, functions),
+    };
     outcome.sort();
     let roles = sides.roles(functions);
     let wording = sides.wording(functions);
-    let difference = |issue: &Issue| {
+    let mut differences = Vec::from_iter(resized);
+    // The types say more about a difference than the declarations do.
+    if let Some(linked) = linked.filter(|_| !outcome.is_mismatch()) {
+        differences
+            .extend(linked.difference(sides.labels.each_ref().map(String::as_str), wording.is_one_text));
+    }
+    for issue in &outcome.issues {
         let [left, right] = roles.host_first([0, 1].map(|side| issue.on_ruler(side).map(Place::of)));
-        describe(&wording, issue, left, right, sides.causing_settings())
-    };
-    let verdict = match (outcome.is_mismatch(), outcome.is_complete) {
-        (true, _) => Verdict::Mismatch,
-        (false, true) => Verdict::Match,
-        (false, false) => Verdict::Unknown,
+        differences.push(describe(&wording, issue, left, right));
+    }
+    if wording.is_one_text && !sides.causing_settings().is_empty() {
+        for difference in &mut differences {
+            difference.message += &format!(" The cause is `{}`.", sides.causing_settings().join("` with `"));
+        }
+    }
+    let verdict = if differences.iter().any(|difference| difference.severity == Severity::Error) {
+        Verdict::Mismatch
+    } else if outcome.is_complete {
+        Verdict::Match
+    } else {
+        Verdict::Unknown
     };
     let mut assumptions = functions[0].assumptions.clone();
     assumptions.extend(
@@ -294,23 +443,42 @@ fn compare_pair(sides: &Sides<'_>, partners: [pairing::Partner<'_>; 2]) -> Pair 
         left: functions[0].name.clone(),
         right: functions[1].name.clone(),
         verdict,
-        differences: outcome.issues.iter().map(difference).collect(),
+        left_file: sides.inputs[0].name.to_owned(),
+        right_file: sides.inputs[1].name.to_owned(),
+        differences,
         assumptions,
-        positions: Some(partners.map(|partner| partner.position)),
+        origin: Some(PairOrigin {
+            positions: partners.map(|partner| partner.position),
+            labels: sides.labels.clone(),
+            launcher: sides.launcher(),
+        }),
     }
 }
 
-fn describe(
-    wording: &Wording<'_>,
-    issue: &Issue,
-    left: Option<Place>,
-    right: Option<Place>,
-    settings: &[String],
-) -> Difference {
-    let mut sentences = wording.describe(issue);
-    if wording.is_one_text && !settings.is_empty() {
-        sentences.message += &format!(" The cause is `{}`.", settings.join("` with `"));
-    }
+/// Of a variable in compiled code only the size is known, so no member can be blamed for another size.
+fn resized_variable(sides: &Sides<'_>, partners: [Partner<'_>; 2]) -> Option<Difference> {
+    let compiled =
+        partners.iter().position(|partner| partner.is_variable && partner.report.language.is_compiled())?;
+    let [left, right] = [partners[0].function.size?, partners[1].function.size?];
+    let name = excerpt(&partners[compiled].function.name);
+    let [left_label, right_label] = &sides.labels;
+    let place = |side: usize| Some(Place::of(&Entry::of((0, &partners[side].function.params[0])).item));
+    (left != right).then(|| Difference {
+        byte: left.min(right),
+        cause: Cause::Width,
+        severity: Severity::Error,
+        left: place(0),
+        right: place(1),
+        message: format!(
+            "`{name}` takes {} with {left_label}, but {right} with {right_label}.",
+            plural(left, "byte")
+        ),
+        fix: format!("Build {} again, from the same definition of `{name}`.", sides.labels[compiled]),
+    })
+}
+
+fn describe(wording: &Wording<'_>, issue: &Issue, left: Option<Place>, right: Option<Place>) -> Difference {
+    let sentences = wording.describe(issue);
     Difference {
         byte: left.iter().chain(&right).map(|place| place.offset).min().unwrap_or(0),
         cause: issue.cause(),

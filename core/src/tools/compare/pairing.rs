@@ -1,42 +1,46 @@
-//! Decides which function on the left goes with which on the right.
+//! Decides which function, struct or variable on the left goes with which on the right.
 //!
-//! Functions are paired by qualified name and signature, from the strictest key to the loosest, and never by
-//! their order. One that is asked for by name gets the partner that it has in the whole pairing.
+//! Each file of a side is held against each file of the other that shares a name with it (`names`). Where no kernel
+//! finds a partner that way, the one thing that each side is about is taken. A function that is asked for by name
+//! gets the partner that it has in the whole pairing.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Input;
+use super::names::{Key, Named, pair_by_name};
+use super::{Input, Position};
+use crate::base::options::Language;
 use crate::model::diff::are_namesakes;
 use crate::model::shape::{Form, Shape};
 use crate::model::unit::Kind;
 use crate::report::{Function, Report};
 use crate::tools::judge::identity::Identity;
 
-/// Overloads are tried against each other while there are no more than this many under one name.
-const MOST_OVERLOADS: usize = 64;
-
-/// A function, and its position among its report's entries.
+/// A function, a struct or a variable of one side.
 #[derive(Clone, Copy)]
 pub(super) struct Partner<'a> {
     pub function: &'a Function,
-    pub position: usize,
+    pub report: &'a Report,
+    pub position: Position,
+    pub is_variable: bool,
 }
 
 pub(super) struct Paired<'a> {
     pub pairs: Vec<[Partner<'a>; 2]>,
-    /// The names of each side's kernels that have no partner.
-    pub unpaired: [Vec<String>; 2],
+    /// Each side's kernels that have no partner.
+    pub unpaired: [Vec<Partner<'a>>; 2],
     pub shortfall: Option<Shortfall>,
 }
 
 /// Why pairs that all agree do not show that the sides do.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) enum Shortfall {
     NothingPaired,
     NoKernelPaired,
     LeftOverOnBothSides,
+    Unread { file: String },
 }
 
 impl fmt::Display for Shortfall {
@@ -49,149 +53,310 @@ impl fmt::Display for Shortfall {
             Self::LeftOverOnBothSides => {
                 "Each side has a kernel with no partner, which may have been renamed or changed."
             }
+            Self::Unread { file } => {
+                return write!(formatter, "Nothing of `{file}` was compared, because it has errors.");
+            }
         })
     }
 }
 
-type Agree<'a> = &'a dyn Fn([&Function; 2]) -> bool;
+pub(super) type Agree<'a> = &'a dyn Fn([Partner<'_>; 2]) -> bool;
 
-fn entries(report: &Report) -> impl Iterator<Item = Partner<'_>> {
-    report.entries().enumerate().map(|(position, function)| Partner { function, position })
+/// Whether this is a host function that stands for a kernel only if it has the kernel's name. A prototype that the
+/// file itself declares is always meant.
+pub(super) fn is_incidental(report: &Report, function: &Function) -> bool {
+    matches!(report.language, Language::C | Language::Cxx)
+        && function.kind != Kind::Record
+        && (function.linkage.is_defined || !function.span.is_in_main_file())
 }
 
-pub(super) fn pair<'a>(inputs: [Input<'a>; 2], agree: Agree<'_>) -> Paired<'a> {
-    let reports = inputs.map(|input| input.report);
-    let chosen = inputs.map(|input| {
-        let function = input.report.function(input.function?)?;
-        entries(input.report).find(|entry| std::ptr::eq(entry.function, function))
-    });
-    let pair = match (inputs.map(|input| input.function.is_some()), chosen) {
-        ([false, false], _) => return pair_all(reports, agree),
-        ([true, true], [left, right]) => left.zip(right).map(<[_; 2]>::from),
-        (_, [Some(left), _]) => partner_of(left, 0, reports, agree),
-        (_, [_, right]) => right.and_then(|right| partner_of(right, 1, reports, agree)),
-    };
-    let shortfall = pair.is_none().then_some(Shortfall::NothingPaired);
-    Paired { pairs: pair.into_iter().collect(), unpaired: Default::default(), shortfall }
-}
-
-fn partner_of<'a>(
-    chosen: Partner<'a>,
-    side: usize,
-    reports: [&'a Report; 2],
-    agree: Agree<'_>,
-) -> Option<[Partner<'a>; 2]> {
-    let mut pairs = pair_all(reports, agree).pairs;
-    if chosen.function.kind == Kind::Record {
-        pairs.extend(pair_by_name(reports.map(|report| of_kind(report, |kind| kind == Kind::Record)), agree));
-    }
-    if let Some(pair) = pairs.iter().find(|pair| pair[side].position == chosen.position) {
-        return Some(*pair);
-    }
-    let other = only_subject(reports[1 - side])?;
-    let is_taken = pairs.iter().any(|pair| pair[1 - side].position == other.position);
-    (!is_taken).then_some(if side == 0 { [chosen, other] } else { [other, chosen] })
-}
-
-fn of_kind(report: &Report, is_wanted: impl Fn(Kind) -> bool) -> Vec<Partner<'_>> {
-    entries(report).filter(|entry| is_wanted(entry.function.kind)).collect()
-}
-
-fn pair_all<'a>(reports: [&'a Report; 2], agree: Agree<'_>) -> Paired<'a> {
-    let is_kernel = |entry: &Partner<'_>| entry.function.kind == Kind::Kernel;
-    let mut pairs = pair_by_name(reports.map(|report| of_kind(report, |kind| kind != Kind::Record)), agree);
-    if !pairs.iter().flatten().any(is_kernel) {
-        let records = pair_by_name(reports.map(|report| of_kind(report, |kind| kind == Kind::Record)), agree);
-        let subjects = only_subject(reports[0]).zip(only_subject(reports[1])).map(<[_; 2]>::from);
-        let is_free = |subjects: &[Partner<'_>; 2]| {
-            let is_taken = |side: usize| {
-                pairs.iter().chain(&records).any(|pair| pair[side].position == subjects[side].position)
-            };
-            !is_taken(0) && !is_taken(1)
-        };
-        match subjects {
-            // A struct that a kernel takes is the whole block only if the kernel takes nothing else.
-            Some(subjects)
-                if subjects
-                    .iter()
-                    .any(|subject| is_kernel(subject) && takes_one_struct(subject.function)) =>
-            {
-                pairs.push(subjects);
-            }
-            Some(subjects) if is_free(&subjects) => pairs.push(with_namesake_struct(subjects, reports)),
-            _ if pairs.is_empty() => pairs = records,
-            _ => {}
-        }
-    }
-    pairs.sort_unstable_by_key(|[left, _]| left.position);
-
-    let unpaired = [0, 1].map(|side| {
-        let taken: FxHashSet<usize> = pairs.iter().map(|pair| pair[side].position).collect();
-        entries(reports[side])
-            .filter(|entry| is_kernel(entry) && !taken.contains(&entry.position))
-            .collect::<Vec<_>>()
-    });
-    // A header's kernels are not what a file is about.
-    let has_left_over =
-        unpaired.each_ref().map(|kernels| kernels.iter().any(|entry| entry.function.span.is_in_main_file()));
-    let shortfall = if pairs.is_empty() {
-        Some(Shortfall::NothingPaired)
-    } else if has_left_over.contains(&true) && !pairs.iter().flatten().any(is_kernel) {
-        Some(Shortfall::NoKernelPaired)
-    } else {
-        (has_left_over == [true, true]).then_some(Shortfall::LeftOverOnBothSides)
-    };
-    let unpaired = unpaired.map(|kernels| kernels.iter().map(|entry| entry.function.name.clone()).collect());
-    Paired { pairs, unpaired, shortfall }
+/// Of a report's functions and variables.
+pub(super) fn plain_names(report: &Report) -> impl Iterator<Item = String> {
+    report.functions.iter().chain(&report.variables).map(|function| Identity::of(function).plain)
 }
 
 pub(super) fn takes_one_struct(function: &Function) -> bool {
     matches!(&function.params[..], [only] if !only.shape.members().is_empty())
 }
 
-/// A struct against a function stands for the whole block, unless it mirrors one of the function's own structs.
-fn with_namesake_struct<'a>(mut subjects: [Partner<'a>; 2], reports: [&'a Report; 2]) -> [Partner<'a>; 2] {
-    for side in 0..2 {
-        let [record, function] = [subjects[side].function, subjects[1 - side].function];
-        let ([host_struct], Kind::Record, Kind::Kernel) = (&record.params[..], record.kind, function.kind)
-        else {
-            continue;
-        };
-        let is_mirrored = |entry: &Partner<'_>| {
-            entry.function.params.iter().any(|param| are_namesakes(&param.shape, &host_struct.shape))
-        };
-        let mut mirrored =
-            of_kind(reports[1 - side], |kind| kind == Kind::Record).into_iter().filter(is_mirrored);
-        if let (Some(only), None) = (mirrored.next(), mirrored.next()) {
-            subjects[1 - side] = only;
-        }
+impl Partner<'_> {
+    fn is_kernel(&self) -> bool {
+        self.function.kind == Kind::Kernel
     }
-    subjects
+
+    fn is_function(&self) -> bool {
+        self.function.kind != Kind::Record
+    }
+
+    fn is_struct(&self) -> bool {
+        !self.is_function() && !self.is_variable
+    }
+
+    fn is_incidental(&self) -> bool {
+        is_incidental(self.report, self.function)
+    }
 }
 
-/// What a side is about, if that is one thing: its kernel, else its device function, else its outermost struct.
-/// What its own file declares comes before what its headers do.
-fn only_subject(report: &Report) -> Option<Partner<'_>> {
-    let mut nested = FxHashSet::default();
-    for member in
-        report.records.iter().flat_map(|record| &record.params).flat_map(|param| param.shape.members())
-    {
-        nested.insert(element(&member.shape).name.as_str());
+struct Pairing<'a, 'b> {
+    inputs: [&'b [Input<'a>]; 2],
+    entries: [Vec<Partner<'a>>; 2],
+    agree: Agree<'b>,
+}
+
+pub(super) fn pair<'a>(inputs: [&[Input<'a>]; 2], agree: Agree<'_>) -> Paired<'a> {
+    let pairing = Pairing { inputs, entries: inputs.map(entries), agree };
+    let is_asked = inputs.map(|side| side.iter().any(|input| input.function.is_some()));
+    if is_asked == [false, false] {
+        return pairing.all();
     }
-    for is_in_main_file in [true, false] {
-        for kind in [Kind::Kernel, Kind::Device, Kind::Record] {
-            let is_subject = |entry: &Partner<'_>| {
-                let function = entry.function;
-                let is_nested = kind == Kind::Record && nested.contains(function.name.as_str());
-                function.kind == kind && function.span.is_in_main_file() == is_in_main_file && !is_nested
-            };
-            let mut subjects = entries(report).filter(is_subject);
-            if let Some(first) = subjects.next() {
-                return subjects.next().is_none().then_some(first);
-            }
+    let pairs = match [0, 1].map(|side| pairing.chosen(side)) {
+        [left, right] if is_asked == [true, true] => {
+            let distance = |&partners: &[Partner<'_>; 2]| closeness(inputs, partners, Key::Plain);
+            let pairs = left.iter().flat_map(|&left| right.iter().map(move |&right| [left, right]));
+            Vec::from_iter(pairs.min_by_key(distance))
+        }
+        [left, _] if is_asked[0] => pairing.partners_of(&left, 0),
+        [_, right] => pairing.partners_of(&right, 1),
+    };
+    let shortfall = pairs.is_empty().then_some(Shortfall::NothingPaired);
+    Paired { pairs, unpaired: Default::default(), shortfall }
+}
+
+fn entries<'a>(side: &[Input<'a>]) -> Vec<Partner<'a>> {
+    let mut entries = Vec::new();
+    for (input, &Input { report, .. }) in side.iter().enumerate() {
+        let first_variable = report.functions.len() + report.records.len();
+        for (entry, function) in report.entries().chain(&report.variables).enumerate() {
+            let position = Position { input, entry };
+            entries.push(Partner { function, report, position, is_variable: entry >= first_variable });
         }
     }
-    None
+    entries
+}
+
+/// How well two entries of one name fit as partners. Less is better.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Closeness {
+    key: Key,
+    /// Two sources may each have a static kernel of one name, and `a.cu` is then likely to be built to `a.o`.
+    has_other_stem: bool,
+    has_other_gpu: bool,
+}
+
+fn closeness(inputs: [&[Input<'_>]; 2], partners: [Partner<'_>; 2], key: Key) -> Closeness {
+    let [left_stem, right_stem] = [0, 1].map(|side| {
+        let name = inputs[side][partners[side].position.input].name;
+        name.rsplit(['/', '\\']).next().and_then(|name| name.split('.').next())
+    });
+    let has_other_gpu = partners[0].report.target != partners[1].report.target;
+    Closeness { key, has_other_stem: left_stem != right_stem, has_other_gpu }
+}
+
+impl<'a> Pairing<'a, '_> {
+    /// In each input, the entry that goes by the name that is asked for.
+    fn chosen(&self, side: usize) -> Vec<Partner<'a>> {
+        let mut chosen = Vec::new();
+        for input in self.inputs[side] {
+            let function = input.function.and_then(|name| input.report.function_or_variable(name));
+            let is_it = |entry: &&Partner<'_>| {
+                function.is_some_and(|function| std::ptr::eq(entry.function, function))
+            };
+            chosen.extend(function.and_then(|_| self.entries[side].iter().find(is_it)));
+        }
+        chosen
+    }
+
+    fn partners_of(&self, chosen: &[Partner<'a>], side: usize) -> Vec<[Partner<'a>; 2]> {
+        let mut pairs = self.all().pairs;
+        let is_chosen =
+            |pair: &[Partner<'_>; 2]| chosen.iter().any(|one| one.position == pair[side].position);
+        if !pairs.iter().any(is_chosen) && chosen.iter().any(Partner::is_struct) {
+            pairs.extend(self.by_name(|entry| entry.is_struct()));
+        }
+        if pairs.iter().any(is_chosen) {
+            pairs.retain(is_chosen);
+            return pairs;
+        }
+        let is_free =
+            |other: &Partner<'_>| pairs.iter().all(|pair| pair[1 - side].position != other.position);
+        let pair = chosen.first().copied().zip(self.only_subject(1 - side).filter(is_free));
+        Vec::from_iter(pair.map(|(chosen, other)| if side == 0 { [chosen, other] } else { [other, chosen] }))
+    }
+
+    /// The wanted entries of all files. A pair stays if it is the closest that either of its two has.
+    fn by_name(&self, is_wanted: impl Fn(&Partner<'a>) -> bool) -> Vec<[Partner<'a>; 2]> {
+        let mut files = self.inputs.map(|side| vec![Vec::new(); side.len()]);
+        let mut owners: FxHashMap<String, [BTreeSet<usize>; 2]> = FxHashMap::default();
+        for (side, entries) in self.entries.iter().enumerate() {
+            for entry in entries.iter().filter(|entry| is_wanted(entry)) {
+                files[side][entry.position.input].push(*entry);
+                owners.entry(Identity::of(entry.function).plain).or_default()[side]
+                    .insert(entry.position.input);
+            }
+        }
+        let mut related = BTreeSet::new();
+        for [left, right] in owners.values() {
+            related.extend(left.iter().flat_map(|&left| right.iter().map(move |&right| (left, right))));
+        }
+        let mut found = Vec::new();
+        let mut closest: [FxHashMap<Position, Closeness>; 2] = Default::default();
+        for (left, right) in related {
+            for Named { partners, key } in pair_by_name([&files[0][left], &files[1][right]], self.agree) {
+                let closeness = closeness(self.inputs, partners, key);
+                for side in 0..2 {
+                    let best = closest[side].entry(partners[side].position).or_insert(closeness);
+                    *best = closeness.min(*best);
+                }
+                found.push((partners, closeness));
+            }
+        }
+        found.retain(|(partners, closeness)| {
+            (0..2).any(|side| closest[side][&partners[side].position] == *closeness)
+        });
+        found.into_iter().map(|(partners, _)| partners).collect()
+    }
+
+    fn all(&self) -> Paired<'a> {
+        let mut pairs = self.by_name(|entry| entry.is_function());
+        // Two host files may share helpers, which say nothing of their structs.
+        let helpers: Vec<_> = pairs.extract_if(.., |pair| pair.iter().all(Partner::is_incidental)).collect();
+        if pairs.iter().any(|pair| pair.iter().all(Partner::is_kernel)) {
+            // What only its own module's kernels call need not have kept the parameters of its source.
+            pairs.retain(|pair| pair.iter().all(|partner| !partner.function.linkage.is_internal));
+        }
+        if !pairs.iter().flatten().any(Partner::is_kernel) {
+            self.add_subjects(&mut pairs);
+        }
+        pairs.extend(helpers);
+        pairs.extend(self.by_name(|entry| entry.is_variable));
+        let mut structs = self.mirrors_of_variables(&pairs);
+        // A file with no function in the comparison is there for its structs.
+        let busy =
+            [0, 1].map(|side| FxHashSet::from_iter(pairs.iter().map(|pair| pair[side].position.input)));
+        if self.inputs.iter().any(|side| side.len() > 1) {
+            let has_idle_file =
+                |pair: &[Partner<'_>; 2]| (0..2).any(|side| !busy[side].contains(&pair[side].position.input));
+            structs.extend(self.by_name(|entry| entry.is_struct()).into_iter().filter(has_idle_file));
+        }
+        pairs.extend(structs);
+        pairs.sort_unstable_by_key(|pair| pair.map(|partner| partner.position));
+        pairs.dedup_by_key(|pair| pair.map(|partner| partner.position));
+
+        let unpaired = [0, 1].map(|side| self.unpaired_kernels(side, &pairs));
+        let shortfall = self.shortfall(&pairs, &unpaired);
+        Paired { pairs, unpaired, shortfall }
+    }
+
+    /// Where no kernel has a partner of its name: the one thing that each side is about, or else their structs.
+    fn add_subjects(&self, pairs: &mut Vec<[Partner<'a>; 2]>) {
+        let structs = self.by_name(|entry| entry.is_struct());
+        let is_free = |subjects: &[Partner<'_>; 2]| {
+            let mut taken = pairs.iter().chain(&structs);
+            taken.all(|pair| (0..2).all(|side| pair[side].position != subjects[side].position))
+        };
+        // A struct that a kernel takes is the whole block only if the kernel takes nothing else.
+        let is_whole_block =
+            |subject: &Partner<'_>| subject.is_kernel() && takes_one_struct(subject.function);
+        match self.only_subject(0).zip(self.only_subject(1)).map(<[_; 2]>::from) {
+            Some(subjects) if subjects.iter().any(is_whole_block) => pairs.push(subjects),
+            Some(subjects) if is_free(&subjects) => pairs.push(self.with_namesake_struct(subjects)),
+            _ if pairs.is_empty() => *pairs = structs,
+            _ => {}
+        }
+    }
+
+    /// A host has no `__constant__` variable, only the struct that it copies to one.
+    fn mirrors_of_variables(&self, pairs: &[[Partner<'a>; 2]]) -> Vec<[Partner<'a>; 2]> {
+        let mut held = FxHashSet::default();
+        for (side, entries) in self.entries.iter().enumerate() {
+            let taken: FxHashSet<Position> = pairs.iter().map(|pair| pair[side].position).collect();
+            for variable in
+                entries.iter().filter(|entry| entry.is_variable && !taken.contains(&entry.position))
+            {
+                let name = &element(&variable.function.params[0].shape).name;
+                held.extend(name.rsplit([' ', ':']).find(|word| !matches!(*word, "" | "const" | "volatile")));
+            }
+        }
+        self.by_name(|entry| entry.is_struct() && held.contains(entry.function.plain_name()))
+    }
+
+    fn unpaired_kernels(&self, side: usize, pairs: &[[Partner<'a>; 2]]) -> Vec<Partner<'a>> {
+        // A file that was read for two GPUs has each kernel twice.
+        let identity = |entry: &Partner<'a>| {
+            (self.inputs[side][entry.position.input].name, entry.position.entry, &entry.function.name)
+        };
+        let mut seen: FxHashSet<_> = pairs.iter().map(|pair| identity(&pair[side])).collect();
+        let kernels = self.entries[side].iter().filter(|entry| entry.is_kernel() && !entry.is_incidental());
+        kernels.filter(|entry| seen.insert(identity(entry))).copied().collect()
+    }
+
+    fn shortfall(&self, pairs: &[[Partner<'a>; 2]], unpaired: &[Vec<Partner<'a>>; 2]) -> Option<Shortfall> {
+        // A header's kernels are not what a file is about.
+        let has_left_over = unpaired
+            .each_ref()
+            .map(|kernels| kernels.iter().any(|entry| entry.function.span.is_in_main_file()));
+        if pairs.is_empty() {
+            return Some(Shortfall::NothingPaired);
+        }
+        if has_left_over.contains(&true) && !pairs.iter().flatten().any(Partner::is_kernel) {
+            return Some(Shortfall::NoKernelPaired);
+        }
+        if has_left_over == [true, true] {
+            return Some(Shortfall::LeftOverOnBothSides);
+        }
+        for (side, inputs) in self.inputs.iter().enumerate() {
+            let busy: FxHashSet<usize> = pairs.iter().map(|pair| pair[side].position.input).collect();
+            for (index, input) in inputs.iter().enumerate() {
+                if !busy.contains(&index) && input.report.has_errors() {
+                    return Some(Shortfall::Unread { file: input.name.to_owned() });
+                }
+            }
+        }
+        None
+    }
+
+    /// A struct against a function stands for the whole block, unless it mirrors one of the function's own structs.
+    fn with_namesake_struct(&self, mut subjects: [Partner<'a>; 2]) -> [Partner<'a>; 2] {
+        for side in 0..2 {
+            let [record, function] = [subjects[side].function, subjects[1 - side].function];
+            let ([host_struct], Kind::Record, Kind::Kernel) =
+                (&record.params[..], record.kind, function.kind)
+            else {
+                continue;
+            };
+            let is_mirrored = |entry: &&Partner<'_>| {
+                entry.is_struct() && are_namesakes(&entry.function.params[0].shape, &host_struct.shape)
+            };
+            let mut mirrored = self.entries[1 - side].iter().filter(is_mirrored);
+            if let (Some(only), None) = (mirrored.next(), mirrored.next()) {
+                subjects[1 - side] = *only;
+            }
+        }
+        subjects
+    }
+
+    /// What a side is about, if that is one thing: its kernel, else its device function, else its outermost struct.
+    /// What its own files declare comes before what their headers do, and a host's other functions come last.
+    fn only_subject(&self, side: usize) -> Option<Partner<'a>> {
+        let entries = &self.entries[side];
+        let mut nested = FxHashSet::default();
+        for record in entries.iter().filter(|entry| entry.is_struct()) {
+            let members = record.function.params.iter().flat_map(|param| param.shape.members());
+            nested.extend(members.map(|member| element(&member.shape).name.as_str()));
+        }
+        let is_nested =
+            |entry: &Partner<'_>| entry.is_struct() && nested.contains(entry.function.name.as_str());
+        let rank = |entry: &Partner<'_>| {
+            let kind = [Kind::Kernel, Kind::Device, Kind::Record]
+                .iter()
+                .position(|kind| *kind == entry.function.kind);
+            (entry.is_incidental(), !entry.function.span.is_in_main_file(), kind)
+        };
+        let candidates = || entries.iter().filter(|entry| !entry.is_variable && !is_nested(entry));
+        let best = candidates().map(rank).min()?;
+        let mut subjects = candidates().filter(|entry| rank(entry) == best);
+        subjects.next().filter(|_| subjects.next().is_none()).copied()
+    }
 }
 
 fn element(mut shape: &Shape) -> &Shape {
@@ -199,75 +364,4 @@ fn element(mut shape: &Shape) -> &Shape {
         shape = element;
     }
     shape
-}
-
-/// What two functions must share, from the most to the least.
-#[derive(Clone, Copy, PartialEq)]
-enum Key {
-    Signature,
-    Instance,
-    Qualified,
-    Plain,
-}
-
-impl Key {
-    fn of(self, identity: &Identity) -> [&str; 3] {
-        match self {
-            Self::Signature => [&identity.qualified, &identity.template_arguments, &identity.parameters],
-            Self::Instance => [&identity.qualified, &identity.template_arguments, ""],
-            Self::Qualified => [&identity.qualified, "", ""],
-            Self::Plain => [&identity.plain, "", ""],
-        }
-    }
-}
-
-fn pair_by_name<'a>(sides: [Vec<Partner<'a>>; 2], agree: Agree<'_>) -> Vec<[Partner<'a>; 2]> {
-    let identities = sides
-        .each_ref()
-        .map(|side| side.iter().map(|entry| Identity::of(entry.function)).collect::<Vec<_>>());
-    let mut is_paired = sides.each_ref().map(|side| vec![false; side.len()]);
-    let mut pairs = Vec::new();
-    for key in [Key::Signature, Key::Instance, Key::Qualified, Key::Plain] {
-        let mut groups: FxHashMap<[&str; 3], [Vec<usize>; 2]> = FxHashMap::default();
-        for side in 0..2 {
-            for (index, identity) in
-                identities[side].iter().enumerate().filter(|(index, _)| !is_paired[side][*index])
-            {
-                groups.entry(key.of(identity)).or_default()[side].push(index);
-            }
-        }
-        for mut group in groups.into_values() {
-            for side in 0..2 {
-                group[side]
-                    .sort_unstable_by_key(|&index| (Key::Signature.of(&identities[side][index]), index));
-            }
-            let agree =
-                |left: usize, right: usize| agree([sides[0][left].function, sides[1][right].function]);
-            for [left, right] in pair_overloads(group, &agree) {
-                is_paired[0][left] = true;
-                is_paired[1][right] = true;
-                pairs.push([sides[0][left], sides[1][right]]);
-            }
-        }
-    }
-    pairs
-}
-
-/// Pairs those that agree, and then the last one of each side.
-fn pair_overloads(
-    [mut left, mut right]: [Vec<usize>; 2],
-    agree: &dyn Fn(usize, usize) -> bool,
-) -> Vec<[usize; 2]> {
-    let mut pairs = Vec::new();
-    if left.len() + right.len() > 2 && left.len().max(right.len()) <= MOST_OVERLOADS {
-        left.retain(|&candidate| {
-            let Some(found) = right.iter().position(|&other| agree(candidate, other)) else { return true };
-            pairs.push([candidate, right.remove(found)]);
-            false
-        });
-    }
-    if let ([left], [right]) = (&left[..], &right[..]) {
-        pairs.push([*left, *right]);
-    }
-    pairs
 }

@@ -8,6 +8,9 @@ use crate::report::{Function, Report};
 use crate::tools::judge::words::{Wording, source_language};
 use crate::tools::pack::HostLanguage;
 
+pub(super) const UNNAMED: [&str; 2] = ["the left side", "the right side"];
+
+/// One input of each side.
 pub(super) struct Sides<'a> {
     pub inputs: [Input<'a>; 2],
     pub settings: Settings,
@@ -144,6 +147,6 @@ fn labels(inputs: [Input<'_>; 2], differing: Vec<Setting>) -> [String; 2] {
     }
     match left.function.zip(right.function) {
         Some((first, second)) if first != second => [first.to_owned(), second.to_owned()],
-        _ => ["the left side".to_owned(), "the right side".to_owned()],
+        _ => UNNAMED.map(str::to_owned),
     }
 }

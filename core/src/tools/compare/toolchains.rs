@@ -1,73 +1,38 @@
-//! Analyses the two sides of a comparison. For one text under two toolchains, finds the setting that matters.
-
-use std::borrow::Cow;
+//! For one text under two toolchains, finds the setting that makes it differ from itself.
 
 use serde_json::{Map, Value};
 
-use super::sides::{Sides, host_rank};
-use super::{Comparison, Input, Settings, Verdict, compare_sides, compare_with};
-use crate::base::options::{Includes, Options, Request};
-use crate::read;
-use crate::report::{Report, driver};
+use super::sides::Sides;
+use super::{Input, Verdict, compare_with};
+use crate::base::options::Options;
+use crate::report::Report;
 
-/// Analyses both sides. One that names no target takes that of compiled code on the other side; a host's
-/// language takes that of anything.
-pub fn analyze_pair(requests: [&Request; 2], includes: Includes<'_>) -> [Report; 2] {
-    analyze_pair_without_advice(requests, includes).map(|(request, mut report)| {
-        crate::advise(&request, includes, &mut report);
-        report
-    })
-}
-
-/// The first half of [`analyze_pair`]. Each report comes with the request that it answers, target included.
-pub fn analyze_pair_without_advice<'a>(
-    requests: [&'a Request; 2],
-    includes: Includes<'_>,
-) -> [(Cow<'a, Request>, Report); 2] {
-    let [left, right] = requests.map(|request| {
-        host_rank(request.options.lang.unwrap_or_else(|| read::detect(&request.name, &request.text)))
-    });
-    let is_right_leading = right < left;
-    let leader = requests[usize::from(is_right_leading)];
-    let mut follower = Cow::Borrowed(requests[usize::from(!is_right_leading)]);
-    let leader_report = driver::run(leader, includes);
-    if left != right && follower.options.target.is_none() && leader_report.context.is_some() {
-        follower.to_mut().options.target = Some(leader_report.target.clone());
+/// Where several settings differ, it tries each alone, with `read_left`, to name the one that causes a mismatch.
+pub(super) fn blame<'a>(sides: Sides<'a>, read_left: &dyn Fn(&Options) -> Report) -> Sides<'a> {
+    let [left, right] = sides.inputs;
+    let Some((left_origin, right_origin)) = left.origin.zip(right.origin) else { return sides };
+    if left.name != right.name
+        || left_origin.options == right_origin.options
+        || left_origin.text != right_origin.text
+    {
+        return sides;
     }
-    let follower_report = driver::run(&follower, includes);
-    let first = (Cow::Borrowed(leader), leader_report);
-    let second = (follower, follower_report);
-    if is_right_leading { [second, first] } else { [first, second] }
-}
-
-/// Compares the reports that [`analyze_pair`] gave for these requests. Where they are one text under several
-/// settings that differ, it tries each alone, to name the one that causes a mismatch.
-pub fn compare_requests(
-    requests: [&Request; 2],
-    inputs: [Input<'_>; 2],
-    settings: Settings,
-    includes: Includes<'_>,
-) -> Comparison {
-    let [left, right] = requests;
-    if left.text != right.text || left.name != right.name || left.options == right.options {
-        return compare_with(inputs[0], inputs[1], settings);
-    }
-    let [left_options, right_options] = requests.map(|request| as_map(&request.options));
+    let [left_options, right_options] = [left_origin, right_origin].map(|origin| as_map(origin.options));
     let differing: Vec<&String> =
         left_options.keys().filter(|&key| left_options.get(key) != right_options.get(key)).collect();
     let causes_mismatch = |key: &&String| {
         let mut mixed = left_options.clone();
         mixed.insert((*key).clone(), right_options[*key].clone());
         let Ok(options) = serde_json::from_value(Value::Object(mixed)) else { return false };
-        let report = driver::run(&Request { options, ..left.clone() }, includes);
-        compare_with(inputs[0], Input { report: &report, ..inputs[1] }, settings).verdict == Verdict::Mismatch
+        let report = read_left(&options);
+        let changed = Input::new(right.name, &report, right.function);
+        compare_with(left, changed, sides.settings).verdict == Verdict::Mismatch
     };
     let alone = if differing.len() > 1 { differing.iter().copied().find(causes_mismatch) } else { None };
     let keys = alone.map_or(differing.clone(), |key| vec![key]);
     let values =
         keys.first().map(|&key| [&left_options, &right_options].map(|options| spell(key, &options[key])));
-    let flags = keys.into_iter().map(|key| flag(key)).collect();
-    compare_sides(&Sides::new(inputs, settings).caused_by(flags, values))
+    sides.caused_by(keys.into_iter().map(|key| flag(key)).collect(), values)
 }
 
 fn as_map(options: &Options) -> Map<String, Value> {

@@ -77,6 +77,15 @@ fn canonical(text: &str) -> String {
         } else {
             first.len_utf8()
         };
+        // A demangler writes a constant with its type, as in `(char)98`, where a source need not.
+        if let Some((cast, value)) = rest.strip_prefix('(').and_then(|rest| rest.split_once(')'))
+            && matches!(previous, "<" | ",")
+            && !cast.contains('(')
+            && value.starts_with(|first: char| first.is_ascii_digit() || first == '-')
+        {
+            rest = value;
+            continue;
+        }
         let (token, after) = rest.split_at(length);
         rest = after;
         spelled += match token {
@@ -91,6 +100,8 @@ fn canonical(text: &str) -> String {
             "uint32_t" | "uint" => "unsigned",
             "int64_t" | "ptrdiff_t" | "intptr_t" => "long",
             "uint64_t" | "size_t" | "uintptr_t" => "unsignedlong",
+            "true" => "1",
+            "false" => "0",
             "half" => "__half",
             _ if first.is_ascii_digit() => token.trim_end_matches(['u', 'U', 'l', 'L']),
             _ => token,

@@ -37,9 +37,9 @@ pub fn comparison_diagram(
 ) -> Option<Diagram> {
     let side = |index: usize| {
         let report = reports[index];
-        let function = match pair.positions {
-            Some(positions) => report.entry(positions[index])?,
-            None => report.function([&pair.left, &pair.right][index])?,
+        let function = match &pair.origin {
+            Some(origin) => report.entry(origin.positions[index].entry)?,
+            None => report.function_or_variable([&pair.left, &pair.right][index])?,
         };
         let link = |place: &Place| {
             let section = if function.kind == Kind::Device { place.parameter as u32 } else { 0 };
@@ -53,7 +53,10 @@ pub fn comparison_diagram(
         Some(Side {
             report,
             function,
-            label: [&comparison.left, &comparison.right][index],
+            label: pair
+                .origin
+                .as_ref()
+                .map_or([&comparison.left, &comparison.right][index], |origin| &origin.labels[index]),
             lanes: [LaneKind::Left, LaneKind::Right][index],
             marks,
             places: None,

@@ -13,12 +13,23 @@ use crate::view::query::overlay::comparison_diagram;
 
 /// The pairs that differ, each with its causes, fixes and byte map, then the count. With ANSI colours.
 pub fn comparison(comparison: &Comparison, reports: [&Report; 2]) -> String {
+    comparison_of_files(comparison, [&reports[..1], &reports[1..]])
+}
+
+/// Like [`comparison`], with the report of each input.
+pub fn comparison_of_files(comparison: &Comparison, reports: [&[&Report]; 2]) -> String {
+    let has_several_files = reports.iter().any(|side| side.len() > 1);
     let mut out = String::new();
     for pair in &comparison.pairs {
         if pair.verdict == Verdict::Match && pair.differences.is_empty() && pair.assumptions.is_empty() {
             continue;
         }
+        if has_several_files {
+            _ = writeln!(out, "{}", paint(DIM, &format!("{} against {}", pair.left_file, pair.right_file)));
+        }
         write_findings(&mut out, pair);
+        let input = |side: usize| pair.origin.as_ref().map_or(0, |origin| origin.positions[side].input);
+        let reports = [0, 1].map(|side| reports[side][input(side)]);
         if pair.verdict == Verdict::Mismatch
             && let Some(mut diagram) = comparison_diagram(comparison, pair, reports, &[])
         {

@@ -37,11 +37,7 @@ pub fn layout<'a>(reports: impl IntoIterator<Item = &'a Report>) -> String {
                 .position(|image| image.gpu.as_ref() == Some(&report.target))
                 .unwrap_or(images.len());
             if position == images.len() {
-                images.push(Image {
-                    gpu: Some(report.target.clone()),
-                    format: Format::MachineCode,
-                    routines: Vec::new(),
-                });
+                images.push(Image::new(Some(report.target.clone()), Format::MachineCode));
             }
             let arguments = kernel.params.iter().map(argument).collect();
             images[position].routines.push(Routine {

@@ -15,6 +15,8 @@ mod timeline;
 
 pub use assembly::{assembly, function_probe, llc_command, probe};
 pub use comparison::comparison;
+#[doc(hidden)]
+pub use comparison::comparison_of_files;
 #[cfg(feature = "binary")]
 pub use layout::layout;
 pub use markdown::markdown;

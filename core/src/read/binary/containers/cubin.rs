@@ -36,8 +36,9 @@ pub(super) fn read(file: &ElfFile64<'_, Endianness>) -> Result<Image> {
             routines.push(kernel(name, coverage.add(Bytes(section.data()?))?)?);
         }
     }
+    routines.extend(super::symbols::device_functions(file)?);
     let gpu = format!("sm_{}", compute_capability(Bytes(file.data()))?);
-    Ok(Image { gpu: Some(gpu), format: Format::MachineCode, routines })
+    Ok(Image { routines, ..Image::new(Some(gpu), Format::MachineCode) })
 }
 
 /// It is the first byte of `e_flags`, and from ABI version 8 the second.

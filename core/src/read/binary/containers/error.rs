@@ -22,6 +22,7 @@ pub(crate) enum Error {
     BundleVersion(u16),
     OffloadBinaryVersion(u32),
     TooDeep,
+    TooManyPrototypes,
     UnpacksTooLarge,
     PastTheEnd,
     Overlap,
@@ -42,7 +43,7 @@ impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         const DAMAGED: &str = "the file is truncated or corrupt";
         match self {
-            Self::NoKernel => formatter.write_str("it holds no GPU kernel"),
+            Self::NoKernel => formatter.write_str("it holds no GPU kernel, and no device function to link"),
             Self::OnlyBitcode => formatter.write_str(
                 "it holds LLVM bitcode, not machine code; link it first, or turn the bitcode into text with llvm-dis",
             ),
@@ -57,6 +58,10 @@ impl fmt::Display for Error {
                 write!(formatter, "it is an offload binary of version {version}, and versions 1 and 2 are read")
             }
             Self::TooDeep => formatter.write_str(&limits::exceeded("the nesting of containers", DEEPEST_CONTAINER)),
+            Self::TooManyPrototypes => {
+                let limit = format!("{} MiB", limits::PROTOTYPE_BYTES >> 20);
+                formatter.write_str(&limits::exceeded("a cubin's list of device functions", limit))
+            }
             Self::UnpacksTooLarge => {
                 let limit = format!("{} MiB in one part and {} MiB in all", limits::INPUT_BYTES >> 20, UNPACKED_BYTES >> 20);
                 formatter.write_str(&limits::exceeded("what the file unpacks to", limit))

@@ -11,6 +11,7 @@ mod cubin;
 mod debug;
 mod error;
 mod fatbin;
+mod symbols;
 
 use std::io::Read;
 
@@ -33,12 +34,12 @@ const AMDGPU_MACHINE: u16 = 224;
 /// How the host's sections with GPU code start. A Windows program cuts their names to eight characters.
 const GPU_SECTIONS: [&str; 5] = [".nv_fatb", "__nv_rel", ".hip_fat", "__CLANG_OFFLOAD", ".llvm.of"];
 
-/// The images that hold kernels. There is at least one.
+/// The images that hold functions. There is at least one.
 pub(super) fn images(data: &[u8], members: Members<'_>) -> Result<Vec<Image>> {
     let mut walker =
         Walker { images: Vec::new(), members, unpacked_left: UNPACKED_BYTES, has_bitcode: false, depth: 0 };
     walker.visit(Bytes(data))?;
-    walker.images.retain(|image| image.routines.iter().any(|routine| !routine.is_device));
+    walker.images.retain(|image| !image.routines.is_empty());
     if walker.images.is_empty() {
         return Err(if walker.has_bitcode { Error::OnlyBitcode } else { Error::NoKernel });
     }
@@ -89,6 +90,9 @@ impl Walker<'_> {
         let mut images =
             if machine == CUDA_MACHINE { vec![cubin::read(&file)?] } else { code_object::read(&file)? };
         self.describe(&file, &mut images);
+        if let Some(image) = images.first_mut() {
+            image.variables = symbols::variables(&file);
+        }
         self.images.append(&mut images);
         Ok(())
     }
@@ -124,7 +128,13 @@ impl Walker<'_> {
         if let Some(error) = parsed.diagnostics.into_iter().next() {
             return Err(Error::Ptx(Box::new(error)));
         }
-        self.images.extend(parsed.images);
+        for mut image in parsed.images {
+            // Beside kernels, PTX does not say whether its device functions are there to be linked.
+            if image.routines.iter().any(|routine| !routine.is_device) {
+                image.routines.retain(|routine| !routine.is_device);
+            }
+            self.images.push(image);
+        }
         Ok(())
     }
 

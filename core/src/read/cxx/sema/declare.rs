@@ -346,6 +346,9 @@ impl<'a> Sema<'a> {
         {
             self.listing.initializers.push((value, env));
         }
+        if self.is_namespace(env.scope) && !site.is_built_in() && self[variable].is_in_device_memory() {
+            self.listing.variables.push(variable);
+        }
         if let (Some(class), false) = (self.class_of_scope(env.scope), simple.specifiers.flags.is_static) {
             self.add_field(class, variable, site.is_public, simple.declarators.len() == 1);
         }

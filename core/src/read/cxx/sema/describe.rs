@@ -50,6 +50,7 @@ impl<'a> Sema<'a> {
             params,
             result,
             variadic: list.is_variadic,
+            has_body: self[function].body().is_some(),
             is_generic: open_class.is_some(),
             has_open_pack: list.slots.iter().any(|slot| slot.is_open),
             template_note: None,

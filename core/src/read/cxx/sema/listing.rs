@@ -17,9 +17,10 @@ use super::requested::{Entry, spelled_instance};
 use super::scopes::{Env, ScopeId};
 use super::templates::Body;
 use super::types::{Argument, Kind};
+use super::variables::VariableId;
 use crate::abi::layout::Obstacle;
 use crate::base::options::Language;
-use crate::model::source::{Function, FunctionKind, UnknownCause};
+use crate::model::source::{Function, FunctionKind, UnknownCause, Variable};
 use crate::read::cxx::syntax::{Declaration, Error, Expr, TemplateParameter};
 
 /// What the declaring pass notes for this one.
@@ -30,6 +31,8 @@ pub(super) struct Listing<'a> {
     /// Those that are in no template, and all kernels.
     pub functions: Vec<FunctionId>,
     pub classes: Vec<ClassId>,
+    /// Those in device memory.
+    pub variables: Vec<VariableId>,
     pub explicit_instantiations: Vec<(&'a Declaration<'a>, Env)>,
     /// Of the variables in namespaces, which may be tables of kernels.
     pub initializers: Vec<(&'a Expr<'a>, Env)>,
@@ -52,6 +55,7 @@ impl<'a> Sema<'a> {
         }));
         self.open_kernel_holders();
         self.list_functions(entries);
+        self.list_variables();
         self.list_records();
         self.check_assertions();
         self.report_unreadable();
@@ -110,6 +114,10 @@ impl<'a> Sema<'a> {
             matches!(self.dialect.language, Language::C | Language::Cxx) && function.class.is_none();
         match function.span.is_in_main_file() && is_named {
             _ if function.is_kernel => Some(FunctionKind::Kernel),
+            // Host code declares its launchers in headers.
+            false if is_prototype && is_named && function.body().is_none() && !function.is_template() => {
+                Some(FunctionKind::Kernel)
+            }
             // An included file's helpers would bury the few functions that the user came for.
             false => None,
             true if is_device => Some(FunctionKind::Device),
@@ -303,9 +311,28 @@ impl<'a> Sema<'a> {
         arguments
     }
 
-    /// The user's own records, and without functions those of the headers too.
+    fn list_variables(&mut self) {
+        for variable in self.listing.variables.clone() {
+            self.renew_steps();
+            let (ty, _) = self.isolated(|sema| {
+                let ty = sema.variable_type(variable);
+                let ty = sema.or_unknown(ty, sema[variable].tokens);
+                sema.lower(ty)
+            });
+            let listed = Variable {
+                name: self[variable].name.to_owned(),
+                scope: self.scope_prefix(self[variable].env.scope),
+                ty,
+                span: self[variable].span(),
+            };
+            self.model.variables.push(listed);
+        }
+    }
+
+    /// The user's own records. In host code, or without functions, those of the headers too.
     fn list_records(&mut self) {
-        let wants_all = self.model.functions.is_empty();
+        let is_host_code = matches!(self.dialect.language, Language::C | Language::Cxx);
+        let wants_all = self.model.functions.is_empty() || is_host_code;
         for class in self.listing.classes.clone() {
             let Some(definition) = self[class].definition else { continue };
             let is_named = definition.record.name.is_some() || self[class].typedef.is_some();

@@ -1,7 +1,7 @@
 //! Typedefs, variables and data members. Each is read when it is first needed.
 
 use super::Sema;
-use super::attributes::Placement;
+use super::attributes::{Placement, has_attribute};
 use super::classes::ClassId;
 use super::outcome::{Memo, Outcome};
 use super::overloads::Call;
@@ -85,6 +85,12 @@ impl<'a> Variable<'a> {
 
     pub(super) fn attributes(&self) -> [&'a [Attribute<'a>]; 2] {
         [self.specifiers.attributes, self.declarator.map_or(&[], |declarator| declarator.attributes)]
+    }
+
+    /// Whether the host can write it. Libraries mark their `constexpr` objects `__device__` too.
+    pub(super) fn is_in_device_memory(&self) -> bool {
+        let is_marked = |name: &&str| self.attributes().iter().any(|list| has_attribute(list, name));
+        ["constant", "device", "managed"].iter().any(is_marked) && !self.specifiers.flags.is_constexpr
     }
 
     pub(super) fn initializer(&self) -> Option<Initializer<'a>> {
