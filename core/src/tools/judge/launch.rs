@@ -1,10 +1,14 @@
 //! Judges one variant of a launch against one kernel.
 
+use super::argument::memory_of;
+use super::memory::{is_memory, may_be_address};
 use super::{Entry, Issue, Judge, List, Outcome, Problem};
 use crate::base::diagnostics::Severity;
 use crate::base::options::Language;
+use crate::base::units::{Align, BitRange, Bits};
 use crate::model::diff::{Finding, FindingKind};
-use crate::model::launch::{Api, Arguments, Count, Variant};
+use crate::model::launch::{Api, Arguments, Count, Transport, Value, Variant};
+use crate::model::shape::Class;
 use crate::report::{Function, Report};
 
 /// `kernel` is one of the report's functions.
@@ -17,11 +21,17 @@ pub(crate) fn launch(api: Api, variant: &Variant, report: &Report, kernel: &Func
         knows_local_memory: !is_nvidia && report.language != Language::Rust,
         api: Some(api),
     };
-    let read = List::of(kernel);
+    let mut read = List::of(kernel);
     let mut sent = List {
         entries: variant.arguments.as_slice().iter().enumerate().map(Entry::sent).collect(),
         is_open: false,
     };
+    if report.language.is_compiled() {
+        find_pointers(&sent, &mut read);
+    }
+    if api == Api::PyCuda && variant.transport == Transport::Packed {
+        place_after_unknown_pointers(&mut sent, &read);
+    }
     match &variant.arguments {
         Arguments::List { count, .. } => {
             sent.is_open = *count == Count::AtLeast;
@@ -41,5 +51,37 @@ pub(crate) fn launch(api: Api, variant: &Variant, report: &Report, kernel: &Func
             };
             Outcome::of(Issue { severity: Severity::Error, problem, finding })
         }
+    }
+}
+
+/// PTX declares a pointer as `.u64`, so one that is given memory is taken for a pointer.
+fn find_pointers(sent: &List<'_>, read: &mut List<'_>) {
+    for (sent, read) in sent.entries.iter().zip(&mut read.entries) {
+        let is_untyped = may_be_address(&read.item.shape) && read.item.shape.name == "u64";
+        if is_untyped && sent.argument.is_some_and(|argument| is_memory(&argument.value)) {
+            read.item.shape = memory_of("u64", None);
+        }
+    }
+}
+
+/// A value of unknown type that is given for a pointer takes a pointer's room, which tells where the next ones go.
+/// PyCUDA aligns numbers as the host does, and other bytes not at all (`_build_arg_buf`).
+fn place_after_unknown_pointers(sent: &mut List<'_>, read: &List<'_>) {
+    let mut end = Bits::ZERO;
+    for (sent, read) in sent.entries.iter_mut().zip(&read.entries) {
+        let Some(argument) = sent.argument else { return };
+        let item = &mut sent.item;
+        if matches!(argument.value, Value::Unknown) && read.item.class() == Some(Class::Pointer) {
+            item.shape = memory_of("unknown", None);
+        }
+        if !sent.is_placed {
+            let Some(extent) = item.shape.extent else { return };
+            let is_bytes =
+                !item.shape.members().is_empty() || matches!(argument.value, Value::HostArray { .. });
+            let start = end.align_to(if is_bytes { Align::ONE } else { extent.align });
+            item.bits = BitRange::new(start, extent.size.to_bits());
+            sent.is_placed = true;
+        }
+        end = item.bits.end;
     }
 }

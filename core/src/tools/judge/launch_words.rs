@@ -151,6 +151,12 @@ impl Wording<'_> {
                 ),
                 "Pass the buffer itself, in the form that the library takes.".to_owned(),
             ),
+            Problem::Descriptor => (
+                format!(
+                    "{host_label} sends the struct {sent}, which starts with a size, and {kernel_label} takes that for the pointer {wanted}."
+                ),
+                "Pass the member that holds the device's address.".to_owned(),
+            ),
             Problem::SvmAsBuffer => (
                 format!(
                     "{host_label} sends {subject}, which is shared virtual memory, as if it were a `cl_mem` for {wanted}."

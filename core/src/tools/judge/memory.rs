@@ -38,7 +38,7 @@ impl Facing<'_> {
     }
 }
 
-fn is_memory(value: &Value) -> bool {
+pub(super) fn is_memory(value: &Value) -> bool {
     matches!(
         value,
         Value::Buffer { .. }
@@ -130,7 +130,11 @@ impl Judge {
                 }
             }
             Value::Typed(shape) if may_be_address(shape) && !is_opencl => facing.unchecked(Unseen::Memory),
-            Value::Typed(_) | Value::Unknown if !host.is_sized() => facing.unchecked(Unseen::Memory),
+            Value::Typed(_) if !host.is_sized() => facing.unchecked(Unseen::Memory),
+            Value::Typed(_) | Value::Pointee(_) if starts_with_size(host) => {
+                facing.error(Problem::Descriptor)
+            }
+            Value::Unknown => facing.unchecked(Unseen::Memory),
             _ => return None,
         })
     }
@@ -246,6 +250,14 @@ fn other_than_handle(facing: Facing<'_>) -> Option<Outcome> {
         Value::Typed(_) | Value::Pointee(_) | Value::DeviceAddress => None,
         _ => Some(facing.error(Problem::WrongHandle)),
     }
+}
+
+/// Whether it is a struct whose first bytes are a size, as in `{ size_t bytes; CUdeviceptr address; }`.
+fn starts_with_size(value: &Item) -> bool {
+    let is_size = |first: Item| {
+        matches!(first.shape.name.rsplit([' ', ':']).next(), Some("size_t" | "ssize_t" | "usize"))
+    };
+    value.shape.members().len() > 1 && diff::first_scalar(value).is_some_and(is_size)
 }
 
 pub(super) fn may_be_address(shape: &Shape) -> bool {

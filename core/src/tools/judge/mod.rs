@@ -202,6 +202,8 @@ pub(crate) enum Problem {
     /// A host array, a host address, or a C pointer where OpenCL wants a `cl_mem`.
     HostMemory,
     WrapperAddress,
+    /// A struct that describes a buffer, for the buffer's address.
+    Descriptor,
     SvmAsBuffer,
     EmptyLocalMemory,
     MemoryForValue,
@@ -257,7 +259,7 @@ impl Issue {
             | Problem::StatedSize { .. }
             | Problem::OverRead { .. }
             | Problem::BlockSize { .. } => Cause::Width,
-            Problem::NoAddressOf { .. } | Problem::WrapperAddress => Cause::Address,
+            Problem::NoAddressOf { .. } | Problem::WrapperAddress | Problem::Descriptor => Cause::Address,
             Problem::Misplaced { .. } | Problem::StaleIndex { .. } => Cause::Order,
             Problem::IntegerForPointer
             | Problem::CountForPointer
