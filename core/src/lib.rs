@@ -55,6 +55,7 @@ pub use view::{permalink, query, render};
 ///
 /// A launch is a mismatch only if no kernel that it could name fits. Nothing that is read is ever run.
 pub mod check {
+    pub use crate::host::apis::{Wrapper, WrapperOperand, WrapperRole};
     #[doc(hidden)]
     pub use crate::read::build_options::{BuildOptions, gpu_named, standard_named};
     #[doc(hidden)]
@@ -66,8 +67,8 @@ pub mod check {
     #[doc(hidden)]
     pub use crate::read::python::written_files;
     pub use crate::tools::check::{
-        Api, Build, Check, Difference, Edit, FileSettings, Launch, LaunchVerdict, Pairing, Place, Settings,
-        check, check_builds, check_with,
+        Api, Build, Check, Difference, Edit, FileLanguage, FileSettings, Launch, LaunchVerdict, Pairing,
+        Place, Settings, Unlaunched, check, check_builds, check_with,
     };
     #[doc(hidden)]
     pub use crate::tools::check::{Finding, Site, analyze_files, may_launch};

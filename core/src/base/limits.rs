@@ -61,6 +61,10 @@ pub(crate) const OPTION_VARIANTS: usize = 32;
 pub(crate) const DEPOSITS: usize = 16;
 /// Fields on the way to a handle, as in `a->b.c`.
 pub(crate) const FIELD_PATH: usize = 12;
+/// Sources that are searched for the kernels of one name or pattern, the nearest first.
+pub(crate) const KERNEL_TEXTS: usize = 64;
+/// Of the macros that a kernel's parameters turn on and that nothing defines, so many are tried.
+pub(crate) const KERNEL_SWITCHES: usize = 12;
 /// Objects that are searched for the handles within one value.
 pub(crate) const REACHABLE_OBJECTS: usize = 2048;
 

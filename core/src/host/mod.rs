@@ -11,5 +11,5 @@
 // Until the walks drive it.
 #![allow(dead_code, unused_imports)]
 
-mod apis;
+pub(crate) mod apis;
 mod engine;

@@ -98,6 +98,16 @@ choices! {
     }
 }
 
+impl Api {
+    /// A CUDA or HIP wrapper that gathers arguments one by one ends in an array of pointers.
+    pub(crate) fn usual_transport(self) -> Transport {
+        match self {
+            Self::OpenCl | Self::PyOpenCl | Self::Ocl | Self::OpenCl3 | Self::LevelZero => Transport::OpenCl,
+            _ => Transport::PointerArray,
+        }
+    }
+}
+
 /// One call that launches. Launches with the same location are merged, as variants of one.
 #[derive(Clone, Debug)]
 pub(crate) struct Launch {
@@ -205,11 +215,13 @@ pub(crate) struct KernelRef {
     /// whole project is searched, and the nearest files are preferred.
     pub origins: Vec<Origin>,
     pub build: Build,
+    /// Where one call may go through several back ends, the one that loads this kernel.
+    pub api: Option<Api>,
 }
 
 impl KernelRef {
     pub fn new(name: KernelName, origins: Vec<Origin>) -> Self {
-        Self { name, origins, build: Build::default() }
+        Self { name, origins, build: Build::default(), api: None }
     }
 }
 

@@ -26,6 +26,7 @@ pub(crate) struct Unit {
     pub missing_headers: Vec<String>,
     /// The macros that nothing defines, and that change a layout or hide a kernel.
     pub switches: Vec<String>,
+    pub hidden_kernels: Vec<HiddenKernel>,
     /// The GPU that compiled code is for, if that is not a known one. The target then only stands in for it.
     pub unknown_gpu: Option<String>,
 }
@@ -40,6 +41,7 @@ impl Unit {
             files: Vec::new(),
             missing_headers: Vec::new(),
             switches: Vec::new(),
+            hidden_kernels: Vec::new(),
             unknown_gpu: None,
         }
     }
@@ -68,6 +70,8 @@ pub(crate) struct Function {
     pub remarks: Vec<String>,
     /// What the list of parameters itself takes for granted. Their shapes carry the rest.
     pub assumptions: Vec<Assumption>,
+    /// The macros that nothing defines, and that its parameters turn on.
+    pub switches: Vec<String>,
     /// The last parameter is a pack of unknown length.
     pub has_open_pack: bool,
     pub linkage: Linkage,
@@ -107,6 +111,7 @@ impl Function {
             backing,
             remarks: Vec::new(),
             assumptions: Vec::new(),
+            switches: Vec::new(),
             has_open_pack: false,
             linkage: Linkage::default(),
         }
@@ -150,4 +155,12 @@ pub(crate) struct Placement {
     pub hidden: Vec<(String, u64, u64)>,
     /// Machine code does not record how its parameters are aligned.
     pub lacks_alignments: bool,
+}
+
+/// A kernel in an `#if` that is not taken.
+#[derive(Clone, Debug)]
+pub(crate) struct HiddenKernel {
+    pub name: String,
+    /// The macros that nothing defines, and that the conditions around it test.
+    pub switches: Vec<String>,
 }

@@ -15,6 +15,7 @@ pub(crate) mod project;
 pub(crate) mod python;
 #[cfg(feature = "rust")]
 pub(crate) mod rust;
+pub(crate) mod survey;
 
 pub(crate) use detect::{detect, has_device_syntax, shading_language, stray_control, wrapping};
 

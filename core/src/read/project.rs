@@ -10,7 +10,7 @@ use memchr::memmem;
 use rustc_hash::FxHashMap;
 
 pub(crate) use super::file_kind::{extension, extension_of, is_c_host, is_c_like, is_header};
-use crate::base::options::{File, Options};
+use crate::base::options::{File, Language, Options};
 use crate::base::search::Search;
 
 /// Room for `limits::NESTING` levels of any reader in a debug build.
@@ -29,6 +29,10 @@ pub(crate) struct Project<'a> {
     by_base_name: FxHashMap<&'a str, Vec<&'a File>>,
     pub common: CompileLine,
     pub compile_lines: FxHashMap<String, CompileLine>,
+    /// Files that come before the source of every kernel.
+    pub prelude: Vec<String>,
+    /// The language of the files whose names end in each of these.
+    pub languages: Vec<(String, Language)>,
     /// Gives the text of a file that is not the project's, by its path.
     pub outside: ReadFile<'a>,
     /// One means that no thread is started, as wasm needs.
@@ -48,6 +52,8 @@ impl<'a> Project<'a> {
             by_base_name,
             common: CompileLine { options, include_folders: Vec::new() },
             compile_lines: FxHashMap::default(),
+            prelude: Vec::new(),
+            languages: Vec::new(),
             outside: &|_| None,
             threads: 1,
             progress: &|_, _| {},
@@ -67,6 +73,14 @@ impl<'a> Project<'a> {
         &self.compile_line(file).options
     }
 
+    /// What the user says that a file's kernels are written in.
+    pub fn language_of(&self, file: &str) -> Option<Language> {
+        self.languages
+            .iter()
+            .rfind(|(ending, _)| file.ends_with(ending.as_str()))
+            .map(|(_, language)| *language)
+    }
+
     fn compile_line(&self, file: &str) -> &CompileLine {
         self.compile_lines.get(file).unwrap_or(&self.common)
     }
@@ -78,11 +92,25 @@ impl<'a> Project<'a> {
             None => (self.outside)(&path).map(|text| File::new(path, text)),
         };
         let search = Search::of(from);
-        self.paths(unit, search, name).find_map(read).or_else(|| match search {
-            Search::Quoted { from } => self.find_by_ending(from, name).cloned(),
-            Search::Angled { from } => self.find_in_likely_folder(unit, from, name).cloned(),
+        self.paths(unit, search, name)
+            .find_map(read)
+            .or_else(|| self.find_elsewhere(unit, search, name).cloned())
+    }
+
+    /// Like [`Self::include`], for the project's own files.
+    pub fn included_file(&self, unit: &str, search: Search<'_>, name: &str) -> Option<&'a File> {
+        self.paths(unit, search, name)
+            .find_map(|path| self.file(&path))
+            .or_else(|| self.find_elsewhere(unit, search, name))
+    }
+
+    /// A header that is in none of the known folders.
+    fn find_elsewhere(&self, unit: &str, search: Search<'_>, name: &str) -> Option<&'a File> {
+        match search {
+            Search::Quoted { from } => self.find_by_ending(from, name),
+            Search::Angled { from } => self.find_in_likely_folder(unit, from, name),
             Search::Toolchain | Search::Next { .. } => None,
-        })
+        }
     }
 
     /// The file of the project that the path `name` means in `from`, as in `include_str!` or `open`.

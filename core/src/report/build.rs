@@ -36,6 +36,7 @@ pub(super) fn fill(report: &mut Report, unit: Unit, target: Target, main_text: &
     report.compiler = target.compiler;
     report.missing_headers = unit.missing_headers;
     report.switches = unit.switches;
+    report.hidden_kernels = unit.hidden_kernels;
     report.files = unit.files;
     report.context = Some(Arc::new(Context { target, types }));
     report.add_diagnostics(diagnostics, main_text);
@@ -73,6 +74,7 @@ impl Builder<'_> {
             load_count: None,
             approximate: None,
             remarks: written.remarks,
+            switches: written.switches,
             assumptions: assumptions.iter().map(ToString::to_string).collect(),
             has_open_pack: written.has_open_pack,
             linkage: written.linkage,

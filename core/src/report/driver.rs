@@ -59,6 +59,7 @@ fn run_reader(reader: Reader, language: Language, request: &Request, includes: I
         diagnostics: Vec::new(),
         missing_headers: Vec::new(),
         switches: Vec::new(),
+        hidden_kernels: Vec::new(),
         context: None,
         files: Vec::new(),
     };

@@ -59,6 +59,9 @@ pub struct Function {
     pub column: Option<u32>,
     #[serde(skip)]
     pub(crate) span: Span,
+    /// The macros that nothing defines, and that its parameters turn on.
+    #[serde(skip)]
+    pub(crate) switches: Vec<String>,
     /// The last parameter is a pack of unknown length.
     #[serde(skip)]
     pub(crate) has_open_pack: bool,

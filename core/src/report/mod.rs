@@ -58,6 +58,8 @@ pub struct Report {
     pub missing_headers: Vec<String>,
     /// The macros that nothing defines, and that change a layout or hide a kernel.
     pub switches: Vec<String>,
+    #[serde(skip)]
+    pub(crate) hidden_kernels: Vec<crate::model::unit::HiddenKernel>,
     /// In the order of the text.
     pub diagnostics: Vec<Diagnostic>,
     /// None if the options name no valid target.

@@ -6,6 +6,7 @@
 mod cuda;
 mod cudarc;
 mod cust;
+mod declared;
 mod hip;
 mod level_zero;
 mod ocl;
@@ -15,6 +16,7 @@ mod opencl3;
 
 use std::borrow::Cow;
 
+pub use declared::{Wrapper, WrapperOperand, WrapperRole};
 pub(crate) use opencl::BINDING;
 
 use super::engine::Stage;
@@ -120,6 +122,8 @@ pub(crate) enum Effect {
         kernel: Slot,
         arguments: Carrier,
     },
+    /// Gives this, in the build that is being checked.
+    Constant(i64),
     /// A launch whose kernel and arguments are in a struct.
     Node {
         node: Slot,

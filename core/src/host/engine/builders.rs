@@ -168,7 +168,7 @@ impl Machine {
 
     /// Launches what `call.kernel`, which is a builder, has gathered.
     pub(super) fn launch_builder(&mut self, call: &LaunchCall, is_emptied: bool) {
-        let transport = super::standing::transport_of(call.api);
+        let transport = call.api.usual_transport();
         self.with_builders(&call.kernel, &mut |machine, found| {
             let object = match found {
                 Ok(object) => object,

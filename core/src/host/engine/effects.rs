@@ -215,6 +215,7 @@ pub(crate) fn apply<W: Walk>(walk: &mut W, model: &Model, call: &ApiCall) -> Opt
             return Some(Value::Never);
         }
         Effect::Launch { kernel, arguments } => return launch(walk, api, call, kernel, arguments),
+        Effect::Constant(result) => return Some(Value::Integer(result.into())),
         Effect::Node { node, fields } => return launch_node(walk, api, call, node, fields),
         Effect::Register { program, key } => {
             if let Some(cell) = machine.registry(call.value(key)?) {

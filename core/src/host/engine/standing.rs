@@ -94,7 +94,7 @@ impl Machine {
             }
             candidates.all.push(Candidate {
                 guard: row.guard,
-                transport: transport_of(sighting.call.api),
+                transport: sighting.call.api.usual_transport(),
                 arguments: Arguments::List { entries, count },
                 lost: why.map(|symbol| self.lost(symbol)),
                 last_arguments: last_arguments.clone(),
@@ -257,12 +257,4 @@ fn other_setters(slots: &Slots, index: i64, shown: &Argument) -> Vec<Setter> {
     others
         .map(|sent| Setter { location: sent.argument.location.clone(), text: sent.argument.text.clone() })
         .collect()
-}
-
-/// A CUDA or HIP wrapper that gathers arguments one by one ends in an array of pointers.
-pub(super) fn transport_of(api: Api) -> Transport {
-    match api {
-        Api::OpenCl | Api::PyOpenCl | Api::Ocl | Api::OpenCl3 | Api::LevelZero => Transport::OpenCl,
-        _ => Transport::PointerArray,
-    }
 }

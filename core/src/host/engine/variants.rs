@@ -174,7 +174,7 @@ impl Machine {
         };
         let Some(kernel) = kernel else {
             let lost = symbol.map(|symbol| self.lost(symbol));
-            return (KernelRef { name: untraced(), origins: Vec::new(), build: Build::default() }, lost);
+            return (KernelRef::new(untraced(), Vec::new()), lost);
         };
         let lost = kernel.name.holes().next().map(|symbol| self.lost(symbol));
         let mut parts = kernel.name.parts();
@@ -188,7 +188,15 @@ impl Machine {
             self.kernels[index as usize].is_launched = true;
         }
         let provenance = self.provenance(&programs, path, project, &file);
-        (KernelRef { name, origins: provenance.origins, build: provenance.build }, lost)
+        (
+            KernelRef {
+                name,
+                origins: provenance.origins,
+                build: provenance.build,
+                api: Some(sighting.call.api),
+            },
+            lost,
+        )
     }
 
     fn given_candidates(&mut self, ways: &[super::Way], path: Guard, call: &LaunchCall) -> Candidates {

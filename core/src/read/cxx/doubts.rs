@@ -15,7 +15,7 @@ use crate::base::diagnostics::{Code, Diagnostic, FileId, Remedy, Severity, Span,
 use crate::base::units::plural;
 use crate::model::assumption::{self, Assumption};
 use crate::model::source::{Doubt, Doubts, Function, Model, TypeId};
-use crate::model::unit::Unit;
+use crate::model::unit::{self, HiddenKernel, Unit};
 
 pub(super) struct DoubtReport<'a> {
     model: &'a Model,
@@ -76,7 +76,13 @@ impl<'a> DoubtReport<'a> {
     }
 
     /// An entry that `is_aside` lists its assumptions, but causes no diagnostic.
-    pub fn of_function(&mut self, function: &Function, name: &str, is_aside: bool) -> Vec<Assumption> {
+    pub fn add_to_function(
+        &mut self,
+        entry: &mut unit::Function,
+        function: &Function,
+        name: &str,
+        is_aside: bool,
+    ) {
         let table = &self.model.doubts;
         let types = function.params.iter().map(|param| param.ty).chain([function.result]);
         let doubts = types.fold(function.doubts, |doubts, ty| table.union(doubts, self.layouts[ty].doubts));
@@ -90,7 +96,8 @@ impl<'a> DoubtReport<'a> {
         if !is_aside {
             self.count_uses(&members, name, true);
         }
-        assumptions(&members)
+        entry.assumptions = assumptions(&members);
+        entry.switches = switches(&members);
     }
 
     pub fn of_record(&mut self, record: TypeId, is_aside: bool) -> Vec<Assumption> {
@@ -144,10 +151,11 @@ impl<'a> DoubtReport<'a> {
         for kernel in &self.findings.skipped_kernels {
             // What a library's headers leave out for this build is the library's business.
             let doubts = self.members_except(kernel.doubts, Doubts::NONE);
+            unit.hidden_kernels.push(HiddenKernel { name: kernel.name.clone(), switches: switches(&doubts) });
             let is_assumed = doubts.iter().any(|doubt| doubt.assumption().is_some());
             if (kernel.span.is_in_main_file() || is_assumed) && listed.insert(&kernel.name) {
                 unit.diagnostics.push(hidden_kernel(&kernel.name, kernel.span, &doubts));
-                unit.switches.extend(doubts.iter().filter_map(|doubt| switch(doubt)).map(str::to_owned));
+                unit.switches.extend(switches(&doubts));
             }
         }
         let mut seen = FxHashSet::default();
@@ -173,6 +181,10 @@ fn switch(doubt: &Doubt) -> Option<&str> {
         Doubt::UndefinedMacro { name, .. } => Some(name),
         _ => None,
     }
+}
+
+fn switches(doubts: &[Rc<Doubt>]) -> Vec<String> {
+    doubts.iter().filter_map(|doubt| switch(doubt)).map(str::to_owned).collect()
 }
 
 impl Use {

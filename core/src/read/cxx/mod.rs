@@ -98,7 +98,7 @@ fn fill(unit: &mut Unit, files: &mut Files<'_>, dialect: Dialect, options: &Opti
         }
         let qualified = qualified_name(function);
         entry.demangled = (!name.starts_with(&qualified)).then_some(qualified);
-        entry.assumptions = doubts.of_function(function, name, is_aside);
+        doubts.add_to_function(&mut entry, function, name, is_aside);
         entry.has_open_pack = function.has_open_pack;
         entry.linkage = Linkage {
             signature: Some(function.signature.clone()),

@@ -95,6 +95,7 @@ fn launch(site: &Site<'_>, project: &Project<'_>, modules: &Modules<'_>, sources
             Some(kernel) => sources.refer_to(kernel, written),
             None => KernelRef {
                 build: Default::default(),
+                api: None,
                 name: KernelName::Untraced(written.to_owned()),
                 origins: Vec::new(),
             },

@@ -93,7 +93,7 @@ impl Sources {
             }
         };
         let origins: Option<Vec<Origin>> = kernel.program.sources.iter().map(origin).collect();
-        KernelRef { build: Default::default(), name, origins: origins.unwrap_or_default() }
+        KernelRef { build: Default::default(), api: None, name, origins: origins.unwrap_or_default() }
     }
 }
 

@@ -123,6 +123,11 @@ fn merge(mut all: Vec<Named>) -> Check {
         }
     }
 
+    let mut unlaunched = all[0].check.unlaunched.clone();
+    for named in &all[1..] {
+        unlaunched.retain(|kernel| named.check.unlaunched.binary_search(kernel).is_ok());
+    }
+
     let mut by_place: BTreeMap<(String, usize, usize), Vec<Launch>> = BTreeMap::new();
     for Named { name, check } in all {
         for mut launch in check.launches {
@@ -138,7 +143,10 @@ fn merge(mut all: Vec<Named>) -> Check {
                 .push(launch);
         }
     }
-    Check::new(by_place.into_values().filter_map(worst).collect(), silenced, diagnostics)
+    Check {
+        unlaunched,
+        ..Check::new(by_place.into_values().filter_map(worst).collect(), silenced, diagnostics)
+    }
 }
 
 /// Of one launch's results. It names builds only where some fare better.

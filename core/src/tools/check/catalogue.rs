@@ -1,24 +1,23 @@
-//! Reads every kernel that a project's launches may name: in source files, strings, PTX and binaries.
+//! Reads the kernels that a project's launches may name: in source files, strings, PTX and binaries.
 //!
-//! Each source is read once, with the template instances that the launches ask of it. A source is read again
-//! only where a mismatch, or a kernel that is not found, may be due to a macro that the build defines.
+//! A text is read only when a launch may need it, and once for each set of macros that can matter to it.
 
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::places::Places;
+use super::texts::{TextId, Texts, without_outer_holes};
 use crate::base::diagnostics::{Code, Diagnostic, FileId, Severity};
-use crate::base::options::{File, Language, Options, Request};
-use crate::model::launch::{Api, EmbeddedSource, KernelName, Launch, Origin};
+use crate::base::limits;
+use crate::base::options::{Choice, Language, Options, Request, Standard};
+use crate::model::launch::{Api, Build, EmbeddedSource, Transport};
 use crate::model::unit::Kind;
 use crate::read;
-use crate::read::project::{Project, base_name, extension, holds, is_c_like, shared_folders};
+use crate::read::project::{Project, extension, is_c_like};
+use crate::read::survey::{self, Survey};
 use crate::report::{Function, Report, driver};
 use crate::tools::judge::identity::Identity;
-
-/// Of a source's macros that nothing defines, so many are tried.
-const MOST_SWITCHES: usize = 12;
 
 /// One reading of a file or a string.
 pub(super) struct Source {
@@ -27,215 +26,37 @@ pub(super) struct Source {
     pub report: Arc<Report>,
     /// One for each of the report's functions.
     identities: Vec<Identity>,
-    options: Options,
-    /// The readings of the same text with a switch on.
-    pub other_configurations: Vec<usize>,
-    /// For one of those, the macros that it adds.
-    pub switched_on: Option<String>,
+    by_plain_name: FxHashMap<String, Vec<usize>>,
+    pub job: Job,
+    /// Parts of the text between its declarations are not known, and may define macros.
+    pub has_outer_holes: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub(super) struct KernelId {
     pub source: usize,
     pub function: usize,
 }
 
-#[derive(Default)]
-pub(super) struct Catalogue {
+/// A text, and how to read it.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Job {
+    pub text: TextId,
+    pub language: Language,
+    pub defines: Vec<String>,
+    /// The macros that are tried besides, to see what they change.
+    pub switched_on: Vec<String>,
+    standard: Option<Standard>,
+    pub instances: Vec<String>,
+    /// A file that is taken to come before the text, since it defines the kernels' keyword.
+    pub prelude: Option<String>,
+}
+
+pub(super) struct Catalogue<'p> {
+    project: &'p Project<'p>,
+    pub texts: Texts<'p>,
     pub sources: Vec<Source>,
-    pub by_plain_name: FxHashMap<String, Vec<KernelId>>,
-    origins: Origins,
-}
-
-/// A text to read.
-#[derive(Clone)]
-struct Job {
-    file: Arc<str>,
-    embedded: Option<Arc<EmbeddedSource>>,
-    options: Options,
-}
-
-/// Where each origin's source is, among the jobs and then among the sources.
-#[derive(Default)]
-struct Origins {
-    by_file: FxHashMap<Arc<str>, usize>,
-    by_stem: FxHashMap<String, Vec<Arc<str>>>,
-    by_string: FxHashMap<Arc<EmbeddedSource>, usize>,
-    /// The same, without hashing a text.
-    by_address: FxHashMap<usize, usize>,
-    /// The file that a path means, by the launching file and the path.
-    paths: FxHashMap<(Arc<str>, String), Arc<str>>,
-}
-
-fn stem(path: &str) -> &str {
-    base_name(path).split('.').next().unwrap_or_default()
-}
-
-impl Origins {
-    fn sources(&self, launch: &Launch, origin: &Origin) -> Vec<usize> {
-        let path = match origin {
-            Origin::Embedded(embedded) => {
-                return self.by_address.get(&Arc::as_ptr(embedded).addr()).copied().into_iter().collect();
-            }
-            Origin::File(path) => path,
-        };
-        let exact = self.paths.get(&(launch.location.file.clone(), path.clone()));
-        if let Some(&source) = exact.and_then(|file| self.by_file.get(file)) {
-            return vec![source];
-        }
-        let namesakes = self.by_stem.get(stem(path)).map_or(&[][..], Vec::as_slice);
-        let closeness = |file: &Arc<str>| shared_folders(&launch.location.file, file);
-        let closest = namesakes.iter().map(closeness).max();
-        namesakes
-            .iter()
-            .filter(|file| Some(closeness(file)) == closest)
-            .map(|file| self.by_file[file])
-            .collect()
-    }
-}
-
-pub(super) fn holds_kernels(file: &File) -> bool {
-    match extension(&file.name) {
-        _ if read::compiled::layout::is_layout(&file.text) => true,
-        "cu" | "hip" | "cl" | "ptx" | "ll" => true,
-        "rs" => holds(file, &["\"ptx-kernel\"", "\"gpu-kernel\"", "#[kernel]"]),
-        "s" | "S" | "yaml" | "txt" => holds(file, &["amdhsa.kernels"]),
-        _ => is_c_like(&file.name) && holds(file, &["__global__", "__kernel", "kernel void"]),
-    }
-}
-
-struct Plan<'a> {
-    project: &'a Project<'a>,
-    /// What a `.cpp` or a `.h` file is read as.
-    default_language: Language,
-    jobs: Vec<Job>,
-    origins: Origins,
-}
-
-impl Plan<'_> {
-    fn add_file(&mut self, file: &File) {
-        if self.origins.by_file.contains_key(file.name.as_str()) {
-            return;
-        }
-        let name: Arc<str> = file.name.as_str().into();
-        self.origins.by_file.insert(name.clone(), self.jobs.len());
-        self.origins.by_stem.entry(stem(&name).to_owned()).or_default().push(name.clone());
-        let mut options = self.project.options(&name).clone();
-        let detected = read::detect(&name, &file.text);
-        options.lang = Some(match extension(&name) {
-            _ if !is_c_like(&name) || detected == Language::Layout => detected,
-            "cl" | "hip" => detected,
-            _ if !holds(file, &["__global__"]) && holds(file, &["__kernel", "kernel void"]) => {
-                Language::OpenCl
-            }
-            _ => options.lang.unwrap_or(if detected == Language::Hip {
-                detected
-            } else {
-                self.default_language
-            }),
-        });
-        self.jobs.push(Job { file: name, embedded: None, options });
-    }
-
-    fn add_string(&mut self, embedded: &Arc<EmbeddedSource>) {
-        let address = Arc::as_ptr(embedded).addr();
-        if self.origins.by_address.contains_key(&address) {
-            return;
-        }
-        let position = *self.origins.by_string.entry(embedded.clone()).or_insert(self.jobs.len());
-        self.origins.by_address.insert(address, position);
-        if position == self.jobs.len() {
-            let mut options = self.project.common.options.clone();
-            options.lang = Some(embedded.language.unwrap_or_else(|| read::detect("", &embedded.text)));
-            options.defines.extend_from_slice(&embedded.defines);
-            options.instantiate.extend_from_slice(&embedded.instantiate);
-            self.jobs.push(Job {
-                file: embedded.location.file.clone(),
-                embedded: Some(embedded.clone()),
-                options,
-            });
-        }
-    }
-
-    fn add_origin(&mut self, launch: &Launch, origin: &Origin) {
-        match origin {
-            Origin::Embedded(embedded) => self.add_string(embedded),
-            Origin::File(path) => {
-                let file = self.project.file(path).or_else(|| self.project.find(&launch.location.file, path));
-                if let Some(file) = file {
-                    self.origins
-                        .paths
-                        .insert((launch.location.file.clone(), path.clone()), file.name.as_str().into());
-                    self.add_file(file);
-                }
-            }
-        }
-    }
-
-    /// Asks for a template instance of the sources that a launch names, or else of all that mention the template.
-    fn instantiate(
-        &mut self,
-        launch: &Launch,
-        instance: &str,
-        origins: &[Origin],
-        asked_of_all: &mut FxHashSet<String>,
-    ) {
-        let mut positions: Vec<usize> =
-            origins.iter().flat_map(|origin| self.origins.sources(launch, origin)).collect();
-        if positions.is_empty() && asked_of_all.insert(instance.to_owned()) {
-            let template = Identity::of_name(instance).plain;
-            positions.extend(
-                (0..self.jobs.len())
-                    .filter(|&position| text(self.project, &self.jobs[position]).contains(&template)),
-            );
-        }
-        for position in positions {
-            let instances = &mut self.jobs[position].options.instantiate;
-            if !instances.iter().any(|other| other == instance) {
-                instances.push(instance.to_owned());
-            }
-        }
-    }
-}
-
-fn text<'a>(project: &Project<'a>, job: &'a Job) -> &'a str {
-    match &job.embedded {
-        Some(embedded) => &embedded.text,
-        None => project.file(&job.file).map_or("", |file| &file.text),
-    }
-}
-
-fn read_job(project: &Project<'_>, job: &Job) -> Source {
-    let mut options = job.options.clone();
-    // The judge tells OpenCL's local pointers by their size on AMD, and compiled code has its own target.
-    let is_for_nvidia = options.target.as_ref().is_some_and(|target| target.starts_with("sm_"));
-    if options.lang == Some(Language::OpenCl) && is_for_nvidia {
-        options.target = None;
-    }
-    let mut request = Request {
-        text: text(project, job).to_owned(),
-        name: job.file.to_string(),
-        files: Vec::new(),
-        options,
-    };
-    let includes = |from: &str, name: &str| project.include(&job.file, from, name);
-    let mut report = driver::run(&request, &includes);
-    if report.context.is_none() && !report.available_targets.is_empty() {
-        request.options.target = None;
-        report = driver::run(&request, &includes);
-    }
-    report.functions.retain(|function| function.kind == Kind::Kernel);
-    report.records = Vec::new();
-    drop_included_texts(&mut report);
-    Source {
-        file: job.file.clone(),
-        embedded: job.embedded.clone(),
-        identities: report.functions.iter().map(Identity::of).collect(),
-        report: Arc::new(report),
-        options: job.options.clone(),
-        other_configurations: Vec::new(),
-        switched_on: None,
-    }
+    by_job: FxHashMap<Job, usize>,
 }
 
 /// The project holds them already, and many files include the same.
@@ -245,94 +66,173 @@ pub(super) fn drop_included_texts(report: &mut Report) {
     }
 }
 
-impl Catalogue {
-    pub fn read(project: &Project<'_>, launches: &[Launch], strings: &[Arc<EmbeddedSource>]) -> Self {
-        if launches.is_empty() {
-            return Self::default();
-        }
-        let is_all_hip = launches.iter().all(|launch| launch.api == Api::Hip);
-        let default_language = if is_all_hip { Language::Hip } else { Language::Cuda };
-        let mut plan = Plan { project, default_language, jobs: Vec::new(), origins: Origins::default() };
-        project.files().iter().filter(|file| holds_kernels(file)).for_each(|file| plan.add_file(file));
-        strings.iter().for_each(|embedded| plan.add_string(embedded));
-        let references = || {
-            launches.iter().flat_map(|launch| {
-                launch
-                    .variants
-                    .iter()
-                    .flat_map(|variant| &variant.kernels)
-                    .map(move |kernel| (launch, kernel))
-            })
+pub(super) fn macro_name(definition: &str) -> &str {
+    definition.split(['=', '(']).next().unwrap_or_default()
+}
+
+/// The language of the kernels that a library launches, unless their text says otherwise.
+fn language_for(api: Api) -> Language {
+    match api {
+        _ if api.usual_transport() == Transport::OpenCl => Language::OpenCl,
+        Api::Hip => Language::Hip,
+        _ => Language::Cuda,
+    }
+}
+
+impl<'p> Catalogue<'p> {
+    pub fn new(project: &'p Project<'p>, survey: &'p Survey<'p>, strings: &[Arc<EmbeddedSource>]) -> Self {
+        let texts = Texts::new(project, survey, strings);
+        Self { project, texts, sources: Vec::new(), by_job: FxHashMap::default() }
+    }
+
+    fn language(&self, text: TextId, api: Api) -> Language {
+        let (kernel_text, content) = (&self.texts[text], self.texts.content(text));
+        let (name, given) = match &kernel_text.embedded {
+            Some(embedded) => ("", embedded.language),
+            None => (&*kernel_text.file, self.project.language_of(&kernel_text.file)),
         };
-        for (launch, kernel) in references() {
-            kernel.origins.iter().for_each(|origin| plan.add_origin(launch, origin));
-        }
-        let mut asked_of_all = FxHashSet::default();
-        for (launch, kernel) in references() {
-            if let KernelName::Exact(name) = &kernel.name
-                && name.ends_with('>')
-            {
-                plan.instantiate(launch, name, &kernel.origins, &mut asked_of_all);
+        let is_opencl = content.contains("__kernel") || content.contains("kernel void");
+        match extension(name) {
+            _ if let Some(language) = given => language,
+            "cl" | "hip" => read::detect(name, content),
+            _ if self.texts.is_compiled(text) && !is_opencl && !content.contains("__global__") => {
+                read::detect(name, content)
             }
+            _ if is_opencl && !content.contains("__global__") => Language::OpenCl,
+            _ if let Some(language) = self.project.options(name).lang.filter(|_| is_c_like(name)) => language,
+            _ if content.contains("hip/hip_runtime") => Language::Hip,
+            "cu" | "cuh" if api != Api::Hip => Language::Cuda,
+            _ if content.contains("__global__") && api != Api::Hip => Language::Cuda,
+            _ => language_for(api),
         }
-
-        let sources = project.map(&plan.jobs, |job| read_job(project, job));
-        let mut by_plain_name: FxHashMap<String, Vec<KernelId>> = FxHashMap::default();
-        for (source, reading) in sources.iter().enumerate() {
-            for (function, identity) in reading.identities.iter().enumerate() {
-                by_plain_name.entry(identity.plain.clone()).or_default().push(KernelId { source, function });
-            }
-        }
-        Self { sources, by_plain_name, origins: plan.origins }
     }
 
-    /// Reads these sources again with each of their switches on, and with all. Whether any has one.
-    pub fn read_other_configurations(
-        &mut self,
-        project: &Project<'_>,
-        sources: Vec<usize>,
-        launches: &[Launch],
-    ) -> bool {
-        // A file that launches its own kernels is compiled once, for both.
-        let launching: FxHashSet<&str> = launches.iter().map(|launch| &*launch.location.file).collect();
-        let mut seen = FxHashSet::default();
-        let mut jobs = Vec::new();
-        for original in sources.into_iter().filter(|&source| seen.insert(source)) {
-            let source = &self.sources[original];
-            if source.embedded.is_none() && launching.contains(&*source.file) {
-                continue;
-            }
-            let switches = &source.report.switches[..source.report.switches.len().min(MOST_SWITCHES)];
-            for switched_on in switches.chunks(1).chain(Some(switches).filter(|all| all.len() > 1)) {
-                let mut options = source.options.clone();
-                options.defines.extend_from_slice(switched_on);
-                let job = Job { file: source.file.clone(), embedded: source.embedded.clone(), options };
-                jobs.push((original, switched_on.join(" -D"), job));
-            }
+    /// How a text is read for a launch that builds it so.
+    pub fn job(&self, text: TextId, api: Api, build: &Build) -> Job {
+        let language = self.language(text, api);
+        let mut job = Job {
+            text,
+            language,
+            defines: Vec::new(),
+            switched_on: Vec::new(),
+            standard: None,
+            instances: Vec::new(),
+            prelude: None,
+        };
+        if !matches!(language, Language::Cuda | Language::Hip | Language::OpenCl) {
+            return job;
         }
-        let readings = project.map(&jobs, |(_, _, job)| read_job(project, job));
-        for ((original, switched_on, _), reading) in jobs.iter().zip(readings) {
-            let position = self.sources.len();
-            let plainly_seen: FxHashSet<&str> =
-                self.sources[*original].identities.iter().map(|identity| identity.plain.as_str()).collect();
-            for (function, identity) in reading.identities.iter().enumerate() {
-                if !plainly_seen.contains(identity.plain.as_str()) {
-                    let kernel = KernelId { source: position, function };
-                    self.by_plain_name.entry(identity.plain.clone()).or_default().push(kernel);
-                }
-            }
-            self.sources[*original].other_configurations.push(position);
-            self.sources.push(Source { switched_on: Some(switched_on.clone()), ..reading });
+        let is_in_value = |name: &str| {
+            let values = build.defines.iter().filter(|other| self.texts.heeds(text, macro_name(other)));
+            values
+                .filter_map(|other| other.split_once('='))
+                .any(|(_, value)| survey::words(value).any(|word| word == name))
+        };
+        let matters = |name: &str| {
+            self.texts.heeds(text, name) || !self.project.prelude.is_empty() || is_in_value(name)
+        };
+        job.defines.extend(build.defines.iter().filter(|define| matters(macro_name(define))).cloned());
+        // PyCUDA runs nvcc, and the others NVRTC.
+        if build.is_seen && language == Language::Cuda && api != Api::PyCuda {
+            job.defines.push("__CUDACC_RTC__".to_owned());
         }
-        !jobs.is_empty()
+        job.standard = build.standard.as_deref().and_then(Standard::named);
+        job.instances.clone_from(&build.instances);
+        if let Some(embedded) = &self.texts[text].embedded {
+            job.defines.extend_from_slice(&embedded.defines);
+            job.instances.extend_from_slice(&embedded.instantiate);
+        }
+        job
     }
 
-    pub fn sources_of(&self, launch: &Launch, origin: &Origin) -> Vec<usize> {
-        self.origins.sources(launch, origin)
+    /// The same job with the file that defines the text's keyword, if it needs one and the user has named none.
+    pub fn with_prelude(&self, job: &Job) -> Option<Job> {
+        let keywords: &[&str] =
+            if job.language == Language::OpenCl { &["__kernel", "kernel"] } else { &["__global__"] };
+        let prelude =
+            self.texts.prelude_for(job.text, keywords).filter(|_| self.project.prelude.is_empty())?;
+        Some(Job { prelude: Some(prelude.to_owned()), ..job.clone() })
     }
 
-    pub fn kernels_of(&self, source: usize) -> impl Iterator<Item = KernelId> {
+    /// Gives each job's position among the sources.
+    pub fn read(&mut self, jobs: &[Job]) -> Vec<usize> {
+        let mut new: Vec<(&Job, Request, bool)> = Vec::new();
+        for job in jobs {
+            if !self.by_job.contains_key(job) {
+                self.by_job.insert(job.clone(), self.sources.len() + new.len());
+                let (text, has_outer_holes) = without_outer_holes(self.texts.content(job.text));
+                let name = self.texts[job.text].file.to_string();
+                new.push((
+                    job,
+                    Request { text, options: self.options(job), name, files: Vec::new() },
+                    has_outer_holes,
+                ));
+            }
+        }
+        let project = self.project;
+        let reports = project.map(&new, |(_, request, _)| read_kernels(project, request));
+        for ((job, _, has_outer_holes), report) in new.into_iter().zip(reports) {
+            let identities: Vec<Identity> = report.functions.iter().map(Identity::of).collect();
+            let mut by_plain_name: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+            for (function, identity) in identities.iter().enumerate() {
+                by_plain_name.entry(identity.plain.clone()).or_default().push(function);
+            }
+            let text = &self.texts[job.text];
+            self.sources.push(Source {
+                file: text.file.clone(),
+                embedded: text.embedded.clone(),
+                report: Arc::new(report),
+                identities,
+                by_plain_name,
+                job: job.clone(),
+                has_outer_holes,
+            });
+        }
+        jobs.iter().map(|job| self.by_job[job]).collect()
+    }
+
+    fn options(&self, job: &Job) -> Options {
+        let text = &self.texts[job.text];
+        let mut options = match text.embedded {
+            Some(_) => self.project.common.options.clone(),
+            None => self.project.options(&text.file).clone(),
+        };
+        options.lang = Some(job.language);
+        options.defines.extend(job.defines.iter().chain(&job.switched_on).cloned());
+        options.instantiate.extend_from_slice(&job.instances);
+        options.std = job.standard.or(options.std);
+        let preludes =
+            self.project.prelude.iter().chain(&job.prelude).filter(|prelude| ***prelude != *text.file);
+        if matches!(job.language, Language::Cuda | Language::Hip | Language::OpenCl) {
+            options.include.extend(preludes.cloned());
+        }
+        // The judge tells OpenCL's local pointers by their size on AMD, and compiled code has its own target.
+        if job.language == Language::OpenCl
+            && options.target.as_ref().is_some_and(|target| target.starts_with("sm_"))
+        {
+            options.target = None;
+        }
+        options
+    }
+
+    /// The readings of a source with each of these macros defined, and with all of them.
+    pub fn read_with(&mut self, source: usize, switches: &[String]) -> Vec<usize> {
+        let job = &self.sources[source].job;
+        let switches = &switches[..switches.len().min(limits::KERNEL_SWITCHES)];
+        let sets = switches.chunks(1).chain(Some(switches).filter(|all| all.len() > 1));
+        let jobs: Vec<Job> = sets
+            .map(|set| Job { switched_on: [&job.switched_on[..], set].concat(), ..job.clone() })
+            .collect();
+        self.read(&jobs)
+    }
+
+    pub fn kernels_of(&self, source: usize) -> impl Iterator<Item = KernelId> + use<> {
         (0..self.sources[source].identities.len()).map(move |function| KernelId { source, function })
+    }
+
+    pub fn kernels_named(&self, source: usize, plain: &str) -> impl Iterator<Item = KernelId> {
+        let functions = self.sources[source].by_plain_name.get(plain).into_iter().flatten();
+        functions.map(move |&function| KernelId { source, function })
     }
 
     pub fn source(&self, kernel: KernelId) -> &Source {
@@ -366,7 +266,7 @@ impl Catalogue {
                     Some(function) => launched.contains(&(position, function.as_str())),
                     None => source.report.context.is_none() || diagnostic.is(Code::Limit),
                 };
-                if is_relevant && source.switched_on.is_none() {
+                if is_relevant && source.job.switched_on.is_empty() {
                     let span = if diagnostic.span.file == FileId::NOWHERE {
                         Default::default()
                     } else {
@@ -378,4 +278,18 @@ impl Catalogue {
         }
         found
     }
+}
+
+fn read_kernels(project: &Project<'_>, request: &Request) -> Report {
+    let includes = |from: &str, name: &str| project.include(&request.name, from, name);
+    let mut report = driver::run(request, &includes);
+    if report.context.is_none() && !report.available_targets.is_empty() {
+        let mut request = request.clone();
+        request.options.target = None;
+        report = driver::run(&request, &includes);
+    }
+    report.functions.retain(|function| function.kind == Kind::Kernel);
+    report.records = Vec::new();
+    drop_included_texts(&mut report);
+    report
 }

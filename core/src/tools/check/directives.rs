@@ -178,6 +178,6 @@ fn set_kernel(launch: &mut Launch, name: &str) {
     for variant in &mut launch.variants {
         let origins = variant.kernels.iter().flat_map(|kernel| kernel.origins.iter().cloned()).collect();
         let build = variant.kernels.first().map(|kernel| kernel.build.clone()).unwrap_or_default();
-        variant.kernels = vec![KernelRef { name: name.clone(), origins, build }];
+        variant.kernels = vec![KernelRef { name: name.clone(), origins, build, api: None }];
     }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::catalogue::Catalogue;
 use super::fixes::{self, Fix, Replacement, host_language};
 use super::places::Places;
+use super::unlaunched::Unlaunched;
 use super::verdict::{Judged, Shown};
 use crate::base::diagnostics::{Diagnostic, Severity};
 use crate::base::options::choices;
@@ -30,6 +31,8 @@ pub struct Check {
     pub launches: Vec<Launch>,
     /// How many more were left out by a comment.
     pub silenced: usize,
+    /// The kernels that no launch was traced to.
+    pub unlaunched: Vec<Unlaunched>,
     /// The files that were not read, or not to their end. `diagnostics` says why.
     pub skipped: Vec<String>,
     /// What stopped a file from being read, and the errors and warnings of the kernels that are launched.
@@ -194,7 +197,7 @@ fn unchecked(mut all: Vec<Unchecked>, kernel: &Function) -> Vec<String> {
 
 impl Launch {
     pub(super) fn new(
-        catalogue: &Catalogue,
+        catalogue: &Catalogue<'_>,
         places: &mut Places<'_>,
         launch: Arc<launch::Launch>,
         judged: Judged,
@@ -207,7 +210,7 @@ impl Launch {
             api: launch.api,
             kernel: first_name.cloned(),
             verdict: judged.verdict,
-            reason: judged.reason.map(|reason| reason.to_string()),
+            reason: judged.reason.map(|reason| reason.describe(places)),
             differences: Vec::new(),
             assumptions: judged.presumptions.iter().map(ToString::to_string).collect(),
             unchecked: Vec::new(),
@@ -222,7 +225,7 @@ impl Launch {
 
     fn describe(
         &mut self,
-        catalogue: &Catalogue,
+        catalogue: &Catalogue<'_>,
         places: &mut Places<'_>,
         launch: Arc<launch::Launch>,
         mut shown: Shown,

@@ -3,13 +3,18 @@
 //! Its own module's sources come first. Failing those the whole project is searched, and the kernels nearest to
 //! the launch are the likely ones.
 
+use std::rc::Rc;
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::catalogue::{Catalogue, KernelId};
+use super::catalogue::{Catalogue, Job, KernelId, macro_name};
+use super::texts::TextId;
 use crate::base::diagnostics::Code;
+use crate::base::limits;
 use crate::base::options::Language;
 use crate::model::diff;
-use crate::model::launch::{KernelName, KernelRef, Launch, Transport};
+use crate::model::launch::{Api, Build, KernelName, KernelRef, Launch, Transport};
 use crate::read::project::shared_folders;
 use crate::report::{Function, Param};
 use crate::tools::judge::identity::Identity;
@@ -17,121 +22,303 @@ use crate::tools::judge::identity::Identity;
 #[derive(Default)]
 pub(super) struct Candidates {
     pub likely: Vec<KernelId>,
-    /// Namesakes further away. They can excuse a launch, but not accuse it.
+    /// Kernels of the same name further away. They can excuse a launch, but not accuse it.
     pub remote: Vec<KernelId>,
     /// The kernel may be none of these.
     pub is_open: bool,
     /// Nothing leads to them, but the inputs have no other kernel.
     pub is_by_default: bool,
+    /// They are in the very text that the host compiles.
+    pub is_traced: bool,
 }
 
-pub(super) fn candidates(
-    catalogue: &Catalogue,
-    launch: &Launch,
-    transport: Transport,
-    reference: &KernelRef,
-) -> Candidates {
-    let can_run = |kernel: &KernelId| match catalogue.source(*kernel).report.language {
-        Language::OpenCl => transport == Transport::OpenCl,
-        Language::Cuda | Language::Hip => transport != Transport::OpenCl,
-        _ => true,
-    };
-    let sources_by_origin: Vec<_> =
-        reference.origins.iter().map(|origin| catalogue.sources_of(launch, origin)).collect();
-    let sources: FxHashSet<usize> = sources_by_origin.iter().flatten().copied().collect();
-    let is_untraced = match &reference.name {
-        KernelName::Exact(_) => false,
-        KernelName::Pattern(parts) => parts.iter().all(String::is_empty),
-        KernelName::Untraced(_) => true,
-    };
-    if is_untraced {
-        let own: Vec<_> =
-            sources_by_origin.iter().flatten().flat_map(|&source| catalogue.kernels_of(source)).collect();
-        if !own.is_empty() {
-            let is_open = sources_by_origin.iter().any(Vec::is_empty);
-            return Candidates { likely: distinct(catalogue, own), is_open, ..Candidates::default() };
+/// All that decides a launch's candidates.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Query {
+    from: Arc<str>,
+    api: Api,
+    is_opencl: bool,
+    name: KernelName,
+    /// For each origin.
+    own_texts: Vec<Vec<TextId>>,
+    build: Build,
+}
+
+/// Remembers its answers, as a launch in a loop or a wrapper asks the same many times.
+#[derive(Default)]
+pub(super) struct Lookup {
+    answers: FxHashMap<Query, Rc<Candidates>>,
+    making_names: Option<Vec<TextId>>,
+    spelling_pattern: FxHashMap<Vec<String>, Vec<TextId>>,
+}
+
+/// The part of a name that a kernel's plain name is held against.
+enum Wanted {
+    Exact(String),
+    Pattern { parts: Vec<String>, is_mangled: bool },
+}
+
+impl Wanted {
+    fn of(name: &KernelName) -> Option<Self> {
+        let parts = match name {
+            KernelName::Exact(name) => return Some(Self::Exact(Identity::of_name(name).plain)),
+            KernelName::Pattern(parts) => parts,
+            KernelName::Untraced(_) => return None,
+        };
+        let mut plain_parts: Vec<String> = Vec::new();
+        for part in parts {
+            let before_arguments = part.split('<').next().unwrap_or(part);
+            if let Some((_, unscoped)) = before_arguments.rsplit_once("::") {
+                plain_parts = vec![unscoped.to_owned()];
+            } else {
+                plain_parts.push(before_arguments.to_owned());
+            }
+            if part.contains('<') {
+                break;
+            }
         }
-        let mut names = catalogue.by_plain_name.values().filter(|kernels| kernels.iter().any(can_run));
-        let only = names.next().filter(|_| names.next().is_none()).cloned().unwrap_or_default();
+        match &plain_parts[..] {
+            all if all.iter().all(String::is_empty) => None,
+            [only] => Some(Self::Exact(Identity::of_name(only).plain)),
+            _ => Some(Self::Pattern { is_mangled: plain_parts[0].starts_with("_Z"), parts: plain_parts }),
+        }
+    }
+
+    fn kernels_in(&self, catalogue: &Catalogue<'_>, source: usize) -> Vec<KernelId> {
+        match self {
+            Self::Exact(plain) => catalogue.kernels_named(source, plain).collect(),
+            Self::Pattern { parts, is_mangled } => {
+                let name = |kernel| {
+                    if *is_mangled {
+                        &catalogue.function(kernel).name
+                    } else {
+                        &catalogue.identity(kernel).plain
+                    }
+                };
+                catalogue.kernels_of(source).filter(|&kernel| fits(name(kernel), parts)).collect()
+            }
+        }
+    }
+}
+
+impl Query {
+    fn can_run(&self, language: Language) -> bool {
+        match language {
+            Language::OpenCl => self.is_opencl,
+            Language::Cuda | Language::Hip => !self.is_opencl,
+            _ => true,
+        }
+    }
+
+    fn jobs(&self, catalogue: &Catalogue<'_>, texts: &[TextId]) -> Vec<Job> {
+        let mut jobs: Vec<Job> =
+            texts.iter().map(|&text| catalogue.job(text, self.api, &self.build)).collect();
+        jobs.retain(|job| self.can_run(job.language));
+        if let KernelName::Exact(name) = &self.name
+            && name.ends_with('>')
+        {
+            for job in jobs
+                .iter_mut()
+                .filter(|job| !job.instances.contains(name) && !catalogue.texts.is_compiled(job.text))
+            {
+                job.instances = vec![name.clone()];
+            }
+        }
+        jobs
+    }
+
+    /// A text that lacks the kernel is read again with its keyword's prelude, and then with the macros that hide kernels.
+    fn find(&self, catalogue: &mut Catalogue<'_>, wanted: &Wanted, texts: &[TextId]) -> Vec<KernelId> {
+        let jobs = self.jobs(catalogue, texts);
+        let mut sources = catalogue.read(&jobs);
+        for source in &mut sources {
+            if catalogue.kernels_of(*source).next().is_none()
+                && let Some(job) = catalogue.with_prelude(&catalogue.sources[*source].job)
+            {
+                *source = catalogue.read(&[job])[0];
+            }
+        }
+        let found: Vec<KernelId> =
+            sources.iter().flat_map(|&source| wanted.kernels_in(catalogue, source)).collect();
+        if !found.is_empty() {
+            return found;
+        }
+        let mut hidden = Vec::new();
+        for source in sources {
+            let Wanted::Exact(plain) = wanted else { break };
+            let reading = &catalogue.sources[source];
+            let switches = reading.report.hidden_kernels.iter().filter(|kernel| kernel.name == *plain);
+            let mut switches: Vec<String> = switches.flat_map(|kernel| kernel.switches.clone()).collect();
+            if switches.is_empty() && (texts.len() == 1 || catalogue.texts.heeds(reading.job.text, plain)) {
+                switches.clone_from(&reading.report.switches);
+            }
+            let switches = definitions(&switches, &self.build);
+            let others = catalogue.read_with(source, &switches);
+            hidden.extend(
+                others
+                    .into_iter()
+                    .map(|other| wanted.kernels_in(catalogue, other))
+                    .find(|found| !found.is_empty()),
+            );
+        }
+        hidden.concat()
+    }
+}
+
+/// For each macro, the definitions that the build may give it, or else just its name.
+pub(super) fn definitions(names: &[String], build: &Build) -> Vec<String> {
+    let mut all = Vec::new();
+    for name in names {
+        let before = all.len();
+        all.extend(build.possible_defines.iter().filter(|define| macro_name(define) == name).cloned());
+        if all.len() == before && !all.contains(name) {
+            all.push(name.clone());
+        }
+    }
+    all
+}
+
+impl Lookup {
+    pub fn candidates(
+        &mut self,
+        catalogue: &mut Catalogue<'_>,
+        launch: &Launch,
+        transport: Transport,
+        reference: &KernelRef,
+    ) -> Rc<Candidates> {
+        let from = launch.location.file.clone();
+        let query = Query {
+            api: reference.api.unwrap_or(launch.api),
+            is_opencl: transport == Transport::OpenCl,
+            name: reference.name.clone(),
+            own_texts: reference
+                .origins
+                .iter()
+                .map(|origin| catalogue.texts.of_origin(&from, origin))
+                .collect(),
+            build: reference.build.clone(),
+            from,
+        };
+        if let Some(known) = self.answers.get(&query) {
+            return known.clone();
+        }
+        let candidates = Rc::new(match Wanted::of(&query.name) {
+            Some(wanted) => self.named(catalogue, &query, &wanted),
+            None => unnamed(catalogue, &query),
+        });
+        self.answers.insert(query, candidates.clone());
+        candidates
+    }
+
+    fn named(&mut self, catalogue: &mut Catalogue<'_>, query: &Query, wanted: &Wanted) -> Candidates {
+        let mut own_texts = query.own_texts.concat();
+        own_texts.sort_unstable();
+        own_texts.dedup();
+        let mut likely = query.find(catalogue, wanted, &own_texts);
+        let is_traced = !likely.is_empty();
+        let mut remote = Vec::new();
+        let mut is_open = false;
+        if !is_traced {
+            let mut found = Vec::new();
+            for is_spelled in [true, false] {
+                let mut texts = self.texts_for(catalogue, wanted, is_spelled);
+                texts.sort_by_key(|&text| {
+                    std::cmp::Reverse(file_closeness(&catalogue.texts[text].file, &query.from))
+                });
+                let surplus = texts
+                    .iter()
+                    .filter(|&&text| !catalogue.texts.is_compiled(text))
+                    .nth(limits::KERNEL_TEXTS);
+                if let Some(first_left_out) =
+                    surplus.and_then(|surplus| texts.iter().position(|text| text == surplus))
+                {
+                    texts.truncate(first_left_out);
+                    is_open |= matches!(wanted, Wanted::Pattern { .. });
+                }
+                found.extend(query.find(catalogue, wanted, &texts));
+                if !found.is_empty() && matches!(wanted, Wanted::Exact(_)) {
+                    break;
+                }
+            }
+            found.sort_unstable();
+            found.dedup();
+            (likely, remote) = nearest(catalogue, &query.from, found);
+        }
+        if let KernelName::Exact(name) = &query.name {
+            is_open = !narrow(catalogue, name, &mut likely);
+            narrow(catalogue, name, &mut remote);
+        }
+        Candidates { likely: distinct(catalogue, likely), remote, is_open, is_by_default: false, is_traced }
+    }
+
+    /// Those that spell the name, or else those that may make it with macros.
+    fn texts_for(&mut self, catalogue: &Catalogue<'_>, wanted: &Wanted, is_spelled: bool) -> Vec<TextId> {
+        let texts = &catalogue.texts;
+        match wanted {
+            _ if !is_spelled => self.making_names.get_or_insert_with(|| texts.making_names()).clone(),
+            Wanted::Exact(plain) => texts.spelling([plain.as_str()]),
+            Wanted::Pattern { parts, .. } => {
+                let spelling = || texts.spelling(texts.words_where(|word| fits(word, parts)));
+                self.spelling_pattern.entry(parts.clone()).or_insert_with(spelling).clone()
+            }
+        }
+    }
+}
+
+/// Any kernel of the handle's own program, or else the only one that there is.
+fn unnamed(catalogue: &mut Catalogue<'_>, query: &Query) -> Candidates {
+    let mut kernels_in = |texts: &[TextId]| -> Vec<KernelId> {
+        let jobs = query.jobs(catalogue, texts);
+        catalogue.read(&jobs).into_iter().flat_map(|source| catalogue.kernels_of(source)).collect()
+    };
+    let own = kernels_in(&query.own_texts.concat());
+    if !own.is_empty() {
+        let is_open = query.own_texts.iter().any(Vec::is_empty);
         return Candidates {
-            likely: distinct(catalogue, only.into_iter().filter(can_run).collect()),
-            is_by_default: true,
+            likely: distinct(catalogue, own),
+            is_open,
+            is_traced: true,
             ..Candidates::default()
         };
     }
-
-    let mut named = named(catalogue, &reference.name);
-    named.retain(can_run);
-    let (mut likely, mut remote): (Vec<_>, Vec<_>) =
-        named.into_iter().partition(|kernel| sources.contains(&kernel.source));
-    if likely.is_empty() {
-        (likely, remote) = nearest(catalogue, launch, remote);
-    } else {
-        remote.clear();
+    let mut only: Vec<KernelId> = Vec::new();
+    for text in catalogue.texts.ids() {
+        let jobs = query.jobs(catalogue, &[text]);
+        for source in catalogue.read(&jobs) {
+            only.extend(catalogue.kernels_of(source));
+        }
+        let is_hidden = only.is_empty() && !jobs.is_empty() && !catalogue.texts.heads(text).is_empty();
+        if is_hidden
+            || only
+                .iter()
+                .any(|&kernel| catalogue.identity(kernel).plain != catalogue.identity(only[0]).plain)
+        {
+            return Candidates::default();
+        }
     }
-    let mut is_open = false;
-    if let KernelName::Exact(name) = &reference.name {
-        is_open = !narrow(catalogue, name, &mut likely);
-        narrow(catalogue, name, &mut remote);
-    }
-    Candidates { likely: distinct(catalogue, likely), remote, is_open, is_by_default: false }
+    Candidates { likely: distinct(catalogue, only), is_by_default: true, ..Candidates::default() }
 }
 
-/// The kernels whose plain name fits.
-fn named(catalogue: &Catalogue, name: &KernelName) -> Vec<KernelId> {
-    let exactly =
-        |name: &str| catalogue.by_plain_name.get(&Identity::of_name(name).plain).cloned().unwrap_or_default();
-    let parts = match name {
-        KernelName::Exact(name) => return exactly(name),
-        KernelName::Pattern(parts) => parts,
-        KernelName::Untraced(_) => return Vec::new(),
-    };
-    let mut plain_parts: Vec<&str> = Vec::new();
-    for part in parts {
-        let before_arguments = part.split('<').next().unwrap_or(part);
-        if let Some((_, unscoped)) = before_arguments.rsplit_once("::") {
-            plain_parts = vec![unscoped];
-        } else {
-            plain_parts.push(before_arguments);
-        }
-        if part.contains('<') {
-            break;
-        }
-    }
-    if let [only] = plain_parts[..] {
-        return exactly(only);
-    }
-    let is_mangled = plain_parts.first().is_some_and(|first| first.starts_with("_Z"));
-    let mut found: Vec<KernelId> = Vec::new();
-    for (plain, kernels) in &catalogue.by_plain_name {
-        if is_mangled {
-            found.extend(
-                kernels.iter().filter(|&&kernel| fits(&catalogue.function(kernel).name, &plain_parts)),
-            );
-        } else if fits(plain, &plain_parts) {
-            found.extend(kernels);
-        }
-    }
-    found.sort_unstable_by_key(|kernel| (kernel.source, kernel.function));
-    found
+fn file_closeness(file: &str, from: &str) -> usize {
+    if file == from { usize::MAX } else { shared_folders(file, from) }
 }
 
 /// Whether `name` is these parts, with any text between each and the next.
-fn fits(name: &str, parts: &[&str]) -> bool {
+fn fits(name: &str, parts: &[impl AsRef<str>]) -> bool {
     let [first, middle @ .., last] = parts else { return false };
-    let Some(mut rest) = name.strip_prefix(first) else { return false };
+    let Some(mut rest) = name.strip_prefix(first.as_ref()) else { return false };
     for part in middle {
-        let Some((_, after)) = rest.split_once(part) else { return false };
+        let Some((_, after)) = rest.split_once(part.as_ref()) else { return false };
         rest = after;
     }
-    rest.ends_with(last)
+    rest.ends_with(last.as_ref())
 }
 
 /// Splits kernels into the nearest of each name, and the others.
-fn nearest(catalogue: &Catalogue, launch: &Launch, kernels: Vec<KernelId>) -> (Vec<KernelId>, Vec<KernelId>) {
+fn nearest(catalogue: &Catalogue<'_>, from: &str, kernels: Vec<KernelId>) -> (Vec<KernelId>, Vec<KernelId>) {
     let closeness = |kernel: KernelId| {
         let file = &catalogue.source(kernel).file;
-        if *file == launch.location.file { usize::MAX } else { shared_folders(file, &launch.location.file) }
+        file_closeness(file, from)
     };
     let mut closest: FxHashMap<&str, usize> = FxHashMap::default();
     for &kernel in &kernels {
@@ -145,7 +332,7 @@ fn nearest(catalogue: &Catalogue, launch: &Launch, kernels: Vec<KernelId>) -> (V
 
 /// Keeps the kernels that have as much of the name as any has: its scope, template arguments and parameters.
 /// False if the instance that it names may be missing from them.
-fn narrow(catalogue: &Catalogue, name: &str, kernels: &mut Vec<KernelId>) -> bool {
+fn narrow(catalogue: &Catalogue<'_>, name: &str, kernels: &mut Vec<KernelId>) -> bool {
     let wanted = Identity::of_name(name);
     let mut prefer = |is_preferred: &dyn Fn(&Identity) -> bool| {
         let is_found = kernels.iter().any(|&kernel| is_preferred(catalogue.identity(kernel)));
@@ -169,11 +356,11 @@ fn narrow(catalogue: &Catalogue, name: &str, kernels: &mut Vec<KernelId>) -> boo
 
 /// A header's kernel is read with each file that includes it, and alone. Readings that say the same are one,
 /// and one that lacks a type gives way to one that has it.
-fn distinct(catalogue: &Catalogue, kernels: Vec<KernelId>) -> Vec<KernelId> {
+fn distinct(catalogue: &Catalogue<'_>, kernels: Vec<KernelId>) -> Vec<KernelId> {
     let declaration = |kernel: KernelId| {
         let source = catalogue.source(kernel);
         let function = catalogue.function(kernel);
-        let string = source.embedded.as_ref().filter(|_| function.file.is_none()).map(|_| kernel.source);
+        let string = source.embedded.as_ref().filter(|_| function.file.is_none()).map(|_| source.job.text);
         (
             function.file.as_deref().unwrap_or(&source.file),
             string,

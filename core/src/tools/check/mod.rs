@@ -15,7 +15,10 @@ mod findings;
 mod fixes;
 mod lookup;
 mod places;
+mod reasons;
 mod summary;
+mod texts;
+mod unlaunched;
 mod verdict;
 
 use std::collections::BTreeMap;
@@ -26,14 +29,19 @@ pub(crate) use findings::Subject;
 pub use findings::{Check, Difference, Edit, Launch, LaunchVerdict, Place};
 pub use summary::{Finding, Site};
 
+use crate::base::diagnostics::{Code, Diagnostic, Span};
 use crate::base::options::{File, Language, Options, Request};
+use crate::host::apis::{Model, Wrapper};
 pub use crate::model::launch::Api;
 use crate::model::launch::{self, HostCode, KernelName, KernelRef};
 use crate::read;
 use crate::read::project::{CompileLine, Project, ReadFile};
+use crate::read::survey::Survey;
 use crate::report::{Report, driver};
 use catalogue::Catalogue;
+use lookup::Lookup;
 use places::Places;
+pub use unlaunched::Unlaunched;
 use verdict::Judged;
 
 /// Each finds the launches of one host language.
@@ -57,6 +65,12 @@ pub struct Settings<'a> {
     pub compile_lines: Vec<FileSettings>,
     /// Launches whose kernel the user names.
     pub pairings: Vec<Pairing>,
+    /// What the project's own wrappers do, where following their code does not show it.
+    pub wrappers: Vec<Wrapper>,
+    /// Files that come before the source of every kernel, as the host puts them there when it runs.
+    pub prelude: Vec<String>,
+    /// For files whose names do not show what their kernels are written in.
+    pub languages: Vec<FileLanguage>,
     /// Only the launches that may be of the kernel with this plain name are reported.
     pub kernel: Option<String>,
     /// How many threads may work at once. With fewer than two, none is started.
@@ -80,6 +94,23 @@ pub struct FileSettings {
     pub include_folders: Vec<String>,
     /// Flags that may change a layout, and are not understood. No launch that involves the file is then a match.
     pub unknown_flags: Vec<String>,
+}
+
+/// What the kernels in some files are written in.
+#[derive(Clone, PartialEq, Debug)]
+#[non_exhaustive]
+pub struct FileLanguage {
+    /// The end of those files' names, such as `.kern`.
+    pub ending: String,
+    /// Their language.
+    pub language: Language,
+}
+
+impl FileLanguage {
+    /// A setting with these parts.
+    pub fn new(ending: impl Into<String>, language: Language) -> Self {
+        Self { ending: ending.into(), language }
+    }
 }
 
 /// Names the kernel of one launch.
@@ -119,12 +150,14 @@ fn check_once(files: &[File], settings: &Settings<'_>) -> Check {
         .as_ref()
         .and_then(|named| Some(named[files.iter().position(|file| file.name.is_empty())?].name.as_str()));
     let project = project(named.as_deref().unwrap_or(files), settings);
+    let survey = Survey::new(&project);
+    let _rows: Vec<Model> = settings.wrappers.iter().flat_map(Wrapper::to_model).collect();
     let mut host_code = HostCode::default();
     for reader in READERS {
         host_code.append(reader(&project));
     }
     debug_assert!(host_code.launches.is_empty() || may_launch(files), "the page would miss these launches");
-    judge_all(&project, host_code, settings, paste_name)
+    judge_all(&project, &survey, host_code, settings, paste_name)
 }
 
 /// False only where [`check`] would find nothing. It links none of the readers, so the page can start without them.
@@ -146,7 +179,7 @@ pub fn analyze_files<'a>(
 ) -> Vec<(&'a File, Report)> {
     let project = project(files, settings);
     let chosen: Vec<&File> =
-        files.iter().filter(|file| named.contains(&file.name) || catalogue::holds_kernels(file)).collect();
+        files.iter().filter(|file| named.contains(&file.name) || texts::holds_kernels(file)).collect();
     let reports = project.map(&chosen, |file| {
         let request = Request {
             text: file.text.clone(),
@@ -170,6 +203,9 @@ fn project<'a>(files: &'a [File], settings: &Settings<'a>) -> Project<'a> {
             .compile_lines
             .insert(line.file.clone(), CompileLine { options: line.options.clone(), include_folders });
     }
+    project.prelude.clone_from(&settings.prelude);
+    project.languages =
+        settings.languages.iter().map(|given| (given.ending.clone(), given.language)).collect();
     project.threads = settings.threads;
     project.outside = settings.read_outside.unwrap_or(project.outside);
     project.progress = settings.progress.unwrap_or(project.progress);
@@ -196,6 +232,7 @@ fn name_paste(files: &[File]) -> Option<Vec<File>> {
 
 fn judge_all(
     project: &Project<'_>,
+    survey: &Survey<'_>,
     host_code: HostCode,
     settings: &Settings<'_>,
     paste_name: Option<&str>,
@@ -203,26 +240,17 @@ fn judge_all(
     let mut places = Places::new(project, paste_name);
     let mut diagnostics: Vec<_> =
         host_code.problems.into_iter().map(|(location, found)| places.diagnostic(found, &location)).collect();
+    diagnostics.extend(idle_settings(project, settings, &host_code.used_rows));
     let mut launches = merge(host_code.launches);
     let total = launches.len();
     diagnostics.extend(directives::pair(project, &mut places, &mut launches, &settings.pairings));
     launches.retain(|launch| !directives::is_silenced(project, launch));
 
-    let mut catalogue = Catalogue::read(project, &launches, &host_code.sources);
-    let mut judged: Vec<_> = launches.iter().map(|launch| verdict::judge(&catalogue, launch)).collect();
-    let mut doubted = Vec::new();
-    for (launch, judged) in launches.iter().zip(&judged) {
-        if judged.verdict == LaunchVerdict::Mismatch {
-            doubted.extend(judged.kernels.iter().map(|kernel| kernel.source));
-        } else if !judged.are_all_found {
-            let references = launch.variants.iter().flat_map(|variant| &variant.kernels);
-            let origins = references.flat_map(|reference| &reference.origins);
-            doubted.extend(origins.flat_map(|origin| catalogue.sources_of(launch, origin)));
-        }
-    }
-    if catalogue.read_other_configurations(project, doubted, &launches) {
-        judged = launches.iter().map(|launch| verdict::judge(&catalogue, launch)).collect();
-    }
+    let mut catalogue = Catalogue::new(project, survey, &host_code.sources);
+    let mut lookup = Lookup::default();
+    let judged: Vec<_> =
+        launches.iter_mut().map(|launch| verdict::judge(&mut catalogue, &mut lookup, launch)).collect();
+    let unlaunched = unlaunched::unlaunched(&catalogue, &judged, &mut places);
 
     diagnostics.extend(catalogue.diagnostics(
         &mut places,
@@ -242,7 +270,36 @@ fn judge_all(
         .filter(|(_, judged)| is_wanted(judged))
         .map(|(launch, judged)| Launch::new(&catalogue, &mut places, Arc::new(launch), judged))
         .collect();
-    Check::new(launches, silenced, diagnostics)
+    Check { unlaunched, ..Check::new(launches, silenced, diagnostics) }
+}
+
+/// An error for each row, prelude and language that is of no use.
+fn idle_settings(project: &Project<'_>, settings: &Settings<'_>, used_rows: &[String]) -> Vec<Diagnostic> {
+    let mut messages = Vec::new();
+    for wrapper in &settings.wrappers {
+        let function = &wrapper.function;
+        match wrapper.to_model() {
+            Err(key) => {
+                messages.push(format!("the wrapper `{function}` lacks `{key}`, which its role needs"))
+            }
+            Ok(_) if used_rows.contains(function) => {}
+            Ok(_) => messages.push(format!(
+                "no call of the wrapper `{function}` was found with the operands that its row names"
+            )),
+        }
+    }
+    for file in settings.prelude.iter().filter(|file| project.include("", "", file).is_none()) {
+        messages.push(format!("the prelude {file} was not found"));
+    }
+    for FileLanguage { ending, .. } in &settings.languages {
+        if !project.files().iter().any(|file| file.name.ends_with(ending.as_str())) {
+            messages.push(format!("no file's name ends in `{ending}`, for which a language is set"));
+        }
+    }
+    messages
+        .into_iter()
+        .map(|message| Diagnostic::error(Code::UnusedSetting, Span::NOWHERE, message))
+        .collect()
 }
 
 /// One launch for each place, in the order of files and lines.
@@ -250,11 +307,7 @@ fn merge(launches: Vec<launch::Launch>) -> Vec<launch::Launch> {
     let mut by_location: BTreeMap<launch::Location, launch::Launch> = BTreeMap::new();
     for mut launch in launches {
         for variant in launch.variants.iter_mut().filter(|variant| variant.kernels.is_empty()) {
-            variant.kernels.push(KernelRef {
-                build: Default::default(),
-                name: KernelName::Untraced(String::new()),
-                origins: Vec::new(),
-            });
+            variant.kernels.push(KernelRef::new(KernelName::Untraced(String::new()), Vec::new()));
         }
         match by_location.get_mut(&launch.location) {
             Some(merged) => merged.append(launch),

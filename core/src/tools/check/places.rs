@@ -77,25 +77,35 @@ impl<'a> Places<'a> {
     }
 
     pub fn location(&self, source: &Source, span: Span) -> Location {
-        match (source.report.file_name(span.file), &source.embedded) {
-            (Some(included), _) => Location::new(included, span.range()),
-            (None, Some(embedded)) => self.in_string(embedded, span),
-            (None, None) => Location::new(source.file.clone(), span.range()),
+        match source.report.file_name(span.file) {
+            Some(included) => Location::new(included, span.range()),
+            None => self.in_text(&source.file, source.embedded.as_deref(), span),
         }
+    }
+
+    /// Of a span of a file, or of a string in it.
+    pub fn in_text(&self, file: &str, embedded: Option<&EmbeddedSource>, span: Span) -> Location {
+        let Some(embedded) = embedded else { return Location::new(file, span.range()) };
+        let Some(part) = embedded.parts.iter().find(|part| part.range.contains(&(span.start as usize)))
+        else {
+            return self.in_string(&embedded.text, &embedded.location, span);
+        };
+        let within =
+            span.start as usize - part.range.start..part.range.end.min(span.end as usize) - part.range.start;
+        self.in_string(&embedded.text[part.range.clone()], &part.location, Span::new(within))
     }
 
     /// Finds a part of a string's value in the host's text, by the line around it. Escapes or formatting
     /// within that line leave the part itself to go by, and failing that the whole string.
-    fn in_string(&self, embedded: &EmbeddedSource, span: Span) -> Location {
+    fn in_string(&self, value: &str, location: &Location, span: Span) -> Location {
         let find = || {
-            let host_text = &self.project.file(&embedded.location.file)?.text;
-            let part = embedded.text.get(span.range()).filter(|part| !part.is_empty())?;
-            let line_start = embedded.text[..span.start as usize].rfind('\n').map_or(0, |index| index + 1);
-            let line = &embedded.text[line_start..span.end as usize];
-            let string_start = embedded.location.start as usize;
-            let string = host_text.get(embedded.location.range())?;
-            let is_verbatim =
-                |start: &usize| string[*start..].starts_with(&embedded.text[..span.end as usize]);
+            let host_text = &self.project.file(&location.file)?.text;
+            let part = value.get(span.range()).filter(|part| !part.is_empty())?;
+            let line_start = value[..span.start as usize].rfind('\n').map_or(0, |index| index + 1);
+            let line = &value[line_start..span.end as usize];
+            let string_start = location.start as usize;
+            let string = host_text.get(location.range())?;
+            let is_verbatim = |start: &usize| string[*start..].starts_with(&value[..span.end as usize]);
             let end = (0..string.len().min(8))
                 .filter(|&start| string.is_char_boundary(start))
                 .find(is_verbatim)
@@ -103,9 +113,9 @@ impl<'a> Places<'a> {
                 .or_else(|| Some(string_start + string.find(line)? + line.len()))
                 .or_else(|| Some(host_text.find(line)? + line.len()))
                 .or_else(|| Some(string_start + string.find(part)? + part.len()))?;
-            Some(Location::new(embedded.location.file.clone(), end - part.len()..end))
+            Some(Location::new(location.file.clone(), end - part.len()..end))
         };
-        find().unwrap_or_else(|| embedded.location.clone())
+        find().unwrap_or_else(|| location.clone())
     }
 
     /// Moves a diagnostic to a place in the project.

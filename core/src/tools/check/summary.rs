@@ -55,6 +55,7 @@ impl Check {
             verdict: Verdict::Unknown,
             launches,
             silenced,
+            unlaunched: Vec::new(),
             skipped: Vec::new(),
             diagnostics,
         };

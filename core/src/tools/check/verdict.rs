@@ -1,14 +1,18 @@
 //! Judges each variant of a launch against each kernel that it may name, and sums that up in one verdict.
 
-use std::fmt;
 use std::mem::discriminant;
 
 use super::LaunchVerdict;
-use super::catalogue::{Catalogue, KernelId};
-use super::lookup;
-use crate::base::diagnostics::{Severity, excerpt};
-use crate::model::launch::{Arguments, Count, KernelName, Launch, Variant};
-use crate::tools::judge::{self, Outcome};
+use super::catalogue::{Catalogue, KernelId, macro_name};
+use super::lookup::{self, Candidates, Lookup};
+use super::reasons::{Presumption, Reason};
+use crate::base::diagnostics::Severity;
+use crate::model::launch::{
+    Argument, Arguments, Build, Count, HOLE, KernelName, Launch, Transport, Value, Variant,
+};
+use crate::model::shape::{Class, Form};
+use crate::report::Param;
+use crate::tools::judge::{self, KERNEL, List, Outcome};
 
 pub(super) struct Judged {
     pub verdict: LaunchVerdict,
@@ -21,127 +25,81 @@ pub(super) struct Judged {
     pub shown: Option<Shown>,
 }
 
+#[derive(Clone)]
 pub(super) struct Shown {
     pub variant: usize,
     pub kernel: KernelId,
     pub outcome: Outcome,
 }
 
-/// What is taken for granted about which kernel is launched.
-pub(super) enum Presumption {
-    OnlyKernel { name: String },
-    NeverLoaded { name: String },
+/// One variant against one kernel.
+struct Pair {
+    shown: Shown,
+    /// Why the outcome may not hold: a wrong launch may be right, or a right one wrong.
+    doubt: Option<Reason>,
 }
 
-impl fmt::Display for Presumption {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::OnlyKernel { name } => {
-                write!(formatter, "it launches `{}`, the only kernel among the inputs", excerpt(name))
-            }
-            Self::NeverLoaded { name } => {
-                write!(
-                    formatter,
-                    "names that no source defines, such as `{}`, are never loaded",
-                    excerpt(name)
-                )
-            }
-        }
+impl Pair {
+    fn is_wrong(&self) -> bool {
+        self.shown.outcome.is_mismatch()
+    }
+
+    /// How far the launch is from the kernel, to show the nearest.
+    fn distance(&self) -> [usize; 3] {
+        let outcome = &self.shown.outcome;
+        let count = |severity| outcome.issues.iter().filter(|issue| issue.severity == severity).count();
+        [count(Severity::Error), count(Severity::Warning), usize::from(!outcome.is_complete)]
     }
 }
 
-#[derive(Clone)]
-pub(super) enum Reason {
-    NotFound(KernelName),
-    UnknownArguments,
-    UnknownCount,
-    UnknownValues,
-    UnknownParameters,
-    Surplus,
-    /// Some of its kernels or branches fit, and some do not.
-    FitsSome,
-    FitsRemote {
-        file: String,
-    },
-    FitsWithMacros {
-        macros: String,
-    },
-    FitsNone {
-        count: usize,
-        closest: String,
-    },
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const HOW_TO_PAIR: &str = "name it in a comment, `argscope: kernel NAME`";
-        match self {
-            Self::NotFound(KernelName::Exact(name)) => {
-                write!(formatter, "no kernel `{}` is among the inputs", excerpt(name))
-            }
-            Self::NotFound(KernelName::Pattern(parts)) if parts.iter().any(|part| !part.is_empty()) => {
-                write!(formatter, "no kernel `{}` is among the inputs", excerpt(&parts.join("*")))
-            }
-            Self::NotFound(KernelName::Untraced(handle)) if !handle.is_empty() => {
-                write!(formatter, "`{}` could not be followed to a kernel; {HOW_TO_PAIR}", excerpt(handle))
-            }
-            Self::NotFound(_) => write!(formatter, "its kernel could not be followed; {HOW_TO_PAIR}"),
-            Self::UnknownArguments => formatter.write_str("its arguments could not be followed"),
-            Self::UnknownCount => formatter.write_str("more arguments may follow those that were seen"),
-            Self::UnknownValues => formatter.write_str("the type of a by-value argument is not known"),
-            Self::UnknownParameters => {
-                formatter.write_str("the type of one of the kernel's parameters is not known")
-            }
-            Self::Surplus => formatter.write_str("it sends more arguments than the kernel reads"),
-            Self::FitsSome => {
-                formatter.write_str("it fits some of the kernels or branches that it may have, but not all")
-            }
-            Self::FitsRemote { file } => write!(formatter, "it fits only a kernel of that name in {file}"),
-            Self::FitsWithMacros { macros } => {
-                write!(formatter, "it fits only if the kernel is built with -D{macros}")
-            }
-            Self::FitsNone { count, closest } => {
-                write!(
-                    formatter,
-                    "it fits none of {count} kernels; the differences are with `{}`",
-                    excerpt(closest)
-                )
-            }
-        }
-    }
-}
-
-fn outcome(catalogue: &Catalogue, launch: &Launch, variant: &Variant, kernel: KernelId) -> Outcome {
-    judge::launch(launch.api, variant, &catalogue.source(kernel).report, catalogue.function(kernel))
-}
-
-fn count(outcome: &Outcome, severity: Severity) -> usize {
-    outcome.issues.iter().filter(|issue| issue.severity == severity).count()
-}
-
-fn is_faultless(outcome: &Outcome) -> bool {
-    outcome.issues.iter().all(|issue| issue.severity == Severity::Note)
-}
-
-/// How far a launch is from a kernel, to show the nearest.
-fn distance(outcome: &Outcome) -> [usize; 3] {
-    [count(outcome, Severity::Error), count(outcome, Severity::Warning), usize::from(!outcome.is_complete)]
-}
-
+/// What became of one variant.
 #[derive(Default)]
-struct Tally {
-    kernels: Vec<KernelId>,
-    /// The nearest kernel of each variant.
-    nearest: Vec<Shown>,
-    wrong_count: usize,
+struct Tried {
+    pairs: Vec<Pair>,
     not_found: Option<KernelName>,
-    /// Why a launch that fits no likely kernel may be right all the same.
-    excuse: Option<Reason>,
-    incomplete: Option<Shown>,
+}
+
+impl Tried {
+    fn is_surely_wrong(&self) -> bool {
+        self.not_found.is_none() && self.pairs.iter().all(|pair| pair.is_wrong() && pair.doubt.is_none())
+    }
+
+    fn nearest(&self) -> Option<&Pair> {
+        self.pairs.iter().min_by_key(|pair| pair.distance())
+    }
+}
+
+struct Trial<'t, 'p> {
+    catalogue: &'t mut Catalogue<'p>,
+    launch: &'t mut Launch,
     presumptions: Vec<Presumption>,
 }
 
-impl Tally {
+pub(super) fn judge(catalogue: &mut Catalogue<'_>, lookup: &mut Lookup, launch: &mut Launch) -> Judged {
+    let mut trial = Trial { catalogue, launch, presumptions: Vec::new() };
+    let mut all: Vec<Tried> =
+        (0..trial.launch.variants.len()).map(|index| trial.try_variant(lookup, index)).collect();
+    trial.pass_over_spare_names(&mut all);
+    let mut kernels: Vec<KernelId> =
+        all.iter().flat_map(|tried| &tried.pairs).map(|pair| pair.shown.kernel).collect();
+    kernels.sort_unstable();
+    kernels.dedup();
+    let (verdict, reason, mut shown) = trial.conclude(&all);
+    if let Some(shown) =
+        shown.as_mut().filter(|shown| verdict != LaunchVerdict::Mismatch && shown.outcome.is_mismatch())
+    {
+        shown.outcome = shown.outcome.clone().into_doubt();
+    }
+    let are_all_found = all.iter().all(|tried| tried.not_found.is_none());
+    Judged { verdict, reason, kernels, are_all_found, presumptions: trial.presumptions, shown }
+}
+
+/// What `cast_u8_f32` and `cast_i16_f64` have in common.
+fn family(name: &str) -> Option<&str> {
+    name.split_once('_').map(|(first, _)| first).filter(|first| !first.is_empty())
+}
+
+impl Trial<'_, '_> {
     /// One of each kind is enough.
     fn presume(&mut self, new: Presumption) {
         if self.presumptions.iter().all(|old| discriminant(old) != discriminant(&new)) {
@@ -149,172 +107,278 @@ impl Tally {
         }
     }
 
-    fn add(&mut self, catalogue: &Catalogue, launch: &Launch, index: usize) {
-        let variant = &launch.variants[index];
-        let fits = |kernel: &KernelId| !outcome(catalogue, launch, variant, *kernel).is_mismatch();
-        let mut nearest: Option<Shown> = None;
-        let mut missing = Vec::new();
-        let mut found_families = Vec::new();
-        for reference in &variant.kernels {
-            let candidates = lookup::candidates(catalogue, launch, variant.transport, reference);
-            if candidates.is_open {
-                self.not_found.get_or_insert_with(|| reference.name.clone());
-            } else if candidates.likely.is_empty() {
-                missing.push(&reference.name);
-            } else {
-                found_families.extend(family(&reference.name));
+    fn shown(&self, variant: usize, kernel: KernelId) -> Shown {
+        let (report, function) = (&self.catalogue.source(kernel).report, self.catalogue.function(kernel));
+        let of_launch = &self.launch.variants[variant];
+        let api = of_launch.kernels.first().and_then(|reference| reference.api).unwrap_or(self.launch.api);
+        Shown { variant, kernel, outcome: judge::launch(api, of_launch, report, function) }
+    }
+
+    fn try_variant(&mut self, lookup: &mut Lookup, index: usize) -> Tried {
+        let mut tried = Tried::default();
+        let transport = self.launch.variants[index].transport;
+        for reference in self.launch.variants[index].kernels.clone() {
+            let candidates = lookup.candidates(self.catalogue, self.launch, transport, &reference);
+            if candidates.is_open || candidates.likely.is_empty() {
+                tried.not_found.get_or_insert_with(|| reference.name.clone());
             }
-            if let Some(&only) = candidates.likely.first().filter(|_| candidates.is_by_default) {
-                self.presume(Presumption::OnlyKernel { name: catalogue.identity(only).plain.clone() });
+            if let [only] = candidates.likely[..] {
+                line_up_last_arguments(
+                    &mut self.launch.variants[index],
+                    self.catalogue.function(only).params.len(),
+                );
             }
-            let mut is_any_right = false;
             for &kernel in &candidates.likely {
-                let outcome = outcome(catalogue, launch, variant, kernel);
-                self.kernels.push(kernel);
-                is_any_right |= !outcome.is_mismatch();
-                if outcome.is_mismatch() {
-                    self.wrong_count += 1;
-                    if self.excuse.is_none() {
-                        self.excuse = other_configurations(catalogue, kernel).find(fits).and_then(|other| {
-                            Some(Reason::FitsWithMacros {
-                                macros: catalogue.source(other).switched_on.clone()?,
-                            })
-                        });
-                    }
-                } else if !outcome.is_complete && self.incomplete.is_none() {
-                    self.incomplete = Some(Shown { variant: index, kernel, outcome: outcome.clone() });
+                if candidates.is_by_default {
+                    self.presume(Presumption::OnlyKernel {
+                        name: self.catalogue.identity(kernel).plain.clone(),
+                    });
                 }
-                if nearest.as_ref().is_none_or(|best| distance(&outcome) < distance(&best.outcome)) {
-                    nearest = Some(Shown { variant: index, kernel, outcome });
+                if let Some(file) = self.catalogue.source(kernel).job.prelude.clone() {
+                    self.presume(Presumption::Prelude { file });
                 }
-            }
-            if !is_any_right && self.excuse.is_none() {
-                let remote = candidates.remote.iter().find(|kernel| fits(kernel));
-                self.excuse = remote
-                    .map(|&kernel| Reason::FitsRemote { file: catalogue.source(kernel).file.to_string() });
+                tried.pairs.push(self.pair(index, kernel, &candidates, &reference.build));
             }
         }
-        self.nearest.extend(nearest);
-        // A name that is built from a table of types often has members that no source defines, and that never load.
-        for name in missing {
-            match name {
-                KernelName::Exact(spare)
-                    if family(name).is_some_and(|family| found_families.contains(&family)) =>
-                {
-                    self.presume(Presumption::NeverLoaded { name: spare.clone() });
+        tried
+    }
+
+    /// The macros that a kernel's parameters turn on, and that may be defined without our seeing it.
+    fn unsettled_macros(&self, kernel: KernelId, candidates: &Candidates, build: &Build) -> Vec<String> {
+        let source = self.catalogue.source(kernel);
+        // A file that launches its own kernels is compiled once, for both.
+        if source.embedded.is_none() && source.file == self.launch.location.file {
+            return Vec::new();
+        }
+        let is_closed = build.is_closed && candidates.is_traced && !source.has_outer_holes;
+        let may_be_defined = |name: &&String| {
+            !is_closed
+                || *name == HOLE
+                || build.possible_defines.iter().any(|define| macro_name(define) == *name)
+        };
+        let names: Vec<String> =
+            self.catalogue.function(kernel).switches.iter().filter(may_be_defined).cloned().collect();
+        lookup::definitions(&names, build)
+    }
+
+    fn pair(&mut self, variant: usize, kernel: KernelId, candidates: &Candidates, build: &Build) -> Pair {
+        let shown = self.shown(variant, kernel);
+        let is_wrong = shown.outcome.is_mismatch();
+        // What is compiled ahead of time is built as the user's options say. OpenCL never is.
+        let is_built_at_run_time =
+            build.is_seen || self.launch.variants[variant].transport == Transport::OpenCl;
+        let macros = self.unsettled_macros(kernel, candidates, build);
+        let others = if is_wrong || is_built_at_run_time {
+            self.catalogue.read_with(kernel.source, &macros)
+        } else {
+            Vec::new()
+        };
+        let wanted = self.catalogue.identity(kernel);
+        for source in others {
+            let is_same = |other: &KernelId| {
+                let identity = self.catalogue.identity(*other);
+                identity.qualified == wanted.qualified
+                    && identity.template_arguments == wanted.template_arguments
+            };
+            let Some(other) = self.catalogue.kernels_named(source, &wanted.plain).find(is_same) else {
+                continue;
+            };
+            let other = self.shown(variant, other);
+            let macros = self.catalogue.sources[source].job.switched_on.clone();
+            match (is_wrong, other.outcome.is_mismatch()) {
+                (false, true) => return Pair { shown, doubt: Some(Reason::FitsWithoutMacros { macros }) },
+                (true, false) => {
+                    // A warning is of use only if nothing suggests that the host defines the macro.
+                    let is_expected = |define: &String| {
+                        build.possible_defines.contains(define)
+                            || define == HOLE
+                            || self.catalogue.texts.is_known_to_host(macro_name(define))
+                    };
+                    let shown = if macros.iter().any(is_expected) { other } else { shown };
+                    return Pair { shown, doubt: Some(Reason::FitsWithMacros { macros }) };
                 }
-                _ => _ = self.not_found.get_or_insert_with(|| name.clone()),
+                _ => {}
+            }
+        }
+        let fits = |remote: &&KernelId| is_wrong && !self.shown(variant, **remote).outcome.is_mismatch();
+        let remote = candidates.remote.iter().find(fits);
+        let doubt =
+            remote.map(|&remote| Reason::FitsRemote { file: self.catalogue.source(remote).file.to_string() });
+        Pair { shown, doubt }
+    }
+
+    /// A name that is built from a table of types often has members that no source defines, and that never load.
+    fn pass_over_spare_names(&mut self, all: &mut [Tried]) {
+        let found = all.iter().flat_map(|tried| &tried.pairs);
+        let families: Vec<String> = found
+            .filter_map(|pair| family(&self.catalogue.identity(pair.shown.kernel).plain))
+            .map(str::to_owned)
+            .collect();
+        for tried in all {
+            let is_spare = |name: &mut KernelName| matches!(name, KernelName::Exact(name) if !name.contains('<') && family(name).is_some_and(|own| families.iter().any(|other| other == own)));
+            if let Some(KernelName::Exact(name)) = tried.not_found.take_if(is_spare) {
+                self.presume(Presumption::NeverLoaded { name });
             }
         }
     }
-}
 
-/// What `cast_u8_f32` and `cast_i16_f64` have in common.
-fn family(name: &KernelName) -> Option<&str> {
-    let KernelName::Exact(name) = name else { return None };
-    name.split_once('_').map(|(first, _)| first).filter(|first| !first.is_empty())
-}
-
-/// The same kernel, read with other macros.
-fn other_configurations(catalogue: &Catalogue, kernel: KernelId) -> impl Iterator<Item = KernelId> {
-    let wanted = catalogue.identity(kernel);
-    let kernels =
-        catalogue.source(kernel).other_configurations.iter().flat_map(|&source| catalogue.kernels_of(source));
-    kernels.filter(move |&other| {
-        let identity = catalogue.identity(other);
-        identity.qualified == wanted.qualified && identity.template_arguments == wanted.template_arguments
-    })
-}
-
-pub(super) fn judge(catalogue: &Catalogue, launch: &Launch) -> Judged {
-    let mut tally = Tally::default();
-    for index in 0..launch.variants.len() {
-        tally.add(catalogue, launch, index);
+    /// The mildest case of the first path on which the launch is wrong, whichever variant that ends in.
+    fn wrong_path<'a>(&self, all: &'a [Tried]) -> Option<&'a Pair> {
+        let whole = [(0..all.len()).collect::<Vec<usize>>()];
+        let paths = if self.launch.paths.is_empty() { &whole[..] } else { &self.launch.paths };
+        let wrong = paths.iter().filter(|path| path.iter().all(|&index| all[index].is_surely_wrong()));
+        let mut nearest = wrong.filter_map(|path| {
+            path.iter().filter_map(|&index| all[index].nearest()).min_by_key(|pair| pair.distance())
+        });
+        nearest.next()
     }
-    let pair_count = tally.kernels.len();
-    let mut kernels = tally.kernels;
-    kernels.sort_unstable_by_key(|kernel| (kernel.source, kernel.function));
-    kernels.dedup();
-    let are_all_found = tally.not_found.is_none();
-    let presumptions = tally.presumptions;
-    let is_all_wrong = tally.wrong_count == pair_count;
-    let by_distance = |shown: &Shown| distance(&shown.outcome);
-    // Of a launch that is wrong throughout, the mildest case is shown; of another, its worst branch.
-    let shown = if is_all_wrong {
-        tally.nearest.into_iter().min_by_key(by_distance)
-    } else {
-        // One `if` may pick both a kernel and its arguments, and a reader then pairs each with each.
-        let fits_another = |shown: &Shown| {
-            let variant = &launch.variants[shown.variant];
-            kernels.iter().any(|&kernel| is_faultless(&outcome(catalogue, launch, variant, kernel)))
-        };
-        let is_excused = |shown: &Shown| !is_faultless(&shown.outcome) && fits_another(shown);
-        tally.nearest.into_iter().max_by_key(|shown| (!is_excused(shown), by_distance(shown)))
-    };
-    let Some(mut shown) = shown else {
-        let reason = tally.not_found.map_or(Reason::UnknownArguments, Reason::NotFound);
-        return Judged {
-            verdict: LaunchVerdict::Unknown,
-            reason: Some(reason),
-            kernels,
-            are_all_found,
-            presumptions,
-            shown: None,
-        };
-    };
 
-    let (verdict, reason) = match (tally.not_found, tally.excuse.filter(|_| is_all_wrong)) {
-        (Some(name), _) if is_all_wrong => (LaunchVerdict::Unknown, Some(Reason::NotFound(name))),
-        (Some(name), _) => (LaunchVerdict::Partial, Some(Reason::NotFound(name))),
-        (None, Some(excuse)) => (LaunchVerdict::Partial, Some(excuse)),
-        (None, None) if is_all_wrong => {
-            let closest = catalogue.function(shown.kernel).title().to_owned();
-            (
-                LaunchVerdict::Mismatch,
-                (kernels.len() > 1).then_some(Reason::FitsNone { count: kernels.len(), closest }),
-            )
+    fn conclude(&self, all: &[Tried]) -> (LaunchVerdict, Option<Reason>, Option<Shown>) {
+        let pairs: Vec<&Pair> = all.iter().flat_map(|tried| &tried.pairs).collect();
+        let title = |pair: &Pair| self.catalogue.function(pair.shown.kernel).title().to_owned();
+        let mut titles: Vec<String> = pairs.iter().map(|pair| title(pair)).collect();
+        titles.sort_unstable();
+        titles.dedup();
+        let is_all_wrong = pairs.iter().all(|pair| pair.is_wrong());
+        if let Some(pair) = self.wrong_path(all) {
+            let reason = match titles.len() {
+                _ if !is_all_wrong => Some(Reason::WrongOnOnePath { kernel: title(pair) }),
+                1 => None,
+                count => Some(Reason::FitsNone { count, closest: title(pair) }),
+            };
+            return (LaunchVerdict::Mismatch, reason, Some(pair.shown.clone()));
         }
-        (None, None) if tally.wrong_count > 0 => (LaunchVerdict::Partial, Some(Reason::FitsSome)),
-        (None, None) => match tally.incomplete {
-            None => (LaunchVerdict::Match, None),
-            // What is amiss with one candidate is not worth a warning while another fits.
-            Some(incomplete)
-                if count(&incomplete.outcome, Severity::Warning)
-                    > count(&shown.outcome, Severity::Warning) =>
-            {
-                (LaunchVerdict::Partial, Some(Reason::FitsSome))
-            }
+
+        let nearest = pairs.iter().min_by_key(|pair| pair.distance());
+        if let Some(index) = all.iter().position(|tried| tried.not_found.is_some()) {
+            let lost = self.launch.variants[index].lost_kernel.clone();
+            let reason = all[index].not_found.clone().map(|name| Reason::NotFound { name, lost });
+            // The launch may be of the kernel that was not found, so the others say nothing against it.
+            return match nearest.filter(|_| !is_all_wrong) {
+                Some(pair) => (LaunchVerdict::Partial, reason, Some(pair.shown.clone())),
+                None => (LaunchVerdict::Unknown, reason, None),
+            };
+        }
+        let Some(&nearest) = nearest else {
+            return (LaunchVerdict::Unknown, Some(Reason::UnknownArguments { lost: None }), None);
+        };
+        if let Some(doubtful) = pairs.iter().find(|pair| pair.doubt.is_some()) {
+            return (LaunchVerdict::Partial, doubtful.doubt.clone(), Some(nearest.shown.clone()));
+        }
+        // What is amiss with one candidate is not worth a warning while another fits.
+        let faulty = pairs.iter().find(|pair| pair.is_wrong() || pair.distance()[1] > nearest.distance()[1]);
+        let open = pairs.iter().find(|pair| !pair.is_wrong() && self.is_open(&pair.shown));
+        if let (Some(faulty), None) = (faulty, open) {
+            let kernel = self.catalogue.function(faulty.shown.kernel);
+            let read = faulty.shown.outcome.issues.iter().filter(|issue| issue.severity != Severity::Note);
+            let parameter =
+                read.filter_map(|issue| kernel.params.get(issue.on_ruler(KERNEL)?.root_index)).next();
+            let reason = Reason::FitsSome {
+                kernel: title(faulty),
+                parameter: parameter.map(|param| param.name.clone()),
+            };
+            // With one kernel and the right count, some branch sends another type than the rest.
+            let count = self.launch.variants[faulty.shown.variant].arguments.as_slice().len();
+            let is_telling = pairs.iter().all(|pair| pair.shown.kernel == faulty.shown.kernel)
+                && count == kernel.params.len();
+            return (
+                LaunchVerdict::Partial,
+                Some(reason),
+                Some(if is_telling { faulty } else { &nearest }.shown.clone()),
+            );
+        }
+        match open.or(pairs.iter().find(|pair| !pair.shown.outcome.is_complete)) {
             Some(incomplete) => {
-                shown = incomplete;
-                incomplete_verdict(catalogue, &launch.variants[shown.variant], shown.kernel)
+                let (verdict, reason) = self.incomplete(&incomplete.shown);
+                (verdict, Some(reason), Some(incomplete.shown.clone()))
             }
-        },
-    };
-    if verdict != LaunchVerdict::Mismatch && shown.outcome.is_mismatch() {
-        shown.outcome = shown.outcome.into_doubt();
+            None => (LaunchVerdict::Match, None, Some(nearest.shown.clone())),
+        }
     }
-    Judged { verdict, reason, kernels, are_all_found, presumptions, shown: Some(shown) }
+
+    fn is_open(&self, shown: &Shown) -> bool {
+        matches!(self.launch.variants[shown.variant].arguments, Arguments::List { count: Count::AtLeast, .. })
+    }
+
+    fn incomplete(&self, shown: &Shown) -> (LaunchVerdict, Reason) {
+        let variant = &self.launch.variants[shown.variant];
+        let kernel = self.catalogue.function(shown.kernel);
+        let read = List::of(kernel);
+        let params = &kernel.params[..read.entries.len().min(kernel.params.len())];
+        let lost = variant.lost_arguments.clone();
+        let (entries, count) = match &variant.arguments {
+            Arguments::List { entries, count } if entries.is_empty() && *count != Count::Exact => {
+                return (LaunchVerdict::Unknown, Reason::UnknownArguments { lost });
+            }
+            Arguments::Block(block)
+                if block.value.shape().is_none_or(|shape| shape.known_size().bytes() == 0) =>
+            {
+                return (LaunchVerdict::Unknown, Reason::UnknownArguments { lost: block.lost.clone() });
+            }
+            Arguments::List { entries, count } => (&entries[..], *count),
+            other => (other.as_slice(), Count::Exact),
+        };
+        let names = |params: &[&Param]| params.iter().map(|param| param.name.clone()).collect();
+        let unsized_params: Vec<&Param> = params.iter().filter(|param| param.size.is_none()).collect();
+        let (unknown, unknown_params): (Vec<&Argument>, Vec<&Param>) = entries
+            .iter()
+            .zip(params)
+            .filter(|(argument, param)| is_unknown_for(&argument.value, param))
+            .unzip();
+        let known = entries.len().min(params.len());
+        let reason = if let Some(first) = unsized_params.first() {
+            let type_name = first.type_name.trim_start_matches("const ").to_owned();
+            Reason::UnknownParameters { parameters: names(&unsized_params), type_name }
+        } else if !unknown.is_empty() {
+            let lost = unknown.iter().find_map(|argument| argument.lost.clone());
+            Reason::UnknownValues { parameters: names(&unknown_params), lost }
+        } else if read.is_open {
+            Reason::OpenParameters { known }
+        } else if let Some(surplus) =
+            entries.get(params.len()).filter(|_| matches!(variant.arguments, Arguments::List { .. }))
+        {
+            Reason::Surplus { argument: surplus.text.clone() }
+        } else if count != Count::Exact {
+            Reason::UnknownCount { known, lost }
+        } else {
+            let is_pointee = |(argument, _): &(&Argument, &Param)| {
+                !matches!(argument.value, Value::Typed(_) | Value::Integer { .. })
+            };
+            let doubtful: Vec<&Param> =
+                entries.iter().zip(params).filter(is_pointee).map(|(_, param)| param).collect();
+            Reason::UnknownValues { parameters: names(&doubtful), lost }
+        };
+        (LaunchVerdict::Partial, reason)
+    }
 }
 
-fn incomplete_verdict(
-    catalogue: &Catalogue,
-    variant: &Variant,
-    kernel: KernelId,
-) -> (LaunchVerdict, Option<Reason>) {
-    let params = &catalogue.function(kernel).params;
-    let reason = match &variant.arguments {
-        Arguments::List { entries, count: Count::AtLeast } if entries.is_empty() => {
-            return (LaunchVerdict::Unknown, Some(Reason::UnknownArguments));
-        }
-        Arguments::Block(block)
-            if block.value.shape().is_none_or(|shape| shape.known_size().bytes() == 0) =>
-        {
-            return (LaunchVerdict::Unknown, Some(Reason::UnknownArguments));
-        }
-        _ if params.iter().any(|param| param.size.is_none()) => Reason::UnknownParameters,
-        Arguments::List { entries, .. } if entries.len() > params.len() => Reason::Surplus,
-        Arguments::List { count: Count::AtLeast, .. } => Reason::UnknownCount,
-        _ => Reason::UnknownValues,
+/// Whether a value leaves a parameter undecided.
+fn is_unknown_for(value: &Value, param: &Param) -> bool {
+    let is_pointer = matches!(param.shape.form, Form::Scalar { class: Class::Pointer, .. });
+    match value {
+        Value::Unknown => !is_pointer,
+        Value::Pointee(shape) => shape.size().is_none_or(|size| Some(size.bytes()) != param.size),
+        Value::Typed(shape) => shape.size().is_none() && !is_pointer,
+        Value::OneOf(values) => values.iter().any(|value| is_unknown_for(value, param)),
+        _ => false,
+    }
+}
+
+/// Puts the arguments that are known to come last at the end of a kernel's list, with unknown ones before them.
+fn line_up_last_arguments(variant: &mut Variant, parameter_count: usize) {
+    let (Arguments::List { entries, .. }, Some(first)) =
+        (&mut variant.arguments, variant.last_arguments.first())
+    else {
+        return;
     };
-    (LaunchVerdict::Partial, Some(reason))
+    if let Some(start) =
+        parameter_count.checked_sub(variant.last_arguments.len()).filter(|&start| start >= entries.len())
+    {
+        let unknown = Argument {
+            lost: variant.lost_arguments.clone(),
+            ..Argument::new(first.location.clone(), "", Value::Unknown)
+        };
+        entries.resize(start, unknown);
+        entries.append(&mut variant.last_arguments);
+    }
 }

@@ -34,7 +34,11 @@ pub(crate) fn launch(api: Api, variant: &Variant, report: &Report, kernel: &Func
     }
     match &variant.arguments {
         Arguments::List { count, .. } => {
-            sent.is_open = *count == Count::AtLeast;
+            sent.is_open = match count {
+                Count::Exact => false,
+                Count::AtLeast => true,
+                Count::UnlessTooFew => sent.entries.len() < read.entries.len(),
+            };
             judge.lists(&sent, &read)
         }
         Arguments::Block(block) => {

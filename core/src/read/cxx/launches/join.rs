@@ -335,6 +335,7 @@ impl<'f> Joiner<'f> {
             Value::Kernel(kernel) => self.references_of_kernel(leaf.unit, kernel, event),
             Value::Function(name) => vec![KernelRef {
                 build: Default::default(),
+                api: None,
                 name: kernel_name(name),
                 origins: launching_file(),
             }],
@@ -344,6 +345,7 @@ impl<'f> Joiner<'f> {
             {
                 vec![KernelRef {
                     build: Default::default(),
+                    api: None,
                     name: KernelName::Exact(slot.name.to_string()),
                     origins: launching_file(),
                 }]
@@ -351,6 +353,7 @@ impl<'f> Joiner<'f> {
             _ => {
                 vec![KernelRef {
                     build: Default::default(),
+                    api: None,
                     name: KernelName::Untraced(event.handle_text.clone()),
                     origins: Vec::new(),
                 }]
@@ -389,14 +392,19 @@ impl<'f> Joiner<'f> {
         let reference = |name: Leaf| match &name.value {
             Value::Text(text) if origins.is_empty() && text.parts.len() == 1 => KernelRef {
                 build: Default::default(),
+                api: None,
                 name: kernel_name(text),
                 origins: self.likely_origins(unit, &text.parts[0]),
             },
-            Value::Text(text) => {
-                KernelRef { build: Default::default(), name: kernel_name(text), origins: origins.clone() }
-            }
+            Value::Text(text) => KernelRef {
+                build: Default::default(),
+                api: None,
+                name: kernel_name(text),
+                origins: origins.clone(),
+            },
             _ => KernelRef {
                 build: Default::default(),
+                api: None,
                 name: KernelName::Untraced(event.handle_text.clone()),
                 origins: origins.clone(),
             },

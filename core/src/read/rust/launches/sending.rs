@@ -151,6 +151,7 @@ impl Interpreter<'_> {
             let written = self.program.sources.quote(self.program.sources.span_of(first));
             kernels.push(KernelRef {
                 build: Default::default(),
+                api: None,
                 name: KernelName::Untraced(written),
                 origins: kernel.program.clone(),
             });
@@ -183,6 +184,7 @@ pub(super) fn name_kernel(kernel: &mut Kernel, name: &Content) {
     let named = |text: &Text| {
         Some(KernelRef {
             build: Default::default(),
+            api: None,
             name: text.kernel_name()?,
             origins: kernel.program.clone(),
         })

@@ -1,0 +1,344 @@
+//! The texts that may hold kernels: files, and the host's strings. It says which of them may define a name, without
+//! reading any in full.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::base::options::File;
+use crate::model::launch::{EmbeddedSource, HOLE, Origin};
+use crate::read;
+use crate::read::project::{Project, base_name, extension, holds, is_c_like, is_header, shared_folders};
+use crate::read::survey::{self, FileIndex, KERNEL_KEYWORDS, Lexeme, Outline, Survey};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub(super) struct TextId(usize);
+
+pub(super) struct KernelText {
+    pub file: Arc<str>,
+    pub embedded: Option<Arc<EmbeddedSource>>,
+    /// The words that stand outside the bodies of its functions. None if it includes files, whose words count too.
+    outer_words: OnceCell<Option<FxHashSet<String>>>,
+}
+
+/// A kernel, as far as the brackets of its text show.
+pub(super) struct Head {
+    pub name: String,
+    pub offset: usize,
+    /// The macro that stands for the keyword, if it has one.
+    pub keyword_macro: Option<String>,
+}
+
+pub(super) struct Texts<'p> {
+    project: &'p Project<'p>,
+    survey: &'p Survey<'p>,
+    all: Vec<KernelText>,
+    by_file: FxHashMap<Arc<str>, TextId>,
+    by_stem: FxHashMap<String, Vec<TextId>>,
+    by_string: FxHashMap<Arc<EmbeddedSource>, TextId>,
+    /// The same, without hashing a text. Each string is kept, so that its address is not used again.
+    by_address: FxHashMap<usize, (Arc<EmbeddedSource>, TextId)>,
+    /// The strings that hold each word.
+    strings_by_word: FxHashMap<String, Vec<TextId>>,
+    /// PTX, IR, binaries and Rust, whose names may be mangled or made up.
+    compiled: Vec<TextId>,
+    /// The macros that expand to a kernel's keyword.
+    keyword_macros: FxHashSet<&'p str>,
+}
+
+impl std::ops::Index<TextId> for Texts<'_> {
+    type Output = KernelText;
+
+    fn index(&self, text: TextId) -> &KernelText {
+        &self.all[text.0]
+    }
+}
+
+fn stem(path: &str) -> &str {
+    base_name(path).split('.').next().unwrap_or_default()
+}
+
+pub(super) fn holds_kernels(file: &File) -> bool {
+    match extension(&file.name) {
+        _ if read::compiled::layout::is_layout(&file.text) => true,
+        "cu" | "hip" | "cl" | "ptx" | "ll" => true,
+        "rs" => holds(file, &["\"ptx-kernel\"", "\"gpu-kernel\"", "#[kernel]"]),
+        "s" | "S" | "yaml" | "txt" => holds(file, &["amdhsa.kernels"]),
+        _ => is_c_like(&file.name) && holds(file, &["__global__", "__kernel", "kernel void"]),
+    }
+}
+
+impl<'p> Texts<'p> {
+    pub fn new(project: &'p Project<'p>, survey: &'p Survey<'p>, strings: &[Arc<EmbeddedSource>]) -> Self {
+        let is_keyword = |(_, replacement): &(FileIndex, &str)| {
+            survey::words(replacement).any(|word| KERNEL_KEYWORDS.contains(&word))
+                && !replacement.contains([';', '{', ','])
+        };
+        let mut keyword_macros: FxHashSet<&str> = survey.with_macros(KERNEL_KEYWORDS).into_iter().collect();
+        keyword_macros.retain(|name| survey.macro_definitions(name).iter().any(is_keyword));
+        let mut texts = Self {
+            project,
+            survey,
+            all: Vec::new(),
+            by_file: FxHashMap::default(),
+            by_stem: FxHashMap::default(),
+            by_string: FxHashMap::default(),
+            by_address: FxHashMap::default(),
+            strings_by_word: FxHashMap::default(),
+            compiled: Vec::new(),
+            keyword_macros,
+        };
+        let spelled: FxHashSet<FileIndex> =
+            ["__global__", "__kernel"].iter().flat_map(|word| survey.mentioning(word)).copied().collect();
+        for file in project.files() {
+            let has_kernels = match survey.index_of(&file.name) {
+                _ if project.language_of(&file.name).is_some() => true,
+                Some(index) if !read::compiled::layout::is_layout(&file.text) => {
+                    let outline = &survey[index].outline;
+                    matches!(extension(&file.name), "cu" | "hip" | "cl")
+                        || !texts.heads_in(outline).is_empty()
+                        || (spelled.contains(&index) && !outline.quotes_kernel)
+                }
+                _ => holds_kernels(file),
+            };
+            if has_kernels {
+                texts.add_file(file);
+            }
+        }
+        strings.iter().for_each(|string| _ = texts.add_string(string));
+        texts
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = TextId> + use<> {
+        (0..self.all.len()).map(TextId)
+    }
+
+    pub fn content(&self, text: TextId) -> &str {
+        match &self[text].embedded {
+            Some(embedded) => &embedded.text,
+            None => self.project.file(&self[text].file).map_or("", |file| &file.text),
+        }
+    }
+
+    fn add(&mut self, file: Arc<str>, embedded: Option<Arc<EmbeddedSource>>) -> TextId {
+        self.all.push(KernelText { file, embedded, outer_words: OnceCell::new() });
+        TextId(self.all.len() - 1)
+    }
+
+    fn add_file(&mut self, file: &File) -> TextId {
+        if let Some(&known) = self.by_file.get(file.name.as_str()) {
+            return known;
+        }
+        let text = self.add(file.name.as_str().into(), None);
+        self.by_file.insert(self[text].file.clone(), text);
+        self.by_stem.entry(stem(&file.name).to_owned()).or_default().push(text);
+        if self.survey.index_of(&file.name).is_none() || read::compiled::layout::is_layout(&file.text) {
+            self.compiled.push(text);
+        }
+        text
+    }
+
+    fn add_string(&mut self, string: &Arc<EmbeddedSource>) -> TextId {
+        let address = Arc::as_ptr(string).addr();
+        if let Some(&(_, known)) = self.by_address.get(&address) {
+            return known;
+        }
+        let text = self.by_string.get(string).copied().unwrap_or_else(|| {
+            let text = self.add(string.location.file.clone(), Some(string.clone()));
+            self.by_string.insert(string.clone(), text);
+            for word in survey::words(&string.text).collect::<FxHashSet<_>>() {
+                self.strings_by_word.entry(word.to_owned()).or_default().push(text);
+            }
+            if string.text.contains(".entry") {
+                self.compiled.push(text);
+            }
+            text
+        });
+        self.by_address.insert(address, (string.clone(), text));
+        text
+    }
+
+    /// `from` is the file that names the origin.
+    pub fn of_origin(&mut self, from: &str, origin: &Origin) -> Vec<TextId> {
+        let path = match origin {
+            Origin::Embedded(string) => return vec![self.add_string(string)],
+            Origin::File(path) => path,
+        };
+        if let Some(file) = self.project.file(path).or_else(|| self.project.find(from, path)) {
+            return vec![self.add_file(file)];
+        }
+        let mut same_stem = self.by_stem.get(stem(path)).cloned().unwrap_or_default();
+        let closest = same_stem.iter().map(|&text| shared_folders(from, &self[text].file)).max();
+        same_stem.retain(|&text| Some(shared_folders(from, &self[text].file)) == closest);
+        same_stem
+    }
+
+    /// Those that spell any of these words. A header's kernel is also read with the files that include it.
+    pub fn spelling<'w>(&self, words: impl IntoIterator<Item = &'w str>) -> Vec<TextId> {
+        let mut found = self.compiled.clone();
+        for word in words {
+            found.extend(self.strings_by_word.get(word).into_iter().flatten());
+            for &file in self.survey.mentioning(word) {
+                let name = self.survey[file].file.name.as_str();
+                let Some(&text) = self.by_file.get(name) else { continue };
+                found.push(text);
+                if is_header(name) {
+                    let includers = self.survey.includers(file).iter();
+                    found.extend(
+                        includers
+                            .filter_map(|&other| self.by_file.get(self.survey[other].file.name.as_str())),
+                    );
+                }
+            }
+        }
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
+    /// The words of the project that pass a test.
+    pub fn words_where(&self, test: impl Fn(&str) -> bool) -> Vec<&str> {
+        let mut words: Vec<&str> = self.survey.words().collect();
+        words.extend(self.strings_by_word.keys().map(String::as_str));
+        words.retain(|word| test(word));
+        words
+    }
+
+    /// Those that may define a name which they do not spell, by pasting it together or in a file that they include.
+    pub fn making_names(&self) -> Vec<TextId> {
+        let pasting = self.survey.indices().filter(|&file| {
+            let outline = &self.survey[file].outline;
+            let makes_kernel = |replacement: &str| {
+                survey::words(replacement)
+                    .any(|word| KERNEL_KEYWORDS.contains(&word) || self.keyword_macros.contains(word))
+            };
+            (outline.pastes && !self.heads_in(outline).is_empty())
+                || outline.macros.iter().any(|definition| {
+                    definition.replacement.contains("void") && makes_kernel(definition.replacement)
+                })
+        });
+        let files = self.survey.with_includers(pasting);
+        let makes_names = |text: &TextId| match &self[*text].embedded {
+            Some(string) => string.text.contains("##"),
+            None => self.survey.index_of(&self[*text].file).is_some_and(|file| files.contains(&file)),
+        };
+        self.ids().filter(makes_names).collect()
+    }
+
+    fn heads_in(&self, outline: &Outline<'_>) -> Vec<Head> {
+        let mut heads = Vec::new();
+        for head in &outline.heads {
+            let keyword_macro = head.qualifiers.iter().find(|word| self.keyword_macros.contains(**word));
+            if keyword_macro.is_some() || head.qualifiers.iter().any(|word| KERNEL_KEYWORDS.contains(word)) {
+                let keyword_macro = keyword_macro.map(|word| (*word).to_owned());
+                heads.push(Head { name: head.name.to_owned(), offset: head.offset, keyword_macro });
+            }
+        }
+        heads
+    }
+
+    fn with_outline<T>(&self, text: TextId, work: impl FnOnce(&Outline<'_>) -> T) -> T {
+        match self.survey.index_of(&self[text].file).filter(|_| self[text].embedded.is_none()) {
+            Some(file) => work(&self.survey[file].outline),
+            None => work(&Outline::new(self.content(text)).0),
+        }
+    }
+
+    pub fn heads(&self, text: TextId) -> Vec<Head> {
+        self.with_outline(text, |outline| self.heads_in(outline))
+    }
+
+    pub fn is_compiled(&self, text: TextId) -> bool {
+        self.compiled.binary_search(&text).is_ok()
+    }
+
+    /// The nearest file that defines the macro which a text's kernels have for a keyword, as one of `keywords`.
+    pub fn prelude_for(&self, text: TextId, keywords: &[&str]) -> Option<&'p str> {
+        let name = self.heads(text).into_iter().find_map(|head| head.keyword_macro)?;
+        let fits = |(_, replacement): &&(FileIndex, &str)| {
+            survey::words(replacement).any(|word| keywords.contains(&word))
+        };
+        let definers = self.survey.macro_definitions(&name).iter().filter(fits);
+        let files = definers.map(|&(file, _)| self.survey[file].file.name.as_str());
+        files
+            .rev()
+            .max_by_key(|file| shared_folders(file, &self[text].file))
+            .filter(|file| **file != *self[text].file)
+    }
+
+    /// Whether a macro of this name could change the parameters of the text's kernels.
+    pub fn heeds(&self, text: TextId, name: &str) -> bool {
+        let outer_words = self[text].outer_words.get_or_init(|| {
+            self.with_outline(text, |outline| {
+                let mut words = FxHashSet::default();
+                for (offset, lexeme) in survey::scan(self.content(text)) {
+                    match lexeme {
+                        Lexeme::Directive { name: "include", .. } => return None,
+                        Lexeme::Directive { name, rest }
+                            if name == "define" || !outline.is_in_body(offset) =>
+                        {
+                            words.extend(survey::words(rest));
+                        }
+                        Lexeme::Word(word) if !outline.is_in_body(offset) => _ = words.insert(word),
+                        _ => {}
+                    }
+                }
+                Some(words.into_iter().map(str::to_owned).collect())
+            })
+        });
+        outer_words.as_ref().is_none_or(|words| words.contains(name))
+    }
+
+    /// Whether a file that holds no kernel mentions a macro, as a host that defines it would.
+    pub fn is_known_to_host(&self, name: &str) -> bool {
+        let is_host = |&file: &FileIndex| !self.by_file.contains_key(self.survey[file].file.name.as_str());
+        let others =
+            || self.project.files().iter().filter(|file| matches!(extension(&file.name), "py" | "rs"));
+        self.survey
+            .mentioning(name)
+            .iter()
+            .any(|file| is_host(file) && !self.survey[*file].outline.quotes_kernel)
+            || others().any(|file| {
+                holds(file, &[&format!("-D{name}"), &format!("\"{name}\""), &format!("'{name}'")])
+            })
+    }
+
+    /// Whether `<<< >>>` or the like may launch a kernel of this name, which the compiler checks.
+    pub fn has_typed_launch(&self, name: &str, typed: &FxHashSet<FileIndex>) -> bool {
+        self.survey.mentioning(name).iter().any(|file| typed.contains(file))
+    }
+
+    /// The files that have such launches.
+    pub fn files_with_typed_launches(&self) -> FxHashSet<FileIndex> {
+        let signs = ["<<<", "hipLaunchKernelGGL", "cudaLaunchKernelEx"];
+        self.survey.indices().filter(|&file| holds(self.survey[file].file, &signs)).collect()
+    }
+}
+
+/// Blanks out the unknown parts that stand between declarations, where they would spoil the next one. Whether any did.
+pub(super) fn without_outer_holes(text: &str) -> (String, bool) {
+    let mut cleaned = text.to_owned();
+    let mut has_any = false;
+    if !text.contains(HOLE) {
+        return (cleaned, has_any);
+    }
+    let mut depth = 0_usize;
+    let mut is_at_start = true;
+    for (offset, lexeme) in survey::scan(text) {
+        match lexeme {
+            Lexeme::Word(word) if is_at_start && depth == 0 && word.starts_with(HOLE) => {
+                cleaned.replace_range(offset..offset + HOLE.len(), &" ".repeat(HOLE.len()));
+                has_any = true;
+                is_at_start = word == HOLE;
+                continue;
+            }
+            Lexeme::Mark(b'{' | b'(') => depth += 1,
+            Lexeme::Mark(b'}' | b')') => depth = depth.saturating_sub(1),
+            Lexeme::Directive { .. } => continue,
+            _ => {}
+        }
+        is_at_start = matches!(lexeme, Lexeme::Mark(b';' | b'}'));
+    }
+    (cleaned, has_any)
+}
