@@ -92,9 +92,29 @@ pub(crate) const PYTHON_REPAIRS: usize = 6;
 /// Operators, calls and brackets on the way to any part of one Python expression.
 #[cfg(feature = "python")]
 pub(crate) const PYTHON_OPERATORS: usize = 512;
-/// Steps of following a Python module or function, for each byte of its text.
+/// How far the Python walk goes. Past these it goes on, and what it has passed over is unknown.
 #[cfg(feature = "python")]
-pub(crate) const PYTHON_STEPS_PER_BYTE: usize = 64;
+pub(crate) mod python {
+    /// Of a function that is followed though it was not seen to concern kernels.
+    pub(crate) const HELPER_BYTES: usize = 6000;
+    /// Of one call of such a function, with those that it makes.
+    pub(crate) const HELPER_STEPS: usize = 800;
+    /// After so many, a function or a statement of a module follows only the calls that a launch depends on.
+    pub(crate) const OPTIONAL_STEPS: usize = 60_000;
+    /// Of callers within callers that are asked for the types of arguments.
+    pub(crate) const TYPE_CALLERS: usize = 5;
+    /// Imports through which a handle's users are looked for: a package that exports it, and that package's users.
+    pub(crate) const IMPORT_HOPS: usize = 2;
+    /// Lengths of one list, results of one operator, and texts from one formatting that are kept apart.
+    pub(crate) const WAYS: usize = 16;
+    /// Of a `range` or a repetition that is spelled out.
+    pub(crate) const ITEMS: usize = 256;
+    /// Ancestors of one class, and its descendants, among which a member is looked for.
+    pub(crate) const RELATIVES: usize = 64;
+    /// Of a dotted name in a library.
+    pub(crate) const NAME_BYTES: usize = 200;
+    pub(crate) const STACK_NAME: &str = "the stack for calls and expressions within one another";
+}
 /// Of the steps of semantic analysis that are under way at once. An instantiation or a call takes about five.
 pub(crate) const SEMANTIC_DEPTH: usize = 768;
 /// Of the stack that those steps may take. Wasm and Windows give 1 MiB, and a test's thread 2 MiB.
@@ -118,6 +138,12 @@ pub(crate) const OPTION_FILES: usize = 64;
 pub(crate) const COMPILE_LINES: usize = 8;
 /// Of a permalink's document, once decompressed.
 pub(crate) const PERMALINK_BYTES: usize = 16 << 20;
+
+/// How far the stack has grown, to be compared with an earlier result.
+pub(crate) fn stack_address() -> usize {
+    let local = 0u8;
+    std::ptr::from_ref(std::hint::black_box(&local)).addr()
+}
 
 /// The message for input past a limit.
 pub(crate) fn exceeded(what: &str, limit: impl std::fmt::Display) -> String {

@@ -13,3 +13,5 @@
 
 pub(crate) mod apis;
 mod engine;
+#[cfg(feature = "python")]
+pub(crate) mod python;

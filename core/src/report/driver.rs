@@ -127,7 +127,7 @@ fn read(request: &Request, includes: Includes<'_>, report: &mut Report) -> Falli
             return Err(Box::new(Diagnostic::error(Code::Unsupported, Span::NOWHERE, message)));
         }
         #[cfg(feature = "python")]
-        Language::Python => read::python::read(text, options, types),
+        Language::Python => crate::host::python::read(text, options, types),
         #[cfg(not(feature = "python"))]
         Language::Python => {
             let message = "this build of argscope-core lacks the `python` feature, so it cannot read Python";

@@ -13,6 +13,8 @@ mod ocl;
 mod offload;
 mod opencl;
 mod opencl3;
+#[cfg(feature = "python")]
+pub(crate) mod python;
 
 use std::borrow::Cow;
 
@@ -118,6 +120,16 @@ pub(crate) enum Effect {
         value: Slot,
         passing: Passing,
     },
+    /// Sets them all, from the call's own operands.
+    SetArguments {
+        kernel: Slot,
+        first: usize,
+    },
+    /// Gives the types to which the kernel's arguments are converted from now on.
+    DeclareTypes {
+        kernel: Slot,
+        types: Slot,
+    },
     Launch {
         kernel: Slot,
         arguments: Carrier,
@@ -214,6 +226,14 @@ pub(crate) enum Carrier {
     Builder {
         is_emptied: bool,
     },
+    /// They are the items of a tuple or a list.
+    Sequence {
+        values: Slot,
+    },
+    /// They are the call's own, and are converted as [`Effect::DeclareTypes`] said.
+    Prepared {
+        first: usize,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -227,9 +247,11 @@ pub(crate) struct NodeFields {
 impl Effect {
     pub fn stage(&self) -> Stage {
         match self {
-            Self::SetArgument { .. } | Self::Append { .. } | Self::Launch { .. } | Self::Node { .. } => {
-                Stage::Launching
-            }
+            Self::SetArgument { .. }
+            | Self::Append { .. }
+            | Self::SetArguments { .. }
+            | Self::Launch { .. }
+            | Self::Node { .. } => Stage::Launching,
             _ => Stage::Making,
         }
     }

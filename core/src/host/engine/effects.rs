@@ -57,6 +57,13 @@ impl ApiCall {
 }
 
 impl Machine {
+    /// Notes that a call has matched this row, if it is the project's own.
+    pub fn note_row(&mut self, model: &Model) {
+        if let Cow::Owned(path) = &model.path {
+            self.used_rows.insert(path.clone());
+        }
+    }
+
     /// The cell that a pointer which is no choice points at.
     pub fn target(&mut self, pointer: &Value) -> Option<Cell> {
         match *pointer {
@@ -168,9 +175,7 @@ pub(crate) fn apply<W: Walk>(walk: &mut W, model: &Model, call: &ApiCall) -> Opt
     let api = model.api;
     let machine = walk.machine();
     machine.move_to(call.location.clone());
-    if let Cow::Owned(path) = &model.path {
-        machine.used_rows.insert(path.clone());
-    }
+    machine.note_row(model);
     let (made, slot) = match model.effect {
         Effect::Compile { source, options, program } => {
             let source = machine.lines(call, source, false)?;
@@ -214,6 +219,8 @@ pub(crate) fn apply<W: Walk>(walk: &mut W, model: &Model, call: &ApiCall) -> Opt
             }
             return Some(Value::Never);
         }
+        // Only a walk that has sequences and types as values can do these.
+        Effect::SetArguments { .. } | Effect::DeclareTypes { .. } => return None,
         Effect::Launch { kernel, arguments } => return launch(walk, api, call, kernel, arguments),
         Effect::Constant(result) => return Some(Value::Integer(result.into())),
         Effect::Node { node, fields } => return launch_node(walk, api, call, node, fields),
@@ -308,6 +315,7 @@ fn launch<W: Walk>(walk: &mut W, api: Api, call: &ApiCall, kernel: Slot, carrier
                 walk.machine().symbol(Cause::Expression, Sort::Any),
             )],
         },
+        Carrier::Sequence { .. } | Carrier::Prepared { .. } => return None,
         Carrier::Block { buffer, size } => {
             let buffer = call.operand(buffer)?;
             block_ways(walk, buffer, &buffer.value, size_of(call.value(size)?), Guard::ALWAYS)

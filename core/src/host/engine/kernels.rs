@@ -80,6 +80,11 @@ impl Machine {
         matches!(value, Value::Object(object) if matches!(self.kind(*object), Kind::Kernel(_)))
     }
 
+    /// The library that made a handle.
+    pub fn api_of(&self, handle: ObjectId) -> Option<Api> {
+        Some(self.kernel(handle)?.api)
+    }
+
     /// Whether code can reach a handle or a program from these values.
     pub fn reaches_handle(&mut self, values: &[Value]) -> bool {
         self.reachable(values)
@@ -209,7 +214,7 @@ impl Machine {
         }
     }
 
-    pub(super) fn note_effect(&mut self) {
+    pub fn note_effect(&mut self) {
         self.run.effects += 1;
         self.run.outcome.has_effect = true;
     }
@@ -255,8 +260,13 @@ impl Machine {
         handles
     }
 
+    /// Asks for the functions that store a field or a global of this name.
+    pub fn want_stores_in(&mut self, name: super::Name) {
+        self.run.outcome.wanted.push(name);
+    }
+
     /// Asks for the functions that store the fields and globals which an unknown was read through.
-    pub(super) fn want_stores_of(&mut self, symbol: Symbol) {
+    pub fn want_stores_of(&mut self, symbol: Symbol) {
         for ancestor in self.symbols.ancestry(symbol) {
             if let Some(Cell { key: Key::Field(name), .. }) = self.symbols[ancestor].read_from {
                 self.run.outcome.wanted.push(name);

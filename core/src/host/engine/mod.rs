@@ -219,6 +219,10 @@ impl Machine {
         self.run.here = location;
     }
 
+    pub fn here(&self) -> Location {
+        self.run.here.clone()
+    }
+
     /// Lets the kernels in a string be found by name, and be listed if nothing launches them.
     pub fn quote_source(&mut self, text: Text) {
         self.quoted_sources.push(text);

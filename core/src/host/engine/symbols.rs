@@ -196,6 +196,14 @@ impl Machine {
         Value::Unknown(symbol)
     }
 
+    /// A new unknown that is made of this value in some way, and is unknown for the same reason if that is.
+    pub fn derive_anew(&mut self, value: &Value) -> Value {
+        match value.first_unknown() {
+            Some(parent) => Value::Unknown(self.symbol_from(parent, Sort::Any)),
+            None => self.unknown(Cause::Expression),
+        }
+    }
+
     /// `value + offset`. An index that counts on from an unknown start stays in order.
     pub fn offset(&mut self, value: &Value, offset: i128) -> Value {
         self.map(value, |machine, value| match *value {
@@ -230,6 +238,11 @@ impl Machine {
             Value::Native(tag) => Term::Native(*tag),
             Value::Never | Value::Sent(_) | Value::Choice(_) => return None,
         })
+    }
+
+    /// The cell in which an unknown was found, because nothing had been stored there.
+    pub fn found_in(&self, symbol: Symbol) -> Option<Cell> {
+        self.symbols[symbol].read_from
     }
 
     pub fn sort(&self, symbol: Symbol) -> Sort {
@@ -319,7 +332,7 @@ impl Machine {
     }
 
     /// Where an unknown key is this one. A table may well have entries that one use of it never picks.
-    pub(super) fn is_picked(&mut self, key: &Value, constant: &Value) -> Guard {
+    pub fn is_picked(&mut self, key: &Value, constant: &Value) -> Guard {
         match (key, self.term(constant)) {
             (Value::Unknown(symbol), Some(constant)) => self.symbol_equals(*symbol, constant, Atom::Supposed),
             _ => self.equals(key, constant),

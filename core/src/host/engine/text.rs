@@ -124,6 +124,31 @@ impl Text {
         self.0.starts_with(&start.0)
     }
 
+    /// The same text, in which neighbours that are known and come from one place are one piece. A piece within
+    /// a line joins the one before it.
+    pub fn compacted(&self) -> Self {
+        let joins = |first: &Segment, next: &Segment| match (&first.piece, &next.piece) {
+            (Piece::Known { location: own, .. }, Piece::Known { location, text }) => {
+                first.guard == next.guard && (own == location || (own.is_some() && !text.contains('\n')))
+            }
+            _ => false,
+        };
+        let mut segments = Vec::new();
+        let mut rest = &self.0[..];
+        while let [first, others @ ..] = rest {
+            let (run, later) = rest.split_at(1 + others.iter().take_while(|next| joins(first, next)).count());
+            segments.push(match &first.piece {
+                Piece::Known { location, .. } if run.len() > 1 => {
+                    let text = Self::from_segments(run).parts().concat().into();
+                    Segment { guard: first.guard, piece: Piece::Known { text, location: location.clone() } }
+                }
+                _ => first.clone(),
+            });
+            rest = later;
+        }
+        Self(segments.into())
+    }
+
     /// Puts `new` for each `old` that lies within one known piece.
     pub fn replace(&self, old: &str, new: &Self) -> Self {
         let mut segments = Vec::new();
@@ -228,6 +253,30 @@ impl Machine {
                 }
             }
             _ => value.clone(),
+        })
+    }
+
+    /// Like [`Self::plain_texts`]. Where there are more than `most`, each text has holes for its doubtful pieces.
+    pub fn few_plain_texts(&mut self, value: &Value, most: usize) -> Value {
+        let share = (most / value.possibilities().count().max(1)).max(1);
+        self.map(value, |machine, value| {
+            let (Value::Text(text), path) = (value, machine.run.path) else { return value.clone() };
+            if text.is_plain() {
+                return value.clone();
+            }
+            if let Some(alternatives) = machine.spell_out(text, path, share) {
+                return machine.choose(alternatives);
+            }
+            let hole = Piece::Hole(machine.symbol(Cause::Limit(limits::ALTERNATIVES_NAME), Sort::Any));
+            let mut pieces = Vec::new();
+            for Segment { guard, piece } in text.segments() {
+                if machine.guards.implies(path, *guard) {
+                    pieces.push(piece.clone());
+                } else if machine.guards.can_both_hold(path, *guard) && pieces.last() != Some(&hole) {
+                    pieces.push(hole.clone());
+                }
+            }
+            Value::Text(Text::of(pieces))
         })
     }
 

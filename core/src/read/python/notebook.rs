@@ -16,14 +16,14 @@ const TRANSPARENT_MAGICS: [&str; 4] = ["time", "timeit", "capture", "prun"];
 
 /// From here on, up to the next anchor, the extract and the file advance together.
 #[derive(Clone, Copy)]
-pub(super) struct Anchor {
+pub(crate) struct Anchor {
     in_extract: usize,
     in_file: usize,
 }
 
 /// Text without JSON's escapes.
 #[derive(Default)]
-pub(super) struct Extract {
+pub(crate) struct Extract {
     pub text: String,
     pub anchors: Vec<Anchor>,
 }
@@ -216,7 +216,7 @@ fn offset_in_file(anchors: &[Anchor], offset: usize) -> usize {
 }
 
 /// With no anchors, the extract is the file.
-pub(super) fn in_file(anchors: &[Anchor], range: Range<usize>) -> Range<usize> {
+pub(crate) fn in_file(anchors: &[Anchor], range: Range<usize>) -> Range<usize> {
     let start = offset_in_file(anchors, range.start);
     if range.is_empty() {
         return start..start;

@@ -16,7 +16,7 @@ use super::repair;
 use crate::base::diagnostics::{Code, Diagnostic, Span};
 use crate::base::limits;
 
-pub(super) struct Script {
+pub(crate) struct Script {
     /// The text that was parsed. For a notebook, its cells one after another.
     pub code: String,
     pub body: Vec<Stmt>,

@@ -47,8 +47,6 @@ use verdict::Judged;
 /// Each finds the launches of one host language.
 const READERS: &[fn(&Project<'_>) -> HostCode] = &[
     read::cxx::launches,
-    #[cfg(feature = "python")]
-    read::python::launches,
     #[cfg(feature = "rust")]
     read::rust::launches,
 ];
@@ -151,11 +149,13 @@ fn check_once(files: &[File], settings: &Settings<'_>) -> Check {
         .and_then(|named| Some(named[files.iter().position(|file| file.name.is_empty())?].name.as_str()));
     let project = project(named.as_deref().unwrap_or(files), settings);
     let survey = Survey::new(&project);
-    let _rows: Vec<Model> = settings.wrappers.iter().flat_map(Wrapper::to_model).collect();
+    let rows: Vec<Model> = settings.wrappers.iter().flat_map(Wrapper::to_model).collect();
     let mut host_code = HostCode::default();
     for reader in READERS {
         host_code.append(reader(&project));
     }
+    #[cfg(feature = "python")]
+    host_code.append(crate::host::python::launches(&project, &rows));
     debug_assert!(host_code.launches.is_empty() || may_launch(files), "the page would miss these launches");
     judge_all(&project, &survey, host_code, settings, paste_name)
 }

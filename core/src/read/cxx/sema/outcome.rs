@@ -63,11 +63,6 @@ pub(super) struct Context {
 /// More than a declaration without templates takes.
 const ORDINARY_STEPS: usize = 1 << 12;
 
-fn stack_address() -> usize {
-    let local = 0u8;
-    std::ptr::from_ref(std::hint::black_box(&local)).addr()
-}
-
 pub(super) fn invalid<T>(reason: &'static str) -> Outcome<T> {
     Err(Failure::Substitution(reason))
 }
@@ -208,10 +203,10 @@ impl<'a> Sema<'a> {
     pub(super) fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
         self.spend(1)?;
         if self.depth == 0 {
-            self.stack_base = stack_address();
+            self.stack_base = limits::stack_address();
         }
         // Frames differ in size between builds, and an overflow of the stack cannot be caught.
-        let is_stack_spent = self.stack_base.abs_diff(stack_address()) > limits::SEMANTIC_STACK_BYTES;
+        let is_stack_spent = self.stack_base.abs_diff(limits::stack_address()) > limits::SEMANTIC_STACK_BYTES;
         if self.depth >= limits::SEMANTIC_DEPTH || is_stack_spent {
             // A template that branches would reach this depth on every path until the steps ran out.
             self.steps_left = self.steps_left.min(ORDINARY_STEPS);

@@ -21,9 +21,18 @@ pub(super) struct Layout {
     is_complex: bool,
 }
 
+/// Equal layouts also have one name, and were written in one place. See [`Layout::is_like`].
 impl PartialEq for Layout {
     fn eq(&self, other: &Self) -> bool {
-        self.fingerprint == other.fingerprint
+        self.is_like(other) && self.shape.name == other.shape.name && self.first_span() == other.first_span()
+    }
+}
+
+impl Eq for Layout {}
+
+impl Hash for Layout {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (self.fingerprint, &self.shape.name, self.first_span()).hash(hasher);
     }
 }
 
@@ -118,6 +127,15 @@ impl Layout {
         let shape = Arc::make_mut(&mut layout.shape);
         shape.extent = shape.extent.map(|extent| Extent { align: Align::ONE, ..extent });
         layout
+    }
+
+    /// Whether they describe the same bytes.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.fingerprint == other.fingerprint
+    }
+
+    fn first_span(&self) -> Option<std::ops::Range<usize>> {
+        Some(self.shape.members().first()?.span.range())
     }
 
     pub fn fingerprint(&self) -> u64 {

@@ -8,33 +8,15 @@ use std::sync::{Arc, OnceLock};
 use ruff_text_size::TextRange;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::script::Script;
+use crate::base::limits::python::IMPORT_HOPS;
 use crate::base::options::File;
+use crate::host::apis::Model;
+use crate::host::apis::python::{PACKAGES, Package};
 use crate::model::launch::Location;
 use crate::read::project::{self, Project};
+use crate::read::python::script::Script;
 
-const PACKAGES: [&str; 3] = ["cupy", "pycuda", "pyopencl"];
-/// A file that has none of these makes no kernel handle, so importing it gives none.
-const HANDLE_WORDS: [&str; 12] = [
-    "RawKernel",
-    "RawModule",
-    "SourceModule",
-    "get_function",
-    "get_kernel",
-    "compile_with_cache",
-    "Program(",
-    "cuda.core",
-    "cuModule",
-    "cuLaunch",
-    "__global__",
-    "__kernel",
-];
-/// With one of `PACKAGES`, these are in any launch that can be told by its form alone.
-const LAUNCH_WORDS: [&str; 5] = ["block", "prepared_", "queue", ",), (", "1), ("];
-/// Through how many imports a handle is followed: a package that exports it, and that package's users.
-const IMPORT_HOPS: usize = 2;
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Default)]
 pub(super) struct ModuleId(pub usize);
 
 /// A part of a module's code.
@@ -44,11 +26,27 @@ pub(super) struct Place {
     pub range: TextRange,
 }
 
+/// A module whose functions are searched.
+#[derive(Clone, Copy)]
+pub(super) struct Root {
+    pub module: ModuleId,
+    /// It makes or imports handles. Otherwise it holds only launches that can be told by their form.
+    pub has_handles: bool,
+}
+
+/// A text that holds a kernel holds one of these.
+pub(super) const KERNEL_WORDS: [&str; 4] = ["__global__", "__kernel", "kernel void", ".entry"];
+
+/// Whether a method's name is of several words, as `get_function` is. Any class may have a `build`.
+pub(super) fn is_telling(word: &str) -> bool {
+    word.trim_matches('_').contains('_')
+}
+
 struct Module<'a> {
     file: &'a File,
     name: Arc<str>,
     script: OnceLock<Script>,
-    packages: OnceLock<Vec<&'static str>>,
+    packages: OnceLock<Vec<&'static Package>>,
 }
 
 pub(super) struct Modules<'a> {
@@ -64,7 +62,7 @@ pub(super) fn is_python(file: &File) -> bool {
 }
 
 /// `a/b` for both `a/b.py` and `a/b/__init__.py`.
-fn import_path(file_name: &str) -> &str {
+pub(super) fn import_path(file_name: &str) -> &str {
     let path = file_name.rsplit_once('.').map_or(file_name, |(path, _)| path);
     path.strip_suffix("__init__").map_or(path, |package| package.trim_end_matches('/'))
 }
@@ -111,31 +109,41 @@ impl<'a> Modules<'a> {
         &self.script(place.module).code[place.range]
     }
 
-    /// The modules that may launch, parsed.
-    pub fn roots(&self, project: &Project<'_>) -> Vec<ModuleId> {
-        let all = || (0..self.modules.len()).map(ModuleId);
-        let has_any =
-            |module: ModuleId, words: &[&str]| words.iter().any(|word| self.file(module).text.contains(word));
+    pub fn all(&self) -> impl Iterator<Item = ModuleId> + use<> {
+        (0..self.modules.len()).map(ModuleId)
+    }
 
-        let may_launch = |module| has_any(module, &PACKAGES) && has_any(module, &LAUNCH_WORDS);
-        let mut is_root: Vec<bool> = all().map(may_launch).collect();
-        let mut providers: Vec<ModuleId> = all().filter(|&module| has_any(module, &HANDLE_WORDS)).collect();
-        for module in &providers {
-            is_root[module.0] = true;
-        }
+    /// The modules that may launch, parsed.
+    pub fn roots(&self, project: &Project<'_>, own_rows: &[Model]) -> Vec<Root> {
+        // A method can be called on what another module made, so its word counts without its package's.
+        let methods = PACKAGES.iter().flat_map(|package| [package.program_methods, package.kernel_methods]);
+        let telling = methods.flatten().map(Model::word).filter(|word| is_telling(word));
+        let mut words: Vec<&str> = telling.chain(own_rows.iter().map(Model::word)).collect();
+        words.extend(KERNEL_WORDS);
+        let calls_a_library = |module: ModuleId| {
+            let file = self.file(module);
+            let functions = |package: &&Package| package.functions.iter().chain(package.c_functions);
+            let mut rows = self.packages(module).iter().flat_map(functions);
+            project::holds(file, &words) || rows.any(|row| file.text.contains(row.word()))
+        };
+
+        let mut providers: Vec<ModuleId> = self.all().filter(|&module| calls_a_library(module)).collect();
+        let mut has_handles: FxHashSet<ModuleId> = providers.iter().copied().collect();
         for _ in 0..IMPORT_HOPS {
             if providers.is_empty() {
                 break;
             }
             let stem = |module: &ModuleId| project::base_name(import_path(&self.file(*module).name));
             let stems: FxHashSet<&str> = providers.iter().map(stem).collect();
-            providers = all().filter(|&module| may_import(self.file(module), &stems)).collect();
-            for module in &providers {
-                is_root[module.0] = true;
-            }
+            providers = self.all().filter(|&module| may_import(self.file(module), &stems)).collect();
+            has_handles.extend(&providers);
         }
-        let roots: Vec<ModuleId> = all().filter(|module| is_root[module.0]).collect();
-        project.map(&roots, |&module| _ = self.script(module));
+        let roots: Vec<Root> = self
+            .all()
+            .map(|module| Root { module, has_handles: has_handles.contains(&module) })
+            .filter(|root| root.has_handles || !self.packages(root.module).is_empty())
+            .collect();
+        project.map(&roots, |root| _ = self.script(root.module));
         roots
     }
 
@@ -150,11 +158,11 @@ impl<'a> Modules<'a> {
         self.at(path).is_some() || self.folders.contains(project::base_name(path))
     }
 
-    /// Whether the file names this launching package anywhere.
-    pub fn mentions(&self, module: ModuleId, package: &str) -> bool {
+    /// The launching packages that the file names anywhere.
+    pub fn packages(&self, module: ModuleId) -> &[&'static Package] {
         let module = &self.modules[module.0];
-        let find = || PACKAGES.into_iter().filter(|package| module.file.text.contains(package)).collect();
-        module.packages.get_or_init(find).contains(&package)
+        let is_named = |package: &&Package| project::holds(module.file, package.spellings);
+        module.packages.get_or_init(|| PACKAGES.iter().filter(is_named).collect())
     }
 
     /// The path of the package or module that `from` imports, where `level` counts the leading dots.
