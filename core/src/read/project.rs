@@ -97,13 +97,6 @@ impl<'a> Project<'a> {
             .or_else(|| self.find_elsewhere(unit, search, name).cloned())
     }
 
-    /// Like [`Self::include`], for the project's own files.
-    pub fn included_file(&self, unit: &str, search: Search<'_>, name: &str) -> Option<&'a File> {
-        self.paths(unit, search, name)
-            .find_map(|path| self.file(&path))
-            .or_else(|| self.find_elsewhere(unit, search, name))
-    }
-
     /// A header that is in none of the known folders.
     fn find_elsewhere(&self, unit: &str, search: Search<'_>, name: &str) -> Option<&'a File> {
         match search {
