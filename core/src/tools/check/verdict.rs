@@ -187,6 +187,12 @@ impl Trial<'_, '_> {
             let macros = self.catalogue.sources[source].job.switched_on.clone();
             match (is_wrong, other.outcome.is_mismatch()) {
                 (false, true) => return Pair { shown, doubt: Some(Reason::FitsWithoutMacros { macros }) },
+                // A default, as in `#ifndef T`, gives way to whatever the options that were not seen define.
+                (false, false)
+                    if build.is_seen && shown.outcome.is_complete && !other.outcome.is_complete =>
+                {
+                    return Pair { shown, doubt: Some(Reason::FitsWithoutMacros { macros }) };
+                }
                 (true, false) => {
                     // A warning is of use only if nothing suggests that the host defines the macro.
                     let is_expected = |define: &String| {

@@ -98,7 +98,7 @@ impl<'a> Python<'a> {
         let (first, second) = (arguments.at(0), arguments.at(1));
         let is_empty_call = arguments.get(0, "").is_none();
         Some(match name {
-            "int" | "long" => self.map(&first, Self::to_integer),
+            "int" | "long" => self.map(&first, Self::call_int),
             "float" => self.derived("float", &[first], Native::Float),
             "complex" => self.typed(Native::Complex),
             "bool" => {
@@ -201,7 +201,7 @@ impl<'a> Python<'a> {
         })
     }
 
-    fn to_integer(&mut self, value: &Value) -> Value {
+    fn call_int(&mut self, value: &Value) -> Value {
         match self.native(value) {
             _ if let Some(integer) = self.integer(value) => Value::Integer(integer),
             _ if let Some(integer) = exact(value).and_then(|text| text.parse().ok()) => {
