@@ -16,8 +16,8 @@ pub(crate) enum Assumption {
     NoPacking { header: String },
     /// A question of an `#if` that could not be answered is false.
     FalseCondition { question: String },
-    /// A macro whose definition is not in sight leaves this type as it is written.
-    HarmlessMacro { name: String, changed: String },
+    /// A macro whose definition is not in sight leaves this type, or else the parameters, as written.
+    HarmlessMacro { name: String, changed: Option<String> },
     /// The `assume` option said what a type is: `SIZE:ALIGN`, or another type.
     GivenType { name: String, value: String },
     /// nvcc's device code follows the usual rules for a record of a kind for which it does not always.
@@ -52,8 +52,11 @@ impl fmt::Display for Assumption {
             }
             Self::NoPacking { header } => write!(formatter, "the missing `{header}` sets no `#pragma pack`"),
             Self::FalseCondition { question } => write!(formatter, "`{question}` is false"),
-            Self::HarmlessMacro { name, changed } => {
+            Self::HarmlessMacro { name, changed: Some(changed) } => {
                 write!(formatter, "the macro `{name}` does not change `{changed}`")
+            }
+            Self::HarmlessMacro { name, changed: None } => {
+                write!(formatter, "the macro `{name}` is only a qualifier")
             }
             Self::GivenType { name, value } => match value.split_once(':') {
                 Some((size, align)) if size.trim().parse::<u64>().is_ok() => {

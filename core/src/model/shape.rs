@@ -21,6 +21,7 @@ pub(crate) struct Shape {
     /// None where it depends on something unknown.
     pub extent: Option<Extent>,
     pub form: Form,
+    pub nature: Nature,
     /// Where `struct` stands in its definition, which is where an alignment can be added.
     pub keyword: Option<Span>,
     /// What a pointer points to, where the reader knows.
@@ -46,6 +47,15 @@ impl fmt::Debug for Shape {
             .field("extent", &self.extent)
             .finish_non_exhaustive()
     }
+}
+
+/// What a type is under its typedefs, where that matters and its form does not tell.
+#[derive(Clone, Copy, PartialEq, Debug, Default)]
+pub(crate) enum Nature {
+    #[default]
+    Plain,
+    /// `long`, `long double` or `wchar_t`, whose sizes follow the host.
+    HostSized,
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -153,6 +163,7 @@ impl Shape {
             name: if name.contains(HOLE) { name.replace(HOLE, "…") } else { name },
             extent,
             form,
+            nature: Nature::Plain,
             keyword: None,
             pointee: None,
             resource: None,
@@ -161,6 +172,10 @@ impl Shape {
             holds_opaque,
             depth,
         }
+    }
+
+    pub fn with_nature(self, nature: Nature) -> Self {
+        Self { nature, ..self }
     }
 
     pub fn with_keyword(self, keyword: Option<Span>) -> Self {
@@ -322,4 +337,20 @@ pub(crate) fn walk(
 /// A path with one more member. Either part may be empty.
 pub(crate) fn join(path: &str, step: &str) -> String {
     if path.is_empty() || step.is_empty() { format!("{path}{step}") } else { format!("{path}.{step}") }
+}
+
+/// The libraries' 16-bit floats are classes around an integer. Their bits are floats all the same. `class_name` is
+/// the class's own, and no typedef's.
+pub(crate) fn hold_float(class_name: &str, members: &mut [Member]) {
+    let float = match class_name.rsplit("::").next() {
+        Some("__half" | "half_t" | "Half") => Float::Half,
+        Some("__nv_bfloat16" | "__hip_bfloat16" | "hip_bfloat16" | "bfloat16_t" | "BFloat16") => Float::Brain,
+        _ => return,
+    };
+    if let [bits] = members
+        && matches!(bits.shape.form, Form::Scalar { class: Class::Unsigned, bits: 16 })
+        && bits.bit_width.is_none()
+    {
+        bits.shape = Shape::scalar(&bits.shape.name, Class::Float(float), 2);
+    }
 }

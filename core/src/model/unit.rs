@@ -27,6 +27,8 @@ pub(crate) struct Unit {
     /// The macros that nothing defines, and that change a layout or hide a kernel.
     pub switches: Vec<String>,
     pub hidden_kernels: Vec<HiddenKernel>,
+    /// Something rests on a name that nothing defines, and that could be a macro of a toolchain's header.
+    pub has_open_names: bool,
     /// The GPU that compiled code is for, if that is not a known one. The target then only stands in for it.
     pub unknown_gpu: Option<String>,
 }
@@ -42,6 +44,7 @@ impl Unit {
             missing_headers: Vec::new(),
             switches: Vec::new(),
             hidden_kernels: Vec::new(),
+            has_open_names: false,
             unknown_gpu: None,
         }
     }

@@ -16,19 +16,24 @@ use crate::read::compiled::Compiled;
 use crate::read::{self, Hints};
 use crate::report::{Report, build, marks, resolve};
 
-/// Reads a text as the report's language.
-type Reader = fn(&Request, Includes<'_>, &mut Report) -> Fallible<(Target, Unit)>;
-
 pub(crate) fn run(request: &Request, includes: Includes<'_>) -> Report {
     let request = with_plain_text(request);
     run_reader(read, language_of(&request), &request, includes)
 }
 
-/// Like [`run`], but None outside the C family. A program that calls only this links no other reader.
+/// Like [`run`], but None outside the C family, and where this build lacks macros that may matter. A program that calls only this links no other reader.
 pub(crate) fn run_c_family(request: &Request, includes: Includes<'_>) -> Option<Report> {
     let request = with_plain_text(request);
     let language = language_of(&request);
-    language.is_c_family().then(|| run_reader(read_c_family, language, &request, includes))
+    if !language.is_c_family() {
+        return None;
+    }
+    let mut needs_table = false;
+    let reader = |request: &Request, includes: Includes<'_>, report: &mut Report| {
+        read_c_family(request, includes, report).inspect(|(_, unit)| needs_table = unit.has_open_names)
+    };
+    let report = run_reader(reader, language, &request, includes);
+    (cfg!(feature = "header-macros") || !needs_table).then_some(report)
 }
 
 fn with_plain_text(request: &Request) -> Cow<'_, Request> {
@@ -42,7 +47,13 @@ fn language_of(request: &Request) -> Language {
     request.options.lang.unwrap_or_else(|| read::detect(&request.name, &request.text))
 }
 
-fn run_reader(reader: Reader, language: Language, request: &Request, includes: Includes<'_>) -> Report {
+/// `reader` reads the text as the report's language.
+fn run_reader(
+    reader: impl FnOnce(&Request, Includes<'_>, &mut Report) -> Fallible<(Target, Unit)>,
+    language: Language,
+    request: &Request,
+    includes: Includes<'_>,
+) -> Report {
     let options = &request.options;
     let text = request.text.as_str();
     let mut report = Report {

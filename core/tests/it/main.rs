@@ -27,6 +27,7 @@ mod scripts;
 mod snapshots;
 mod source;
 mod templates;
+mod unmodelled;
 
 use argscope_core::{Diagnostic, Function, Report, Request, analyze};
 

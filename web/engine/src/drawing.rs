@@ -17,7 +17,7 @@ const MOST_SWITCHES: usize = 12;
 
 pub fn view(scene: &Scene<'_>) -> Result<View, NeedsFullBuild> {
     let units = scene.sides.iter().flat_map(|side| &side.units);
-    let is_half_typed = units.flat_map(|unit| &unit.report.diagnostics).any(|found| found.code == "syntax");
+    let is_half_typed = units.flat_map(|unit| &unit.report.diagnostics).any(|found| found.is_syntax_error());
     let mut view = View {
         sides: scene.side_ids().map(|side| side_view(scene, side)).collect(),
         launches: LaunchList::default(),

@@ -61,7 +61,7 @@ fn candidates<'a>(scene: &Scene<'a>) -> Vec<Candidate<'a>> {
                 let is_near = is_shown_unit
                     && (diagnostic.function.is_none() || diagnostic.function.as_ref() == shown_name);
                 // Host code has no kernel of its own, and that is no news where something is on show.
-                let is_moot = diagnostic.code == "nothing-found" && !is_empty && side == SideId::A;
+                let is_moot = diagnostic.is_nothing_found() && !is_empty && side == SideId::A;
                 if !is_moot && (is_near || diagnostic.severity != Severity::Note) {
                     candidates.push(Candidate { side, unit, diagnostic, is_near });
                 }

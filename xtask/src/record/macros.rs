@@ -26,7 +26,7 @@ const C_STANDARDS: [&str; 4] = ["c99", "c11", "c17", "c23"];
 const OPENCL_STANDARDS: [&str; 3] = ["cl1.2", "cl2.0", "cl3.0"];
 
 /// By name, what follows `#define`.
-type Macros = BTreeMap<String, String>;
+pub(super) type Macros = BTreeMap<String, String>;
 
 #[derive(Default)]
 struct Layers(Vec<(String, Macros)>);
@@ -44,12 +44,8 @@ pub fn record(job: &mut Job) -> Result<()> {
         };
         layers.host(host, &compiler)?;
     }
-    let listed =
-        crate::process::output(clang.command().args(["--target=amdgcn", "--print-supported-cpus"]), "")?;
-    let amd_gpus = words_that_start(&String::from_utf8_lossy(&listed.stderr), "gfx");
-    let listed =
-        crate::process::output(clang.command().args(["--target=nvptx64", "--print-supported-cpus"]), "")?;
-    let mut nvidia_gpus = words_that_start(&String::from_utf8_lossy(&listed.stderr), "sm_");
+    let amd_gpus = gpus(&clang, "amdgcn", "gfx")?;
+    let mut nvidia_gpus = gpus(&clang, "nvptx64", "sm_")?;
     nvidia_gpus.retain(|gpu| !gpu.starts_with("sm_2") && !gpu.starts_with("sm_3"));
 
     layers.clang_offload(&clang, "cuda", "sm_90", &nvidia_gpus)?;
@@ -76,31 +72,46 @@ pub fn record(job: &mut Job) -> Result<()> {
     Ok(())
 }
 
-fn words_that_start(text: &str, prefix: &str) -> Vec<String> {
+pub(super) fn gpus(clang: &Compiler, target: &str, prefix: &str) -> Result<Vec<String>> {
+    let listed =
+        crate::process::output(clang.command().args(["-target", target, "--print-supported-cpus"]), "")?;
+    Ok(words_that_start(&String::from_utf8_lossy(&listed.stderr), prefix))
+}
+
+/// Ascending numbers as `0-3 7`.
+pub(super) fn ranges(numbers: &[usize]) -> String {
+    let runs = numbers.chunk_by(|left, right| left + 1 == *right).map(|run| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    });
+    runs.collect::<Vec<_>>().join(" ")
+}
+
+pub(super) fn words_that_start(text: &str, prefix: &str) -> Vec<String> {
     text.split_whitespace().filter(|word| word.starts_with(prefix)).map(str::to_owned).collect()
 }
 
 /// A compiler with some flags.
-struct Invocation {
+pub(super) struct Invocation {
     compiler: Compiler,
     flags: String,
 }
 
 impl Invocation {
-    fn new(compiler: &Compiler, flags: &str) -> Self {
+    pub fn new(compiler: &Compiler, flags: &str) -> Self {
         Self { compiler: compiler.clone(), flags: flags.to_owned() }
     }
 
-    fn with(&self, flags: &str) -> Self {
+    pub fn with(&self, flags: &str) -> Self {
         Self::new(&self.compiler, &format!("{} {flags}", self.flags))
     }
 
-    fn preprocess(&self, mode: &str, text: &str) -> Result<String> {
+    pub fn preprocess(&self, mode: &str, text: &str) -> Result<String> {
         let flags: Vec<&str> = self.flags.split_whitespace().chain(["-w", "-E", mode, "-"]).collect();
         self.compiler.read(&flags, text)
     }
 
-    fn macros(&self, text: &str) -> Result<Macros> {
+    pub fn macros(&self, text: &str) -> Result<Macros> {
         let listing = self.preprocess("-dM", text)?;
         Ok(by_name(listing.lines().filter_map(|line| line.strip_prefix("#define "))))
     }
@@ -379,11 +390,7 @@ impl Layers {
             writeln!(text, "= {}", names.join(" "))?;
         }
         for (layers, definitions) in groups {
-            let runs = layers.chunk_by(|left, right| left + 1 == *right).map(|run| match run {
-                [first, .., last] => format!("{first}-{last}"),
-                _ => run[0].to_string(),
-            });
-            writeln!(text, "@ {}\n{}", runs.collect::<Vec<_>>().join(" "), definitions.join("\n"))?;
+            writeln!(text, "@ {}\n{}", ranges(&layers), definitions.join("\n"))?;
         }
         Ok(text)
     }

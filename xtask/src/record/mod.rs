@@ -6,6 +6,7 @@ mod amdgpu;
 mod assemble;
 mod binaries;
 mod debug;
+mod headers;
 mod inheritance;
 mod job;
 mod llc;
@@ -46,6 +47,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("pod", pod::record),
     ("prelude", prelude::record),
     ("macros", macros::record),
+    ("headers", headers::record),
     ("rustc", source::rustc),
     ("python", python::layouts),
     ("rust-programs", rust::programs),
@@ -67,7 +69,7 @@ pub fn run(only: Option<&str>, count: Option<usize>, seed: u64) -> Result<()> {
         eprintln!("recording {name}");
         let mut job = Job::new(name, count, seed)?;
         suite(&mut job).with_context(|| format!("cannot record {name}"))?;
-        if !matches!(*name, "assemble" | "macros" | "unmarked") {
+        if !matches!(*name, "assemble" | "headers" | "macros" | "unmarked") {
             job.save()?;
         }
     }

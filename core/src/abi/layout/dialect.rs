@@ -131,6 +131,11 @@ impl Dialect {
         }
     }
 
+    /// Where a pointer points that does not say. Only OpenCL C 2.0 is sure to have a generic space.
+    pub fn default_pointee_space(&self) -> AddressSpace {
+        if self.standard == Standard::OpenCl12 { AddressSpace::Private } else { AddressSpace::Unqualified }
+    }
+
     /// LLVM's number for it (`NVPTXAddrSpaceMap` and `AMDGPUTargetInfo::AMDGPUDefIsGenMap`).
     pub fn space(&self, space: AddressSpace) -> u32 {
         match space {

@@ -269,7 +269,7 @@ impl Layouts {
             return Err(UnknownCause::Unsupported("a `long double` beside virtual bases under nvcc"));
         }
         let follows_gcc = self.dialect.is_nvcc_device() && self.dialect.is_gcc();
-        if follows_gcc && let Some(hazard) = nvcc::hazard(record, facts, self) {
+        if follows_gcc && let Some(hazard) = nvcc::hazard(record, facts, model, self) {
             let doubt = Doubt::NvccLayout { record: model[id].name.clone(), span: record.span, hazard };
             layout.doubts = model.doubts.union(layout.doubts, model.doubts.single(doubt));
         }

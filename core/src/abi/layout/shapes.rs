@@ -6,9 +6,8 @@ use super::dialect::HOST_POINTER;
 use super::record::{PlacedBase, Table};
 use super::{Layouts, RecordLayout, TypeLayout};
 use crate::base::units::{Bits, Size};
-use crate::model::ir::Float;
-use crate::model::shape::{Class, Extent, Form, Member, Resource, Shape};
-use crate::model::source::{Declared, Enum, Field, Handle, Model, Record, TypeId, TypeKind};
+use crate::model::shape::{self, Class, Extent, Form, Member, Nature, Resource, Shape};
+use crate::model::source::{Declared, Enum, Field, Handle, Model, Record, Scalar, TypeId, TypeKind};
 
 pub(super) fn of(model: &Model, id: TypeId, layout: &TypeLayout, layouts: &Layouts) -> Arc<Shape> {
     let dialect = &layouts.dialect;
@@ -22,6 +21,9 @@ pub(super) fn of(model: &Model, id: TypeId, layout: &TypeLayout, layouts: &Layou
         with_form(Form::Array { element: Arc::clone(&layouts[element].shape), count })
     };
     Arc::new(match model[id].kind {
+        TypeKind::Scalar(
+            builtin @ (Scalar::Long | Scalar::UnsignedLong | Scalar::LongDouble | Scalar::WideChar),
+        ) => scalar(dialect.class(builtin)).with_nature(Nature::HostSized),
         TypeKind::Scalar(builtin) => scalar(dialect.class(builtin)),
         TypeKind::BitInt { bits, is_signed } => with_form(Form::Scalar {
             class: if is_signed { Class::Signed } else { Class::Unsigned },
@@ -38,6 +40,7 @@ pub(super) fn of(model: &Model, id: TypeId, layout: &TypeLayout, layouts: &Layou
         TypeKind::Enum(Enum::Fixed(target)) | TypeKind::Alias { target, .. } | TypeKind::Atomic(target) => {
             let target = &layouts[target].shape;
             with_form(target.form.clone())
+                .with_nature(target.nature)
                 .with_keyword(target.keyword)
                 .with_pointee(target.pointee.clone())
                 .with_resource(target.resource)
@@ -48,32 +51,13 @@ pub(super) fn of(model: &Model, id: TypeId, layout: &TypeLayout, layouts: &Layou
         TypeKind::Complex(part) => array(part, 2),
         TypeKind::Record(ref record) if let Some(placed) = &layout.record => {
             let mut members = members(record, placed, layouts);
-            if let (Some(float), [bits]) = (float_in(name), &mut members[..]) {
-                hold_float(bits, float);
-            }
+            shape::hold_float(name, &mut members);
             with_form(Form::Record { members, is_union: record.is_union() })
                 .with_keyword(Some(record.keyword))
         }
         TypeKind::Opaque { ref assumption, .. } => with_form(Form::Opaque).with_assumptions([assumption]),
         _ => with_form(Form::Opaque),
     })
-}
-
-/// The libraries' 16-bit floats are classes around an integer. Their bits are floats all the same.
-fn float_in(class_name: &str) -> Option<Float> {
-    match class_name.rsplit("::").next()? {
-        "__half" | "half_t" | "Half" => Some(Float::Half),
-        "__nv_bfloat16" | "__hip_bfloat16" | "hip_bfloat16" | "bfloat16_t" | "BFloat16" => Some(Float::Brain),
-        _ => None,
-    }
-}
-
-fn hold_float(member: &mut Member, float: Float) {
-    if matches!(member.shape.form, Form::Scalar { class: Class::Unsigned, bits: 16 })
-        && member.bit_width.is_none()
-    {
-        member.shape = Shape::scalar(&member.shape.name, Class::Float(float), 2);
-    }
 }
 
 /// The table pointers, the bases that a derived class inherits in place, the fields, and the virtual bases.

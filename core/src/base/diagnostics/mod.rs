@@ -143,6 +143,18 @@ impl Diagnostic {
         self.severity == Severity::Error && (self.is(Code::UnusedSetting) || self.is(Code::BadOption))
     }
 
+    /// Whether the text could not be parsed there.
+    #[doc(hidden)]
+    pub fn is_syntax_error(&self) -> bool {
+        self.is(Code::Syntax)
+    }
+
+    /// Whether it says that the text holds nothing to show.
+    #[doc(hidden)]
+    pub fn is_nothing_found(&self) -> bool {
+        self.is(Code::NothingFound)
+    }
+
     pub(crate) fn is(&self, code: Code) -> bool {
         self.code == code.name()
     }

@@ -34,8 +34,10 @@ pub(crate) enum Doubt {
     Packing { header: MissingHeader },
     /// A condition asked the compiler something that no recording answers, and was given 0.
     UnknownFeature { question: String, span: Span },
-    /// A macro that nothing defines is used where it could change this type.
-    UnseenMacro { name: String, span: Span, changed: String },
+    /// A macro that nothing defines is used where it could change this type, or else the parameters.
+    UnseenMacro { name: String, span: Span, changed: Option<String> },
+    /// A pragma that is not modelled is in force. It stands on the keyword of a class, and makes that unknown.
+    Pragma { text: String, span: Span },
     /// The `assume` option gave this type.
     AssumedType { name: String, given: String },
     /// nvcc's device code may lay this record out in a way of its own.
@@ -51,6 +53,8 @@ pub(crate) enum NvccHazard {
     PackedWithNonPod,
     PackedAndAligned,
     OnlyEmptyMembers,
+    RepeatedBase,
+    ZeroSizedBase,
 }
 
 impl NvccHazard {
@@ -63,6 +67,8 @@ impl NvccHazard {
             Self::PackedWithUnnamedBitField => "both packing and an unnamed bit-field",
             Self::PackedWithNonPod => "both packing and a member that is no POD",
             Self::PackedAndAligned => "`packed`, `aligned` and an aligned member",
+            Self::RepeatedBase => "a direct base that is an indirect one too",
+            Self::ZeroSizedBase => "a base that holds only arrays of length 0",
             Self::OnlyEmptyMembers => "only empty `[[no_unique_address]]` members",
         }
     }
@@ -84,6 +90,7 @@ impl Doubt {
             Self::Packing { header } => Assumption::NoPacking { header: header.name.to_string() },
             Self::UnknownFeature { question, .. } => Assumption::FalseCondition { question },
             Self::UnseenMacro { name, changed, .. } => Assumption::HarmlessMacro { name, changed },
+            Self::Pragma { .. } => return None,
             Self::AssumedType { name, given } => Assumption::GivenType { name, value: given },
             Self::NvccLayout { record, .. } => Assumption::RegularInNvcc { record },
         })

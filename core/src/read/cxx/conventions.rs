@@ -51,6 +51,19 @@ pub(super) fn packing_of_macro(name: &str) -> Option<PackingEffect> {
     }
 }
 
+/// `BEGIN_WIRE_FORMAT` opens something that lasts until `END_WIRE_FORMAT`. A namespace or a linkage is no layout.
+pub(super) fn bracket_of_macro(name: &str) -> Option<PackingEffect> {
+    let words = words(name);
+    let has_any = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
+    if has_any(&["namespace", "ns", "extern", "decls", "warning", "warnings", "diagnostic"]) {
+        None
+    } else if has_any(&CLOSING_VERBS) {
+        Some(PackingEffect::Restores)
+    } else {
+        has_any(&OPENING_VERBS).then_some(PackingEffect::Sets)
+    }
+}
+
 const PACKING_SUBJECTS: [&str; 5] = ["packing", "packed", "pack", "alignment", "align"];
 const OPENING_VERBS: [&str; 5] = ["push", "psh", "begin", "start", "enable"];
 const CLOSING_VERBS: [&str; 6] = ["pop", "end", "stop", "disable", "restore", "reset"];

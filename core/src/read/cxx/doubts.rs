@@ -41,7 +41,12 @@ struct Use {
 /// Doubts that are said together: every test of one macro is one matter.
 #[derive(PartialEq, Eq, Hash)]
 enum Topic {
-    Macro { name: String, is_assumed: bool },
+    Macro {
+        name: String,
+        is_assumed: bool,
+    },
+    /// Every use of one undefined macro among parameters.
+    Qualifier(String),
     Other(Rc<Doubt>),
 }
 
@@ -51,6 +56,7 @@ impl Topic {
             Doubt::UndefinedMacro { name, header, .. } => {
                 Self::Macro { name: name.clone(), is_assumed: header.is_some() }
             }
+            Doubt::UnseenMacro { name, changed: None, .. } => Self::Qualifier(name.clone()),
             _ => Self::Other(Rc::clone(doubt)),
         }
     }
@@ -240,6 +246,8 @@ impl Use {
                 "for a class with {}, its device code can differ from its own `sizeof`; open the cubin to be sure",
                 hazard.label()
             )),
+            // The class is unknown, which is an error of its own.
+            Doubt::Pragma { .. } => return None,
             // The user said so.
             Doubt::AssumedType { .. } => return None,
         };

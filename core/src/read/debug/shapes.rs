@@ -13,7 +13,7 @@ use crate::base::diagnostics::{Span, excerpt};
 use crate::base::limits;
 use crate::base::units::{Align, Bits, Size};
 use crate::model::ir::Float;
-use crate::model::shape::{Class, Extent, Form, Member, Shape};
+use crate::model::shape::{self, Class, Extent, Form, Member, Shape};
 use crate::read::demangle;
 
 pub(super) struct Shaper<'a> {
@@ -154,6 +154,7 @@ impl<'a> Shaper<'a> {
         if !members.iter().all(is_inside) {
             return opaque(name, size);
         }
+        shape::hold_float(&name, &mut members);
         let aligns = members.iter().filter_map(|member| Some(member.shape.extent?.align));
         let align = aligns.max().unwrap_or(Align::ONE).restrict_for_offset(size.bytes());
         Shape::new(name, Some(Extent { size, align }), Form::Record { members, is_union })

@@ -9,7 +9,7 @@ use crate::base::diagnostics::{Code, Diagnostic};
 use crate::base::options::{Choice, Host, Includes, Language, Request, Standard};
 use crate::base::units::Align;
 use crate::model::diff;
-use crate::model::shape::{Class, Form, Shape};
+use crate::model::shape::{Class, Form, Nature, Shape};
 use crate::report::{Param, Report, driver};
 
 /// With all that it includes. More is not worth reading again for a note.
@@ -116,9 +116,7 @@ impl Suspects {
         self.by_vendor |= shape.extent.is_some_and(|extent| extent.align >= Align::SIXTEEN);
         match &shape.form {
             Form::Scalar { class: Class::Pointer, .. } | Form::Opaque => {}
-            Form::Scalar { .. } => {
-                self.by_host |= shape.name.contains("long") || shape.name.contains("wchar")
-            }
+            Form::Scalar { .. } => self.by_host |= shape.nature == Nature::HostSized,
             Form::Array { element, .. } => self.look_at(element),
             Form::Record { members, .. } => {
                 for member in members {

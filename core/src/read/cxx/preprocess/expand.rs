@@ -208,8 +208,11 @@ impl<'a> Preprocessor<'a, '_, '_> {
         }
         let entry = *self.macros.entry(name.symbol);
         let is_in_condition = self.expansions.is_in_condition;
-        let meaning =
-            if is_in_condition { self.macros.meaning_in_condition(name.symbol) } else { entry.meaning };
+        let meaning = if is_in_condition {
+            self.macros.meaning_in_condition(name.symbol)
+        } else {
+            self.macros.meaning_in_text(name.symbol)
+        };
         let definition = match meaning {
             Meaning::Macro(definition) => definition,
             Meaning::Query => return self.answer_query(name).map(Some),

@@ -22,7 +22,8 @@ pub(super) enum Failure {
 
 #[derive(Clone, Copy)]
 struct Value {
-    bits: u64,
+    /// Modulo the width of `intmax_t`.
+    bits: u128,
     is_unsigned: bool,
     /// It divides by zero, which is an error only if it is evaluated.
     is_undefined: bool,
@@ -30,10 +31,6 @@ struct Value {
 }
 
 impl Value {
-    fn signed(value: i64, doubts: Doubts) -> Self {
-        Self { bits: value as u64, is_unsigned: false, is_undefined: false, doubts }
-    }
-
     fn holds(self) -> bool {
         self.bits != 0
     }
@@ -48,7 +45,10 @@ pub(super) fn evaluate(
     dialect: &Dialect,
     table: &DoubtTable,
 ) -> Result<Truth, Failure> {
-    let mut parser = Parser { rest: tokens, depth: 0, is_char_signed: dialect.is_char_signed(), table };
+    // clang's OpenCL makes `long long` 128 bits wide, and with it the arithmetic here, on AMD.
+    let width = if dialect.is_opencl() && !dialect.target.gpu.is_nvidia() { 128 } else { 64 };
+    let mut parser =
+        Parser { rest: tokens, depth: 0, is_char_signed: dialect.is_char_signed(), width, table };
     let value = parser.conditional()?;
     if value.is_undefined || !parser.rest.is_empty() {
         return Err(Failure::Invalid);
@@ -60,6 +60,8 @@ struct Parser<'a, 't> {
     rest: &'t [Token<'a>],
     depth: usize,
     is_char_signed: bool,
+    /// Of `intmax_t`, in bits.
+    width: u32,
     table: &'t DoubtTable,
 }
 
@@ -165,45 +167,57 @@ impl<'a> Parser<'a, '_> {
     fn arithmetic(&self, operator: &str, left: Value, right: Value) -> Value {
         let is_shift = matches!(operator, "<<" | ">>");
         let is_unsigned = left.is_unsigned || (right.is_unsigned && !is_shift);
-        let widen =
-            |value: Value| if is_unsigned { i128::from(value.bits) } else { i128::from(value.bits as i64) };
-        let a = widen(left);
-        let b = widen(right);
+        let (a, b) = (left.bits, right.bits);
+        let (signed_a, signed_b) = (self.signed(a), self.signed(b));
+        let order = if is_unsigned { a.cmp(&b) } else { signed_a.cmp(&signed_b) };
         let comparison = match operator {
-            "==" => Some(a == b),
-            "!=" => Some(a != b),
-            "<" => Some(a < b),
-            ">" => Some(a > b),
-            "<=" => Some(a <= b),
-            ">=" => Some(a >= b),
+            "==" => Some(order.is_eq()),
+            "!=" => Some(order.is_ne()),
+            "<" => Some(order.is_lt()),
+            ">" => Some(order.is_gt()),
+            "<=" => Some(order.is_le()),
+            ">=" => Some(order.is_ge()),
             _ => None,
         };
+        let distance = b.min(128) as u32;
         let result = match operator {
-            "+" => Some(a + b),
-            "-" => Some(a - b),
+            "+" => Some(a.wrapping_add(b)),
+            "-" => Some(a.wrapping_sub(b)),
             "*" => Some(a.wrapping_mul(b)),
-            "/" => a.checked_div(b),
-            "%" => a.checked_rem(b),
+            "/" if is_unsigned => a.checked_div(b),
+            "%" if is_unsigned => a.checked_rem(b),
+            "/" => signed_a.checked_div(signed_b).map(i128::cast_unsigned),
+            "%" => signed_a.checked_rem(signed_b).map(i128::cast_unsigned),
             "&" => Some(a & b),
             "|" => Some(a | b),
             "^" => Some(a ^ b),
-            "<<" => Some(a << right.bits.min(64)),
-            ">>" => Some(a >> right.bits.min(64)),
-            _ => comparison.map(i128::from),
+            "<<" => Some(a.unbounded_shl(distance)),
+            ">>" if is_unsigned => Some(a.unbounded_shr(distance)),
+            ">>" => Some(signed_a.unbounded_shr(distance).cast_unsigned()),
+            _ => comparison.map(u128::from),
         };
         Value {
-            bits: result.unwrap_or(0) as u64,
+            bits: self.wrap(result.unwrap_or(0)),
             is_unsigned: is_unsigned && comparison.is_none(),
             is_undefined: left.is_undefined || right.is_undefined || result.is_none(),
             doubts: self.table.union(left.doubts, right.doubts),
         }
     }
 
+    fn wrap(&self, bits: u128) -> u128 {
+        bits & (u128::MAX >> (128 - self.width))
+    }
+
+    fn signed(&self, bits: u128) -> i128 {
+        let spare = 128 - self.width;
+        (bits << spare).cast_signed() >> spare
+    }
+
     fn unary(&mut self) -> Result<Value, Failure> {
         let (&token, rest) = self.rest.split_first().ok_or(Failure::Invalid)?;
         self.rest = rest;
         match token.kind() {
-            TokenKind::Number => return integer(token).ok_or(Failure::Invalid),
+            TokenKind::Number => return self.integer(token).ok_or(Failure::Invalid),
             TokenKind::Character => return self.character(token).ok_or(Failure::Invalid),
             _ => {}
         }
@@ -215,8 +229,8 @@ impl<'a> Parser<'a, '_> {
         let operand = self.nested(Self::unary)?;
         match token.text() {
             "+" => Ok(operand),
-            "-" => Ok(Value { bits: operand.bits.wrapping_neg(), ..operand }),
-            "~" => Ok(Value { bits: !operand.bits, ..operand }),
+            "-" => Ok(Value { bits: self.wrap(operand.bits.wrapping_neg()), ..operand }),
+            "~" => Ok(Value { bits: self.wrap(!operand.bits), ..operand }),
             "!" => Ok(Value { bits: (!operand.holds()).into(), is_unsigned: false, ..operand }),
             _ => Err(Failure::Invalid),
         }
@@ -226,22 +240,28 @@ impl<'a> Parser<'a, '_> {
         let (prefix, quoted) = token.text().split_once('\'')?;
         let code = character_code(quoted.strip_suffix('\'')?)?;
         let is_signed_byte = prefix.is_empty() && self.is_char_signed;
-        let value = if is_signed_byte { i64::from(u8::try_from(code).ok()? as i8) } else { i64::from(code) };
-        Some(Value::signed(value, token.doubts()))
+        let value =
+            if is_signed_byte { i128::from(u8::try_from(code).ok()? as i8) } else { i128::from(code) };
+        Some(Value {
+            bits: self.wrap(value.cast_unsigned()),
+            is_unsigned: false,
+            is_undefined: false,
+            doubts: token.doubts(),
+        })
     }
-}
 
-fn integer(token: Token<'_>) -> Option<Value> {
-    let text = token.text().replace('\'', "").to_ascii_lowercase();
-    let number = text.strip_suffix("i64").unwrap_or(&text).trim_end_matches(['u', 'l', 'z']);
-    let bits = match number.split_at_checked(2) {
-        Some(("0x", digits)) => u64::from_str_radix(digits, 16),
-        Some(("0b", digits)) => u64::from_str_radix(digits, 2),
-        _ => u64::from_str_radix(number, if number.starts_with('0') { 8 } else { 10 }),
-    };
-    let bits = bits.ok()?;
-    let is_unsigned = text.contains('u') || i64::try_from(bits).is_err();
-    Some(Value { bits, is_unsigned, is_undefined: false, doubts: token.doubts() })
+    fn integer(&self, token: Token<'_>) -> Option<Value> {
+        let text = token.text().replace('\'', "").to_ascii_lowercase();
+        let number = text.strip_suffix("i64").unwrap_or(&text).trim_end_matches(['u', 'l', 'z']);
+        let bits = match number.split_at_checked(2) {
+            Some(("0x", digits)) => u64::from_str_radix(digits, 16),
+            Some(("0b", digits)) => u64::from_str_radix(digits, 2),
+            _ => u64::from_str_radix(number, if number.starts_with('0') { 8 } else { 10 }),
+        };
+        let bits = u128::from(bits.ok()?);
+        let is_unsigned = text.contains('u') || self.signed(bits) < 0;
+        Some(Value { bits, is_unsigned, is_undefined: false, doubts: token.doubts() })
+    }
 }
 
 /// The one character between a literal's quotes.

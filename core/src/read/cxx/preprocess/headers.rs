@@ -1,7 +1,7 @@
 //! The headers that come with a toolchain, by name.
 //!
-//! None of them defines a macro of the user's, so their absence casts no doubt on a condition. What a
-//! parameter list may need from them is in the prelude and among the predefined macros.
+//! Their macros are recorded, so their absence casts no doubt on a condition. What a parameter list may need from
+//! them is in the prelude.
 
 use super::predefined::HeaderSet;
 use crate::abi::layout::Dialect;

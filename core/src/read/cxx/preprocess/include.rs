@@ -29,6 +29,8 @@ pub(super) struct Inclusions<'a> {
     /// The latest missing header that is no known library's. One in quotes is the likelier to configure.
     last_missing: Option<MissingHeader>,
     is_last_missing_quoted: bool,
+    /// The latest header of the system whose macros were not recorded.
+    last_unrecorded: Option<MissingHeader>,
     missing_libraries: FxHashMap<Library, MissingHeader>,
     /// How many tokens have been searched for class templates.
     searched_tokens: usize,
@@ -40,7 +42,7 @@ impl Inclusions<'_> {
     /// A header that has been missing so far, and could have defined this macro.
     pub fn possible_definer(&self, name: &str) -> Option<&MissingHeader> {
         let of_library = Library::of_macro(name).and_then(|library| self.missing_libraries.get(&library));
-        of_library.or(self.last_missing.as_ref())
+        of_library.or(self.last_missing.as_ref()).or(self.last_unrecorded.as_ref())
     }
 }
 
@@ -57,7 +59,7 @@ impl HeaderName {
 
 impl<'a, 'p, 'f: 'p> Preprocessor<'a, 'p, 'f> {
     /// `start` is the place of the `#`.
-    pub(super) fn include(&mut self, start: Span, is_next: bool) -> Fallible<()> {
+    pub(super) fn include(&mut self, start: Span, keyword: &str) -> Fallible<()> {
         let lexer = &mut self.file().lexer;
         let angled = lexer.angled_header().map(|name| HeaderName { name: name.to_owned(), is_quoted: false });
         let mut span = lexer.span_from(start.start as usize);
@@ -66,7 +68,13 @@ impl<'a, 'p, 'f: 'p> Preprocessor<'a, 'p, 'f> {
         let written = excerpt(&token::spell(&operands));
         let header = if angled.is_some() { angled } else { self.header_name(operands)? };
         let header = header.unwrap_or(HeaderName { name: written, is_quoted: true });
-        self.include_header(&header, span, is_next)
+        self.include_header(&header, span, keyword == "include_next")?;
+        if keyword == "import"
+            && let Some(file) = self.find(&header, false)
+        {
+            self.read_once(file);
+        }
+        Ok(())
     }
 
     pub(super) fn include_forced(&mut self, name: &str) -> Fallible<()> {
@@ -135,7 +143,11 @@ impl<'a, 'p, 'f: 'p> Preprocessor<'a, 'p, 'f> {
         let guard = self.inclusions.guards.get(&file).copied();
         let is_guarded =
             guard.is_some_and(|name| matches!(self.macros.entry(name).meaning, Meaning::Macro(_)));
-        if is_guarded || self.was_read_once(file) { Ok(()) } else { self.open(file, span) }
+        if is_guarded || self.was_read_once(file) {
+            return Ok(());
+        }
+        self.macros.is_in_real_header |= library.is_some_and(Library::is_built_in);
+        self.open(file, span)
     }
 
     pub(super) fn open(&mut self, file: FileId, included_at: Span) -> Fallible<()> {
@@ -161,10 +173,15 @@ impl<'a, 'p, 'f: 'p> Preprocessor<'a, 'p, 'f> {
             self.macros.reveal(set);
         }
         self.findings.absent_libraries.extend(library);
+        let missing = MissingHeader { name: header.name.as_str().into(), span };
         if library.is_some_and(Library::is_built_in) {
+            let is_recorded = self.macros.of_headers.include(&header.name);
+            // These folders have hundreds of headers, and no list of names says that they define nothing else.
+            if !is_recorded && library == Some(Library::Platform) && header.name.contains('/') {
+                self.inclusions.last_unrecorded = Some(missing);
+            }
             return;
         }
-        let missing = MissingHeader { name: header.name.as_str().into(), span };
         if self.inclusions.missing_names.insert(Rc::clone(&missing.name)) {
             self.findings.missing_headers.push(missing.clone());
         }

@@ -11,6 +11,10 @@ pub(super) struct OpenFile<'a, 'p> {
     /// How many `#if`s were open when it was opened.
     pub outer_conditionals: usize,
     pub guard: Guard<'a>,
+    /// It is a toolchain's header, or one that such a header includes.
+    pub is_toolchains: bool,
+    /// What `#line` adds to the number of a line, modulo 2^64.
+    pub line_shift: u64,
     is_within_line: bool,
 }
 
@@ -31,6 +35,8 @@ impl<'a, 'p> Preprocessor<'a, 'p, '_> {
             lexer: Lexer::new(text, id, self.interner),
             outer_conditionals: self.conditionals.len(),
             guard: Guard::Possible,
+            is_toolchains: self.macros.is_in_real_header,
+            line_shift: 0,
             is_within_line: false,
         });
         self.start_region();
@@ -82,6 +88,7 @@ impl<'a, 'p> Preprocessor<'a, 'p, '_> {
 
     fn close_file(&mut self) {
         let Some(file) = self.open_files.pop() else { return };
+        self.macros.is_in_real_header = self.open_files.last().is_some_and(|outer| outer.is_toolchains);
         if let Some(span) = file.lexer.unterminated {
             self.report(Diagnostic::error(Code::Syntax, span, "this comment or raw string is never closed"));
         }
@@ -106,7 +113,7 @@ impl<'a, 'p> Preprocessor<'a, 'p, '_> {
             "if" | "ifdef" | "ifndef" => self.open_conditional(keyword, is_first)?,
             "elif" | "elifdef" | "elifndef" | "else" | "endif" => self.end_taken_group(keyword)?,
             "include" | "include_next" | "import" => {
-                self.include(hash.map_or(keyword.span, |hash| hash.span), keyword.is("include_next"))?;
+                self.include(hash.map_or(keyword.span, |hash| hash.span), keyword.text())?;
             }
             "define" => {
                 let tokens = self.operands();
@@ -121,10 +128,27 @@ impl<'a, 'p> Preprocessor<'a, 'p, '_> {
                 let tokens = self.operands();
                 self.pragma(&tokens)?;
             }
+            "line" => {
+                let operands = self.operands();
+                let expanded = self.expand_all(operands)?;
+                self.renumber(expanded.first().map_or("", |number| number.text()));
+            }
             "error" => self.error_directive(keyword.span),
-            _ => self.file().lexer.skip_line(),
+            // GCC writes `# 40 "file"` for `#line`.
+            other => {
+                self.file().lexer.skip_line();
+                self.renumber(other);
+            }
         }
         Ok(())
+    }
+
+    /// Gives the next line this number, if it is one.
+    fn renumber(&mut self, number: &str) {
+        let file = self.file();
+        if let Ok(next) = number.parse::<u32>() {
+            file.line_shift = u64::from(next).wrapping_sub(file.lexer.line() + 1);
+        }
     }
 
     fn error_directive(&mut self, span: Span) {

@@ -4,7 +4,9 @@
 
 use rustc_hash::FxHashMap;
 
+use super::header_macros::{HeaderMacro, HeaderMacros};
 use super::predefined::{HeaderSet, Predefined};
+use crate::abi::layout::Dialect;
 use crate::model::source::{DoubtTable, Doubts};
 use crate::read::cxx::lexer;
 use crate::read::cxx::token::{Interner, Symbol, Token};
@@ -48,7 +50,7 @@ pub(super) enum Meaning<'a> {
     Macro(&'a Macro<'a>),
     /// `__LINE__`, `__has_include` and the like, which `queries` answers.
     Query,
-    /// A macro of the real headers that the parser takes as a keyword, such as `__global__`.
+    /// A macro of the real headers that is left as it is, such as `__global__` or `M_PI`.
     Keyword,
 }
 
@@ -60,6 +62,8 @@ pub(super) struct Entry<'a> {
     pub is_being_expanded: bool,
     /// The header that would define it.
     header: Option<HeaderSet>,
+    /// Some header of a toolchain defines it.
+    is_recorded: bool,
     alternatives: Alternatives,
 }
 
@@ -99,6 +103,11 @@ impl Macro<'_> {
 
 pub(super) struct MacroTable<'a, 'p> {
     pub predefined: Predefined,
+    pub of_headers: HeaderMacros,
+    /// A toolchain's real header is being read. It defines its macros itself, its guards among them.
+    pub is_in_real_header: bool,
+    /// The definitions of `of_headers` that have been parsed.
+    parsed: FxHashMap<&'static str, &'a Macro<'a>>,
     /// A name was met that the host pass and the device pass define differently.
     pub depends_on_pass: bool,
     interner: &'p Interner<'a>,
@@ -110,9 +119,12 @@ pub(super) struct MacroTable<'a, 'p> {
 }
 
 impl<'a, 'p> MacroTable<'a, 'p> {
-    pub fn new(predefined: Predefined, interner: &'p Interner<'a>) -> Self {
+    pub fn new(dialect: &Dialect, interner: &'p Interner<'a>) -> Self {
         Self {
-            predefined,
+            predefined: Predefined::load(dialect),
+            of_headers: HeaderMacros::new(dialect),
+            is_in_real_header: false,
+            parsed: FxHashMap::default(),
             depends_on_pass: false,
             interner,
             entries: Vec::new(),
@@ -142,7 +154,34 @@ impl<'a, 'p> MacroTable<'a, 'p> {
             None if self.predefined.is_keyword(name) => Meaning::Keyword,
             None => Meaning::Open,
         };
-        Entry { meaning, header: found.and_then(|found| found.header), ..Entry::default() }
+        let header = found.and_then(|found| found.header);
+        Entry { meaning, header, is_recorded: HeaderMacros::is_recorded(name), ..Entry::default() }
+    }
+
+    /// What the toolchain's headers that were included define it as.
+    pub fn header_macro(&mut self, name: Symbol<'a>) -> Option<HeaderMacro> {
+        let is_recorded = self.entry(name).is_recorded;
+        if is_recorded && !self.is_in_real_header { self.of_headers.find(name.as_str()) } else { None }
+    }
+
+    fn parse_recorded(&mut self, text: &'static str) -> Meaning<'a> {
+        if !self.parsed.contains_key(text)
+            && let Some(definition) = self.parse(&lexer::lex(text, self.interner))
+        {
+            self.parsed.insert(text, definition);
+        }
+        self.parsed.get(text).map_or(Meaning::Keyword, |definition| Meaning::Macro(definition))
+    }
+
+    /// What a name means outside a condition.
+    pub fn meaning_in_text(&mut self, name: Symbol<'a>) -> Meaning<'a> {
+        let meaning = self.entry(name).meaning;
+        if matches!(meaning, Meaning::Open)
+            && let Some(HeaderMacro::Arithmetic { text, is_systems: true }) = self.header_macro(name)
+        {
+            return self.parse_recorded(text);
+        }
+        meaning
     }
 
     /// What a name means to a condition. Elsewhere a standard macro works without its header, since a paste
@@ -150,12 +189,23 @@ impl<'a, 'p> MacroTable<'a, 'p> {
     pub fn meaning_in_condition(&mut self, name: Symbol<'a>) -> Meaning<'a> {
         let entry = *self.entry(name);
         let is_hidden = entry.header.is_some_and(|header| !self.included_headers.contains(&header));
-        if is_hidden { Meaning::Open } else { entry.meaning }
+        if !is_hidden && !matches!(entry.meaning, Meaning::Open) {
+            return entry.meaning;
+        }
+        match self.header_macro(name) {
+            Some(HeaderMacro::Arithmetic { text, .. }) => self.parse_recorded(text),
+            Some(HeaderMacro::Other) => Meaning::Keyword,
+            Some(HeaderMacro::Unrecorded) | None => Meaning::Open,
+        }
     }
 
-    /// Whether it is a constant such as `SIZE_MAX`, of a standard header that was not included.
+    /// Whether it is a constant such as `SIZE_MAX` that only a header which the text may lack defines. NVRTC includes
+    /// none of those that nvcc does.
     pub fn is_unincluded_constant(&mut self, name: Symbol<'a>) -> bool {
-        self.entry(name).header == Some(HeaderSet::Standard)
+        let entry = *self.entry(name);
+        let is_standard = entry.header == Some(HeaderSet::Standard)
+            || (entry.is_recorded && matches!(entry.meaning, Meaning::Open));
+        is_standard
             && !self.included_headers.contains(&HeaderSet::Standard)
             && !name.as_str().contains(char::is_lowercase)
     }

@@ -16,7 +16,7 @@
 //! #endif
 //! ```
 //!
-//! It assumes that the compiler's and the standard library's headers define no macro of the user's.
+//! The compiler's and the standard library's headers are not missed: their macros are recorded.
 //! Tokens are pulled: `expand` asks `input` for the next one, and `input` runs the directives on the way.
 
 mod conditionals;
@@ -24,6 +24,7 @@ mod declared;
 mod expand;
 mod expression;
 mod files;
+mod header_macros;
 mod headers;
 mod include;
 mod input;
@@ -56,7 +57,7 @@ use include::Inclusions;
 use input::OpenFile;
 use macros::MacroTable;
 use packing::Packing;
-use predefined::Predefined;
+use pragmas::LayoutPragmas;
 
 #[derive(Default)]
 pub(super) struct Preprocessed<'a> {
@@ -112,6 +113,7 @@ struct Preprocessor<'a, 'p, 'f> {
     expansions: Expansions<'a>,
     inclusions: Inclusions<'a>,
     packing: Packing<'a>,
+    layout_pragmas: LayoutPragmas,
     nesting: Nesting,
     stream: TokenStream<'a>,
     findings: Findings,
@@ -157,12 +159,13 @@ impl<'a, 'p, 'f> Preprocessor<'a, 'p, 'f> {
             interner,
             files,
             dialect,
-            macros: MacroTable::new(Predefined::load(&dialect), interner),
+            macros: MacroTable::new(&dialect, interner),
             open_files: Vec::new(),
             conditionals: Vec::new(),
             expansions: Expansions::default(),
             inclusions: Inclusions::default(),
             packing: Packing::default(),
+            layout_pragmas: LayoutPragmas::default(),
             nesting: Nesting::default(),
             stream: TokenStream::default(),
             findings: Findings::default(),
@@ -197,6 +200,7 @@ impl<'a, 'p, 'f> Preprocessor<'a, 'p, 'f> {
         let mut token = self.as_operator(token).with_pack(self.packing.bytes());
         if matches!(token.text(), "struct" | "class" | "union") {
             token = self.with_more_doubts(token, self.packing.doubts());
+            token = self.with_more_doubts(token, self.layout_pragmas.doubts(&self.stream.doubts));
         }
         let list = &self.stream.list;
         if list.len() == limits::SOURCE_TOKENS {

@@ -51,6 +51,16 @@ impl<'a> PackAction<'a> {
     pub const PUSH: Self = Self { verb: PackVerb::Push, label: None, bytes: Some(1) };
     pub const POP: Self = Self { verb: PackVerb::Pop, label: None, bytes: None };
 
+    /// What `#pragma options align=MODE` does, where that is a `pack`.
+    pub fn of_mode(mode: &str) -> Option<Self> {
+        match mode {
+            "packed" => Some(Self::PUSH),
+            "native" | "natural" | "power" => Some(Self { bytes: Some(0), ..Self::PUSH }),
+            "reset" => Some(Self::POP),
+            _ => None,
+        }
+    }
+
     /// `None` for what the compilers ignore: `show`, and any alignment but 1, 2, 4, 8 and 16.
     pub fn parse(operands: &[Token<'a>]) -> Option<Self> {
         let mut action = Self { verb: PackVerb::Set, label: None, bytes: None };

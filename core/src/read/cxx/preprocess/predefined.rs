@@ -19,7 +19,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::abi::layout::Dialect;
 use crate::base::options::{Choice, Compiler, Language};
-use crate::base::target::Arch;
+use crate::base::target::{Arch, Target};
 
 /// Macros that a text has only once it includes a header.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -60,14 +60,12 @@ struct Recorded {
     layers: &'static str,
 }
 
-impl Recorded {
-    fn is_in(&self, layer: usize) -> bool {
-        self.layers.split(' ').any(|range| {
-            let (first, last) = range.split_once('-').unwrap_or((range, range));
-            first.parse().is_ok_and(|first: usize| first <= layer)
-                && last.parse().is_ok_and(|last| layer <= last)
-        })
-    }
+/// Whether `layer` is in ranges such as `0-3 7`.
+pub(super) fn is_among(layer: usize, ranges: &str) -> bool {
+    ranges.split(' ').any(|range| {
+        let (first, last) = range.split_once('-').unwrap_or((range, range));
+        first.parse().is_ok_and(|first: usize| first <= layer) && last.parse().is_ok_and(|last| layer <= last)
+    })
 }
 
 fn recording() -> &'static Recording {
@@ -91,7 +89,7 @@ fn recording() -> &'static Recording {
     })
 }
 
-fn name_of(definition: &str) -> &str {
+pub(super) fn name_of(definition: &str) -> &str {
     definition.split([' ', '(']).next().unwrap_or(definition)
 }
 
@@ -194,9 +192,17 @@ impl Predefined {
 fn find(name: &str, layers: &[Layer]) -> Option<Definition> {
     let definitions = recording().names.get(name)?;
     layers.iter().find_map(|layer| {
-        let recorded = definitions.iter().find(|recorded| recorded.is_in(layer.number))?;
+        let recorded = definitions.iter().find(|recorded| is_among(layer.number, recorded.layers))?;
         Some(Definition { text: recorded.text.into(), header: layer.header })
     })
+}
+
+/// As clang lists it.
+pub(super) fn gpu_name(target: &Target) -> String {
+    match target.gpu.arch {
+        Arch::Gcn(number) if !target.gpu.name.starts_with("gfx") => format!("gfx{number:x}"),
+        _ => target.gpu.name.to_owned(),
+    }
 }
 
 fn layers(dialect: &Dialect) -> Vec<Layer> {
@@ -205,10 +211,7 @@ fn layers(dialect: &Dialect) -> Vec<Layer> {
     let standard = dialect.standard.name();
     let pass = if dialect.is_host { "host" } else { "device" };
     let toolkit = target.toolkit.name();
-    let gpu = match target.gpu.arch {
-        Arch::Gcn(number) if !target.gpu.name.starts_with("gfx") => format!("gfx{number:x}"),
-        _ => target.gpu.name.to_owned(),
-    };
+    let gpu = gpu_name(&target);
     let mut layers = Vec::new();
     let mut add = |name: String, header: Option<HeaderSet>| {
         layers.extend(recording().layers.get(name.as_str()).map(|&number| Layer { number, header }));

@@ -3,6 +3,7 @@
 
 use super::Preprocessor;
 use super::expression::Truth;
+use super::header_macros::HeaderMacro;
 use super::macros::Meaning;
 use crate::base::diagnostics::{Fallible, excerpt};
 use crate::model::source::{Doubt, Doubts};
@@ -32,8 +33,16 @@ impl<'a> Preprocessor<'a, '_, '_> {
         if self.is_parenthesis_next() {
             self.read_parenthesized()?;
         }
-        let doubts = self.is_defined(name).doubts;
+        let Truth { holds: is_defined, mut doubts } = self.is_defined(name);
+        // A header defines it as something that was not recorded.
+        if is_defined && matches!(self.macros.meaning_in_condition(name.symbol), Meaning::Keyword) {
+            doubts = self.union(doubts, self.unanswered(name.text().to_owned(), name));
+        }
         Ok(self.number(name, 0, doubts))
+    }
+
+    fn unanswered(&self, question: String, at: Token<'a>) -> Doubts {
+        self.stream.doubts.single(Doubt::UnknownFeature { question, span: at.span })
     }
 
     fn number(&self, question: Token<'a>, value: u64, doubts: Doubts) -> Token<'a> {
@@ -45,6 +54,12 @@ impl<'a> Preprocessor<'a, '_, '_> {
         let doubts = self.macros.entry(name.symbol).doubts;
         match self.macros.meaning_in_condition(name.symbol) {
             Meaning::Macro(_) | Meaning::Query | Meaning::Keyword => Truth { holds: true, doubts },
+            Meaning::Open
+                if matches!(self.macros.header_macro(name.symbol), Some(HeaderMacro::Unrecorded)) =>
+            {
+                let unanswered = self.unanswered(format!("defined({})", name.text()), name);
+                Truth { holds: false, doubts: self.union(doubts, unanswered) }
+            }
             Meaning::Open if !self.macros.predefined.belongs_to_other_toolchain(name.text()) => {
                 let header = self.inclusions.possible_definer(name.text()).cloned();
                 let doubt = Doubt::UndefinedMacro { name: name.text().to_owned(), span: name.span, header };
@@ -75,7 +90,10 @@ impl<'a> Preprocessor<'a, '_, '_> {
                 Ok(self.number(name, self.inclusions.counter - 1, Doubts::NONE))
             }
             "__LINE__" => {
-                let line = self.open_files.last_mut().map_or(1, |file| file.lexer.line());
+                let line = self
+                    .open_files
+                    .last_mut()
+                    .map_or(1, |file| file.lexer.line().wrapping_add(file.line_shift));
                 Ok(self.number(name, line, Doubts::NONE))
             }
             "__INCLUDE_LEVEL__" => {
@@ -97,14 +115,14 @@ impl<'a> Preprocessor<'a, '_, '_> {
         } else {
             let feature: String =
                 self.expand_all(operands.clone())?.iter().map(|token| token.text()).collect();
-            self.macros.predefined.feature(operator.text(), &feature)
+            let of_target =
+                operator.is("__has_builtin").then(|| self.macros.of_headers.has_builtin(&feature));
+            self.macros.predefined.feature(operator.text(), &feature).or(of_target.flatten().map(u64::from))
         };
         let doubts = match answer {
             Some(_) => Doubts::NONE,
-            None => {
-                let question = excerpt(&format!("{}({})", operator.text(), token::spell(&operands)));
-                self.stream.doubts.single(Doubt::UnknownFeature { question, span: operator.span })
-            }
+            None => self
+                .unanswered(excerpt(&format!("{}({})", operator.text(), token::spell(&operands))), operator),
         };
         Ok(self.number(operator, answer.unwrap_or(0), doubts))
     }

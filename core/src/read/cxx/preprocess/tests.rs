@@ -37,6 +37,7 @@ fn run(request: &Request) -> Result<(String, Findings), String> {
 
 fn describe(doubt: &Doubt) -> String {
     match doubt {
+        Doubt::Pragma { text, .. } => format!("#{text}"),
         Doubt::UndefinedMacro { name, header, .. } => {
             format!("{name}{}", if header.is_some() { "!" } else { "" })
         }

@@ -178,6 +178,22 @@ impl<'a> Sema<'a> {
         invalid("no integer type holds an enum's values")
     }
 
+    /// A bit-field that an `int` or an `unsigned` can hold becomes one, whatever its type ([conv.prom] 5).
+    pub(super) fn promoted_bit_field(&mut self, operand: Operand<'a>) -> Outcome<Option<Ty>> {
+        let (Some(field), Some(integer)) = (operand.bit_field, self.integer_type(operand.ty)) else {
+            return Ok(None);
+        };
+        let Some(width) = self[field].declarator.and_then(|declarator| declarator.bit_width) else {
+            return Ok(None);
+        };
+        let builtin = match self.integer_constant(width, self[field].env)? {
+            32 if !integer.is_signed => Builtin::UnsignedInt,
+            ..=32 => Builtin::Int,
+            _ => return Ok(None),
+        };
+        Ok(Some(self.builtin(builtin)))
+    }
+
     /// The usual arithmetic conversions.
     pub(super) fn common_arithmetic_type(&mut self, left: Ty, right: Ty) -> Outcome<Ty> {
         if let Some(rank) = self.float_rank(left).max(self.float_rank(right)) {

@@ -22,9 +22,20 @@ pub(super) struct Placement {
     pub trivial_abi: bool,
 }
 
-/// These change a layout by rules that are not modelled.
-const UNMODELLED: [&str; 5] =
-    ["ms_struct", "gcc_struct", "matrix_type", "randomize_layout", "neon_vector_type"];
+/// The attributes that `apply_type_attributes` follows.
+const OF_TYPES: [&str; 4] = ["ext_vector_type", "vector_size", "address_space", "mode"];
+/// The attributes of GCC, clang, MSVC and nvcc that change neither a type's layout nor a member's place.
+const HARMLESS: &str = "abi_tag access alias align_value alloc_align alloc_size allocate always_inline annotate annotate_type \
+    artificial asm assume_aligned availability btf_decl_tag btf_type_tag capability cdecl cleanup code_seg cold common const \
+    constant consumable counted_by cudart_builtin deprecated designated_init device device_builtin \
+    device_builtin_surface_type device_builtin_texture_type diagnose_if dllexport dllimport endian enum_extensibility \
+    exclude_from_explicit_instantiation fastcall flag_enum format global grid_constant guarded_by host hot internal_linkage \
+    lifetimebound lockable lto_visibility_public malloc managed may_alias maybe_undef maybe_unused ms_abi no_sanitize \
+    no_specializations noalias nocommon nodebug noderef nodiscard noescape noinline nonnull nonstring noreturn nosvm nothrow \
+    novtable nv_weak opencl_unroll_hint overloadable preferred_name preferred_type preserve_access_index pt_guarded_by pure \
+    restrict retain returns_nonnull scoped_lockable section selectany shared sized_by standalone_debug stdcall sysv_abi \
+    thiscall thread type_visibility unavailable uninitialized unused used uuid vectorcall visibility \
+    warn_if_not_aligned warn_unused warn_unused_result weak";
 /// What `aligned` without a number means: `__BIGGEST_ALIGNMENT__`.
 const BIGGEST_ALIGNMENT: u64 = 16;
 
@@ -54,12 +65,15 @@ impl<'a> Sema<'a> {
         placement: &mut Placement,
     ) -> Outcome<()> {
         for attribute in attributes.iter().filter(|attribute| is_recognized(attribute)) {
-            if attribute.syntax == AttributeSyntax::UnknownMacro || UNMODELLED.contains(&attribute.name) {
-                return self
-                    .unknown(attribute.tokens, UnknownCause::UnknownAttribute(attribute.name.to_owned()));
-            }
             match attribute.name {
-                "aligned" | "align" | "alignas" => {
+                _ if attribute.syntax == AttributeSyntax::UnknownMacro => {
+                    return self.unknown_attribute(attribute);
+                }
+                // GNU has no `align`, and Microsoft no `aligned`.
+                "align" if attribute.syntax == AttributeSyntax::Gnu => {
+                    return self.unknown_attribute(attribute);
+                }
+                "aligned" | "align" | "builtin_align" | "alignas" => {
                     placement.align = placement.align.max(self.alignment(attribute, env)?)
                 }
                 "packed" => placement.packed = true,
@@ -69,10 +83,16 @@ impl<'a> Sema<'a> {
                 "no_unique_address" => placement.no_unique_address = true,
                 "empty_bases" => placement.empty_bases = true,
                 "trivial_abi" => placement.trivial_abi = true,
-                _ => {}
+                name if OF_TYPES.contains(&name)
+                    || HARMLESS.split_whitespace().any(|listed| listed == name) => {}
+                _ => return self.unknown_attribute(attribute),
             }
         }
         Ok(())
+    }
+
+    fn unknown_attribute<T>(&mut self, attribute: &'a Attribute<'a>) -> Outcome<T> {
+        self.unknown(attribute.tokens, UnknownCause::UnknownAttribute(attribute.name.to_owned()))
     }
 
     fn alignment(&mut self, attribute: &'a Attribute<'a>, env: Env) -> Outcome<Option<u64>> {
@@ -109,7 +129,7 @@ impl<'a> Sema<'a> {
     ) -> Outcome<Ty> {
         for attribute in attributes.iter().filter(|attribute| is_recognized(attribute)) {
             let [argument] = attribute.arguments else { continue };
-            if matches!(attribute.name, "ext_vector_type" | "vector_size" | "address_space" | "mode") {
+            if OF_TYPES.contains(&attribute.name) {
                 ty =
                     self.replace_base(ty, &mut |sema, base| sema.attributed(base, attribute, argument, env))?;
             }
@@ -177,7 +197,7 @@ impl<'a> Sema<'a> {
         let integer = self.integer_type(base).zip(bytes);
         match integer.and_then(|(integer, bytes)| self.integer_of_size(bytes, integer.is_signed)) {
             Some(ty) => Ok(ty),
-            None => self.unknown(attribute.tokens, UnknownCause::UnknownAttribute("mode".to_owned())),
+            None => self.unknown_attribute(attribute),
         }
     }
 }

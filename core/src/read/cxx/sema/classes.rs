@@ -60,8 +60,18 @@ pub(super) struct Definition<'a> {
     pub record: &'a Record<'a>,
     /// With the template's parameters bound.
     pub env: Env,
-    /// An unknown macro before it that may set the packing.
-    pub packing_macro: Option<&'a str>,
+    pub macros_before: MacrosBefore<'a>,
+}
+
+/// The undefined macros before a class, any of which may hold a `#pragma pack` or an attribute.
+#[derive(Clone, Copy, Default)]
+pub(super) struct MacrosBefore<'a> {
+    /// Its name speaks of packing, so the class is unknown. The others make it assumed.
+    pub packing: Option<&'a str>,
+    /// Its name says that it begins something, which nothing has ended.
+    pub opening: Option<&'a Token<'a>>,
+    /// No declaration stands between it and the class.
+    pub adjacent: Option<&'a Token<'a>>,
 }
 
 #[derive(Clone, Copy)]
@@ -173,7 +183,7 @@ impl<'a> Sema<'a> {
             }
         };
         let definition =
-            Definition { record, env: self.here(site.env), packing_macro: self.packing_macro_at(site) };
+            Definition { record, env: self.here(site.env), macros_before: self.macros_before(site) };
         if record.members.is_none() {
             self[class].declarations.push(definition);
             return self[class].ty;
@@ -193,8 +203,13 @@ impl<'a> Sema<'a> {
         self[class].ty
     }
 
-    pub(super) fn packing_macro_at(&self, site: Site<'a>) -> Option<&'a str> {
-        self.packing_macro.filter(|_| self.is_namespace(site.env.scope))
+    /// A class's members are declared late, so a nested class has those of the class around it.
+    pub(super) fn macros_before(&self, site: Site<'a>) -> MacrosBefore<'a> {
+        if self.is_namespace(site.env.scope) {
+            return self.macros_before;
+        }
+        let outer = self.enclosing(site.env.scope).find_map(|scope| self.class_of_scope(scope));
+        outer.and_then(|class| self[class].definition).map(|outer| outer.macros_before).unwrap_or_default()
     }
 
     /// Makes room for an explicit specialisation of a member class.

@@ -92,6 +92,11 @@ impl<'a> Sema<'a> {
                 self.renew_steps();
             }
             self.declare(declaration, Site { is_public, ..Site::new(env, declaration.tokens) });
+            if self.is_namespace(env.scope)
+                && !matches!(declaration.kind, DeclarationKind::Error(_) | DeclarationKind::Empty)
+            {
+                self.macros_before.adjacent = None;
+            }
         }
     }
 
@@ -264,7 +269,9 @@ impl<'a> Sema<'a> {
         if let (Some(marker), true) =
             (unknown_macro(specifiers.attributes), self.is_namespace(site.env.scope))
         {
-            self.note_macro(marker.name);
+            let defines_class =
+                matches!(specifiers.ty.kind, TypeKind::Record(record) if record.members.is_some());
+            self.note_macro(marker.tokens, defines_class);
         }
         let is_template = site.header.is_some() && !site.is_out_of_line;
         let tag = match (specifiers.ty.kind, simple.declarators) {
@@ -292,6 +299,11 @@ impl<'a> Sema<'a> {
                 self.declare_function(simple, declarator, function, site);
             } else if is_template || self.is_member_template(site, declarator.name) {
                 self.declare_variable_template(simple, declarator, site);
+            } else if has_attribute(specifiers.attributes, "property") {
+                // Microsoft's properties are calls, and hold no data.
+                let unknown =
+                    self.new_unknown(name, declarator.tokens.span(), UnknownCause::Unsupported("a property"));
+                self.bind_at(site, name, Entity::Unknown(unknown));
             } else if !has_attribute(specifiers.attributes, "global") {
                 self.declare_variable(name, simple, declarator, site);
             }
@@ -477,9 +489,21 @@ impl<'a> Sema<'a> {
         }
     }
 
-    fn note_macro(&mut self, name: &'a str) {
-        if let Some(effect) = conventions::packing_of_macro(name) {
-            self.packing_macro = (effect == PackingEffect::Sets).then_some(name);
+    /// `is_alone` is for one that is no specifier of a function or a variable.
+    fn note_macro(&mut self, invocation: Tokens<'a>, is_alone: bool) {
+        let Some(name) = invocation.0.first() else { return };
+        let before = &mut self.macros_before;
+        if let Some(effect) = conventions::packing_of_macro(name.text()) {
+            before.packing = (effect == PackingEffect::Sets).then_some(name.text());
+        }
+        match conventions::bracket_of_macro(name.text()).filter(|_| is_alone) {
+            Some(PackingEffect::Sets) => before.opening = Some(name),
+            Some(PackingEffect::Restores) => before.opening = None,
+            None => {}
+        }
+        // One with a block, as `TEST(a, b) {..}`, is a function.
+        if is_alone && !invocation.0.last().is_some_and(|last| last.is("}")) {
+            before.adjacent = Some(name);
         }
     }
 
@@ -497,7 +521,7 @@ impl<'a> Sema<'a> {
             let doubt = Doubt::UnseenMacro {
                 name: name.text().to_owned(),
                 span: name.span,
-                changed: changed.to_owned(),
+                changed: Some(changed.to_owned()),
             };
             let doubts = self.stream.doubts.single(doubt);
             self[template].doubts = self.stream.doubts.union(self[template].doubts, doubts);
@@ -512,8 +536,8 @@ impl<'a> Sema<'a> {
         } else if self.is_namespace(site.env.scope) {
             self.listing.unreadable.push(error);
         }
-        match (error.kind, error.tokens.0.first()) {
-            (ErrorKind::UnknownMacro, Some(name)) => self.note_macro(name.text()),
+        match error.kind {
+            ErrorKind::UnknownMacro => self.note_macro(error.tokens, self.is_namespace(site.env.scope)),
             _ => self.poison_names(error.tokens, unknown, site),
         }
     }

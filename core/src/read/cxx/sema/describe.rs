@@ -140,6 +140,12 @@ impl<'a> Sema<'a> {
         if !is_indirect(written.ty) && !matches!(written.ty.kind, TypeKind::Array { .. }) {
             self.doubt(slot.doubts);
         }
+        // `EXTRA_ARGS float *p` may be several parameters, and `float VECTOR(4) v` another type.
+        if let Some(marker) = unknown_macro(written.attributes)
+            .filter(|_| self.contents(ty).unknown.is_none() || is_indirect(written.ty))
+        {
+            self.doubt_macro(marker.name, marker.tokens.span(), None);
+        }
         // A struct behind a kernel's pointer can be compared with the host's.
         if let (Kind::Pointer(pointee), FunctionKind::Kernel) = (self.kind(ty), kind)
             && self.as_class(pointee).is_some_and(|class| self[class].origin.is_none() || self.is_open(class))

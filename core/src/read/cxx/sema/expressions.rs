@@ -278,7 +278,11 @@ impl<'a> Sema<'a> {
             self.qualify(declared, qualifiers),
             if is_bit_field { Value::Runtime } else { address },
         );
-        Ok(Operand { category: object.category, ..member.declared_as(declared) })
+        Ok(Operand {
+            category: object.category,
+            bit_field: is_bit_field.then_some(field),
+            ..member.declared_as(declared)
+        })
     }
 
     fn type_of_operand(&mut self, operand: TypeOrExpr<'a>, env: Env) -> Outcome<Ty> {

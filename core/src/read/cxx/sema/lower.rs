@@ -8,9 +8,9 @@ use rustc_hash::FxHashSet;
 use super::Sema;
 use super::arithmetic::scalar_of;
 use super::attributes::{Placement, unknown_macro};
-use super::classes::{ClassId, Definition};
+use super::classes::{ClassId, Definition, MacrosBefore};
 use super::enums::EnumId;
-use super::functions::Role;
+use super::functions::{self, Role};
 use super::outcome::{Failure, Memo, Outcome, UnknownId, invalid};
 use super::resolve::is_indirect;
 use super::types::{Kind, Length, Ty};
@@ -21,8 +21,8 @@ use crate::base::units::{Align, Bits, Size};
 use crate::model::assumption::Assumption;
 use crate::model::shape::Extent;
 use crate::model::source::{
-    self, AddressSpace, Declared, Doubt, Doubts, Field, Indirection, Pointer, Record, RecordKind,
-    SpecialMembers, TypeId, TypeKind, UnknownCause,
+    self, Declared, Doubt, Doubts, Field, Indirection, Pointer, Record, RecordKind, SpecialMembers, TypeId,
+    TypeKind, UnknownCause,
 };
 use crate::read::cxx::conventions::{self, MethodPrefix};
 use crate::read::cxx::syntax::{self, Builtin, DeclarationKind, RecordKey, ReferenceKind, Tokens};
@@ -155,7 +155,7 @@ impl<'a> Sema<'a> {
                     && !self.is_void(pointee)
             }
         };
-        let space = self.qualifiers(pointee).space.unwrap_or(AddressSpace::Unqualified);
+        let space = self.qualifiers(pointee).space.unwrap_or(self.dialect.default_pointee_space());
         let pointee = is_ready.then(|| self.isolated(|sema| sema.lower(pointee)).0);
         TypeKind::Pointer(Pointer { kind, pointee, space })
     }
@@ -246,9 +246,22 @@ impl<'a> Sema<'a> {
     }
 
     fn class_placement(&mut self, class: ClassId, definition: Definition<'a>) -> Outcome<Placement> {
-        if let Some(name) = definition.packing_macro {
+        let MacrosBefore { packing, opening, adjacent } = definition.macros_before;
+        if let Some(name) = packing {
             let cause = UnknownCause::UnknownAttribute(name.to_owned());
             return Err(Failure::Unknown(self.new_unknown(name, self[class].span, cause)));
+        }
+        if let Some(name) = adjacent.or(opening) {
+            let changed = self.type_name(self[class].ty);
+            self.doubt_macro(name.text(), name.span, Some(changed));
+        }
+        let keyword = definition.record.tokens.0.first();
+        for doubt in self.stream.doubts.members(keyword.map_or(Doubts::NONE, |keyword| keyword.doubts())) {
+            if let Doubt::Pragma { text, span } = &*doubt {
+                let name = self.type_name(self[class].ty);
+                let cause = UnknownCause::UnknownAttribute(format!("#pragma {text}"));
+                return Err(Failure::Unknown(self.new_unknown(&name, *span, cause)));
+            }
         }
         let mut placement = Placement::default();
         let mut declarations = self[class].declarations.clone();
@@ -260,6 +273,11 @@ impl<'a> Sema<'a> {
             self.add_placement(record.attributes, env, &mut placement)?;
         }
         Ok(placement)
+    }
+
+    /// Takes for granted that an undefined macro leaves `changed` as it is written.
+    pub(super) fn doubt_macro(&mut self, name: &str, span: Span, changed: Option<String>) {
+        self.doubt(self.stream.doubts.single(Doubt::UnseenMacro { name: name.to_owned(), span, changed }));
     }
 
     /// Two empty subobjects may share an address only if their types differ, which unknown arguments hide.
@@ -318,6 +336,7 @@ impl<'a> Sema<'a> {
         let mut unknowns = self[class].unreadable.clone();
         unknowns.extend(self.gaps_among_members(class, written));
         unknowns.extend(self.macros_before_methods(class, written));
+        unknowns.extend(self.macros_as_declarators(class));
         unknowns.sort_by_key(|(position, _)| std::cmp::Reverse(*position));
         let mut fields = Vec::new();
         for position in 0..=self[class].fields.len() {
@@ -398,13 +417,41 @@ impl<'a> Sema<'a> {
                     let changed = self.type_name(self[class].ty);
                     // One doubt serves for all of the class's methods.
                     if doubted.insert(marker.name) {
-                        self.doubt(self.stream.doubts.single(Doubt::UnseenMacro { name, span, changed }));
+                        self.doubt_macro(marker.name, span, Some(changed));
                     }
                 }
                 MethodPrefix::Anything => {
                     let unknown = self.new_unknown(marker.name, span, UnknownCause::UndefinedName(name));
                     unknowns.push((self.fields_before(class, first), unknown));
                 }
+            }
+        }
+        unknowns
+    }
+
+    /// `float ALIGNED(v, 16);` reads as a method whose parameters have no types, and is a macro that declares a member.
+    fn macros_as_declarators(&mut self, class: ClassId) -> Vec<(usize, UnknownId)> {
+        let mut unknowns = Vec::new();
+        for method in self[class].methods.clone() {
+            let functions::Function { name, declarator, written, env, kind, definition, .. } = self[method];
+            let Some(first) = declarator.tokens.0.first() else { continue };
+            if kind != functions::FunctionKind::Plain || definition.is_some() || self[method].is_template() {
+                continue;
+            }
+            let mut is_macro = false;
+            for parameter in written.parameters.iter().filter(|parameter| parameter.name.is_none()) {
+                is_macro |= match parameter.ty.kind {
+                    syntax::TypeKind::Error(_) => true,
+                    syntax::TypeKind::Named(_) if !name.contains(char::is_lowercase) => {
+                        self.isolated(|sema| sema.reads_as_type(parameter.ty, env)).0 != Ok(true)
+                    }
+                    _ => false,
+                };
+            }
+            if is_macro {
+                let unknown =
+                    self.new_unknown(name, first.span, UnknownCause::UndefinedName(name.to_owned()));
+                unknowns.push((self.fields_before(class, first), unknown));
             }
         }
         unknowns

@@ -148,8 +148,8 @@ pub(crate) struct Sema<'a> {
     definitions: FxHashMap<(ScopeId, *const Token<'a>), Ty>,
     /// The functions that have a body, and the explicit specialisations.
     definitions_by_name: FxHashMap<(ScopeId, &'a str), Vec<FunctionId>>,
-    /// The unknown macro that may have set the packing at the point that declarations have reached.
-    packing_macro: Option<&'a str>,
+    /// At the point that declarations have reached.
+    macros_before: classes::MacrosBefore<'a>,
     listing: listing::Listing<'a>,
 
     // What has been worked out.
@@ -239,7 +239,7 @@ impl<'a> Sema<'a> {
             functions: Vec::new(),
             definitions: FxHashMap::default(),
             definitions_by_name: FxHashMap::default(),
-            packing_macro: None,
+            macros_before: classes::MacrosBefore::default(),
             listing: listing::Listing::default(),
             types: types::Types::default(),
             unknowns: vec![outcome::Unknown {

@@ -538,6 +538,9 @@ impl<'a> Sema<'a> {
     /// A prvalue of a built-in type, through a class's one conversion function if need be.
     pub(super) fn as_scalar(&mut self, operand: Operand<'a>) -> Outcome<Operand<'a>> {
         self.require_known(operand.ty)?;
+        if let Some(promoted) = self.promoted_bit_field(operand)? {
+            return Ok(Operand::prvalue(promoted, Value::Runtime));
+        }
         let Some(class) = self.as_class(operand.ty) else { return self.load(operand) };
         let call = Call { object: Some(operand), ..Call::new(&[]) };
         let mut found = None;

@@ -119,9 +119,12 @@ impl<'a> Sema<'a> {
         } else {
             self.apply_type_attributes(resolved, ty.attributes, env)?
         };
+        // clang takes `aligned` for a declaration's, so in a type-id it is ignored.
+        let is_ignored =
+            self.dialect.target.compiler == Compiler::Clang && !self.dialect.is_gcc() && !is_indirect(ty);
         Ok(match placement.align {
-            Some(_) => self.intern(Kind::Alias { name: "", target, align: placement.align }),
-            None => target,
+            Some(_) if !is_ignored => self.intern(Kind::Alias { name: "", target, align: placement.align }),
+            _ => target,
         })
     }
 

@@ -68,7 +68,7 @@ impl<'a> Sema<'a> {
         let Chosen { declared, env, is_primary } = self.choose_specialization(origin)?;
         Ok(match declared.body {
             Body::Class(record) if record.members.is_some() => Some(ChosenClass {
-                definition: Definition { record, env, packing_macro: declared.packing_macro },
+                definition: Definition { record, env, macros_before: declared.macros_before },
                 is_primary,
             }),
             _ => None,

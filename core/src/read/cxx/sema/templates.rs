@@ -56,7 +56,7 @@ pub(super) struct Declared<'a> {
     pub body: Body<'a>,
     pub env: Env,
     pub tokens: Tokens<'a>,
-    pub packing_macro: Option<&'a str>,
+    pub macros_before: super::classes::MacrosBefore<'a>,
 }
 
 #[derive(Clone, Copy)]
@@ -109,7 +109,7 @@ impl<'a> Sema<'a> {
             body,
             env: self.here(site.env),
             tokens: site.tokens,
-            packing_macro: self.packing_macro_at(site),
+            macros_before: self.macros_before(site),
         }
     }
 

@@ -57,6 +57,8 @@ pub(crate) struct Operand<'a> {
     pub declared_type: Option<Ty>,
     /// It is the literal `0`, which converts to any pointer.
     pub is_null_literal: bool,
+    /// It is this bit-field, whose width decides its promotion.
+    pub bit_field: Option<VariableId>,
 }
 
 pub(super) enum TypeOrOperand<'a> {
@@ -66,7 +68,14 @@ pub(super) enum TypeOrOperand<'a> {
 
 impl<'a> Operand<'a> {
     pub fn prvalue(ty: Ty, value: Value<'a>) -> Self {
-        Self { ty, category: Category::Prvalue, value, declared_type: None, is_null_literal: false }
+        Self {
+            ty,
+            category: Category::Prvalue,
+            value,
+            declared_type: None,
+            is_null_literal: false,
+            bit_field: None,
+        }
     }
 
     pub fn lvalue(ty: Ty, address: Value<'a>) -> Self {

@@ -334,10 +334,19 @@ impl<'a> Parser<'_, 'a> {
                 return Ok(None);
             }
         };
-        if self.text() != "{" {
+        // OpenCL's `(float4)(0)` is a literal too, so `.xy` after it picks lanes of the whole.
+        let is_vector = self.syntax.keywords.is_opencl
+            && self.text() == "("
+            && self.text_at(self.after(self.position)) == "."
+            && ty
+                .tokens
+                .0
+                .last()
+                .is_some_and(|last| last.text().ends_with(|last: char| last.is_ascii_digit()));
+        if self.text() != "{" && !is_vector {
             return Ok(Some(ExprKind::Cast { kind: CastKind::CStyle, ty, operand: self.unary()? }));
         }
-        let operand = self.braced()?;
+        let operand = if is_vector { self.primary()? } else { self.braced()? };
         let literal = self.expr(start, ExprKind::Cast { kind: CastKind::CStyle, ty, operand });
         Ok(Some(self.postfix_operators(start, literal)?.kind))
     }

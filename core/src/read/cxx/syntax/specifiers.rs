@@ -1,8 +1,8 @@
 //! What comes before a declaration's declarators: `static const unsigned int`.
 
 use super::ast::{
-    Attribute, Builtin, ErrorKind, Expr, Flags, ImageAccess, Qualifiers, SegmentKind, Space, Specifiers,
-    Type, TypeKind,
+    Attribute, AttributeSyntax, Builtin, ErrorKind, Expr, Flags, ImageAccess, Qualifiers, Record,
+    SegmentKind, Space, Specifiers, Type, TypeKind,
 };
 use super::macros::Leading;
 use super::parser::{Failure, Parsed, Parser};
@@ -84,7 +84,12 @@ impl<'a> Parser<'_, 'a> {
             Class::Specifier if !is_type_id => self.flag(&mut collected.flags)?,
             Class::Arithmetic if collected.kind.is_none() => self.arithmetic_keyword(collected)?,
             Class::TypeIntroducer if !collected.has_type() => {
-                let kind = self.introduced_type(purpose, collected.flags)?;
+                let mut kind = self.introduced_type(purpose, collected.flags)?;
+                if let TypeKind::Record(record) = kind
+                    && (record.members.is_some() || self.text() == ";")
+                {
+                    kind = TypeKind::Record(self.with_leading_declspecs(record, &mut collected.attributes));
+                }
                 collected.kind = Some(kind);
                 return Ok(!self.is_semicolon_missing_after(kind));
             }
@@ -108,6 +113,23 @@ impl<'a> Parser<'_, 'a> {
             _ => return Ok(false),
         }
         Ok(true)
+    }
+
+    /// A `__declspec(align(..))` before `struct` is the class's (clang's `Parser::stripTypeAttributesOffDeclSpec`).
+    fn with_leading_declspecs(
+        &self,
+        record: &'a Record<'a>,
+        leading: &mut Vec<Attribute<'a>>,
+    ) -> &'a Record<'a> {
+        let is_moved = |attribute: &mut Attribute<'a>| {
+            attribute.syntax == AttributeSyntax::Declspec && attribute.name == "align"
+        };
+        let mut attributes: Vec<_> = leading.extract_if(.., is_moved).collect();
+        if attributes.is_empty() {
+            return record;
+        }
+        attributes.extend(record.attributes);
+        self.alloc(Record { attributes: self.slice(&attributes), ..*record })
     }
 
     /// Whether another declaration starts straight after a class's closing brace.

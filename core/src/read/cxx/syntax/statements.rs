@@ -124,9 +124,27 @@ impl<'a> Parser<'_, 'a> {
         let body = self.substatement();
         let mut handlers = Vec::new();
         while self.eat("catch") {
-            handlers.push(*self.scoped(|parser| parser.parameters().map(|_| parser.substatement()))?);
+            handlers.push(self.scoped(Self::handler)?);
         }
         Ok(StatementKind::Try { body, handlers: self.slice(&handlers) })
+    }
+
+    /// A block that declares the exception, if that has a name, and then holds the handler's own.
+    fn handler(&mut self) -> Parsed<Statement<'a>> {
+        let start = self.position;
+        let Ok(kind) = self.attempt(|parser| parser.within("(", Self::unterminated_declaration)) else {
+            self.position = start;
+            self.parameters()?;
+            return Ok(*self.substatement());
+        };
+        let tokens = self.since(start);
+        let exception =
+            Statement { kind: StatementKind::Declaration(self.alloc(Declaration { kind, tokens })), tokens };
+        let body = *self.substatement();
+        Ok(Statement {
+            kind: StatementKind::Block(self.slice(&[exception, body])),
+            tokens: self.since(start),
+        })
     }
 
     /// A label, a macro that needs no `;`, or else a declaration or an expression.

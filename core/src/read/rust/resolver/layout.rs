@@ -349,7 +349,8 @@ impl Resolver<'_> {
                 .push(Problem { span, cause: Cause::FeatureTakenAsOff { feature, name: name.to_owned() } });
         }
         if let Some(attribute) = data.attribute_macro.clone() {
-            let assumption = Assumption::HarmlessMacro { name: attribute.clone(), changed: name.to_owned() };
+            let assumption =
+                Assumption::HarmlessMacro { name: attribute.clone(), changed: Some(name.to_owned()) };
             shape = Arc::new(Arc::unwrap_or_clone(shape).with_assumptions(&[assumption]));
             problems
                 .push(Problem { span, cause: Cause::AttributeMacro { attribute, name: name.to_owned() } });
