@@ -96,7 +96,7 @@ Exit status: 1 on a mismatch, or for a comment or pairing that matches nothing; 
     Decode {
         /// The kernel
         file: PathBuf,
-        /// Plain hex, or the output of xxd, hexdump -C or gdb; or a file that holds it; or `-`
+        /// Plain hex, or the output of xxd, hexdump -C, od -t x1 or gdb; or a file that holds it; or `-`
         hex: String,
         /// What to print
         #[arg(long, value_enum, default_value_t)]
@@ -229,7 +229,7 @@ fn choice<T: Choice + Send + Sync>() -> impl TypedValueParser<Value = T> {
 
 #[derive(Args, Clone)]
 pub struct Toolchain {
-    /// Only this function or struct
+    /// Only this function, struct, typedef, template instance or constant
     #[arg(long, value_name = "NAME")]
     pub function: Option<String>,
     /// [default: from the extension, else the content]

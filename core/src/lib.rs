@@ -33,6 +33,7 @@ mod tools;
 
 mod view;
 
+use base::diagnostics::Code;
 #[doc(hidden)]
 pub use base::diagnostics::Remedy;
 pub use base::diagnostics::{Diagnostic, Severity};
@@ -45,7 +46,7 @@ pub use base::search::Search;
 pub use base::target::{is_target, targets};
 #[doc(hidden)]
 pub use base::text::{is_unprintable, plain_text, printable};
-pub use model::unit::Kind;
+pub use model::unit::{Kind, Reached, Route};
 pub use read::binary::{Members, is_binary, read_binary, read_binary_with};
 pub use report::{Field, Function, HiddenArgument, Param, Report, ScalarClass};
 pub use tools::{decode, pack};
@@ -104,6 +105,26 @@ pub fn analyze_with(request: &Request, includes: Includes<'_>) -> Report {
     let mut report = analyze_without_advice(request, includes);
     advise(request, includes, &mut report);
     report
+}
+
+/// Like [`analyze_with`], for the one entry of this name. In the C family that may be any type or constant in sight,
+/// such as `Record<HitData>`. It is then added to the request's `instantiate`.
+pub fn analyze_named(request: &mut Request, includes: Includes<'_>, name: &str) -> Report {
+    let report = analyze_with(request, includes);
+    let is_function = report.function(name).is_some_and(|entry| entry.kind != Kind::Record);
+    if is_function || !report.language.is_c_family() {
+        return report;
+    }
+    let mut asking = request.clone();
+    asking.options.instantiate.push(name.to_owned());
+    let asked = analyze_with(&asking, includes);
+    let is_refused =
+        |report: &Report| report.diagnostics.iter().filter(|found| found.is(Code::BadInstance)).count();
+    if asked.function(name).is_none() || is_refused(&asked) > is_refused(&report) {
+        return report;
+    }
+    *request = asking;
+    asked
 }
 
 /// The first half of [`analyze_with`], which the page paints before it asks for the second.

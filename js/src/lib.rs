@@ -18,7 +18,7 @@ export type Source = string | {
   /** Files that it may include. */
   files?: File[];
   options?: Partial<Options>;
-  /** Only this function. */
+  /** Only this function or struct. */
   function?: string;
 };
 
@@ -78,11 +78,10 @@ fn question(source: &JsValue) -> Result<Question, JsError> {
 }
 
 fn report(source: &JsValue) -> Result<Report, JsError> {
-    let question = question(source)?;
-    let mut report = argscope_core::analyze(&question.request);
-    if let Some(name) = &question.function {
-        report.keep_only(name);
-    }
+    let Question { mut request, function } = question(source)?;
+    let Some(name) = function else { return Ok(argscope_core::analyze(&request)) };
+    let mut report = argscope_core::analyze_named(&mut request, &|_, _| None, &name);
+    report.keep_only(&name);
     Ok(report)
 }
 

@@ -55,7 +55,10 @@ def check(*paths: str | os.PathLike[str], flags: Sequence[str] = ()) -> Check:
 
 
 def dtype(source: Source, kernel: str, *, flags: Sequence[str] = ()) -> numpy.dtype[numpy.void]:
-    """A kernel's argument block as a NumPy dtype. Index it by a parameter's name for that one's dtype."""
+    """A kernel's argument block as a NumPy dtype. Index it by a parameter's name for that one's dtype.
+
+    `kernel` may also name a struct, a typedef or a template's instance, such as `"Record<HitData>"`.
+    """
     done = _run(["pack", "--to", "numpy", f"--function={kernel}"], [source], flags)
     if done.returncode != 0:
         raise Error(done.stderr.strip())
@@ -64,6 +67,9 @@ def dtype(source: Source, kernel: str, *, flags: Sequence[str] = ()) -> numpy.dt
         if isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Call):
             dtypes[ast.unparse(statement.targets[0])] = _evaluate(statement.value, dtypes)
     blocks = [block for name, block in dtypes.items() if name.rstrip("_0123456789").endswith("_args")]
+    if not blocks:
+        # A struct comes after those that it holds.
+        blocks = list(dtypes.values())[-1:]
     if len(blocks) != 1:
         raise Error(done.stderr.strip() or f"`{kernel}` has {len(blocks)} argument blocks, not one")
     return blocks[0]

@@ -43,6 +43,15 @@ class Param(TypedDict):
     fields: list[Field]
 
 
+class Reached(TypedDict):
+    """A struct behind a kernel's pointer, or that of a constant which it names."""
+
+    path: str
+    route: Literal["pointer", "constant"]
+    record: str
+    size: int
+
+
 class Function(TypedDict):
     """A kernel or a device function, or a struct as an entry with one parameter."""
 
@@ -52,6 +61,7 @@ class Function(TypedDict):
     size: int | None
     align: int | None
     params: list[Param]
+    reaches: list[Reached]
     assumptions: list[str]
 
 

@@ -58,6 +58,11 @@ class WheelTest(unittest.TestCase):
         )
         self.assertEqual(command.returncode, 1)
 
+    def test_a_dtype_may_be_that_of_a_template_s_instance(self) -> None:
+        source = "struct Hit { float4 colour; }; template <class T> struct Record { char tag; T data; };"
+        record = argscope.dtype(source, "Record<Hit>")
+        self.assertEqual((record.itemsize, record["data"].names), (32, ("colour",)))
+
     def test_a_dtype_has_the_layout_of_its_kernel(self) -> None:
         kernel = argscope.analyze(SOURCE)["functions"][0]
         block = argscope.dtype(SOURCE, "spawn")

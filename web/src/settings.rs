@@ -103,7 +103,7 @@ impl Setting {
             Self::Undefines => "Undefined macro",
             Self::Include => "Included first",
             Self::Assume => "Assumed type",
-            Self::Instantiate => "Template kernel",
+            Self::Instantiate => "Instance or type",
             Self::Unused => "Unused",
             Self::Out => "Out-argument",
         }
@@ -255,8 +255,9 @@ impl Setting {
             Self::Include => require(!value.is_empty(), "Give the name of one of the files."),
             Self::Assume => check_assumption(value),
             Self::Instantiate => {
-                let arguments = value.split_once('<').and_then(|(_, rest)| rest.strip_suffix('>'));
-                require(arguments.is_some() && !value.starts_with('<'), "Give it as `kernel<float, 4>`.")
+                let (name, arguments) = value.split_once('<').unwrap_or((value, ">"));
+                let is_whole = !name.is_empty() && arguments.contains('>');
+                require(is_whole, "Give it as `kernel<float, 4>`, `Record<HitData>` or a type's name.")
             }
             _ => Ok(()),
         }

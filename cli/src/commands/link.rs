@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use argscope_core::permalink::{self, Document, Side};
-use argscope_core::{File, Report, analyze, analyze_with};
+use argscope_core::{File, Report, analyze};
 
 use super::{Outcome, require};
 use crate::bounds::Bounds;
@@ -23,14 +23,15 @@ pub fn run(path: &Path, site: &str, toolchain: &Toolchain) -> Outcome {
     // In the order in which they are found, which `#include_next` goes by on the page.
     let included: RefCell<Vec<File>> = RefCell::default();
     let seen = RefCell::new(HashSet::new());
-    let report = analyze_with(&request, &|from, name| {
+    let includes = |from: &str, name: &str| {
         let file =
             input::include(&folders, from, name).filter(|file| bounds.admits(Path::new(&file.name)))?;
         if seen.borrow_mut().insert(absolute(Path::new(&file.name))) {
             included.borrow_mut().push(file.clone());
         }
         Some(file)
-    });
+    };
+    let report = super::analyze(&mut request, &includes, toolchain);
     if let Some(name) = &toolchain.function {
         require(&request, &report, name)?;
     }

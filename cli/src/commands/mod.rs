@@ -10,7 +10,10 @@ mod summary;
 use std::path::Path;
 
 use argscope_core::pack::{self, HostLanguage};
-use argscope_core::{Function, Kind, Report, Request, Severity, analyze_with, decode, render};
+use argscope_core::{
+    Function, Includes, Kind, Language, Report, Request, Severity, analyze_named, analyze_with, decode,
+    render,
+};
 use clap::CommandFactory;
 
 use crate::flags::{Command, Flags, Output, Toolchain};
@@ -43,10 +46,54 @@ fn load(path: &Path, toolchain: &Toolchain) -> Result<(Request, Report), Failure
     let mut request = input::request(path)?;
     toolchain.apply(&mut request.options);
     let folders = toolchain.include_folders();
-    let mut report = analyze_with(&request, &|from, name| input::include(&folders, from, name));
+    let includes = |from: &str, name: &str| input::include(&folders, from, name);
+    let mut report = analyze(&mut request, &includes, toolchain);
     if let Some(name) = &toolchain.function {
         require(&request, &report, name)?;
         report.keep_only(name);
+    }
+    Ok((request, report))
+}
+
+fn analyze(request: &mut Request, includes: Includes<'_>, toolchain: &Toolchain) -> Report {
+    match &toolchain.function {
+        Some(name) => analyze_named(request, includes, name),
+        None => analyze_with(request, includes),
+    }
+}
+
+/// Like `load`, but compiled code without debug information takes its names and types from the source beside it: the
+/// file of the same name with a source's extension.
+fn load_described(path: &Path, toolchain: &Toolchain) -> Result<(Request, Report), Failure> {
+    let (request, mut report) = load(path, toolchain)?;
+    let is_compiled = matches!(report.language, Language::Layout | Language::Ptx | Language::Metadata);
+    // As in `k.cubin`, `k.sm_90.cubin` and `k.cu.o`.
+    let stem = path.with_file_name(path.file_prefix().unwrap_or_default());
+    let mut beside = ["cu", "hip", "cl"].into_iter().map(|extension| stem.with_extension(extension));
+    let Some(source_path) = beside.find(|source| is_compiled && source.is_file()) else {
+        return Ok((request, report));
+    };
+    let mut source = input::request(&source_path)?;
+    toolchain.apply(&mut source.options);
+    source.options.lang = None;
+    source.options.target = Some(report.target.clone());
+    let folders = toolchain.include_folders();
+    let source = analyze_with(&source, &|from, name| input::include(&folders, from, name));
+    for kernel in &mut report.functions {
+        if !kernel.params.iter().any(|param| param.name.parse::<usize>().is_ok()) {
+            continue;
+        }
+        let file = source_path.display();
+        match source.describe(kernel) {
+            Some(described) => {
+                messages::note(&format!("the names and types of `{}` are those in {file}", kernel.name));
+                *kernel = described;
+            }
+            None => messages::note(&format!(
+                "{file} has no one kernel that fits `{}`, so it is not used",
+                kernel.name
+            )),
+        }
     }
     Ok((request, report))
 }
@@ -73,14 +120,18 @@ fn is_clean(report: &Report, is_strict: bool) -> bool {
 }
 
 fn pack(path: &Path, language: HostLanguage, toolchain: &Toolchain) -> Outcome {
-    let (request, report) = load(path, toolchain)?;
+    let (request, report) = load_described(path, toolchain)?;
     messages::problems(&request, &report);
-    output::plain(&pack::pack(&report, &report.functions, language).map_err(Failure::Input)?)?;
+    let has_kernel = report.functions.iter().any(|function| function.kind == Kind::Kernel);
+    let entries = if has_kernel { &report.functions } else { &report.records };
+    let packed = pack::pack_with_notes(&report, entries, language).map_err(Failure::Input)?;
+    packed.renamed.iter().for_each(|sentence| messages::warning(sentence));
+    output::plain(&packed.code)?;
     Ok(!report.has_errors())
 }
 
 fn decode(path: &Path, hex: &str, toolchain: &Toolchain, format: Output) -> Outcome {
-    let (request, report) = load(path, toolchain)?;
+    let (request, report) = load_described(path, toolchain)?;
     messages::problems(&request, &report);
     let kernels: Vec<_> = report.functions.iter().filter(|function| function.kind == Kind::Kernel).collect();
     let function = match (&kernels[..], &report.records[..]) {

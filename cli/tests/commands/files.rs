@@ -170,3 +170,14 @@ fn host_code_that_a_notebook_saves_is_checked() {
     let project = folder(&[("n.ipynb", serde_json::json!({ "cells": cells }).to_string().as_bytes())]);
     assert_holds(&argscope(project.path(), "check .").1, &["n.ipynb/main.c:3", "1 mismatch"]);
 }
+
+#[test]
+fn compiled_code_takes_its_names_from_the_source_beside_it() {
+    let ptx = b".version 8.0\n.target sm_90\n.visible .entry k(.param .align 2 .b8 k_param_0[2]) { ret; }";
+    let project = folder(&[("k.ptx", ptx), ("k.cu", b"extern \"C\" __global__ void k(__half scale) {}")]);
+    let (_, out, errors) = argscope(project.path(), "decode k.ptx 003e");
+    assert_holds(&out, &["scale", "1.5"]);
+    assert_holds(&errors, &["k.cu"]);
+    fs::write(project.path().join("k.cu"), "extern \"C\" __global__ void k(float scale) {}").unwrap();
+    assert!(!argscope(project.path(), "decode k.ptx 003e").1.contains("scale"));
+}

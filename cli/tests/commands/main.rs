@@ -149,17 +149,17 @@ const KERNEL: &[u8] = b"struct B { short id; }; struct P : B { unsigned a : 3, b
 const C: &[u8] = br#"#include <stdio.h>
     #include "args.h"
     int main(void) {
-        static k_args a; a.type_ = 1; a.p.id = 2; a.p.u.f = 1.5f; a.p.v[1].z = -2.0f; a.out = 16; a.mode = 7;
+        static k_args a; a.type = 1; a.p.id = 2; a.p.u.f = 1.5f; a.p.v[1].z = -2.0f; a.out = 16; a.mode = 7;
         for (int i = 0; i < K_ARGS_SIZE; i++) printf("%02x", ((unsigned char *)&a)[i]);
     }"#;
 const RUST: &[u8] = br#"include!("args.rs");
     fn main() {
         let mut a: k_args = unsafe { core::mem::zeroed() };
-        a.type_ = 1; a.p.id = 2; a.p.u.f = 1.5; a.p.v[1].z = -2.0; a.out = 16; a.mode = 7;
+        a.r#type = 1; a.p.id = 2; a.p.u.f = 1.5; a.p.v[1].z = -2.0; a.out = 16; a.mode = 7;
         for byte in unsafe { core::mem::transmute::<_, [u8; K_ARGS_SIZE]>(a) } { print!("{byte:02x}"); }
     }"#;
 const PYTHON: &[u8] = b"from args import *
-a = k_args(type_=1, out=16, mode=7); a.p.id = 2; a.p.u.f = 1.5; a.p.v[1].z = -2.0
+a = k_args(type=1, out=16, mode=7); a.p.id = 2; a.p.u.f = 1.5; a.p.v[1].z = -2.0
 print(bytes(a)[:K_ARGS_SIZE].hex(), end='')";
 
 #[test]

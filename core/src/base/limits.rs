@@ -130,6 +130,9 @@ pub(crate) const SEMANTIC_STEPS_PER_TOKEN: usize = 16;
 pub(crate) const HOST_INSTANCES: usize = 1 << 16;
 /// Accesses or leaves of one value that a listing or a probe spells out.
 pub(crate) const LISTING_ITEMS: u64 = 1 << 15;
+/// The structs that are taken from one module's debug information, besides those of its kernels' parameters.
+#[cfg(feature = "binary")]
+pub(crate) const DEBUG_RECORDS: usize = 1 << 10;
 /// Entries in one parameter's list of fields.
 pub(crate) const FIELDS: usize = 1 << 10;
 /// Files of flags that one command may name, directly or not.

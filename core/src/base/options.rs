@@ -211,7 +211,7 @@ pub struct Options {
     pub std: Option<Standard>,
     /// Types that the text lacks, as `NAME=SIZE:ALIGN` in bytes or as `NAME=OTHER_TYPE`.
     pub assume: Vec<String>,
-    /// Template functions to answer for, as `name<float, 4>`.
+    /// Template functions to answer for, as `name<float, 4>`, and types or constants whose struct is wanted.
     pub instantiate: Vec<String>,
     /// Parameters that are never read: a name or a position from 0, after `FUNCTION:` to pick one function.
     pub unused: Vec<String>,

@@ -56,6 +56,9 @@ pub(crate) enum Nature {
     Plain,
     /// `long`, `long double` or `wchar_t`, whose sizes follow the host.
     HostSized,
+    /// A class whose members are placed by their types alone: it has no packing, no virtual base, and no member with an
+    /// attribute.
+    RegularClass,
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -332,6 +335,39 @@ pub(crate) fn walk(
         let node = Node { path, step, shape: &member.shape, bits, span, declaration, depth };
         walk(&node, window, budget, visit);
     }
+}
+
+/// The bits of a record that no member covers, at any depth, in order. An array counts as full, as it does to pahole.
+pub(crate) fn holes(record: &Shape) -> Vec<BitRange> {
+    let mut covered = Vec::new();
+    let mut pending = vec![(Bits::ZERO, record)];
+    let mut opened = 0;
+    while let Some((base, shape)) = pending.pop() {
+        for member in shape.members() {
+            let Some(bits) = member.bits(base) else { continue };
+            // Records within records can double at each level, so past a limit they count as full too.
+            if matches!(member.shape.form, Form::Record { .. }) && opened < limits::PARAMETERS {
+                opened += 1;
+                pending.push((bits.start, &member.shape));
+            } else {
+                covered.push(bits);
+            }
+        }
+    }
+    if covered.is_empty() {
+        return Vec::new();
+    }
+    covered.push(BitRange::new(record.known_size().to_bits(), Bits::ZERO));
+    crate::base::sort::by_key(&mut covered, |bits| [bits.start.count()]);
+    let mut holes = Vec::new();
+    let mut end = Bits::ZERO;
+    for bits in covered {
+        if bits.start > end {
+            holes.push(BitRange::new(end, bits.start - end));
+        }
+        end = end.max(bits.end);
+    }
+    holes
 }
 
 /// A path with one more member. Either part may be empty.

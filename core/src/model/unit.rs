@@ -59,6 +59,29 @@ choices! {
     }
 }
 
+choices! {
+    /// How a struct reaches a kernel, other than as a parameter.
+    Route {
+        Pointer = "pointer", "points to";
+        Constant = "constant", "is a constant of type";
+    }
+}
+
+/// A struct that a kernel reads without taking it by value.
+#[derive(Clone, Debug, serde::Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Reached {
+    /// The pointer, as `p` or `p.rays`, or the constant.
+    pub path: String,
+    /// Which of the two that is.
+    pub route: Route,
+    /// The name of its entry among the report's records.
+    pub record: String,
+    /// In bytes.
+    pub size: u64,
+}
+
 #[derive(Clone)]
 pub(crate) struct Function {
     pub name: String,
@@ -78,6 +101,7 @@ pub(crate) struct Function {
     /// The last parameter is a pack of unknown length.
     pub has_open_pack: bool,
     pub linkage: Linkage,
+    pub reached: Vec<Reached>,
 }
 
 impl Function {
@@ -117,6 +141,7 @@ impl Function {
             switches: Vec::new(),
             has_open_pack: false,
             linkage: Linkage::default(),
+            reached: Vec::new(),
         }
     }
 }

@@ -76,6 +76,7 @@ impl Builder<'_> {
             remarks: written.remarks,
             switches: written.switches,
             assumptions: assumptions.iter().map(ToString::to_string).collect(),
+            reaches: written.reached,
             has_open_pack: written.has_open_pack,
             linkage: written.linkage,
             file: place.file,

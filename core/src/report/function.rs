@@ -12,7 +12,7 @@ use crate::base::diagnostics::Span;
 use crate::model::ir::Origin;
 use crate::model::ir::Signature;
 use crate::model::linkage::Linkage;
-use crate::model::unit::Kind;
+use crate::model::unit::{Kind, Reached};
 
 /// A kernel, a device function or a struct. Sizes are bytes, and none where they cannot be known.
 #[derive(Clone, Debug, Serialize)]
@@ -51,6 +51,8 @@ pub struct Function {
     pub remarks: Vec<String>,
     /// What its numbers take for granted. They are certain where this is empty.
     pub assumptions: Vec<String>,
+    /// The structs behind a kernel's pointers, and those of the constants that it names.
+    pub reaches: Vec<Reached>,
     /// The included file that declares it; none for the request's own text.
     pub file: Option<String>,
     /// Of its declaration, counted from 1; none if it is built in.
@@ -151,7 +153,20 @@ impl Function {
     }
 
     pub(super) fn answers_to(&self, name: &str) -> bool {
-        self.demangled.as_deref() == Some(name) || self.plain_name() == name
+        let unspaced = |text: &str| text.replace(' ', "");
+        self.demangled.as_deref() == Some(name)
+            || self.plain_name() == name
+            || (self.kind == Kind::Record && unspaced(&self.name) == unspaced(name))
+    }
+
+    /// This entry of compiled code with the names and types of `source`, if that puts the same sizes in the same places.
+    #[doc(hidden)]
+    pub fn described_by(&self, source: &Self) -> Option<Self> {
+        let is_same = |(own, other): (&Param, &Param)| own.bytes().is_some() && own.bytes() == other.bytes();
+        if self.params.len() != source.params.len() || !self.params.iter().zip(&source.params).all(is_same) {
+            return None;
+        }
+        Some(Self { params: source.params.clone(), assumptions: source.assumptions.clone(), ..self.clone() })
     }
 }
 

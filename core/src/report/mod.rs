@@ -134,6 +134,22 @@ impl Report {
             .retain(|diagnostic| diagnostic.function.as_deref().is_none_or(|name| kept.contains(name)));
     }
 
+    /// A kernel of compiled code with the names and types of the one kernel here that has its name and its layout.
+    #[doc(hidden)]
+    pub fn describe(&self, compiled: &Function) -> Option<Function> {
+        let same_name = self.functions.iter().filter(|source| source.plain_name() == compiled.plain_name());
+        let fitting: Vec<(&Function, Function)> =
+            same_name.filter_map(|source| Some((source, compiled.described_by(source)?))).collect();
+        // Instances of one template may all fit, and differ in their types.
+        let unspaced = |text: &str| text.replace(' ', "");
+        let is_instance =
+            |source: &Function| unspaced(compiled.title()).contains(&format!("{}(", unspaced(&source.name)));
+        let is_alone = fitting.len() == 1 && !fitting[0].0.name.contains('<');
+        let mut chosen = fitting.into_iter().filter(|(source, _)| is_alone || is_instance(source));
+        let (_, described) = chosen.next()?;
+        chosen.next().is_none().then_some(described)
+    }
+
     /// The text of the included file that a diagnostic names.
     pub fn included(&self, name: &str) -> Option<&str> {
         self.files.iter().find(|file| file.name == name).map(|file| file.text.as_str())

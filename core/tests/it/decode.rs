@@ -64,3 +64,26 @@ fn little_endian_groups_are_read_as_such_or_refused() {
     let ambiguous = parse_dump("00000000: 00000001 00000002                     ........");
     assert!(ambiguous.as_ref().is_err_and(|message| message.contains("xxd -e")), "{ambiguous:?}");
 }
+
+#[test]
+fn a_prefix_or_an_address_is_not_taken_for_data() {
+    let bytes = b"\x01\x02\xab\xcdABCDE";
+    for dump in [
+        "0x0102abcd4142434445",
+        "0x0102abcd41424344\n45\n",
+        "0000000 01 02 ab cd 41 42 43 44 45\n0000011\n",
+        "000000 01 02 ab cd 41 42 43 44 45  >....ABCDE<\n000009\n",
+        " 01 02 ab cd 41 42 43 44 45\n",
+    ] {
+        assert_eq!(parse_dump(dump).unwrap(), bytes, "{dump}");
+    }
+    assert_eq!(parse_dump("0x3fc00000").unwrap(), 1.5_f32.to_le_bytes());
+    for dump in [
+        "0x0102abcd41424344",
+        "000000 cdab0201 44434241\n000008",
+        "0000000 001001 146653\n0000004",
+        " cdab0201 44434241\n",
+    ] {
+        assert!(parse_dump(dump).is_err(), "{dump}");
+    }
+}

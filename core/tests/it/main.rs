@@ -26,6 +26,7 @@ mod rust;
 mod scripts;
 mod snapshots;
 mod source;
+mod subjects;
 mod templates;
 mod unmodelled;
 

@@ -1,15 +1,16 @@
 //! Turns a scene into the view that the page paints.
 
 use argscope_core::query::{self, CellStyle, Diagram, LaneKind};
-use argscope_core::{Language, Report, compare, decode, pack};
+use argscope_core::{Language, Reached, Report, compare, decode, pack};
 
 use crate::builds::{self, NeedsFullBuild};
+use crate::functions::{self, Found};
+use crate::launches;
 use crate::messages::{
-    Anchor, Callout, Code, DecodedValue, Drawing, Focus, LaunchList, Panel, SideId, SideView, Spot, Subject,
-    Toolchain, View,
+    Anchor, Callout, Code, DecodedValue, Drawing, Focus, LaunchList, OtherFunction, Panel, SideId, SideView,
+    Spot, Subject, Toolchain, View,
 };
 use crate::scene::{Scene, Shown};
-use crate::{functions, launches};
 
 /// The rest of a long buffer's values are on the diagram.
 const MOST_VALUES: usize = 256;
@@ -106,7 +107,29 @@ fn drawing(
         Shown::Comparison(compared) => compared.others.clone(),
         _ => Vec::new(),
     };
-    Some(Drawing { subject, spot, kernel_spot, callouts, other_functions, diagram, code })
+    Some(Drawing {
+        subject,
+        spot,
+        kernel_spot,
+        callouts,
+        other_functions,
+        structs: structs(scene),
+        diagram,
+        code,
+    })
+}
+
+fn structs(scene: &Scene<'_>) -> Vec<OtherFunction> {
+    let Shown::Function(kernel) = scene.shown else { return Vec::new() };
+    let link = |reached: &Reached| {
+        let function = Found::named(kernel.unit, &reached.record)?.entry(&scene.sides[0]);
+        Some(OtherFunction {
+            side: SideId::A,
+            function,
+            status: format!("{} bytes, by {}", reached.size, reached.path),
+        })
+    };
+    kernel.function.reaches.iter().filter_map(link).collect()
 }
 
 #[derive(Default)]
@@ -152,11 +175,13 @@ fn code(scene: &Scene<'_>) -> Result<Code, NeedsFullBuild> {
     let mut code = Code::default();
     let (Some(kernel), Some(listed)) = (scene.kernel(), scene.listed()) else { return Ok(code) };
     code.listings = query::listings(listed.report, listed.function);
+    let described = scene.described(&kernel);
+    let function = described.as_ref().unwrap_or(kernel.function);
     match scene.viewport.panel {
         Panel::FirstListing | Panel::Listing(_) => {}
         Panel::Pack(language) => {
             builds::require_full()?;
-            code.host_code = Some(pack::pack(kernel.report, [kernel.function], language));
+            code.host_code = Some(pack::pack(kernel.report, [function], language));
         }
         Panel::Releases => {
             builds::require_full()?;
@@ -167,7 +192,7 @@ fn code(scene: &Scene<'_>) -> Result<Code, NeedsFullBuild> {
             match scene.buffer() {
                 None => {}
                 Some(Err(problem)) => code.buffer_problem = Some(problem),
-                Some(Ok(bytes)) => list_values(&mut code, decode::decode(kernel.function, &bytes)),
+                Some(Ok(bytes)) => list_values(&mut code, decode::decode(function, &bytes)),
             }
         }
     }

@@ -228,6 +228,8 @@ pub struct Drawing {
     pub callouts: Vec<Callout>,
     /// The other functions of a comparison that do not simply agree.
     pub other_functions: Vec<OtherFunction>,
+    /// The structs behind a kernel's pointers, and those of the constants that it names.
+    pub structs: Vec<OtherFunction>,
     pub diagram: Diagram,
     pub code: Code,
 }

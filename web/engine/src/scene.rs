@@ -2,7 +2,7 @@
 
 use argscope_core::check::{self, Check, Launch, LaunchVerdict};
 use argscope_core::query::{self, Diagram, LaneKind, Overlay};
-use argscope_core::{Function, Kind, Report, decode};
+use argscope_core::{Function, Kind, Language, Report, decode};
 
 use crate::builds::{self, NeedsFullBuild};
 use crate::comparison::{self, Compared};
@@ -101,6 +101,20 @@ impl<'a> Scene<'a> {
                 })
             }
         }
+    }
+
+    /// A kernel of compiled code, with the names and types that a source of the document has for it.
+    pub fn described(&self, kernel: &Owner<'a>) -> Option<Function> {
+        let is_compiled = |report: &Report| {
+            matches!(report.language, Language::Layout | Language::Ptx | Language::Metadata)
+        };
+        let is_source =
+            |report: &&Report| matches!(report.language, Language::Cuda | Language::Hip | Language::OpenCl);
+        if !is_compiled(kernel.report) {
+            return None;
+        }
+        let reports = self.sides.iter().flat_map(|side| &side.units).map(|unit| &unit.report);
+        reports.filter(is_source).find_map(|source| source.describe(kernel.function))
     }
 
     /// What instructions are listed for: the kernel, or in a comparison whichever side has any.

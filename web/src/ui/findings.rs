@@ -9,10 +9,12 @@ use crate::state::{Pane, State};
 pub fn findings(state: State) -> AnyView {
     let callouts = state.drawn(|drawing| drawing.callouts.clone());
     let others = state.drawn(|drawing| drawing.other_functions.clone());
+    let structs = state.drawn(|drawing| drawing.structs.clone());
     let parts = vec![
         first_error(state),
         widgets::live(move || callouts.get().into_iter().map(|found| callout(state, found)).collect()),
-        widgets::live(move || other_functions(state, others.get())),
+        widgets::live(move || links(state, Tone::Warning, "Other functions", others.get())),
+        widgets::live(move || links(state, Tone::Note, "Structs that it reaches", structs.get())),
     ];
     widgets::group("stack findings", parts)
 }
@@ -55,7 +57,7 @@ fn callout(state: State, callout: Callout) -> AnyView {
     widgets::callout(callout.tone, &callout.title, body)
 }
 
-fn other_functions(state: State, others: Vec<OtherFunction>) -> Vec<AnyView> {
+fn links(state: State, tone: Tone, title: &str, others: Vec<OtherFunction>) -> Vec<AnyView> {
     if others.is_empty() {
         return Vec::new();
     }
@@ -64,5 +66,5 @@ fn other_functions(state: State, others: Vec<OtherFunction>) -> Vec<AnyView> {
         widgets::button("button small wrapping", label, move || state.choose_function(side, Some(&function)))
     };
     let buttons = widgets::group("buttons", others.into_iter().map(jump).collect());
-    vec![widgets::callout(Tone::Warning, "Other functions", vec![buttons])]
+    vec![widgets::callout(tone, title, vec![buttons])]
 }

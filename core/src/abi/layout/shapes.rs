@@ -52,7 +52,10 @@ pub(super) fn of(model: &Model, id: TypeId, layout: &TypeLayout, layouts: &Layou
         TypeKind::Record(ref record) if let Some(placed) = &layout.record => {
             let mut members = members(record, placed, layouts);
             shape::hold_float(name, &mut members);
+            let is_regular = !layout.facts.has_virtual_bases
+                && record.fields.iter().all(|field| is_regular(field, record));
             with_form(Form::Record { members, is_union: record.is_union() })
+                .with_nature(if is_regular { Nature::RegularClass } else { Nature::Plain })
                 .with_keyword(Some(record.keyword))
         }
         TypeKind::Opaque { ref assumption, .. } => with_form(Form::Opaque).with_assumptions([assumption]),
@@ -126,11 +129,16 @@ fn base_member(base: &PlacedBase, layouts: &Layouts) -> Member {
     }
 }
 
-/// Whether its declaration can be moved with no effect but what its type's size and alignment say.
-fn is_movable(field: &Field, record: &Record) -> bool {
+/// Whether its type's size and alignment alone decide its place.
+fn is_regular(field: &Field, record: &Record) -> bool {
     let has_attributes =
         field.align.is_some() || field.packed || field.no_unique_address || field.msvc_no_unique_address;
+    !has_attributes && record.pack.is_none() && !record.packed
+}
+
+/// Whether its declaration can be moved with no effect but on the layout.
+fn is_movable(field: &Field, record: &Record) -> bool {
     // Members are initialized in order of declaration.
     let order_matters = field.has_initializer || record.special.constructor == Declared::Provided;
-    field.is_alone && !has_attributes && !order_matters && record.pack.is_none() && !record.packed
+    field.is_alone && !order_matters && is_regular(field, record)
 }

@@ -2,6 +2,7 @@
 
 use super::{Doubts, TypeId};
 use crate::base::diagnostics::Span;
+use crate::model::unit::Route;
 
 pub(crate) struct Function {
     /// As written, with its template arguments.
@@ -29,6 +30,15 @@ pub(crate) struct Function {
     pub(crate) template_parameters: Option<String>,
     /// Those of its parameter list and its template arguments. Its types have their own.
     pub(crate) doubts: Doubts,
+    /// Of a kernel, the structs that reach it without being parameters.
+    pub(crate) reached: Vec<Reached>,
+}
+
+pub(crate) struct Reached {
+    /// The pointer, as `p` or `p.rays`, or the constant.
+    pub(crate) path: String,
+    pub(crate) route: Route,
+    pub(crate) ty: TypeId,
 }
 
 /// A variable in device memory, which the host can write by its name.

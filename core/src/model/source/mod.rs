@@ -9,7 +9,7 @@ mod record;
 mod types;
 
 pub(crate) use doubt::{Doubt, DoubtTable, Doubts, MissingHeader, NvccHazard};
-pub(crate) use function::{Function, FunctionKind, Param, Variable};
+pub(crate) use function::{Function, FunctionKind, Param, Reached, Variable};
 pub(crate) use record::{Base, Declared, Field, Record, RecordKind, SpecialMembers};
 pub(crate) use types::{
     AddressSpace, Enum, Handle, Indirection, Pointer, Scalar, SourceLimit, Type, TypeId, TypeKind, Unknown,
@@ -24,8 +24,10 @@ pub(crate) struct Model {
     types: Vec<Type>,
     pub(crate) functions: Vec<Function>,
     pub(crate) variables: Vec<Variable>,
-    /// The records that the user's own text defines, which can be viewed even if no function takes them.
+    /// The records that the user's own text defines, names or reaches, which can be viewed even if no function takes them.
     pub(crate) viewable: Vec<TypeId>,
+    /// Those of them that the `instantiate` option names.
+    pub(crate) asked: Vec<TypeId>,
     /// What the `Doubts` of types and functions stand for. The preprocessor starts it.
     pub(crate) doubts: DoubtTable,
 }

@@ -19,13 +19,15 @@ pub(crate) struct Image {
     pub gpu: Option<String>,
     pub format: Format,
     pub routines: Vec<Routine>,
+    /// The structs that its debug information names.
+    pub records: Vec<Arc<Shape>>,
     /// Those in constant or global memory. Each has its symbol for a name.
     pub variables: Vec<Argument>,
 }
 
 impl Image {
     pub fn new(gpu: Option<String>, format: Format) -> Self {
-        Self { gpu, format, routines: Vec::new(), variables: Vec::new() }
+        Self { gpu, format, routines: Vec::new(), records: Vec::new(), variables: Vec::new() }
     }
 }
 

@@ -20,6 +20,8 @@ use crate::base::diagnostics::{Code, Fallible, excerpt, fail};
 use crate::base::limits;
 
 const MARK: &str = "argscope-layout";
+/// Starts the line of a struct that can be viewed on its own.
+const RECORD: &str = "#struct";
 
 pub(crate) fn is_layout(text: &str) -> bool {
     text.trim_start_matches('\u{feff}').trim_start().starts_with(MARK)
@@ -43,6 +45,10 @@ pub(crate) fn write(images: &[Image]) -> String {
     for image in images {
         let keyword = if image.format == Format::Ptx { "ptx" } else { "code" };
         text += &format!("\n{keyword} {}\n", word(image.gpu.as_deref().unwrap_or_default()));
+        for record in &image.records {
+            // A comment, to the releases that know no such line.
+            text += &format!("{RECORD} shape={}\n", types.number(record));
+        }
         for variable in &image.variables {
             let name = word(variable.name.as_deref().unwrap_or_default());
             text += &format!("variable {name} size={}\n", variable.size);
@@ -87,12 +93,16 @@ pub(super) fn parse(text: &str) -> Fallible<Compiled> {
         line_start += whole_line.len();
         let content = content.trim_end();
         let line = Line::new(content, start);
-        let is_field = line.words.first().is_none_or(|word| *word == "field" || word.starts_with('#'));
+        let is_field = line
+            .words
+            .first()
+            .is_none_or(|word| *word == "field" || (word.starts_with('#') && *word != RECORD));
         if !is_field {
             types.close()?;
         }
         match (line.words.as_slice(), images.last_mut()) {
             ([] | [MARK, "1" | "2" | "3"], _) => {}
+            ([RECORD, ..], Some(image)) => image.records.extend(types.referred(&line, "shape")?),
             ([comment, ..], _) if comment.starts_with('#') => {}
             ([MARK, ..], _) => {
                 return fail(Code::Syntax, line.span, "this layout was written by a newer argscope");

@@ -2,17 +2,19 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::select::{Chosen, Selection};
-use super::{Argument, Compiled, Format, Routine, ptx};
+use super::{Argument, Compiled, Format, Image, Routine, ptx};
 use crate::abi::nvptx::bank;
 use crate::abi::placement;
-use crate::base::diagnostics::{Code, Diagnostic};
+use crate::base::diagnostics::{Code, Diagnostic, Span};
 use crate::base::target::{Gpu, Target};
 use crate::base::units::{Align, Size};
 use crate::model::ir::{Float, Types};
 use crate::model::linkage::{Declared, Element, Linkage, Prototype};
 use crate::model::shape::{Class, Extent, Form, Resource, Shape};
-use crate::model::unit::{Backing, Function, Kind, Placement, Unit, Value};
+use crate::model::unit::{Backing, Function, Kind, Placement, Reached, Route, Unit, Value};
 use crate::read::debug::mangled::{self, MangledType};
 use crate::read::demangle;
 
@@ -21,6 +23,7 @@ impl Compiled {
         let mut unit = Unit::new(types);
         let (chosen, note) = self.choose(selection);
         unit.diagnostics.extend(self.diagnostics.iter().cloned().chain(note));
+        let mut described: Vec<&Image> = Vec::new();
         for Chosen { image, routine, runs } in chosen {
             let built_for = image.gpu.as_deref().unwrap_or("another GPU");
             let placement = if image.format == Format::Ptx && !routine.is_device {
@@ -35,7 +38,46 @@ impl Compiled {
                     .remarks
                     .push(format!("This kernel is built only for {built_for}, and is shown for that."));
             }
+            for param in &function.params {
+                let Some(pointee) =
+                    param.shape.pointee.as_ref().filter(|pointee| !pointee.members().is_empty())
+                else {
+                    continue;
+                };
+                let record = pointee.name.trim_start_matches("const ").to_owned();
+                if image.records.iter().any(|listed| listed.name == record) {
+                    let size = pointee.known_size().bytes();
+                    function.reached.push(Reached {
+                        path: param.name.clone(),
+                        route: Route::Pointer,
+                        record,
+                        size,
+                    });
+                }
+            }
             unit.functions.push(function);
+            if !described.iter().any(|earlier| std::ptr::eq(*earlier, image)) {
+                described.push(image);
+            }
+        }
+        if described.is_empty() {
+            described.extend(&self.images);
+        }
+        let mut listed = FxHashSet::default();
+        for record in described.iter().flat_map(|image| &image.records) {
+            if listed.insert((&record.name, record.size())) {
+                // Debug information seldom states an alignment.
+                let placement = Placement {
+                    offsets: vec![Some(0)],
+                    size: record.size().map(Size::bytes),
+                    lacks_alignments: true,
+                    ..Placement::default()
+                };
+                unit.functions.push(Function {
+                    backing: Backing::Placed(placement),
+                    ..Function::record(Span::NOWHERE, record.clone())
+                });
+            }
         }
         for variable in self.choose_variables(selection) {
             let symbol = variable.name.as_deref().unwrap_or_default();

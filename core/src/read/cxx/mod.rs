@@ -30,7 +30,7 @@ use crate::base::target::Target;
 use crate::model::ir::Types;
 use crate::model::linkage::Linkage;
 use crate::model::source::{self, FunctionKind, Model};
-use crate::model::unit::{Backing, Function, Unit};
+use crate::model::unit::{Backing, Function, Reached, Unit};
 use doubts::DoubtReport;
 pub(crate) use launches::{launches, starts_search};
 use preprocess::{Files, Findings};
@@ -107,14 +107,24 @@ fn fill(unit: &mut Unit, files: &mut Files<'_>, dialect: Dialect, options: &Opti
             ..Linkage::default()
         };
         entry.name.clone_from(name);
+        for source::Reached { path, route, ty } in &function.reached {
+            let size = layouts[*ty].shape.known_size().bytes();
+            entry.reached.push(Reached {
+                path: path.clone(),
+                route: *route,
+                record: model[*ty].name.clone(),
+                size,
+            });
+        }
         unit.functions.push(entry);
     }
     for &record in &model.viewable {
         let span = model.span_of(record);
-        if !span.is_in_main_file() && layouts[record].extent.is_none() {
+        let is_asked = model.asked.contains(&record);
+        if !is_asked && !span.is_in_main_file() && layouts[record].extent.is_none() {
             continue;
         }
-        let is_aside = !model.functions.is_empty() || !span.is_in_main_file();
+        let is_aside = !is_asked && (!model.functions.is_empty() || !span.is_in_main_file());
         if !is_aside {
             unit.diagnostics.extend(problems.of_type(record, span));
         }

@@ -1,7 +1,9 @@
-//! The parameters of kernels, from the DWARF of a cubin (`nvcc -G`, version 2) or a code object (`-g`, up to 5).
+//! The parameters of kernels and the named structs, from the DWARF of a cubin (`nvcc -G`, version 2) or a code object (`-g`, up to 5).
 //!
 //! It takes the debug sections, already relocated and decompressed. Damaged DWARF describes nothing, and is no
 //! error: the file's layout does not depend on it.
+
+use std::sync::Arc;
 
 use gimli::{AttributeValue, DebuggingInformationEntry, EndianSlice, LittleEndian, SectionId, constants};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,7 +11,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Declared;
 use super::entry::{Encoding, Entries, Entry, EntryId, Tag};
 use super::shapes::Shaper;
+use crate::base::limits;
 use crate::base::units::{Bits, Size};
+use crate::model::shape::Shape;
 
 type Reader<'a> = EndianSlice<'a, LittleEndian>;
 type Unit<'a> = gimli::Unit<Reader<'a>>;
@@ -26,17 +30,35 @@ pub(in crate::read) const SECTIONS: [SectionId; 7] = [
     SectionId::DebugLineStr,
 ];
 
-/// The parameters of those of `symbols` that the sections describe.
-pub(in crate::read) fn parameters<'a>(
+#[derive(Default)]
+pub(in crate::read) struct Described {
+    /// Those of the symbols that were asked for.
+    pub parameters: FxHashMap<String, Vec<Declared>>,
+    /// The structs that have a name of their own or a typedef's, each name once, up to `limits::DEBUG_RECORDS`.
+    pub records: Vec<Arc<Shape>>,
+}
+
+pub(in crate::read) fn describe<'a>(
     section: impl Fn(SectionId) -> &'a [u8],
     symbols: &FxHashSet<&str>,
-) -> FxHashMap<String, Vec<Declared>> {
+) -> Described {
     let info = Info::load(section);
     let mut shaper = Shaper::new(&info);
+    let mut records = Vec::new();
+    let mut record_names = FxHashSet::default();
     let mut found = FxHashMap::default();
     for unit in &info.units {
         let mut cursor = unit.entries();
         while let Ok(Some(die)) = cursor.next_dfs() {
+            if matches!(tag(die), Tag::Record { .. } | Tag::Typedef)
+                && die.has_attr(constants::DW_AT_name)
+                && records.len() < limits::DEBUG_RECORDS
+            {
+                let shape = shaper.parameter(Some(id_of(unit, die.offset())));
+                if !shape.members().is_empty() && record_names.insert(shape.name.clone()) {
+                    records.push(shape);
+                }
+            }
             let is_definition =
                 die.tag() == constants::DW_TAG_subprogram && !die.has_attr(constants::DW_AT_declaration);
             if is_definition
@@ -50,7 +72,7 @@ pub(in crate::read) fn parameters<'a>(
             }
         }
     }
-    found
+    Described { parameters: found, records }
 }
 
 struct Info<'a> {

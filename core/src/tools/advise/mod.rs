@@ -32,7 +32,7 @@ pub(crate) fn notes(request: &Request, includes: Includes<'_>, report: &Report) 
     }
     let editor = Editor::new(request, report);
     let trials = Trials { target: &context.target, types: &context.types, scratch_types: OnceCell::new() };
-    notes.extend(order::members(report, &editor));
+    notes.extend(order::members(report, &request.options.instantiate, &editor));
     for function in &report.functions {
         notes.extend(order::parameters(function, &context.target, &editor));
         notes.extend(order::for_preloading(function, &trials, &editor));

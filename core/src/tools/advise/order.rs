@@ -9,8 +9,8 @@ use crate::abi::plan::Lowering;
 use crate::base::diagnostics::{Code, Diagnostic, Span, excerpt};
 use crate::base::sort;
 use crate::base::target::Target;
-use crate::base::units::{Align, Size, plural};
-use crate::model::shape::{Extent, Form, Shape};
+use crate::base::units::{Align, Bits, Size, plural};
+use crate::model::shape::{Extent, Form, Member, Nature, Shape};
 use crate::model::unit::Kind;
 use crate::report::{Function, Report};
 
@@ -49,12 +49,33 @@ fn reordering(items: &[Item<'_>], order: &[usize]) -> Option<Reordering> {
     Reordering::new(items.iter().map(|item| item.span).collect(), order.to_vec())
 }
 
-/// A note for each struct that a function takes and that could be smaller.
-pub(super) fn members(report: &Report, editor: &Editor<'_>) -> Vec<Diagnostic> {
+/// A note for each struct that could be smaller, among those that a function takes or reaches, those that were `asked`
+/// for, and their parts. In a text without functions, all of its structs count.
+pub(super) fn members(report: &Report, asked: &[String], editor: &Editor<'_>) -> Vec<Diagnostic> {
+    let reached =
+        report.functions.iter().flat_map(|function| &function.reaches).map(|reached| &reached.record);
+    let wanted: FxHashSet<&String> = reached.chain(asked).collect();
+    let is_subject = |record: &&Function| {
+        wanted.contains(&record.name) || (report.functions.is_empty() && record.span.is_in_main_file())
+    };
+    let entries = report.functions.iter().chain(report.records.iter().filter(is_subject));
+    let mut pending: Vec<&Shape> =
+        entries.flat_map(|entry| &entry.params).map(|param| &*param.shape).collect();
+    pending.reverse();
+    let mut seen: FxHashSet<*const Shape> = FxHashSet::default();
     let mut advised = FxHashSet::default();
-    let params = report.functions.iter().flat_map(|function| &function.params);
-    let notes = params.filter_map(|param| smaller_struct(&param.shape, editor));
-    notes.filter(|note| advised.insert(note.span)).collect()
+    let mut notes = Vec::new();
+    while let Some(shape) = pending.pop() {
+        if !seen.insert(shape) {
+            continue;
+        }
+        notes.extend(smaller_struct(shape, editor).filter(|note| advised.insert(note.span)));
+        pending.extend(shape.members().iter().map(|member| &*member.shape));
+        if let Form::Array { element, .. } = &shape.form {
+            pending.push(element);
+        }
+    }
+    notes
 }
 
 fn smaller_struct(shape: &Shape, editor: &Editor<'_>) -> Option<Diagnostic> {
@@ -63,34 +84,74 @@ fn smaller_struct(shape: &Shape, editor: &Editor<'_>) -> Option<Diagnostic> {
     if shape.padding()?.bytes() < extent.align.bytes() {
         return None;
     }
+    // The bases and a table pointer stay where they are. The pointer has the place of its class's name.
+    let is_regular = shape.nature == Nature::RegularClass;
+    let is_fixed =
+        |member: &&Member| is_regular && (member.name.is_none() || member.name.as_deref() == Some("__vptr"));
+    let (fixed, own) = members.split_at(members.iter().take_while(is_fixed).count());
+    let fixed_bits: Option<Vec<_>> = fixed.iter().map(|member| member.bits(Bits::ZERO)).collect();
+    let start = fixed_bits?.iter().map(|bits| bits.end.ceil_bytes()).max().unwrap_or_default();
+
     let mut items = Vec::new();
-    let mut end = Size::ZERO;
-    for member in members {
-        let item = Item { name: member.name.as_deref()?, span: member.span, extent: member.shape.extent? };
+    let mut end = start;
+    for member in own {
+        let name = member.name.as_deref().unwrap_or(&member.shape.name);
+        let item = Item { name, span: member.span, extent: member.shape.extent? };
         // The new size is worked out by the plain rule, so the struct has to follow it now.
         let plain_offset = end.align_to(item.extent.align);
-        if !member.is_movable
+        if !(is_regular || member.is_movable)
             || member.bit_width.is_some()
             || member.bit_offset != Some(plain_offset.to_bits())
+            || item.extent.size == Size::ZERO
+            || item.span.file == Span::NOWHERE.file
         {
             return None;
         }
         end = plain_offset + item.extent.size;
         items.push(item);
     }
-    let order = most_aligned_first(&items);
-    let new_size = placement::packed_size(&extents(&items, &order)).align_to(extent.align);
+    let (order, new_end) = tightest_order(&items, start);
+    let new_size = new_end.align_to(extent.align);
     if new_size >= extent.size || end.align_to(extent.align) != extent.size {
         return None;
     }
-    let edits = editor.reorder_members(shape, &reordering(&items, &order)?);
+    let is_editable = own.iter().all(|member| member.is_movable && member.name.is_some());
+    let reordering = reordering(&items, &order).filter(|_| is_editable);
+    let edits = reordering.map(|reordering| editor.reorder_members(shape, &reordering)).unwrap_or_default();
     let message = format!(
         "`{}` takes {} bytes, and would take {new_size} in the order {}",
         shape.name,
         extent.size,
         names(&items, &order)
     );
-    Some(Diagnostic::note(Code::MemberOrder, items[0].span, message).with_edits(edits))
+    let mut note = Diagnostic::note(Code::MemberOrder, items[0].span, message).with_edits(edits);
+    let whole_order: Vec<&str> = order.iter().map(|&index| items[index].name).collect();
+    if names(&items, &order) != whole_order.join(", ") {
+        note = note.with_help(format!("the whole order is {}", whole_order.join(", ")));
+    }
+    Some(note)
+}
+
+/// The most aligned first, but smaller ones fill the room between `start` and the first of those. Also gives the end.
+fn tightest_order(items: &[Item<'_>], start: Size) -> (Vec<usize>, Size) {
+    let mut rest = most_aligned_first(items);
+    let mut order = Vec::new();
+    let mut end = start;
+    let room_end = rest.first().map_or(start, |&first| start.align_to(items[first].extent.align));
+    let fills = |end: Size, item: &Item<'_>| {
+        end.align_to(item.extent.align) == end && end + item.extent.size <= room_end
+    };
+    while end < room_end
+        && let Some(position) = rest.iter().position(|&index| fills(end, &items[index]))
+    {
+        end += items[rest[position]].extent.size;
+        order.push(rest.remove(position));
+    }
+    for &index in &rest {
+        end = end.align_to(items[index].extent.align) + items[index].extent.size;
+    }
+    order.append(&mut rest);
+    (order, end)
 }
 
 /// A kernel's parameters, at the size and alignment that they are passed at.

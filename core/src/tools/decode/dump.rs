@@ -5,13 +5,18 @@
 
 use crate::base::diagnostics::excerpt;
 
-/// Reads plain hex, a list such as `0x01, 0x02`, or the output of `xxd`, `hexdump -C` or gdb's `x`.
+/// Reads plain hex, a list such as `0x01, 0x02`, or the output of `xxd`, `hexdump -C`, `od -t x1` or gdb's `x`.
 ///
-/// Bare digits are bytes in memory order. A `0x` word is one little-endian number, as wide as it is written.
+/// Bare digits are bytes in memory order, and so are those of a whole dump with one `0x` before it. Otherwise a `0x`
+/// word is one little-endian number, as wide as it is written.
 /// `xxd -e` is told from plain `xxd` by its text column, and refused where that cannot tell them apart.
 pub fn parse_dump(text: &str) -> Result<Vec<u8>, String> {
+    let text = without_leading_prefix(text.trim_start_matches('\u{feff}'))?;
+    if let Some(bytes) = od_bytes(text)? {
+        return Ok(bytes);
+    }
     let mut lines: Vec<(usize, Line<'_>)> = Vec::new();
-    for (index, line) in text.trim_start_matches('\u{feff}').lines().enumerate() {
+    for (index, line) in text.lines().enumerate() {
         let follows_hexdump = matches!(lines.last(), Some((_, Line::Hexdump(_))));
         lines.push((index + 1, Line::classify(line, follows_hexdump)));
     }
@@ -21,6 +26,66 @@ pub fn parse_dump(text: &str) -> Result<Vec<u8>, String> {
         bytes.append(&mut line.bytes(order).map_err(|problem| format!("line {number}: {problem}"))?);
     }
     Ok(bytes)
+}
+
+/// Takes the `0x` off a dump that has only one, unless that is a number of 1, 2 or 4 bytes.
+fn without_leading_prefix(text: &str) -> Result<&str, String> {
+    let Some(rest) = without_prefix(text.trim()).filter(|rest| rest.split_whitespace().all(is_hex)) else {
+        return Ok(text);
+    };
+    let is_palindrome = || hex::decode(rest).is_ok_and(|bytes| bytes.iter().eq(bytes.iter().rev()));
+    match rest.len() {
+        _ if rest.contains(char::is_whitespace) => Ok(rest),
+        ..=2 | 4 | 8 => Ok(text),
+        16 if !is_palindrome() => {
+            Err("line 1: this may be one little-endian number, or 8 bytes in memory order; \
+            leave out the `0x` for bytes, or put a comma after a number"
+                .to_owned())
+        }
+        _ => Ok(rest),
+    }
+}
+
+/// The bytes of `od`'s output, or of plain `hexdump`'s. `None` if the text is neither.
+fn od_bytes(text: &str) -> Result<Option<Vec<u8>>, String> {
+    const ADVICE: &str = "dump again with `od -v -t x1` or `xxd`";
+    let lines: Vec<&str> =
+        text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with("$ ")).collect();
+    let (Some(first), Some(last)) = (lines.first(), lines.last()) else { return Ok(None) };
+    let refusal = || {
+        Err(format!(
+            "line 1: this is `od` or `hexdump` output whose words are not single hexadecimal bytes; {ADVICE}"
+        ))
+    };
+    let Some((address, data)) = first.split_once(' ') else { return Ok(None) };
+    if address.is_empty() {
+        // With `-An`, each line starts with one space, and words of 2, 4 or 8 bytes are little-endian.
+        let has_words = data.split(' ').all(|word| is_hex(word) && matches!(word.len(), 4 | 6 | 8 | 16));
+        let is_od =
+            has_words && lines.iter().all(|line| line.starts_with(' ') && line.len() <= " 000000".len() * 8);
+        return if is_od { refusal() } else { Ok(None) };
+    }
+    // An address has 7 octal or decimal digits, or 6 hexadecimal ones. The last line is the length alone.
+    let is_address = |word: &str| word.len() == address.len() && matches!(word.len(), 6 | 7) && is_hex(word);
+    let has_other_width = words(data).next().is_some_and(|word| word.len() != address.len());
+    let ends_in_length = has_other_width && lines.len() > 1 && is_address(last.trim());
+    if !is_address(address) || !(ends_in_length || address.bytes().all(|digit| digit == b'0')) {
+        return Ok(None);
+    }
+    let mut bytes = Vec::new();
+    for (index, line) in lines.iter().enumerate() {
+        if line.trim() == "*" {
+            return Err(format!("line {}: `*` stands for repeated lines; {ADVICE}", index + 1));
+        }
+        // `-t x1z` adds a column of text. Decimal bytes have more than one space between them.
+        let data = line.split("  >").next().unwrap_or(line).trim_end();
+        let mut words = data.split(' ');
+        if !words.next().is_some_and(is_address) || !words.all(|word| word.len() == 2 && is_hex(word)) {
+            return refusal();
+        }
+        bytes.append(&mut read_words(&data[address.len()..], Order::AsInMemory)?);
+    }
+    Ok(Some(bytes))
 }
 
 enum Line<'a> {

@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::HostLanguage;
 use super::drafts::{self, Draft};
 use super::module::{Constant, Element, Member, Module, Record};
-use super::names::{Scope, comment};
+use super::names::{self, Scope, comment};
+use crate::base::options::Choice;
 use crate::base::units::Size;
 use crate::model::ir::Float;
 use crate::model::shape::{Class, Form, Shape};
@@ -18,6 +20,7 @@ const KERNARG_ALIGNMENT: u64 = 16;
 
 pub(super) struct Builder {
     module: Module,
+    language: HostLanguage,
     is_nvidia: bool,
     /// The names of records and constants.
     scope: Scope,
@@ -37,13 +40,14 @@ struct Outline {
 }
 
 impl Builder {
-    pub fn new(report: &Report) -> Self {
+    pub fn new(report: &Report, language: HostLanguage) -> Self {
         let heading = vec![
             comment(&format!("Kernel argument blocks, written by argscope for {}.", report.toolchain())),
             "The offsets hold for that target alone. Pointers are device addresses.".to_owned(),
         ];
         Self {
             module: Module { heading, records: Vec::new(), constants: Vec::new() },
+            language,
             is_nvidia: report.is_nvidia(),
             scope: Scope::default(),
             written: FxHashMap::default(),
@@ -97,19 +101,59 @@ impl Builder {
         self.add_block(segment, "The bytes to allocate for the dispatch packet's kernarg_address.");
     }
 
-    /// In C a member cannot share a name with a macro, nor in C++ with a type that its struct uses. Those names
-    /// are all known only now.
-    pub fn finish(mut self) -> Module {
+    /// A struct on its own, whose size must be known.
+    pub fn add_struct(&mut self, entry: &Function) {
+        for assumption in &entry.assumptions {
+            self.add_to_heading(&format!("The layout of {} assumes that {assumption}.", entry.name));
+        }
+        for shape in entry.params.iter().map(|param| &param.shape) {
+            match shape.form {
+                Form::Record { is_union, .. } => _ = self.record_for(shape, is_union, shape.known_size()),
+                _ => {
+                    let drafts = vec![Draft::new("value", Size::ZERO, shape)];
+                    let name = format!("{}_abi", shape.name);
+                    let size = shape.known_size();
+                    self.add_record(Outline {
+                        name,
+                        comment: shape.name.clone(),
+                        is_union: false,
+                        size,
+                        drafts,
+                        member_prefix: "f",
+                    });
+                }
+            }
+        }
+    }
+
+    /// Also gives a sentence on each member that could not keep its name.
+    pub fn finish(mut self) -> (Module, Vec<String>) {
+        // In C a member cannot share a name with a macro, nor in C++ with a type that its struct uses. Those names
+        // are all known only now.
         let records = self.module.records.iter().map(|record| record.name.clone());
         let constants = self.module.constants.iter().map(|constant| constant.name.clone());
         let global_names: FxHashSet<String> = records.chain(constants).collect();
-        for member in self.module.records.iter_mut().flat_map(|record| &mut record.members) {
-            // Of the names that a scope gives out, none but an escaped keyword ends in an underscore.
-            if global_names.contains(&member.name) {
-                member.name.push('_');
+        let mut renamed = Vec::new();
+        for record in &mut self.module.records {
+            let mut taken: FxHashSet<String> =
+                record.members.iter().map(|member| member.name.clone()).collect();
+            for member in &mut record.members {
+                if self.language == HostLanguage::C && global_names.contains(&member.name) {
+                    while global_names.contains(&member.name) || !taken.insert(member.name.clone()) {
+                        member.name.push('_');
+                    }
+                }
+                if let Some(source_name) = member.source_name.as_ref().filter(|name| **name != member.name) {
+                    let (source_name, language) = (comment(source_name), self.language.label());
+                    renamed.push(format!(
+                        "`{source_name}` is `{}` in {}: {language} does not allow that name there.",
+                        member.name, record.name
+                    ));
+                }
             }
         }
-        self.module
+        self.module.heading.extend(renamed.iter().cloned());
+        (self.module, renamed)
     }
 
     /// A record, and a constant for its size.
@@ -129,15 +173,25 @@ impl Builder {
             drafts::make_disjoint(&mut drafts, size);
         }
         let mut scope = Scope::default();
+        // The names that can be kept come first, so that none is given to another member.
+        let mut kept: FxHashSet<String> = drafts.iter().map(|draft| draft.name.clone()).collect();
+        kept.retain(|name| names::is_allowed(name, self.language));
+        let taken = kept.clone();
+        taken.iter().for_each(|name| scope.reserve(name));
         let mut members = Vec::new();
         let mut end = Size::ZERO;
         for draft in drafts {
-            members.extend(padding(end..draft.bytes.start));
+            members.extend(padding(end..draft.bytes.start, &taken));
             let mut counts = Vec::new();
             let element =
                 self.element(draft.shape.as_ref(), draft.bytes.end - draft.bytes.start, &mut counts);
             members.push(Member {
-                name: scope.fresh(&draft.name, outline.member_prefix),
+                name: kept
+                    .take(&draft.name)
+                    .unwrap_or_else(|| scope.fresh(&draft.name, outline.member_prefix)),
+                // A number stands for the position of what has no name.
+                source_name: Some(draft.name)
+                    .filter(|name| name.parse::<u64>().is_err() && name != drafts::ANONYMOUS),
                 offset: draft.bytes.start,
                 element,
                 counts,
@@ -147,7 +201,7 @@ impl Builder {
         }
         if end < size {
             // A union reaches its size through one more member, which starts where all do.
-            members.extend(padding(if is_union { Size::ZERO } else { end }..size));
+            members.extend(padding(if is_union { Size::ZERO } else { end }..size, &taken));
         }
         let name = self.scope.fresh(&outline.name, "t");
         let comment = comment(&outline.comment);
@@ -214,9 +268,14 @@ fn explicit_arguments(kernel: &Function) -> Vec<Draft> {
     drafts
 }
 
-fn padding(bytes: Range<Size>) -> Option<Member> {
+fn padding(bytes: Range<Size>, taken: &FxHashSet<String>) -> Option<Member> {
+    let mut name = format!("_pad{}", bytes.start);
+    while taken.contains(&name) {
+        name.push('x');
+    }
     (!bytes.is_empty()).then(|| Member {
-        name: format!("_pad{}", bytes.start),
+        name,
+        source_name: None,
         offset: bytes.start,
         element: Element::BYTE,
         counts: vec![(bytes.end - bytes.start).bytes()],

@@ -8,6 +8,9 @@ use crate::base::sort;
 use crate::base::units::{BitRange, Bits, Size};
 use crate::model::shape::{Form, Member, Shape};
 
+/// The name of a member that has none.
+pub(super) const ANONYMOUS: &str = "anonymous";
+
 pub(super) struct Draft {
     pub name: String,
     pub bytes: Range<Size>,
@@ -43,9 +46,7 @@ fn add_members(drafts: &mut Vec<Draft>, members: &[Member], base: Bits, is_union
             {
                 add_members(drafts, members, bits.start, false);
             }
-            _ => {
-                drafts.push(Draft::new(name.unwrap_or("anonymous"), bits.start.floor_bytes(), &member.shape))
-            }
+            _ => drafts.push(Draft::new(name.unwrap_or(ANONYMOUS), bits.start.floor_bytes(), &member.shape)),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Writes a kernel's argument block as host code, with explicit padding and checked offsets.
+//! Writes a kernel's argument block, or a struct, as host code, with explicit padding and checked offsets.
 //!
 //! Shapes become a `Module` of packed records, and one writer for each language spells that out.
 
@@ -25,35 +25,53 @@ choices! {
     }
 }
 
-/// Host code for those of `functions` that are kernels. The error is a sentence on why there is none.
+/// Host code, and what its user must know.
+#[doc(hidden)]
+pub struct Packed {
+    pub code: String,
+    /// A sentence on each member that could not keep its name.
+    pub renamed: Vec<String>,
+}
+
+/// Host code for those of `functions` that are kernels or structs. The error is a sentence on why there is none.
 pub fn pack<'a>(
     report: &Report,
     functions: impl IntoIterator<Item = &'a Function>,
     language: HostLanguage,
 ) -> Result<String, String> {
-    let kernels = functions.into_iter().filter(|function| function.kind == Kind::Kernel);
+    pack_with_notes(report, functions, language).map(|packed| packed.code)
+}
+
+#[doc(hidden)]
+pub fn pack_with_notes<'a>(
+    report: &Report,
+    functions: impl IntoIterator<Item = &'a Function>,
+    language: HostLanguage,
+) -> Result<Packed, String> {
+    let entries = functions.into_iter().filter(|function| function.kind != Kind::Device);
     let (known, unknown): (Vec<_>, Vec<_>) =
-        kernels.partition(|kernel| kernel.size.is_some() && kernel.explicit_end().is_some());
+        entries.partition(|entry| entry.size.is_some() && entry.explicit_end().is_some());
     if known.is_empty() {
         return Err(match unknown.first() {
-            Some(kernel) => {
-                format!("the layout of `{}` is not known whole, so no block can be written", kernel.name)
+            Some(entry) => {
+                format!("the layout of `{}` is not known whole, so no block can be written", entry.name)
             }
-            None => "there is no kernel, and only kernels have an argument block".to_owned(),
+            None => "there is no kernel or struct, and a device function has no argument block".to_owned(),
         });
     }
-    let mut builder = Builder::new(report);
-    for kernel in known {
-        builder.add_kernel(kernel);
+    let mut builder = Builder::new(report, language);
+    for entry in known {
+        if entry.kind == Kind::Kernel { builder.add_kernel(entry) } else { builder.add_struct(entry) }
     }
-    for kernel in unknown {
-        builder.add_to_heading(&format!("{} is left out: its layout is not known.", kernel.name));
+    for entry in unknown {
+        builder.add_to_heading(&format!("{} is left out: its layout is not known.", entry.name));
     }
-    let module = builder.finish();
-    Ok(match language {
+    let (module, renamed) = builder.finish();
+    let code = match language {
         HostLanguage::C => c::write(&module),
         HostLanguage::Rust => rust::write(&module),
         HostLanguage::Python => python::write_ctypes(&module),
         HostLanguage::NumPy => python::write_numpy(&module),
-    })
+    };
+    Ok(Packed { code, renamed })
 }

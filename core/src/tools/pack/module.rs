@@ -37,6 +37,8 @@ impl Record {
 
 pub(super) struct Member {
     pub name: String,
+    /// Its name in the source, if it has one there.
+    pub source_name: Option<String>,
     pub offset: Size,
     pub element: Element,
     /// Outermost first; empty unless it is an array.

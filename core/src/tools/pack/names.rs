@@ -1,26 +1,67 @@
-//! Turns the user's text into identifiers and comments that mean nothing else in C, C++, Rust or Python.
+//! Turns the user's text into identifiers and comments that mean nothing else in the host's language.
+//!
+//! A record or a constant gets one name for all languages. A member keeps its own wherever the language allows that.
 
 use rustc_hash::FxHashSet;
 
-/// Keywords, predefined macros, and the names that the generated code itself uses.
-const RESERVED: &str = "False NULL None Self True abstract alignas alignof and and_eq as asm assert async auto await \
-    become bitand bitor bool box break case catch char class compl concept const const_cast consteval constexpr constinit \
-    continue core crate ctypes decltype def default del delete do double dyn dynamic_cast elif else enum errno except explicit \
-    export extern false final finally float fn for friend from gen global goto if impl import in inline int is lambda let \
-    linux long loop macro match mod move mut mutable namespace new noexcept nonlocal not not_eq nullptr offsetof operator or \
-    or_eq override pass priv private protected pub public raise ref register reinterpret_cast requires restrict return self \
-    short signed sizeof static static_assert static_cast struct super switch template this thread_local throw trait true \
-    try type typedef typeid typename typeof union unix unsafe unsigned unsized use using virtual void volatile wchar_t \
-    where while with xor xor_eq yield u8 u16 u32 u64 i8 i16 i32 i64 f32 f64 usize \
-    co_await co_return co_yield contract_assert typeof_unqual unreachable numpy NDEBUG";
+use super::HostLanguage;
+
+/// Keywords and predefined macros of C and C++, and those of the headers that the generated code includes.
+const OF_C: &str = "NDEBUG NULL alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char char16_t \
+    char32_t char8_t class co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue \
+    contract_assert decltype default delete do double dynamic_cast else enum errno explicit export extern false float for \
+    friend goto if inline int int16_t int32_t int64_t int8_t linux long mutable namespace new noexcept not not_eq nullptr \
+    offsetof operator or or_eq private protected public register reinterpret_cast requires restrict return short signed \
+    sizeof static static_assert static_cast struct switch template this thread_local throw true try typedef typeid typename \
+    typeof typeof_unqual uint16_t uint32_t uint64_t uint8_t union unix unreachable unsigned using virtual void volatile \
+    wchar_t while xor xor_eq";
+const OF_RUST: &str = "abstract as async await become box break const continue do dyn else enum extern false final fn for \
+    gen if impl in let loop macro match mod move mut override priv pub ref return static struct trait true try type typeof \
+    unsafe unsized use virtual where while yield";
+/// Rust has no raw form of these.
+const OF_RUST_PATHS: &str = "Self _ crate self super";
+const OF_PYTHON: &str = "False None True and as assert async await break class continue def del elif else except finally \
+    for from global if import in is lambda nonlocal not or pass raise return try while with yield";
+/// The types and modules that the generated code names.
+const OF_OUTPUT: &str = "core ctypes f32 f64 i16 i32 i64 i8 numpy u16 u32 u64 u8 usize";
 
 /// Longer names are cut, and then told apart by a number.
 const LONGEST_NAME: usize = 96;
 
+fn lists(names: &str, name: &str) -> bool {
+    names.split_ascii_whitespace().any(|word| word == name)
+}
+
 fn is_reserved(name: &str) -> bool {
     name.ends_with("_t")
         || is_stdint_macro(name)
-        || RESERVED.split_ascii_whitespace().any(|word| word == name)
+        || [OF_C, OF_RUST, OF_RUST_PATHS, OF_PYTHON, OF_OUTPUT].iter().any(|names| lists(names, name))
+}
+
+/// Whether a member may have this very name in `language`.
+pub(super) fn is_allowed(name: &str, language: HostLanguage) -> bool {
+    let is_identifier = name.starts_with(|first: char| first.is_alphabetic() || first == '_')
+        && name
+            .chars()
+            .all(|character| character.is_alphabetic() || character.is_ascii_digit() || character == '_');
+    // Compilers' macros are called so, as `__linux__` is, and ctypes' own attributes, as `_fields_`.
+    let is_wrapped = name.starts_with('_') && name.ends_with('_');
+    is_identifier
+        && match language {
+            HostLanguage::C => {
+                let is_compilers = is_wrapped
+                    || name.strip_prefix('_').is_some_and(|rest| !rest.contains(char::is_lowercase));
+                !lists(OF_C, name) && !is_stdint_macro(name) && !is_compilers
+            }
+            HostLanguage::Rust => !lists(OF_RUST_PATHS, name),
+            HostLanguage::Python => !lists(OF_PYTHON, name) && !is_wrapped && name != "_objects",
+            HostLanguage::NumPy => true,
+        }
+}
+
+/// How Rust writes a member's name.
+pub(super) fn in_rust(name: &str) -> String {
+    if lists(OF_RUST, name) { format!("r#{name}") } else { name.to_owned() }
 }
 
 /// The limits that `<stdint.h>` defines, such as `SIZE_MAX` and `UINT_FAST8_WIDTH`: C17 7.20.2 and 7.20.3.
@@ -38,6 +79,11 @@ pub(super) struct Scope {
 }
 
 impl Scope {
+    /// Keeps later identifiers apart from this one.
+    pub fn reserve(&mut self, name: &str) {
+        self.taken.insert(name.to_ascii_lowercase());
+    }
+
     /// A fresh identifier that resembles `name`. `prefix` goes before one that starts with no letter.
     pub fn fresh(&mut self, name: &str, prefix: &str) -> String {
         let words = name.split(|character: char| !character.is_ascii_alphanumeric());

@@ -30,7 +30,8 @@ fn write_structure(out: &mut String, record: &Record) {
     let base = if record.is_union { "Union" } else { "Structure" };
     _ = writeln!(out, "class {name}(ctypes.{base}):");
     // Python 3.14 wants `_layout_` wherever `_pack_` is set.
-    out.push_str("    _layout_ = \"ms\"\n    _pack_ = 1\n    _fields_ = [\n");
+    // Without slots, assigning to a name that is no field would make a new attribute, in silence.
+    out.push_str("    __slots__ = ()\n    _layout_ = \"ms\"\n    _pack_ = 1\n    _fields_ = [\n");
     for member in &record.members {
         _ = writeln!(
             out,

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::module::{Element, Member, Module, Record};
+use super::names::in_rust;
 
 pub(super) fn write(module: &Module) -> String {
     let mut out = module.heading_comment("//");
@@ -25,7 +26,13 @@ fn write_record(out: &mut String, record: &Record) {
     _ = writeln!(out, "\n// {}\n#[repr(C, packed)]\n#[derive(Clone, Copy)]", record.comment);
     _ = writeln!(out, "#[allow(non_camel_case_types, non_snake_case)]\npub {keyword} {name} {{");
     for member in &record.members {
-        _ = writeln!(out, "    pub {}: {},{}", member.name, type_of(member), member.trailing_comment(" //"));
+        _ = writeln!(
+            out,
+            "    pub {}: {},{}",
+            in_rust(&member.name),
+            type_of(member),
+            member.trailing_comment(" //")
+        );
     }
     _ = writeln!(
         out,
@@ -36,7 +43,8 @@ fn write_record(out: &mut String, record: &Record) {
         _ = writeln!(
             out,
             "    assert!(core::mem::offset_of!({name}, {}) == {});",
-            member.name, member.offset
+            in_rust(&member.name),
+            member.offset
         );
     }
     out.push_str("};\n");

@@ -3,13 +3,16 @@
 use std::fmt::Write;
 
 use super::paint::{DIM, PLAIN, paint};
-use crate::model::unit::Kind;
+use crate::base::options::Choice;
+use crate::base::units::{BitRange, Bits, Size, plural};
+use crate::model::shape;
+use crate::model::unit::{Kind, Reached};
 use crate::report::{Field, Function, Param};
 use crate::tools::decode::Decoded;
 use crate::view::query::{Diagram, number};
 
-/// Of one parameter.
-const MOST_FIELDS: usize = 48;
+/// Of one parameter. Its holes are all listed, also past these.
+const MOST_FIELDS: usize = 256;
 /// A longer entry pushes the rest of its line along, and leaves the other lines alone.
 const WIDEST_COLUMN: usize = 48;
 
@@ -48,15 +51,17 @@ pub(super) fn parameters(function: &Function, diagram: &Diagram) -> String {
             name: argument.name.clone(),
             type_name: argument.type_name.clone(),
         });
-        entries
-            .extend(param.fields.iter().take(MOST_FIELDS).map(|field| field_entry(param, field, is_device)));
-        if param.fields.len() > MOST_FIELDS {
-            let type_name = "more in --format json".to_owned();
-            entries.push(Entry { name: "  …".to_owned(), type_name, ..Entry::default() });
-        }
+        add_members(&mut entries, param, is_device);
         if let Some(passing) = &param.passing {
             notes.push(format!("{}: {passing}", param.name));
         }
+    }
+    for Reached { path, route, record, size } in &function.reaches {
+        notes.push(format!(
+            "{path} {} {record}, of {}; --function shows it.",
+            route.label(),
+            plural(*size, "byte")
+        ));
     }
     let unlisted = function.values().count() - diagram.legend.len();
     if unlisted > 0 {
@@ -72,12 +77,48 @@ pub(super) fn parameters(function: &Function, diagram: &Diagram) -> String {
     out
 }
 
-fn field_entry(param: &Param, field: &Field, is_device: bool) -> Entry {
-    let place = if is_device {
-        format!("+{}", number(field.offset))
+/// Its fields, with each hole before the first field that follows it.
+fn add_members(entries: &mut Vec<Entry>, param: &Param, is_device: bool) {
+    let mut holes = shape::holes(&param.shape).into_iter().peekable();
+    for field in param.fields.iter().take(MOST_FIELDS) {
+        let start = field
+            .offset
+            .map(|offset| Size::from_bytes(offset).to_bits() + Bits::new(field.bit_offset.unwrap_or(0)));
+        while let Some(hole) = holes.next_if(|hole| start.is_some_and(|start| hole.end <= start)) {
+            entries.push(hole_entry(param, hole, is_device));
+        }
+        entries.push(field_entry(param, field, is_device));
+    }
+    if param.fields.len() > MOST_FIELDS {
+        let type_name = "more in --format json".to_owned();
+        entries.push(Entry { name: "  …".to_owned(), type_name, ..Entry::default() });
+    }
+    entries.extend(holes.map(|hole| hole_entry(param, hole, is_device)));
+}
+
+fn place(param: &Param, offset: Option<u64>, is_device: bool) -> String {
+    if is_device {
+        format!("+{}", number(offset))
     } else {
-        number(param.offset.zip(field.offset).map(|(base, offset)| base + offset))
-    };
+        number(param.offset.zip(offset).map(|(base, offset)| base + offset))
+    }
+}
+
+fn hole_entry(param: &Param, hole: BitRange, is_device: bool) -> Entry {
+    let is_last = param.shape.size().is_some_and(|size| hole.end == size.to_bits());
+    let is_whole = hole.start.is_whole_bytes() && hole.end.is_whole_bytes();
+    let in_bits = format!("{}, from bit {}", plural(hole.width().count(), "bit"), hole.start.within_byte());
+    Entry {
+        place: place(param, Some(hole.start.floor_bytes().bytes()), is_device),
+        size: if is_whole { hole.width().floor_bytes().to_string() } else { String::new() },
+        align: String::new(),
+        name: if is_last { "  (padding)" } else { "  (hole)" }.to_owned(),
+        type_name: if is_whole { String::new() } else { in_bits },
+    }
+}
+
+fn field_entry(param: &Param, field: &Field, is_device: bool) -> Entry {
+    let place = place(param, field.offset, is_device);
     let mut type_name = field.type_name.clone();
     if let (Some(width), Some(first_bit)) = (field.bit_width, field.bit_offset) {
         type_name += &format!(" : {width}, from bit {first_bit}");
@@ -103,7 +144,7 @@ fn aligned(entries: &[Entry]) -> String {
         let line = format!(
             "{place:>place_width$}  {size:>size_width$}  {align:>align_width$}  {name:<name_width$}  {type_name}"
         );
-        _ = writeln!(out, "{}", paint(if index == 0 { DIM } else { PLAIN }, &line));
+        _ = writeln!(out, "{}", paint(if index == 0 { DIM } else { PLAIN }, line.trim_end()));
     }
     out
 }

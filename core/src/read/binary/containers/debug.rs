@@ -26,11 +26,14 @@ impl Walker<'_> {
         }
         let routines = images.iter().flat_map(|image| &image.routines);
         let symbols: FxHashSet<&str> = routines.map(|routine| routine.symbol.as_str()).collect();
-        let declared = dwarf::parameters(|id| sections.get(&id).map_or(&[], |content| &**content), &symbols);
+        let declared = dwarf::describe(|id| sections.get(&id).map_or(&[], |content| &**content), &symbols);
         for routine in images.iter_mut().flat_map(|image| &mut image.routines) {
-            if let Some(parameters) = declared.get(&routine.symbol) {
+            if let Some(parameters) = declared.parameters.get(&routine.symbol) {
                 describe_arguments(routine, parameters);
             }
+        }
+        if let Some(image) = images.first_mut() {
+            image.records = declared.records;
         }
     }
 

@@ -24,6 +24,11 @@ pub(super) enum Library {
     Thrust,
     Cub,
     Cutlass,
+    Optix,
+    /// `cupy/complex.cuh`.
+    CuPy,
+    /// `pycuda-complex.hpp`.
+    PyCuda,
 }
 
 const C: &str = "assert complex ctype errno fenv float inttypes iso646 limits locale math setjmp signal \
@@ -63,12 +68,17 @@ impl Library {
                 "CL" | "OpenCL" => Some(Self::OpenCl),
                 "cuda" | "nv" if !header.contains('.') || header.contains("/__") => Some(Self::LibCuCxx),
                 "thrust" => Some(Self::Thrust),
+                "cupy" if header == "cupy/complex.cuh" => Some(Self::CuPy),
                 "cub" => Some(Self::Cub),
                 "cutlass" | "cute" => Some(Self::Cutlass),
                 _ => None,
             };
         }
-        if header.strip_suffix(".h").is_some_and(|stem| lists(C, stem)) {
+        if lists("optix.h optix_device.h optix_host.h optix_stubs.h optix_types.h", header) {
+            Some(Self::Optix)
+        } else if header == "pycuda-complex.hpp" {
+            Some(Self::PyCuda)
+        } else if header.strip_suffix(".h").is_some_and(|stem| lists(C, stem)) {
             Some(Self::C)
         } else if lists(CXX, header) || header.strip_prefix('c').is_some_and(|stem| lists(C, stem)) {
             Some(Self::Cxx)
@@ -84,6 +94,9 @@ impl Library {
         match name.trim_start_matches('_').split('_').next()? {
             "CCCL" | "LIBCUDACXX" | "NV" => Some(Self::LibCuCxx),
             "THRUST" => Some(Self::Thrust),
+            "OPTIX" => Some(Self::Optix),
+            "CUPY" => Some(Self::CuPy),
+            "PYCUDA" => Some(Self::PyCuda),
             "CUB" => Some(Self::Cub),
             "CUTLASS" | "CUTE" => Some(Self::Cutlass),
             _ => None,
@@ -97,7 +110,7 @@ impl Library {
 
     /// Whether its absence is not worth a word. The template libraries have far more types than the prelude.
     pub(super) fn is_built_in(self) -> bool {
-        !matches!(self, Self::LibCuCxx | Self::Thrust | Self::Cub | Self::Cutlass)
+        self.is_systems() || matches!(self, Self::CudaRuntime | Self::HipRuntime | Self::OpenCl)
     }
 
     /// Whether the compiler would find its headers. `None` where that depends on the machine.

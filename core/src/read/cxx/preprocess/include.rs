@@ -103,9 +103,9 @@ impl<'a, 'p, 'f: 'p> Preprocessor<'a, 'p, 'f> {
             Form::Next
         } else if header.is_quoted {
             Form::Quoted
-        } else if Library::of(&header.name)
-            .is_some_and(|library| library.is_systems() || !header.name.contains('/'))
-        {
+        } else if Library::of(&header.name).is_some_and(|library| {
+            library.is_systems() || (library.is_built_in() && !header.name.contains('/'))
+        }) {
             // A project's `math.h` is not `<math.h>`, but its `thrust/pair.h` is `<thrust/pair.h>`.
             Form::Toolchain
         } else {

@@ -257,6 +257,9 @@ impl<'a> Sema<'a> {
             Alias { name, written, attributes, tokens: site.tokens, env, ty: Memo::Pending },
         );
         self.bind_at(site, name, Entity::Alias(alias));
+        if self.is_namespace(env.scope) && site.tokens.span().is_in_main_file() {
+            self.listing.aliases.push(alias);
+        }
         alias
     }
 

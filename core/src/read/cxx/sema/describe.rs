@@ -40,7 +40,9 @@ impl<'a> Sema<'a> {
         let this = self.object_type(function).map(|class| self.intern(Kind::Pointer(self.bare(class))));
         let is_const = self.object_type(function).is_some_and(|class| self.qualifiers(class).is_const);
         let open_class = self[function].class.and_then(|class| self.contents(self[class].ty).unknown);
+        let reached = if kind == FunctionKind::Kernel { self.reached_by(instance) } else { Vec::new() };
         Function {
+            reached,
             signature: format!("{scope}{name}({}){}", types.join(", "), if is_const { " const" } else { "" }),
             name,
             scope,

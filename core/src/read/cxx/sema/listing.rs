@@ -11,13 +11,12 @@ use super::findings::mentions_kernel;
 use super::functions::{self, FunctionId};
 use super::launched::Use;
 use super::names::Meaning;
-use super::outcome::Memo;
 use super::packs::flatten;
 use super::requested::{Entry, spelled_instance};
 use super::scopes::{Env, ScopeId};
 use super::templates::Body;
 use super::types::{Argument, Kind};
-use super::variables::VariableId;
+use super::variables::{AliasId, VariableId};
 use crate::abi::layout::Obstacle;
 use crate::base::options::Language;
 use crate::model::source::{Function, FunctionKind, UnknownCause, Variable};
@@ -31,8 +30,10 @@ pub(super) struct Listing<'a> {
     /// Those that are in no template, and all kernels.
     pub functions: Vec<FunctionId>,
     pub classes: Vec<ClassId>,
-    /// Those in device memory.
+    /// Those in device memory, in order.
     pub variables: Vec<VariableId>,
+    /// The typedefs in the namespaces of the request's own text.
+    pub aliases: Vec<AliasId>,
     pub explicit_instantiations: Vec<(&'a Declaration<'a>, Env)>,
     /// Of the variables in namespaces, which may be tables of kernels.
     pub initializers: Vec<(&'a Expr<'a>, Env)>,
@@ -326,25 +327,6 @@ impl<'a> Sema<'a> {
                 span: self[variable].span(),
             };
             self.model.variables.push(listed);
-        }
-    }
-
-    /// The user's own records. In host code, or without functions, those of the headers too.
-    fn list_records(&mut self) {
-        let is_host_code = matches!(self.dialect.language, Language::C | Language::Cxx);
-        let wants_all = self.model.functions.is_empty() || is_host_code;
-        for class in self.listing.classes.clone() {
-            let Some(definition) = self[class].definition else { continue };
-            let is_named = definition.record.name.is_some() || self[class].typedef.is_some();
-            let was_needed = !matches!(self[class].lowered, Memo::Pending);
-            if !is_named || !(self[class].span.is_in_main_file() || wants_all || was_needed) {
-                continue;
-            }
-            self.renew_steps();
-            let ty =
-                self[class].typedef.and_then(|alias| self.isolated(|sema| sema.alias_type(alias)).0.ok());
-            let (id, _) = self.isolated(|sema| sema.lower(ty.unwrap_or(sema[class].ty)));
-            self.model.viewable.push(id);
         }
     }
 }

@@ -81,6 +81,7 @@ mod resolve;
 mod scopes;
 mod specializations;
 mod spell;
+mod subjects;
 mod templates;
 #[cfg(test)]
 mod tests;

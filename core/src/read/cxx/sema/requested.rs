@@ -93,9 +93,9 @@ impl<'a> Sema<'a> {
         for text in &self.options.instantiate {
             self.renew_steps();
             let (found, doubts) = self.isolated(|sema| sema.asked_instance(text));
-            if found.is_empty() {
+            if found.is_empty() && !self.list_asked_type(text) {
                 let message = format!(
-                    "`{}` names no template kernel or device function with valid arguments",
+                    "`{}` names no type, and no template kernel or device function with valid arguments",
                     excerpt(text)
                 );
                 self.diagnostics.push(Diagnostic::error(Code::BadInstance, Span::NOWHERE, message));

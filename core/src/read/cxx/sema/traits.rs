@@ -113,7 +113,7 @@ impl<'a> Sema<'a> {
         !self.is_void(ty) && !matches!(self.kind(ty), Kind::Reference(..) | Kind::Function(_))
     }
 
-    fn innermost_element(&mut self, mut ty: Ty) -> Ty {
+    pub(super) fn innermost_element(&mut self, mut ty: Ty) -> Ty {
         while let Some((element, _)) = self.as_array(ty) {
             ty = element;
         }

@@ -30,10 +30,13 @@ enum Source {
     Thrust,
     Cutlass,
     Torch,
+    Optix,
+    CuPy,
+    PyCuda,
 }
 
 /// In order of dependence.
-const SOURCES: [(Source, &str); 9] = [
+const SOURCES: [(Source, &str); 12] = [
     (Source::C, include_str!("c.h")),
     (Source::OpenCl, include_str!("opencl.h")),
     (Source::OpenClHost, include_str!("opencl_host.h")),
@@ -43,6 +46,9 @@ const SOURCES: [(Source, &str); 9] = [
     (Source::Thrust, include_str!("thrust.h")),
     (Source::Cutlass, include_str!("cutlass.h")),
     (Source::Torch, include_str!("torch.h")),
+    (Source::Optix, include_str!("optix.h")),
+    (Source::CuPy, include_str!("cupy.h")),
+    (Source::PyCuda, include_str!("pycuda.h")),
 ];
 
 struct Part {
@@ -209,6 +215,9 @@ impl Plan {
         add(needs_thrust, "namespace thrust {", &[Source::Thrust], "}\n");
         add(needs("cutlass", Library::Cutlass), "namespace cutlass {", &[Source::Cutlass], "}\n");
         add(dialect.is_cxx() && (words.contains("at") || words.contains("c10")), "", &[Source::Torch], "");
+        add(!dialect.is_opencl(), "", &[Source::Optix], "");
+        add(dialect.is_cxx() && is_included(Library::CuPy), "", &[Source::CuPy], "");
+        add(needs("pycuda", Library::PyCuda), "", &[Source::PyCuda], "");
         Self { sections, is_amd }
     }
 
