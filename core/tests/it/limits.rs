@@ -1,7 +1,9 @@
 //! Input that is huge in what it describes is answered; input past a limit is refused by name.
 
 use argscope_core::query::{self, Overlay};
-use argscope_core::{read_binary, render};
+use argscope_core::render;
+#[cfg(target_arch = "wasm32")]
+use wasm_bindgen_test::wasm_bindgen_test as test;
 
 use crate::report;
 
@@ -114,11 +116,12 @@ fn an_include_cycle_ends() {
 }
 
 #[test]
+#[cfg(not(target_arch = "wasm32"))]
 fn decompression_is_bounded() {
     let mut bundle =
         std::fs::read(argscope_testkit::recording::folder().join("binaries/compressed.hipfb")).unwrap();
     bundle[16..24].copy_from_slice(&(1u64 << 40).to_le_bytes());
-    assert!(read_binary(&bundle).unwrap_err().contains("over the limit"));
+    assert!(argscope_core::read_binary(&bundle).unwrap_err().contains("over the limit"));
 }
 
 #[test]

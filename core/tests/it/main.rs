@@ -8,6 +8,7 @@ mod compare_files;
 mod compiled;
 mod debug_names;
 mod decode;
+mod depth;
 mod diagnostics;
 mod fixes;
 mod launch_limits;

@@ -1,5 +1,8 @@
 //! Rust: what is unknown, what is assumed, and where the limits are. `recorded` holds the layouts to rustc.
 
+#[cfg(target_arch = "wasm32")]
+use wasm_bindgen_test::wasm_bindgen_test as test;
+
 use crate::{first_slots, has, only, report, slots};
 
 fn slots_of(text: &str) -> String {
