@@ -32,9 +32,12 @@ pub(super) fn differences(device: &Analysis, names: &[String], host: &Analysis) 
         }
         for (index, (param, twin_param)) in kernel.params.iter().zip(&twin.params).enumerate() {
             let path = param.name.clone().unwrap_or_else(|| index.to_string());
-            let diff =
-                diff::values(&path, &device.layouts[param.ty].shape, &host.layouts[twin_param.ty].shape);
-            let message = diff.first_conflict().and_then(describe);
+            let shapes = [&device.layouts[param.ty].shape, &host.layouts[twin_param.ty].shape];
+            let diff = diff::values(&path, shapes[0], shapes[1]);
+            // A type that is not known whole may well have what it seems to lack.
+            let are_whole = shapes.iter().all(|shape| shape.extent.is_some());
+            let conflict = diff.first_conflict().filter(|found| are_whole || found.lone_item().is_none());
+            let message = conflict.and_then(describe);
             warnings.extend(message.map(|message| warning(param.span, message).concerning(name)));
         }
     }

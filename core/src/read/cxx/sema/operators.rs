@@ -2,7 +2,6 @@
 
 use super::Sema;
 use super::arithmetic::{compare, is_comparison};
-use super::conversions::Rank;
 use super::names::Meaning;
 use super::outcome::{Failure, Outcome, if_valid, invalid};
 use super::overloads::Call;
@@ -78,14 +77,9 @@ impl<'a> Sema<'a> {
             }
             self.add_associated_functions(symbol, operands, env, &mut candidates)?;
         }
-        let call = Call { is_operator: true, ..Call::new(operands) };
+        // A built-in candidate needs no conversion function for an enum, so it wins over any that does.
+        let call = Call { is_operator: true, allows_user_conversions: has_class, ..Call::new(operands) };
         let Some(best) = self.best_candidate(&candidates, &call)? else { return Ok(None) };
-        // A built-in candidate needs no conversion function for an enum, so it wins over one that does.
-        if !has_class
-            && best.conversions.iter().flatten().any(|conversion| conversion.rank > Rank::Conversion)
-        {
-            return Ok(None);
-        }
         self.invoke(best.instance, &call).map(Some)
     }
 

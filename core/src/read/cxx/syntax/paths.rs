@@ -335,6 +335,19 @@ impl<'a> Parser<'_, 'a> {
                 Some(word) => self.locals.find(word).is_some_and(Meaning::is_type),
                 None => self.text_at(start) == "typename",
             },
+            // `bool(traits<T>::Flags & Bit)` is a cast, unless `Flags` is a type.
+            TypeKind::Function(function)
+                if let [parameter] = function.parameters
+                    && self.starts_name_at(start + 2)
+                    && !parameter.is_pack
+                    && self.text_at(start) != "void"
+                    && self
+                        .locals
+                        .find(self.text_at(start + 2))
+                        .is_none_or(|_| self.text_at(start + 3) == "::") =>
+            {
+                false
+            }
             TypeKind::Function(_) | TypeKind::Array { .. } => {
                 self.class_at(start) != Class::Identifier && !matches!(self.text_at(start), "::" | "decltype")
             }
