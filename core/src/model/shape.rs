@@ -56,6 +56,10 @@ pub(crate) enum Nature {
     Plain,
     /// `long`, `long double` or `wchar_t`, whose sizes follow the host.
     HostSized,
+    /// `size_t`, `ssize_t` or `usize`.
+    Length,
+    /// PTX's `.u64`, which is also how it declares a pointer.
+    UntypedWord,
     /// A class whose members are placed by their types alone: it has no packing, no virtual base, and no member with an
     /// attribute.
     RegularClass,

@@ -40,7 +40,11 @@ pub(super) fn of(model: &Model, id: TypeId, layout: &TypeLayout, layouts: &Layou
         TypeKind::Enum(Enum::Fixed(target)) | TypeKind::Alias { target, .. } | TypeKind::Atomic(target) => {
             let target = &layouts[target].shape;
             with_form(target.form.clone())
-                .with_nature(target.nature)
+                .with_nature(if matches!(name.as_str(), "size_t" | "ssize_t") {
+                    Nature::Length
+                } else {
+                    target.nature
+                })
                 .with_keyword(target.keyword)
                 .with_pointee(target.pointee.clone())
                 .with_resource(target.resource)

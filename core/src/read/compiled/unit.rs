@@ -13,7 +13,7 @@ use crate::base::target::{Gpu, Target};
 use crate::base::units::{Align, Size};
 use crate::model::ir::{Float, Types};
 use crate::model::linkage::{Declared, Element, Linkage, Prototype};
-use crate::model::shape::{Class, Extent, Form, Resource, Shape};
+use crate::model::shape::{Class, Extent, Form, Nature, Resource, Shape};
 use crate::model::unit::{Backing, Function, Kind, Placement, Reached, Route, Unit, Value};
 use crate::read::debug::mangled::{self, MangledType};
 use crate::read::demangle;
@@ -220,5 +220,11 @@ fn shape(argument: &Argument, mangled: Option<&MangledType>) -> Arc<Shape> {
         "sampler" => Some(Resource::Sampler),
         _ => None,
     };
-    Arc::new(Shape::unshared(name, Some(extent), form).with_pointee(pointee).with_resource(resource))
+    let nature = if kind == "u64" && mangled.is_none() { Nature::UntypedWord } else { Nature::Plain };
+    Arc::new(
+        Shape::unshared(name, Some(extent), form)
+            .with_nature(nature)
+            .with_pointee(pointee)
+            .with_resource(resource),
+    )
 }

@@ -1,14 +1,14 @@
 //! Judges one variant of a launch against one kernel.
 
 use super::argument::memory_of;
-use super::memory::{is_memory, may_be_address};
+use super::memory::is_memory;
 use super::{Entry, Issue, Judge, List, Outcome, Problem};
 use crate::base::diagnostics::Severity;
 use crate::base::options::Language;
 use crate::base::units::{Align, BitRange, Bits};
 use crate::model::diff::{Finding, FindingKind};
 use crate::model::launch::{Api, Arguments, Count, Transport, Value, Variant};
-use crate::model::shape::Class;
+use crate::model::shape::{Class, Nature};
 use crate::report::{Function, Report};
 
 /// `kernel` is one of the report's functions.
@@ -61,7 +61,7 @@ pub(crate) fn launch(api: Api, variant: &Variant, report: &Report, kernel: &Func
 /// PTX declares a pointer as `.u64`, so one that is given memory is taken for a pointer.
 fn find_pointers(sent: &List<'_>, read: &mut List<'_>) {
     for (sent, read) in sent.entries.iter().zip(&mut read.entries) {
-        let is_untyped = may_be_address(&read.item.shape) && read.item.shape.name == "u64";
+        let is_untyped = read.item.shape.nature == Nature::UntypedWord;
         if is_untyped && sent.argument.is_some_and(|argument| is_memory(&argument.value)) {
             read.item.shape = memory_of("u64", None);
         }

@@ -8,7 +8,7 @@ use crate::base::diagnostics::Severity;
 use crate::base::units::{Bits, Size};
 use crate::model::diff::{self, Finding, FindingKind, Item};
 use crate::model::launch::{Api, Contents, Transport, Value};
-use crate::model::shape::{Class, Form, Resource, Shape};
+use crate::model::shape::{Class, Form, Nature, Resource, Shape};
 
 /// Hosts are 64-bit.
 pub(super) const POINTER: Size = Size::from_bytes(8);
@@ -122,8 +122,8 @@ impl Judge {
                 // Level Zero sets arguments as OpenCL does, but its memory is plain pointers.
                 if !is_opencl || self.api == Some(Api::LevelZero) {
                     self.elements(facing)
-                } else if host.pointee().is_some_and(|element| !element.shape.name.ends_with("void")) {
-                    // A `cl_mem` points at a struct that is never defined.
+                } else if host.pointee().is_some_and(|element| element.shape.known_size() != Size::ZERO) {
+                    // A `cl_mem` points at a struct that is never defined, or in Rust at one of no size, as `c_void` is.
                     facing.error(Problem::HostMemory)
                 } else {
                     facing.unchecked(Unseen::Memory)
@@ -254,9 +254,7 @@ fn other_than_handle(facing: Facing<'_>) -> Option<Outcome> {
 
 /// Whether it is a struct whose first bytes are a size, as in `{ size_t bytes; CUdeviceptr address; }`.
 fn starts_with_size(value: &Item) -> bool {
-    let is_size = |first: Item| {
-        matches!(first.shape.name.rsplit([' ', ':']).next(), Some("size_t" | "ssize_t" | "usize"))
-    };
+    let is_size = |first: Item| first.shape.nature == Nature::Length;
     value.shape.members().len() > 1 && diff::first_scalar(value).is_some_and(is_size)
 }
 

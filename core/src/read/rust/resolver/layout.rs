@@ -13,7 +13,7 @@ use crate::base::diagnostics::Span;
 use crate::base::limits;
 use crate::base::units::{Align, Size};
 use crate::model::assumption::Assumption;
-use crate::model::shape::{Class, Extent, Form, Member, Shape};
+use crate::model::shape::{Class, Extent, Form, Member, Nature, Shape};
 use crate::read::Assumed;
 use crate::read::rust::problem::{Cause, Problem};
 use crate::read::rust::program::DataId;
@@ -154,7 +154,13 @@ impl Resolver<'_> {
         let unknown = |cause| Layout::unknown(name, Span::NOWHERE, cause);
         match self.types[ty].clone() {
             Type::Primitive(primitive) => {
-                Layout::certain(Shape::scalar(name, primitive.class(), primitive.size().bytes()))
+                let shape = Shape::scalar(name, primitive.class(), primitive.size().bytes());
+                let nature = if primitive == Primitive::Integer(Integer::USIZE) {
+                    Nature::Length
+                } else {
+                    Nature::Plain
+                };
+                Layout::certain(Arc::new(Arc::unwrap_or_clone(shape).with_nature(nature)))
             }
             Type::FunctionPointer => Layout::certain(Shape::scalar(name, Class::Pointer, POINTER_BYTES)),
             Type::Pointer { pointee, .. } => self.pointer(pointee, name),
