@@ -293,7 +293,9 @@ fn an_undefined_macro_that_could_change_a_type_is_assumed_not_to_or_makes_it_unk
     let with_prefix = |prefix: &str| {
         report(&format!("struct P {{ {prefix} int get() const; int n; }};\n__global__ void k(P p) {{}}"), "")
     };
-    assert_eq!(with_prefix("LIB_HOST_DEVICE").functions[0].assumptions, [""; 0]);
+    let specified = with_prefix("LIB_HOST_DEVICE");
+    assert_eq!(specified.functions[0].assumptions, ["the macro `LIB_HOST_DEVICE` is only a qualifier"]);
+    assert_eq!(only(&specified, "doubtful-macro").severity, argscope_core::Severity::Note);
     assert_eq!(
         with_prefix("CUDA_FIELDS").functions[0].assumptions,
         ["the macro `CUDA_FIELDS` does not change `P`"]

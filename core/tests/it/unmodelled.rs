@@ -107,3 +107,79 @@ fn small_rules_of_the_languages() {
 fn a_typedef_does_not_hide_a_long() {
     assert!(has(&report("typedef long idx_t; __global__ void k(idx_t n) {}", ""), "host-dependent"));
 }
+
+#[test]
+fn an_attribute_counts_on_every_declaration() {
+    let hip = "--lang hip";
+    let box_of_int = "template <class T> struct W { char c; T t; }; typedef W<int> S;";
+    assert_slot(&format!("template <class T> struct __attribute__((packed)) W; {box_of_int}"), hip, "1+5");
+    assert_slot(&format!("{box_of_int} template struct __attribute__((packed)) W<int>;"), hip, "?+?");
+    let aligned = "typedef int T __attribute__((aligned(16)));";
+    assert_slot(&format!("{aligned} typedef int T; struct S {{ char c; T t; }};"), "", "16+32");
+    assert_slot("enum S { A } __attribute__((mode(QI)));", hip, "?+?");
+    assert_slot("struct S { char c; alignas(16) union { int i; }; };", hip, "?+?");
+    let hidden = "__global__ void k(void *const p __attribute__((pass_object_size(0))), char z) {}";
+    assert_eq!(first_slots(hidden, hip), "?+? ?+1");
+}
+
+#[test]
+fn where_nvcc_and_clang_read_an_alignment_differently_nvcc_gets_no_number() {
+    for (declarations, by_clang) in [
+        ("struct __attribute__((aligned(16), aligned(4))) S { int i; };", "16+16"),
+        (
+            "typedef int T __attribute__((aligned(16))); template <class U> struct W { U u; }; typedef W<T> S;",
+            "4+4",
+        ),
+    ] {
+        assert_slot(declarations, "--compiler clang", by_clang);
+        assert_slot(declarations, "", "?+?");
+    }
+}
+
+#[test]
+fn an_odd_pack_is_followed_or_takes_the_number_away() {
+    let record = "\nstruct S { char c; int i; };";
+    let unmatched = format!("#pragma pack(push, 1)\n#pragma pack(pop, nobody){record}");
+    assert_slot(&unmatched, "", "4+8");
+    assert_slot(&unmatched, "--lang hip", "1+5");
+    assert_slot(&format!("#pragma pack 1{record}"), "", "?+?");
+    assert_slot(&format!("#pragma pack(1 + 1){record}"), "", "?+?");
+}
+
+#[test]
+fn text_that_is_not_in_sight_marks_what_rests_on_it() {
+    for (declarations, named) in [
+        ("ALIGN16 typedef float S;", "ALIGN16"),
+        ("WIRE_ON\nstruct First { int i; }; struct S { char c; int i; };", "WIRE_ON"),
+        ("LAYOUT(1); void f(); struct S { char c; int i; };", "LAYOUT"),
+        ("struct O { TIGHT struct I { char c; int i; }; }; typedef O::I S;", "TIGHT"),
+        ("struct S { LIB_HOST_DEVICE void f(); int i; };", "LIB_HOST_DEVICE"),
+        ("#include \"a.h\"\n#ifndef REAL_H\n#define REAL_H\ntypedef float S;\n#endif", "a.h"),
+        ("#include <thrust/pair.h>\n#ifdef EINVAL\ntypedef int S;\n#else\ntypedef char S;\n#endif", "pair.h"),
+    ] {
+        assert!(assumptions(&format!("{declarations}{KERNEL}"), "").contains(named), "{declarations}");
+    }
+    assert_eq!(
+        assumptions(&format!("DECLARE_FLAG(verbose); void f(); struct S {{ int i; }};{KERNEL}"), ""),
+        ""
+    );
+    assert!(has(&report("__global__ void k ARGUMENTS(char c) {}", ""), "doubtful-macro"));
+}
+
+#[test]
+fn a_struct_may_be_called_like_an_image() {
+    let text =
+        "typedef struct { int width, height, depth; } image_info_t; kernel void k(image_info_t info) {}";
+    assert_eq!(first_slots(text, ""), "0+12");
+}
+
+#[test]
+fn the_idioms_of_expression_templates_are_followed() {
+    let traits = "template <class T> struct traits { enum { Flags = 2 }; }; const unsigned Bit = 2;
+        template <bool B> struct Pick { char c[B ? 3 : 5]; };";
+    let cast =
+        "template <class T> struct Select : Pick<bool(traits<T>::Flags & Bit)> {}; typedef Select<int> S;";
+    assert_slot(&format!("{traits} {cast}"), "", "1+3");
+    let rivals = "struct A { A(int); }; struct B { B(int); }; bool operator==(A, A); bool operator==(B, B);";
+    assert_slot(&format!("{traits} {rivals} typedef Pick<traits<int>::Flags == 2> S;"), "", "1+3");
+}

@@ -36,6 +36,8 @@ pub(crate) enum Doubt {
     UnknownFeature { question: String, span: Span },
     /// A macro that nothing defines is used where it could change this type, or else the parameters.
     UnseenMacro { name: String, span: Span, changed: Option<String> },
+    /// A macro that nothing defines stands before a method, and is called after a specifier.
+    UnseenSpecifier { name: String, span: Span },
     /// A pragma that is not modelled is in force. It stands on the keyword of a class, and makes that unknown.
     Pragma { text: String, span: Span },
     /// The `assume` option gave this type.
@@ -90,6 +92,7 @@ impl Doubt {
             Self::Packing { header } => Assumption::NoPacking { header: header.name.to_string() },
             Self::UnknownFeature { question, .. } => Assumption::FalseCondition { question },
             Self::UnseenMacro { name, changed, .. } => Assumption::HarmlessMacro { name, changed },
+            Self::UnseenSpecifier { name, .. } => Assumption::HarmlessMacro { name, changed: None },
             Self::Pragma { .. } => return None,
             Self::AssumedType { name, given } => Assumption::GivenType { name, value: given },
             Self::NvccLayout { record, .. } => Assumption::RegularInNvcc { record },

@@ -51,16 +51,24 @@ pub(super) fn packing_of_macro(name: &str) -> Option<PackingEffect> {
     }
 }
 
-/// `BEGIN_WIRE_FORMAT` opens something that lasts until `END_WIRE_FORMAT`. A namespace or a linkage is no layout.
-pub(super) fn bracket_of_macro(name: &str) -> Option<PackingEffect> {
+/// In tokens, the most that [`lasting_effect`] looks at: `LAYOUT(push, 1);`
+pub(super) const LONGEST_SETTING: usize = 7;
+
+/// What a macro that stands alone between declarations may do to all that follow. `BEGIN_WIRE(x)`, `WIRE_ON` and
+/// `LAYOUT(1)` may set something, and `END_WIRE` ends it. A namespace or a linkage is no layout, and
+/// `DECLARE_FLAG(verbose)` is about its argument.
+pub(super) fn lasting_effect(invocation: &[&str]) -> Option<PackingEffect> {
+    let (name, arguments) = invocation.split_first()?;
+    let is_setting =
+        |token: &&str| matches!(*token, "(" | ")" | "," | ";" | "push" | "1" | "2" | "4" | "8" | "16");
     let words = words(name);
     let has_any = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
     if has_any(&["namespace", "ns", "extern", "decls", "warning", "warnings", "diagnostic"]) {
         None
-    } else if has_any(&CLOSING_VERBS) {
+    } else if has_any(&CLOSING_VERBS) || has_any(&["off"]) {
         Some(PackingEffect::Restores)
     } else {
-        has_any(&OPENING_VERBS).then_some(PackingEffect::Sets)
+        (has_any(&OPENING_VERBS) || arguments.iter().all(is_setting)).then_some(PackingEffect::Sets)
     }
 }
 
@@ -71,7 +79,7 @@ const CLOSING_VERBS: [&str; 6] = ["pop", "end", "stop", "disable", "restore", "r
 /// What an undefined macro before a method stands for.
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub(super) enum MethodPrefix {
-    /// It is called after a specifier, as `CUTLASS_HOST_DEVICE` is.
+    /// It is called after a specifier, as `CUTLASS_HOST_DEVICE` is. That it is one is assumed without a warning.
     Specifier,
     /// It only hints at one, as `CUDA_CALLABLE_MEMBER` does.
     LikelySpecifier,
@@ -81,12 +89,14 @@ pub(super) enum MethodPrefix {
 
 pub(super) fn method_prefix(name: &str, has_arguments: bool) -> MethodPrefix {
     const SPECIFIERS: &str = "host device hostdevice hd inline forceinline noinline constexpr static explicit \
-        nodiscard deprecated api export func function callable";
-    const HINTS: [&str; 10] =
-        ["host", "device", "inline", "api", "func", "call", "cuda", "hip", "gpu", "const"];
+        nodiscard deprecated func function callable";
+    const HINTS: [&str; 11] =
+        ["host", "device", "inline", "api", "export", "func", "call", "cuda", "hip", "gpu", "const"];
     let words = words(name);
     let is_specifier = |word: &String| SPECIFIERS.split(' ').any(|listed| listed == word);
-    if has_arguments {
+    if words.iter().any(|word| word == "virtual") {
+        MethodPrefix::Anything
+    } else if has_arguments {
         let takes_message = words.iter().any(|word| word == "deprecated" || word == "nodiscard");
         if takes_message { MethodPrefix::Specifier } else { MethodPrefix::Anything }
     } else if words.last().is_some_and(is_specifier) {

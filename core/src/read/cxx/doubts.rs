@@ -45,7 +45,7 @@ enum Topic {
         name: String,
         is_assumed: bool,
     },
-    /// Every use of one undefined macro among parameters.
+    /// Every use of one undefined macro among parameters, or before methods.
     Qualifier(String),
     Other(Rc<Doubt>),
 }
@@ -56,7 +56,9 @@ impl Topic {
             Doubt::UndefinedMacro { name, header, .. } => {
                 Self::Macro { name: name.clone(), is_assumed: header.is_some() }
             }
-            Doubt::UnseenMacro { name, changed: None, .. } => Self::Qualifier(name.clone()),
+            Doubt::UnseenMacro { name, changed: None, .. } | Doubt::UnseenSpecifier { name, .. } => {
+                Self::Qualifier(name.clone())
+            }
             _ => Self::Other(Rc::clone(doubt)),
         }
     }
@@ -231,7 +233,8 @@ impl Use {
                 *span,
                 format!("{subject} assumes that {}", self.doubt.assumption()?),
             ),
-            Doubt::UnseenMacro { span, .. } => Diagnostic::warning(
+            Doubt::UnseenMacro { span, .. } | Doubt::UnseenSpecifier { span, .. } => Diagnostic::new(
+                if matches!(*self.doubt, Doubt::UnseenMacro { .. }) { Severity::Warning } else { Severity::Note },
                 Code::DoubtfulMacro,
                 *span,
                 format!("{subject} assumes that {}", self.doubt.assumption()?),

@@ -110,7 +110,10 @@ impl<'a> Preprocessor<'a, '_, '_> {
     /// An include guard is no choice that a build makes. It opens a file, or is called after one, defines its macro
     /// at once, to nothing or to 1, and goes on. Otherwise the same lines give something its default.
     fn is_definition_of_guard_next(&mut self, name: Symbol<'a>, is_first_in_file: bool) -> bool {
-        if !is_first_in_file && !conventions::is_include_guard(name.as_str()) {
+        // In the middle of a file, it may guard a stand-in for what a missing header declares otherwise.
+        let is_told_by_name = conventions::is_include_guard(name.as_str())
+            && self.inclusions.possible_definer(name.as_str()).is_none();
+        if !is_first_in_file && !is_told_by_name {
             return false;
         }
         let mut lexer = self.file().lexer.clone();

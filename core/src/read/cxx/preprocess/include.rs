@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Preprocessor;
 use super::files::{self, Form, Lookup};
+use super::header_macros::HeaderMacros;
 use super::headers::{self, Library};
 use super::macros::Meaning;
 use super::packing::PackAction;
@@ -31,6 +32,7 @@ pub(super) struct Inclusions<'a> {
     is_last_missing_quoted: bool,
     /// The latest header of the system whose macros were not recorded.
     last_unrecorded: Option<MissingHeader>,
+    last_missing_library: Option<MissingHeader>,
     missing_libraries: FxHashMap<Library, MissingHeader>,
     /// How many tokens have been searched for class templates.
     searched_tokens: usize,
@@ -42,7 +44,9 @@ impl Inclusions<'_> {
     /// A header that has been missing so far, and could have defined this macro.
     pub fn possible_definer(&self, name: &str) -> Option<&MissingHeader> {
         let of_library = Library::of_macro(name).and_then(|library| self.missing_libraries.get(&library));
-        of_library.or(self.last_missing.as_ref()).or(self.last_unrecorded.as_ref())
+        // A library includes some of the toolchain's headers, and which is not known.
+        let including = self.last_missing_library.as_ref().filter(|_| HeaderMacros::is_recorded(name));
+        of_library.or(self.last_missing.as_ref()).or(self.last_unrecorded.as_ref()).or(including)
     }
 }
 
@@ -187,6 +191,7 @@ impl<'a, 'p, 'f: 'p> Preprocessor<'a, 'p, 'f> {
         }
         self.leave_gap(GapKind::MissingHeader(missing.clone()));
         if let Some(library) = library {
+            self.inclusions.last_missing_library = Some(missing.clone());
             self.inclusions.missing_libraries.insert(library, missing);
             return;
         }

@@ -96,6 +96,12 @@ impl<'a> Packing<'a> {
         self.current.doubts
     }
 
+    pub fn pops_unknown_label(&self, action: PackAction<'a>) -> bool {
+        action.verb == PackVerb::Pop
+            && action.label.is_some()
+            && self.saved.iter().rev().take(DEEPEST_PUSH).all(|saved| saved.label != action.label)
+    }
+
     pub fn cast_doubt(&mut self, doubts: Doubts, table: &DoubtTable) {
         self.current.doubts = table.union(self.current.doubts, doubts);
     }

@@ -70,7 +70,7 @@ impl<'a> Preprocessor<'a, '_, '_> {
             }
             ("push_macro", [_, quoted, _]) => self.macros.push(self.interner.word(unquote(*quoted))),
             ("pop_macro", [_, quoted, _]) => self.macros.pop(self.interner.word(unquote(*quoted))),
-            ("pack", _) => self.pack(operands)?,
+            ("pack", _) if is_plain_list(operands) => self.pack(operands)?,
             _ => self.other_pragma(tokens),
         }
         Ok(())
@@ -132,7 +132,11 @@ impl<'a> Preprocessor<'a, '_, '_> {
         let operands = if expands { self.expand_all(operands.to_vec())? } else { operands.to_vec() };
         let doubts =
             operands.iter().fold(self.region_doubts(), |doubts, token| self.union(doubts, token.doubts()));
-        if let Some(action) = PackAction::parse(&operands) {
+        if let Some(mut action) = PackAction::parse(&operands) {
+            // For a label that nothing pushed, GCC pops one all the same (`pop_alignment` in `c-pragma.cc`).
+            if self.dialect.is_gcc() && self.packing.pops_unknown_label(action) {
+                action = PackAction::POP;
+            }
             self.packing.apply(action, doubts, &self.stream.doubts);
         }
         // A last operand that is a name may be an alignment that a missing header defines.
@@ -147,6 +151,14 @@ impl<'a> Preprocessor<'a, '_, '_> {
         }
         Ok(())
     }
+}
+
+/// Whether it is names and numbers between commas, in parentheses. The compilers differ on any other `pack`.
+fn is_plain_list(operands: &[Token<'_>]) -> bool {
+    let [open, items @ .., close] = operands else { return false };
+    let is_item =
+        |item: &[Token<'_>]| matches!(item, [one] if one.is_word() || one.kind() == TokenKind::Number);
+    open.is("(") && close.is(")") && (items.is_empty() || items.split(|token| token.is(",")).all(is_item))
 }
 
 fn unquote<'a>(string: Token<'a>) -> &'a str {

@@ -47,6 +47,7 @@ fn describe(doubt: &Doubt) -> String {
         Doubt::UnknownFeature { question, .. } => format!("{question}?"),
         Doubt::AssumedType { name, .. }
         | Doubt::UnseenMacro { name, .. }
+        | Doubt::UnseenSpecifier { name, .. }
         | Doubt::NvccLayout { record: name, .. } => name.clone(),
     }
 }

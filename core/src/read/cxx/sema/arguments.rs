@@ -108,11 +108,31 @@ impl<'a> Sema<'a> {
             }
         };
         match read {
+            // GCC and clang drop it here, and nvcc 12.9 keeps it in device code.
+            TypeOrOperand::Type(ty) if self.dialect.is_nvcc_device() && self.is_realigned(ty) => {
+                self.unsupported("what nvcc makes of an aligned typedef as a template argument")
+            }
             TypeOrOperand::Type(ty) => Ok(Argument::Type(self.canonical(ty))),
             TypeOrOperand::Operand(operand) => {
                 let operand = self.load(operand)?;
                 Ok(self.value_argument(operand.ty, operand.value))
             }
+        }
+    }
+
+    /// Whether a typedef gives it another alignment than it has without.
+    fn is_realigned(&mut self, mut ty: Ty) -> bool {
+        loop {
+            ty = match self.written(ty) {
+                Kind::Alias { target, align: Some(stated), .. } => {
+                    let (plain, _) = self.isolated(|sema| sema.extent_of(sema.canonical(target)));
+                    return plain.is_ok_and(|plain| plain.align.bytes() != stated);
+                }
+                Kind::Alias { target: inner, .. } | Kind::Qualified(inner, _) | Kind::Array(inner, _) => {
+                    inner
+                }
+                _ => return false,
+            };
         }
     }
 

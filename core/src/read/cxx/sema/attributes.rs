@@ -15,6 +15,8 @@ use crate::read::cxx::syntax::{Attribute, AttributeSyntax, Builtin, TemplateArgu
 pub(super) struct Placement {
     /// In bytes.
     pub align: Option<u64>,
+    /// Two attributes state different alignments.
+    has_rival_alignments: bool,
     pub packed: bool,
     pub no_unique_address: bool,
     pub msvc_no_unique_address: bool,
@@ -34,7 +36,7 @@ const HARMLESS: &str = "abi_tag access alias align_value alloc_align alloc_size 
     no_specializations noalias nocommon nodebug noderef nodiscard noescape noinline nonnull nonstring noreturn nosvm nothrow \
     novtable nv_weak opencl_unroll_hint overloadable preferred_name preferred_type preserve_access_index pt_guarded_by pure \
     restrict retain returns_nonnull scoped_lockable section selectany shared sized_by standalone_debug stdcall sysv_abi \
-    thiscall thread type_visibility unavailable uninitialized unused used uuid vectorcall visibility \
+    thiscall thread transparent_union type_visibility unavailable uninitialized unused used uuid vectorcall visibility \
     warn_if_not_aligned warn_unused warn_unused_result weak";
 /// What `aligned` without a number means: `__BIGGEST_ALIGNMENT__`.
 const BIGGEST_ALIGNMENT: u64 = 16;
@@ -56,7 +58,55 @@ fn is_recognized(attribute: &Attribute<'_>) -> bool {
         || (attribute.namespace.is_empty() && attribute.name == "no_unique_address")
 }
 
+fn is_harmless(attribute: &Attribute<'_>) -> bool {
+    !is_recognized(attribute)
+        || (attribute.syntax != AttributeSyntax::UnknownMacro
+            && HARMLESS.split_whitespace().any(|listed| listed == attribute.name))
+}
+
+/// The first that is not known to leave a layout alone.
+pub(super) fn layout_attribute<'a>(attributes: &'a [Attribute<'a>]) -> Option<&'a Attribute<'a>> {
+    attributes.iter().find(|attribute| !is_harmless(attribute))
+}
+
+/// The first on a parameter that may change the list, as `pass_object_size` does by adding a parameter.
+pub(super) fn unmodelled_of_parameter<'a>(attributes: &'a [Attribute<'a>]) -> Option<&'a Attribute<'a>> {
+    attributes.iter().find(|attribute| {
+        let is_followed =
+            OF_TYPES.contains(&attribute.name) || matches!(attribute.name, "aligned" | "align" | "packed");
+        !is_followed && !is_harmless(attribute) && attribute.syntax != AttributeSyntax::UnknownMacro
+    })
+}
+
 impl<'a> Sema<'a> {
+    /// Like [`Self::add_placement`], for the definition of a class or an enum.
+    pub(super) fn add_tag_placement(
+        &mut self,
+        attributes: &'a [Attribute<'a>],
+        env: Env,
+        placement: &mut Placement,
+    ) -> Outcome<()> {
+        // As in `enum E {..} __attribute__((mode(QI)))`.
+        if let Some(attribute) = attributes.iter().find(|attribute| OF_TYPES.contains(&attribute.name)) {
+            return self.unknown_attribute(attribute);
+        }
+        self.add_type_placement(attributes, env, placement)
+    }
+
+    /// Like [`Self::add_placement`], for a type. GCC gives that the last alignment it meets, and not the largest.
+    pub(super) fn add_type_placement(
+        &mut self,
+        attributes: &'a [Attribute<'a>],
+        env: Env,
+        placement: &mut Placement,
+    ) -> Outcome<()> {
+        self.add_placement(attributes, env, placement)?;
+        if placement.has_rival_alignments && self.dialect.is_gcc() && !self.dialect.is_opencl() {
+            return self.unsupported("GCC's choice between two alignments of one type");
+        }
+        Ok(())
+    }
+
     /// Adds what `attributes` say. An unknown macro among them could say anything.
     pub(super) fn add_placement(
         &mut self,
@@ -74,7 +124,10 @@ impl<'a> Sema<'a> {
                     return self.unknown_attribute(attribute);
                 }
                 "aligned" | "align" | "builtin_align" | "alignas" => {
-                    placement.align = placement.align.max(self.alignment(attribute, env)?)
+                    let align = self.alignment(attribute, env)?;
+                    placement.has_rival_alignments |= attribute.name != "alignas"
+                        && placement.align.is_some_and(|first| Some(first) != align);
+                    placement.align = placement.align.max(align);
                 }
                 "packed" => placement.packed = true,
                 "no_unique_address" if attribute.namespace == "msvc" => {
@@ -83,15 +136,14 @@ impl<'a> Sema<'a> {
                 "no_unique_address" => placement.no_unique_address = true,
                 "empty_bases" => placement.empty_bases = true,
                 "trivial_abi" => placement.trivial_abi = true,
-                name if OF_TYPES.contains(&name)
-                    || HARMLESS.split_whitespace().any(|listed| listed == name) => {}
+                name if OF_TYPES.contains(&name) || is_harmless(attribute) => {}
                 _ => return self.unknown_attribute(attribute),
             }
         }
         Ok(())
     }
 
-    fn unknown_attribute<T>(&mut self, attribute: &'a Attribute<'a>) -> Outcome<T> {
+    pub(super) fn unknown_attribute<T>(&mut self, attribute: &'a Attribute<'a>) -> Outcome<T> {
         self.unknown(attribute.tokens, UnknownCause::UnknownAttribute(attribute.name.to_owned()))
     }
 

@@ -68,7 +68,7 @@ pub(super) struct Definition<'a> {
 pub(super) struct MacrosBefore<'a> {
     /// Its name speaks of packing, so the class is unknown. The others make it assumed.
     pub packing: Option<&'a str>,
-    /// Its name says that it begins something, which nothing has ended.
+    /// It may begin something, which nothing has ended.
     pub opening: Option<&'a Token<'a>>,
     /// No declaration stands between it and the class.
     pub adjacent: Option<&'a Token<'a>>,
@@ -358,6 +358,7 @@ impl<'a> Sema<'a> {
             self[class].definition = Some(choice.definition);
             self[class].span = choice.definition.record.name.map_or(Span::NOWHERE, |name| name.tokens.span());
             is_primary = choice.is_primary;
+            self[class].declarations = choice.declarations;
         }
         let Some(Definition { record, env, .. }) = self[class].definition else { return Ok(None) };
         if let Some(key) = record.tokens.0.first() {

@@ -4,7 +4,7 @@
 //! qualifier of something that is defined outside its scope.
 
 use super::Sema;
-use super::attributes::{has_attribute, unknown_macro};
+use super::attributes::{has_attribute, layout_attribute, unknown_macro};
 use super::classes::ClassId;
 use super::names::{Meaning, Qualifier};
 use super::outcome::{Failure, Memo, Outcome, UnknownId};
@@ -15,7 +15,7 @@ use crate::base::diagnostics::Span;
 use crate::model::source::{Doubt, UnknownCause};
 use crate::read::cxx::conventions::{self, PackingEffect};
 use crate::read::cxx::syntax::{
-    Access, Declaration, DeclarationKind, Declarator, Error, ErrorKind, Initializer, Name, Simple,
+    Access, Declaration, DeclarationKind, Declarator, Error, ErrorKind, Initializer, Name, Record, Simple,
     Specifiers, TemplateHeader, Tokens, Type, TypeKind,
 };
 
@@ -131,7 +131,8 @@ impl<'a> Sema<'a> {
                 self.bind_using(name.text(), target, false, site)
             }
             DeclarationKind::Linkage { members, .. } => self.declare_all(members, site.env, true),
-            DeclarationKind::Instantiation { .. } => {
+            DeclarationKind::Instantiation { declaration: instantiated, .. } => {
+                self.reject_attributed_instantiation(instantiated, site);
                 let env = self.here(site.env);
                 self.listing.explicit_instantiations.push((declaration, env));
             }
@@ -153,6 +154,20 @@ impl<'a> Sema<'a> {
             }
             DeclarationKind::Error(error) => self.declare_unreadable(error, site),
             DeclarationKind::Access(_) | DeclarationKind::Empty => {}
+        }
+    }
+
+    /// clang applies the attribute in `template struct __attribute__((packed)) A<int>;` to that instance.
+    fn reject_attributed_instantiation(&mut self, declaration: &'a Declaration<'a>, site: Site<'a>) {
+        if let DeclarationKind::Simple(simple) = declaration.kind
+            && let TypeKind::Record(record) = simple.specifiers.ty.kind
+            && let (Some(name), Some(attribute)) = (record.name, layout_attribute(record.attributes))
+            && let Ok(Entity::Template(template)) =
+                self.isolated(|sema| sema.find_name(name, site.env, Wanted::Any)).0
+        {
+            let cause = UnknownCause::UnknownAttribute(attribute.name.to_owned());
+            self[template].unreadable =
+                Some(self.new_unknown(attribute.name, attribute.tokens.span(), cause));
         }
     }
 
@@ -252,10 +267,20 @@ impl<'a> Sema<'a> {
         site: Site<'a>,
     ) -> AliasId {
         let env = self.here(site.env);
+        let macro_before = self.macros_before.adjacent.filter(|_| self.is_namespace(env.scope));
         let alias = AliasId::push(
             self,
-            Alias { name, written, attributes, tokens: site.tokens, env, ty: Memo::Pending },
+            Alias { name, written, attributes, macro_before, tokens: site.tokens, env, ty: Memo::Pending },
         );
+        // A typedef that is declared again keeps the attributes that it had.
+        let has_attributes =
+            |alias: AliasId| self[alias].attributes.iter().any(|list| layout_attribute(list).is_some());
+        let earlier = self.bindings_of(env.scope, name).next().filter(|binding| !binding.is_built_in);
+        if matches!(earlier.map(|binding| binding.entity), Some(Entity::Alias(earlier)) if has_attributes(earlier))
+            && !has_attributes(alias)
+        {
+            return alias;
+        }
         self.bind_at(site, name, Entity::Alias(alias));
         if self.is_namespace(env.scope) && site.tokens.span().is_in_main_file() {
             self.listing.aliases.push(alias);
@@ -283,8 +308,17 @@ impl<'a> Sema<'a> {
             }
             _ => self.declare_tag(specifiers.ty, site, simple.declarators.is_empty()),
         };
-        if let (Some(class), []) = (class, simple.declarators) {
-            self.declare_anonymous_member(class, simple, tag, site);
+        // Within a class or a function too, the macro in `TIGHT struct S {..};` may be a pragma.
+        if let Some(marker) = unknown_macro(specifiers.attributes)
+            && let Some(inner) = tag.and_then(|tag| self.as_class(tag))
+            && let Some(definition) = &mut self[inner].definition
+        {
+            definition.macros_before.adjacent = marker.tokens.0.first();
+        }
+        match (class, simple.declarators) {
+            (Some(class), []) => self.declare_anonymous_member(class, simple, tag, site),
+            (None, []) => self.declare_anonymous_union(specifiers.ty, site),
+            _ => {}
         }
         for declarator in simple.declarators {
             let name = declarator.name.and_then(|name| name.last().identifier()).unwrap_or_default();
@@ -309,6 +343,8 @@ impl<'a> Sema<'a> {
                 self.bind_at(site, name, Entity::Unknown(unknown));
             } else if !has_attribute(specifiers.attributes, "global") {
                 self.declare_variable(name, simple, declarator, site);
+            } else if let Some(marker) = unknown_macro(declarator.attributes) {
+                self.report_hidden_parameters(name, marker);
             }
         }
     }
@@ -399,6 +435,19 @@ impl<'a> Sema<'a> {
         let index = self[class].fields.len() as u32;
         self[variable].field = Some(FieldOf { class, index, is_public, is_alone });
         self[class].fields.push(variable);
+    }
+
+    /// Outside a class, its members are variables. They are not followed, but hide others of their names.
+    fn declare_anonymous_union(&mut self, ty: &'a Type<'a>, site: Site<'a>) {
+        let TypeKind::Record(&Record { name: None, members: Some(members), .. }) = ty.kind else { return };
+        for member in members {
+            let DeclarationKind::Simple(simple) = member.kind else { continue };
+            for name in simple.declarators.iter().filter_map(|declarator| declarator.name?.as_identifier()) {
+                let cause = UnknownCause::Unsupported("a member of an anonymous union outside a class");
+                let unknown = self.new_unknown(name, member.tokens.span(), cause);
+                self.bind_at(site, name, Entity::Unknown(unknown));
+            }
+        }
     }
 
     /// A member declaration with no declarator.
@@ -499,15 +548,18 @@ impl<'a> Sema<'a> {
         if let Some(effect) = conventions::packing_of_macro(name.text()) {
             before.packing = (effect == PackingEffect::Sets).then_some(name.text());
         }
-        match conventions::bracket_of_macro(name.text()).filter(|_| is_alone) {
+        // One with a block, as `TEST(a, b) {..}`, is a function.
+        if !is_alone || invocation.0.last().is_some_and(|last| last.is("}")) {
+            return;
+        }
+        let words: Vec<&str> =
+            invocation.0.iter().take(conventions::LONGEST_SETTING).map(|token| token.text()).collect();
+        match conventions::lasting_effect(&words) {
             Some(PackingEffect::Sets) => before.opening = Some(name),
             Some(PackingEffect::Restores) => before.opening = None,
             None => {}
         }
-        // One with a block, as `TEST(a, b) {..}`, is a function.
-        if is_alone && !invocation.0.last().is_some_and(|last| last.is("}")) {
-            before.adjacent = Some(name);
-        }
+        before.adjacent = Some(name);
     }
 
     /// Undefined macros with arguments that follow a class template are the usual way to specialize it.

@@ -1,7 +1,7 @@
 //! From a function's instance to a function of the source model, with its names, spans and doubts.
 
 use super::Sema;
-use super::attributes::{has_attribute, unknown_macro};
+use super::attributes::{has_attribute, unknown_macro, unmodelled_of_parameter};
 use super::functions::{self, FunctionId, InstanceId, Slot};
 use super::resolve::is_indirect;
 use super::types::{Kind, Ty};
@@ -182,6 +182,9 @@ impl<'a> Sema<'a> {
             match (after_name.or(unknown_macro(written.attributes).filter(is_in_type)), written.ty.kind) {
                 _ if slot.is_open => UnknownCause::TemplateParameter,
                 (Some(marker), _) => UnknownCause::UndefinedName(marker.name.to_owned()),
+                _ if let Some(attribute) = unmodelled_of_parameter(written.attributes) => {
+                    UnknownCause::UnknownAttribute(attribute.name.to_owned())
+                }
                 // `TENSOR(x)` reads as a function that takes an `x`, and is a macro.
                 (None, TypeKind::Function(function))
                     if written.name.is_none() && self.contents(slot.ty).unknown.is_some() =>

@@ -145,7 +145,7 @@ impl<'a> Sema<'a> {
     pub(super) fn enum_placement(&mut self, enumeration: EnumId) -> Outcome<Placement> {
         let Enum { written, env, .. } = self[enumeration];
         let mut placement = Placement::default();
-        self.add_placement(written.attributes, env, &mut placement)?;
+        self.add_tag_placement(written.attributes, env, &mut placement)?;
         Ok(placement)
     }
 

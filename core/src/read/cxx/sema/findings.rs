@@ -7,7 +7,7 @@ use super::outcome::{Failure, Unknown, UnknownId};
 use super::scopes::ScopeId;
 use crate::base::diagnostics::{Code, Diagnostic, Span, excerpt};
 use crate::model::source::UnknownCause;
-use crate::read::cxx::syntax::{Builtin, DeclarationKind, ErrorKind, Tokens, TypeKind};
+use crate::read::cxx::syntax::{Attribute, Builtin, DeclarationKind, ErrorKind, Tokens, TypeKind};
 use crate::read::cxx::token::Token;
 
 impl<'a> Sema<'a> {
@@ -98,6 +98,13 @@ impl<'a> Sema<'a> {
                 self.diagnostics.push(hidden_kernel(marker.tokens.span(), message, true));
             }
         }
+    }
+
+    /// `__global__ void k ARGUMENTS(n) {}`
+    pub(super) fn report_hidden_parameters(&mut self, kernel: &str, marker: &Attribute<'a>) {
+        let message =
+            format!("the kernel `{kernel}` is not listed: the macro `{}` is not defined", marker.name);
+        self.diagnostics.push(hidden_kernel(marker.tokens.span(), message, true));
     }
 
     /// A macro that is given a name and a type, as `DEFINE(fill_f32, float)` is, is likely to define a kernel.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Sema;
 use super::arithmetic::scalar_of;
-use super::attributes::{Placement, unknown_macro};
+use super::attributes::{Placement, layout_attribute, unknown_macro};
 use super::classes::{ClassId, Definition, MacrosBefore};
 use super::enums::EnumId;
 use super::functions::{self, Role};
@@ -270,7 +270,7 @@ impl<'a> Sema<'a> {
             for attribute in record.attributes {
                 self.depend_on(attribute.tokens)?;
             }
-            self.add_placement(record.attributes, env, &mut placement)?;
+            self.add_tag_placement(record.attributes, env, &mut placement)?;
         }
         Ok(placement)
     }
@@ -412,13 +412,14 @@ impl<'a> Sema<'a> {
             let name = marker.name.to_owned();
             let span = marker.tokens.span();
             match conventions::method_prefix(marker.name, marker.tokens.0.len() > 1) {
-                MethodPrefix::Specifier => {}
+                // One doubt serves for all of the class's methods.
+                MethodPrefix::Specifier | MethodPrefix::LikelySpecifier if !doubted.insert(marker.name) => {}
+                MethodPrefix::Specifier => {
+                    self.doubt(self.stream.doubts.single(Doubt::UnseenSpecifier { name, span }));
+                }
                 MethodPrefix::LikelySpecifier => {
                     let changed = self.type_name(self[class].ty);
-                    // One doubt serves for all of the class's methods.
-                    if doubted.insert(marker.name) {
-                        self.doubt_macro(marker.name, span, Some(changed));
-                    }
+                    self.doubt_macro(marker.name, span, Some(changed));
                 }
                 MethodPrefix::Anything => {
                     let unknown = self.new_unknown(marker.name, span, UnknownCause::UndefinedName(name));
@@ -485,6 +486,12 @@ impl<'a> Sema<'a> {
         } else {
             self.doubt(type_doubts);
             self.depend_on_declaration(self[variable].tokens, written)?;
+        }
+        // clang drops `alignas` before an anonymous union, and keeps `aligned`.
+        if let Some(attribute) = layout_attribute(self[variable].specifiers.attributes)
+            .filter(|attribute| self[variable].declarator.is_none() && attribute.name == "alignas")
+        {
+            return self.unknown_attribute(attribute);
         }
         let mut placement = Placement::default();
         for list in self[variable].attributes() {

@@ -210,6 +210,9 @@ impl<'a> Sema<'a> {
         {
             return Err(NOT_VIABLE);
         }
+        if self[function].has_attribute("enable_if") {
+            return self.unsupported("choosing an overload by the `enable_if` attribute");
+        }
         let source = call.converts_to.map_or(Source::Arguments(arguments), Source::Result);
         let (instance, mut uncertain) = self.deduce_instance(function, call.template_arguments, source)?;
         let list = self[instance].list;

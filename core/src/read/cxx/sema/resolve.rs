@@ -54,8 +54,13 @@ pub(super) fn qualifiers_of(written: syntax::Qualifiers) -> Qualifiers {
 }
 
 fn opencl_handle(name: &str) -> Option<Handle> {
+    const IMAGES: &str = "1d 1d_array 1d_buffer 2d 2d_array 2d_array_depth 2d_array_msaa 2d_array_msaa_depth 2d_depth \
+        2d_msaa 2d_msaa_depth 3d";
+    let image = name.strip_prefix("image").and_then(|rest| rest.strip_suffix("_t"));
     match name {
-        _ if name.starts_with("image") && name.ends_with("_t") => Some(Handle::Image),
+        _ if image.is_some_and(|image| IMAGES.split_whitespace().any(|listed| listed == image)) => {
+            Some(Handle::Image)
+        }
         "sampler_t" => Some(Handle::Sampler),
         "queue_t" => Some(Handle::Queue),
         "event_t" | "clk_event_t" | "reserve_id_t" => Some(Handle::Event),

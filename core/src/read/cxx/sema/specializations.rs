@@ -4,6 +4,7 @@
 //! them, gives the very arguments asked for. That second reading is where `void_t` and `enable_if` fail.
 
 use super::Sema;
+use super::attributes::layout_attribute;
 use super::classes::{Definition, Origin};
 use super::declare::Site;
 use super::deduce::Deduction;
@@ -11,10 +12,10 @@ use super::ordering::Ordered;
 use super::outcome::{Failure, Memo, Outcome, Unknown, UnknownId, if_valid, invalid};
 use super::packs::flatten;
 use super::scopes::{Entity, Env, Wanted};
-use super::templates::{Body, Declared, TemplateId, is_definition};
+use super::templates::{Body, Declared, TemplateId, has_only_attributes, is_definition};
 use super::types::Argument;
 use crate::model::source::UnknownCause;
-use crate::read::cxx::syntax::{Declaration, Name, TemplateArgument, TemplateHeader};
+use crate::read::cxx::syntax::{Declaration, Name, Record, TemplateArgument, TemplateHeader};
 
 pub(super) struct Specialization<'a> {
     declared: Declared<'a>,
@@ -48,6 +49,8 @@ pub(super) struct Chosen<'a> {
 
 pub(super) struct ChosenClass<'a> {
     pub definition: Definition<'a>,
+    /// Earlier declarations, whose attributes count.
+    pub declarations: Vec<Definition<'a>>,
     pub is_primary: bool,
 }
 
@@ -66,13 +69,26 @@ impl<'a> Sema<'a> {
     /// `None` if what applies is only declared.
     pub(super) fn choose_class_definition(&mut self, origin: Origin<'a>) -> Outcome<Option<ChosenClass<'a>>> {
         let Chosen { declared, env, is_primary } = self.choose_specialization(origin)?;
-        Ok(match declared.body {
-            Body::Class(record) if record.members.is_some() => Some(ChosenClass {
-                definition: Definition { record, env, macros_before: declared.macros_before },
-                is_primary,
-            }),
-            _ => None,
-        })
+        let Body::Class(record @ Record { members: Some(_), .. }) = declared.body else { return Ok(None) };
+        let mut declarations = Vec::new();
+        if is_primary {
+            for Declared { header, body, env, macros_before, .. } in self[origin.template].attributed.clone()
+            {
+                let Body::Class(record) = body else { continue };
+                let arguments = self.group(header.parameters, origin.arguments);
+                let env = self.bind_parameters(header.parameters, &arguments, env);
+                declarations.push(Definition { record, env, macros_before });
+            }
+        } else if layout_attribute(record.attributes).is_none()
+            && self[origin.template]
+                .specializations
+                .iter()
+                .any(|other| has_only_attributes(other.declared.body))
+        {
+            return self.unsupported("an attribute on a specialisation's earlier declaration");
+        }
+        let definition = Definition { record, env, macros_before: declared.macros_before };
+        Ok(Some(ChosenClass { definition, declarations, is_primary }))
     }
 
     pub(super) fn choose_specialization(&mut self, origin: Origin<'a>) -> Outcome<Chosen<'a>> {

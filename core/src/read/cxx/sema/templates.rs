@@ -5,6 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Sema;
+use super::attributes::layout_attribute;
 use super::classes::Origin;
 use super::declare::Site;
 use super::functions::FunctionId;
@@ -34,6 +35,8 @@ pub(crate) struct Template<'a> {
     pub(super) primary: Declared<'a>,
     /// Every declaration's header, since each may add defaults.
     pub(super) headers: Vec<(&'a TemplateHeader<'a>, Env)>,
+    /// The declarations of a class template that define nothing, and have attributes.
+    pub(super) attributed: Vec<Declared<'a>>,
     pub(super) specializations: Vec<Specialization<'a>>,
     /// How many of those are sorted into `explicit` and `partial`.
     pub(super) sorted: usize,
@@ -89,6 +92,7 @@ impl<'a> Sema<'a> {
             home: primary.env.scope,
             primary,
             headers: vec![(primary.header, primary.env)],
+            attributed: Vec::new(),
             specializations: Vec::new(),
             sorted: 0,
             explicit: FxHashMap::default(),
@@ -179,9 +183,17 @@ impl<'a> Sema<'a> {
             Entity::Template(template) => Some(template),
             _ => None,
         });
-        match earlier.filter(|&earlier| !is_definition(body) || !is_definition(self[earlier].primary.body)) {
+        let earlier =
+            earlier.filter(|&earlier| !is_definition(body) || !is_definition(self[earlier].primary.body));
+        match earlier {
             Some(template) => {
                 let declared = self.declared(body, site);
+                let first = self[template].primary;
+                if is_definition(body) && has_only_attributes(first.body) {
+                    self[template].attributed.push(first);
+                } else if has_only_attributes(body) && !is_definition(first.body) {
+                    self[template].attributed.push(declared);
+                }
                 if self[template].span != Span::NOWHERE || site.is_built_in() {
                     self[template].headers.push((declared.header, declared.env));
                 }
@@ -327,6 +339,11 @@ impl<'a> Sema<'a> {
             _ => invalid("a pack has no such element"),
         }
     }
+}
+
+/// Whether it declares a class without defining it, and says something of its layout.
+pub(super) fn has_only_attributes(body: Body<'_>) -> bool {
+    matches!(body, Body::Class(record) if record.members.is_none() && layout_attribute(record.attributes).is_some())
 }
 
 pub(super) fn is_definition(body: Body<'_>) -> bool {

@@ -14,6 +14,7 @@ use crate::model::source::{AddressSpace, UnknownCause};
 use crate::read::cxx::syntax::{
     Attribute, Declarator, Expr, ExprKind, Initializer, Specifiers, Tokens, Type, TypeKind,
 };
+use crate::read::cxx::token::Token;
 
 table!(AliasId, aliases, Alias<'a>);
 table!(VariableId, variables, Variable<'a>);
@@ -23,6 +24,8 @@ pub(crate) struct Alias<'a> {
     pub(super) written: &'a Type<'a>,
     /// Those of the specifiers, and those of the declarator.
     pub(super) attributes: [&'a [Attribute<'a>]; 2],
+    /// An undefined macro directly before it, which may be one more.
+    pub(super) macro_before: Option<&'a Token<'a>>,
     pub(super) tokens: Tokens<'a>,
     pub(super) env: Env,
     pub(super) ty: Memo<Ty>,
@@ -122,7 +125,10 @@ impl<'a> Sema<'a> {
         self.memoized(
             |sema| &mut sema[alias].ty,
             |sema| {
-                let Alias { name, written, attributes, tokens, env, .. } = sema[alias];
+                let Alias { name, written, attributes, macro_before, tokens, env, .. } = sema[alias];
+                if let Some(marker) = macro_before {
+                    sema.doubt_macro(marker.text(), marker.span, Some(name.to_owned()));
+                }
                 let resolved = sema.aliased_type(name, written, attributes, tokens, env);
                 let ty = sema.or_unknown(resolved, tokens);
                 if !matches!(sema.kind(ty), Kind::Unknown(_)) {
@@ -147,7 +153,7 @@ impl<'a> Sema<'a> {
         let mut target = self.resolve_type(written, env)?;
         let mut placement = Placement::default();
         for list in attributes {
-            self.add_placement(list, env, &mut placement)?;
+            self.add_type_placement(list, env, &mut placement)?;
             target = self.apply_type_attributes(target, list, env)?;
         }
         Ok(self.intern(Kind::Alias { name, target, align: placement.align }))
