@@ -29,15 +29,20 @@ impl Environment {
 
     /// The one that has the pinned tools.
     pub fn with_tools() -> Result<Self> {
-        let folder = Tools::new()?.home().join("python");
+        Self::with("python", REQUIREMENTS)
+    }
+
+    /// The one of this name, which has the packages that a file pins.
+    pub fn with(name: &str, requirements: &str) -> Result<Self> {
+        let folder = Tools::new()?.home().join(name);
         let installed = folder.join("requirements.txt");
-        if fs::read(&installed).ok() == Some(fs::read(REQUIREMENTS)?) {
+        if fs::read(&installed).ok() == Some(fs::read(requirements)?) {
             return Ok(Self { folder });
         }
-        say("installing the Python tools");
+        say(&format!("installing {requirements}"));
         let environment = Self::create(folder)?;
-        process::run(environment.pip_install().args(["--requirement", REQUIREMENTS]))?;
-        fs::copy(REQUIREMENTS, installed)?;
+        process::run(environment.pip_install().args(["--requirement", requirements]))?;
+        fs::copy(requirements, installed)?;
         Ok(environment)
     }
 

@@ -5,6 +5,7 @@ pub mod drawn;
 pub mod gcn;
 pub mod hierarchies;
 pub mod ir;
+pub mod launches;
 pub mod links;
 pub mod ptx;
 pub mod recording;

@@ -9,6 +9,7 @@ mod debug;
 mod headers;
 mod inheritance;
 mod job;
+mod launches;
 mod llc;
 mod macros;
 mod nvlink;
@@ -53,6 +54,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("rust-programs", rust::programs),
     ("rust-crates", rust::crates),
     ("rust-kernels", rust_kernels::record),
+    ("launches", launches::record),
     ("binaries", binaries::record),
     ("debug", debug::record),
     ("rules", rules::record),
