@@ -9,7 +9,7 @@ use argscope_core::File;
 
 use crate::bounds::Bounds;
 use crate::output::Progress;
-use crate::walk::Walk;
+use crate::walk::{Selection, Walk};
 use crate::{Failure, input};
 
 #[derive(Default)]
@@ -36,14 +36,14 @@ pub fn threads() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-/// `excluded` are patterns in the form of `.gitignore`. A link in a folder is read only if `bounds` admit its file.
+/// A link in a folder is read only if `bounds` admit its file.
 pub fn read(
     paths: &[PathBuf],
-    excluded: &[String],
+    selection: &Selection,
     bounds: &Bounds,
     progress: &Progress,
 ) -> Result<Tree, Failure> {
-    let mut walk = Walk::new(excluded)?;
+    let mut walk = Walk::new(selection)?;
     let mut named = Vec::new();
     for path in paths {
         let unusable = |error| Failure::Usage(format!("{}: {error}", path.display()));
@@ -95,7 +95,7 @@ pub fn read(
 
 impl Tree {
     /// Says of each file among `paths` that no reader takes, why not.
-    pub fn report_unused(&self, paths: &[PathBuf]) {
+    pub fn report_unused<'a>(&self, paths: impl IntoIterator<Item = &'a PathBuf>) {
         for path in paths {
             let found = self.files.binary_search_by_key(&name(path).as_str(), |file| &file.name);
             if let Ok(index) = found

@@ -16,7 +16,23 @@ use ignore::overrides::{Override, OverrideBuilder};
 use crate::tree::{self, Unread};
 use crate::{Failure, bounds, input, messages};
 
-pub struct Walk {
+/// What the user leaves out of a folder, and what they add to the files that are known to be code.
+#[derive(Default)]
+pub struct Selection {
+    /// Patterns in the form of `.gitignore`.
+    pub excluded: Vec<String>,
+    /// Of the names of further files.
+    pub endings: Vec<String>,
+}
+
+impl Selection {
+    pub fn has_ending(&self, path: &Path) -> bool {
+        self.endings.iter().any(|ending| tree::name(path).ends_with(ending.as_str()))
+    }
+}
+
+pub struct Walk<'a> {
+    selection: &'a Selection,
     excluded: Override,
     pub files: Vec<PathBuf>,
     pub unread: Vec<Unread>,
@@ -90,15 +106,15 @@ struct Folder {
     is_ignored: bool,
 }
 
-impl Walk {
-    /// `excluded` are patterns in the form of `.gitignore`.
-    pub fn new(excluded: &[String]) -> Result<Self, Failure> {
+impl<'a> Walk<'a> {
+    pub fn new(selection: &'a Selection) -> Result<Self, Failure> {
         let bad_pattern = |error: ignore::Error| Failure::Usage(format!("--exclude: {error}"));
         let mut overrides = OverrideBuilder::new(".");
-        for pattern in excluded {
+        for pattern in &selection.excluded {
             overrides.add(&format!("!{pattern}")).map_err(bad_pattern)?;
         }
-        Ok(Self { excluded: overrides.build().map_err(bad_pattern)?, files: Vec::new(), unread: Vec::new() })
+        let excluded = overrides.build().map_err(bad_pattern)?;
+        Ok(Self { selection, excluded, files: Vec::new(), unread: Vec::new() })
     }
 
     pub fn add_folder(&mut self, shown: &Path) -> io::Result<()> {
@@ -140,7 +156,7 @@ impl Walk {
                 continue;
             }
             if !is_folder {
-                if is_wanted(&shown) {
+                if is_wanted(&shown) || (self.selection.has_ending(&shown) && shown.is_file()) {
                     self.files.push(shown);
                 }
             } else if name != "node_modules" && !shown.join("pyvenv.cfg").is_file() {

@@ -30,6 +30,7 @@ fn main() {
     collector.visit::<argscope_core::compare::Comparison>();
     collector.visit::<argscope_core::compare::Settings>();
     collector.visit::<argscope_core::check::Check>();
+    collector.visit::<argscope_core::check::WrapperRole>();
     for declaration in collector.declared.values() {
         println!("{declaration}");
     }

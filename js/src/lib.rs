@@ -1,8 +1,10 @@
 //! The npm package. Values cross as JSON, so they are exactly the command line's.
 
-use argscope_core::check::{self, Pairing};
+use std::collections::BTreeMap;
+
+use argscope_core::check::{self, FileLanguage, Pairing, Wrapper};
 use argscope_core::compare::{self, Input};
-use argscope_core::{File, Options, Report, Request, render};
+use argscope_core::{File, Language, Options, Report, Request, render};
 use js_sys::JSON;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -28,7 +30,29 @@ export type Project = string | {
   options?: Partial<Options>;
   /** Launches whose kernel is named by hand. */
   pairings?: { file: string; line: number; kernel: string }[];
+  /** What the project's own wrappers do, where following their code does not show it. */
+  wrappers?: Wrapper[];
+  /** Names of files that come before the source of every kernel. */
+  prelude?: string[];
+  /** What the kernels are written in, by the end of a file's name, such as `.kern`. */
+  languages?: Record<string, "cuda" | "hip" | "opencl">;
 };
+
+/** An argument of a call, counted from 0, or the object that a method is called on. */
+export type WrapperOperand = number | "self";
+
+/** One function of the project. It has the keys of `[[wrapper]]` in argscope.toml. */
+export type Wrapper = {
+  function: string;
+  role: WrapperRole;
+  api?: Api;
+  values?: number;
+  out?: number;
+  result?: number;
+} & Partial<Record<
+  "kernel" | "program" | "name" | "source" | "path" | "options" | "index" | "value" | "pointer" | "size" | "arguments",
+  WrapperOperand
+>>;
 "#;
 
 #[derive(Default, Deserialize)]
@@ -47,6 +71,9 @@ struct Project {
     files: Vec<File>,
     options: Options,
     pairings: Vec<Pairing>,
+    wrappers: Vec<Wrapper>,
+    prelude: Vec<String>,
+    languages: BTreeMap<String, Language>,
 }
 
 /// A request, and the function that it is about.
@@ -134,6 +161,10 @@ pub fn check(
     let mut settings = check::Settings::default();
     settings.options = project.options;
     settings.pairings = project.pairings;
+    settings.wrappers = project.wrappers;
+    settings.prelude = project.prelude;
+    settings.languages =
+        project.languages.into_iter().map(|(ending, language)| FileLanguage::new(ending, language)).collect();
     to_js(&check::check_with(&project.files, &settings))
 }
 

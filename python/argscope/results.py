@@ -144,11 +144,21 @@ class Launch(TypedDict):
     builds: list[str]
 
 
+class Unlaunched(TypedDict):
+    """A kernel that no launch was traced to."""
+
+    kernel: str
+    file: str
+    line: int
+
+
 class Check(TypedDict):
     """What `check` returns."""
 
     version: int
     verdict: Verdict
     launches: list[Launch]
+    silenced: int
+    unlaunched: list[Unlaunched]
     skipped: list[str]
     diagnostics: list[Diagnostic]

@@ -10,6 +10,7 @@ use super::{Outcome, is_clean, listed};
 use crate::bounds::Bounds;
 use crate::flags::{CompareFlags, Output, RightSide};
 use crate::output::Progress;
+use crate::walk::Selection;
 use crate::{Failure, input, messages, output, tree};
 
 pub fn run(flags: &CompareFlags) -> Outcome {
@@ -102,7 +103,7 @@ fn requests(path: &Path) -> Result<Vec<Request>, Failure> {
     }
     let paths = [path.to_owned()];
     let bounds = Bounds::new(&paths, []);
-    let mut tree = tree::read(&paths, &[], &bounds, &Progress::start())?;
+    let mut tree = tree::read(&paths, &Selection::default(), &bounds, &Progress::start())?;
     bounds.report();
     if let Some(unread) = tree.unread.first() {
         return Err(Failure::Input(format!("{}: {}", unread.name, unread.reason)));

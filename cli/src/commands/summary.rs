@@ -12,6 +12,7 @@ use super::{Outcome, is_clean};
 use crate::bounds::Bounds;
 use crate::flags::{Format, ShowFlags};
 use crate::output::{self, Progress, plural, printable};
+use crate::walk::Selection;
 use crate::{Failure, input, messages, tree};
 
 #[derive(Serialize)]
@@ -34,7 +35,7 @@ pub fn run(flags: &ShowFlags) -> Outcome {
     let progress = Progress::start();
     // This answer stays with the user, so any header is read, as for one file. A link in a folder is no input.
     let bounds = Bounds::new(&flags.paths, flags.toolchain.include_folders().iter().map(PathBuf::as_path));
-    let tree = tree::read(&flags.paths, &[], &bounds, &progress)?;
+    let tree = tree::read(&flags.paths, &Selection::default(), &bounds, &progress)?;
     let named: Vec<String> = flags.paths.iter().map(|path| tree::name(path)).collect();
     let read_outside = |path: &str| input::included_text(Path::new(path));
     let show_progress = |done, total| progress.show(format_args!("Reading: {done} of {total} files"));

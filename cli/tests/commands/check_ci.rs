@@ -78,6 +78,11 @@ fn a_database_of_another_checkout_is_no_all_clear() {
         json!([check["verdict"], check["diagnostics"][0]["code"]]),
         json!(["unknown", "unused-setting"])
     );
+
+    fs::rename(project.path().join("compile_commands.json"), project.path().join("old.json")).unwrap();
+    let settings = "[[build]]\nname = 'a'\n[[build]]\nname = 'b'\ncompile-commands = 'old.json'";
+    fs::write(project.path().join("argscope.toml"), settings).unwrap();
+    assert_eq!(parsed(&project, "check --format json")["verdict"], "unknown");
 }
 
 #[test]
@@ -112,6 +117,57 @@ fn a_comment_or_a_pairing_that_matches_nothing_fails() {
         argscope(folder(&[("run.py", prose.as_bytes()), ("k.cu", KERNEL)]).path(), "check --strict").0,
         0
     );
+}
+
+#[test]
+fn a_row_or_a_file_of_the_settings_that_matches_nothing_fails() {
+    let row = "[[wrapper]]\nfunction = 'Kernel::add'\nrole = 'append'\nkernel = 'self'\n";
+    let second_build = "[[build]]\nname = 'a'\n[[build]]\nname = 'b'\n";
+    for (settings, status, words) in [
+        (format!("{row}value = 0"), 1, "no call of the wrapper `Kernel::add`"),
+        (row.to_owned(), 1, "lacks `value`"),
+        (format!("{row}valeu = 0"), 2, "unknown field `valeu`"),
+        ("prelude = ['gone.h']".to_owned(), 1, "the prelude gone.h was not found"),
+        (format!("{second_build}prelude = ['gone.h']"), 1, "the prelude gone.h was not found"),
+        (format!("{second_build}languages = {{ '.kern' = 'cuda' }}"), 1, "ends in `.kern`"),
+        ("languages = { '.cu' = 'rust' }".to_owned(), 2, "`rust` is not `cuda`"),
+    ] {
+        let project = folder(&[("t.c", HOST), ("k.cu", SIZED), ("argscope.toml", settings.as_bytes())]);
+        let (found, _, errors) = argscope(project.path(), "check");
+        assert_eq!(found, status, "{settings}");
+        assert_holds(&errors, &[words]);
+    }
+}
+
+#[test]
+fn a_prelude_and_a_language_make_an_odd_file_a_kernel() {
+    let settings = "paths = ['src']\nlanguages = { '.kern' = 'cuda' }
+        [[build]]\nname = 'wide'\nprelude = ['wide.txt']
+        [[build]]\nname = 'narrow'\nprelude = ['narrow.txt']";
+    let project = folder(&[
+        ("src/t.c", HOST),
+        ("src/k.kern", b"ENTRY void k(count n) {}"),
+        ("wide.txt", b"#define ENTRY extern \"C\" __global__\ntypedef long count;"),
+        ("narrow.txt", b"#define ENTRY extern \"C\" __global__\ntypedef float count;"),
+        ("argscope.toml", settings.as_bytes()),
+    ]);
+    let check = parsed(&project, "check --format json");
+    let launch = &check["launches"][0];
+    assert_eq!(
+        json!([launch["verdict"], launch["builds"], check["diagnostics"]]),
+        json!(["mismatch", ["narrow"], []])
+    );
+}
+
+#[test]
+fn the_totals_name_the_kernels_that_no_launch_reached() {
+    let project = folder(&[("t.c", HOST), ("k.cu", SIZED), ("scale.cu", KERNEL)]);
+    assert_holds(
+        &argscope(project.path(), "check").1,
+        &["1 match", "No launch was traced to 1 kernel: `scale`."],
+    );
+    assert_holds(&argscope(project.path(), "check scale.cu").1, &["No launch was found", "`scale`"]);
+    assert_eq!(parsed(&project, "check --format json --function k")["unlaunched"], json!([]));
 }
 
 #[test]

@@ -73,11 +73,12 @@ impl<'a> Project<'a> {
         &self.compile_line(file).options
     }
 
-    /// What the user says that a file's kernels are written in.
+    /// What the user says that a file's kernels are written in. The longest ending counts, and of equals the last.
     pub fn language_of(&self, file: &str) -> Option<Language> {
         self.languages
             .iter()
-            .rfind(|(ending, _)| file.ends_with(ending.as_str()))
+            .filter(|(ending, _)| file.ends_with(ending.as_str()))
+            .max_by_key(|(ending, _)| ending.len())
             .map(|(_, language)| *language)
     }
 

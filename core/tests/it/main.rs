@@ -14,6 +14,7 @@ mod fixes;
 mod launch_limits;
 mod launches;
 mod layers;
+mod libraries;
 mod limits;
 mod linking;
 mod llvm;

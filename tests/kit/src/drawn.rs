@@ -10,12 +10,22 @@ pub fn setting(seed: u64, number: usize, input: &str) -> String {
     format!("{seed} {number} {hash:08x}")
 }
 
+/// What a trial's case was drawn from.
+pub fn seed(trial: &Trial) -> u64 {
+    trial
+        .setting
+        .split(' ')
+        .next()
+        .and_then(|word| word.parse().ok())
+        .expect("a setting starts with its seed")
+}
+
 /// The case that a trial is the answer to. `input` gives the text that was hashed.
 #[track_caller]
 pub fn again<T>(trial: &Trial, draw: impl Fn(u64, usize) -> T, input: impl Fn(&T) -> String) -> T {
-    let mut words = trial.setting.split(' ');
-    let seed = words.next().and_then(|word| word.parse().ok()).expect("a setting starts with its seed");
-    let number = words.next().and_then(|word| word.parse().ok()).expect("a number follows the seed");
+    let seed = seed(trial);
+    let number = trial.setting.split(' ').nth(1).and_then(|word| word.parse().ok());
+    let number = number.expect("a number follows the seed");
     let case = draw(seed, number);
     assert_eq!(
         setting(seed, number, &input(&case)),

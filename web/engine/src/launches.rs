@@ -54,6 +54,9 @@ pub fn list(side: &Side, check: &Check) -> LaunchList {
     if check.silenced > 0 {
         totals.push(format!("{} silenced", check.silenced));
     }
+    if !check.unlaunched.is_empty() {
+        totals.push(format!("{} of the kernels not launched", check.unlaunched.len()));
+    }
     if !check.skipped.is_empty() {
         totals.push(format!("{} of the files not read in full", check.skipped.len()));
     }

@@ -55,6 +55,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("rust-crates", rust::crates),
     ("rust-kernels", rust_kernels::record),
     ("launches", launches::record),
+    ("launch-fixes", launches::fixes),
     ("binaries", binaries::record),
     ("debug", debug::record),
     ("rules", rules::record),

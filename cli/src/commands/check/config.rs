@@ -1,10 +1,10 @@
 //! `argscope.toml`, which holds a project's settings for `check`. Its paths count from its own folder.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use argscope_core::check::{Pairing, gpu_named, standard_named};
-use argscope_core::{Compiler, Host, Options, Standard, Toolkit};
+use argscope_core::check::{FileLanguage, Pairing, Wrapper, gpu_named, standard_named};
+use argscope_core::{Choice, Compiler, Host, Language, Options, Standard, Toolkit};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
@@ -22,6 +22,9 @@ macro_rules! with_build_keys {
             $($own)*
             pub include_folders: Vec<PathBuf>,
             pub compile_commands: Option<PathBuf>,
+            pub prelude: Vec<PathBuf>,
+            #[serde(deserialize_with = "languages")]
+            pub languages: Vec<FileLanguage>,
             defines: Vec<String>,
             undefines: Vec<String>,
             assume: Vec<String>,
@@ -58,6 +61,7 @@ with_build_keys! {
         pub baseline: Option<PathBuf>,
         pub harmless_flags: Vec<String>,
         pub pair: Vec<Pairing>,
+        pub wrapper: Vec<Wrapper>,
         pub build: Vec<BuildConfig>,
     }
 }
@@ -81,6 +85,21 @@ fn standard<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Standar
         .ok_or_else(|| D::Error::custom(format!("`{name}` is not a known edition")))
 }
 
+fn languages<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<FileLanguage>, D::Error> {
+    let mut languages = Vec::new();
+    for (ending, name) in BTreeMap::<String, String>::deserialize(deserializer)? {
+        let Some(language @ (Language::Cuda | Language::Hip | Language::OpenCl)) = Language::named(&name)
+        else {
+            return Err(D::Error::custom(format!("`{name}` is not `cuda`, `hip` or `opencl`")));
+        };
+        if ending.is_empty() {
+            return Err(D::Error::custom("a key is the end of a file's name, such as \".kern\""));
+        }
+        languages.push(FileLanguage::new(ending, language));
+    }
+    Ok(languages)
+}
+
 /// The file that is named, else the one in the current folder.
 pub fn path(named: Option<&Path>) -> Option<&Path> {
     named.or(Some(Path::new(DEFAULT_PATH)).filter(|path| path.is_file()))
@@ -98,7 +117,9 @@ impl Config {
         }
         let mut listed: Vec<&mut PathBuf> = config.paths.iter_mut().chain(&mut config.baseline).collect();
         listed.extend(config.include_folders.iter_mut().chain(&mut config.compile_commands));
+        listed.extend(&mut config.prelude);
         for build in &mut config.build {
+            listed.extend(&mut build.prelude);
             listed.extend(build.include_folders.iter_mut().chain(&mut build.compile_commands));
         }
         let folder = path.parent().unwrap_or(Path::new(""));

@@ -20,6 +20,7 @@ use crate::bounds::Bounds;
 use crate::flags::{CheckFlags, CheckFormat};
 use crate::output::{self, Progress, plural};
 use crate::tree::{self, Unread};
+use crate::walk::Selection;
 use crate::{Failure, compile_line, messages};
 use baseline::{Baseline, Changes};
 use config::{BuildConfig, Config};
@@ -99,8 +100,17 @@ fn check_project(flags: &CheckFlags, config: &Config) -> Result<(Check, Vec<File
         include_folders.extend(settings.include_folders.iter().chain(of_database).map(Path::new));
     }
     let bounds = Bounds::new(&paths, include_folders);
+    let mut selection =
+        Selection { excluded: [&config.exclude[..], &flags.exclude].concat(), endings: Vec::new() };
+    let mut inputs = paths.clone();
+    for settings in builds.iter().map(|build| &build.settings) {
+        selection.endings.extend(settings.languages.iter().map(|given| given.ending.clone()));
+        // The check reports a prelude that is left out here.
+        let preludes = settings.prelude.iter().map(PathBuf::from);
+        inputs.extend(preludes.filter(|path| path.is_file() && bounds.admits(path)));
+    }
     let progress = Progress::start();
-    let tree = tree::read(&paths, &[&config.exclude[..], &flags.exclude].concat(), &bounds, &progress)?;
+    let tree = tree::read(&inputs, &selection, &bounds, &progress)?;
     let read_outside = |path: &str| bounds.included_text(path);
     let show_progress = |done, total| progress.show(format_args!("Reading: {done} of {total} files"));
     for build in &mut builds {
@@ -109,7 +119,7 @@ fn check_project(flags: &CheckFlags, config: &Config) -> Result<(Check, Vec<File
     }
     let mut check = check::check_builds(&tree.files, &builds);
     drop(progress);
-    tree.report_unused(&paths);
+    tree.report_unused(paths.iter().filter(|path| !selection.has_ending(path)));
     bounds.report();
     unread.dedup_by(|first, second| first.name == second.name);
     for file in unread.iter().chain(&tree.unread) {
@@ -162,6 +172,9 @@ fn settings<'a>(
     settings.compile_lines = lines;
     settings.include_folders = folders.iter().map(|folder| tree::name(folder)).collect();
     settings.pairings = [&config.pair[..], &flags.pair].concat();
+    settings.wrappers.clone_from(&config.wrapper);
+    settings.prelude = config.prelude.iter().chain(&build.prelude).map(|file| tree::name(file)).collect();
+    settings.languages = [&config.languages[..], &build.languages].concat();
     settings.kernel = flags.toolchain.function.clone();
     settings.threads = tree::threads();
     settings

@@ -150,6 +150,11 @@ pub fn totals(answer: &Answer<'_>) -> String {
             count(LaunchVerdict::Unknown),
         )
     };
+    if !check.unlaunched.is_empty() {
+        let names = check.unlaunched.iter().map(|unlaunched| format!("`{}`", unlaunched.kernel));
+        let count = plural(check.unlaunched.len(), "kernel", "kernels");
+        _ = write!(out, " No launch was traced to {count}: {}.", first_few(names));
+    }
     // The messages are far above by now, and a file that was not read may hold any launch.
     if !check.skipped.is_empty() {
         let names = first_few(check.skipped.iter().map(|name| messages::shown_name(name).to_owned()));

@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Check, FileSettings, Launch, LaunchVerdict, Settings, check_once};
+use super::directives::unused;
+use super::{Check, FileLanguage, FileSettings, Launch, LaunchVerdict, Settings, check_once, project};
 use crate::base::diagnostics::{Code, Diagnostic, Span};
 use crate::base::limits;
 use crate::base::options::File;
@@ -33,7 +34,39 @@ impl<'a> Build<'a> {
 pub fn check_builds(files: &[File], builds: &[Build<'_>]) -> Check {
     let check =
         |build: &Build<'_>| Named { name: build.name.clone(), check: check_lines(files, &build.settings) };
-    merge(builds.iter().map(check).collect())
+    let mut check = merge(builds.iter().map(check).collect());
+    for diagnostic in builds.iter().flat_map(|build| without_files(files, &build.settings)) {
+        if !check.diagnostics.contains(&diagnostic) {
+            check.diagnostics.push(diagnostic);
+        }
+    }
+    check.conclude();
+    check
+}
+
+/// The settings of one build that name none of the files. No other build makes up for them.
+fn without_files(files: &[File], settings: &Settings<'_>) -> Vec<Diagnostic> {
+    let project = project(files, settings);
+    let mut found = Vec::new();
+    for file in settings.prelude.iter().filter(|file| project.include("", "", file).is_none()) {
+        found.push(unused(format!("the prelude {file} was not found")));
+    }
+    for FileLanguage { ending, .. } in &settings.languages {
+        if !files.iter().any(|file| file.name.ends_with(ending.as_str())) {
+            found.push(unused(format!("no file's name ends in `{ending}`, for which a language is set")));
+        }
+    }
+    if let Some(first) = settings.compile_lines.first()
+        && settings.compile_lines.iter().all(|line| project.file(&line.file).is_none())
+    {
+        let message = format!(
+            "the compile lines are for other files than these, such as {}, so their flags are not used",
+            first.file
+        );
+        let warning = Diagnostic::warning(Code::UnusedSetting, Span::NOWHERE, message);
+        found.push(warning.with_help("make the compilation database again, in this checkout"));
+    }
+    found
 }
 
 struct Named {
@@ -42,7 +75,7 @@ struct Named {
 }
 
 /// Checks once with the first compile line of every file, once with the second of those that have one, and so on.
-pub(super) fn check_lines(files: &[File], settings: &Settings<'_>) -> Check {
+fn check_lines(files: &[File], settings: &Settings<'_>) -> Check {
     let inputs: FxHashSet<&str> = files.iter().map(|file| file.name.as_str()).collect();
     let mut by_file: BTreeMap<&str, Vec<&FileSettings>> = BTreeMap::new();
     for line in settings.compile_lines.iter().filter(|line| inputs.contains(line.file.as_str())) {
@@ -68,17 +101,6 @@ pub(super) fn check_lines(files: &[File], settings: &Settings<'_>) -> Check {
         let warning = Diagnostic::warning(Code::Limit, Span::NOWHERE, message);
         check.diagnostics.push(Diagnostic { file: Some((*file).to_owned()), ..warning });
     }
-    if by_file.is_empty()
-        && let Some(first) = settings.compile_lines.first()
-    {
-        let message = format!(
-            "the compile lines are for other files than these, such as {}, so their flags are not used",
-            first.file
-        );
-        let warning = Diagnostic::warning(Code::UnusedSetting, Span::NOWHERE, message);
-        check.diagnostics.push(warning.with_help("make the compilation database again, in this checkout"));
-    }
-    check.conclude();
     check
 }
 
@@ -115,7 +137,7 @@ fn merge(mut all: Vec<Named>) -> Check {
     let silenced = all.iter().map(|named| named.check.silenced).max().unwrap_or(0);
     let mut diagnostics: Vec<Diagnostic> = Vec::new();
     for diagnostic in all.iter().flat_map(|named| &named.check.diagnostics) {
-        // A setting is of use if any build has a use for it.
+        // A row, a pairing or a comment is of use if any build has a use for it.
         let is_moot = diagnostic.is(Code::UnusedSetting)
             && !all.iter().all(|named| named.check.diagnostics.contains(diagnostic));
         if !is_moot {

@@ -82,7 +82,7 @@ pub(super) fn is_silenced(project: &Project<'_>, launch: &Launch) -> bool {
     comments_on(project, launch).iter().any(|comment| comment.meaning == Meaning::Ignore)
 }
 
-fn unused(message: String) -> Diagnostic {
+pub(super) fn unused(message: String) -> Diagnostic {
     Diagnostic::error(Code::UnusedSetting, Span::NOWHERE, message)
 }
 

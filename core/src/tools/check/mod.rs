@@ -29,7 +29,7 @@ pub(crate) use findings::Subject;
 pub use findings::{Check, Difference, Edit, Launch, LaunchVerdict, Place};
 pub use summary::{Finding, Site};
 
-use crate::base::diagnostics::{Code, Diagnostic, Span};
+use crate::base::diagnostics::Diagnostic;
 use crate::base::options::{File, Language, Options, Request};
 use crate::host::apis::{Model, Wrapper};
 pub use crate::model::launch::Api;
@@ -138,7 +138,7 @@ pub fn check(files: &[File], options: &Options) -> Check {
 
 /// Like [`check`], with all the settings.
 pub fn check_with(files: &[File], settings: &Settings<'_>) -> Check {
-    builds::check_lines(files, settings)
+    check_builds(files, &[Build::new("", settings.clone())])
 }
 
 /// No file has more than one compile line.
@@ -240,7 +240,7 @@ fn judge_all(
     let mut places = Places::new(project, paste_name);
     let mut diagnostics: Vec<_> =
         host_code.problems.into_iter().map(|(location, found)| places.diagnostic(found, &location)).collect();
-    diagnostics.extend(idle_settings(project, settings, &host_code.used_rows));
+    diagnostics.extend(idle_rows(&settings.wrappers, &host_code.used_rows));
     let mut launches = merge(host_code.launches);
     let total = launches.len();
     diagnostics.extend(directives::pair(project, &mut places, &mut launches, &settings.pairings));
@@ -250,7 +250,8 @@ fn judge_all(
     let mut lookup = Lookup::default();
     let judged: Vec<_> =
         launches.iter_mut().map(|launch| verdict::judge(&mut catalogue, &mut lookup, launch)).collect();
-    let unlaunched = unlaunched::unlaunched(&catalogue, &judged, &mut places);
+    let mut unlaunched = unlaunched::unlaunched(&catalogue, &judged, &mut places);
+    unlaunched.retain(|found| settings.kernel.as_ref().is_none_or(|wanted| found.kernel == *wanted));
 
     diagnostics.extend(catalogue.diagnostics(
         &mut places,
@@ -273,10 +274,10 @@ fn judge_all(
     Check { unlaunched, ..Check::new(launches, silenced, diagnostics) }
 }
 
-/// An error for each row, prelude and language that is of no use.
-fn idle_settings(project: &Project<'_>, settings: &Settings<'_>, used_rows: &[String]) -> Vec<Diagnostic> {
+/// An error for each row that is of no use.
+fn idle_rows(wrappers: &[Wrapper], used_rows: &[String]) -> Vec<Diagnostic> {
     let mut messages = Vec::new();
-    for wrapper in &settings.wrappers {
+    for wrapper in wrappers {
         let function = &wrapper.function;
         match wrapper.to_model() {
             Err(key) => {
@@ -288,18 +289,7 @@ fn idle_settings(project: &Project<'_>, settings: &Settings<'_>, used_rows: &[St
             )),
         }
     }
-    for file in settings.prelude.iter().filter(|file| project.include("", "", file).is_none()) {
-        messages.push(format!("the prelude {file} was not found"));
-    }
-    for FileLanguage { ending, .. } in &settings.languages {
-        if !project.files().iter().any(|file| file.name.ends_with(ending.as_str())) {
-            messages.push(format!("no file's name ends in `{ending}`, for which a language is set"));
-        }
-    }
-    messages
-        .into_iter()
-        .map(|message| Diagnostic::error(Code::UnusedSetting, Span::NOWHERE, message))
-        .collect()
+    messages.into_iter().map(directives::unused).collect()
 }
 
 /// One launch for each place, in the order of files and lines.

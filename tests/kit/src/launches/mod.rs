@@ -174,6 +174,9 @@ pub struct Project {
 }
 
 impl Project {
+    /// How many launches `check` is given at once.
+    pub const USUAL_SIZE: usize = 50;
+
     /// There is at least one launch.
     pub fn new(launches: &[Launch]) -> Self {
         let library = launches[0].library;
@@ -202,12 +205,19 @@ impl Project {
     pub fn launch_at(&self, line: usize) -> Option<usize> {
         self.lines.iter().position(|lines| lines.contains(&line))
     }
+}
 
-    /// The text of each launch in the host's file, after that has been edited.
-    pub fn split(&self, edited_host: &str) -> Vec<String> {
-        let parts = edited_host.trim_end().rsplit("\n\n").take(self.lines.len());
-        let mut hosts: Vec<String> = parts.map(|part| format!("{part}\n")).collect();
-        hosts.reverse();
-        hosts
+/// Those of a project's launches that are different in this text of its host's file, as they are there.
+pub fn edited(launches: &[Launch], host: &str) -> Vec<Launch> {
+    let mut parts = host.trim_end().rsplitn(launches.len() + 1, "\n\n");
+    let mut changed = Vec::new();
+    for (launch, part) in launches.iter().rev().zip(&mut parts) {
+        if part != launch.host.trim_end() {
+            changed.push(Launch { host: format!("{part}\n"), ..launch.clone() });
+        }
     }
+    let preamble = launches[0].library.preamble();
+    assert_eq!(parts.next(), Some(preamble.trim_end()), "an edit changes what all the launches share");
+    changed.reverse();
+    changed
 }

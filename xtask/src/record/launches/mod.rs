@@ -2,10 +2,12 @@
 
 mod runner;
 
+use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use argscope_testkit::launches::{self, LIBRARIES, Launch, MANIFEST};
+use argscope_testkit::launches::{self, LIBRARIES, Launch, MANIFEST, Project};
 use argscope_testkit::{drawn, facts};
 
 use super::job::Job;
@@ -25,6 +27,36 @@ pub fn record(job: &mut Job) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// What becomes of the same launches after `check --fix`. Here argscope supplies the input, and never the answer.
+pub fn fixes(job: &mut Job) -> Result<()> {
+    let runner = runner(job)?;
+    for group in groups(job) {
+        let mut fixed = Vec::new();
+        for launches in group.chunks(Project::USUAL_SIZE) {
+            fixed.extend(fix(job, launches)?);
+        }
+        for (launch, arrival) in fixed.iter().zip(runner.run(&fixed)?) {
+            add(job, launch, facts([("arrival", spell(arrival))]));
+        }
+    }
+    Ok(())
+}
+
+/// Those that `--fix` changes, as it leaves them.
+fn fix(job: &mut Job, launches: &[Launch]) -> Result<Vec<Launch>> {
+    let library = launches[0].library;
+    let folder = job.scratch(&format!("{library:?}"));
+    let folder = Path::new(&folder);
+    runner::write(folder, &Project::new(launches))?;
+    let output = process::output(Command::new(job.cli()?).args(["check", "--fix"]).current_dir(folder), "")?;
+    ensure!(
+        matches!(output.status.code(), Some(0 | 1)),
+        "`check --fix` failed:\n{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    Ok(launches::edited(launches, &fs::read_to_string(folder.join(library.host_file()))?))
 }
 
 /// The launches of each library.
