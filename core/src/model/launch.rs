@@ -331,6 +331,10 @@ pub(crate) enum Arguments {
     List { entries: Vec<Argument>, count: Count },
     /// One value that stands for the whole argument block, such as the struct that `extra` points at.
     Block(Box<Argument>),
+    /// Of a launch with `<<< >>>`: the kernel's own parameters, as the compiler's host pass has them.
+    HostPass(Vec<Argument>),
+    /// One value that is copied to the start of a variable on the device. The variable stands for the kernel.
+    Copy(Box<Argument>),
     /// The library rejects the call as a whole, whichever kernel it names. `location` is the part at fault.
     Rejected { location: Location, fault: Fault },
 }
@@ -351,8 +355,8 @@ pub(crate) enum Fault {
 impl Arguments {
     pub fn as_slice(&self) -> &[Argument] {
         match self {
-            Self::List { entries, .. } => entries,
-            Self::Block(block) => std::slice::from_ref(block),
+            Self::List { entries, .. } | Self::HostPass(entries) => entries,
+            Self::Block(only) | Self::Copy(only) => std::slice::from_ref(only),
             Self::Rejected { .. } => &[],
         }
     }

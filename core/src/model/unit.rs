@@ -29,6 +29,7 @@ pub(crate) struct Unit {
     pub hidden_kernels: Vec<HiddenKernel>,
     /// Something rests on a name that nothing defines, and that could be a macro of a toolchain's header.
     pub has_open_names: bool,
+    pub host_views: Vec<HostView>,
     /// The GPU that compiled code is for, if that is not a known one. The target then only stands in for it.
     pub unknown_gpu: Option<String>,
 }
@@ -45,9 +46,24 @@ impl Unit {
             switches: Vec::new(),
             hidden_kernels: Vec::new(),
             has_open_names: false,
+            host_views: Vec::new(),
             unknown_gpu: None,
         }
     }
+}
+
+/// A kernel's parameters in the compiler's host pass, where they are not the device's.
+#[derive(Clone, Debug)]
+pub(crate) struct HostView {
+    /// The name under which it is listed.
+    pub kernel: String,
+    pub params: Vec<HostParam>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct HostParam {
+    pub name: String,
+    pub shape: Arc<Shape>,
 }
 
 choices! {

@@ -37,6 +37,7 @@ pub(super) fn fill(report: &mut Report, unit: Unit, target: Target, main_text: &
     report.missing_headers = unit.missing_headers;
     report.switches = unit.switches;
     report.hidden_kernels = unit.hidden_kernels;
+    report.host_views = unit.host_views;
     report.files = unit.files;
     report.context = Some(Arc::new(Context { target, types }));
     report.add_diagnostics(diagnostics, main_text);

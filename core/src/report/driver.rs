@@ -71,6 +71,7 @@ fn run_reader(
         missing_headers: Vec::new(),
         switches: Vec::new(),
         hidden_kernels: Vec::new(),
+        host_views: Vec::new(),
         context: None,
         files: Vec::new(),
     };

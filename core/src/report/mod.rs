@@ -60,6 +60,8 @@ pub struct Report {
     pub switches: Vec<String>,
     #[serde(skip)]
     pub(crate) hidden_kernels: Vec<crate::model::unit::HiddenKernel>,
+    #[serde(skip)]
+    pub(crate) host_views: Vec<crate::model::unit::HostView>,
     /// In the order of the text.
     pub diagnostics: Vec<Diagnostic>,
     /// None if the options name no valid target.

@@ -29,6 +29,7 @@ macro_rules! topics {
 }
 
 topics! {
+    beside_arguments,
     cxx_driver,
     cxx_opencl,
     kernel_lookup,

@@ -10,36 +10,48 @@ use crate::base::diagnostics::{Code, Diagnostic, Span};
 use crate::base::units::{Bits, plural};
 use crate::model::diff::{self, Finding, FindingKind, Item};
 use crate::model::source::{Function, FunctionKind};
+use crate::model::unit::{HostParam, HostView, Unit};
 
 const SIDES: [&str; 2] = ["device", "host"];
 
 /// `names` are those under which the device's functions are listed.
-pub(super) fn differences(device: &Analysis, names: &[String], host: &Analysis) -> Vec<Diagnostic> {
+pub(super) fn add_differences(unit: &mut Unit, device: &Analysis, names: &[String], host: &Analysis) {
     let mut twins: FxHashMap<(Span, &str), Vec<&Function>> = FxHashMap::default();
     for function in host.model.functions.iter().rev() {
         twins.entry((function.span, &function.name)).or_default().push(function);
     }
-    let mut warnings = Vec::new();
     for (kernel, name) in device.model.functions.iter().zip(names) {
         // One macro can declare overloads in one place. Both passes list them in the same order.
         let twin = twins.get_mut(&(kernel.span, kernel.name.as_str())).and_then(Vec::pop);
         let Some(twin) = twin.filter(|_| kernel.kind == FunctionKind::Kernel) else { continue };
-        if twin.params.len() != kernel.params.len() {
-            let count = plural(kernel.params.len() as u64, "parameter");
-            let message = format!("it has {count} on the device, but {} on the host", twin.params.len());
-            warnings.push(warning(kernel.span, message).concerning(name));
-            continue;
+        let mut params = Vec::new();
+        for (index, param) in twin.params.iter().enumerate() {
+            let name = param.name.clone().unwrap_or_else(|| index.to_string());
+            params.push(HostParam { name, shape: host.layouts[param.ty].shape.clone() });
         }
-        for (index, (param, twin_param)) in kernel.params.iter().zip(&twin.params).enumerate() {
-            let path = param.name.clone().unwrap_or_else(|| index.to_string());
-            let shapes = [&device.layouts[param.ty].shape, &host.layouts[twin_param.ty].shape];
-            let diff = diff::values(&path, shapes[0], shapes[1]);
-            // A type that is not known whole may well have what it seems to lack.
-            let are_whole = shapes.iter().all(|shape| shape.extent.is_some());
-            let conflict = diff.first_conflict().filter(|found| are_whole || found.lone_item().is_none());
-            let message = conflict.and_then(describe);
-            warnings.extend(message.map(|message| warning(param.span, message).concerning(name)));
+        let warnings = differences(device, kernel, &params);
+        if !warnings.is_empty() {
+            unit.diagnostics.extend(warnings.into_iter().map(|warning| warning.concerning(name)));
+            unit.host_views.push(HostView { kernel: name.clone(), params });
         }
+    }
+}
+
+fn differences(device: &Analysis, kernel: &Function, on_host: &[HostParam]) -> Vec<Diagnostic> {
+    if on_host.len() != kernel.params.len() {
+        let count = plural(kernel.params.len() as u64, "parameter");
+        let message = format!("it has {count} on the device, but {} on the host", on_host.len());
+        return vec![warning(kernel.span, message)];
+    }
+    let mut warnings = Vec::new();
+    for (param, twin) in kernel.params.iter().zip(on_host) {
+        let shapes = [&device.layouts[param.ty].shape, &twin.shape];
+        let diff = diff::values(&twin.name, shapes[0], shapes[1]);
+        // A type that is not known whole may well have what it seems to lack.
+        let are_whole = shapes.iter().all(|shape| shape.extent.is_some());
+        let conflict = diff.first_conflict().filter(|found| are_whole || found.lone_item().is_none());
+        let message = conflict.and_then(describe);
+        warnings.extend(message.map(|message| warning(param.span, message)));
     }
     warnings
 }

@@ -154,7 +154,7 @@ fn fill(unit: &mut Unit, files: &mut Files<'_>, dialect: Dialect, options: &Opti
     let may_differ = findings.depends_on_pass || layouts.may_differ_on_host;
     if let Some(host_dialect) = dialect.host_pass().filter(|_| has_kernels && may_differ) {
         let (host, _) = run_pass(files, host_dialect, options)?;
-        unit.diagnostics.extend(host_view::differences(&analysis, &names, &host));
+        host_view::add_differences(unit, &analysis, &names, &host);
     }
     Ok(())
 }

@@ -46,10 +46,12 @@ pub(super) struct Job {
     pub defines: Vec<String>,
     /// The macros that are tried besides, to see what they change.
     pub switched_on: Vec<String>,
-    standard: Option<Standard>,
+    pub standard: Option<Standard>,
     pub instances: Vec<String>,
     /// A file that is taken to come before the text, since it defines the kernels' keyword.
     pub prelude: Option<String>,
+    /// The variables in device memory take the kernels' place.
+    pub lists_variables: bool,
 }
 
 pub(super) struct Catalogue<'p> {
@@ -118,6 +120,7 @@ impl<'p> Catalogue<'p> {
             standard: None,
             instances: Vec::new(),
             prelude: None,
+            lists_variables: false,
         };
         if !matches!(language, Language::Cuda | Language::Hip | Language::OpenCl) {
             return job;
@@ -170,7 +173,7 @@ impl<'p> Catalogue<'p> {
             }
         }
         let project = self.project;
-        let reports = project.map(&new, |(_, request, _)| read_kernels(project, request));
+        let reports = project.map(&new, |(job, request, _)| read_kernels(project, request, job));
         for ((job, _, has_outer_holes), report) in new.into_iter().zip(reports) {
             let identities: Vec<Identity> = report.functions.iter().map(Identity::of).collect();
             let mut by_plain_name: FxHashMap<String, Vec<usize>> = FxHashMap::default();
@@ -280,7 +283,7 @@ impl<'p> Catalogue<'p> {
     }
 }
 
-fn read_kernels(project: &Project<'_>, request: &Request) -> Report {
+fn read_kernels(project: &Project<'_>, request: &Request, job: &Job) -> Report {
     let includes = |from: &str, name: &str| project.include(&request.name, from, name);
     let mut report = driver::run(request, &includes);
     if report.context.is_none() && !report.available_targets.is_empty() {
@@ -289,6 +292,10 @@ fn read_kernels(project: &Project<'_>, request: &Request) -> Report {
         report = driver::run(&request, &includes);
     }
     report.functions.retain(|function| function.kind == Kind::Kernel);
+    let variables = std::mem::take(&mut report.variables);
+    if job.lists_variables {
+        report.functions = variables;
+    }
     report.records = Vec::new();
     drop_included_texts(&mut report);
     report

@@ -59,7 +59,7 @@ pub struct Launch {
     pub place: Place,
     /// The library that it goes through.
     pub api: Api,
-    /// The kernel's plain name, unless it could be one of several.
+    /// The kernel's plain name, unless it could be one of several. For a copy to a variable, that variable's.
     pub kernel: Option<String>,
     /// Whether it sends what the kernel reads.
     pub verdict: LaunchVerdict,
@@ -235,10 +235,14 @@ impl Launch {
         let variant = &launch.variants[shown.variant];
         let arguments = variant.arguments.as_slice();
         let wording = Wording {
-            labels: ["the launch", "the kernel"],
+            labels: match variant.arguments {
+                Arguments::HostPass(_) => ["the host pass", "the device pass"],
+                Arguments::Copy(_) => ["the copy", "the device"],
+                _ => ["the launch", "the kernel"],
+            },
             languages: [Some(host_language(launch.api)), source_language(source.report.language)],
             is_host_known: true,
-            is_one_text: false,
+            is_one_text: matches!(variant.arguments, Arguments::HostPass(_)),
             is_packed: variant.transport == Transport::Packed,
             is_block: matches!(variant.arguments, Arguments::Block(_)),
             has_constant_bank: source.report.is_nvidia(),
@@ -253,8 +257,11 @@ impl Launch {
             let read = issue.on_ruler(KERNEL);
             let argument = sent.map(|item| item.root_index);
             let typing = argument.and_then(|index| arguments.get(index)?.typing.as_ref());
-            let mut fix =
-                fixes::propose(launch.api, issue, arguments, places).unwrap_or(Fix::words(sentences.fix));
+            let proposed = match variant.arguments {
+                Arguments::HostPass(_) | Arguments::Copy(_) => None,
+                _ => fixes::propose(launch.api, issue, arguments, places),
+            };
+            let mut fix = proposed.unwrap_or(Fix::words(sentences.fix));
             if !is_lined_up {
                 fix.replacements.clear();
             }

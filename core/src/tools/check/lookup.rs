@@ -14,7 +14,7 @@ use crate::base::diagnostics::Code;
 use crate::base::limits;
 use crate::base::options::Language;
 use crate::model::diff;
-use crate::model::launch::{Api, Build, KernelName, KernelRef, Launch, Transport};
+use crate::model::launch::{Api, Arguments, Build, KernelName, KernelRef, Launch, Transport};
 use crate::read::project::shared_folders;
 use crate::report::{Function, Param};
 use crate::tools::judge::identity::Identity;
@@ -38,6 +38,7 @@ struct Query {
     from: Arc<str>,
     api: Api,
     is_opencl: bool,
+    is_of_variable: bool,
     name: KernelName,
     /// For each origin.
     own_texts: Vec<Vec<TextId>>,
@@ -111,8 +112,13 @@ impl Query {
     }
 
     fn jobs(&self, catalogue: &Catalogue<'_>, texts: &[TextId]) -> Vec<Job> {
-        let mut jobs: Vec<Job> =
-            texts.iter().map(|&text| catalogue.job(text, self.api, &self.build)).collect();
+        let mut jobs: Vec<Job> = texts
+            .iter()
+            .map(|&text| Job {
+                lists_variables: self.is_of_variable,
+                ..catalogue.job(text, self.api, &self.build)
+            })
+            .collect();
         jobs.retain(|job| self.can_run(job.language));
         if let KernelName::Exact(name) = &self.name
             && name.ends_with('>')
@@ -183,13 +189,14 @@ impl Lookup {
         &mut self,
         catalogue: &mut Catalogue<'_>,
         launch: &Launch,
-        transport: Transport,
+        variant: usize,
         reference: &KernelRef,
     ) -> Rc<Candidates> {
         let from = launch.location.file.clone();
         let query = Query {
             api: reference.api.unwrap_or(launch.api),
-            is_opencl: transport == Transport::OpenCl,
+            is_opencl: launch.variants[variant].transport == Transport::OpenCl,
+            is_of_variable: matches!(launch.variants[variant].arguments, Arguments::Copy(_)),
             name: reference.name.clone(),
             own_texts: reference
                 .origins
@@ -204,6 +211,7 @@ impl Lookup {
         }
         let candidates = Rc::new(match Wanted::of(&query.name) {
             Some(wanted) => self.named(catalogue, &query, &wanted),
+            None if query.is_of_variable => Candidates::default(),
             None => unnamed(catalogue, &query),
         });
         self.answers.insert(query, candidates.clone());

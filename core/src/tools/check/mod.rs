@@ -18,6 +18,7 @@ mod places;
 mod reasons;
 mod summary;
 mod texts;
+mod typed;
 mod unlaunched;
 mod verdict;
 
@@ -33,7 +34,7 @@ use crate::base::diagnostics::Diagnostic;
 use crate::base::options::{File, Language, Options, Request};
 use crate::host::apis::{Model, Wrapper};
 pub use crate::model::launch::Api;
-use crate::model::launch::{self, HostCode, KernelName, KernelRef};
+use crate::model::launch::{self, Arguments, HostCode, KernelName, KernelRef};
 use crate::read;
 use crate::read::project::{CompileLine, Project, ReadFile};
 use crate::read::survey::Survey;
@@ -164,9 +165,10 @@ fn check_once(files: &[File], settings: &Settings<'_>) -> Check {
 #[doc(hidden)]
 pub fn may_launch(files: &[File]) -> bool {
     let named = name_paste(files);
-    named.as_deref().unwrap_or(files).iter().any(|file| {
+    let may_call = |file: &File| {
         read::cxx::starts_search(file) || matches!(read::project::extension_of(file), "py" | "ipynb" | "rs")
-    })
+    };
+    named.as_deref().unwrap_or(files).iter().any(may_call) || typed::may_differ(files)
 }
 
 /// Analyses each file that may hold kernels, and each that is `named`, with the headers found as [`check`] finds
@@ -241,22 +243,28 @@ fn judge_all(
     let mut diagnostics: Vec<_> =
         host_code.problems.into_iter().map(|(location, found)| places.diagnostic(found, &location)).collect();
     diagnostics.extend(idle_rows(&settings.wrappers, &host_code.used_rows));
-    let mut launches = merge(host_code.launches);
+    let mut catalogue = Catalogue::new(project, survey, &host_code.sources);
+    let mut lookup = Lookup::default();
+    let typed = typed::find(&mut catalogue, survey);
+    let mut launches = merge([host_code.launches, typed.launches].concat());
+    launches.retain_mut(|launch| !verdict::is_untyped_copy(&mut catalogue, &mut lookup, launch));
     let total = launches.len();
     diagnostics.extend(directives::pair(project, &mut places, &mut launches, &settings.pairings));
     launches.retain(|launch| !directives::is_silenced(project, launch));
 
-    let mut catalogue = Catalogue::new(project, survey, &host_code.sources);
-    let mut lookup = Lookup::default();
     let judged: Vec<_> =
         launches.iter_mut().map(|launch| verdict::judge(&mut catalogue, &mut lookup, launch)).collect();
     let mut unlaunched = unlaunched::unlaunched(&catalogue, &judged, &mut places);
     unlaunched.retain(|found| settings.kernel.as_ref().is_none_or(|wanted| found.kernel == *wanted));
 
-    diagnostics.extend(catalogue.diagnostics(
-        &mut places,
-        judged.iter().filter_map(|judged| judged.shown.as_ref()).map(|shown| shown.kernel),
-    ));
+    // A finding says all that there is to say of the two passes.
+    let shown = launches.iter().zip(&judged).filter_map(|(launch, judged)| {
+        let shown = judged.shown.as_ref()?;
+        let is_explained = matches!(launch.variants[shown.variant].arguments, Arguments::HostPass(_))
+            && shown.outcome.is_mismatch();
+        (!is_explained).then_some(shown.kernel)
+    });
+    diagnostics.extend(catalogue.diagnostics(&mut places, shown.chain(typed.ambiguous)));
     for (launch, _) in launches.iter().zip(&judged).filter(|(_, judged)| judged.kernels.is_empty()) {
         diagnostics.extend(directives::named_in_vain(project, &mut places, launch, &settings.pairings));
     }

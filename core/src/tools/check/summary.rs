@@ -85,7 +85,10 @@ impl Check {
         self.skipped = skipped.into_iter().collect();
         let is_all_seen = !self.skipped.iter().any(|file| may_hold_launches(file))
             && !self.has_bad_settings()
-            && !self.diagnostics.iter().any(|found| found.is(Code::UnusedSetting));
+            && !self
+                .diagnostics
+                .iter()
+                .any(|found| found.is(Code::UnusedSetting) || found.is(Code::HostDeviceMismatch));
         let count = |verdict| self.launches.iter().filter(|launch| launch.verdict == verdict).count();
         self.verdict = if count(LaunchVerdict::Mismatch) > 0 {
             Verdict::Mismatch

@@ -126,7 +126,7 @@ impl<'p> Texts<'p> {
         TextId(self.all.len() - 1)
     }
 
-    fn add_file(&mut self, file: &File) -> TextId {
+    pub fn add_file(&mut self, file: &File) -> TextId {
         if let Some(&known) = self.by_file.get(file.name.as_str()) {
             return known;
         }

@@ -49,7 +49,9 @@ pub(super) fn unlaunched(
             add(&head.name, places.place(&places.in_text(&text.file, text.embedded.as_deref(), span)));
         }
     }
-    for kernel in (0..catalogue.sources.len()).flat_map(|source| catalogue.kernels_of(source)) {
+    let sources =
+        (0..catalogue.sources.len()).filter(|&source| !catalogue.sources[source].job.lists_variables);
+    for kernel in sources.flat_map(|source| catalogue.kernels_of(source)) {
         let name = &catalogue.identity(kernel).plain;
         if is_new(name) {
             add(name, places.in_source(catalogue.source(kernel), catalogue.function(kernel).span));

@@ -94,6 +94,19 @@ pub(super) fn judge(catalogue: &mut Catalogue<'_>, lookup: &mut Lookup, launch: 
     Judged { verdict, reason, kernels, are_all_found, presumptions: trial.presumptions, shown }
 }
 
+/// Whether it is a copy to a variable of which nothing can be said. Such a copy is no launch, and is not listed.
+pub(super) fn is_untyped_copy(
+    catalogue: &mut Catalogue<'_>,
+    lookup: &mut Lookup,
+    launch: &mut Launch,
+) -> bool {
+    if !launch.variants.iter().any(|variant| matches!(variant.arguments, Arguments::Copy(_))) {
+        return false;
+    }
+    let judged = judge(catalogue, lookup, launch);
+    judged.verdict != LaunchVerdict::Match && judged.shown.is_none_or(|shown| !shown.outcome.has_faults())
+}
+
 /// What `cast_u8_f32` and `cast_i16_f64` have in common.
 fn family(name: &str) -> Option<&str> {
     name.split_once('_').map(|(first, _)| first).filter(|first| !first.is_empty())
@@ -116,9 +129,8 @@ impl Trial<'_, '_> {
 
     fn try_variant(&mut self, lookup: &mut Lookup, index: usize) -> Tried {
         let mut tried = Tried::default();
-        let transport = self.launch.variants[index].transport;
         for reference in self.launch.variants[index].kernels.clone() {
-            let candidates = lookup.candidates(self.catalogue, self.launch, transport, &reference);
+            let candidates = lookup.candidates(self.catalogue, self.launch, index, &reference);
             if candidates.is_open || candidates.likely.is_empty() {
                 tried.not_found.get_or_insert_with(|| reference.name.clone());
             }

@@ -41,6 +41,11 @@ pub(crate) fn launch(api: Api, variant: &Variant, report: &Report, kernel: &Func
             };
             judge.lists(&sent, &read)
         }
+        Arguments::HostPass(_) => judge.lists(&sent, &read),
+        Arguments::Copy(value) => match &read.entries[..] {
+            [variable] => judge.copy(value, &sent.entries[0].item.path, &variable.item),
+            _ => Outcome::UNDECIDED,
+        },
         Arguments::Block(block) => {
             sent.entries[0].is_placed = true;
             judge.block(&sent, &read, block.stated_size)

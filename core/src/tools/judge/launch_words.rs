@@ -130,6 +130,10 @@ impl Wording<'_> {
                 ),
                 retype,
             ),
+            Problem::LongCopy { stated } => (
+                format!("{host_label} is of {}, but goes to {parameter}.", amount(stated.to_bits())),
+                format!("Copy at most {}, or make {wanted} larger.", amount(kernel.bits.width())),
+            ),
             Problem::IntegerForPointer => {
                 (format!("{contrast}, which is a pointer."), format!("Pass device memory for {wanted}."))
             }

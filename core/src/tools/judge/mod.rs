@@ -13,6 +13,7 @@
 //! For a launch, `memory` also holds each pointer to a list of what may be given for it.
 
 mod argument;
+mod copy;
 pub(crate) mod identity;
 mod launch;
 mod launch_words;
@@ -197,6 +198,10 @@ pub(crate) enum Problem {
         stated: Size,
         wanted: Size,
     },
+    /// A copy is longer than the variable that it goes to.
+    LongCopy {
+        stated: Size,
+    },
     IntegerForPointer,
     CountForPointer,
     /// A host array, a host address, or a C pointer where OpenCL wants a `cl_mem`.
@@ -258,6 +263,7 @@ impl Issue {
             | Problem::OutOfRange { .. }
             | Problem::StatedSize { .. }
             | Problem::OverRead { .. }
+            | Problem::LongCopy { .. }
             | Problem::BlockSize { .. } => Cause::Width,
             Problem::NoAddressOf { .. } | Problem::WrapperAddress | Problem::Descriptor => Cause::Address,
             Problem::Misplaced { .. } | Problem::StaleIndex { .. } => Cause::Order,
