@@ -12,6 +12,8 @@ pub(crate) struct Linkage {
     pub is_generic: bool,
     /// Its source gives it a body.
     pub is_defined: bool,
+    /// Its source is C++, and does not say `extern "C"`.
+    pub is_mangled: bool,
     /// It is compiled, and no other module can call it, so the optimiser was free to change its parameters.
     pub is_internal: bool,
     /// Of a compiled device function.

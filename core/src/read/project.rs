@@ -98,6 +98,12 @@ impl<'a> Project<'a> {
             .or_else(|| self.find_elsewhere(unit, search, name).cloned())
     }
 
+    /// The header that [`Self::include`] gives, if it is in none of the folders that a compiler is known to search.
+    pub fn guessed_include(&self, unit: &str, search: Search<'_>, name: &str) -> Option<&'a File> {
+        let is_there = |path: String| self.file(&path).is_some() || (self.outside)(&path).is_some();
+        self.find_elsewhere(unit, search, name).filter(|_| !self.paths(unit, search, name).any(is_there))
+    }
+
     /// A header that is in none of the known folders.
     fn find_elsewhere(&self, unit: &str, search: Search<'_>, name: &str) -> Option<&'a File> {
         match search {

@@ -20,6 +20,8 @@ pub(crate) struct Function {
     pub(crate) result: TypeId,
     pub(crate) variadic: bool,
     pub(crate) has_body: bool,
+    /// Some `extern "C"` declares its name.
+    pub(crate) has_c_linkage: bool,
     /// It is a template whose arguments were not given.
     pub(crate) is_generic: bool,
     /// One of its parameters stands for a pack of unknown length.

@@ -104,6 +104,7 @@ fn fill(unit: &mut Unit, files: &mut Files<'_>, dialect: Dialect, options: &Opti
             signature: Some(function.signature.clone()),
             is_generic: function.is_generic,
             is_defined: function.has_body,
+            is_mangled: dialect.is_single_source() && !function.has_c_linkage,
             ..Linkage::default()
         };
         entry.name.clone_from(name);

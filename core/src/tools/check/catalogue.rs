@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::guesses::{Guess, guesses};
 use super::places::Places;
 use super::texts::{TextId, Texts, without_outer_holes};
 use crate::base::diagnostics::{Code, Diagnostic, FileId, Severity};
@@ -19,6 +20,10 @@ use crate::read::survey::{self, Survey};
 use crate::report::{Function, Report, driver};
 use crate::tools::judge::identity::Identity;
 
+/// What an OpenCL driver defines for its own device, which the host picks only when it runs. OpenCL is laid out as for
+/// AMD, whose three come first. They are from clang's `AMDGPUTargetInfo` and `NVPTXTargetInfo`, and NVIDIA's driver.
+const DEVICE_MACROS: [&str; 5] = ["__AMDGCN__", "__AMDGPU__", "__AMD__", "__NVPTX__", "__NV_CL_C_VERSION"];
+
 /// One reading of a file or a string.
 pub(super) struct Source {
     pub file: Arc<str>,
@@ -30,6 +35,9 @@ pub(super) struct Source {
     pub job: Job,
     /// Parts of the text between its declarations are not known, and may define macros.
     pub has_outer_holes: bool,
+    pub guesses: Vec<Guess>,
+    /// Those of [`DEVICE_MACROS`] that it may test, and that the user has not settled.
+    pub device_macros: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -56,6 +64,7 @@ pub(super) struct Job {
 
 pub(super) struct Catalogue<'p> {
     project: &'p Project<'p>,
+    pub survey: &'p Survey<'p>,
     pub texts: Texts<'p>,
     pub sources: Vec<Source>,
     by_job: FxHashMap<Job, usize>,
@@ -84,7 +93,7 @@ fn language_for(api: Api) -> Language {
 impl<'p> Catalogue<'p> {
     pub fn new(project: &'p Project<'p>, survey: &'p Survey<'p>, strings: &[Arc<EmbeddedSource>]) -> Self {
         let texts = Texts::new(project, survey, strings);
-        Self { project, texts, sources: Vec::new(), by_job: FxHashMap::default() }
+        Self { project, survey, texts, sources: Vec::new(), by_job: FxHashMap::default() }
     }
 
     fn language(&self, text: TextId, api: Api) -> Language {
@@ -174,14 +183,18 @@ impl<'p> Catalogue<'p> {
         }
         let project = self.project;
         let reports = project.map(&new, |(job, request, _)| read_kernels(project, request, job));
-        for ((job, _, has_outer_holes), report) in new.into_iter().zip(reports) {
+        for ((job, request, has_outer_holes), report) in new.into_iter().zip(reports) {
             let identities: Vec<Identity> = report.functions.iter().map(Identity::of).collect();
             let mut by_plain_name: FxHashMap<String, Vec<usize>> = FxHashMap::default();
             for (function, identity) in identities.iter().enumerate() {
                 by_plain_name.entry(identity.plain.clone()).or_default().push(function);
             }
             let text = &self.texts[job.text];
+            let files = report.files.iter().map(|file| file.name.as_str());
+            let files: Vec<&str> = files.chain(text.embedded.is_none().then_some(&*text.file)).collect();
             self.sources.push(Source {
+                guesses: files.iter().flat_map(|from| self.guesses(&text.file, from)).collect(),
+                device_macros: self.device_macros(job, &request.text, &files),
                 file: text.file.clone(),
                 embedded: text.embedded.clone(),
                 report: Arc::new(report),
@@ -194,12 +207,48 @@ impl<'p> Catalogue<'p> {
         jobs.iter().map(|job| self.by_job[job]).collect()
     }
 
+    /// The doubtful headers that `from` includes itself, when `unit` is compiled.
+    pub fn guesses(&self, unit: &str, from: &str) -> Vec<Guess> {
+        guesses(self.project, self.survey, unit, from)
+    }
+
+    /// The user's, for a job's text.
+    fn given_options(&self, job: &Job) -> &Options {
+        let text = &self.texts[job.text];
+        match text.embedded {
+            Some(_) => &self.project.common.options,
+            None => self.project.options(&text.file),
+        }
+    }
+
+    /// Those that neither the user nor the host has settled.
+    fn open_device_macros(&self, job: &Job) -> Vec<&'static str> {
+        let given = self.given_options(job);
+        if job.language != Language::OpenCl
+            || given.target.as_ref().is_some_and(|gpu| !gpu.starts_with("sm_"))
+        {
+            return Vec::new();
+        }
+        let settled =
+            || given.defines.iter().chain(&given.undefines).chain(&job.defines).chain(&job.switched_on);
+        DEVICE_MACROS.into_iter().filter(|name| settled().all(|other| macro_name(other) != *name)).collect()
+    }
+
+    /// `files` are all that were read with the text.
+    fn device_macros(&self, job: &Job, text: &str, files: &[&str]) -> Vec<String> {
+        let is_tested = |name: &&str| {
+            let mut mentions = self.survey.mentioning(name).iter();
+            (text.contains(name)
+                || mentions.any(|&file| files.contains(&self.survey[file].file.name.as_str())))
+                && self.texts.heeds(job.text, name)
+        };
+        self.open_device_macros(job).into_iter().filter(is_tested).map(str::to_owned).collect()
+    }
+
     fn options(&self, job: &Job) -> Options {
         let text = &self.texts[job.text];
-        let mut options = match text.embedded {
-            Some(_) => self.project.common.options.clone(),
-            None => self.project.options(&text.file).clone(),
-        };
+        let mut options = self.given_options(job).clone();
+        options.undefines.extend(self.open_device_macros(job).into_iter().map(str::to_owned));
         options.lang = Some(job.language);
         options.defines.extend(job.defines.iter().chain(&job.switched_on).cloned());
         options.instantiate.extend_from_slice(&job.instances);

@@ -13,6 +13,7 @@ mod catalogue;
 mod directives;
 mod findings;
 mod fixes;
+mod guesses;
 mod lookup;
 mod places;
 mod reasons;

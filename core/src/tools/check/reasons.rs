@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::guesses::Guess;
 use super::places::Places;
 use crate::base::diagnostics::excerpt;
 use crate::model::launch::{HOLE, KernelName, Loss, Lost};
@@ -12,6 +13,7 @@ pub(super) enum Presumption {
     OnlyKernel { name: String },
     NeverLoaded { name: String },
     Prelude { file: String },
+    Header(Guess),
 }
 
 impl fmt::Display for Presumption {
@@ -27,6 +29,7 @@ impl fmt::Display for Presumption {
                     excerpt(name)
                 )
             }
+            Self::Header(Guess { name, file }) => write!(formatter, "`{}` is {file}", excerpt(name)),
             Self::Prelude { file } => {
                 write!(formatter, "{file}, which defines the kernel's keyword, is put before its source")
             }
@@ -77,6 +80,17 @@ pub(super) enum Reason {
     /// It fits, but would not with these, which the build may define.
     FitsWithoutMacros {
         macros: Vec<String>,
+    },
+    /// The same, where the header that may define them was only guessed.
+    FitsWithGuess {
+        macros: Vec<String>,
+        guess: Guess,
+    },
+    /// It fits one of the two, and not the other.
+    Stale {
+        binary: String,
+        source: String,
+        fits_source: bool,
     },
     FitsNone {
         count: usize,
@@ -218,6 +232,17 @@ impl Reason {
                 "it fits unless the kernel is built with {}, and the build's options are not all known; {HOW_TO_SETTLE}",
                 as_flags(macros)
             ),
+            Self::FitsWithGuess { macros, guess } => format!(
+                "it fits unless the kernel is built with {}, and `{}` was found only by its name, as {}; \
+                 give the build's include folders with -I",
+                as_flags(macros),
+                excerpt(&guess.name),
+                guess.file
+            ),
+            Self::Stale { binary, source, fits_source } => {
+                let [fitted, other] = if *fits_source { [source, binary] } else { [binary, source] };
+                format!("it fits {fitted} but not {other}, so {binary} is stale; build it again")
+            }
             Self::FitsNone { count, closest } => {
                 format!("it fits none of {count} kernels; the differences are with `{}`", excerpt(closest))
             }

@@ -168,10 +168,23 @@ impl<'p> Texts<'p> {
         if let Some(file) = self.project.file(path).or_else(|| self.project.find(from, path)) {
             return vec![self.add_file(file)];
         }
-        let mut same_stem = self.by_stem.get(stem(path)).cloned().unwrap_or_default();
-        let closest = same_stem.iter().map(|&text| shared_folders(from, &self[text].file)).max();
-        same_stem.retain(|&text| Some(shared_folders(from, &self[text].file)) == closest);
-        same_stem
+        self.nearest(from, self.by_stem.get(stem(path)).cloned().unwrap_or_default())
+    }
+
+    /// The nearest sources that are named like a compiled file, and that it may have been built from.
+    pub fn sources_of(&self, compiled: TextId) -> Vec<TextId> {
+        if self[compiled].embedded.is_some() {
+            return Vec::new();
+        }
+        let mut sources = self.by_stem.get(stem(&self[compiled].file)).cloned().unwrap_or_default();
+        sources.retain(|&text| !self.is_compiled(text));
+        self.nearest(&self[compiled].file, sources)
+    }
+
+    fn nearest(&self, from: &str, mut texts: Vec<TextId>) -> Vec<TextId> {
+        let closest = texts.iter().map(|&text| shared_folders(from, &self[text].file)).max();
+        texts.retain(|&text| Some(shared_folders(from, &self[text].file)) == closest);
+        texts
     }
 
     /// Those that spell any of these words. A header's kernel is also read with the files that include it.

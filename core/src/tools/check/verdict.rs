@@ -3,16 +3,16 @@
 use std::mem::discriminant;
 
 use super::LaunchVerdict;
-use super::catalogue::{Catalogue, KernelId, macro_name};
+use super::catalogue::{Catalogue, Job, KernelId, macro_name};
 use super::lookup::{self, Candidates, Lookup};
 use super::reasons::{Presumption, Reason};
 use crate::base::diagnostics::Severity;
 use crate::model::launch::{
-    Argument, Arguments, Build, Count, HOLE, KernelName, Launch, Transport, Value, Variant,
+    Api, Argument, Arguments, Build, Count, HOLE, KernelName, KernelRef, Launch, Transport, Value, Variant,
 };
 use crate::model::shape::{Class, Form};
 use crate::report::Param;
-use crate::tools::judge::{self, KERNEL, List, Outcome};
+use crate::tools::judge::{self, Issue, KERNEL, List, Outcome, Problem};
 
 pub(super) struct Judged {
     pub verdict: LaunchVerdict,
@@ -57,6 +57,13 @@ impl Pair {
 struct Tried {
     pairs: Vec<Pair>,
     not_found: Option<KernelName>,
+    stale: Option<Stale>,
+}
+
+/// A binary and the source beside it, of which the launch fits only one.
+struct Stale {
+    reason: Reason,
+    wrong: Shown,
 }
 
 impl Tried {
@@ -84,7 +91,17 @@ pub(super) fn judge(catalogue: &mut Catalogue<'_>, lookup: &mut Lookup, launch: 
         all.iter().flat_map(|tried| &tried.pairs).map(|pair| pair.shown.kernel).collect();
     kernels.sort_unstable();
     kernels.dedup();
-    let (verdict, reason, mut shown) = trial.conclude(&all);
+    let (mut verdict, mut reason, mut shown) = trial.conclude(&all);
+    if let Some(stale) = all.iter().find_map(|tried| tried.stale.as_ref()) {
+        if verdict != LaunchVerdict::Mismatch {
+            verdict = LaunchVerdict::Partial;
+            shown = Some(stale.wrong.clone());
+        }
+        reason = Some(stale.reason.clone());
+    }
+    if let Some(shown) = &shown {
+        trial.presume_headers(shown);
+    }
     if let Some(shown) =
         shown.as_mut().filter(|shown| verdict != LaunchVerdict::Mismatch && shown.outcome.is_mismatch())
     {
@@ -149,10 +166,96 @@ impl Trial<'_, '_> {
                 if let Some(file) = self.catalogue.source(kernel).job.prelude.clone() {
                     self.presume(Presumption::Prelude { file });
                 }
-                tried.pairs.push(self.pair(index, kernel, &candidates, &reference.build));
+                let mut pair = self.pair(index, kernel, &candidates, &reference.build);
+                if self.is_asked_for_in_vain(kernel, &reference, &candidates) {
+                    let name = self.catalogue.identity(kernel).plain.clone();
+                    pair.shown
+                        .outcome
+                        .issues
+                        .push(Issue::of_call(Severity::Warning, Problem::Mangled { name }));
+                }
+                if tried.stale.is_none() {
+                    tried.stale = self.stale(&pair, &reference.build);
+                }
+                tried.pairs.push(pair);
             }
         }
         tried
+    }
+
+    /// Whether the host gives a library that wants a symbol the plain name of a kernel that is not `extern "C"`.
+    /// PyCUDA wraps its source in that, and the runtimes take a kernel by its address.
+    fn is_asked_for_in_vain(&self, kernel: KernelId, reference: &KernelRef, candidates: &Candidates) -> bool {
+        let source = self.catalogue.source(kernel);
+        let wants_symbol = matches!(
+            reference.api.unwrap_or(self.launch.api),
+            Api::CuPy | Api::CudaCore | Api::CudaBindings | Api::CudaDriver | Api::Cudarc | Api::Cust
+        );
+        let is_by_address = source.embedded.is_none() && source.file == self.launch.location.file;
+        // Text that is not in sight may open an `extern "C"`, or define a macro that stands for one.
+        let is_all_seen = !source.has_outer_holes
+            && source.job.prelude.is_none()
+            && source.report.missing_headers.is_empty()
+            && source.job.instances.is_empty();
+        let is_plain = matches!(&reference.name, KernelName::Exact(name) if *name == self.catalogue.identity(kernel).plain);
+        self.catalogue.function(kernel).linkage.is_mangled
+            && candidates.is_traced
+            && wants_symbol
+            && is_plain
+            && is_all_seen
+            && !is_by_address
+    }
+
+    /// Holds the launch against the source of a compiled kernel too, if that lies beside it.
+    fn stale(&mut self, compiled: &Pair, build: &Build) -> Option<Stale> {
+        let Shown { variant, kernel, .. } = compiled.shown;
+        let binary = self.catalogue.source(kernel);
+        if !binary.report.language.is_compiled() {
+            return None;
+        }
+        let [text] = self.catalogue.texts.sources_of(binary.job.text)[..] else { return None };
+        let job = Job {
+            lists_variables: binary.job.lists_variables,
+            ..self.catalogue.job(text, self.launch.api, build)
+        };
+        let source = self.catalogue.read(&[job])[0];
+        let twins: Vec<KernelId> =
+            self.catalogue.kernels_named(source, &self.catalogue.identity(kernel).plain).collect();
+        let [twin] = twins[..] else { return None };
+        let of_source = self.pair(variant, twin, &Candidates::default(), build);
+        let fits = |pair: &Pair| pair.shown.outcome.is_complete && !pair.shown.outcome.has_faults();
+        let fits_source = fits(&of_source);
+        let (right, wrong) = if fits_source { (&of_source, compiled) } else { (compiled, &of_source) };
+        // A binary has no names or element types, so a warning about those says nothing of its age.
+        let counts = [kernel, twin].map(|kernel| self.catalogue.function(kernel).params.len());
+        let is_unfit = wrong.is_wrong() || (wrong.shown.outcome.has_faults() && counts[0] != counts[1]);
+        if of_source.doubt.is_some() || !fits(right) || !is_unfit {
+            return None;
+        }
+        let file = |kernel| self.catalogue.source(kernel).file.to_string();
+        let reason = Reason::Stale { binary: file(kernel), source: file(twin), fits_source };
+        Some(Stale { reason, wrong: wrong.shown.clone() })
+    }
+
+    /// Names a guessed header that a type of either side may be from.
+    fn presume_headers(&mut self, shown: &Shown) {
+        let catalogue = &*self.catalogue;
+        let params = &catalogue.function(shown.kernel).params;
+        let of_kernel = catalogue.source(shown.kernel).guesses.iter().find(|guess| {
+            guess.may_declare(catalogue.survey, params.iter().map(|param| param.type_name.as_str()))
+        });
+        let arguments = self.launch.variants[shown.variant].arguments.as_slice();
+        let sent = || arguments.iter().filter_map(|argument| Some(argument.value.shape()?.name.as_str()));
+        let host = &self.launch.location.file;
+        let guess = of_kernel.cloned().or_else(|| {
+            catalogue
+                .guesses(host, host)
+                .into_iter()
+                .find(|guess| guess.may_declare(catalogue.survey, sent()))
+        });
+        if let Some(guess) = guess {
+            self.presume(Presumption::Header(guess));
+        }
     }
 
     /// The macros that a kernel's parameters turn on, and that may be defined without our seeing it.
@@ -162,14 +265,15 @@ impl Trial<'_, '_> {
         if source.embedded.is_none() && source.file == self.launch.location.file {
             return Vec::new();
         }
-        let is_closed = build.is_closed && candidates.is_traced && !source.has_outer_holes;
+        let is_closed =
+            build.is_closed && candidates.is_traced && !source.has_outer_holes && source.guesses.is_empty();
         let may_be_defined = |name: &&String| {
             !is_closed
                 || *name == HOLE
                 || build.possible_defines.iter().any(|define| macro_name(define) == *name)
         };
-        let names: Vec<String> =
-            self.catalogue.function(kernel).switches.iter().filter(may_be_defined).cloned().collect();
+        let switches = self.catalogue.function(kernel).switches.iter().filter(may_be_defined);
+        let names: Vec<String> = switches.chain(&source.device_macros).cloned().collect();
         lookup::definitions(&names, build)
     }
 
@@ -180,7 +284,9 @@ impl Trial<'_, '_> {
         let is_built_at_run_time =
             build.is_seen || self.launch.variants[variant].transport == Transport::OpenCl;
         let macros = self.unsettled_macros(kernel, candidates, build);
-        let others = if is_wrong || is_built_at_run_time {
+        let guess = self.catalogue.source(kernel).guesses.first().cloned();
+        let device_macros = self.catalogue.source(kernel).device_macros.clone();
+        let others = if is_wrong || is_built_at_run_time || guess.is_some() {
             self.catalogue.read_with(kernel.source, &macros)
         } else {
             Vec::new()
@@ -198,6 +304,9 @@ impl Trial<'_, '_> {
             let other = self.shown(variant, other);
             let macros = self.catalogue.sources[source].job.switched_on.clone();
             match (is_wrong, other.outcome.is_mismatch()) {
+                (false, true) if let Some(guess) = guess => {
+                    return Pair { shown, doubt: Some(Reason::FitsWithGuess { macros, guess }) };
+                }
                 (false, true) => return Pair { shown, doubt: Some(Reason::FitsWithoutMacros { macros }) },
                 // A default, as in `#ifndef T`, gives way to whatever the options that were not seen define.
                 (false, false)
@@ -210,6 +319,7 @@ impl Trial<'_, '_> {
                     let is_expected = |define: &String| {
                         build.possible_defines.contains(define)
                             || define == HOLE
+                            || device_macros.contains(define)
                             || self.catalogue.texts.is_known_to_host(macro_name(define))
                     };
                     let shown = if macros.iter().any(is_expected) { other } else { shown };

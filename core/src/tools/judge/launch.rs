@@ -6,7 +6,6 @@ use super::{Entry, Issue, Judge, List, Outcome, Problem};
 use crate::base::diagnostics::Severity;
 use crate::base::options::Language;
 use crate::base::units::{Align, BitRange, Bits};
-use crate::model::diff::{Finding, FindingKind};
 use crate::model::launch::{Api, Arguments, Count, Transport, Value, Variant};
 use crate::model::shape::{Class, Nature};
 use crate::report::{Function, Report};
@@ -52,13 +51,7 @@ pub(crate) fn launch(api: Api, variant: &Variant, report: &Report, kernel: &Func
         }
         Arguments::Rejected { location, fault } => {
             let problem = Problem::Rejected { location: location.clone(), fault: fault.clone() };
-            let finding = Finding {
-                kind: FindingKind::Width,
-                sides: [None, None],
-                alternatives: Vec::new(),
-                pointers: None,
-            };
-            Outcome::of(Issue { severity: Severity::Error, problem, finding })
+            Outcome::of(Issue::of_call(Severity::Error, problem))
         }
     }
 }

@@ -60,6 +60,16 @@ pub(super) fn rejected(fault: &Fault) -> (String, String) {
     }
 }
 
+pub(super) fn mangled(name: &str) -> (String, String) {
+    (
+        format!(
+            "the host asks for `{}`, but C++ gives the kernel a mangled name, so it is not found.",
+            excerpt(name)
+        ),
+        "Declare the kernel `extern \"C\"`.".to_owned(),
+    )
+}
+
 /// `paths` are the values that only `side` has.
 pub(super) fn counts(side: usize, counts: [usize; 2], paths: &[String]) -> (String, String) {
     let [sent, read] = counts;
@@ -91,6 +101,7 @@ impl Wording<'_> {
                 (format!("{contrast}."), retype)
             }
             Problem::Rejected { fault, .. } => rejected(fault),
+            Problem::Mangled { name } => mangled(name),
             Problem::WiderInteger => (format!("{contrast}. That is harmless while the value fits."), retype),
             Problem::LongerStruct => {
                 (format!("{contrast}. The rest is not read."), "Use one definition on both sides.".to_owned())

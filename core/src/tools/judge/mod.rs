@@ -237,6 +237,10 @@ pub(crate) enum Problem {
         location: Location,
         fault: Fault,
     },
+    /// The host asks for the kernel by this plain name, which is not its symbol.
+    Mangled {
+        name: String,
+    },
     Refused,
     Unset,
     UnknownValue,
@@ -245,6 +249,17 @@ pub(crate) enum Problem {
 impl Issue {
     fn between(severity: Severity, problem: Problem, host: &Item, kernel: &Item) -> Self {
         Self { severity, problem, finding: Finding::between(FindingKind::Width, host, kernel) }
+    }
+
+    /// One that is about the call as a whole, and about no value.
+    pub fn of_call(severity: Severity, problem: Problem) -> Self {
+        let finding = Finding {
+            kind: FindingKind::Width,
+            sides: [None, None],
+            alternatives: Vec::new(),
+            pointers: None,
+        };
+        Self { severity, problem, finding }
     }
 
     pub fn cause(&self) -> Cause {
@@ -275,7 +290,9 @@ impl Issue {
             | Problem::MemoryForValue
             | Problem::WrongHandle
             | Problem::WrongMemory { .. } => Cause::Memory,
-            Problem::Refused | Problem::Rejected { .. } | Problem::Signedness => Cause::Refused,
+            Problem::Refused | Problem::Rejected { .. } | Problem::Mangled { .. } | Problem::Signedness => {
+                Cause::Refused
+            }
             Problem::Unset => Cause::Missing,
             Problem::UnknownValue => Cause::UnknownValue,
         }

@@ -110,6 +110,7 @@ impl Wording<'_> {
                 )
             }
             _ if let Problem::Rejected { fault, .. } = &issue.problem => launch_words::rejected(fault),
+            _ if let Problem::Mangled { name } = &issue.problem => launch_words::mangled(name),
             (_, Some((side, _))) if let Problem::Counts { counts, paths } = &issue.problem => {
                 launch_words::counts(side, *counts, paths)
             }

@@ -72,6 +72,17 @@ pub(super) fn bare_declarator<'a>(ty: &'a Type<'a>, tokens: Tokens<'a>) -> Decla
 }
 
 impl<'a> Sema<'a> {
+    fn note_c_linkage(&mut self, members: &'a [Declaration<'a>]) {
+        for member in members {
+            if let DeclarationKind::Namespace { members, .. } = member.kind {
+                self.note_c_linkage(members);
+            }
+            self.listing
+                .with_c_linkage
+                .extend(declared_name(member).and_then(|name| name.last().identifier()));
+        }
+    }
+
     pub(super) fn declare_all(&mut self, declarations: &'a [Declaration<'a>], env: Env, mut is_public: bool) {
         let mut last_written = None;
         for declaration in declarations {
@@ -130,7 +141,10 @@ impl<'a> Sema<'a> {
             DeclarationKind::NamespaceAlias { name, target } => {
                 self.bind_using(name.text(), target, false, site)
             }
-            DeclarationKind::Linkage { members, .. } => self.declare_all(members, site.env, true),
+            DeclarationKind::Linkage { members, .. } => {
+                self.note_c_linkage(members);
+                self.declare_all(members, site.env, true);
+            }
             DeclarationKind::Instantiation { declaration: instantiated, .. } => {
                 self.reject_attributed_instantiation(instantiated, site);
                 let env = self.here(site.env);

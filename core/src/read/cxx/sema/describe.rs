@@ -44,6 +44,7 @@ impl<'a> Sema<'a> {
         Function {
             reached,
             signature: format!("{scope}{name}({}){}", types.join(", "), if is_const { " const" } else { "" }),
+            has_c_linkage: self.listing.with_c_linkage.contains(name.as_str()),
             name,
             scope,
             kind,

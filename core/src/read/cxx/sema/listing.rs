@@ -34,6 +34,8 @@ pub(super) struct Listing<'a> {
     pub variables: Vec<VariableId>,
     /// The typedefs in the namespaces of the request's own text.
     pub aliases: Vec<AliasId>,
+    /// The names that some `extern "C"` declares.
+    pub with_c_linkage: FxHashSet<&'a str>,
     pub explicit_instantiations: Vec<(&'a Declaration<'a>, Env)>,
     /// Of the variables in namespaces, which may be tables of kernels.
     pub initializers: Vec<(&'a Expr<'a>, Env)>,
