@@ -236,10 +236,19 @@ pub(crate) struct Build {
     pub defines: Vec<String>,
     /// Those that are there on some paths only.
     pub possible_defines: Vec<String>,
+    /// The names of `-U`, which also take back what earlier options defined.
+    pub undefines: Vec<String>,
+    /// Of `-arch=`.
+    pub gpu: Option<String>,
     /// Of `-std=` or `-cl-std=`.
     pub standard: Option<String>,
     /// Template instances that the host asks for, as CuPy's `name_expressions` do.
     pub instances: Vec<String>,
+}
+
+/// `N` of `N=4`, of `N(x)=x` and of MSVC's `N#4`.
+pub(crate) fn macro_name(definition: &str) -> &str {
+    definition.split(['=', '(', '#']).next().unwrap_or_default()
 }
 
 impl Build {
@@ -252,13 +261,20 @@ impl Build {
                 self.possible_defines.push(define);
             }
         }
-        self.is_closed &= other.is_closed;
+        self.is_closed &= other.is_closed && self.undefines == other.undefines;
+        self.undefines.retain(|name| other.undefines.contains(name));
+        self.gpu = self.gpu.filter(|gpu| other.gpu.as_ref() == Some(gpu));
         self.standard = self.standard.filter(|standard| other.standard.as_ref() == Some(standard));
         self
     }
 
     /// Adds options that follow these.
     pub fn extend(&mut self, mut more: Self) {
+        let stays = |define: &String| !more.undefines.iter().any(|name| name == macro_name(define));
+        self.defines.retain(stays);
+        self.possible_defines.retain(stays);
+        self.undefines.append(&mut more.undefines);
+        self.gpu = more.gpu.or(self.gpu.take());
         self.defines.append(&mut more.defines);
         self.possible_defines.append(&mut more.possible_defines);
         self.is_closed &= more.is_closed;

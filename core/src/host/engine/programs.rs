@@ -281,11 +281,23 @@ impl Machine {
         let is_break = |character: char| if is_list { character == '\0' } else { character.is_whitespace() };
         let is_one_word = |before: &Segment, after: &Segment| {
             let (before, after) = (known(before).unwrap_or_default(), known(after).unwrap_or_default());
-            let awaits_name = before.trim_end().ends_with("-D");
-            awaits_name || !(before.ends_with(is_break) || (!is_list && after.starts_with(is_break)))
+            !(before.ends_with(is_break) || (!is_list && after.starts_with(is_break)))
         };
         let mut words = Vec::new();
-        for segments in text.segments().chunk_by(is_one_word) {
+        let mut start = 0;
+        let mut end = 0;
+        for word in text.segments().chunk_by(is_one_word) {
+            end += word.len();
+            // A flag such as `-D` stays with the word that is its value.
+            let spelled: String =
+                word.iter().map(|segment| known(segment).unwrap_or(HOLE.into()).to_string()).collect();
+            let last = spelled.split(is_break).rfind(|part| !part.is_empty());
+            let is_unfinished = last.map_or(start + word.len() < end, build_options::lacks_value);
+            if is_unfinished && end < text.segments().len() {
+                continue;
+            }
+            let segments = &text.segments()[start..end];
+            start = end;
             let ways = self.spell_out(&Text::from_segments(segments), path, limits::OPTION_VARIANTS);
             let spell = |way: &super::Alternative| match &way.value {
                 Value::Text(text) => text.parts().join(HOLE),

@@ -104,7 +104,7 @@ const HARMLESS: &str = "
     -m64 -march=* -mtune=* -mcpu=* -msse* -mssse3 -mavx* -mno-avx* -mno-sse* -mamx* -mfma* -mxop -mf16c -mbmi* -maes -msha -mpclmul
     -mpopcnt -mlzcnt -mfpmath=* -mcmodel=* -mmacosx-version-min=* -mno-omit-leaf-frame-pointer -mbranch-protection=*
     -munsafe-fp-atomics -mcode-object-version=* -mcumode
-    -cl-mad-enable -cl-fast-relaxed-math -cl-no-signed-zeros -cl-unsafe-math-optimizations -cl-finite-math-only
+    -cl-mad-enable -cl-no-signed-zeros -cl-unsafe-math-optimizations -cl-finite-math-only
     -cl-denorms-are-zero -cl-single-precision-constant -cl-opt-disable -cl-strict-aliasing -cl-kernel-arg-info
     -cl-fp32-correctly-rounded-divide-sqrt -cl-uniform-work-group-size -cl-no-subgroup-ifp -cl-nv-* -cl-intel-*
     -G -dc -dw -dlink -dlto -ptx -cubin -fatbin -optix-ir -keep -res-usage -src-in-ptx -use_fast_math -extended-lambda

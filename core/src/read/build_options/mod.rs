@@ -12,7 +12,7 @@ use words::Quoting;
 use crate::base::limits;
 use crate::base::options::{Choice, Compiler, Host, Options, Standard};
 use crate::base::target::is_target;
-use crate::model::launch::{Build, HOLE};
+use crate::model::launch::{Build, HOLE, macro_name};
 
 /// What a compiler's options say.
 #[doc(hidden)]
@@ -101,13 +101,11 @@ pub(crate) fn read<'a>(options: impl Iterator<Item = &'a str>) -> Build {
         // A header that is read first may define anything.
         is_closed: !options.is_open && options.unknown_flags.is_empty() && options.include.is_empty(),
         defines: options.defines,
+        undefines: options.undefines,
+        gpu: options.gpu,
         standard: options.standard.map(|standard| standard.name().to_owned()),
         ..Build::default()
     }
-}
-
-fn macro_name(definition: &str) -> &str {
-    definition.split(['=', '(', '#']).next().unwrap_or_default()
 }
 
 /// The macros in OpenCL's options.
@@ -234,6 +232,9 @@ impl<'a> Reader<'a> {
                 }
             } else if word.contains(HOLE) {
                 self.options.is_open = true;
+            } else if word == "-cl-fast-relaxed-math" {
+                // The OpenCL specification, "Optimization Options".
+                self.options.defines.push("__FAST_RELAXED_MATH__".to_owned());
             } else if word == "-Werror" && self.takes_lists {
                 // nvcc's has a value.
                 words.next();
@@ -321,7 +322,8 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn lacks_value(word: &str) -> bool {
+/// Whether it is a flag whose value is the next word.
+pub(crate) fn lacks_value(word: &str) -> bool {
     flags::with_value(word, false).is_some_and(|flag| flag.value.is_none())
 }
 

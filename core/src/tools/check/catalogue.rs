@@ -12,7 +12,7 @@ use super::texts::{TextId, Texts, without_outer_holes};
 use crate::base::diagnostics::{Code, Diagnostic, FileId, Severity};
 use crate::base::limits;
 use crate::base::options::{Choice, Language, Options, Request, Standard};
-use crate::model::launch::{Api, Build, EmbeddedSource, Transport};
+use crate::model::launch::{Api, Build, EmbeddedSource, Transport, macro_name};
 use crate::model::unit::Kind;
 use crate::read;
 use crate::read::project::{Project, extension, is_c_like};
@@ -55,6 +55,7 @@ pub(super) struct Job {
     /// The macros that are tried besides, to see what they change.
     pub switched_on: Vec<String>,
     pub standard: Option<Standard>,
+    pub gpu: Option<String>,
     pub instances: Vec<String>,
     /// A file that is taken to come before the text, since it defines the kernels' keyword.
     pub prelude: Option<String>,
@@ -75,10 +76,6 @@ pub(super) fn drop_included_texts(report: &mut Report) {
     for file in &mut report.files {
         file.text = String::new();
     }
-}
-
-pub(super) fn macro_name(definition: &str) -> &str {
-    definition.split(['=', '(']).next().unwrap_or_default()
 }
 
 /// The language of the kernels that a library launches, unless their text says otherwise.
@@ -127,6 +124,7 @@ impl<'p> Catalogue<'p> {
             defines: Vec::new(),
             switched_on: Vec::new(),
             standard: None,
+            gpu: None,
             instances: Vec::new(),
             prelude: None,
             lists_variables: false,
@@ -149,6 +147,9 @@ impl<'p> Catalogue<'p> {
             job.defines.push("__CUDACC_RTC__".to_owned());
         }
         job.standard = build.standard.as_deref().and_then(Standard::named);
+        if language == Language::Cuda {
+            job.gpu.clone_from(&build.gpu);
+        }
         job.instances.clone_from(&build.instances);
         if let Some(embedded) = &self.texts[text].embedded {
             job.defines.extend_from_slice(&embedded.defines);
@@ -252,6 +253,7 @@ impl<'p> Catalogue<'p> {
         options.lang = Some(job.language);
         options.defines.extend(job.defines.iter().chain(&job.switched_on).cloned());
         options.instantiate.extend_from_slice(&job.instances);
+        options.target = job.gpu.clone().or(options.target);
         options.std = job.standard.or(options.std);
         let preludes =
             self.project.prelude.iter().chain(&job.prelude).filter(|prelude| ***prelude != *text.file);

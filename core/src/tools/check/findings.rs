@@ -262,7 +262,12 @@ impl Launch {
                 _ => fixes::propose(launch.api, issue, arguments, places),
             };
             let mut fix = proposed.unwrap_or(Fix::words(sentences.fix));
-            if !is_lined_up {
+            // A value that is named after another parameter is more likely out of place than of the wrong type.
+            let is_named_otherwise = sent.is_some_and(|item| {
+                let position = kernel.params.iter().position(|param| param.name == item.path);
+                position.is_some_and(|position| position != item.root_index)
+            });
+            if !is_lined_up || is_named_otherwise {
                 fix.replacements.clear();
             }
             let edit = |Replacement { location, text }| Edit {

@@ -8,13 +8,13 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::catalogue::{Catalogue, Job, KernelId, macro_name};
+use super::catalogue::{Catalogue, Job, KernelId};
 use super::texts::TextId;
 use crate::base::diagnostics::Code;
 use crate::base::limits;
 use crate::base::options::Language;
 use crate::model::diff;
-use crate::model::launch::{Api, Arguments, Build, KernelName, KernelRef, Launch, Transport};
+use crate::model::launch::{Api, Arguments, Build, KernelName, KernelRef, Launch, Transport, macro_name};
 use crate::read::project::shared_folders;
 use crate::report::{Function, Param};
 use crate::tools::judge::identity::Identity;

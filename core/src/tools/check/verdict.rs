@@ -3,12 +3,13 @@
 use std::mem::discriminant;
 
 use super::LaunchVerdict;
-use super::catalogue::{Catalogue, Job, KernelId, macro_name};
+use super::catalogue::{Catalogue, Job, KernelId};
 use super::lookup::{self, Candidates, Lookup};
 use super::reasons::{Presumption, Reason};
 use crate::base::diagnostics::Severity;
 use crate::model::launch::{
     Api, Argument, Arguments, Build, Count, HOLE, KernelName, KernelRef, Launch, Transport, Value, Variant,
+    macro_name,
 };
 use crate::model::shape::{Class, Form};
 use crate::report::Param;

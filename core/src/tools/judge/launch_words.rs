@@ -106,6 +106,10 @@ impl Wording<'_> {
             Problem::LongerStruct => {
                 (format!("{contrast}. The rest is not read."), "Use one definition on both sides.".to_owned())
             }
+            Problem::ShortTail => (
+                format!("{contrast}. Only padding is missing, but the driver reads past the value's end."),
+                retype,
+            ),
             Problem::Signedness => (
                 format!(
                     "{contrast}. The library raises an error for the other signedness, where the driver names the type."

@@ -176,6 +176,8 @@ pub(crate) enum Problem {
     WiderInteger,
     /// The kernel reads the start of a longer struct.
     LongerStruct,
+    /// A struct lacks only the padding at its end.
+    ShortTail,
     OutOfRange {
         value: i128,
     },
@@ -275,6 +277,7 @@ impl Issue {
             },
             Problem::WiderInteger
             | Problem::LongerStruct
+            | Problem::ShortTail
             | Problem::OutOfRange { .. }
             | Problem::StatedSize { .. }
             | Problem::OverRead { .. }

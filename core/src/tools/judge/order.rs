@@ -14,7 +14,17 @@ impl Judge {
             self.entry(&host.entries[sent], &kernel.entries[read].item).is_mismatch()
         };
         let count = host.entries.len().min(kernel.entries.len());
-        let wrong: Vec<usize> = (0..count).filter(|&index| is_wrong(index, index)).collect();
+        let mut wrong: Vec<usize> = (0..count).filter(|&index| is_wrong(index, index)).collect();
+        // One of two that have changed places may fit by chance. Then their names show it.
+        if let [only] = wrong[..] {
+            let is_named = |sent: usize, read: usize| {
+                same_name(&host.entries[sent].item.path, &kernel.entries[read].item.path)
+            };
+            wrong.extend(
+                (0..count).find(|&other| other != only && is_named(only, other) && is_named(other, only)),
+            );
+            wrong.sort_unstable();
+        }
         let [first, .., last] = wrong[..] else { return None };
         // A value that is named after its parameter is in the right place.
         if wrong

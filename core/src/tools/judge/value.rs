@@ -21,7 +21,40 @@ impl Judge {
         if is_integer_for_pointer && self.transport == Some(Transport::OpenCl) {
             return Outcome::of(Issue::between(Severity::Error, Problem::IntegerForPointer, host, kernel));
         }
-        self.grade(diff::items(host, kernel))
+        let outcome = self.grade(diff::items(host, kernel));
+        if outcome.is_mismatch()
+            && self.api.is_some()
+            && let Some(milder) = self.same_members(host, kernel, is_prefix_read)
+        {
+            return milder;
+        }
+        outcome
+    }
+
+    /// Two structs that differ, though each member arrives: an integer is wider where the kernel has padding, or the
+    /// tail padding is missing. That works by the layout's luck, so it gets a warning.
+    fn same_members(&self, host: &Item, kernel: &Item, is_prefix_read: bool) -> Option<Outcome> {
+        let is_size_free = is_prefix_read && self.transport == Some(Transport::PointerArray);
+        let members = host.shape.members();
+        let is_alike = !members.is_empty() && members.len() == kernel.shape.members().len();
+        if !is_alike || !host.is_sized() || (host.bits.width() != kernel.bits.width() && !is_size_free) {
+            return None;
+        }
+        let mut outcome = Outcome::AGREED;
+        for (sent, read) in host.parts()?.iter().zip(&kernel.parts()?) {
+            if sent.offset_in_root != read.offset_in_root || sent.is_bit_field || read.is_bit_field {
+                return None;
+            }
+            if sent.is_integer() && read.is_integer() && sent.bits.width() > read.bits.width() {
+                outcome.issues.push(Issue::between(Severity::Warning, Problem::WiderInteger, sent, read));
+            } else {
+                outcome.append(self.grade(diff::items(sent, read)));
+            }
+        }
+        if host.bits.width() < kernel.bits.width() {
+            outcome.issues.push(Issue::between(Severity::Warning, Problem::ShortTail, host, kernel));
+        }
+        (outcome.has_faults() && !outcome.is_mismatch()).then_some(outcome)
     }
 
     /// None unless the first bytes of a longer value are what the kernel wants.
