@@ -175,7 +175,12 @@ impl Judge {
     fn elements(&self, facing: Facing<'_>) -> Outcome {
         let Facing { host, kernel, .. } = facing;
         let outcome = self.value(host, kernel, false);
-        let is_seen = host.pointee().is_some() && kernel.pointee().is_some();
+        // Bytes may stand for anything.
+        let is_bytes = |element: &Item| element.class().is_some() && element.bits.width() == Bits::new(8);
+        let is_seen = host
+            .pointee()
+            .zip(kernel.pointee())
+            .is_some_and(|(sent, read)| is_bytes(&sent) == is_bytes(&read));
         if is_seen { outcome } else { outcome.without_seeing(Unseen::Elements, kernel) }
     }
 

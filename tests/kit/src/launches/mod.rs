@@ -116,6 +116,9 @@ pub struct Launch {
     /// It sends a value at another size than its parameter's. OpenCL's specification demands an error for that
     /// (`clSetKernelArg`, `CL_INVALID_ARG_SIZE`), but PoCL gives none for a struct, a vector of three or a typedef.
     pub breaks_specification: bool,
+    /// The parameter whose buffer is filled with bytes or unsigned words in place of its own elements. That is how
+    /// programs move raw data too, so `check` leaves it unchecked.
+    pub raw_buffer: Option<&'static str>,
 }
 
 impl Launch {
@@ -149,6 +152,7 @@ pub fn launch(seed: u64, number: usize) -> Launch {
                 expected: vec![options::VALUE],
                 slip: "Options".to_owned(),
                 breaks_specification: false,
+                raw_buffer: None,
             };
         }
     };
@@ -162,6 +166,7 @@ pub fn launch(seed: u64, number: usize) -> Launch {
         expected: kernel.expected,
         slip: format!("{:?}", plan.slip),
         breaks_specification: library.is_opencl() && plan.has_other_size(),
+        raw_buffer: plan.raw_buffer(),
     }
 }
 

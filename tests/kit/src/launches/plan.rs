@@ -302,6 +302,21 @@ impl Plan {
         self.slip != Slip::Swapped
     }
 
+    /// The buffer whose elements were retyped, if on either side they are bytes or unsigned.
+    pub fn raw_buffer(&self) -> Option<&'static str> {
+        let is_raw = |scalar: Scalar| scalar.bytes == 1 || scalar.class == Class::Unsigned;
+        self.params.iter().zip(&self.arguments).find_map(|(param, argument)| {
+            match (&param.data, &argument.data) {
+                (Data::Buffer(read), Data::Buffer(sent))
+                    if self.slip == Slip::Retyped && read.scalar != sent.scalar =>
+                {
+                    (is_raw(read.scalar) || is_raw(sent.scalar)).then_some(param.name)
+                }
+                _ => None,
+            }
+        })
+    }
+
     /// Whether a value is sent at another size than its parameter's.
     pub fn has_other_size(&self) -> bool {
         self.params.iter().zip(&self.arguments).any(|(param, argument)| {
