@@ -142,13 +142,13 @@ fn a_row_or_a_file_of_the_settings_that_matches_nothing_fails() {
 #[test]
 fn a_prelude_and_a_language_make_an_odd_file_a_kernel() {
     let settings = "paths = ['src']\nlanguages = { '.kern' = 'cuda' }
-        [[build]]\nname = 'wide'\nprelude = ['wide.txt']
-        [[build]]\nname = 'narrow'\nprelude = ['narrow.txt']";
+        [[build]]\nname = 'wide'\nprelude = ['src/wide.txt']
+        [[build]]\nname = 'narrow'\nprelude = ['src/narrow.txt']";
     let project = folder(&[
         ("src/t.c", HOST),
         ("src/k.kern", b"ENTRY void k(count n) {}"),
-        ("wide.txt", b"#define ENTRY extern \"C\" __global__\ntypedef long count;"),
-        ("narrow.txt", b"#define ENTRY extern \"C\" __global__\ntypedef float count;"),
+        ("src/wide.txt", b"#define ENTRY extern \"C\" __global__\ntypedef long count;"),
+        ("src/narrow.txt", b"#define ENTRY extern \"C\" __global__\ntypedef float count;"),
         ("argscope.toml", settings.as_bytes()),
     ]);
     let check = parsed(&project, "check --format json");
