@@ -48,6 +48,10 @@ pub(crate) const TEXT_NAME: &str = "4,096 pieces and 8 MiB for one string";
 
 /// New nodes of one operation on path conditions.
 pub(crate) const GUARD_NODES: usize = 1024;
+/// Nodes of a path's condition, up to which it remembers the checks that it has passed.
+pub(crate) const CHECKED_PATH_NODES: usize = 32;
+/// Nodes of a test that is tied to the choices which it looks at.
+pub(crate) const TEST_NODES: usize = 128;
 /// Steps for which a loop is unrolled while it makes no handle and adds no argument.
 pub(crate) const IDLE_LOOP_STEPS: usize = 1500;
 /// Loops of unknown count within one another, each of which is run twice.
@@ -107,6 +111,7 @@ pub(crate) mod python {
     pub(crate) const IMPORT_HOPS: usize = 2;
     /// Lengths of one list, results of one operator, and texts from one formatting that are kept apart.
     pub(crate) const WAYS: usize = 16;
+    pub(crate) const LENGTHS_NAME: &str = "16 lengths for one list";
     /// Of a `range` or a repetition that is spelled out.
     pub(crate) const ITEMS: usize = 256;
     /// Ancestors of one class, and its descendants, among which a member is looked for.

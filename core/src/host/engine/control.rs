@@ -24,6 +24,15 @@ pub(super) struct Call {
     pub returned: Guard,
     results: Vec<Alternative>,
     exits: Vec<Exit>,
+    /// Counts its `return`, `break` and `continue` statements that were run.
+    jumps: usize,
+}
+
+/// The paths as they were before a statement. See [`Machine::keep_path_simple`].
+pub(crate) struct PathMark {
+    path: Guard,
+    aborted: Guard,
+    jumps: Option<usize>,
 }
 
 /// The paths that have left a loop or a `switch` early.
@@ -51,6 +60,46 @@ impl Machine {
     pub fn abort(&mut self) {
         self.run.aborted = self.guards.or(self.run.aborted, self.run.path);
         self.run.path = Guard::NEVER;
+    }
+
+    pub fn mark_path(&self) -> PathMark {
+        PathMark {
+            path: self.run.path,
+            aborted: self.run.aborted,
+            jumps: self.run.calls.last().map(|call| call.jumps),
+        }
+    }
+
+    /// Every check that throws adds its condition to the path, and so to each later choice. If the path has grown
+    /// large, and only by such checks since the mark, they are taken to have passed whatever their operands.
+    pub fn keep_path_simple(&mut self, mark: PathMark) {
+        if self.run.aborted != mark.aborted
+            && self.is_reachable()
+            && self.mark_path().jumps == mark.jumps
+            && self.guards.is_larger_than(self.run.path, limits::CHECKED_PATH_NODES)
+        {
+            self.run.path = mark.path;
+            self.run.aborted = mark.aborted;
+        }
+    }
+
+    /// The same test, unless it would make the path too large. Then it is one of which nothing is known.
+    pub fn affordable(&mut self, test: Guard) -> Guard {
+        let paths = [self.guards.and(self.run.path, test), self.guards.and_not(self.run.path, test)];
+        match paths {
+            [Guard::NEVER, _] => Guard::NEVER,
+            [_, Guard::NEVER] => Guard::ALWAYS,
+            _ if self.guards.is_larger_than(test, limits::TEST_NODES) => self.undecided(),
+            _ => test,
+        }
+    }
+
+    /// Ends the current path for a `return`, a `break` or a `continue`, and gives it.
+    fn jump(&mut self) -> Guard {
+        if let Some(call) = self.run.calls.last_mut() {
+            call.jumps += 1;
+        }
+        std::mem::replace(&mut self.run.path, Guard::NEVER)
     }
 
     /// A condition of which nothing is known, such as whether a handler catches something.
@@ -84,6 +133,7 @@ impl Machine {
             returned: Guard::NEVER,
             results: Vec::new(),
             exits: Vec::new(),
+            jumps: 0,
         });
         Ok(variables)
     }
@@ -94,7 +144,7 @@ impl Machine {
     }
 
     pub fn return_with(&mut self, value: Value) {
-        let path = std::mem::replace(&mut self.run.path, Guard::NEVER);
+        let path = self.jump();
         if let Some(call) = self.run.calls.last_mut().filter(|_| path != Guard::NEVER) {
             call.returned = self.guards.or(call.returned, path);
             call.results.push(Alternative { guard: path, value });
@@ -146,7 +196,7 @@ impl Machine {
 
     /// `outward` counts the loops to leave before the one that is meant, for a label.
     pub fn break_out(&mut self, outward: usize) {
-        let path = std::mem::replace(&mut self.run.path, Guard::NEVER);
+        let path = self.jump();
         if let Some(exit) =
             self.run.calls.last_mut().and_then(|call| call.exits.iter_mut().rev().nth(outward))
         {
@@ -155,7 +205,7 @@ impl Machine {
     }
 
     pub fn continue_loop(&mut self, outward: usize) {
-        let path = std::mem::replace(&mut self.run.path, Guard::NEVER);
+        let path = self.jump();
         let exits = self.run.calls.last_mut().into_iter().flat_map(|call| call.exits.iter_mut().rev());
         if let Some(exit) = exits.filter(|exit| exit.is_loop).nth(outward) {
             exit.continued = self.guards.or(exit.continued, path);

@@ -4,7 +4,7 @@
 //! Equal formulas are one guard, so two alternatives can hold together unless their conjunction is
 //! [`Guard::NEVER`]. The newest atom is at the root, which makes it cheap to add a condition to a long path.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::limits;
 
@@ -47,6 +47,8 @@ pub(crate) struct Guards {
     atoms: Vec<Atom>,
     by_node: FxHashMap<Node, Guard>,
     results: FxHashMap<(Operator, Guard, Guard), Guard>,
+    /// Whether the two can hold together, where that was asked without making their conjunction.
+    overlaps: FxHashMap<(Guard, Guard), bool>,
     /// All the work so far, which the machine counts against its steps.
     pub(super) work: usize,
 }
@@ -60,6 +62,7 @@ impl Default for Guards {
             atoms: vec![Atom::Tested],
             by_node: FxHashMap::default(),
             results: FxHashMap::default(),
+            overlaps: FxHashMap::default(),
             work: 0,
         }
     }
@@ -87,8 +90,50 @@ impl Guards {
         self.and_not(Guard::ALWAYS, guard)
     }
 
+    /// Past the limit, they are taken to.
     pub fn can_both_hold(&mut self, left: Guard, right: Guard) -> bool {
-        self.and(left, right) != Guard::NEVER
+        let mut allowance = limits::GUARD_NODES;
+        let answer = self.overlap(left, right, &mut allowance);
+        self.work += limits::GUARD_NODES - allowance;
+        answer
+    }
+
+    /// Looks for one assignment that satisfies both, and makes no node.
+    fn overlap(&mut self, left: Guard, right: Guard, allowance: &mut usize) -> bool {
+        if let Some(both) = settled(Operator::And, left, right) {
+            return both != Guard::NEVER;
+        }
+        if let Some(&known) = self.overlaps.get(&(left, right)) {
+            return known;
+        }
+        let Some(rest) = allowance.checked_sub(1) else { return true };
+        *allowance = rest;
+        let atom = self.nodes[left.0 as usize].atom.max(self.nodes[right.0 as usize].atom);
+        let ([left_false, left_true], [right_false, right_true]) =
+            (self.sides(left, atom), self.sides(right, atom));
+        let answer = self.overlap(left_false, right_false, allowance)
+            || self.overlap(left_true, right_true, allowance);
+        self.overlaps.insert((left, right), answer);
+        answer
+    }
+
+    /// The formula where an atom, which is no older than its own newest, is false, and where it is true.
+    fn sides(&self, guard: Guard, atom: u32) -> [Guard; 2] {
+        let node = self.nodes[guard.0 as usize];
+        if node.atom == atom { [node.if_false, node.if_true] } else { [guard, guard] }
+    }
+
+    /// Whether its diagram has more than so many nodes.
+    pub fn is_larger_than(&self, guard: Guard, most: usize) -> bool {
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![guard];
+        while let Some(next) = pending.pop().filter(|_| seen.len() <= most) {
+            let node = self.nodes[next.0 as usize];
+            if node.atom != 0 && seen.insert(next) {
+                pending.extend([node.if_false, node.if_true]);
+            }
+        }
+        seen.len() > most
     }
 
     pub fn implies(&mut self, premise: Guard, conclusion: Guard) -> bool {
@@ -102,7 +147,9 @@ impl Guards {
 
     /// Frees what only makes work quicker. Every guard stays valid.
     pub(super) fn forget_results(&mut self) {
-        self.results.clear();
+        // Clearing a table takes as long as it once was large.
+        self.results = FxHashMap::default();
+        self.overlaps = FxHashMap::default();
     }
 
     /// A formula that grows past the limit is dropped for a new atom, which can hold together with anything.
@@ -127,8 +174,7 @@ impl Guards {
         if let Some(result) = settled(operator, left, right) {
             return Some(result);
         }
-        let (first, second) = (self.nodes[left.0 as usize], self.nodes[right.0 as usize]);
-        let atom = first.atom.max(second.atom);
+        let atom = self.nodes[left.0 as usize].atom.max(self.nodes[right.0 as usize].atom);
         // A result that was dropped has a newer atom than its operands, and cannot be a part of another.
         match self.results.get(&(operator, left, right)) {
             Some(&known) if self.nodes[known.0 as usize].atom <= atom => return Some(known),
@@ -136,10 +182,8 @@ impl Guards {
             None => {}
         }
         *allowance = allowance.checked_sub(1)?;
-        let sides = |node: Node, whole: Guard| {
-            if node.atom == atom { [node.if_false, node.if_true] } else { [whole, whole] }
-        };
-        let ([left_false, left_true], [right_false, right_true]) = (sides(first, left), sides(second, right));
+        let ([left_false, left_true], [right_false, right_true]) =
+            (self.sides(left, atom), self.sides(right, atom));
         let if_false = self.apply(operator, left_false, right_false, allowance)?;
         let if_true = self.apply(operator, left_true, right_true, allowance)?;
         let result = if if_false == if_true { if_true } else { self.node(Node { atom, if_false, if_true }) };
@@ -200,6 +244,7 @@ mod tests {
             };
             for &(other, other_table) in &formulas {
                 assert_eq!(guard == other, table == other_table);
+                assert_eq!(guards.can_both_hold(guard, other), table & other_table != 0);
             }
             formulas.push((guard, table));
         }

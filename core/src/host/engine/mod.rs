@@ -240,6 +240,11 @@ impl Machine {
         self.is_reachable()
     }
 
+    /// The work of the current run so far.
+    pub fn steps(&self) -> usize {
+        self.run.steps
+    }
+
     /// Counts work that takes as long as so many steps.
     pub fn spend(&mut self, steps: usize) {
         self.run.steps += steps;

@@ -119,7 +119,7 @@ impl Symbols {
     }
 
     pub fn forget_expressions(&mut self) {
-        self.derived.clear();
+        self.derived = FxHashMap::default();
     }
 }
 

@@ -324,14 +324,14 @@ impl<'a> Python<'a> {
         let outer_deadline = self.run.helper_deadline;
         self.run.helper_deadline = match reason {
             Reason::Needed => None,
-            Reason::Helper => outer_deadline.or(Some(self.run.steps + HELPER_STEPS)),
+            Reason::Helper => outer_deadline.or(Some(self.steps() + HELPER_STEPS)),
         };
         let result = self.run_function(id, enclosing, &site.location, &|walk, parameters| {
             walk.bind_arguments(parameters, arguments);
         });
         let deadline = std::mem::replace(&mut self.run.helper_deadline, outer_deadline);
         if outer_deadline.is_none()
-            && deadline.is_some_and(|deadline| self.run.steps > deadline + 4 * HELPER_STEPS)
+            && deadline.is_some_and(|deadline| self.steps() > deadline + 4 * HELPER_STEPS)
         {
             self.habits(id).is_costly = true;
         }
@@ -342,7 +342,7 @@ impl<'a> Python<'a> {
         let role = self.machine.role(id);
         let frames = self.outer_frames.iter().chain([&self.frame]);
         let recursion = frames.filter(|frame| frame.function == Some(id)).count();
-        let has_time = self.run.steps < OPTIONAL_STEPS;
+        let has_time = self.steps() < OPTIONAL_STEPS;
         let is_given_a_handle = arguments.values().iter().any(|value| self.concerns_kernels(value, true));
         let is_top_level = self.run.function.is_none();
         let names_a_maker = role != Role::Wrapper && self.names_a_maker(id);
@@ -356,7 +356,7 @@ impl<'a> Python<'a> {
         };
         let is_costly = habits.is_costly;
         let is_short = usize::from(self.index.function(id).place.range.len()) <= HELPER_BYTES && !is_costly;
-        let is_within_share = self.run.helper_deadline.is_none_or(|deadline| self.run.steps < deadline);
+        let is_within_share = self.run.helper_deadline.is_none_or(|deadline| self.steps() < deadline);
         if is_needed {
             Some(Reason::Needed)
         } else {

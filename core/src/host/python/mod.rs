@@ -106,7 +106,8 @@ struct Frame<'a> {
 #[derive(Default)]
 struct Run {
     function: Option<FunctionId>,
-    steps: usize,
+    /// The machine's steps when the function, or the statement of the top level, started.
+    first_step: usize,
     /// While a helper is being followed, the step at which it has had its share.
     helper_deadline: Option<usize>,
     /// It has read something that is known better where the function is called.
@@ -169,9 +170,12 @@ impl<'a> Python<'a> {
         self.stack_base.abs_diff(limits::stack_address()) / (limits::SEMANTIC_STACK_BYTES / 4)
     }
 
+    fn steps(&self) -> usize {
+        self.machine.steps() - self.run.first_step
+    }
+
     /// Counts one statement or expression, and says whether to run it. Every cycle of calls passes through here.
     fn step(&mut self) -> bool {
-        self.run.steps += 1;
         if self.stack_quarters() >= 4 {
             self.machine.cut_short(limits::python::STACK_NAME);
         }

@@ -54,7 +54,7 @@ impl<'a> Python<'a> {
             walk.push_frame(Frame { module, variables, ..Frame::default() });
             walk.namespace(module).running = variables;
             for statement in body {
-                walk.run.steps = 0;
+                walk.run.first_step = walk.machine.steps();
                 walk.execute(statement);
                 walk.record_bindings(statement.end());
             }

@@ -6,7 +6,7 @@
 use super::Python;
 use super::modules::Place;
 use super::natives::{Native, exact};
-use crate::base::limits::python::{ITEMS, WAYS};
+use crate::base::limits::python::{ITEMS, LENGTHS_NAME, WAYS};
 use crate::host::engine::{Alternative, Cause, Cell, Guard, Key, ObjectId, Sort, Text, Time, Value};
 
 /// Where and when an expression was worked out.
@@ -142,6 +142,11 @@ impl Python<'_> {
 
     pub(super) fn push(&mut self, list: ObjectId, item: Item) {
         let length = self.machine.length(list);
+        // Each item that is added under a condition of its own makes one more length.
+        if length.possibilities().count() > WAYS {
+            let why = self.machine.unknown(Cause::Limit(LENGTHS_NAME));
+            return self.push_rest(list, Rest { item: item.value, why });
+        }
         let number = self.number_of(item.placed).unwrap_or_default();
         for one in self.machine.alternatives(&length) {
             if let Some(index) = one.value.as_integer() {
@@ -158,7 +163,11 @@ impl Python<'_> {
             None => self.machine.symbol(Cause::Loop, Sort::Integer),
         };
         self.machine.write(Cell { object: list, key: Key::Unknown(length) }, rest.item);
-        self.machine.set_length(list, Value::Unknown(length));
+        if self.machine.length(list).possibilities().count() > WAYS {
+            self.machine.declare(Cell { object: list, key: Key::Length }, Value::Unknown(length));
+        } else {
+            self.machine.set_length(list, Value::Unknown(length));
+        }
     }
 
     pub(super) fn extend(&mut self, list: ObjectId, more: &Value) {

@@ -30,6 +30,7 @@ impl<'a> Python<'a> {
             return;
         }
         self.move_to(statement.range());
+        let mark = self.machine.mark_path();
         match statement {
             // A docstring, however long, is no kernel source.
             Stmt::Expr(expression) if expression.value.is_string_literal_expr() => {}
@@ -57,11 +58,13 @@ impl<'a> Python<'a> {
             Stmt::ClassDef(definition) => self.define_class(definition),
             _ => {}
         }
+        self.machine.keep_path_simple(mark);
     }
 
     pub(super) fn test(&mut self, condition: &'a Expr) -> Guard {
         let value = self.evaluate(condition);
-        self.truth(&value)
+        let holds = self.truth(&value);
+        self.machine.affordable(holds)
     }
 
     fn execute_return(&mut self, statement: &'a ast::StmtReturn) {
