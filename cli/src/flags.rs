@@ -6,8 +6,8 @@ use argscope_core::check::{Pairing, gpu_named, standard_named};
 use argscope_core::compare::{Side, Transport};
 use argscope_core::pack::HostLanguage;
 use argscope_core::{
-    Choice, CodeObject, Compiler, Host, KernargLowering, Language, Options, Os, Pointers, Release, Standard,
-    Toolkit,
+    Choice, CodeObject, Compiler, Host, KernargLowering, Language, Offsets, Options, Os, Pointers, Release,
+    Standard, Toolkit,
 };
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
@@ -34,6 +34,9 @@ pub struct ShowFlags {
     /// What to print
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
+    /// In text and Markdown, list each access with its reason
+    #[arg(long)]
+    pub explain: bool,
     /// Exit with 1 on a warning too
     #[arg(long)]
     pub strict: bool,
@@ -76,6 +79,12 @@ pub enum Command {
 
 Exit status: 1 on a mismatch, or for a comment or pairing that matches nothing; 2 for wrong usage; else 0.")]
     Check(CheckFlags),
+    /// Name each access to a parameter in PTX, SASS, AMD assembly or LLVM IR
+    #[command(after_help = "Examples:
+  argscope annotate kernel.ptx kernel.cu
+  cuobjdump -sass kernel.cubin | argscope annotate - kernel.cubin kernel.cu
+  llvm-objdump -d kernel.co | argscope annotate - kernel.co kernel.hip")]
+    Annotate(AnnotateFlags),
     /// Find where two argument lists disagree: two files, or one file under two toolchains
     #[command(after_help = "Examples:
   argscope compare launcher.rs kernel.cubin
@@ -126,6 +135,23 @@ Exit status: 1 on a mismatch, or for a comment or pairing that matches nothing; 
     },
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct AnnotateFlags {
+    /// A compiler's or a disassembler's output, or one kernel of it; `-` for standard input
+    pub code: PathBuf,
+    /// The sources that give the names, and the binary that the code was printed from
+    #[arg(value_name = "SOURCE")]
+    pub beside: Vec<PathBuf>,
+    /// What to print
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Output,
+    /// Exit with 1 on a warning too
+    #[arg(long)]
+    pub strict: bool,
+    #[command(flatten)]
+    pub toolchain: Toolchain,
 }
 
 #[derive(Args)]
@@ -242,9 +268,15 @@ pub struct Toolchain {
     /// The LLVM release [default: 22]
     #[arg(long, value_name = "RELEASE", value_parser = choice::<Release>())]
     llvm: Option<Release>,
-    /// Treat a parameter as dead: NAME, POSITION or FUNCTION:NAME
+    /// Treat a parameter or a field as dead: NAME, NAME.FIELD, POSITION or FUNCTION:NAME
     #[arg(long, value_name = "PARAM")]
     unused: Vec<String>,
+    /// List the loads of every field, and not only of those that the body may read
+    #[arg(long)]
+    every_field: bool,
+    /// How to write offsets; `address` gives c[0x0][0x218] on NVIDIA [default: decimal]
+    #[arg(long, value_name = "STYLE", value_parser = choice::<Offsets>())]
+    offsets: Option<Offsets>,
 
     /// [default: nvcc for CUDA, clang otherwise]
     #[arg(long, value_parser = choice::<Compiler>(), help_heading = "Source languages")]
@@ -349,6 +381,8 @@ impl Toolchain {
         options.code_object = flags.code_object.or(options.code_object);
         options.hidden = flags.hidden.or(options.hidden.take());
         options.kernarg_lowering = flags.kernarg_lowering.unwrap_or(options.kernarg_lowering);
+        options.every_field |= flags.every_field;
+        options.offsets = flags.offsets.unwrap_or(options.offsets);
         options.preload = flags.preload.unwrap_or(options.preload);
         options.defines.extend(flags.defines);
         options.undefines.extend(flags.undefines);

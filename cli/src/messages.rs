@@ -9,7 +9,7 @@ use argscope_core::{Diagnostic, Report, Request, Severity};
 use crate::output::{printable, with_colours_only};
 
 /// A large module can have a note for each function.
-const MOST_NOTES: usize = 20;
+pub const MOST_NOTES: usize = 20;
 pub const MOST_PROBLEMS: usize = 100;
 /// Bytes of a long line that are shown after the start of what is marked.
 const SHOWN_BYTES: usize = 200;

@@ -25,6 +25,8 @@ mod abi;
 
 mod read;
 
+mod code;
+
 mod host;
 
 mod report;
@@ -39,8 +41,8 @@ pub use base::diagnostics::Remedy;
 pub use base::diagnostics::{Diagnostic, Severity};
 pub use base::limits::INPUT_BYTES;
 pub use base::options::{
-    Choice, CodeObject, Compiler, File, Host, Includes, KernargLowering, Language, Options, Os, Pointers,
-    Release, Request, Standard, Toolkit,
+    Choice, CodeObject, Compiler, File, Host, Includes, KernargLowering, Language, Offsets, Options, Os,
+    Pointers, Release, Request, Standard, Toolkit,
 };
 pub use base::search::Search;
 pub use base::target::{is_target, targets};
@@ -48,9 +50,21 @@ pub use base::target::{is_target, targets};
 pub use base::text::{is_unprintable, plain_text, printable};
 pub use model::unit::{Kind, Reached, Route};
 pub use read::binary::{Members, is_binary, read_binary, read_binary_with};
-pub use report::{Field, Function, HiddenArgument, Param, Report, ScalarClass};
+pub use report::{Access, Field, Function, HiddenArgument, Param, Piece, Report, ScalarClass, Site};
 pub use tools::{decode, pack};
 pub use view::{permalink, query, render};
+
+/// Names each access to a parameter in compiled code: PTX, SASS, AMD assembly or LLVM IR.
+///
+/// Only what is sure is called unread. [`render::annotated`] gives the code with its comments.
+pub mod annotate {
+    pub use crate::tools::annotate::{
+        AccessKind, AnnotatedFunction, Annotation, CodeAccess, CopyCause, Form, LocalCopy, RegisterContent,
+        annotate, form_of,
+    };
+    #[doc(hidden)]
+    pub use crate::tools::annotate::{Overlaid, overlay};
+}
 
 /// Finds the launches in host code, and holds what each sends against what its kernel reads.
 ///

@@ -31,6 +31,7 @@ fn main() {
     collector.visit::<argscope_core::compare::Settings>();
     collector.visit::<argscope_core::check::Check>();
     collector.visit::<argscope_core::check::WrapperRole>();
+    collector.visit::<argscope_core::annotate::Annotation>();
     for declaration in collector.declared.values() {
         println!("{declaration}");
     }

@@ -128,6 +128,20 @@ pub fn assembly(
     Ok(render::assembly(&report(source)?))
 }
 
+/// Names each access to a parameter in PTX, SASS, AMD assembly or LLVM IR, from the sources beside it.
+#[wasm_bindgen(unchecked_return_type = "Annotation")]
+pub fn annotate(
+    #[wasm_bindgen(unchecked_param_type = "Source")] code: &JsValue,
+    #[wasm_bindgen(unchecked_optional_param_type = "Source[]")] sources: Option<Vec<JsValue>>,
+) -> Result<JsValue, JsError> {
+    let code = question(code)?;
+    let mut beside = Vec::new();
+    for source in sources.iter().flatten() {
+        beside.push(question(source)?.request);
+    }
+    to_js(&argscope_core::annotate::annotate(&code.request, &beside, code.function.as_deref(), &|_, _| None))
+}
+
 /// Finds where two argument lists disagree.
 #[wasm_bindgen(unchecked_return_type = "Comparison")]
 pub fn compare(

@@ -17,12 +17,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Union, cast
 
-from .results import Check, Comparison, Report
+from .results import Annotation, Check, Comparison, Report
 
 if TYPE_CHECKING:
     import numpy
 
-__all__ = ["Check", "Comparison", "Error", "Report", "analyze", "check", "compare", "dtype"]
+__all__ = ["Annotation", "Check", "Comparison", "Error", "Report", "analyze", "annotate", "check", "compare", "dtype"]
 
 Source = Union[str, "os.PathLike[str]"]
 
@@ -42,6 +42,11 @@ def _binary() -> Path:
 def analyze(source: Source, *, flags: Sequence[str] = ()) -> Report:
     """The layout of every function in a text or a file."""
     return cast(Report, _answer([], [source], flags))
+
+
+def annotate(code: Source, *sources: Source, flags: Sequence[str] = ()) -> Annotation:
+    """Each access to a parameter in PTX, SASS, AMD assembly or LLVM IR, named from the sources."""
+    return cast(Annotation, _answer(["annotate"], [code, *sources], flags))
 
 
 def compare(left: Source, right: Source, *, flags: Sequence[str] = ()) -> Comparison:
@@ -118,8 +123,8 @@ def _run(
                 paths.append("-")
             else:
                 # There is only one standard input.
-                second = Path(folder, "second")
-                second.write_bytes(source.encode())
-                paths.append(str(second))
+                other = Path(folder, "second" if len(paths) == 1 else f"input-{len(paths) + 1}")
+                other.write_bytes(source.encode())
+                paths.append(str(other))
         arguments = [str(_binary()), *command, *paths, *flags]
         return subprocess.run(arguments, input=text or "", capture_output=True, encoding="utf-8", check=False)

@@ -31,6 +31,26 @@ class Field(TypedDict):
     bit_width: int | None
 
 
+class Piece(TypedDict):
+    """A part of a parameter that one register holds."""
+
+    offset: int
+    size: int
+    type: str
+    register: str | None
+
+
+class Access(TypedDict):
+    """An instruction of the listing that moves bytes of a parameter."""
+
+    offset: int
+    block_offset: int | None
+    size: int
+    opcode: str
+    site: Literal["callee", "caller"]
+    reason: str
+
+
 class Param(TypedDict):
     """A parameter, with its place in the argument block."""
 
@@ -41,6 +61,8 @@ class Param(TypedDict):
     align: int | None
     padding: int | None
     fields: list[Field]
+    pieces: list[Piece]
+    accesses: list[Access]
 
 
 class Reached(TypedDict):
@@ -62,6 +84,7 @@ class Function(TypedDict):
     align: int | None
     params: list[Param]
     reaches: list[Reached]
+    unread: list[str] | None
     assumptions: list[str]
 
 
@@ -73,6 +96,46 @@ class Report(TypedDict):
     target: str
     functions: list[Function]
     records: list[Function]
+    diagnostics: list[Diagnostic]
+
+
+class CodeAccess(TypedDict):
+    """An instruction of compiled code that reads, or may read, a parameter."""
+
+    line: int
+    kind: Literal["exact", "possible", "indexed", "escape", "launch"]
+    offset: int | None
+    size: int | None
+    reads: list[str]
+    comment: str
+
+
+class LocalCopy(TypedDict):
+    """A parameter that compiled code copies to local memory."""
+
+    param: str
+    line: int
+    cause: Literal["indexed-read", "indexed-write", "address"] | None
+    cause_line: int | None
+
+
+class AnnotatedFunction(TypedDict):
+    """One function of compiled code."""
+
+    name: str
+    line: int
+    unread: list[str] | None
+    unread_bytes: int | None
+    accesses: list[CodeAccess]
+    copies: list[LocalCopy]
+    remarks: list[str]
+
+
+class Annotation(TypedDict):
+    """What `annotate` returns."""
+
+    version: int
+    functions: list[AnnotatedFunction]
     diagnostics: list[Diagnostic]
 
 

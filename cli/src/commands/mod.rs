@@ -1,5 +1,6 @@
 //! What each command does. Each gives whether the input was free of errors and mismatches.
 
+mod annotate;
 mod check;
 mod compare;
 mod link;
@@ -27,6 +28,7 @@ pub fn run(flags: Flags) -> Outcome {
             [only] if !only.is_dir() => show::run(only, &flags.show),
             _ => summary::run(&flags.show),
         },
+        Some(Command::Annotate(flags)) => annotate::run(&flags),
         Some(Command::Check(flags)) => check::run(&flags),
         Some(Command::Compare(flags)) => compare::run(&flags),
         Some(Command::Pack { file, to, toolchain }) => pack(&file, to, &toolchain),

@@ -13,6 +13,7 @@ pub fn run(path: &Path, flags: &ShowFlags) -> Outcome {
     let entries = if report.functions.is_empty() { &report.records } else { &report.functions };
     let lacks_instructions = !entries.is_empty() && entries.iter().all(|entry| entry.signature.is_none());
     match flags.format {
+        Format::Text if flags.explain => output::coloured(&render::explained_text(&report))?,
         Format::Text => output::coloured(&render::text(&report))?,
         Format::Json => output::json(&report)?,
         Format::Asm | Format::Ir if lacks_instructions && !report.has_errors() => {
@@ -29,7 +30,9 @@ pub fn run(path: &Path, flags: &ShowFlags) -> Outcome {
             output::plain(&render::svg(&diagrams))?;
         }
         Format::Markdown => {
-            let tables: Vec<_> = entries.iter().map(|entry| render::markdown(&report, entry)).collect();
+            let plan = |entry| if flags.explain { render::plan_markdown(entry) } else { String::new() };
+            let tables: Vec<_> =
+                entries.iter().map(|entry| render::markdown(&report, entry) + &plan(entry)).collect();
             output::plain(&tables.join("\n"))?;
         }
     }

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use crate::base::byte_set::ByteSet;
 use crate::base::folded::{Fold, grid};
 use crate::base::units::period;
 use crate::model::ir::{Ty, Type, Types};
@@ -80,9 +81,28 @@ const TRAILING_MARGIN: u64 = 16;
 
 /// Where the bytes of a type repeat earlier ones: in long arrays, and in a type that has been seen before.
 pub(crate) fn folds(types: &Types, ty: Ty) -> Vec<Fold> {
+    folds_within(types, ty, std::slice::from_ref(&(0..types.size(ty))))
+}
+
+/// The same for a value of which only some runs of bytes are used. Each repeat, and its original, lies within a run.
+pub(crate) fn folds_within(types: &Types, ty: Ty, runs: &[Range<u64>]) -> Vec<Fold> {
     let mut finder = FoldFinder { types, first_seen: FxHashMap::default(), folds: Vec::new() };
-    finder.visit(ty, 0, &(0..types.size(ty)));
+    for run in runs {
+        finder.visit(ty, 0, run);
+    }
     finder.folds
+}
+
+/// The bytes of the leaves that overlap `bytes`, since a leaf is used whole or not at all.
+pub(crate) fn whole_leaves(types: &Types, ty: Ty, bytes: &ByteSet) -> ByteSet {
+    let mut runs = bytes.runs().to_vec();
+    for run in bytes.runs() {
+        for edge in [run.start, run.end - 1] {
+            let at_edge = leaves(types, ty, &(edge..edge + 1));
+            runs.extend(at_edge.into_iter().map(|leaf| leaf.offset..leaf.offset + types.store_size(leaf.ty)));
+        }
+    }
+    runs.into_iter().collect()
 }
 
 /// A type, and its offset within a window of the grid. Two that are equal get the same plan.

@@ -144,6 +144,16 @@ pub(crate) const FIELDS: usize = 1 << 10;
 pub(crate) const OPTION_FILES: usize = 64;
 /// Different compile lines of one file that are checked.
 pub(crate) const COMPILE_LINES: usize = 8;
+/// How often the search for the kernarg pointer may pass through each block of an AMD kernel, on average.
+pub(crate) const VISITS_PER_BLOCK: usize = 64;
+/// How often an IR body is searched for addresses that a `phi` uses before they are defined.
+pub(crate) const IR_BODY_PASSES: usize = 8;
+/// The work of following parameters into helpers in source, for each token of the text.
+pub(crate) const HELPER_TOKENS_PER_TOKEN: usize = 64;
+/// How far from a parameter's name its brackets are looked for. Beyond that, it is taken to be read whole.
+pub(crate) const BRACKET_TOKENS: usize = 512;
+/// Of the helpers through which a parameter is followed. One that lies deeper is taken to read all of it.
+pub(crate) const HELPER_DEPTH: usize = 16;
 /// Of a permalink's document, once decompressed.
 pub(crate) const PERMALINK_BYTES: usize = 16 << 20;
 

@@ -2,6 +2,7 @@
 //!
 //! It imports nothing from the rest of the crate.
 
+pub(crate) mod byte_set;
 pub(crate) mod diagnostics;
 pub(crate) mod folded;
 pub(crate) mod limits;

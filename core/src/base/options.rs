@@ -183,6 +183,16 @@ choices! {
     }
 }
 
+choices! {
+    /// How offsets are written for people. JSON always has numbers.
+    #[derive(Default)]
+    Offsets {
+        #[default] Decimal = "decimal", "Decimal";
+        Hex = "hex", "Hexadecimal";
+        Address = "address", "As machine code addresses them";
+    }
+}
+
 /// The toolchain and the other settings. What is left out follows the text.
 #[derive(Clone, PartialEq, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -214,7 +224,12 @@ pub struct Options {
     /// Template functions to answer for, as `name<float, 4>`, and types or constants whose struct is wanted.
     pub instantiate: Vec<String>,
     /// Parameters that are never read: a name or a position from 0, after `FUNCTION:` to pick one function.
+    /// A path such as `p.table` marks one field.
     pub unused: Vec<String>,
+    /// The listing reads every field, and not only those that the body may read.
+    pub every_field: bool,
+    /// How offsets are written for people.
+    pub offsets: Offsets,
     /// Pointer parameters that are only written, named as in `unused`. `=TYPE` gives what is stored.
     pub out: Vec<String>,
     /// By default from the module.

@@ -208,6 +208,12 @@ impl BitRange {
         self.start.floor_bytes()..self.end.ceil_bytes()
     }
 
+    /// The same, as plain numbers.
+    pub fn byte_range(self) -> Range<u64> {
+        let bytes = self.touched_bytes();
+        bytes.start.bytes()..bytes.end.bytes()
+    }
+
     /// The part that lies within `window`.
     pub fn clip(self, window: Self) -> Self {
         Self { start: self.start.max(window.start), end: self.end.min(window.end) }

@@ -243,13 +243,18 @@ impl Shape {
 
     /// Of the member of this name, which may be a base's or an anonymous member's.
     pub fn member_offset(&self, name: &str) -> Option<Bits> {
+        Some(self.member(name)?.0)
+    }
+
+    /// That member, with its offset.
+    pub fn member(&self, name: &str) -> Option<(Bits, &Member)> {
         let mut pending = vec![(Bits::ZERO, self)];
         for _ in 0..limits::FIELDS {
             let (base, shape) = pending.pop()?;
             for member in shape.members() {
                 match member.name.as_deref() {
                     Some(member_name) if member_name == name => {
-                        return Some(base + member.bit_offset?);
+                        return Some((base + member.bit_offset?, member));
                     }
                     Some(_) => {}
                     None => pending.push((base + member.bit_offset?, &member.shape)),

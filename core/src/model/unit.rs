@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use super::assumption::Assumption;
+use super::body::Body;
 use super::ir::{Signature, Types};
 use super::linkage::Linkage;
 use super::shape::Shape;
@@ -118,6 +119,10 @@ pub(crate) struct Function {
     pub has_open_pack: bool,
     pub linkage: Linkage,
     pub reached: Vec<Reached>,
+    /// None where only a declaration, or an empty body, is in sight.
+    pub body: Option<Body>,
+    /// The options mark a part of it as unused.
+    pub has_marks: bool,
 }
 
 impl Function {
@@ -158,6 +163,8 @@ impl Function {
             has_open_pack: false,
             linkage: Linkage::default(),
             reached: Vec::new(),
+            body: None,
+            has_marks: false,
         }
     }
 }

@@ -17,6 +17,7 @@ pub(crate) mod python;
 pub(crate) mod rust;
 pub(crate) mod survey;
 
+pub(crate) use debug::mangled;
 pub(crate) use detect::{detect, has_device_syntax, shading_language, stray_control, wrapping};
 
 use crate::base::diagnostics::{Code, Diagnostic, Remedy, Span};

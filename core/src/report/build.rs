@@ -3,28 +3,33 @@
 use std::sync::Arc;
 
 use super::fields::FieldLists;
+use super::offsets::OffsetStyle;
 use super::places::Places;
-use super::{Context, Function, HiddenArgument, Lowered, Param, Report};
+use super::{Context, Function, HiddenArgument, Lowered, Param, Report, plan, unread};
 use crate::abi::plan::{Lowering, Slot};
 use crate::abi::rules;
 use crate::abi::{self, placement};
 use crate::base::diagnostics::{Code, Diagnostic};
+use crate::base::options::Options;
 use crate::base::sort;
 use crate::base::target::Target;
 use crate::model::assumption;
 use crate::model::ir::{Origin, Signature, Types};
 use crate::model::unit::{self, Backing, Kind, Placement, Unit, Value};
 
-pub(super) fn fill(report: &mut Report, unit: Unit, target: Target, main_text: &str) {
+pub(super) fn fill(report: &mut Report, unit: Unit, target: Target, options: &Options, main_text: &str) {
     let mut builder = Builder {
         target: &target,
+        follows_bodies: !options.every_field,
         types: unit.types,
         places: Places::new(main_text, &unit.files),
         field_lists: FieldLists::default(),
         diagnostics: unit.diagnostics,
     };
+    let gpu = unit.unknown_gpu.as_deref().unwrap_or(target.gpu.name);
     for function in unit.functions {
-        let entry = builder.function(function);
+        let mut entry = builder.function(function);
+        entry.offset_style = OffsetStyle::of(options.offsets, gpu, &entry);
         match entry.kind {
             Kind::Record => report.records.push(entry),
             _ => report.functions.push(entry),
@@ -45,6 +50,7 @@ pub(super) fn fill(report: &mut Report, unit: Unit, target: Target, main_text: &
 
 struct Builder<'a> {
     target: &'a Target,
+    follows_bodies: bool,
     types: Types,
     places: Places<'a>,
     field_lists: FieldLists,
@@ -59,21 +65,11 @@ impl Builder<'_> {
         }
         let has_header = written.kind == Kind::Kernel && !matches!(written.backing, Backing::Placed(_));
         let place = self.places.of(written.span);
+        let params = written.params.into_iter().map(|value| self.param(value)).collect();
         let mut function = Function {
             name: written.name,
             demangled: written.demangled,
-            kind: written.kind,
-            size: None,
-            align: None,
-            size_without_hidden: None,
-            params: written.params.into_iter().map(|value| self.param(value)).collect(),
             result: written.result.map(|value| self.param(value)),
-            hidden: Vec::new(),
-            signature: None,
-            rewritten_return: None,
-            piece_count: None,
-            load_count: None,
-            approximate: None,
             remarks: written.remarks,
             switches: written.switches,
             assumptions: assumptions.iter().map(ToString::to_string).collect(),
@@ -85,8 +81,15 @@ impl Builder<'_> {
             column: place.column,
             span: written.span,
             header: if has_header { placement::driver_header(self.target).bytes() } else { 0 },
-            lowered: None,
+            body: written.body.map(Arc::new),
+            follows_body: self.follows_bodies,
+            has_marks: written.has_marks,
+            ..Function::of_params(written.kind, params)
         };
+        if let Some(body) = &function.body {
+            function.unread_parts = unread::unread(&function.params, &body.bytes_read(function.params.len()));
+            function.unread = Some(function.unread_parts.iter().map(|part| part.path.clone()).collect());
+        }
         match written.backing {
             Backing::Placed(placement) => place_as_stated(&mut function, placement),
             Backing::Packed => {
@@ -144,7 +147,9 @@ impl Builder<'_> {
             }
             self.diagnostics.push(diagnostic.concerning(&function.name));
         }
-        function.lowered = Some(Arc::new(Lowered { signature, lowering }));
+        let lowered = Arc::new(Lowered { signature, lowering });
+        plan::attach(function, &lowered);
+        function.lowered = Some(lowered);
     }
 }
 

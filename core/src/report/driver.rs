@@ -10,15 +10,16 @@ use crate::base::limits;
 use crate::base::options::{Choice, Compiler, Includes, Language, Options, Request};
 use crate::base::target::Target;
 use crate::base::text::plain_text;
+use crate::code::Form;
 use crate::model::ir::Types;
 use crate::model::unit::Unit;
-use crate::read::compiled::Compiled;
+use crate::read::compiled::{Compiled, Format, Image};
 use crate::read::{self, Hints};
 use crate::report::{Report, build, marks, resolve};
 
 pub(crate) fn run(request: &Request, includes: Includes<'_>) -> Report {
     let request = with_plain_text(request);
-    run_reader(read, language_of(&request), &request, includes)
+    run_reader(|report| read(&request, includes, report), language_of(&request), &request)
 }
 
 /// Like [`run`], but None outside the C family, and where this build lacks macros that may matter. A program that calls only this links no other reader.
@@ -29,34 +30,44 @@ pub(crate) fn run_c_family(request: &Request, includes: Includes<'_>) -> Option<
         return None;
     }
     let mut needs_table = false;
-    let reader = |request: &Request, includes: Includes<'_>, report: &mut Report| {
-        read_c_family(request, includes, report).inspect(|(_, unit)| needs_table = unit.has_open_names)
+    let reader = |report: &mut Report| {
+        read_c_family(&request, includes, report).inspect(|(_, unit)| needs_table = unit.has_open_names)
     };
-    let report = run_reader(reader, language, &request, includes);
+    let report = run_reader(reader, language, &request);
     (cfg!(feature = "header-macros") || !needs_table).then_some(report)
 }
 
-fn with_plain_text(request: &Request) -> Cow<'_, Request> {
+pub(crate) fn with_plain_text(request: &Request) -> Cow<'_, Request> {
     match plain_text(&request.text) {
         Cow::Borrowed(text) if text.len() == request.text.len() => Cow::Borrowed(request),
         text => Cow::Owned(Request { text: text.into_owned(), ..request.clone() }),
     }
 }
 
+/// A report on compiled code that has already been parsed from `text`.
+pub(crate) fn run_compiled(compiled: &Compiled, language: Language, text: &str) -> Report {
+    let options = Options::default();
+    let mut report = empty_report(language, &options);
+    let outcome = read_compiled(compiled, &options, &mut report);
+    finish(&mut report, outcome, &options, text);
+    report
+}
+
+/// A report with no function yet, for code that is annotated.
+pub(crate) fn report_on_code(gpu: Option<&str>, code: &Request) -> Report {
+    let is_amd = gpu.map_or(Form::of(&code.text) == Some(Form::Gcn), |gpu| !gpu.starts_with("sm_"));
+    let (language, format) =
+        if is_amd { (Language::Metadata, Format::MachineCode) } else { (Language::Ptx, Format::Ptx) };
+    let image = Image { gpu: gpu.map(str::to_owned), format, routines: Vec::new() };
+    run_compiled(&Compiled { images: vec![image], diagnostics: Vec::new() }, language, "")
+}
+
 fn language_of(request: &Request) -> Language {
     request.options.lang.unwrap_or_else(|| read::detect(&request.name, &request.text))
 }
 
-/// `reader` reads the text as the report's language.
-fn run_reader(
-    reader: impl FnOnce(&Request, Includes<'_>, &mut Report) -> Fallible<(Target, Unit)>,
-    language: Language,
-    request: &Request,
-    includes: Includes<'_>,
-) -> Report {
-    let options = &request.options;
-    let text = request.text.as_str();
-    let mut report = Report {
+fn empty_report(language: Language, options: &Options) -> Report {
+    Report {
         version: 1,
         language,
         target: options.target.clone().unwrap_or_default(),
@@ -74,19 +85,46 @@ fn run_reader(
         host_views: Vec::new(),
         context: None,
         files: Vec::new(),
-    };
+    }
+}
+
+/// `reader` reads the text as the report's language.
+fn run_reader(
+    reader: impl FnOnce(&mut Report) -> Fallible<(Target, Unit)>,
+    language: Language,
+    request: &Request,
+) -> Report {
+    let text = request.text.as_str();
+    let mut report = empty_report(language, &request.options);
     let outcome = match refusal(language, request).or_else(|| read::wrapping(text, language)) {
         Some(refusal) => Err(Box::new(refusal)),
-        None => reader(request, includes, &mut report),
+        None => reader(&mut report),
     };
+    finish(&mut report, outcome, &request.options, text);
+    if report.functions.is_empty()
+        && report.has_errors()
+        && let Some(form @ (Form::Sass | Form::Gcn)) = Form::of(text)
+    {
+        let message = format!("this is {}, which does not declare its parameters", form.label());
+        let error = Diagnostic::error(Code::Unsupported, Span::NOWHERE, message);
+        report.diagnostics = vec![error.with_help("name its accesses with `argscope annotate CODE SOURCE`")];
+    }
+    report
+}
+
+fn finish(report: &mut Report, outcome: Fallible<(Target, Unit)>, options: &Options, text: &str) {
     match outcome {
         Ok((target, mut unit)) => {
             marks::apply(&mut unit, options);
-            build::fill(&mut report, unit, target, text);
+            build::fill(report, unit, target, options, text);
         }
         Err(error) => report.add_diagnostics(vec![*error], text),
     }
-    report
+}
+
+/// Why compiled code is not read at all.
+pub(crate) fn refusal_of_code(request: &Request) -> Option<Diagnostic> {
+    refusal(Language::Ptx, request)
 }
 
 /// Why the text is not read at all: it is too large, it is a shader, or it is not plain text.

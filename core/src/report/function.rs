@@ -7,8 +7,13 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::Param;
+use super::code::ShownCode;
+use super::offsets::OffsetStyle;
+use super::plan::Plan;
+use super::unread::Unread;
 use crate::abi::plan::Lowering;
 use crate::base::diagnostics::Span;
+use crate::model::body::Body;
 use crate::model::ir::Origin;
 use crate::model::ir::Signature;
 use crate::model::linkage::Linkage;
@@ -45,6 +50,8 @@ pub struct Function {
     pub piece_count: Option<u64>,
     /// How many loads read them.
     pub load_count: Option<u64>,
+    /// The parameters and fields of which the body can read no byte; none without a body.
+    pub unread: Option<Vec<String>>,
     /// Why llc's instructions may differ from the listing. Offsets and sizes hold regardless.
     pub approximate: Option<String>,
     /// Sentences on how far the answer can be taken.
@@ -74,6 +81,22 @@ pub struct Function {
     pub(crate) header: u64,
     #[serde(skip)]
     pub(crate) lowered: Option<Arc<Lowered>>,
+    #[serde(skip)]
+    pub(crate) body: Option<Arc<Body>>,
+    /// What `unread` names.
+    #[serde(skip)]
+    pub(crate) unread_parts: Vec<Unread>,
+    /// The listing leaves out what the body does not read.
+    #[serde(skip)]
+    pub(crate) follows_body: bool,
+    /// The options mark a part of it as unused.
+    #[serde(skip)]
+    pub(crate) has_marks: bool,
+    #[serde(skip)]
+    pub(crate) offset_style: OffsetStyle,
+    /// The user's own code, which takes the listing's place.
+    #[serde(skip)]
+    pub(crate) code: Option<Arc<ShownCode>>,
 }
 
 /// The IR signature that a function stands for, and what a back end made of it.
@@ -89,6 +112,66 @@ impl fmt::Debug for Lowered {
 }
 
 impl Function {
+    /// One of which nothing else is known yet.
+    pub(crate) fn of_params(kind: Kind, params: Vec<Param>) -> Self {
+        Self {
+            name: String::new(),
+            demangled: None,
+            kind,
+            size: None,
+            align: None,
+            size_without_hidden: None,
+            params,
+            result: None,
+            hidden: Vec::new(),
+            signature: None,
+            rewritten_return: None,
+            piece_count: None,
+            load_count: None,
+            unread: None,
+            approximate: None,
+            remarks: Vec::new(),
+            assumptions: Vec::new(),
+            file: None,
+            line: None,
+            column: None,
+            span: Span::NOWHERE,
+            has_open_pack: false,
+            linkage: Linkage::default(),
+            reaches: Vec::new(),
+            switches: Default::default(),
+            header: 0,
+            lowered: None,
+            body: None,
+            unread_parts: Vec::new(),
+            follows_body: true,
+            has_marks: false,
+            offset_style: OffsetStyle::default(),
+            code: None,
+        }
+    }
+
+    /// Keeps its layout, and drops all that comes from the probe.
+    pub(crate) fn forget_listing(&mut self) {
+        for param in self.params.iter_mut().chain(&mut self.result) {
+            param.plan = Plan::default();
+            param.registers.clear();
+        }
+        self.signature = None;
+        self.rewritten_return = None;
+        self.piece_count = None;
+        self.load_count = None;
+        self.approximate = None;
+        self.lowered = None;
+        self.body = None;
+    }
+
+    /// Whether the user's own compiled code is shown in place of its listing.
+    #[doc(hidden)]
+    pub fn has_code(&self) -> bool {
+        self.code.is_some()
+    }
+
     /// The name of what an IR parameter carries.
     pub(crate) fn name_of(&self, origin: Origin) -> &str {
         match origin {
@@ -145,6 +228,22 @@ impl Function {
         }
         let taken: u64 = self.params.iter().map(|param| param.size).sum::<Option<u64>>()?;
         Some(self.explicit_end()?.saturating_sub(self.header + taken) + within)
+    }
+
+    /// A sentence on the body that its listing stands for. None if it has no listing.
+    pub fn listing_basis(&self) -> Option<String> {
+        if let Some(code) = &self.code {
+            return Some(code.basis.clone());
+        }
+        self.signature.as_ref()?;
+        let subject = match self.body.as_deref() {
+            None => "every field, as no body is in sight",
+            Some(_) if !self.follows_body => "every field, whatever the body reads",
+            Some(body) if body.is_open => "every field, as the body may hold a macro that is not in sight",
+            Some(_) => "each field that the body may read",
+        };
+        let marks = if self.has_marks { ", less what is marked unused" } else { "" };
+        Some(format!("The listing is for one use of {subject}{marks}."))
     }
 
     /// Where its name stands in the file that declares it.

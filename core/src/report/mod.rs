@@ -4,13 +4,17 @@
 //! keeps the shapes, signatures and plans that it was made from, so that tools and views need not read again.
 
 mod build;
+pub(crate) mod code;
 pub(crate) mod driver;
 mod fields;
 mod function;
 mod marks;
+pub(crate) mod offsets;
 mod param;
 mod places;
+mod plan;
 pub(crate) mod resolve;
+pub(crate) mod unread;
 
 use std::fmt;
 use std::sync::Arc;
@@ -21,6 +25,7 @@ use serde::Serialize;
 pub(crate) use function::Lowered;
 pub use function::{Function, HiddenArgument};
 pub use param::{Field, Param, ScalarClass};
+pub use plan::{Access, Piece, Site};
 
 use crate::base::diagnostics::{Diagnostic, FileId, Severity};
 use crate::base::options::{Choice, Compiler, File, Host, Language, Release};

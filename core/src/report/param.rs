@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::plan::Plan;
 use crate::base::diagnostics::Span;
 use crate::base::options::choices;
 use crate::base::units::BitRange;
@@ -37,6 +38,9 @@ pub struct Param {
     pub fields: Arc<[Field]>,
     /// There are more members than `fields` lists.
     pub fields_truncated: bool,
+    #[serde(flatten)]
+    #[cfg_attr(feature = "typescript", ts(flatten, as = "super::plan::PlanKeys"))]
+    pub(crate) plan: Plan,
     /// What kind of scalar it is, or its elements are; none for a struct, or where that is not known.
     pub class: Option<ScalarClass>,
     /// The counts of an array or a vector, outermost first; empty for anything else.
@@ -67,6 +71,7 @@ impl Param {
             registers: Vec::new(),
             fields: Arc::default(),
             fields_truncated: false,
+            plan: Plan::default(),
             class: ScalarClass::of(&shape),
             dimensions: dimensions(&shape),
             file: None,

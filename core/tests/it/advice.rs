@@ -36,12 +36,11 @@ fn no_saving_means_no_note() {
 
 #[test]
 fn an_alignment_that_merges_loads() {
-    for text in [
-        "struct V { float x, y, z, w; };\n__global__ void k(V v) {}",
-        "declare void @f({ float, float, float, float } %v)",
-    ] {
-        assert_eq!(report(text, "").functions[0].load_count, Some(4));
-        assert_eq!(after_edits(text, "", "raise-alignment").functions[0].load_count, Some(1));
+    for text in
+        ["struct V { float a[16]; };\n__device__ void f(V v);", "declare void @f({ [16 x float] } %v)"]
+    {
+        assert_eq!(report(text, "").functions[0].load_count, Some(16));
+        assert_eq!(after_edits(text, "", "raise-alignment").functions[0].load_count, Some(4));
     }
 }
 

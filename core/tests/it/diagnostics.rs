@@ -71,9 +71,13 @@ fn each_case_gives_its_code() {
 /// A unit test holds the reference to the codes that exist.
 #[test]
 fn every_code_in_the_reference_has_a_case() {
-    // Only a folder can hold a file that cannot be read, so the command line's tests have that case.
-    let with_case: BTreeSet<&str> =
-        cases().iter().map(|case| case.code).chain(["unread-file", "unused-setting"]).collect();
+    // Only a folder can hold a file that cannot be read, so the command line's tests have that case. Two
+    // more take a second input, and are in `annotate.rs`.
+    let with_case: BTreeSet<&str> = cases()
+        .iter()
+        .map(|case| case.code)
+        .chain(["partial-code", "source-mismatch", "unread-file", "unused-setting"])
+        .collect();
     let reference = include_str!("../../../docs/diagnostics.md");
     let listed = reference.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next());
     let without_case: Vec<&str> = listed.filter(|code| !with_case.contains(code)).collect();

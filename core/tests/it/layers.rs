@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const LAYERS: &[&str] = &["base", "model", "abi", "read", "host", "report", "tools", "view"];
+const LAYERS: &[&str] = &["base", "model", "abi", "read", "code", "host", "report", "tools", "view"];
 
 /// Unit tests may reach further, to set up what they test.
 fn add_sources(folder: &Path, sources: &mut Vec<PathBuf>) {

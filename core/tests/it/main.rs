@@ -1,6 +1,8 @@
 //! Core's tests, through its public interface. One binary, so that it is linked once.
 
 mod advice;
+mod annotate;
+mod bodies;
 mod check;
 mod classes;
 mod compare;
@@ -36,17 +38,8 @@ use argscope_core::{Diagnostic, Function, Report, Request, analyze};
 
 /// A request with options spelled as the command line's flags.
 fn request(text: &str, flags: &str) -> Request {
-    let mut options = serde_json::to_value(argscope_core::Options::default()).unwrap();
-    for flag in format!(" {flags}").split(" --").skip(1) {
-        let (key, value) = flag.split_once(' ').unwrap();
-        match &mut options[key.replace('-', "_")] {
-            serde_json::Value::Array(list) => list.push(value.trim().into()),
-            slot if slot.is_number() => *slot = value.trim().parse::<u32>().unwrap().into(),
-            slot => *slot = value.trim().into(),
-        }
-    }
     let mut request = Request::new(text);
-    request.options = serde_json::from_value(options).unwrap();
+    request.options = argscope_testkit::options(flags);
     request
 }
 

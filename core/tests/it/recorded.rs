@@ -27,7 +27,9 @@ fn binding_trials(suite: &str) -> Vec<Trial> {
     let mut all = trials(suite);
     for trial in &mut all {
         if excused.contains(label(suite, trial).as_str()) {
-            trial.expected.retain(|key, _| key != "sequence" && !key.starts_with("argument "));
+            trial
+                .expected
+                .retain(|key, _| key != "sequence" && key != "halves" && !key.starts_with("argument "));
         }
     }
     all
@@ -35,7 +37,11 @@ fn binding_trials(suite: &str) -> Vec<Trial> {
 
 fn listing(trial: &Trial) -> Facts {
     let read = if trial.setting.contains("sm_") { ptx::read } else { gcn::read };
-    read(&render::assembly(&answer(trial))).remove(&trial.name).unwrap_or_default()
+    let report = answer(trial);
+    let mut found = read(&render::assembly(&report)).remove(&trial.name).unwrap_or_default();
+    let rewritten = report.function(&trial.name).and_then(|function| function.rewritten_return.clone());
+    found.extend(rewritten.map(|returned| ("rewritten".to_owned(), returned)));
+    found
 }
 
 fn registers(trial: &Trial) -> Facts {
@@ -58,7 +64,7 @@ fn approximate_cases() {
 
     let mut marked = String::new();
     let mut excused = String::new();
-    for suite in ["rules", "nvptx", "nvptx-cases", "amdgpu", "amdgpu-options", "amdgpu-registers"] {
+    for suite in ["rules", "nvptx", "nvptx-cases", "amdgpu", "amdgpu-options", "amdgpu-registers", "probes"] {
         let ours = if suite == "amdgpu-registers" { registers } else { listing };
         let mut labels = Vec::new();
         for trial in trials(suite) {
@@ -101,6 +107,26 @@ fn amdgpu_random() {
 #[test]
 fn amdgpu_options() {
     assert_agree(binding_trials("amdgpu-options"), listing);
+}
+
+#[test]
+fn the_exported_probe_gives_the_listing() {
+    assert_agree(binding_trials("probes"), listing);
+}
+
+#[test]
+fn advice_is_given_where_machine_code_shrinks() {
+    for trial in trials("advice") {
+        let [before, after] = ["before", "after"].map(|key| trial.expected[key].parse::<u64>().unwrap());
+        let is_given = crate::has(&answer(&trial), &trial.expected["code"]);
+        assert_eq!(
+            is_given,
+            after < before,
+            "{} under {}: {before}, then {after}",
+            trial.name,
+            trial.setting
+        );
+    }
 }
 
 #[test]

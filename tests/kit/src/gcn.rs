@@ -9,11 +9,14 @@ struct Kernel {
     layout: Vec<String>,
     hidden: Vec<String>,
     sequence: Vec<String>,
+    pointer: Option<String>,
+    halves: usize,
 }
 
 /// For each kernel, `layout` is the kernarg segment's alignment and size and each explicit
 /// argument's `offset size kind`; `hidden` is the same for the rest, counted from the first of them,
-/// which makes it alike for most kernels; `sequence` is the loads without registers.
+/// which makes it alike for most kernels; `sequence` is the loads without registers. `pointer` is the base
+/// of the first scalar load that is run, and `halves` counts the loads that fill half a register.
 pub fn read(text: &str) -> Functions {
     let mut kernels = BTreeMap::new();
     read_code(text, &mut kernels);
@@ -21,6 +24,8 @@ pub fn read(text: &str) -> Functions {
     let settle = |(name, kernel): (&str, Kernel)| {
         let mut facts = layout_and_sequence(&kernel.layout, kernel.sequence);
         facts.insert("hidden".to_owned(), kernel.hidden.join(SEPARATOR));
+        facts.extend(kernel.pointer.map(|pointer| ("pointer".to_owned(), pointer)));
+        facts.insert("halves".to_owned(), kernel.halves.to_string());
         (name.to_owned(), facts)
     };
     kernels.into_iter().map(settle).collect()
@@ -37,7 +42,12 @@ fn read_code<'a>(text: &'a str, kernels: &mut BTreeMap<&'a str, Kernel>) {
             // For old firmware a kernel with preloaded arguments starts by loading them, then jumps over this.
             if line.split_whitespace().eq([".p2align", "8"]) {
                 kernel.sequence.clear();
+                kernel.pointer = None;
             }
+            if line.contains("s_load_") && kernel.pointer.is_none() {
+                kernel.pointer = line.split(',').nth(1).map(squeeze);
+            }
+            kernel.halves += usize::from(line.contains("_load_d16_"));
             kernel.sequence.extend(load(line));
             // Code object v2 and Mesa keep the segment in an amd_kernel_code_t block.
             kernel.layout.extend(line.trim_start().strip_prefix("kernarg_segment_").map(squeeze));

@@ -1,6 +1,7 @@
 //! What the tests share with `cargo xtask record` and `cargo xtask bench`. It does not depend on
 //! core, so the same reader judges a compiler's listing and ours.
 
+pub mod bodies;
 pub mod drawn;
 pub mod gcn;
 pub mod hierarchies;
@@ -16,6 +17,9 @@ pub mod sources;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 /// What is known about one function, as named one-line values.
 pub type Facts = BTreeMap<String, String>;
 
@@ -28,6 +32,22 @@ pub const SEPARATOR: &str = "; ";
 /// The top folder of the repository.
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("this crate is in tests/kit")
+}
+
+/// Options from flags such as `--target sm_90 --unused 0`, by way of their JSON. A flag with no value takes `true`.
+pub fn options<Options: Default + Serialize + DeserializeOwned>(flags: &str) -> Options {
+    let mut options = serde_json::to_value(Options::default()).expect("options are JSON");
+    for flag in format!(" {flags}").split(" --").skip(1) {
+        let (key, value) = flag.trim().split_once(' ').unwrap_or((flag.trim(), "true"));
+        match &mut options[key.replace('-', "_")] {
+            serde_json::Value::Array(list) => list.push(value.trim().into()),
+            slot if slot.is_number() || slot.is_boolean() => {
+                *slot = value.parse().expect("a number or a boolean")
+            }
+            slot => *slot = value.trim().into(),
+        }
+    }
+    serde_json::from_value(options).unwrap_or_else(|error| panic!("{flags}: {error}"))
 }
 
 /// Builds facts from pairs.

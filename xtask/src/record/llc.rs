@@ -128,7 +128,10 @@ impl Llc {
     /// What argscope prints in a format, under this setting.
     pub fn argscope(&self, cli: &Path, format: &str, declarations: &str) -> Result<String> {
         let mut command = Command::new(cli);
-        command.args(["-", "--lang", "llvm", "--format", format]).args(self.setting.split_whitespace());
+        command.args(["-", "--format", format]).args(self.setting.split_whitespace());
+        if !self.setting.contains("--lang ") {
+            command.args(["--lang", "llvm"]);
+        }
         // The status is not checked: a signature that argscope finds fault with still has an answer.
         Ok(String::from_utf8(process::output(&mut command, declarations)?.stdout)?)
     }

@@ -2,6 +2,7 @@
 //!
 //! A suite is a function, and a line in [`SUITES`].
 
+mod advice;
 mod amdgpu;
 mod assemble;
 mod binaries;
@@ -10,6 +11,7 @@ mod headers;
 mod inheritance;
 mod job;
 mod launches;
+mod listings;
 mod llc;
 mod macros;
 mod nvlink;
@@ -17,6 +19,7 @@ mod nvptx;
 mod out_arguments;
 mod pod;
 mod prelude;
+mod probes;
 mod python;
 mod registers;
 mod rules;
@@ -41,6 +44,9 @@ const SUITES: &[(&str, Suite)] = &[
     ("amdgpu-options", amdgpu::options),
     ("amdgpu-registers", registers::record),
     ("amdgpu-out", out_arguments::record),
+    ("probes", probes::record),
+    ("advice", advice::record),
+    ("listings", listings::record),
     ("clang", source::clang),
     ("nvcc", source::nvcc),
     ("templates", templates::record),

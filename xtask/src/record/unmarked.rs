@@ -58,7 +58,8 @@ fn tally(job: &mut Job, way: &Llc, drawn: &[Signature]) -> Result<Tally> {
     let mut unmarked = 0;
     for signature in drawn {
         let Some(facts) = expected.get(&signature.name) else { continue };
-        let is_excused = |key: &str| key == "sequence" && marked.contains(signature.name.as_str());
+        let is_excused =
+            |key: &str| matches!(key, "sequence" | "halves") && marked.contains(signature.name.as_str());
         let our_fact = |key: &str| ours.get(&signature.name)?.get(key);
         if facts.iter().any(|(key, value)| !is_excused(key) && our_fact(key) != Some(value)) {
             eprint!("  {}", signature.text);

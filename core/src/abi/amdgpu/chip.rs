@@ -127,6 +127,11 @@ impl Chip {
         Op::Gcn { family, suffix: self.suffix(size) }
     }
 
+    /// Of a byte or two into the low half of a VGPR.
+    pub fn half_load(size: u64) -> Op {
+        Op::Gcn { family: LoadFamily::Global, suffix: if size == 1 { "d16_u8" } else { "d16_b16" } }
+    }
+
     /// gfx11 renamed every load after its bits.
     fn suffix(self, size: u64) -> &'static str {
         let [by_words, by_bits] = match size {

@@ -6,6 +6,8 @@
 //! arguments -IR pass or DAG-> loads -vectorize-> fewer loads -select-> instructions -merge-> fewer still
 //! ```
 
+use rustc_hash::FxHashSet;
+
 use super::chip::Chip;
 use super::load::{Anchor, Load, Stage};
 use super::merge::{self, Scheduled};
@@ -14,6 +16,7 @@ use super::{address_space, select, vectorize};
 use crate::abi::flatten;
 use crate::abi::plan::{Access, Approximation, Approximations, Lowering, Piece, ValueType, Why};
 use crate::abi::rules::{Rule, Rules};
+use crate::base::byte_set::ByteSet;
 use crate::base::folded::unfolded;
 use crate::base::options::KernargLowering;
 use crate::base::sort;
@@ -36,7 +39,10 @@ pub(super) fn plan(
     lowering: &mut Lowering,
 ) {
     let Splitter { types, rules, chip, .. } = splitter;
-    let leaf_counts = arguments.iter().map(|argument| types.leaves(argument.param.value_type()));
+    let leaf_counts = arguments.iter().map(|Argument { param, .. }| {
+        // A leaf has at least a byte.
+        types.leaves(param.value_type()).min(param.used_bytes.as_ref().map_or(u64::MAX, ByteSet::count))
+    });
     let leaf_count = leaf_counts.fold(0, u64::saturating_add);
     lowering.is_abridged = leaf_count > MOST_LEAVES;
     if lowering.is_abridged {
@@ -49,7 +55,12 @@ pub(super) fn plan(
 
     let distant = first_distant_offset(&loads, arguments, rules);
     let segment_size = lowering.size.unwrap_or(u64::MAX);
+    if !rules.has(Rule::GreedyVectorizer) && vectorize::has_long_class(&loads, rules) {
+        lowering.approximations.add(Approximation::LongChains);
+    }
     let mut scheduled = Vec::with_capacity(loads.len());
+    // Where the vector loads of small lanes start and end.
+    let mut small_lane_edges = FxHashSet::default();
     for load in vectorize::run(loads, rules, chip) {
         let load = widen_small(drop_fourth_lane(load, rules, chip), rules, chip);
         let is_late = is_scheduled_at_use(&load, path);
@@ -62,6 +73,9 @@ pub(super) fn plan(
         let region =
             if is_late { merge::Region::AtUse { offset: load.offset } } else { merge::Region::Entry };
         for access in select::run(load, rules, chip, segment_size) {
+            if load.ty.lane_bits < 32 && access.op.is_vector_memory() {
+                small_lane_edges.extend([access.offset, access.end()]);
+            }
             scheduled.push(Scheduled { region, access });
         }
     }
@@ -74,6 +88,11 @@ pub(super) fn plan(
     }
     let alternative = with_ties_reversed(&scheduled).map(|loads| merged(loads, chip));
     lowering.loads = merged(scheduled, chip);
+    let has_edge_within =
+        |load: &Access| (load.offset + 4..load.end()).step_by(4).any(|at| small_lane_edges.contains(&at));
+    if lowering.loads.iter().any(|load| load.op.is_vector_memory() && has_edge_within(load)) {
+        lowering.approximations.add(Approximation::MisalignedMerge);
+    }
     if alternative.is_some_and(|loads| !loads.iter().map(order).eq(lowering.loads.iter().map(order))) {
         lowering.approximations.add(Approximation::TiedLoads);
     }
@@ -123,8 +142,14 @@ fn add_loads(
     let types = splitter.types;
     let Argument { param, offset } = *argument;
     let ty = param.value_type();
-    let folds = if is_abridged { flatten::folds(types, ty) } else { Vec::new() };
-    let leaves = unfolded(&folds, types.size(ty)).flat_map(|bytes| flatten::leaves(types, ty, &bytes));
+    let used = match &param.used_bytes {
+        Some(bytes) => flatten::whole_leaves(types, ty, bytes),
+        None => std::iter::once(0..types.size(ty)).collect(),
+    };
+    let folds = if is_abridged { flatten::folds_within(types, ty, used.runs()) } else { Vec::new() };
+    let planned = used.intersection(&unfolded(&folds, types.size(ty)).collect());
+    let leaves = planned.runs().iter().flat_map(|bytes| flatten::leaves(types, ty, bytes));
+    let leaves = leaves.filter(|leaf| param.uses(leaf.offset, types.store_size(leaf.ty)));
 
     if matches!(param.passing, Passing::ByRef(_)) {
         // These are the body's own loads.

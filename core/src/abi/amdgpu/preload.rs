@@ -8,13 +8,13 @@ use crate::abi::plan::{Approximation, Location, Lowering, Piece, PreloadObstacle
 use crate::abi::rules::{Rule, Rules};
 use crate::base::diagnostics::{Code, Diagnostic};
 use crate::base::folded::Folded;
-use crate::base::options::CodeObject;
+use crate::base::options::{CodeObject, Os};
 use crate::base::target::Target;
-use crate::model::ir::{HiddenUse, Param, Passing, Signature, Types};
+use crate::model::ir::{Param, Passing, Signature, Types};
 
 const SGPR_BYTES: u64 = 4;
 
-/// Gives the preloaded arguments their SGPRs, and returns how many there are.
+/// Gives the segment's pointer and the preloaded arguments their SGPRs, and returns how many are preloaded.
 pub(super) fn assign(
     types: &Types,
     target: &Target,
@@ -23,6 +23,9 @@ pub(super) fn assign(
     lowering: &mut Lowering,
 ) -> usize {
     let chip = Chip::of(target);
+    let Pointers { segment, end: first_sgpr } = Pointers::of(target, rules, signature);
+    lowering.pointer_sgpr = segment;
+    lowering.free_sgpr = first_sgpr;
     let has_preload =
         rules.has(if chip.has_architected_scratch() { Rule::Preload } else { Rule::PreloadOnGfx90a });
     let Some(user_sgprs) = chip.preloadable_sgprs().filter(|_| has_preload) else {
@@ -39,7 +42,6 @@ pub(super) fn assign(
     if wanted > 0 && !rules.has(Rule::PreloadFillsSgprs) {
         lowering.approximations.add(Approximation::PreloadCount);
     }
-    let first_sgpr = first_free_sgpr(target, rules, signature);
     let room = (user_sgprs - first_sgpr) * SGPR_BYTES;
 
     for (index, param) in signature.params[..wanted].iter().enumerate() {
@@ -55,6 +57,7 @@ pub(super) fn assign(
             slot.pieces.distinct().iter().map(|piece| Piece { location: Some(sgpr(piece.offset)), ..*piece });
         slot.pieces = Folded::new(pieces.collect(), &[]);
         slot.remarks.push(Remark::Preloaded { first: sgpr(0) });
+        lowering.free_sgpr = first_sgpr + (slot_offset + slot.size).div_ceil(SGPR_BYTES);
     }
     wanted
 }
@@ -72,26 +75,32 @@ fn obstacle(types: &Types, param: &Param, slot: &Slot, room: u64) -> Option<Prel
     }
 }
 
-/// The user SGPRs before the arguments hold the pointers that the kernel has not waived.
-/// LLVM: `GCNUserSGPRUsageInfo`.
-fn first_free_sgpr(target: &Target, rules: Rules, signature: &Signature) -> u64 {
-    const POINTER: u64 = 2;
-    const SCRATCH_DESCRIPTOR: u64 = 4;
-    let waives_all = rules.has(Rule::InfersUnusedHidden) && signature.body.hidden_use == HiddenUse::None;
-    let unless_waived =
-        |attribute| if waives_all || signature.attribute(attribute).is_some() { 0 } else { POINTER };
+/// The user SGPRs before any preloaded argument, which hold the pointers that the kernel has not waived.
+struct Pointers {
+    segment: u64,
+    end: u64,
+}
 
-    // The pointer to the segment is always there.
-    let mut taken = POINTER;
-    taken += unless_waived("amdgpu-no-dispatch-ptr") + unless_waived("amdgpu-no-dispatch-id");
-    if rules.has(Rule::QueuePointerByDefault) || rules.code_object(target) == Some(CodeObject::V4) {
-        taken += unless_waived("amdgpu-no-queue-ptr");
-    }
-    if !Chip::of(target).has_architected_scratch() {
-        taken += SCRATCH_DESCRIPTOR;
-        if rules.has(Rule::FlatScratchByDefault) {
-            taken += unless_waived("amdgpu-no-flat-scratch-init");
+impl Pointers {
+    /// LLVM: `GCNUserSGPRUsageInfo`.
+    fn of(target: &Target, rules: Rules, signature: &Signature) -> Self {
+        const POINTER: u64 = 2;
+        const SCRATCH_DESCRIPTOR: u64 = 4;
+        // Older releases pass a pointer only to a body that uses it, or find out for themselves, and the probe uses none.
+        let waives_all = rules.has(Rule::InfersUnusedHidden) || !rules.has(Rule::HiddenByDefault);
+        let unless_waived =
+            |attribute| if waives_all || signature.attribute(attribute).is_some() { 0 } else { POINTER };
+        let has_descriptor = !Chip::of(target).has_architected_scratch() && target.os != Os::None;
+
+        let mut segment = if has_descriptor { SCRATCH_DESCRIPTOR } else { 0 };
+        segment += unless_waived("amdgpu-no-dispatch-ptr");
+        if rules.has(Rule::QueuePointerByDefault) || rules.code_object(target) == Some(CodeObject::V4) {
+            segment += unless_waived("amdgpu-no-queue-ptr");
         }
+        let mut end = segment + POINTER + unless_waived("amdgpu-no-dispatch-id");
+        if has_descriptor && rules.has(Rule::FlatScratchByDefault) {
+            end += unless_waived("amdgpu-no-flat-scratch-init");
+        }
+        Self { segment, end }
     }
-    taken
 }

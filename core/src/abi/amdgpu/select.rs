@@ -89,7 +89,9 @@ impl Selector {
             let left = ty.bytes() - done;
             let exact = 1 << left.ilog2();
             let safe = self.load.align().bytes().min(rounded - done).min(widest);
-            let size = if left == ty.lane().bytes() {
+            // Two dwords at the end of a joined load are cut down to themselves. Measured: `probes fourteen_dwords`.
+            let is_joined_tail = is_joined && done > 0 && left == 8;
+            let size = if left == ty.lane().bytes() || is_joined_tail {
                 exact
             } else if safe >= left && left <= 4 && done > 0 {
                 left.next_power_of_two()
@@ -161,6 +163,10 @@ impl Selector {
         self.accesses.push(Access { offset, size, op: self.chip.scalar_load(size), why });
     }
 
+    fn has_half_registers(&self) -> bool {
+        self.chip.generation() == 11 && self.rules.has(Rule::HalfRegistersOnGfx11)
+    }
+
     fn vector_memory(&mut self, offset: u64, size: u64, align: Align) {
         let why = Why::VectorMemory { size, align };
         let widest = match size {
@@ -170,7 +176,14 @@ impl Selector {
         };
         for start in (0..size).step_by(widest as usize) {
             let size = (size - start).min(widest);
-            self.accesses.push(Access { offset: offset + start, size, op: self.chip.vector_load(size), why });
+            let is_half =
+                size == self.load.ty.bytes() || self.load.ty.lane_bits == 8 && self.load.ty.lanes == 2;
+            let op = if size <= 2 && is_half && self.has_half_registers() {
+                Chip::half_load(size)
+            } else {
+                self.chip.vector_load(size)
+            };
+            self.accesses.push(Access { offset: offset + start, size, op, why });
         }
     }
 }

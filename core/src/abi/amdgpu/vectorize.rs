@@ -31,6 +31,13 @@ pub(super) fn run(loads: Vec<Load>, rules: Rules, chip: Chip) -> Vec<Load> {
     done
 }
 
+/// The older pass looks at the loads from one argument 64 at a time, so a chain can break between any two of those
+/// groups. LLVM: `Vectorizer::vectorizeChains`.
+pub(super) fn has_long_class(loads: &[Load], rules: Rules) -> bool {
+    const LOADS_AT_A_TIME: usize = 64;
+    loads.iter().filter(|load| is_candidate(load, rules)).count() > LOADS_AT_A_TIME
+}
+
 /// LLVM: `Vectorizer::collectEquivalenceClasses`.
 fn is_candidate(load: &Load, rules: Rules) -> bool {
     let has_small_lanes = load.ty.lane_bits < 32 && load.ty.is_vector();

@@ -99,7 +99,12 @@ impl<'a> Classifier<'a> {
             function.template_note.iter().cloned().chain(self.apply_toolchain(&mut signature)).collect();
         let kind = if is_kernel { Kind::Kernel } else { Kind::Device };
         let backing = Backing::Ir(Box::new(signature));
-        Function { result, remarks, ..Function::new(&function.name, kind, span, params, backing) }
+        Function {
+            result,
+            remarks,
+            body: function.body.clone(),
+            ..Function::new(&function.name, kind, span, params, backing)
+        }
     }
 
     fn is_nvidia(&self) -> bool {
@@ -209,8 +214,13 @@ impl<'a> Classifier<'a> {
         }
     }
 
-    fn in_memory_carrier(&mut self, operand: Operand, whole: Ty, memory: Memory) -> ir::Param {
+    fn in_memory_carrier(&mut self, operand: Operand, mut whole: Ty, memory: Memory) -> ir::Param {
         let layout = &self.layouts[operand.ty];
+        // llc would raise the parameter to the alignment of its IR type, which a packed struct around it lacks.
+        let is_under_aligned = layout.extent.is_some_and(|extent| extent.align < self.types.align(whole));
+        if is_under_aligned && self.dialect.is_nvcc_device() {
+            whole = self.types.add(Type::Struct { name: None, fields: vec![whole], packed: true });
+        }
         let mut carrier = operand.carrier(self.types.add(Type::Pointer(memory.space())), 0);
         carrier.passing =
             if memory.is_by_reference() { Passing::ByRef(whole) } else { Passing::ByVal(whole) };

@@ -75,7 +75,7 @@ impl Mode {
                 "It fits in what is left of the 16 registers, so each field of its IR struct is an argument."
             }
             Self::Dropped => "An empty struct is not passed at all.",
-            Self::InMemory(Memory::ParameterSpace) => "Its bytes are copied into parameter space (byval).",
+            Self::InMemory(Memory::ParameterSpace) => "It is passed by value, in parameter space (byval).",
             Self::InMemory(Memory::KernargSegment) => {
                 "Its bytes lie in the kernarg segment and are read in place (byref)."
             }

@@ -22,38 +22,37 @@ pub(super) fn is_copied_by_loop(types: &Types, leaf: Leaf) -> bool {
     types.store_size(leaf.ty) >= SMALLEST_LOOP_COPY
 }
 
-/// Loads that state their alignment are joined where lanes of one width fill an aligned power of two.
-/// LLVM: `LoadStoreVectorizer`.
-pub(super) fn vectorized(emitter: &mut Emitter, types: &Types, leaves: &[Leaf], align: Align) {
+/// Loads that state their alignment are joined where lanes of one width fill an aligned power of two. `leaves` are
+/// those that are used, out of `all`. LLVM: `LoadStoreVectorizer`.
+pub(super) fn vectorized(emitter: &mut Emitter, types: &Types, leaves: &[Leaf], all: &[Leaf], align: Align) {
+    let neighbours = Neighbours { types, all, used: leaves, align };
     if emitter.subtarget.has(Rule::MaskedLoads) {
         let rest = masked::load(emitter, types, leaves, align);
-        adjacent(emitter, types, &rest, align);
+        adjacent(emitter, &neighbours, &rest);
     } else {
-        adjacent(emitter, types, leaves, align);
+        adjacent(emitter, &neighbours, leaves);
     }
 }
 
-fn adjacent(emitter: &mut Emitter, types: &Types, mut leaves: &[Leaf], align: Align) {
+fn adjacent(emitter: &mut Emitter, neighbours: &Neighbours<'_>, mut leaves: &[Leaf]) {
+    let Neighbours { types, align, .. } = *neighbours;
     while let Some(&first) = leaves.first() {
         let lane = ValueType::of(types, first.ty).lane();
         let known = align.restrict_for_offset(first.offset);
-        let Chain { sizes, mut limit } = Chain::at_start(types, leaves);
+        let sizes = chain_sizes(types, leaves);
         let fits = |size: &u64| size.is_power_of_two() && *size <= known.bytes().min(Limit::WIDEST_BYTES);
         let count = match sizes.iter().rposition(fits) {
             Some(last) if lane.lane_bits.is_power_of_two() => last + 1,
             _ => 1,
         };
         let size = sizes[count - 1];
-        if size >= Limit::WIDEST_BYTES || sizes.contains(&(2 * size)) {
-            limit = Limit::of_alignment(first.offset, 2 * size, align);
-        }
-        let why = Why::Group { pieces: count as u32, limit };
+        let why = Why::Joined { loads: count as u32, limit: neighbours.limit(first, size, leaves) };
 
         if count == 1 {
             let start = emitter.accesses.len();
             leaf(emitter, types, first, known);
             for access in &mut emitter.accesses[start..] {
-                if access.why == Why::InPlace && access.size == size {
+                if access.why == Why::InPlace && access.size == size && size.is_power_of_two() {
                     access.why = why;
                 }
             }
@@ -70,32 +69,62 @@ fn adjacent(emitter: &mut Emitter, types: &Types, mut leaves: &[Leaf], align: Al
     }
 }
 
-/// Adjacent leaves whose lanes have one width.
-struct Chain {
-    /// The bytes of the first leaf, of the first two, and so on.
-    sizes: Vec<u64>,
-    /// Why it goes no further.
-    limit: Limit,
+/// Whether a leaf can join a chain that starts with `first`, if it is adjacent.
+fn has_same_lanes(types: &Types, first: Leaf, leaf: Leaf) -> bool {
+    let next = ValueType::of(types, leaf.ty);
+    next.lane_bits == ValueType::of(types, first.ty).lane_bits && next.lanes.is_power_of_two()
 }
 
-impl Chain {
-    fn at_start(types: &Types, leaves: &[Leaf]) -> Self {
-        let first = leaves[0];
-        let current = ValueType::of(types, first.ty).lane();
-        let mut size = types.store_size(first.ty);
-        let mut sizes = vec![size];
-        for leaf in leaves[1..].iter().take(LONGEST_CHAIN) {
-            let next = ValueType::of(types, leaf.ty);
-            if leaf.offset != first.offset + size {
-                return Self { sizes, limit: Limit::Gap };
-            }
-            if next.lane_bits != current.lane_bits || !next.lanes.is_power_of_two() {
-                return Self { sizes, limit: Limit::NextType { next, current } };
-            }
-            size += next.bytes();
-            sizes.push(size);
+/// The bytes of the first leaf, of the first two, and so on, while they are adjacent and their lanes have one width.
+fn chain_sizes(types: &Types, leaves: &[Leaf]) -> Vec<u64> {
+    let first = leaves[0];
+    let mut size = types.store_size(first.ty);
+    let mut sizes = vec![size];
+    for leaf in leaves[1..].iter().take(LONGEST_CHAIN) {
+        if leaf.offset != first.offset + size || !has_same_lanes(types, first, *leaf) {
+            break;
         }
-        Self { sizes, limit: Limit::End { left: 0 } }
+        size += types.store_size(leaf.ty);
+        sizes.push(size);
+    }
+    sizes
+}
+
+/// The leaves around a load, which explain why it is no wider.
+struct Neighbours<'a> {
+    types: &'a Types,
+    all: &'a [Leaf],
+    used: &'a [Leaf],
+    align: Align,
+}
+
+impl Neighbours<'_> {
+    /// What keeps the `size` bytes from `first` on from being twice as many. `free` are the leaves that no masked
+    /// load has taken.
+    fn limit(&self, first: Leaf, size: u64, free: &[Leaf]) -> Limit {
+        let find = |leaves: &[Leaf], offset| {
+            leaves.binary_search_by_key(&offset, |leaf| leaf.offset).ok().map(|index| leaves[index])
+        };
+        let wanted = 2 * size;
+        let mut at = first.offset + size;
+        while wanted <= Limit::WIDEST_BYTES && at < first.offset + wanted {
+            let Some(next) = find(self.all, at) else { return Limit::NoField { at } };
+            if !has_same_lanes(self.types, first, next)
+                || !ValueType::of(self.types, first.ty).lane_bits.is_power_of_two()
+            {
+                return Limit::OtherLanes { at, next: ValueType::of(self.types, next.ty) };
+            } else if find(self.used, at).is_none() {
+                return Limit::Unused { at };
+            } else if find(free, at).is_none() {
+                return Limit::Taken { at };
+            }
+            let end = at + self.types.store_size(next.ty);
+            if end > first.offset + wanted {
+                return Limit::Straddles { at, wanted };
+            }
+            at = end;
+        }
+        Limit::of_alignment(first.offset, wanted, self.align)
     }
 }
 

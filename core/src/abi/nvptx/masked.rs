@@ -8,6 +8,7 @@
 //! ```
 
 use super::emit::Emitter;
+use super::subtarget::Parts;
 use crate::abi::flatten::Leaf;
 use crate::abi::plan::{Limit, ValueType, Why};
 use crate::base::units::Align;
@@ -49,7 +50,15 @@ pub(super) fn load(emitter: &mut Emitter, types: &Types, leaves: &[Leaf], align:
                 if is_masked && real.len() > 1 {
                     let vector = lane.with_lanes((used.next_power_of_two() / lane.bytes()) as u32);
                     let why = Why::Masked { loads: real.len() as u32 };
-                    emitter.push(first.offset, emitter.subtarget.registers(vector), why);
+                    // Words that go to registers of their own are not packed, as in `in_place::adjacent`.
+                    let is_scalar = |&index: &usize| !ValueType::of(types, leaves[index].ty).is_vector();
+                    let is_unpacked = lane.lane_bits == 32 && real.iter().all(is_scalar);
+                    let registers = if is_unpacked {
+                        Parts::lanes_of(vector)
+                    } else {
+                        emitter.subtarget.registers(vector)
+                    };
+                    emitter.push(first.offset, registers, why);
                     for index in real {
                         is_covered[index] = true;
                     }

@@ -2,7 +2,7 @@
 //!
 //! It takes an IR signature, and gives each parameter's `.param` declaration and the accesses at four sites:
 //! the callee's argument loads and result stores, and the caller's argument stores and result loads. It
-//! assumes the probe's body, which uses every leaf once. LLVM: `NVPTXISelLowering.cpp`.
+//! assumes the probe's body, which uses each leaf once or not at all. LLVM: `NVPTXISelLowering.cpp`.
 //!
 //! ```text
 //! { i8, [3 x float], <4 x float> }   0    4     8     12    16                  32
@@ -130,7 +130,11 @@ impl FunctionPlanner<'_> {
         self.has_copy_loop |= value.has_copy_loop();
         self.has_odd_vector |=
             value.leaves.iter().any(|leaf| !ValueType::of(types, leaf.ty).lanes.is_power_of_two());
-        value.fill(&mut slot, &folds);
+        let is_read_in_place = value.fill(&mut slot, &folds);
+        if let Some(used) = param.used_bytes.as_ref().filter(|_| param.is_used && is_read_in_place) {
+            let value = ValuePlanner::new(types, self.subtarget, param, declarer.alignment(param), is_kernel);
+            slot.callee = value.loads_of(used, &mut self.lowering.approximations);
+        }
         slot
     }
 }

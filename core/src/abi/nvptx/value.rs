@@ -9,8 +9,11 @@ use super::groups::{self, Group};
 use super::subtarget::{Parts, Subtarget};
 use super::{copy, declare, in_place, pieces};
 use crate::abi::flatten::{self, Leaf};
-use crate::abi::plan::{Piece, PtxClass, Remark, Slot, ValueType, Why};
+use crate::abi::plan::{
+    Access, Approximation, Approximations, Piece, PtxClass, Remark, Slot, ValueType, Why,
+};
 use crate::abi::rules::Rule;
+use crate::base::byte_set::ByteSet;
 use crate::base::folded::{self, Fold, Folded};
 use crate::base::units::Align;
 use crate::model::ir::{Extend, Origin, Param, Passing, Type, Types};
@@ -26,6 +29,10 @@ pub(super) struct ValuePlanner<'a> {
     pieces: Vec<Piece>,
     /// At least one of each leaf that does not repeat another.
     pub leaves: Vec<Leaf>,
+    /// Set while only the callee's loads of these bytes are planned.
+    used: Option<ByteSet>,
+    /// A load has pieces that are not used, and whether it shrinks for that is not modelled.
+    has_mixed_group: bool,
 }
 
 impl<'a> ValuePlanner<'a> {
@@ -55,6 +62,8 @@ impl<'a> ValuePlanner<'a> {
             caller,
             pieces: Vec::new(),
             leaves: Vec::new(),
+            used: None,
+            has_mixed_group: false,
         }
     }
 
@@ -63,7 +72,33 @@ impl<'a> ValuePlanner<'a> {
     }
 
     pub fn has_copy_loop(&self) -> bool {
-        self.is_byval() && self.leaves.iter().any(|leaf| in_place::is_copied_by_loop(self.types, *leaf))
+        let is_copied = |leaf: &Leaf| {
+            in_place::is_copied_by_loop(self.types, *leaf)
+                && self.param.uses(leaf.offset, self.types.store_size(leaf.ty))
+        };
+        self.is_byval() && self.leaves.iter().any(is_copied)
+    }
+
+    /// The callee's loads, where it uses only the leaves in these bytes.
+    pub fn loads_of(mut self, bytes: &ByteSet, approximations: &mut Approximations) -> Folded<Access> {
+        let ty = declare::declared_type(self.param);
+        let used = flatten::whole_leaves(self.types, ty, bytes);
+        let folds = flatten::folds_within(self.types, ty, used.runs());
+        let grid = folded::grid();
+        let windows: ByteSet =
+            used.runs().iter().map(|run| grid.align_down(run.start)..grid.align_up(run.end)).collect();
+        self.used = Some(used);
+        for window in windows.intersection(&folded::unfolded(&folds, folded::UNBOUNDED).collect()).runs() {
+            self.plan(window);
+        }
+        if self.has_mixed_group {
+            approximations.add(Approximation::PartlyUsedLoads);
+        }
+        Folded::new(self.callee.accesses, &folds)
+    }
+
+    fn is_used(&self, offset: u64) -> bool {
+        self.used.as_ref().is_none_or(|used| used.overlaps(&(offset..offset + 1)))
     }
 
     /// Adds the pieces and accesses that start in `bytes`.
@@ -107,7 +142,7 @@ impl<'a> ValuePlanner<'a> {
                 && !self.subtarget.has(Rule::LoadsUseDeclaredAlignment);
             let align = if uses_type { self.types.align(self.param.ty) } else { self.align };
             for group in groups::plan(pieces, count, align, self.callee.planned_widths()) {
-                emit_group(&mut self.callee, self.types, self.param, &group);
+                self.emit_for_callee(&group);
             }
         }
         if !self.is_kernel {
@@ -117,9 +152,32 @@ impl<'a> ValuePlanner<'a> {
         }
     }
 
+    /// A load stays whole while any of its pieces is used. But of one register that packs several, only the piece that
+    /// is used is loaded. LLVM: `DAGCombiner::scalarizeExtractedVectorLoad`.
+    fn emit_for_callee(&mut self, group: &Group<'_>) {
+        if self.used.is_none() {
+            return emit_group(&mut self.callee, self.types, self.param, group);
+        }
+        let used: Vec<Piece> =
+            group.pieces.iter().copied().filter(|piece| self.is_used(piece.offset)).collect();
+        let is_mixed = !used.is_empty() && used.len() < group.pieces.len();
+        let is_one_register = self.subtarget.registers(group.memory()).count == 1;
+        let is_modelled = self.subtarget.has(Rule::PackedShorts) && group.pieces[0].memory.lane_bits > 8;
+        self.has_mixed_group |=
+            is_mixed && (group.pieces[0].memory.is_vector() || (is_one_register && !is_modelled));
+        match used[..] {
+            [] => {}
+            [only] if is_mixed && is_one_register => {
+                self.callee.push_one(only.offset, only.memory, Why::OnlyUsed)
+            }
+            _ => emit_group(&mut self.callee, self.types, self.param, group),
+        }
+    }
+
     fn read_in_place(&mut self, leaves: &[Leaf]) {
         let types = self.types;
-        let data: Vec<Leaf> = leaves.iter().copied().filter(|leaf| !leaf.is_padding).collect();
+        let all: Vec<Leaf> = leaves.iter().copied().filter(|leaf| !leaf.is_padding).collect();
+        let data: Vec<Leaf> = all.iter().copied().filter(|leaf| self.is_used(leaf.offset)).collect();
         // The loads learn of an alignment that suits the type, but not of the minimum for device functions.
         let type_align = types.align(self.param.value_type());
         let is_minimum =
@@ -133,7 +191,7 @@ impl<'a> ValuePlanner<'a> {
             self.param.read_align(0)
         };
         match stated {
-            Some(align) => in_place::vectorized(&mut self.callee, types, &data, align),
+            Some(align) => in_place::vectorized(&mut self.callee, types, &data, &all, align),
             None => {
                 for leaf in data {
                     in_place::leaf(&mut self.callee, types, leaf, types.align(leaf.ty));
@@ -142,11 +200,14 @@ impl<'a> ValuePlanner<'a> {
         }
     }
 
-    pub fn fill(mut self, slot: &mut Slot, folds: &[Fold]) {
+    /// Says whether the callee reads it from parameter space.
+    pub fn fill(mut self, slot: &mut Slot, folds: &[Fold]) -> bool {
         if self.callee.site == Site::ResultStore && self.callee.is_plain() {
             self.callee.drop_overwritten();
         }
-        if self.has_copy_loop() && !self.is_kernel && self.subtarget.has(Rule::CopyLoopNeedsLocalMemory) {
+        let is_local =
+            self.has_copy_loop() && !self.is_kernel && self.subtarget.has(Rule::CopyLoopNeedsLocalMemory);
+        if is_local {
             slot.remarks.push(Remark::ReadAsLocalMemory);
         } else if self.param.is_used {
             slot.callee = Folded::new(self.callee.accesses, folds);
@@ -155,6 +216,7 @@ impl<'a> ValuePlanner<'a> {
             slot.caller = Folded::new(self.caller.accesses, folds);
         }
         slot.pieces = Folded::new(self.pieces, folds);
+        !is_local
     }
 }
 

@@ -32,6 +32,9 @@ pub(crate) enum Approximation {
     TiedLoads,
     DistantWidening,
     SgprNumbers,
+    PartlyUsedLoads,
+    MisalignedMerge,
+    LongChains,
 }
 
 impl Approximation {
@@ -51,6 +54,11 @@ impl fmt::Display for Approximation {
             Self::InferredHiddenArguments => {
                 "this release's llc drops the hidden arguments that the body does not need"
             }
+            Self::PartlyUsedLoads => {
+                "how a load shrinks when only some of its pieces are used is not modelled"
+            }
+            Self::MisalignedMerge => "whether misaligned loads of small lanes merge depends on the schedule",
+            Self::LongChains => "this release's vectoriser takes 64 loads at a time, which is not modelled",
             Self::OddLanes => "vectors with lanes of an unusual width are not modelled exactly",
             Self::OddIntegerMember => "odd integers within aggregates are modelled on LLVM 22",
             Self::MisalignedOddResult => {

@@ -6,6 +6,8 @@
 mod approximation;
 mod instruction;
 mod remark;
+#[cfg(test)]
+mod tests;
 mod value_type;
 mod why;
 
@@ -23,6 +25,9 @@ use crate::base::units::{Align, Bits, Size};
 use crate::model::ir::{Origin, Ty};
 use crate::model::shape::Extent;
 
+/// No access is wider.
+pub(crate) const WIDEST_ACCESS: u64 = 128;
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Lowering {
     /// One for each IR parameter, then one for a variadic function's buffer pointer.
@@ -38,6 +43,10 @@ pub(crate) struct Lowering {
     pub loads: Vec<Access>,
     /// `loads` leaves out repeats.
     pub is_abridged: bool,
+    /// The first of the two SGPRs that hold the address of an AMD kernel's segment.
+    pub pointer_sgpr: u64,
+    /// The first SGPR after all those that the launcher sets up, preloaded ones included.
+    pub free_sgpr: u64,
     /// The parameter at which preloading had to stop.
     pub preload_end: Option<usize>,
     /// The contents of a variadic call's buffer.

@@ -9,6 +9,10 @@ use crate::base::units::{Align, plural};
 pub(crate) enum Why {
     /// So many pieces in one PTX access, and what kept it from taking more.
     Group { pieces: u32, limit: Limit },
+    /// So many of the body's own loads from a `byval` in one access, and what kept it from being twice as wide.
+    Joined { loads: u32, limit: Limit },
+    /// The one piece that is used, of several that would share a register.
+    OnlyUsed,
     /// Part of a value that is less aligned than its size.
     Misaligned { size: u64, align: Align },
     /// A misaligned store that this release does not split.
@@ -61,6 +65,26 @@ pub(crate) enum Limit {
         current: ValueType,
     },
     Gap,
+    /// No field starts at this offset of the parameter.
+    NoField {
+        at: u64,
+    },
+    OtherLanes {
+        at: u64,
+        next: ValueType,
+    },
+    Unused {
+        at: u64,
+    },
+    /// A masked load reads the field.
+    Taken {
+        at: u64,
+    },
+    /// The field ends beyond the bytes that the next wider access would take.
+    Straddles {
+        at: u64,
+        wanted: u64,
+    },
     ParamAlign {
         align: Align,
         wanted: u64,
@@ -80,6 +104,17 @@ impl Why {
                 "{pieces} adjacent, aligned pieces of one type move together. No more join because {}.",
                 limit.explain(offset)
             ),
+            Self::Joined { loads: 1, limit } => {
+                write!(out, "Loaded alone because {}.", limit.explain(offset))
+            }
+            Self::Joined { loads, limit } => write!(
+                out,
+                "{loads} adjacent, aligned fields with lanes of one width load together. No wider load forms because {}.",
+                limit.explain(offset)
+            ),
+            Self::OnlyUsed => {
+                write!(out, "Loaded alone because the pieces that would share its register are not used.")
+            }
             Self::Misaligned { size, align } => {
                 write!(
                     out,
@@ -168,11 +203,22 @@ impl Limit {
             Self::End { left: 0 } => write!(out, "no piece follows"),
             Self::End { left } => write!(out, "an access takes 2 or 4 pieces, and only {left} follows"),
             Self::NextType { next, current } => write!(out, "a following piece is {next}, not {current}"),
-            Self::Gap => write!(out, "the pieces that follow are not adjacent"),
+            Self::Gap => write!(out, "there is a gap among the pieces that would join"),
+            Self::NoField { at } => write!(out, "no field starts at byte {at} of the parameter"),
+            Self::OtherLanes { at, next } => {
+                write!(out, "the field at byte {at} of the parameter is {next}, whose lanes do not fit")
+            }
+            Self::Unused { at } => write!(out, "the field at byte {at} of the parameter is not used"),
+            Self::Taken { at } => write!(out, "another load takes the field at byte {at} of the parameter"),
+            Self::Straddles { at, wanted } => {
+                write!(out, "the field at byte {at} of the parameter would not fit in {wanted} bytes")
+            }
             Self::ParamAlign { align, wanted } => {
                 write!(out, "the parameter is aligned to {}, not {wanted}", align.bytes())
             }
-            Self::Offset { wanted } => write!(out, "offset {offset} is not a multiple of {wanted}"),
+            Self::Offset { wanted } => {
+                write!(out, "it starts at byte {offset} of the parameter, which is no multiple of {wanted}")
+            }
         })
     }
 }

@@ -4,6 +4,7 @@
 //! unit's `Types`.
 
 use super::Ty;
+use crate::base::byte_set::ByteSet;
 use crate::base::diagnostics::Span;
 use crate::base::units::Align;
 
@@ -78,6 +79,8 @@ pub(crate) struct Param {
     /// What a pointer points to, where the text says.
     pub pointee: Option<Ty>,
     pub is_used: bool,
+    /// Of one that is used, the bytes whose leaves are. None for all of them.
+    pub used_bytes: Option<ByteSet>,
     /// Set where the body, or the user, may make this an out-argument.
     pub out: Option<OutUse>,
 }
@@ -101,8 +104,14 @@ impl Param {
             handle: None,
             pointee: None,
             is_used: true,
+            used_bytes: None,
             out: None,
         }
+    }
+
+    /// Whether the probe uses the leaf that has these bytes.
+    pub fn uses(&self, offset: u64, size: u64) -> bool {
+        self.is_used && self.used_bytes.as_ref().is_none_or(|used| used.overlaps(&(offset..offset + size)))
     }
 
     /// The alignment that a load from `offset` within it states, if any.

@@ -2,6 +2,7 @@
 
 use super::{Doubts, TypeId};
 use crate::base::diagnostics::Span;
+use crate::model::body::Body;
 use crate::model::unit::Route;
 
 pub(crate) struct Function {
@@ -32,6 +33,8 @@ pub(crate) struct Function {
     pub(crate) template_parameters: Option<String>,
     /// Those of its parameter list and its template arguments. Its types have their own.
     pub(crate) doubts: Doubts,
+    /// None where no body is in sight, or only an empty one.
+    pub(crate) body: Option<Body>,
     /// Of a kernel, the structs that reach it without being parameters.
     pub(crate) reached: Vec<Reached>,
 }

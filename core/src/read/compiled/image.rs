@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::EntryRegisters;
 use crate::base::diagnostics::{Diagnostic, Span};
 use crate::base::units::{Align, Size};
 use crate::model::shape::Shape;
@@ -51,6 +52,8 @@ pub(crate) struct Routine {
     pub align: Option<Align>,
     pub arguments: Vec<Argument>,
     pub result: Option<Argument>,
+    /// From an AMD kernel's descriptor.
+    pub entry: Option<EntryRegisters>,
 }
 
 #[derive(Default)]

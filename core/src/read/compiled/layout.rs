@@ -15,7 +15,7 @@
 
 use super::layout_line::Line;
 use super::layout_types::TypeReader;
-use super::{Argument, Compiled, Format, Image, Routine};
+use super::{Argument, Compiled, EntryRegisters, Format, Image, Routine};
 use crate::base::diagnostics::{Code, Fallible, excerpt, fail};
 use crate::base::limits;
 
@@ -40,6 +40,17 @@ pub(crate) fn write(images: &[Image]) -> String {
         value.map(|value| format!(" {key}={value}")).unwrap_or_default()
     }
 
+    fn entry_pairs(entry: EntryRegisters) -> String {
+        let if_preloaded = |value: u32| (entry.preload_length > 0).then_some(value);
+        [
+            pair("kernarg-sgpr", entry.pointer),
+            pair("preload-sgpr", if_preloaded(entry.preload_sgpr)),
+            pair("preload-length", if_preloaded(entry.preload_length)),
+            pair("preload-offset", if_preloaded(entry.preload_offset)),
+        ]
+        .concat()
+    }
+
     let mut types = super::layout_types::TypeWriter::default();
     let mut text = String::new();
     for image in images {
@@ -57,7 +68,8 @@ pub(crate) fn write(images: &[Image]) -> String {
             let keyword = if kernel.is_device { "function" } else { "kernel" };
             let size = pair("size", kernel.size);
             let align = pair("align", kernel.align.map(Align::bytes));
-            text += &format!("{keyword} {}{size}{align}\n", word(&kernel.symbol));
+            let entry = kernel.entry.map(entry_pairs).unwrap_or_default();
+            text += &format!("{keyword} {}{size}{align}{entry}\n", word(&kernel.symbol));
             let arguments = kernel.arguments.iter().map(|argument| ("arg", argument));
             for (keyword, argument) in arguments.chain(kernel.result.iter().map(|result| ("result", result)))
             {
@@ -123,6 +135,7 @@ pub(super) fn parse(text: &str) -> Fallible<Compiled> {
                 span: line.span,
                 size: line.size("size")?,
                 align: line.align()?,
+                entry: entry_registers(&line)?,
                 ..Routine::default()
             }),
             (["arg" | "result", ..], Some(image)) => add_argument(&line, image, &types)?,
@@ -135,6 +148,18 @@ pub(super) fn parse(text: &str) -> Fallible<Compiled> {
         }
     }
     Ok(Compiled { images, diagnostics: Vec::new() })
+}
+
+fn entry_registers(line: &Line<'_>) -> Fallible<Option<EntryRegisters>> {
+    // No field of a descriptor has more than nine bits.
+    let field = |key| Ok::<_, Box<_>>(line.number(key)?.map(|number| (number % 512) as u32));
+    let Some(pointer) = field("kernarg-sgpr")? else { return Ok(None) };
+    Ok(Some(EntryRegisters {
+        pointer: Some(pointer),
+        preload_sgpr: field("preload-sgpr")?.unwrap_or(0),
+        preload_length: field("preload-length")?.unwrap_or(0),
+        preload_offset: field("preload-offset")?.unwrap_or(0),
+    }))
 }
 
 fn add_argument(line: &Line<'_>, image: &mut Image, types: &TypeReader) -> Fallible<()> {

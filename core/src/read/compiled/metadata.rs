@@ -42,7 +42,7 @@ impl fmt::Display for Error {
     }
 }
 
-pub(super) fn parse(text: &str) -> Fallible<Compiled> {
+pub(crate) fn parse(text: &str) -> Fallible<Compiled> {
     let mut images = Vec::new();
     let mut named_gpu = None;
     let mut lines = text.split_inclusive('\n').peekable();
@@ -119,7 +119,7 @@ fn as_yaml(line: &str) -> String {
 }
 
 /// The GPU in a target id, such as `amdgcn-amd-amdhsa--gfx90a:xnack-`.
-fn gpu_of(target: &str) -> Option<String> {
+pub(crate) fn gpu_of(target: &str) -> Option<String> {
     let name = &target[target.find("gfx")?..];
     let length = name.find(|character: char| !character.is_ascii_alphanumeric() && character != '-');
     Some(name[..length.unwrap_or(name.len())].to_owned())

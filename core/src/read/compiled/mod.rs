@@ -8,6 +8,7 @@ pub(crate) mod layout;
 pub(crate) mod metadata;
 pub(crate) mod ptx;
 
+mod entry;
 mod image;
 mod layout_line;
 mod layout_types;
@@ -15,6 +16,7 @@ mod processor;
 mod select;
 mod unit;
 
+pub(crate) use entry::{EntryRegisters, UserSgprs};
 pub(crate) use image::{Argument, Compiled, Format, Image, Routine};
 
 use crate::base::diagnostics::Fallible;

@@ -6,9 +6,11 @@
 use std::sync::Arc;
 
 use crate::base::diagnostics::excerpt;
-use crate::base::units::Size;
+use crate::base::options::Host;
+use crate::base::units::{Align, Size};
 use crate::model::ir::Float;
 use crate::model::shape::{Class, Shape};
+use crate::read::compiled::Argument;
 
 /// A parameter's type as the symbol gives it.
 pub(in crate::read) struct MangledType {
@@ -21,15 +23,47 @@ pub(in crate::read) struct MangledType {
 /// One for each of `sizes`. None unless the symbol's list fits them, which it does not where the compiler added
 /// or split a parameter, or where a pack was not spelled out.
 pub(in crate::read) fn parameter_types(demangled: &str, sizes: &[Size]) -> Option<Vec<MangledType>> {
-    let spellings = parameter_list(demangled)?;
+    let spellings = parameter_list(demangled)?.spellings;
     if spellings.len() != sizes.len() {
         return None;
     }
     spellings.into_iter().zip(sizes).map(|(spelling, &size)| mangled_type(spelling, size)).collect()
 }
 
+/// The arguments of a kernel that takes only built-in types and pointers, which its name alone gives sizes to.
+pub(crate) fn arguments(demangled: &str, host: Host) -> Option<Vec<Argument>> {
+    let argument = |spelling: &str| {
+        let bytes = match built_in(spelling) {
+            // Only `long` has two sizes, and the smaller is that of Windows.
+            Some(BuiltIn { sizes, .. }) => {
+                *if host == Host::Windows { sizes.first()? } else { sizes.last()? }
+            }
+            // `AS3` and the like are address spaces, whose pointers may be short.
+            None if spelling.ends_with(['*', '&']) && !spelling.contains(" AS") => 8,
+            None => return None,
+        };
+        Some(Argument {
+            size: Size::from_bytes(bytes),
+            align: Some(Align::covering(bytes)),
+            ..Argument::default()
+        })
+    };
+    parameter_list(demangled)?.spellings.into_iter().map(argument).collect()
+}
+
+/// `ns::scale<float>` of `void ns::scale<float>(float*)`. None unless it is an instance of a template.
+pub(crate) fn instance_name(demangled: &str) -> Option<&str> {
+    Some(parameter_list(demangled)?.name.trim_start_matches("void ")).filter(|name| name.ends_with('>'))
+}
+
+struct ParameterList<'a> {
+    /// All that comes before it.
+    name: &'a str,
+    spellings: Vec<&'a str>,
+}
+
 /// What stands between the last pair of brackets, cut at its own commas.
-fn parameter_list(demangled: &str) -> Option<Vec<&str>> {
+fn parameter_list(demangled: &str) -> Option<ParameterList<'_>> {
     let before_close = demangled.strip_suffix(')')?;
     let mut parameters = Vec::new();
     let mut end = before_close.len();
@@ -47,7 +81,7 @@ fn parameter_list(demangled: &str) -> Option<Vec<&str>> {
                 end = position;
                 if character == '(' {
                     parameters.reverse();
-                    return Some(parameters);
+                    return Some(ParameterList { name: &demangled[..position], spellings: parameters });
                 }
             }
             _ => {}

@@ -8,7 +8,7 @@
 
 #[cfg(feature = "binary")]
 pub(super) mod dwarf;
-pub(super) mod mangled;
+pub(crate) mod mangled;
 pub(super) mod metadata;
 
 mod entry;

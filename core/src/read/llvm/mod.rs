@@ -1,35 +1,38 @@
 //! LLVM IR: a bare signature, a few declarations or a whole module, of any release.
 //!
 //! ```text
-//! text -outline-> items -header, types-> signatures -annotations, uses, stores-> Unit
+//! text -outline-> items -header, types-> signatures -annotations, body, stores-> Unit
 //! ```
 //!
-//! It gives a function for each `define` and `declare`, backed by its IR signature. Bodies are searched and never
-//! parsed, so the cost of a large module is that of a few passes over its text. The module need not be valid: a
-//! mistake stays within its item.
+//! It gives a function for each `define` and `declare`, backed by its IR signature. Bodies are searched, and only
+//! their lines that use a parameter are parsed, so the cost of a large module is that of a few passes over its text.
+//! The module need not be valid: a mistake stays within its item.
 
 mod annotations;
 mod attributes;
+mod body;
 mod debug_names;
 mod header;
 mod hidden;
 mod lexer;
 mod outline;
 mod shapes;
+mod steps;
 mod stores;
 mod target;
 mod types;
 mod uses;
 
-use std::ops::Range;
-
 use rustc_hash::FxHashMap;
 
-use crate::base::diagnostics::{Code, Diagnostic, excerpt};
+use crate::abi::rules;
+use crate::base::diagnostics::{Diagnostic, excerpt};
 use crate::base::target::Target;
-use crate::model::ir::{Ty, Types};
+use crate::model::body::Body;
+use crate::model::ir::{Signature, Ty, Types};
 use crate::model::shape::Shape;
 use crate::model::unit::{Backing, Function, Kind, Unit, Value};
+use body::{BodyReader, Detail};
 use header::Header;
 use lexer::Cursor;
 use outline::Outline;
@@ -37,7 +40,14 @@ use shapes::Shapes;
 pub(crate) use target::hints;
 use types::Resolver;
 
-pub(crate) fn read(text: &str, target: &Target, types: Types) -> Unit {
+/// A module's functions, up to their bodies.
+struct Module<'a> {
+    resolver: Resolver<'a>,
+    headers: Vec<Header<'a>>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+fn read_headers<'a>(text: &'a str, target: &Target, types: Types) -> Module<'a> {
     let mut outline = Outline::of(text);
     let mut resolver = Resolver::new(text, types, std::mem::take(&mut outline.types));
     resolver.data_layout = outline.data_layout.unwrap_or_else(|| target::default_address_spaces(target));
@@ -53,21 +63,38 @@ pub(crate) fn read(text: &str, target: &Target, types: Types) -> Unit {
     if !target.gpu.is_nvidia() {
         hidden::apply(text, &outline, &mut headers);
     }
+    Module { resolver, headers, diagnostics }
+}
+
+/// Each function that is defined, with every access in its body.
+pub(crate) fn bodies(text: &str, target: &Target) -> Vec<(Signature, Body)> {
+    let Module { mut resolver, headers, .. } =
+        read_headers(text, target, Types::new(rules::data_layout(target)));
+    let mut reader = BodyReader::new(&mut resolver, &headers);
+    headers
+        .iter()
+        .filter_map(|header| Some((header.signature.clone(), reader.read(header, Detail::Accesses)?)))
+        .collect()
+}
+
+pub(crate) fn read(text: &str, target: &Target, types: Types) -> Unit {
+    let Module { mut resolver, headers, mut diagnostics } = read_headers(text, target, types);
+    let mut reader = BodyReader::new(&mut resolver, &headers);
+    let bodies: Vec<Option<Body>> = headers.iter().map(|header| reader.read(header, Detail::Bytes)).collect();
 
     let declared_parameters = super::debug::metadata::parameters(text);
     let mut shapes = Shapes::default();
     let mut functions = Vec::with_capacity(headers.len());
-    for mut header in headers {
-        let mut found = std::mem::take(&mut header.errors);
-        if let Some(body) = header.body.clone() {
-            found.extend(unread_note(text, &header, body.clone()));
-            // Only AMDGPU's back end rewrites out arguments.
-            if !target.gpu.is_nvidia() && !header.signature.is_kernel {
-                stores::mark_out_arguments(&mut resolver, &mut header, body);
-            }
+    for (mut header, body) in headers.into_iter().zip(bodies) {
+        let found = std::mem::take(&mut header.errors);
+        // Only AMDGPU's back end rewrites out arguments.
+        if let Some(range) =
+            header.body.clone().filter(|_| !target.gpu.is_nvidia() && !header.signature.is_kernel)
+        {
+            stores::mark_out_arguments(&mut resolver, &mut header, range);
         }
         diagnostics.extend(found.into_iter().map(|found| found.concerning(&header.signature.symbol)));
-        let mut function = function(header, &resolver, &mut shapes);
+        let mut function = Function { body, ..function(header, &resolver, &mut shapes) };
         if let Some(declared) = declared_parameters.get(function.name.as_str()) {
             debug_names::apply(&mut function, declared);
         }
@@ -84,20 +111,6 @@ pub(crate) fn read_type(text: &str, types: &mut Types) -> Option<Ty> {
     let ty = resolver.read(&mut cursor);
     *types = resolver.types;
     ty.ok().filter(|_| cursor.at_end())
-}
-
-fn unread_note<'a>(text: &'a str, header: &Header<'a>, body: Range<usize>) -> Option<Diagnostic> {
-    let names = header.local_names();
-    let unread = uses::unread(text, body, names.iter().cloned().collect());
-    let first = names.iter().position(|name| unread.contains(name))?;
-    let listed: Vec<String> = names
-        .iter()
-        .filter(|name| unread.contains(*name))
-        .map(|name| format!("`%{}`", excerpt(name)))
-        .collect();
-    let message = format!("the body never reads {}", listed.join(", "));
-    let note = Diagnostic::note(Code::UnusedArgument, header.parameters[first].span, message);
-    Some(note.with_help("the listing loads every argument; mark one as unused to leave it out"))
 }
 
 fn function(header: Header<'_>, resolver: &Resolver<'_>, shapes: &mut Shapes) -> Function {

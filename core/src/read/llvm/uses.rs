@@ -1,9 +1,7 @@
-//! Searches bodies for names without parsing them: which parameters are read, and how functions are used.
+//! Searches bodies for names without parsing them: where parameters are mentioned, and how functions are used.
 
 use std::borrow::Cow;
 use std::ops::Range;
-
-use rustc_hash::FxHashSet;
 
 use super::lexer::{Cursor, unquote};
 use super::types::Resolver;
@@ -43,25 +41,8 @@ pub(super) fn mentions(text: &str, range: Range<usize>, sigil: u8) -> impl Itera
     })
 }
 
-/// Which of `names` the body never reads.
-pub(super) fn unread<'a>(
-    text: &'a str,
-    body: Range<usize>,
-    mut names: FxHashSet<Cow<'a, str>>,
-) -> FxHashSet<Cow<'a, str>> {
-    for mention in mentions(text, body, b'%') {
-        if names.contains(&mention.name) && !is_debug_operand(&text[..mention.end]) {
-            names.remove(&mention.name);
-        }
-        if names.is_empty() {
-            break;
-        }
-    }
-    names
-}
-
 /// Whether the operand that `text` ends with only describes a variable to the debugger.
-fn is_debug_operand(text: &str) -> bool {
+pub(super) fn is_debug_operand(text: &str) -> bool {
     const DEBUG_OPENERS: [&str; 4] = ["#dbg_value(", "#dbg_declare(", "#dbg_assign(", "!DIArgList("];
     let operand = text.rsplit(['\n', '(', ',']).next().unwrap_or_default();
     let before = &text[..text.len() - operand.len()];

@@ -1,9 +1,13 @@
-//! An alignment that lets NVPTX merge a parameter's loads, and that leaves its size alone.
+//! An alignment that lets NVPTX merge the accesses to a struct on the stack, and that leaves its size alone.
+//!
+//! A kernel's parameters, and a struct that travels in registers, would also take fewer `ld.param`. But ptxas makes
+//! the same SASS of them, so they get no note.
 
 use rustc_hash::FxHashSet;
 
 use super::Trials;
 use super::edits::Editor;
+use super::stack::stack_structs;
 use crate::abi::plan::{Limit, Lowering, Slot, Why};
 use crate::base::diagnostics::{Code, Diagnostic, Edit, Span};
 use crate::base::options::Language;
@@ -20,7 +24,7 @@ pub(super) fn notes(report: &Report, trials: &Trials<'_>, editor: &Editor<'_>) -
     let mut advised = FxHashSet::default();
     let mut notes = Vec::new();
     for function in &report.functions {
-        for index in 0..function.params.len() {
+        for index in stack_structs(function, trials.target) {
             let Some(raised) = raise(report.language, function, index) else { continue };
             if advised.insert(raised.edit.span) {
                 notes.extend(measure(function, index, raised, trials, editor));
@@ -50,7 +54,7 @@ fn raise(language: Language, function: &Function, index: usize) -> Option<Raised
     let slot = slot_of(&lowered.lowering, index)?;
     let is_worth_trying = |align: &Align| slot.size.is_multiple_of(align.bytes()) && slot.align < *align;
     let align = [Align::SIXTEEN, Align::EIGHT].into_iter().find(is_worth_trying)?;
-    let is_held_back = |why| matches!(why, Why::Group { limit: Limit::ParamAlign { .. }, .. });
+    let is_held_back = |why| matches!(why, Why::Group { limit, .. } | Why::Joined { limit, .. } if matches!(limit, Limit::ParamAlign { .. }));
     if !slot.callee.distinct().iter().any(|load| is_held_back(load.why)) {
         return None;
     }
@@ -102,7 +106,7 @@ fn measure(
     }
     let param = &function.params[index];
     let message = format!(
-        "`{}` takes {loads} loads, and would take {new_loads} if it were aligned to {}",
+        "`{}` goes through the stack in {loads} loads of PTX, and would take {new_loads} if it were aligned to {}",
         param.name,
         raised.align.bytes()
     );

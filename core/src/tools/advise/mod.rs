@@ -1,13 +1,17 @@
 //! Advice, as notes: changes that would save bytes or loads, and types that differ between toolchains.
 //!
 //! It works from a finished report. Each saving is measured, by placing the changed values or lowering the
-//! changed signature, and there is no note where nothing is gained. Only `portability` reads the text again,
+//! changed signature, or rests on what compilers did before and after such a change (`tests/recorded/advice.txt`).
+//! There is no note where the machine code gains nothing. Only `portability` reads the text again,
 //! since another host or vendor preprocesses it differently.
 
 mod alignment;
 mod edits;
+mod local_copy;
 mod order;
 mod portability;
+mod stack;
+mod unread;
 mod vector_memory;
 
 use std::cell::{OnceCell, RefCell};
@@ -15,17 +19,21 @@ use std::cell::{OnceCell, RefCell};
 use crate::abi;
 use crate::abi::plan::Lowering;
 use crate::base::diagnostics::Diagnostic;
-use crate::base::options::{Includes, Request};
+use crate::base::options::{Includes, Language, Request};
 use crate::base::target::Target;
 use crate::model::ir::{Signature, Types};
 use crate::report::Report;
 use edits::Editor;
 
-/// A larger report is a whole program, not something that is being tuned, so it gets only `vector_memory`.
+/// A larger report is a whole program, not something that is being tuned, so it gets only `vector_memory` and
+/// the note on dead arguments.
 const MOST_FUNCTIONS: usize = 200;
 
 pub(crate) fn notes(request: &Request, includes: Includes<'_>, report: &Report) -> Vec<Diagnostic> {
     let mut notes: Vec<Diagnostic> = report.functions.iter().flat_map(vector_memory::notes).collect();
+    if report.language == Language::Llvm {
+        notes.extend(report.functions.iter().filter_map(unread::arguments));
+    }
     let Some(context) = report.context.as_deref() else { return notes };
     if report.functions.len() > MOST_FUNCTIONS || report.language.is_compiled() {
         return notes;
@@ -36,6 +44,9 @@ pub(crate) fn notes(request: &Request, includes: Includes<'_>, report: &Report) 
     for function in &report.functions {
         notes.extend(order::parameters(function, &context.target, &editor));
         notes.extend(order::for_preloading(function, &trials, &editor));
+        notes.extend(local_copy::notes(function, &context.target));
+        notes.extend(stack::notes(function, &context.target));
+        notes.extend(unread::members(function));
     }
     notes.extend(alignment::notes(report, &trials, &editor));
     notes.extend(portability::notes(request, includes, report));

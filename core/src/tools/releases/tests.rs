@@ -7,18 +7,8 @@ use crate::{Request, abi};
 
 /// The whole lowering of a trial, as text, with the release's rules or with one of them toggled.
 fn lowering(trial: &Trial, toggled: Option<Rule>) -> String {
-    let mut options = serde_json::Map::new();
-    for flag in trial.setting.split("--").skip(1) {
-        let (key, value) = flag.split_once(' ').unwrap();
-        let value = match key {
-            "unused" => vec![value.trim()].into(),
-            "preload" => value.trim().parse::<u32>().unwrap().into(),
-            _ => value.trim().into(),
-        };
-        options.insert(key.replace('-', "_"), value);
-    }
     let mut request = Request::new(&trial.input);
-    request.options = serde_json::from_value(options.into()).unwrap();
+    request.options = argscope_testkit::options(&trial.setting);
     let report = crate::analyze(&request);
     let context = report.context.as_deref().unwrap();
     let mut signature = report.function(&trial.name).unwrap().lowered.as_deref().unwrap().signature.clone();

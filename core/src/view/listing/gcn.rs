@@ -1,6 +1,7 @@
 //! An AMD function as assembly that llvm-mc accepts: a kernel's loads, or a device function's registers.
 //!
-//! The loads' registers are made up. The segment's address is taken to be in `s[4:5]`.
+//! The segment's address and the preloaded arguments are where the ABI puts them. The loads' results are made up,
+//! and overwrite neither.
 
 use std::fmt::Write;
 
@@ -116,8 +117,13 @@ fn loads(sheet: &mut Sheet, lowering: &Lowering, chip: Chip) {
     if lowering.is_abridged {
         sheet.comment("loads that repeat an earlier pattern are left out");
     }
-    // The low registers hold the pointers that a kernel starts with.
-    let mut sgprs = RegisterFile { prefix: 's', first: 8, count: 88, next: 0 };
+    const SGPRS: u64 = 96;
+    let base = Base {
+        pointer: format!("s[{}:{}]", lowering.pointer_sgpr, lowering.pointer_sgpr + 1),
+        spare: lowering.free_sgpr,
+    };
+    let first = (base.spare + 1).next_multiple_of(4);
+    let mut sgprs = RegisterFile { prefix: 's', first, count: SGPRS - first, next: 0 };
     let mut vgprs = RegisterFile { prefix: 'v', first: 2, count: 128, next: 0 };
     let mut operands = String::new();
     for load in &lowering.loads {
@@ -125,11 +131,11 @@ fn loads(sheet: &mut Sheet, lowering: &Lowering, chip: Chip) {
         match load.op {
             Op::Gcn { family: LoadFamily::Scalar, .. } => {
                 sgprs.take(load.size.div_ceil(4), &mut operands);
-                scalar_address(sheet, load, chip, &mut operands);
+                scalar_address(sheet, load, &base, chip, &mut operands);
             }
             Op::Gcn { family, .. } => {
                 vgprs.take(load.size.div_ceil(4), &mut operands);
-                vector_address(sheet, load, family, chip, &mut operands);
+                vector_address(sheet, load, &base, family, chip, &mut operands);
             }
             Op::Ptx { .. } => continue,
         }
@@ -140,22 +146,37 @@ fn loads(sheet: &mut Sheet, lowering: &Lowering, chip: Chip) {
     }
 }
 
+/// The registers that a load's address is made from.
+struct Base {
+    pointer: String,
+    /// The SGPR for an offset.
+    spare: u64,
+}
+
 /// Appends the address operands. An offset that is too large for an immediate gets a line of its own.
-fn scalar_address(sheet: &mut Sheet, load: &Access, chip: Chip, operands: &mut String) {
+fn scalar_address(sheet: &mut Sheet, load: &Access, base: &Base, chip: Chip, operands: &mut String) {
     if let Some(immediate) = chip.scalar_offset(load.offset) {
-        _ = write!(operands, ", s[4:5], {immediate:#x}");
+        _ = write!(operands, ", {}, {immediate:#x}", base.pointer);
     } else {
-        sheet.instruction("s_mov_b32", format_args!("s6, {:#x}", load.offset));
-        operands.push_str(", s[4:5], s6");
+        sheet.instruction("s_mov_b32", format_args!("s{}, {:#x}", base.spare, load.offset));
+        _ = write!(operands, ", {}, s{}", base.pointer, base.spare);
     }
 }
 
-fn vector_address(sheet: &mut Sheet, load: &Access, family: LoadFamily, chip: Chip, operands: &mut String) {
-    operands.push_str(match family {
-        LoadFamily::Flat => ", v[0:1]",
-        LoadFamily::Buffer => ", off, s[0:3], 0",
-        LoadFamily::Global | LoadFamily::Scalar => ", v0, s[4:5]",
-    });
+fn vector_address(
+    sheet: &mut Sheet,
+    load: &Access,
+    base: &Base,
+    family: LoadFamily,
+    chip: Chip,
+    operands: &mut String,
+) {
+    match family {
+        LoadFamily::Flat => operands.push_str(", v[0:1]"),
+        // The last four SGPRs stand for a descriptor of the segment.
+        LoadFamily::Buffer => operands.push_str(", off, s[96:99], 0"),
+        LoadFamily::Global | LoadFamily::Scalar => operands.extend([", v0, ", &base.pointer]),
+    }
     if load.offset == 0 {
         return;
     }

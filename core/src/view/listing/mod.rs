@@ -2,6 +2,7 @@
 //!
 //! Each writer takes a lowered function and adds lines to a [`Sheet`]. None decides anything about the ABI.
 
+pub(crate) mod annotated;
 pub(crate) mod gcn;
 pub(crate) mod metadata;
 pub(crate) mod probe;

@@ -3,17 +3,16 @@
 use super::lanes::{Lanes, Level, describe};
 use super::model::{Cell, CellStyle, Declaration, Lane, LaneKind, ROW_BYTES, bytes_in_main_file};
 use super::rows::MOST_NODES;
-use super::sections::{PlacedValue, Ruler};
-use crate::abi::plan::{Access, Piece, Why};
+use super::sections::{PlacedValue, Ruler, SharedLoad};
+use crate::abi::plan::{Access, Piece, WIDEST_ACCESS, Why};
 use crate::base::units::BitRange;
 use crate::model::shape::{self, Form, Node};
 use crate::report::Report;
+use crate::report::offsets::OffsetStyle;
 use crate::tools::decode;
 
 /// Deeper members are drawn in the last of these lanes, under their full path.
 const NESTED_LANES: usize = 3;
-/// No access is wider, so none that starts earlier reaches the row.
-const WIDEST_ACCESS: u64 = 128;
 
 /// The lanes of the row at `offset`. With a buffer, scalars also show their values.
 pub(super) fn lanes(report: &Report, ruler: &Ruler<'_>, offset: u64, buffer: Option<&[u8]>) -> Vec<Lane> {
@@ -21,6 +20,7 @@ pub(super) fn lanes(report: &Report, ruler: &Ruler<'_>, offset: u64, buffer: Opt
     row.add_values();
     row.add_rest_of_block();
     row.add_accesses();
+    row.add_code_loads();
     row.lanes.finish()
 }
 
@@ -74,12 +74,28 @@ impl RowBuilder<'_> {
         }
         let type_name = &node.shape.name;
         let mut account = format!("{type_name}, {}.", describe(node.bits));
+        if !matches!(self.ruler.offset_style, OffsetStyle::Decimal) {
+            account +=
+                &format!(" It is at {}.", self.ruler.offset_style.spell(Some(node.bits.byte_range().start)));
+        }
         if let Some(passing) = value.param.passing.as_ref().filter(|_| node.depth == 0) {
             account += &format!(" {passing}");
         }
+        let style = if value.is_unread(node.bits) {
+            account += " It is never read.";
+            CellStyle::Unread
+        } else if has_members {
+            CellStyle::Aggregate
+        } else {
+            CellStyle::Data
+        };
         let cell = Cell {
             detail: if node.step.is_empty() { String::new() } else { type_name.clone() },
-            style: if has_members { CellStyle::Aggregate } else { CellStyle::Data },
+            style,
+            can_be_unused: self.ruler.has_probe
+                && !self.ruler.is_result
+                && node.depth > 0
+                && !node.step.is_empty(),
             argument: Some(value.argument),
             source: bytes_in_main_file(node.span),
             declaration: Declaration::of(node.declaration, self.report),
@@ -172,6 +188,31 @@ impl RowBuilder<'_> {
             let argument = argument_at(load.offset);
             let is_of_one = argument == argument_at(load.offset + load.size - 1);
             self.add_access(load, 0, argument.filter(|_| is_of_one));
+        }
+    }
+
+    fn add_code_loads(&mut self) {
+        for SharedLoad { load, lines } in &self.ruler.code_loads {
+            let bits = BitRange::bytes(load.bytes.start, load.bytes.end - load.bytes.start);
+            if !bits.overlaps(self.lanes.window) {
+                continue;
+            }
+            let argument_at = |offset| {
+                self.ruler.value_at(offset).filter(|value| offset < value.end()).map(|value| value.argument)
+            };
+            let argument =
+                argument_at(load.bytes.start).filter(|&first| Some(first) == argument_at(load.bytes.end - 1));
+            let first = lines[0];
+            let others =
+                if lines.len() > 1 { format!(" and {} more", lines.len() - 1) } else { String::new() };
+            let account = format!("{}, on line {}{others}: {}.", describe(bits), first.number, first.comment);
+            let label = first.opcode().trim_start_matches("ld.param.").trim_start_matches("s_load_");
+            let cell = Cell {
+                style: if load.is_exact { CellStyle::Data } else { CellStyle::Possible },
+                argument,
+                ..self.lanes.cell(bits, label.to_owned(), first.opcode(), account)
+            };
+            self.lanes.add(Level::top(LaneKind::Load), cell);
         }
     }
 

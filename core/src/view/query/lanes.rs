@@ -60,6 +60,7 @@ impl Lanes {
             explanation: format!("{subject}: {account}"),
             subject: subject.to_owned(),
             account,
+            can_be_unused: false,
             source: None,
             declaration: None,
         }

@@ -26,7 +26,11 @@ fn argument(report: &Report, function: &Function, index: usize, param: &Param) -
     Argument {
         name: param.name.clone(),
         type_name: param.type_name.clone(),
-        place: if is_device { register_runs(&param.registers) } else { number(param.offset) },
+        place: if is_device {
+            register_runs(&param.registers)
+        } else {
+            function.offset_style.spell(param.offset)
+        },
         size: number(param.size),
         align: number(param.align),
         passing: param.passing.clone().unwrap_or_default(),

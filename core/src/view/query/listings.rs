@@ -10,7 +10,7 @@ use crate::report::{Context, Function, Lowered, Report};
 use crate::view::listing::probe::Probe;
 use crate::view::listing::{Detail, Line, Sheet, gcn, metadata, ptx};
 
-const MOST_LINES: usize = 300;
+pub(super) const MOST_LINES: usize = 300;
 
 /// One view of a function's code.
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
@@ -60,8 +60,11 @@ crate::base::options::choices! {
     }
 }
 
-/// The listings of a function that has an IR signature.
+/// The listings of a function that has an IR signature, or the user's own code for it.
 pub fn listings(report: &Report, function: &Function) -> Vec<Listing> {
+    if let Some(code) = &function.code {
+        return vec![super::code::listing(code)];
+    }
     let Some(Context { target, types }) = report.context.as_deref() else { return Vec::new() };
     let Some(lowered) = function.lowered.as_deref().filter(|lowered| !lowered.signature.is_partial) else {
         return Vec::new();

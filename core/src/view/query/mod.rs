@@ -4,6 +4,7 @@
 //! are related when their links overlap.
 
 mod cells;
+mod code;
 mod lanes;
 mod legend;
 mod listings;
@@ -23,11 +24,13 @@ pub use overlay::add_values;
 use crate::base::options::Choice;
 use crate::base::units::plural;
 use crate::model::unit::Kind;
-use crate::report::{Function, Report};
+use crate::report::{Function, Report, unread};
 use sections::Sections;
 
 /// A device function with more parameters has the rest left out.
 const MOST_SECTIONS: usize = 64;
+/// The remark on what is never read counts the rest.
+const MOST_UNREAD: usize = 12;
 
 /// What to add to a diagram.
 #[derive(Clone, Copy, Default)]
@@ -71,6 +74,11 @@ fn remarks(function: &Function, sections_left_out: usize) -> Vec<String> {
             "LLVM gives the segment's size as {size}, leaving out the driver's {header} bytes."
         ));
     }
+    if let Some(paths) = function.unread.as_ref().filter(|paths| !paths.is_empty()) {
+        let more = paths.len().saturating_sub(MOST_UNREAD);
+        let rest = if more > 0 { format!(" and {more} more") } else { String::new() };
+        remarks.push(format!("Never read: {}{rest}.", paths[..paths.len() - more].join(", ")));
+    }
     if let Some(reason) = &function.approximate {
         remarks.push(format!("The instructions are approximate, because {reason}."));
     }
@@ -99,9 +107,14 @@ fn summary(function: &Function) -> Vec<String> {
     if let Some(padding) = function.padding().filter(|&bytes| bytes > 0) {
         phrases.push(format!("{} of padding", plural(padding, "byte")));
     }
-    if let (Some(loads), Some(pieces)) = (function.load_count, function.piece_count) {
+    if let bytes @ 1.. = unread::total_bytes(&function.unread_parts) {
+        phrases.push(format!("{} never read", plural(bytes, "byte")));
+    }
+    if let Some(loads) = function.load_count {
+        let pieces = function.piece_count.unwrap_or(0);
         let mut phrase = plural(loads, "load");
-        if loads < pieces {
+        let is_all_used = !function.has_marks && (function.unread_parts.is_empty() || !function.follows_body);
+        if loads < pieces && is_all_used {
             phrase += &format!(" for {pieces} pieces, {} saved", pieces - loads);
         }
         phrases.push(phrase);

@@ -112,6 +112,8 @@ pub struct Section {
 pub struct Row {
     /// Of its first byte.
     pub offset: u64,
+    /// What the row is labelled with: its offset, or where offsets are shown as addresses, its address.
+    pub address: u64,
     /// Empty in a fold.
     pub lanes: Vec<Lane>,
     /// Set where the row stands for bytes that are left out.
@@ -161,6 +163,8 @@ choices! {
         Aggregate = "aggregate", "Something with members, which the lanes below show";
         Padding = "padding", "Bytes that hold nothing";
         Hidden = "hidden", "What the launcher adds";
+        Unread = "unread", "What the body never reads";
+        Possible = "possible", "Bytes that an access may read";
         Slow = "slow", "An access that is slower than it could be";
         Different = "different", "Bytes on which two sides disagree";
     }
@@ -196,6 +200,9 @@ pub struct Cell {
     /// What the explanation says of its subject.
     #[doc(hidden)]
     pub account: String,
+    /// It is a field, whose path is its subject, and the options can mark it as unused.
+    #[doc(hidden)]
+    pub can_be_unused: bool,
     /// Its bytes in the request's text.
     pub source: Option<(u32, u32)>,
     /// Where it is declared, in whichever file.

@@ -57,7 +57,7 @@ pub(super) fn choose(ruler: &Ruler<'_>, opened: &[Link], rows_left: &mut u64) ->
                 index = fold.rows.end;
             }
             None => {
-                rows.push(Row { offset: index * ROW_BYTES, lanes: Vec::new(), fold: None });
+                rows.push(row(ruler, index * ROW_BYTES, None));
                 if !is_opened {
                     *rows_left = rows_left.saturating_sub(1);
                 }
@@ -84,7 +84,11 @@ fn folded_row(ruler: &Ruler<'_>, fold: &Foldable) -> Row {
     let size = (fold.rows.end * ROW_BYTES).min(ruler.size) - offset;
     let label = format!("{}: {}", plural(size, "byte"), fold.label);
     let link = Link::new(ruler.section, BitRange::bytes(offset, size));
-    Row { offset, lanes: Vec::new(), fold: Some(Fold { label, link }) }
+    row(ruler, offset, Some(Fold { label, link }))
+}
+
+fn row(ruler: &Ruler<'_>, offset: u64, fold: Option<Fold>) -> Row {
+    Row { offset, address: ruler.offset_style.origin() + offset, lanes: Vec::new(), fold }
 }
 
 /// The rows that lie wholly within these bytes.

@@ -3,12 +3,17 @@
 //! A kernel or a struct has one ruler, its block. A device function's values have no common offsets, so each
 //! parameter has a ruler to itself, and the result has the last.
 
+use std::collections::BTreeMap;
+
 use super::Link;
 use crate::abi::plan::{Access, Slot};
+use crate::base::byte_set::ByteSet;
 use crate::base::sort;
 use crate::base::units::BitRange;
 use crate::model::ir::Origin;
 use crate::model::unit::Kind;
+use crate::report::code::{CodeLine, CodeLoad};
+use crate::report::offsets::OffsetStyle;
 use crate::report::{Function, HiddenArgument, Param};
 use crate::view::listing::Subject;
 
@@ -28,6 +33,11 @@ pub(super) struct Ruler<'a> {
     pub loads: &'a [Access],
     pub hidden: &'a [HiddenArgument],
     pub is_result: bool,
+    pub offset_style: OffsetStyle,
+    /// The loads of the user's own code, each with the lines that make it.
+    pub code_loads: Vec<SharedLoad<'a>>,
+    /// The options can mark its fields as unused.
+    pub has_probe: bool,
 }
 
 /// A parameter as written, or the result.
@@ -36,12 +46,34 @@ pub(super) struct PlacedValue<'a> {
     pub argument: usize,
     pub param: &'a Param,
     pub offset: u64,
+    /// Its bytes that belong to fields which are never read.
+    pub unread: ByteSet,
 }
 
-impl PlacedValue<'_> {
+impl<'a> PlacedValue<'a> {
+    fn new(function: &Function, argument: usize, param: &'a Param, offset: u64) -> Self {
+        let parts = &function.unread_parts;
+        let own = parts[parts.partition_point(|part| part.param < argument)..]
+            .iter()
+            .take_while(|part| part.param == argument);
+        Self { argument, param, offset, unread: own.map(|part| part.bytes.clone()).collect() }
+    }
+
+    /// Whether these bits of the ruler are within a field that is never read.
+    pub fn is_unread(&self, bits: BitRange) -> bool {
+        let bytes = bits.byte_range();
+        self.unread.covers(&(bytes.start - self.offset..bytes.end - self.offset))
+    }
+
     pub fn end(&self) -> u64 {
         self.offset + self.param.known_size()
     }
+}
+
+/// Lines of real code that read the same bytes with the same instruction.
+pub(super) struct SharedLoad<'a> {
+    pub load: &'a CodeLoad,
+    pub lines: Vec<&'a CodeLine>,
 }
 
 /// An IR parameter.
@@ -82,7 +114,32 @@ impl<'a> Sections<'a> {
                 }
             }
         }
+        for ruler in &mut sections.rulers {
+            ruler.has_probe = function.signature.is_some();
+        }
+        sections.add_code_loads();
         sections
+    }
+
+    fn add_code_loads(&mut self) {
+        let mut shared: BTreeMap<_, SharedLoad<'a>> = BTreeMap::new();
+        for line in self.function.code.iter().flat_map(|code| &code.lines) {
+            for load in &line.loads {
+                let key = (
+                    load.param.unwrap_or(0),
+                    !load.is_exact,
+                    load.bytes.start,
+                    load.bytes.end,
+                    line.opcode(),
+                );
+                shared.entry(key).or_insert(SharedLoad { load, lines: Vec::new() }).lines.push(line);
+            }
+        }
+        for ((section, ..), load) in shared {
+            if let Some(ruler) = self.rulers.get_mut(section) {
+                ruler.code_loads.push(load);
+            }
+        }
     }
 
     fn result_section(&self) -> usize {
@@ -122,7 +179,8 @@ fn ruler_for_each_value(function: &Function) -> Vec<Ruler<'_>> {
             section: argument as u32,
             title: param.name.clone(),
             size: param.known_size(),
-            values: vec![PlacedValue { argument, param, offset: 0 }],
+            values: vec![PlacedValue::new(function, argument, param, 0)],
+            offset_style: function.offset_style,
             is_result: argument == function.params.len(),
             ..Ruler::default()
         });
@@ -134,7 +192,7 @@ fn block_ruler(function: &Function) -> Ruler<'_> {
     let mut values = Vec::new();
     for (argument, param) in function.params.iter().enumerate() {
         if let Some(offset) = param.offset {
-            values.push(PlacedValue { argument, param, offset });
+            values.push(PlacedValue::new(function, argument, param, offset));
         }
     }
     sort::by_key(&mut values, |value| [value.offset]);
@@ -142,6 +200,7 @@ fn block_ruler(function: &Function) -> Ruler<'_> {
     Ruler {
         size: function.block_end().max(known_end).unwrap_or(0),
         header: function.header,
+        offset_style: function.offset_style,
         values,
         loads: function.lowered.as_ref().map_or(&[], |lowered| &lowered.lowering.loads),
         hidden: &function.hidden,

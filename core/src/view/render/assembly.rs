@@ -49,6 +49,9 @@ fn function_code(sheet: &mut Sheet, context: &Context, function: &Function) {
         sheet.comment(&format!("{} is left out: a parameter's type is not known", function.name));
         return;
     }
+    if let Some(basis) = function.listing_basis() {
+        sheet.comment(&basis);
+    }
     if let Some(reason) = &function.approximate {
         sheet.comment(&format!("approximate, because {reason}"));
     }
@@ -87,7 +90,8 @@ fn append_metadata(text: &mut String, report: &Report, target: &Target) {
     _ = writeln!(text, "amdhsa.version:\n  - 1\n  - {minor}\n...\n\n\t.end_amdgpu_metadata");
 }
 
-/// The LLVM module that the listing stands for: each function with a body that uses every leaf once.
+/// The LLVM module that the listing stands for: each function with a body that uses once each leaf that
+/// its own body may read, or without one, every leaf.
 pub fn probe(report: &Report) -> String {
     probe_of(report, &mut all_lowered(report))
 }

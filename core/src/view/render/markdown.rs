@@ -5,6 +5,7 @@ use std::fmt::Write;
 use crate::base::units::{BitRange, Size};
 use crate::model::shape::{self, Form};
 use crate::model::unit::Kind;
+use crate::report::offsets::OffsetStyle;
 use crate::report::{Function, Report};
 use crate::tools::check::Launch;
 use crate::view::query::{number, overlay};
@@ -23,6 +24,9 @@ pub fn markdown(report: &Report, function: &Function) -> String {
         _ = write!(out, "\n\n{}", escape(&sentence));
     }
     out += HEADINGS;
+    let row = |offset, size, name: &str, type_name: &str| {
+        styled_row(function.offset_style, offset, size, name, type_name)
+    };
     for param in function.values() {
         // A device function's values each start a ruler of their own.
         let base = if function.kind == Kind::Device { Some(0) } else { param.offset };
@@ -34,6 +38,16 @@ pub fn markdown(report: &Report, function: &Function) -> String {
     }
     for hidden in &function.hidden {
         out += &row(Some(hidden.offset), Some(hidden.size), &hidden.kind, "");
+    }
+    if let Some(paths) = function.unread.as_ref().filter(|paths| !paths.is_empty()) {
+        _ = writeln!(out, "\nNever read: {}.", escape(&paths.join(", ")));
+    }
+    if let Some(code) = &function.code {
+        // Indented, the code cannot close its own block.
+        _ = writeln!(out, "\n{}\n", escape(&code.basis.replace('`', "")));
+        for line in code.lines.iter().filter(|line| !line.comment.is_empty()) {
+            _ = writeln!(out, "    {} {} {}", line.text, code.comment_mark, line.comment);
+        }
     }
     out
 }
@@ -61,7 +75,23 @@ pub fn sent_markdown(launch: &Launch) -> Option<String> {
 }
 
 fn row(offset: Option<u64>, size: Option<u64>, name: &str, type_name: &str) -> String {
-    format!("| {} | {} | {} | {} |\n", number(offset), number(size), escape(name), escape(type_name))
+    styled_row(OffsetStyle::Decimal, offset, size, name, type_name)
+}
+
+fn styled_row(
+    style: OffsetStyle,
+    offset: Option<u64>,
+    size: Option<u64>,
+    name: &str,
+    type_name: &str,
+) -> String {
+    format!(
+        "| {} | {} | {} | {} |\n",
+        escape(&style.spell(offset)),
+        number(size),
+        escape(name),
+        escape(type_name)
+    )
 }
 
 /// Text that Markdown shows as it is. Besides Markdown's own marks, GitHub gives meaning to `$`, `#`, `@` and `:`.

@@ -8,11 +8,13 @@ mod comparison;
 mod layout;
 mod markdown;
 mod paint;
+mod plan;
 mod svg;
 mod table;
 mod text;
 mod timeline;
 
+pub use super::listing::annotated::annotated;
 pub use assembly::{assembly, function_probe, llc_command, probe};
 pub use comparison::comparison;
 #[doc(hidden)]
@@ -23,9 +25,10 @@ pub use markdown::markdown;
 #[doc(hidden)]
 pub use markdown::{escape as markdown_text, sent_markdown};
 pub use paint::without_colours;
+pub use plan::plan_markdown;
 pub use svg::svg;
 pub use table::decoded;
-pub use text::text;
+pub use text::{explained_text, text};
 pub use timeline::timeline;
 
 /// As much of a cell's text as `room` characters hold. A label that is cut says so.

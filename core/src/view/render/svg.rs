@@ -102,7 +102,7 @@ impl Canvas {
         }
         self.y += LINE_HEIGHT;
         for row in &section.rows {
-            self.faint(MARGIN, &format!("{:#04x}", row.offset));
+            self.faint(MARGIN, &format!("{:#04x}", row.address));
             if let Some(fold) = &row.fold {
                 self.faint(GUTTER_WIDTH + 4, &format!("⋮ {}", fold.label));
                 self.y += LANE_HEIGHT;
@@ -119,12 +119,14 @@ impl Canvas {
     }
 
     fn cell(&mut self, cell: &Cell, kind: LaneKind) {
+        const GREY: &str = "#7b8494";
         let bit_width = BYTE_WIDTH as f32 / 8.0;
         let x = GUTTER_WIDTH as f32 + f32::from(cell.start) * bit_width + 1.0;
         let width = f32::from(cell.width) * bit_width - 2.0;
         let colour = match cell.style {
             CellStyle::Slow | CellStyle::Different => "#c62828",
-            _ => cell.argument.map_or("#7b8494", |index| COLOURS[index % COLOURS.len()]),
+            CellStyle::Unread => GREY,
+            _ => cell.argument.map_or(GREY, |index| COLOURS[index % COLOURS.len()]),
         };
         let (opacity, radius) = match kind {
             LaneKind::Argument => (0.3, 3),
@@ -139,6 +141,9 @@ impl Canvas {
         };
         let paint = match cell.style {
             CellStyle::Padding => "fill='url(#pad)'".to_owned(),
+            CellStyle::Unread | CellStyle::Possible => {
+                format!("fill-opacity='0' stroke='{colour}' stroke-dasharray='3' rx='{radius}'")
+            }
             _ => format!("fill='{colour}' fill-opacity='{opacity}' stroke='{colour}' rx='{radius}'"),
         };
         let y = self.y;

@@ -51,7 +51,7 @@ pub(super) fn parameters(function: &Function, diagram: &Diagram) -> String {
             name: argument.name.clone(),
             type_name: argument.type_name.clone(),
         });
-        add_members(&mut entries, param, is_device);
+        add_members(&mut entries, function, param);
         if let Some(passing) = &param.passing {
             notes.push(format!("{}: {passing}", param.name));
         }
@@ -78,38 +78,38 @@ pub(super) fn parameters(function: &Function, diagram: &Diagram) -> String {
 }
 
 /// Its fields, with each hole before the first field that follows it.
-fn add_members(entries: &mut Vec<Entry>, param: &Param, is_device: bool) {
+fn add_members(entries: &mut Vec<Entry>, function: &Function, param: &Param) {
     let mut holes = shape::holes(&param.shape).into_iter().peekable();
     for field in param.fields.iter().take(MOST_FIELDS) {
         let start = field
             .offset
             .map(|offset| Size::from_bytes(offset).to_bits() + Bits::new(field.bit_offset.unwrap_or(0)));
         while let Some(hole) = holes.next_if(|hole| start.is_some_and(|start| hole.end <= start)) {
-            entries.push(hole_entry(param, hole, is_device));
+            entries.push(hole_entry(function, param, hole));
         }
-        entries.push(field_entry(param, field, is_device));
+        entries.push(field_entry(function, param, field));
     }
     if param.fields.len() > MOST_FIELDS {
         let type_name = "more in --format json".to_owned();
         entries.push(Entry { name: "  …".to_owned(), type_name, ..Entry::default() });
     }
-    entries.extend(holes.map(|hole| hole_entry(param, hole, is_device)));
+    entries.extend(holes.map(|hole| hole_entry(function, param, hole)));
 }
 
-fn place(param: &Param, offset: Option<u64>, is_device: bool) -> String {
-    if is_device {
-        format!("+{}", number(offset))
+fn place(function: &Function, param: &Param, offset: Option<u64>) -> String {
+    if function.kind == Kind::Device {
+        format!("+{}", function.offset_style.spell(offset))
     } else {
-        number(param.offset.zip(offset).map(|(base, offset)| base + offset))
+        function.offset_style.spell(param.offset.zip(offset).map(|(base, offset)| base + offset))
     }
 }
 
-fn hole_entry(param: &Param, hole: BitRange, is_device: bool) -> Entry {
+fn hole_entry(function: &Function, param: &Param, hole: BitRange) -> Entry {
     let is_last = param.shape.size().is_some_and(|size| hole.end == size.to_bits());
     let is_whole = hole.start.is_whole_bytes() && hole.end.is_whole_bytes();
     let in_bits = format!("{}, from bit {}", plural(hole.width().count(), "bit"), hole.start.within_byte());
     Entry {
-        place: place(param, Some(hole.start.floor_bytes().bytes()), is_device),
+        place: place(function, param, Some(hole.start.floor_bytes().bytes())),
         size: if is_whole { hole.width().floor_bytes().to_string() } else { String::new() },
         align: String::new(),
         name: if is_last { "  (padding)" } else { "  (hole)" }.to_owned(),
@@ -117,8 +117,8 @@ fn hole_entry(param: &Param, hole: BitRange, is_device: bool) -> Entry {
     }
 }
 
-fn field_entry(param: &Param, field: &Field, is_device: bool) -> Entry {
-    let place = place(param, field.offset, is_device);
+fn field_entry(function: &Function, param: &Param, field: &Field) -> Entry {
+    let place = place(function, param, field.offset);
     let mut type_name = field.type_name.clone();
     if let (Some(width), Some(first_bit)) = (field.bit_width, field.bit_offset) {
         type_name += &format!(" : {width}, from bit {first_bit}");

@@ -11,7 +11,7 @@ use std::fmt::Write;
 use super::paint::{BOLD, DIM, PLAIN, RED, argument_colour, paint};
 use super::table;
 use crate::base::options::Choice;
-use crate::report::Report;
+use crate::report::{Function, Report};
 use crate::view::query::{self, Cell, CellStyle, Diagram, Lane, Overlay, ROW_BYTES, Row, Section};
 
 const COLUMNS_PER_BYTE: usize = 4;
@@ -21,12 +21,22 @@ const BYTES_PER_MARK: usize = 4;
 
 /// Every function's byte map and table, with ANSI colours. Structs are shown when there is no function.
 pub fn text(report: &Report) -> String {
+    text_with(report, |_| String::new())
+}
+
+/// Like [`text`], with each access and its reason below the table.
+pub fn explained_text(report: &Report) -> String {
+    text_with(report, super::plan::plan_text)
+}
+
+fn text_with(report: &Report, below_table: fn(&Function) -> String) -> String {
     let entries = if report.functions.is_empty() { &report.records } else { &report.functions };
     let mut out = String::new();
     for function in entries {
         let diagram = query::diagram(report, function, Overlay::default());
         out += &diagram_text(&diagram);
         out += &table::parameters(function, &diagram);
+        out += &below_table(function);
         out.push('\n');
     }
     if !report.missing_headers.is_empty() {
@@ -65,7 +75,7 @@ fn write_section(out: &mut String, section: &Section) {
     if !section.title.is_empty() {
         _ = writeln!(out, "{}", paint(BOLD, &section.title));
     }
-    let offset_digits = format!("{:x}", last_row.offset).len().max(2);
+    let offset_digits = format!("{:x}", last_row.address).len().max(2);
     let mut ruler = " ".repeat("0x".len() + offset_digits + 2);
     for byte in (0..ROW_BYTES).step_by(BYTES_PER_MARK) {
         _ = write!(ruler, "{byte:<width$}", width = BYTES_PER_MARK * COLUMNS_PER_BYTE);
@@ -77,7 +87,7 @@ fn write_section(out: &mut String, section: &Section) {
 }
 
 fn write_row(out: &mut String, row: &Row, offset_digits: usize) {
-    let mut gutter = paint(DIM, &format!("0x{:0offset_digits$x}", row.offset));
+    let mut gutter = paint(DIM, &format!("0x{:0offset_digits$x}", row.address));
     if let Some(fold) = &row.fold {
         _ = writeln!(out, "{gutter}  {}", paint(DIM, &format!("⋮ {}", fold.label)));
     }
@@ -98,9 +108,11 @@ fn lane_text(lane: &Lane) -> String {
             continue;
         }
         let style = match cell.style {
-            CellStyle::Padding | CellStyle::Hidden => DIM,
+            CellStyle::Padding | CellStyle::Hidden | CellStyle::Unread => DIM,
             CellStyle::Slow | CellStyle::Different => RED,
-            CellStyle::Data | CellStyle::Aggregate => cell.argument.map_or(PLAIN, argument_colour),
+            CellStyle::Data | CellStyle::Aggregate | CellStyle::Possible => {
+                cell.argument.map_or(PLAIN, argument_colour)
+            }
         };
         text += &" ".repeat(start - filled);
         text += &paint(style, &cell_text(cell, end - start));

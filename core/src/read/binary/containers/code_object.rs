@@ -2,14 +2,15 @@
 //!
 //! The header decides, because hand-written assembly often leaves `amdhsa.target` out.
 
-use object::Endianness;
 use object::read::elf::{ElfFile64, FileHeader, ProgramHeader, SectionHeader};
+use object::{Endianness, Object, ObjectSection, ObjectSymbol};
+use rustc_hash::FxHashMap;
 
 use super::bytes::{Bytes, Coverage};
 use super::error::{Error, Result};
 use crate::base::diagnostics::Span;
 use crate::base::limits;
-use crate::read::compiled::{Image, metadata};
+use crate::read::compiled::{EntryRegisters, Image, UserSgprs, metadata};
 
 /// `NT_AMDGPU_METADATA`, and `NT_AMD_HSA_METADATA`, which version 2 has instead.
 const METADATA_NOTE: u32 = 32;
@@ -62,5 +63,32 @@ pub(super) fn read(file: &ElfFile64<'_, Endianness>) -> Result<Vec<Image>> {
             }
         }
     }
+    let entries = descriptors(file);
+    for routine in images.iter_mut().flat_map(|image| &mut image.routines) {
+        routine.entry = entries.get(routine.symbol.as_str()).copied();
+    }
     Ok(images)
+}
+
+/// What each `NAME.kd` says of the kernel's first SGPRs (`AMDGPUUsage`, "Kernel Descriptor").
+fn descriptors<'a>(file: &ElfFile64<'a, Endianness>) -> FxHashMap<&'a str, EntryRegisters> {
+    const PROPERTIES_OFFSET: u64 = 56;
+    const PRELOAD_OFFSET: u64 = 58;
+    const PRELOAD_LENGTH_BITS: u32 = 7;
+    let symbols = file.symbols().chain(file.dynamic_symbols());
+    symbols
+        .filter_map(|symbol| {
+            let kernel = symbol.name().ok()?.strip_suffix(".kd")?;
+            let section = file.section_by_index(symbol.section_index()?).ok()?;
+            let descriptor =
+                Bytes(section.data().ok()?).skip(symbol.address().checked_sub(section.address())?).ok()?;
+            let preload = u32::from(descriptor.u16(PRELOAD_OFFSET).ok()?);
+            let sgprs = UserSgprs {
+                properties: descriptor.u16(PROPERTIES_OFFSET).ok()?,
+                preload_length: preload % (1 << PRELOAD_LENGTH_BITS),
+                preload_offset: preload >> PRELOAD_LENGTH_BITS,
+            };
+            Some((kernel, sgprs.entry_registers()))
+        })
+        .collect()
 }

@@ -43,6 +43,7 @@ impl<'a> Sema<'a> {
         let reached = if kind == FunctionKind::Kernel { self.reached_by(instance) } else { Vec::new() };
         Function {
             reached,
+            body: self.body_reads(instance, &params, this.is_some()),
             signature: format!("{scope}{name}({}){}", types.join(", "), if is_const { " const" } else { "" }),
             has_c_linkage: self.listing.with_c_linkage.contains(name.as_str()),
             name,

@@ -152,6 +152,10 @@ impl<'a> Function<'a> {
 }
 
 impl<'a> Sema<'a> {
+    pub(super) fn function_ids(&self) -> impl Iterator<Item = FunctionId> + use<> {
+        (0..self.functions.len() as u32).map(FunctionId)
+    }
+
     pub(super) fn new_function(
         &mut self,
         specifiers: &'a Specifiers<'a>,

@@ -76,6 +76,7 @@ mod ordering;
 mod outcome;
 mod overloads;
 mod packs;
+mod reads;
 mod requested;
 mod resolve;
 mod scopes;
@@ -168,6 +169,7 @@ pub(crate) struct Sema<'a> {
     objects: Vec<Value<'a>>,
     pattern_count: u32,
     lowered: FxHashMap<Ty, (TypeId, Doubts)>,
+    bodies: reads::Bodies<'a>,
     pub model: Model,
     pub layouts: Layouts,
     diagnostics: Vec<Diagnostic>,
@@ -259,6 +261,7 @@ impl<'a> Sema<'a> {
             objects: Vec::new(),
             pattern_count: 0,
             lowered: FxHashMap::default(),
+            bodies: reads::Bodies::default(),
             model,
             layouts: Layouts::new(dialect),
             diagnostics: Vec::new(),

@@ -1,4 +1,4 @@
-//! The probe: IR whose body uses every leaf once, so that llc shows the accesses that a listing stands for.
+//! The probe: IR whose body uses once each leaf that is not left unused, so that llc shows the accesses that a listing stands for.
 //!
 //! It takes lowered functions, and gives a module in the syntax of the target's release. Each leaf of an argument
 //! is stored to a volatile address, and each leaf of a result is loaded from one.
@@ -126,15 +126,16 @@ impl<'a> Probe<'a> {
         let attributes = self.hidden_attributes(signature);
         self.writer.line(format_args!("\ndefine {linkage}{convention}{header}{attributes} {{"));
 
+        let returned_params = lowered.lowering.rewrite.as_ref().map_or(&[][..], |rewrite| &rewrite.params);
         let mut leaves = Vec::new();
         for (index, param) in signature.params.iter().enumerate() {
-            if !param.is_used || matches!(param.out, Some(OutUse::Stored { .. })) {
+            if !param.is_used || returned_params.contains(&index) {
                 continue;
             }
             let name = format!("%a{index}");
             leaves.extend(match param.in_memory() {
                 Some(ty) => self.writer.load_leaves(ty, param, &name),
-                None => self.writer.extract_leaves(Operand { ty: param.ty, name }),
+                None => self.writer.extract_leaves(Operand { ty: param.ty, name }, param),
             });
         }
         self.writer.keep(leaves);
@@ -145,7 +146,7 @@ impl<'a> Probe<'a> {
             Some(result) => format!("{} {}", self.writer.spell(result.ty), self.writer.make(result.ty)),
             None => "void".to_owned(),
         };
-        self.store_out_arguments(signature);
+        self.store_out_arguments(signature, returned_params);
         self.writer.line(format_args!("  ret {returned}\n}}"));
     }
 
@@ -166,8 +167,10 @@ impl<'a> Probe<'a> {
         }
     }
 
-    fn store_out_arguments(&mut self, signature: &Signature) {
-        for (index, param) in signature.params.iter().enumerate() {
+    /// The pass takes the last store first, since that may overwrite the others. So they are made in reverse.
+    fn store_out_arguments(&mut self, signature: &Signature, returned_params: &[usize]) {
+        for &index in returned_params.iter().rev() {
+            let param = &signature.params[index];
             let Some(OutUse::Stored { ty, .. }) = param.out else { continue };
             let stored = self.writer.spell(ty);
             let pointer = param.spell_type(self.types, self.writer.syntax);
@@ -236,7 +239,7 @@ impl<'a> Probe<'a> {
         let call = format!("call {} @{callee}({})", self.call_type(signature), arguments.join(", "));
         if let Some(result) = &signature.result {
             let name = self.writer.value(format_args!("{call}"));
-            let leaves = self.writer.extract_leaves(Operand { ty: result.ty, name });
+            let leaves = self.writer.extract_leaves(Operand { ty: result.ty, name }, result);
             self.writer.keep(leaves);
         } else {
             self.writer.line(format_args!("  {call}"));

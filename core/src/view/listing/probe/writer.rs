@@ -20,6 +20,7 @@ pub(super) struct Operand {
 struct LeafPath {
     ty: Ty,
     indices: String,
+    offset: u64,
 }
 
 pub(super) struct Writer<'a> {
@@ -66,26 +67,35 @@ impl<'a> Writer<'a> {
             _ if self.types.leaves(ty) == 0 => Vec::new(),
             Type::Array { count, element } => vec![*element; *count as usize],
             Type::Struct { fields, .. } => fields.clone(),
-            _ => return vec![LeafPath { ty, indices: String::new() }],
+            _ => return vec![LeafPath { ty, indices: String::new(), offset: 0 }],
         };
         let mut paths = Vec::new();
         for (index, member) in members.into_iter().enumerate() {
+            let start = match self.types[ty] {
+                Type::Array { .. } => index as u64 * self.types.size(member),
+                _ => self.types.offsets(ty)[index],
+            };
             for inner in self.leaf_paths(member, separator) {
-                paths
-                    .push(LeafPath { ty: inner.ty, indices: format!("{separator}{index}{}", inner.indices) });
+                let indices = format!("{separator}{index}{}", inner.indices);
+                paths.push(LeafPath { ty: inner.ty, indices, offset: start + inner.offset });
             }
         }
         paths
     }
 
-    pub fn extract_leaves(&mut self, whole: Operand) -> Vec<Operand> {
+    pub fn extract_leaves(&mut self, whole: Operand, param: &Param) -> Vec<Operand> {
         if !self.types.is_aggregate(whole.ty) {
             return vec![whole];
         }
         let aggregate = format!("{} {}", self.spell(whole.ty), whole.name);
         let mut leaves = Vec::new();
-        for LeafPath { ty, indices } in self.leaf_paths(whole.ty, ", ") {
-            leaves.push(Operand { ty, name: self.value(format_args!("extractvalue {aggregate}{indices}")) });
+        for LeafPath { ty, indices, offset } in self.leaf_paths(whole.ty, ", ") {
+            if param.uses(offset, self.types.store_size(ty).max(1)) {
+                leaves.push(Operand {
+                    ty,
+                    name: self.value(format_args!("extractvalue {aggregate}{indices}")),
+                });
+            }
         }
         leaves
     }
@@ -98,7 +108,7 @@ impl<'a> Writer<'a> {
         let leaves = flatten::leaves(self.types, ty, &(0..self.types.size(ty)));
         let mut loaded = Vec::new();
         for (leaf, path) in leaves.into_iter().zip(self.leaf_paths(ty, ", i32 ")) {
-            if leaf.is_padding {
+            if leaf.is_padding || !param.uses(leaf.offset, self.types.store_size(leaf.ty)) {
                 continue;
             }
             let address = self.value(format_args!("getelementptr inbounds {base}, i32 0{}", path.indices));
@@ -138,7 +148,7 @@ impl<'a> Writer<'a> {
     pub fn make(&mut self, ty: Ty) -> String {
         let whole = self.spell(ty);
         let mut built = "undef".to_owned();
-        for LeafPath { ty, indices } in self.leaf_paths(ty, ", ") {
+        for LeafPath { ty, indices, .. } in self.leaf_paths(ty, ", ") {
             let part = self.spell(ty);
             let leaf = self.value(format_args!("load volatile {part}, {} null", self.pointer(&part, GLOBAL)));
             built = if indices.is_empty() {

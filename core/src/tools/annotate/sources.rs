@@ -1,0 +1,404 @@
+//! Reads the code, and finds for each of its functions what describes the parameters.
+//!
+//! Sizes and offsets come from the code if it states them, or else from a binary beside it, or else from a mangled
+//! name. Names and members come from the first source that `compare` pairs with the function and that fits.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::fit::{self, Misfit};
+use super::line_span;
+use crate::base::diagnostics::{Code, Diagnostic, Severity, Span, excerpt};
+use crate::base::options::{Compiler, Includes, Language, Options, Request};
+use crate::base::sort;
+use crate::code::{self, Context, Form, Listing, Routine};
+use crate::model::unit::Kind;
+use crate::read::compiled::{self, Compiled, Format, Image};
+use crate::read::{self, mangled};
+use crate::report::{Function, Report, driver};
+use crate::tools::compare::{Input, Pair, compare};
+use crate::tools::judge::identity::Identity;
+
+/// How the code itself gives a function's parameters.
+#[derive(Clone, Copy, PartialEq)]
+enum Statement {
+    Declared,
+    /// That tells nothing of the hidden arguments.
+    MangledName,
+}
+
+#[derive(Default)]
+pub(super) struct Layout {
+    pub function: Option<Function>,
+    pub source_name: Option<String>,
+    /// The position of that source among the requests beside the code.
+    pub described_by: Option<usize>,
+    pub remarks: Vec<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Paired {
+    pub routines: Vec<(Routine, Layout)>,
+    pub reports: Vec<Report>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+pub(super) fn pair(
+    form: Form,
+    code: &Request,
+    beside: &[Request],
+    wanted: Option<&str>,
+    includes: Includes<'_>,
+) -> Paired {
+    let mut paired = Paired::default();
+    let mut ir_report = None;
+    let mut listing = read_machine_code(form, code, beside).unwrap_or_else(|| {
+        let (report, listing) = read_ir(code);
+        ir_report = Some(report);
+        listing
+    });
+    paired.diagnostics.append(&mut listing.declared.diagnostics);
+    let has_code = !listing.routines.is_empty();
+    if let Some(name) = wanted {
+        listing.routines.retain(|routine| answers_to(&routine.symbol, name));
+    }
+    if listing.routines.is_empty() {
+        let message = match wanted.filter(|_| has_code) {
+            Some(name) => format!("the code has no function `{}`", excerpt(name)),
+            None => "the code has no function with a body".to_owned(),
+        };
+        paired.diagnostics.push(Diagnostic::error(Code::NothingFound, Span::NOWHERE, message));
+    }
+
+    let mut by_gpu: BTreeMap<Option<String>, Vec<Routine>> = BTreeMap::new();
+    for routine in listing.routines {
+        by_gpu.entry(routine.gpu.clone()).or_default().push(routine);
+    }
+    for (gpu, routines) in by_gpu {
+        let (own, stated) = match ir_report.take() {
+            Some(report) => (
+                report,
+                routines.iter().map(|routine| (routine.symbol.clone(), Statement::Declared)).collect(),
+            ),
+            None => own_report(form, gpu.as_deref(), &routines, &mut listing.declared, code),
+        };
+        paired.reports = beside
+            .iter()
+            .map(|request| analyze_beside(request, form, code, gpu.as_deref(), &own, includes))
+            .collect();
+        let matcher = Matcher::new(form, &own, stated, beside, &paired.reports, wanted);
+        let mut unpaired = Vec::new();
+        for routine in routines {
+            let (layout, misfit) = matcher.layout(&routine);
+            let span = line_span(&code.text, routine.position);
+            if let Some(misfit) = misfit.filter(|_| !routine.is_device) {
+                paired.diagnostics.push(misfit.diagnostic(span).concerning(&routine.symbol));
+            } else if layout.described_by.is_none() && !routine.is_device && !beside.is_empty() {
+                unpaired.push((span, routine.symbol.clone()));
+            }
+            paired.routines.push((routine, layout));
+        }
+        paired.diagnostics.extend(unpaired_warning(&unpaired, beside, &paired.reports));
+    }
+    sort::by_key(&mut paired.routines, |(routine, _)| [routine.position as u64]);
+    paired
+}
+
+fn answers_to(symbol: &str, name: &str) -> bool {
+    let (own, asked) = (Identity::of_name(symbol), Identity::of_name(name));
+    let is_same = |asked: &str, own: &str| asked.is_empty() || asked == own;
+    symbol.is_empty()
+        || (own.plain == asked.plain
+            && is_same(&asked.template_arguments, &own.template_arguments)
+            && is_same(&asked.parameters, &own.parameters))
+}
+
+/// None for IR.
+fn read_machine_code(form: Form, code: &Request, beside: &[Request]) -> Option<Listing> {
+    let layouts =
+        beside.iter().filter(|request| form == Form::Gcn && compiled::layout::is_layout(&request.text));
+    let binaries: Vec<Compiled> =
+        layouts.filter_map(|request| compiled::parse(Language::Layout, &request.text)?.ok()).collect();
+    let images: Vec<&Image> = binaries.iter().flat_map(|binary| &binary.images).collect();
+    let gpus: FxHashSet<Option<&str>> = images.iter().map(|image| image.gpu.as_deref()).collect();
+    let only_gpu = if gpus.len() == 1 { gpus.into_iter().next().flatten() } else { None };
+    let gpu = code.options.target.as_deref().or(only_gpu);
+    // Descriptors differ between GPUs, so a bundle for several helps only once one is named.
+    let chosen = images.iter().filter(|image| gpu.is_some() && image.gpu.as_deref() == gpu);
+    let entries = chosen
+        .flat_map(|image| &image.routines)
+        .filter_map(|kernel| Some((kernel.symbol.as_str(), kernel.entry?)));
+    code::read(form, &code.text, &Context { gpu, entries: entries.collect() })
+}
+
+fn read_ir(code: &Request) -> (Report, Listing) {
+    let options = Options { lang: Some(Language::Llvm), ..code.options.clone() };
+    let report = driver::run(&Request { options, ..code.clone() }, &|_, _| None);
+    let mut listing = Listing::default();
+    listing
+        .declared
+        .diagnostics
+        .extend(report.diagnostics.iter().filter(|found| found.severity == Severity::Error).cloned());
+    if let Some(context) = &report.context {
+        for (signature, body) in read::llvm::bodies(&code.text, &context.target) {
+            listing.routines.push(Routine {
+                position: signature.span.start as usize,
+                end: body
+                    .reads
+                    .iter()
+                    .map(|read| read.position)
+                    .max()
+                    .unwrap_or(signature.span.start as usize),
+                is_device: !signature.is_kernel,
+                symbol: signature.symbol,
+                gpu: Some(report.target.clone()),
+                body,
+                ..Routine::default()
+            });
+        }
+    }
+    (report, listing)
+}
+
+/// A report on the code's functions for one GPU, and by symbol, how it knows the parameters of those that it does.
+fn own_report(
+    form: Form,
+    gpu: Option<&str>,
+    routines: &[Routine],
+    declared: &mut Compiled,
+    code: &Request,
+) -> (Report, FxHashMap<String, Statement>) {
+    let is_for_gpu = |image: &mut Image| image.gpu.is_none() || image.gpu.as_deref() == gpu;
+    let mut images: Vec<Image> = declared.images.extract_if(.., is_for_gpu).collect();
+    let headers = images.iter().flat_map(|image| &image.routines);
+    let mut stated: FxHashMap<String, Statement> =
+        headers.map(|header| (header.symbol.clone(), Statement::Declared)).collect();
+
+    // The others are listed too, so that they can be paired.
+    let mut others = Vec::new();
+    let mut seen: FxHashSet<String> = stated.keys().cloned().collect();
+    for routine in
+        routines.iter().filter(|routine| !routine.symbol.is_empty() && seen.insert(routine.symbol.clone()))
+    {
+        let readable = read::demangle(&routine.symbol).unwrap_or_else(|| routine.symbol.clone());
+        let arguments = mangled::arguments(&readable, code.options.host).filter(|_| !routine.is_device);
+        if arguments.is_some() {
+            stated.insert(routine.symbol.clone(), Statement::MangledName);
+        }
+        others.push(compiled::Routine {
+            symbol: routine.symbol.clone(),
+            span: Span::new(routine.position..routine.position),
+            is_device: routine.is_device,
+            arguments: arguments.unwrap_or_default(),
+            ..compiled::Routine::default()
+        });
+    }
+    if !others.is_empty() {
+        let gpu = gpu.or((form == Form::Gcn).then_some("gfx942"));
+        images.push(Image { gpu: gpu.map(str::to_owned), format: Format::Ptx, routines: others });
+    }
+    let language = if form == Form::Gcn { Language::Metadata } else { Language::Ptx };
+    (driver::run_compiled(&Compiled { images, diagnostics: Vec::new() }, language, &code.text), stated)
+}
+
+/// A source is read for the code's GPU and compiler, and is asked for the instances of templates that the code has.
+fn analyze_beside(
+    request: &Request,
+    form: Form,
+    code: &Request,
+    gpu: Option<&str>,
+    own: &Report,
+    includes: Includes<'_>,
+) -> Report {
+    const LLVM_BANNER: &str = "Generated by LLVM NVPTX";
+    let mut request = request.clone();
+    let options = &mut request.options;
+    let language = options.lang.unwrap_or_else(|| read::detect(&request.name, &request.text));
+    let fallback = (!language.is_compiled() && form == Form::Gcn).then_some("gfx942");
+    options.target = gpu.or(options.target.as_deref()).or(fallback).map(str::to_owned);
+    let start = &code.text[..code.text.floor_char_boundary(256)];
+    if form == Form::Llvm || start.contains(LLVM_BANNER) {
+        options.compiler = options.compiler.or(Some(Compiler::Clang));
+    }
+    if language.is_c_family() {
+        let kernels = own.functions.iter().filter(|function| function.kind == Kind::Kernel);
+        options
+            .instantiate
+            .extend(kernels.filter_map(|kernel| mangled::instance_name(kernel.title())).map(str::to_owned));
+    }
+    driver::run(&request, includes)
+}
+
+/// One warning for all the kernels that nothing beside the code describes.
+fn unpaired_warning(
+    unpaired: &[(Span, String)],
+    beside: &[Request],
+    reports: &[Report],
+) -> Option<Diagnostic> {
+    let (span, symbol) = unpaired.first()?;
+    let name = excerpt(&read::demangle(symbol).unwrap_or_else(|| symbol.clone()));
+    let (message, mut help) = match unpaired.len() - 1 {
+        _ if name.is_empty() => (
+            "this code has no name, and the files beside it do not hold just one kernel".to_owned(),
+            "say which it is with --function".to_owned(),
+        ),
+        0 => (
+            format!("no file beside the code has the kernel `{name}`"),
+            "give the file that defines it".to_owned(),
+        ),
+        others => (
+            format!("no file beside the code has the kernel `{name}`, nor {others} more"),
+            "give the files that define them".to_owned(),
+        ),
+    };
+    for (request, report) in beside.iter().zip(reports).filter(|(_, report)| report.functions.is_empty()) {
+        if let Some(error) = report.diagnostics.iter().find(|found| found.severity == Severity::Error) {
+            help = format!("{}: {}", request.name, error.message);
+        }
+    }
+    Some(Diagnostic::warning(Code::SourceMismatch, *span, message).with_help(help))
+}
+
+struct Matcher<'a> {
+    form: Form,
+    own: &'a Report,
+    /// The positions of the code's own functions. Several modules may each have one of a name.
+    by_symbol: FxHashMap<&'a str, Vec<usize>>,
+    stated: FxHashMap<String, Statement>,
+    beside: Vec<Beside<'a>>,
+    wanted: Option<&'a str>,
+}
+
+struct Beside<'a> {
+    name: &'a str,
+    report: &'a Report,
+    /// By the position of the code's own function.
+    pairs: FxHashMap<usize, Pair>,
+}
+
+/// A function beside the code that goes by the same name as one in it.
+pub(super) struct Candidate<'a> {
+    pub file: &'a str,
+    pub function: &'a Function,
+    pub pair: Option<&'a Pair>,
+    is_compiled: bool,
+    request: usize,
+}
+
+impl<'a> Matcher<'a> {
+    fn new(
+        form: Form,
+        own: &'a Report,
+        stated: FxHashMap<String, Statement>,
+        requests: &'a [Request],
+        reports: &'a [Report],
+        wanted: Option<&'a str>,
+    ) -> Self {
+        let mut by_symbol: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+        for (position, function) in own.functions.iter().enumerate() {
+            by_symbol.entry(&function.name).or_default().push(position);
+        }
+        let mut beside = Vec::new();
+        for (request, report) in requests.iter().zip(reports) {
+            let pairs =
+                compare(Input::new("the code", own, None), Input::new(&request.name, report, None)).pairs;
+            let pairs = pairs.into_iter().filter_map(|pair| Some((pair.positions?[0], pair))).collect();
+            beside.push(Beside { name: &request.name, report, pairs });
+        }
+        Self { form, own, by_symbol, stated, beside, wanted }
+    }
+
+    fn own_position(&self, routine: &Routine) -> Option<usize> {
+        match self.by_symbol.get(routine.symbol.as_str())?[..] {
+            [only] => Some(only),
+            ref several => several
+                .iter()
+                .copied()
+                .find(|&position| self.own.functions[position].span.start as usize == routine.position),
+        }
+    }
+
+    fn candidate(&self, request: usize, routine: &Routine) -> Option<Candidate<'_>> {
+        let Beside { name, report, pairs } = &self.beside[request];
+        let candidate = |entry: usize, pair| {
+            Some(Candidate {
+                file: name,
+                function: report.entry(entry)?,
+                pair,
+                is_compiled: report.language.is_compiled(),
+                request,
+            })
+        };
+        let kind = if routine.is_device { Kind::Device } else { Kind::Kernel };
+        let only = |is_wanted: &dyn Fn(&Function) -> bool| {
+            let mut found = report
+                .functions
+                .iter()
+                .enumerate()
+                .filter(|(_, function)| function.kind == kind && is_wanted(function));
+            found.next().filter(|_| found.next().is_none()).and_then(|(entry, _)| candidate(entry, None))
+        };
+        if routine.symbol.is_empty() {
+            return match self.wanted {
+                Some(name) => {
+                    only(&|function| report.function(name).is_some_and(|named| std::ptr::eq(named, function)))
+                }
+                None => only(&|_| true),
+            };
+        }
+        // `compare` also pairs what is left over, whatever it is called. That is too little to take names from.
+        let identity = Identity::of_name(&routine.symbol);
+        let is_namesake = |function: &Function| {
+            let other = Identity::of(function);
+            let is_generic = other.template_arguments.is_empty();
+            other.plain == identity.plain
+                && (is_generic || other.template_arguments == identity.template_arguments)
+        };
+        let pair = self.own_position(routine).and_then(|position| pairs.get(&position));
+        let paired = pair.and_then(|pair| candidate(pair.positions?[1], Some(pair)));
+        paired.filter(|paired| paired.function.kind == kind && is_namesake(paired.function)).or_else(|| {
+            // A template whose layout is the same for all its instances is listed once.
+            let is_instance = !identity.template_arguments.is_empty();
+            only(&|function| is_instance && function.plain_name() == identity.plain && is_namesake(function))
+        })
+    }
+
+    fn layout(&self, routine: &Routine) -> (Layout, Option<Misfit>) {
+        let own = self.own_position(routine).filter(|_| self.stated.contains_key(&routine.symbol));
+        let mut stated = own.map(|position| self.own.functions[position].clone());
+        let mut candidates: Vec<Candidate<'_>> =
+            (0..self.beside.len()).filter_map(|request| self.candidate(request, routine)).collect();
+        // Binaries go first, so that a source is held against them, and has the last word on names.
+        candidates.sort_by_key(|candidate| !candidate.is_compiled);
+
+        let mut layout = Layout::default();
+        let mut misfit = None;
+        for candidate in candidates {
+            let judged = Candidate { pair: candidate.pair.filter(|_| own.is_some()), ..candidate };
+            if let Err(found) = fit::check(routine, stated.as_ref(), &judged, self.form) {
+                misfit = Some(found);
+                continue;
+            }
+            if stated.is_none() && !judged.is_compiled {
+                layout.remarks.push(fit::ON_TRUST.to_owned());
+            }
+            let mut merged = fit::merged(stated, judged.function, &mut layout.remarks);
+            if layout.described_by.is_none()
+                && self.stated.get(&routine.symbol) == Some(&Statement::MangledName)
+            {
+                merged.hidden.clone_from(&judged.function.hidden);
+                merged.size = judged.function.size;
+            }
+            stated = Some(merged);
+            layout.source_name = Some(judged.file.to_owned());
+            layout.described_by = Some(judged.request);
+            if !judged.is_compiled {
+                misfit = None;
+                break;
+            }
+        }
+        layout.function = stated;
+        (layout, misfit)
+    }
+}
