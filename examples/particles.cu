@@ -12,5 +12,5 @@ struct Emitter {
 
 __global__ void spawn(int frame, Emitter emitter,
                       float4 *particles, float dt) {
-  // Bodies and host code are skipped.
+  // Add a body, and the listing follows it.
 }

@@ -1,7 +1,7 @@
 //! The gallery. The first example is what a new visitor sees.
 
 use argscope_core::permalink::{Document, Side};
-use argscope_core::{Compiler, File, Host, Options};
+use argscope_core::{Compiler, File, Host, Offsets, Options};
 
 use crate::document;
 
@@ -37,8 +37,10 @@ impl Example {
 pub fn behind(document: &Document) -> Option<Document> {
     let candidates = ALL.iter().filter(|example| example.files[0].text == document.main.request.text);
     let documents: Vec<Document> = candidates.map(Example::document).collect();
-    // Two examples share a text, and differ in whether they compare it.
-    documents.into_iter().find(|example| example.other.is_some() == document.other.is_some())
+    // Examples that share a text differ in whether they compare it, or in their other files.
+    let same_kind =
+        documents.into_iter().filter(|example| example.other.is_some() == document.other.is_some());
+    same_kind.min_by_key(|example| example.main.request.files != document.main.request.files)
 }
 
 fn side_of(files: &[ExampleFile]) -> Side {
@@ -62,6 +64,7 @@ fn against(document: &mut Document, change: fn(&mut Options)) {
 }
 
 const START: &str = "Start here";
+const OWN_CODE: &str = "Your own compiled code";
 const GARBAGE: &str = "My kernel reads garbage";
 const BACK_ENDS: &str = "Inside the back ends";
 
@@ -96,6 +99,20 @@ pub const ALL: &[Example] = &[
             document.buffer = "00 00 20 4c 3a 7f 00 00  00 00 c0 3f  02".to_owned();
             document.tab = Some("decode".to_owned());
         },
+    },
+    Example {
+        group: OWN_CODE,
+        title: "What is c[0x0][0x224]?",
+        tag: "SASS",
+        files: files!["annotate/step.cu", "annotate/step.sass"],
+        set_up: |document| document.main.request.options.offsets = Offsets::Address,
+    },
+    Example {
+        group: OWN_CODE,
+        title: "What each s_load brings",
+        tag: "GCN",
+        files: files!["annotate/step.cu", "annotate/step.s"],
+        set_up: as_it_is,
     },
     Example {
         group: GARBAGE,

@@ -122,7 +122,7 @@ fn add(state: State, side: SideId, files: Vec<File>) {
     }
 }
 
-/// A source that comes with its compiled form, or with its launcher's prototype, is compared with that.
+/// A source that comes with its binary, or with its launcher's prototype, is compared with that.
 async fn arrange(state: State, files: Vec<File>) -> Document {
     let mut sides = Vec::new();
     if files.len() > 1

@@ -4,12 +4,15 @@
 
 use argscope_core::permalink::Document;
 use argscope_core::{
-    Choice, CodeObject, Compiler, Host, KernargLowering, Language, Options, Os, Pointers, Release, Standard,
-    Toolkit,
+    Choice, CodeObject, Compiler, Host, KernargLowering, Language, Offsets, Options, Os, Pointers, Release,
+    Standard, Toolkit,
 };
 use argscope_web_engine::{SideId, Toolchain};
 
 use crate::document;
+
+/// The one value of [`Setting::EveryField`].
+pub const EVERY_FIELD: &str = "every field";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Setting {
@@ -33,6 +36,8 @@ pub enum Setting {
     Instantiate,
     Unused,
     Out,
+    EveryField,
+    Offsets,
 }
 
 pub struct Alternative {
@@ -61,7 +66,7 @@ fn unless_default<T: Choice + Default + PartialEq>(value: T) -> Vec<String> {
 }
 
 impl Setting {
-    pub const ALL: [Self; 20] = [
+    pub const ALL: [Self; 22] = [
         Self::Language,
         Self::Target,
         Self::Release,
@@ -82,6 +87,8 @@ impl Setting {
         Self::Instantiate,
         Self::Unused,
         Self::Out,
+        Self::EveryField,
+        Self::Offsets,
     ];
 
     pub fn label(self) -> &'static str {
@@ -106,6 +113,8 @@ impl Setting {
             Self::Instantiate => "Instance or type",
             Self::Unused => "Unused",
             Self::Out => "Out-argument",
+            Self::EveryField => "Listing",
+            Self::Offsets => "Offsets",
         }
     }
 
@@ -134,6 +143,8 @@ impl Setting {
             Self::Assume => Control::Field { placeholder: "Name=SIZE:ALIGN" },
             Self::Instantiate => Control::Field { placeholder: "kernel<float, 4>" },
             Self::Unused | Self::Out => Control::Field { placeholder: "kernel:parameter" },
+            Self::EveryField => Control::Field { placeholder: EVERY_FIELD },
+            Self::Offsets => select(Some(Offsets::default())),
         }
     }
 
@@ -155,7 +166,7 @@ impl Setting {
         self.is_list() || self == Self::Language
     }
 
-    /// Whether the Options menu offers it. The first three have pickers, and the last two are set in the legend.
+    /// Whether the Options menu offers it. The others have pickers, or are set in the legend or above the listing.
     pub fn is_in_menu(self, toolchain: &Toolchain) -> bool {
         let language = toolchain.language;
         let is_nvidia = toolchain.target.starts_with("sm_");
@@ -164,7 +175,10 @@ impl Setting {
         let is_host_dependent = is_source && language != Language::OpenCl;
         let is_cuda_or_hip = matches!(language, Language::Cuda | Language::Hip);
         match self {
-            Self::Language | Self::Target | Self::Release | Self::Unused | Self::Out => false,
+            Self::Language | Self::Target | Self::Release | Self::Unused | Self::Out | Self::EveryField => {
+                false
+            }
+            Self::Offsets => true,
             Self::Compiler | Self::Toolkit => is_cuda_or_hip && is_nvidia,
             Self::Host | Self::Instantiate => is_host_dependent,
             Self::Pointers => language == Language::Llvm && is_nvidia,
@@ -200,6 +214,8 @@ impl Setting {
             Self::Instantiate => options.instantiate.clone(),
             Self::Unused => options.unused.clone(),
             Self::Out => options.out.clone(),
+            Self::EveryField => options.every_field.then(|| EVERY_FIELD.to_owned()).into_iter().collect(),
+            Self::Offsets => unless_default(options.offsets),
         }
     }
 
@@ -227,6 +243,8 @@ impl Setting {
             Self::Instantiate => options.instantiate = values,
             Self::Unused => options.unused = values,
             Self::Out => options.out = values,
+            Self::EveryField => options.every_field = last.is_some(),
+            Self::Offsets => options.offsets = Choice::named(name).unwrap_or_default(),
         }
     }
 

@@ -96,22 +96,34 @@ impl Form {
                         .any(|(start, _)| line[..start].ends_with([' ', '(', '=']) || start == 0)
                 })
         };
-        lines(text).take_while(|(_, line)| !opens_string(line) && !line.contains("'''")).find_map(
-            |(_, line)| {
-                let line = line.trim_start();
-                if line.starts_with("define ") && line.contains('@') {
-                    Some(Self::Llvm)
-                } else if line.starts_with("//") || line.contains(" = ") {
-                    None
-                } else if ptx::is_telling(line) {
-                    Some(Self::Ptx)
-                } else if sass::is_telling(line) {
-                    Some(Self::Sass)
-                } else {
-                    gcn::is_telling(line).then_some(Self::Gcn)
-                }
-            },
-        )
+        let mut is_in_comment = false;
+        for (_, line) in lines(text) {
+            let line = line.trim_start();
+            if is_in_comment || (line.starts_with("/*") && !line.contains("*/")) {
+                is_in_comment = !line.contains("*/");
+            } else if line.starts_with("//") {
+                continue;
+            } else if opens_string(line) || line.contains("'''") {
+                return None;
+            } else if let Some(form) = Self::of_line(line) {
+                return Some(form);
+            }
+        }
+        None
+    }
+
+    fn of_line(line: &str) -> Option<Self> {
+        if line.starts_with("define ") && line.contains('@') {
+            Some(Self::Llvm)
+        } else if line.contains(" = ") {
+            None
+        } else if ptx::is_telling(line) {
+            Some(Self::Ptx)
+        } else if sass::is_telling(line) {
+            Some(Self::Sass)
+        } else {
+            gcn::is_telling(line).then_some(Self::Gcn)
+        }
     }
 }
 

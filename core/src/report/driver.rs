@@ -58,7 +58,7 @@ pub(crate) fn report_on_code(gpu: Option<&str>, code: &Request) -> Report {
     let is_amd = gpu.map_or(Form::of(&code.text) == Some(Form::Gcn), |gpu| !gpu.starts_with("sm_"));
     let (language, format) =
         if is_amd { (Language::Metadata, Format::MachineCode) } else { (Language::Ptx, Format::Ptx) };
-    let image = Image { gpu: gpu.map(str::to_owned), format, routines: Vec::new() };
+    let image = Image::new(gpu.map(str::to_owned), format);
     run_compiled(&Compiled { images: vec![image], diagnostics: Vec::new() }, language, "")
 }
 

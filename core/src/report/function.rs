@@ -172,6 +172,12 @@ impl Function {
         self.code.is_some()
     }
 
+    /// Whether its listing has a body to follow.
+    #[doc(hidden)]
+    pub fn has_body(&self) -> bool {
+        self.body.is_some()
+    }
+
     /// The name of what an IR parameter carries.
     pub(crate) fn name_of(&self, origin: Origin) -> &str {
         match origin {

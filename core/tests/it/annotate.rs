@@ -330,8 +330,11 @@ fn the_address_is_followed_through_ptx() {
 #[test]
 fn what_is_no_code_is_said_to_be_none() {
     assert_eq!(codes(&run(STEP, &[])), ["nothing-found"]);
-    assert_eq!(form_of("const char *ptx = R\"(\n.version 8.0\n)\";"), None);
-    assert_eq!(form_of(&listing("gfx90a.txt")), Some(Form::Gcn));
+    assert_eq!(form_of("", "const char *ptx = R\"(\n.version 8.0\n)\";"), None);
+    assert_eq!(form_of("", &listing("gfx90a.txt")), Some(Form::Gcn));
+    assert_eq!(form_of("", "/* It becomes\nld.param.u32 %r1, [k_param_0];\n*/"), None);
+    assert_eq!(form_of("", "void wait() {\n  s_waitcnt<0>();\n}"), None);
+    assert_eq!(form_of("k.hip", "s_endpgm"), None);
     let report = crate::report(&listing("sm_90.sass"), "");
     assert!(report.diagnostics[0].help.as_ref().unwrap().contains("argscope annotate"));
 }

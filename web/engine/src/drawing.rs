@@ -1,16 +1,17 @@
 //! Turns a scene into the view that the page paints.
 
 use argscope_core::query::{self, CellStyle, Diagram, LaneKind};
-use argscope_core::{Language, Reached, Report, compare, decode, pack};
+use argscope_core::{Choice, Function, Language, Reached, Report, compare, decode, pack};
 
 use crate::builds::{self, NeedsFullBuild};
 use crate::functions::{self, Found};
 use crate::launches;
 use crate::messages::{
-    Anchor, Callout, Code, DecodedValue, Drawing, Focus, LaunchList, OtherFunction, Panel, SideId, SideView,
-    Spot, Subject, Toolchain, View,
+    Anchor, Basis, BasisKind, Callout, Code, DecodedValue, Drawing, Focus, LaunchList, OtherFunction, Panel,
+    SideId, SideView, Spot, Subject, Toolchain, View,
 };
 use crate::scene::{Scene, Shown};
+use crate::side::{Side, may_be_code};
 
 /// The rest of a long buffer's values are on the diagram.
 const MOST_VALUES: usize = 256;
@@ -62,7 +63,7 @@ fn side_view(scene: &Scene<'_>, id: SideId) -> SideView {
         }
     }
     SideView {
-        toolchain: toolchain(side.units[0].report.language, report),
+        toolchain: toolchain(side, report),
         languages: side.languages(),
         functions: functions::list(side, &scene.viewport.choosers[id as usize].search, scene.function(id)),
         missing_headers,
@@ -70,9 +71,15 @@ fn side_view(scene: &Scene<'_>, id: SideId) -> SideView {
     }
 }
 
-fn toolchain(first_language: Language, report: &Report) -> Toolchain {
+fn toolchain(side: &Side, report: &Report) -> Toolchain {
+    let first = &side.units[0];
+    let form = first.annotation.as_ref().and_then(|annotation| annotation.form);
+    let first_language = match form {
+        Some(form) if may_be_code(first.report.language) => form.label(),
+        _ => first.report.language.label(),
+    };
     Toolchain {
-        first_language,
+        first_language: first_language.to_owned(),
         language: report.language,
         target: report.target.clone(),
         available_targets: report.available_targets.clone(),
@@ -175,6 +182,7 @@ fn code(scene: &Scene<'_>) -> Result<Code, NeedsFullBuild> {
     let mut code = Code::default();
     let (Some(kernel), Some(listed)) = (scene.kernel(), scene.listed()) else { return Ok(code) };
     code.listings = query::listings(listed.report, listed.function);
+    code.basis = basis(listed.report, listed.function);
     let described = scene.described(&kernel);
     let function = described.as_ref().unwrap_or(kernel.function);
     match scene.viewport.panel {
@@ -200,6 +208,18 @@ fn code(scene: &Scene<'_>) -> Result<Code, NeedsFullBuild> {
     code.listings_owner = listed.description;
     code.kernel_owner = kernel.description;
     Ok(code)
+}
+
+fn basis(report: &Report, function: &Function) -> Option<Basis> {
+    let kind = match (function.has_code(), function.has_body()) {
+        (true, _) if may_be_code(report.language) || report.language == Language::Layout => {
+            BasisKind::BareCode
+        }
+        (true, _) => BasisKind::NamedCode,
+        (false, true) => BasisKind::Body,
+        (false, false) => BasisKind::Declaration,
+    };
+    Some(Basis { sentence: function.listing_basis()?, kind })
 }
 
 fn list_values(code: &mut Code, decoded: decode::Decoded) {

@@ -1,5 +1,6 @@
 //! A scene as a file. The export of a comparison or a launch holds both sides and the verdict.
 
+use argscope_core::annotate::Annotation;
 use argscope_core::check::Check;
 use argscope_core::compare::Comparison;
 use argscope_core::{Report, render};
@@ -56,6 +57,7 @@ fn markdown(scene: &Scene<'_>) -> Option<String> {
 #[serde(untagged)]
 enum Json<'a> {
     Report(&'a Report),
+    Annotation { annotation: &'a Annotation, report: &'a Report },
     Comparison { comparison: &'a Comparison, left: &'a Report, right: &'a Report },
     Check { check: &'a Check, kernel: Option<&'a Report> },
 }
@@ -63,7 +65,10 @@ enum Json<'a> {
 fn json(scene: &Scene<'_>) -> Option<String> {
     let report = &scene.unit(SideId::A).report;
     let json = match &scene.shown {
-        Shown::Nothing | Shown::Function(_) => Json::Report(report),
+        Shown::Nothing | Shown::Function(_) => match &scene.unit(SideId::A).annotation {
+            Some(annotation) => Json::Annotation { annotation, report },
+            None => Json::Report(report),
+        },
         Shown::Comparison(compared) => {
             Json::Comparison { comparison: &compared.whole, left: report, right: &compared.right_unit.report }
         }

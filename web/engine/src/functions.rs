@@ -53,6 +53,13 @@ pub fn chosen<'a>(side: &'a Side, chooser: &Chooser) -> Option<Found<'a>> {
     preferred.chain(&side.units).find_map(|unit| Found::named(unit, name))
 }
 
+/// The first kernel that has the user's own code, else the first function that has.
+pub fn first_with_code(side: &Side) -> Option<Found<'_>> {
+    all(side)
+        .filter(|found| found.function.has_code())
+        .min_by_key(|found| found.function.kind != Kind::Kernel)
+}
+
 pub fn first_kernel(side: &Side) -> Option<Found<'_>> {
     all(side).find(|found| found.function.kind == Kind::Kernel)
 }

@@ -120,8 +120,8 @@ impl Engine {
     }
 }
 
-/// Files with launches stay together. Otherwise, what describes kernels a second time goes to side B: their
-/// compiled form, or their host's prototypes.
+/// Files with launches or with instructions stay together. Otherwise, what describes kernels a second time goes to
+/// side B: their binary, or their host's prototypes.
 fn arrange(files: Vec<File>) -> Result<Vec<SideId>, NeedsFullBuild> {
     let mut request = Request::default();
     request.files = files;
@@ -133,8 +133,9 @@ fn arrange(files: Vec<File>) -> Result<Vec<SideId>, NeedsFullBuild> {
         let has_kernel = unit.report.functions.iter().any(|function| function.kind == Kind::Kernel);
         has_kernel && !is_second_description(unit.report.language)
     };
-    if side.units.iter().any(is_kernel_source) && side.check()?.is_none_or(|check| check.launches.is_empty())
-    {
+    let has_source_alone =
+        side.units.iter().any(is_kernel_source) && functions::first_with_code(&side).is_none();
+    if has_source_alone && side.check()?.is_none_or(|check| check.launches.is_empty()) {
         for unit in &side.units {
             let describes_something = !unit.report.functions.is_empty() || !unit.report.records.is_empty();
             if describes_something && is_second_description(unit.report.language) {

@@ -164,8 +164,8 @@ pub struct SideView {
 /// The options as they were resolved for the function on show.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Toolchain {
-    /// That of the first file, which the language picker is for.
-    pub first_language: Language,
+    /// The label of that of the first file, which the language picker is for.
+    pub first_language: String,
     pub language: Language,
     pub target: String,
     pub available_targets: Vec<String>,
@@ -301,6 +301,7 @@ pub struct OtherFunction {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Code {
     pub listings: Vec<Listing>,
+    pub basis: Option<Basis>,
     /// The side whose options they follow.
     pub listings_side: SideId,
     /// Whose listings they are, where two sides are on show.
@@ -312,6 +313,30 @@ pub struct Code {
     pub values: Vec<DecodedValue>,
     pub unlisted_values: usize,
     pub buffer_problem: Option<String>,
+}
+
+/// What the listings stand for.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Basis {
+    pub sentence: String,
+    pub kind: BasisKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Debug, Serialize, Deserialize)]
+pub enum BasisKind {
+    /// The probe of a function without a body.
+    Declaration,
+    /// The probe of a function with one, which it may follow.
+    Body,
+    /// The user's own code, with names from another file.
+    NamedCode,
+    BareCode,
+}
+
+impl BasisKind {
+    pub fn is_probe(self) -> bool {
+        matches!(self, Self::Declaration | Self::Body)
+    }
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -327,21 +352,30 @@ pub struct Focus {
     pub link: Link,
     pub subject: String,
     pub description: String,
+    /// Its subject is the path of a field that the options can mark as unused.
+    pub can_be_unused: bool,
 }
 
 impl Focus {
+    pub fn new(link: Link, subject: String, description: String) -> Self {
+        Self { link, subject, description, can_be_unused: false }
+    }
+
     pub fn of(cell: &Cell) -> Self {
-        Self { link: cell.link, subject: cell.subject.clone(), description: cell.account.clone() }
+        Self {
+            can_be_unused: cell.can_be_unused,
+            ..Self::new(cell.link, cell.subject.clone(), cell.account.clone())
+        }
     }
 
     /// None for a line that is about no bytes. One that has no reason to give is its own subject.
     pub fn of_line(line: &ListingLine) -> Option<Self> {
         let link = line.link?;
         if !line.account.is_empty() {
-            return Some(Self { link, subject: line.subject.clone(), description: line.account.clone() });
+            return Some(Self::new(link, line.subject.clone(), line.account.clone()));
         }
         let text: String = line.tokens.iter().map(|token| token.text.as_str()).collect();
-        Some(Self { link, subject: text.trim().to_owned(), description: String::new() })
+        Some(Self::new(link, text.trim().to_owned(), String::new()))
     }
 }
 

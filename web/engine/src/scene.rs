@@ -209,8 +209,8 @@ impl<'a> Scene<'a> {
     }
 }
 
-/// What the user has chosen. Failing that, what most needs to be seen: a launch that is wrong, then one that
-/// can be drawn, then a kernel.
+/// What the user has chosen. Failing that, what most needs to be seen: a launch that is wrong, then the user's
+/// own code, then a launch that can be drawn, then a kernel.
 fn choose<'a>(side: &'a Side, launches: &'a [Launch], viewport: &Viewport) -> Shown<'a> {
     let launch_at = |index: usize| Some(Shown::Launch { index, launch: launches.get(index)? });
     let first_launch =
@@ -219,6 +219,7 @@ fn choose<'a>(side: &'a Side, launches: &'a [Launch], viewport: &Viewport) -> Sh
     chosen
         .or_else(|| functions::chosen(side, &viewport.choosers[0]).map(Shown::Function))
         .or_else(|| first_launch(|launch| launch.verdict == LaunchVerdict::Mismatch))
+        .or_else(|| functions::first_with_code(side).map(Shown::Function))
         .or_else(|| first_launch(|launch| launch.shown_kernel().is_some()))
         .or_else(|| functions::first_kernel(side).map(Shown::Function))
         .or_else(|| launch_at(0))

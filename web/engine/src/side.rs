@@ -1,14 +1,19 @@
 //! One side of a document: its files, and a report for each file that no other includes.
 
 use std::ops::Range;
+use std::rc::Rc;
 
+use argscope_core::annotate::{self, Annotation, Form};
 use argscope_core::check::{self, Check, is_header};
 use argscope_core::compare::{self, Reading};
-use argscope_core::{File, Language, Options, Report, Request};
+use argscope_core::{File, Function, Language, Options, Report, Request};
 
 use crate::builds::{self, NeedsFullBuild};
 use crate::messages::{FileRef, SideId, Spot};
 use crate::utf16::Utf16Index;
+
+/// With more sources than this, compiled code is held only against those that are called like it.
+const MOST_SOURCES_FOR_CODE: usize = 8;
 
 pub struct Side {
     /// The side whose editor has these files. It is A for a side B that shares A's text.
@@ -28,12 +33,16 @@ pub struct Unit {
     pub report: Report,
     /// Those that it was read under. A comparison may have inferred its language and its GPU.
     pub options: Options,
+    /// Set where compiled code takes the place of its functions' listings.
+    pub annotation: Option<Rc<Annotation>>,
+    /// The file that lists call it by. Where two files of code share a source, that is the second of them.
+    named_after: usize,
     is_advised: bool,
 }
 
 impl Unit {
     fn new(file: usize, options: Options, report: Report) -> Self {
-        Self { file, report, options, is_advised: false }
+        Self { file, report, options, annotation: None, named_after: file, is_advised: false }
     }
 
     fn read(file: usize, request: &Request) -> Result<Self, NeedsFullBuild> {
@@ -56,6 +65,7 @@ impl Side {
 
     /// Keeps those of `earlier`'s units that no change has touched.
     pub fn read(&mut self, earlier: Option<Self>) -> Result<(), NeedsFullBuild> {
+        let code_files = self.code_files();
         let mut kept = earlier.map(|earlier| self.untouched_units(earlier)).unwrap_or_default();
         // Headers come last, so that by then it is known which of them are included.
         let (headers, sources): (Vec<usize>, Vec<usize>) =
@@ -72,7 +82,73 @@ impl Side {
                 };
             self.units.push(unit);
         }
+        if !code_files.is_empty() {
+            builds::require_full()?;
+            for &file in &code_files {
+                self.overlay(file, &code_files);
+            }
+        }
         Ok(())
+    }
+
+    /// The files of PTX, SASS, AMD assembly or IR with bodies, but for one that the language picker calls source.
+    fn code_files(&self) -> Vec<usize> {
+        let is_code = |&file: &usize| {
+            let is_source = self.options_of(file).lang.is_some_and(|language| !may_be_code(language));
+            !is_source && annotate::form_of(&self.files[file].name, &self.files[file].text).is_some()
+        };
+        (0..self.files.len()).filter(is_code).collect()
+    }
+
+    /// Shows a file's compiled code in place of the listings of the functions that it has.
+    fn overlay(&mut self, file: usize, code_files: &[usize]) {
+        let Some(position) = self.units.iter().position(|unit| unit.file == file) else { return };
+        let sources = self.sources_for(file, code_files);
+        let is_ir = self.units[position].report.language == Language::Llvm
+            && annotate::form_of("", &self.files[file].text) == Some(Form::Llvm);
+        if is_ir && sources.is_empty() {
+            return;
+        }
+        let beside: Vec<Request> = sources.iter().map(|&source| self.request(source)).collect();
+        let overlaid = annotate::overlay(&self.lone_request(file), &beside, &|_, _| None);
+        if overlaid.annotation.functions.is_empty() && !self.units[position].report.has_errors() {
+            return;
+        }
+        let annotation = Some(Rc::new(overlaid.annotation));
+        // IR has listings of its own, which say more than it does without names.
+        if !is_ir {
+            let own = Unit::new(file, self.options_of(file), overlaid.own);
+            self.units[position] = Unit { annotation: annotation.clone(), is_advised: true, ..own };
+        }
+        for (source, report) in sources.into_iter().zip(overlaid.beside) {
+            let Some(report) = report else { continue };
+            let mut options = self.options_of(source);
+            options.target = Some(report.target.clone());
+            let mut unit = Unit { annotation: annotation.clone(), ..Unit::new(source, options, report) };
+            match self.units.iter_mut().find(|plain| plain.file == source && plain.annotation.is_none()) {
+                Some(plain) => *plain = unit,
+                None => {
+                    unit.report.functions.retain(Function::has_code);
+                    unit.report.records.clear();
+                    self.units.push(Unit { named_after: file, ..unit });
+                }
+            }
+        }
+    }
+
+    /// The files that may name what a file of code reads.
+    fn sources_for(&self, code: usize, code_files: &[usize]) -> Vec<usize> {
+        let stem = |file: usize| self.files[file].name.rsplit(['/', '\\']).next()?.split('.').next();
+        let mut sources = Vec::new();
+        for unit in self.units.iter().filter(|unit| unit.named_after == unit.file) {
+            if !code_files.contains(&unit.file) && !self.files[unit.file].text.trim().is_empty() {
+                sources.push(unit.file);
+            }
+        }
+        if sources.len() > MOST_SOURCES_FOR_CODE {
+            sources.retain(|&source| stem(source) == stem(code));
+        }
+        sources
     }
 
     /// Reads the two sides of a comparison, where what a file is read as depends on the other side.
@@ -119,6 +195,8 @@ impl Side {
         let changed: Vec<usize> =
             (0..self.files.len()).filter(|&file| self.files[file].text != earlier.files[file].text).collect();
         let mut units = earlier.units;
+        // Code is laid over what is read afresh, since it depends on two files.
+        units.retain(|unit| unit.annotation.is_none());
         units.retain(|unit| !changed.iter().any(|&file| file == unit.file || self.includes(unit, file)));
         units
     }
@@ -190,7 +268,7 @@ impl Side {
     }
 
     pub fn name(&self, unit: &Unit) -> &str {
-        &self.files[unit.file].name
+        &self.files[unit.named_after].name
     }
 
     pub fn file_ref(&self, index: usize) -> FileRef {
@@ -215,4 +293,8 @@ impl Side {
         }
         format!("{}:{line}", name.rsplit(['/', '\\']).next().unwrap_or(name))
     }
+}
+
+pub fn may_be_code(language: Language) -> bool {
+    matches!(language, Language::Llvm | Language::Ptx | Language::Metadata)
 }

@@ -1,14 +1,14 @@
 //! Changes of the document's files, options and buffer. Each is saved, and none loses text.
 
-use argscope_core::Request;
 use argscope_core::permalink::{Document, Side};
+use argscope_core::{File, Request};
 use argscope_web_engine::{Edit, FileRef, SideId, Subject};
 use gloo::timers::callback::Timeout;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen_futures::JsFuture;
 
-use super::{Arrival, EditorAction, Notice, State};
+use super::{Arrival, EditorAction, Notice, Pane, State};
 use crate::keeper::Work;
 use crate::settings::{self, Setting};
 use crate::{document, examples};
@@ -82,6 +82,18 @@ impl State {
         self.inputs_changed();
         self.save(true);
         self.request_view();
+    }
+
+    /// Puts the side's file of this name in the editor, or else a blank one to paste into.
+    pub fn open_tab(self, side: SideId, name: &str) {
+        self.pane.set(Pane::Source);
+        self.edit_files(|document| {
+            let side = document::side_mut(document, document::holder(document, side));
+            if !document::file_names(side).iter().any(|existing| existing == name) {
+                document::add_file(side, File::new(name, ""));
+            }
+            side.open_file = Some(name.to_owned());
+        });
     }
 
     /// For a change of files that loses text. `loss` says what, and the notice offers it back.

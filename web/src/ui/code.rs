@@ -4,19 +4,23 @@ use argscope_core::Choice;
 use argscope_core::compare::ReleaseRun;
 use argscope_core::pack::HostLanguage;
 use argscope_core::query::{Link, ListingLine};
-use argscope_web_engine::{Code, DecodedValue, Focus, Panel, SideId, Tone};
+use argscope_web_engine::{BasisKind, Code, DecodedValue, Focus, Panel, SideId, Tone};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use super::toggle::Toggle;
 use super::{linked, widgets};
 use crate::host;
-use crate::settings::Setting;
+use crate::settings::{EVERY_FIELD, Setting};
 use crate::state::State;
 
 const LABEL: &str = "Listing. The arrow keys move between lines.";
 const NO_LISTING: &str =
     "Instructions are shown for a function in LLVM IR, CUDA, HIP or OpenCL whose types are all known.";
 const BUFFER_HELP: &str = "Paste the argument buffer as plain hex, or as xxd, hexdump -C or gdb print it.";
+/// The tabs that open for a paste. Their language is told from what is pasted.
+const CODE_TAB: &str = "compiled code";
+const SOURCE_TAB: &str = "source";
 
 pub fn column(state: State) -> AnyView {
     let code = state.drawn(|drawing| drawing.code.clone());
@@ -24,7 +28,8 @@ pub fn column(state: State) -> AnyView {
         code.read().listings.iter().map(|listing| listing.title.clone()).collect::<Vec<_>>()
     });
     let chosen = state.watch(|document| Panel::named(document.tab.as_deref()));
-    let panel = Memo::new(move |_| available_panel(chosen.get(), &titles.read()));
+    let is_probe = Memo::new(move |_| code.read().basis.as_ref().is_some_and(|basis| basis.kind.is_probe()));
+    let panel = Memo::new(move |_| available_panel(chosen.get(), &titles.read(), is_probe.get()));
     // Each argument's bytes, which give a line its colour.
     let arguments = state
         .drawn(|drawing| drawing.diagram.legend.iter().map(|argument| argument.link).collect::<Vec<_>>());
@@ -32,6 +37,8 @@ pub fn column(state: State) -> AnyView {
     let is_decoding = Memo::new(move |_| panel.get() == Panel::Decode);
     let buffer =
         widgets::live(move || if is_decoding.get() { vec![buffer_field(state)] } else { Vec::new() });
+    let is_listing = Memo::new(move |_| matches!(*panel.read(), Panel::Listing(_)));
+    let basis = widgets::live(move || if is_listing.get() { vec![basis(state, code)] } else { Vec::new() });
     let content = widgets::live(move || {
         let code = code.read();
         match panel.get() {
@@ -43,23 +50,24 @@ pub fn column(state: State) -> AnyView {
         }
     });
     view! {
-        <div class="tabs" role="group" aria-label="Views">{widgets::live(move || tabs(state, titles.get(), panel))}</div>
+        <div class="tabs" role="group" aria-label="Views">{widgets::live(move || tabs(state, titles.get(), is_probe.get(), panel))}</div>
+        {basis}
         <div class="scroll dimmable" tabindex="0" role="group" aria-label=LABEL data-roving="">{buffer} {content}</div>
     }
     .into_any()
 }
 
 /// The chosen panel if this function has it, else its first listing. Without listings that is `FirstListing`.
-fn available_panel(chosen: Panel, titles: &[String]) -> Panel {
+fn available_panel(chosen: Panel, titles: &[String], is_probe: bool) -> Panel {
     match &chosen {
         Panel::Pack(_) | Panel::Decode => chosen,
-        Panel::Releases if !titles.is_empty() => chosen,
+        Panel::Releases if is_probe => chosen,
         Panel::Listing(title) if titles.contains(title) => chosen,
         _ => titles.first().cloned().map_or(Panel::FirstListing, Panel::Listing),
     }
 }
 
-fn tabs(state: State, titles: Vec<String>, shown: Memo<Panel>) -> Vec<AnyView> {
+fn tabs(state: State, titles: Vec<String>, is_probe: bool, shown: Memo<Panel>) -> Vec<AnyView> {
     let tab = |title: String, panel: Panel| {
         let chosen = panel.clone();
         let is_shown = move || {
@@ -69,12 +77,38 @@ fn tabs(state: State, titles: Vec<String>, shown: Memo<Panel>) -> Vec<AnyView> {
     };
     let mut tabs: Vec<AnyView> =
         titles.iter().map(|title| tab(title.clone(), Panel::Listing(title.clone()))).collect();
-    if !titles.is_empty() {
+    if is_probe {
         tabs.push(tab("Releases".to_owned(), Panel::Releases));
     }
     tabs.push(tab("Pack".to_owned(), Panel::Pack(HostLanguage::C)));
     tabs.push(tab("Decode".to_owned(), Panel::Decode));
     tabs
+}
+
+/// What the listing stands for, and the ways to make it stand for something else. The controls are drawn apart from
+/// the sentence, so that the switch keeps the focus when it is flipped.
+fn basis(state: State, code: Memo<Code>) -> AnyView {
+    let sentence = Memo::new(move |_| code.read().basis.as_ref().map(|basis| basis.sentence.clone()));
+    let sentence =
+        widgets::live(move || sentence.read().iter().map(|text| widgets::paragraph("", text)).collect());
+    let kind = Memo::new(move |_| code.with(|code| Some((code.basis.as_ref()?.kind, code.listings_side))));
+    let is_comparison = state.watch(|document| document.other.is_some());
+    let controls = widgets::live(move || {
+        let Some((kind, side)) = kind.get() else { return Vec::new() };
+        let paste = |label, name| widgets::button("button small", label, move || state.open_tab(side, name));
+        let mut controls = Vec::new();
+        if kind == BasisKind::Body {
+            let switch = Toggle { setting: Setting::EveryField, side, value: EVERY_FIELD.to_owned() };
+            controls.push(switch.checkbox(state, "Every field", "List every field".to_owned()));
+        }
+        if kind == BasisKind::BareCode {
+            controls.push(paste("Paste its source", SOURCE_TAB));
+        } else if kind.is_probe() && !is_comparison.get() {
+            controls.push(paste("Paste your compiled code", CODE_TAB));
+        }
+        controls
+    });
+    widgets::group("basis", vec![sentence, controls])
 }
 
 /// Says which of two sides a panel is about.

@@ -31,7 +31,7 @@ enum Part {
 pub fn diagram(state: State) -> AnyView {
     let parts = state.drawn(parts);
     let is_long = move || {
-        parts.read().iter().any(|part| matches!(part, Part::Row { row, .. } if row.offset >= LONG_OFFSET))
+        parts.read().iter().any(|part| matches!(part, Part::Row { row, .. } if row.address >= LONG_OFFSET))
     };
     let draw = move |part| match part {
         Part::Heading { section, title } => heading(state, section, title),
@@ -70,11 +70,7 @@ fn tick(state: State, section: u32, column: u64) -> AnyView {
         let Some(row_offset) = host::offset_under_ruler(&event_target(&event)) else { return };
         let byte = row_offset as u64 + column;
         let description = format!("at {byte:#x}. What lies there is lit.");
-        state.hovered.set(Some(Focus {
-            link: Link::byte(section, byte),
-            subject: format!("Byte {byte}"),
-            description,
-        }));
+        state.hovered.set(Some(Focus::new(Link::byte(section, byte), format!("Byte {byte}"), description)));
     };
     view! {
         <span class=move || is_lit().then_some("lit") on:mouseenter=hover on:mouseleave=move |_| state.hovered.set(None)>
@@ -92,7 +88,7 @@ fn row(state: State, row: &Row) -> AnyView {
         }
         None => widgets::group("", row.lanes.iter().map(|drawn| lane(state, drawn)).collect()),
     };
-    let offset = widgets::span("offset", format!("{:#04x}", row.offset));
+    let offset = widgets::span("offset", format!("{:#04x}", row.address));
     view! { <div class="row" data-offset=row.offset.to_string()>{offset} {content}</div> }.into_any()
 }
 

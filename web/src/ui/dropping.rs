@@ -24,7 +24,7 @@ const ZONES: [Zone; 3] = [
     Zone {
         name: "add",
         title: "Add to this document",
-        detail: "Headers, kernels or host code become tabs beside the open files.",
+        detail: "Headers, kernels, host code, or PTX, SASS or GCN become tabs beside the open files.",
         destination: Destination::AddTo(SideId::A),
     },
     Zone {

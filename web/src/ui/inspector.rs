@@ -1,8 +1,10 @@
 //! The line at the foot of the page that explains what is pointed at.
 
+use argscope_web_engine::{SideId, Subject};
 use leptos::prelude::*;
 
 use super::widgets;
+use crate::settings::Setting;
 use crate::state::State;
 
 const HINT: &str = "Point at a field, a load or a line of code to see what it is and why. Click to pin it.";
@@ -20,6 +22,22 @@ pub fn inspector(state: State) -> AnyView {
             is_pinned.get().then(|| widgets::button("button small", "Unpin", move || state.pinned.set(None)));
         button.into_iter().collect()
     });
-    view! { <footer class="inspector"><p aria-live="polite" tabindex="0">{text}</p> {unpin}</footer> }
+    view! { <footer class="inspector"><p aria-live="polite" tabindex="0">{text}</p> {mark(state)} {unpin}</footer> }
         .into_any()
+}
+
+/// Marks the pinned field as unused. The mark is then a chip.
+fn mark(state: State) -> AnyView {
+    let selector = Memo::new(move |_| {
+        let field = state.pinned.get().filter(|focus| focus.can_be_unused)?.subject;
+        match &state.drawing.read().as_ref()?.subject {
+            Subject::Function(function) => Some(format!("{function}:{field}")),
+            Subject::Launch(_) => None,
+        }
+    });
+    widgets::live(move || {
+        let Some(selector) = selector.get() else { return Vec::new() };
+        let mark = move || state.add_setting(Setting::Unused, SideId::A, &selector);
+        vec![widgets::button("button small", "Treat as unused", mark)]
+    })
 }

@@ -7,6 +7,7 @@ use argscope_web_engine::{Drawing, Focus, SideId, Subject};
 use leptos::prelude::*;
 
 use super::linked;
+use super::toggle::Toggle;
 use super::widgets::{self, Field};
 use crate::settings::Setting;
 use crate::state::State;
@@ -79,11 +80,8 @@ fn live_row(state: State, function: String, index: usize) -> AnyView {
 fn row(state: State, function: &str, index: usize, argument: Argument) -> AnyView {
     let marks = marks(state, function, &argument);
     let Argument { name, type_name, place, size, align, passing, link, .. } = argument;
-    let focus = link.map(|link| Focus {
-        link,
-        subject: name.clone(),
-        description: format!("{type_name}, size {size}. {passing}"),
-    });
+    let focus =
+        link.map(|link| Focus::new(link, name.clone(), format!("{type_name}, size {size}. {passing}")));
     let passing = (!passing.is_empty()).then(|| widgets::paragraph("", &passing));
     let is_lit = move || link.is_some_and(|link| linked::is_lit(state, link));
     view! {
@@ -117,7 +115,6 @@ fn marks(state: State, function: &str, argument: &Argument) -> Vec<AnyView> {
     marks
 }
 
-/// A mark can change while its row does not, so it follows the options themselves.
 fn checkbox(
     state: State,
     setting: Setting,
@@ -125,21 +122,8 @@ fn checkbox(
     parameter: &str,
     selector: String,
 ) -> AnyView {
-    let wanted = selector.clone();
-    let is_marked =
-        state.watch(move |document| setting.values(&document.main.request.options).contains(&wanted));
-    let flip = move |_| {
-        if is_marked.get_untracked() {
-            state.remove_setting(setting, SideId::A, &selector);
-        } else {
-            state.add_setting(setting, SideId::A, &selector);
-        }
-    };
     let name = format!("Treat {parameter} as {label}");
-    view! {
-        <label><input type="checkbox" aria-label=name prop:checked=move || is_marked.get() on:change=flip /> {label}</label>
-    }
-    .into_any()
+    Toggle { setting, side: SideId::A, value: selector }.checkbox(state, label, name)
 }
 
 /// An opaque pointer does not say what is stored through it, so marking it takes a type.

@@ -2,6 +2,7 @@
 //!
 //! Each module imports only from those above it.
 
+mod toggle;
 mod widgets;
 
 mod linked;

@@ -30,9 +30,8 @@ pub fn pickers(state: State, side: SideId) -> AnyView {
     let in_menu = state.side_view(side, |view| {
         Setting::ALL.into_iter().filter(|setting| setting.is_in_menu(&view.toolchain)).collect::<Vec<_>>()
     });
-    let rows = widgets::live(move || match in_menu.get().unwrap_or_default() {
-        settings if settings.is_empty() => vec![widgets::paragraph("aside", "None apply to this input.")],
-        settings => settings.into_iter().map(|setting| pickers.row(setting)).collect(),
+    let rows = widgets::live(move || {
+        in_menu.get().unwrap_or_default().into_iter().map(|setting| pickers.row(setting)).collect()
     });
     let menu = widgets::menu("menu options", "Options".into_any(), vec![rows], None);
     widgets::group(
@@ -110,7 +109,7 @@ impl Pickers {
 /// What the text led to, for the settings whose outcome the report states.
 fn resolved(setting: Setting, toolchain: &Toolchain) -> Option<&str> {
     match setting {
-        Setting::Language => Some(toolchain.first_language.label()),
+        Setting::Language => Some(&toolchain.first_language),
         Setting::Target => Some(toolchain.target.as_str()).filter(|target| !target.is_empty()),
         Setting::Compiler => Some(toolchain.compiler.label()),
         _ => None,

@@ -2,13 +2,11 @@
 
 use std::rc::Rc;
 
-use argscope_core::File;
 use argscope_web_engine::{Place, Problem, Remedy, SideId};
 use leptos::prelude::*;
 
 use super::dropping::{self, Pick};
 use super::widgets::{self, Field};
-use crate::document;
 use crate::files::Destination;
 use crate::settings::Setting;
 use crate::state::State;
@@ -131,7 +129,7 @@ fn setting_form(
 
 fn header_buttons(state: State, side: SideId, names: Vec<String>) -> AnyView {
     let paste = |name: String| {
-        widgets::button("button small wrapping", format!("Paste {name}"), move || add_tab(state, side, &name))
+        widgets::button("button small wrapping", format!("Paste {name}"), move || state.open_tab(side, &name))
     };
     let mut buttons: Vec<AnyView> = names.into_iter().map(paste).collect();
     buttons.push(dropping::picker(
@@ -142,15 +140,4 @@ fn header_buttons(state: State, side: SideId, names: Vec<String>) -> AnyView {
         Destination::AddTo(side),
     ));
     widgets::group("buttons", buttons)
-}
-
-fn add_tab(state: State, side: SideId, name: &str) {
-    state.edit_files(|document| {
-        let holder = document::holder(document, side);
-        let side = document::side_mut(document, holder);
-        if !document::file_names(side).iter().any(|existing| existing == name) {
-            document::add_file(side, File::new(name, ""));
-        }
-        side.open_file = Some(name.to_owned());
-    });
 }

@@ -22,7 +22,9 @@ use trace::{Graph, Trace};
 pub(super) fn is_telling(line: &str) -> bool {
     let is_instruction = || {
         let telling = ["s_load_dword", "s_load_b", "s_endpgm", "s_waitcnt", "s_mov_b", "v_mov_b"];
-        Instruction::parse(0, None, line).is_some_and(|instruction| instruction.starts_with(&telling))
+        // HIP libraries name their wrappers after the instructions.
+        let is_call = line.ends_with(");");
+        !is_call && Instruction::parse(0, None, line).is_some_and(|found| found.starts_with(&telling))
     };
     line.starts_with(".amdgcn_target") || line.ends_with("elf64-amdgpu") || is_instruction()
 }

@@ -41,6 +41,9 @@ pub(super) fn read(original: &str) -> Listing {
             let header_end = header.arguments.last().map_or(header.span, |argument| argument.span).end;
             let until_next = &text[..ends.next().unwrap_or(text.len())];
             let Some(body) = text::body(until_next, header_end as usize) else { continue };
+            if body.is_closed && body.instructions.is_empty() {
+                continue;
+            }
             let names = header.arguments.iter().map(|argument| declared_name(&text[argument.span.range()]));
             routines.push(Routine {
                 symbol: header.symbol.clone(),

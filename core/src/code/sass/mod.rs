@@ -142,9 +142,8 @@ impl<'a> Reader<'a> {
             match images.last_mut() {
                 Some(image) if image.gpu == routine.gpu => image.routines.push(header),
                 _ => images.push(Image {
-                    gpu: routine.gpu.clone(),
-                    format: Format::MachineCode,
                     routines: vec![header],
+                    ..Image::new(routine.gpu.clone(), Format::MachineCode)
                 }),
             }
         }

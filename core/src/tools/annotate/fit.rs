@@ -124,5 +124,7 @@ pub(super) fn merged(stated: Option<Function>, described: &Function, remarks: &m
         };
     }
     function.span = described.span;
+    function.file.clone_from(&described.file);
+    (function.line, function.column) = (described.line, described.column);
     function
 }

@@ -15,7 +15,7 @@ use serde::Serialize;
 
 use crate::base::byte_set::ByteSet;
 use crate::base::diagnostics::{Code, Diagnostic, Locator, Span};
-use crate::base::options::{Includes, Request, choices};
+use crate::base::options::{Includes, Language, Request, choices};
 use crate::base::units::plural;
 use crate::base::{limits, sort};
 pub use crate::code::Form;
@@ -80,6 +80,8 @@ pub struct AnnotatedFunction {
     pub(crate) described_by: Option<usize>,
     #[serde(skip)]
     pub(crate) last_line: u32,
+    #[serde(skip)]
+    pub(crate) blind_spot: Option<BlindSpot>,
     #[serde(skip)]
     pub(crate) unread_parts: Vec<Unread>,
 }
@@ -157,9 +159,10 @@ pub struct LocalCopy {
     pub cause_line: Option<u32>,
 }
 
-/// What kind of compiled code a text is. None for source, and for anything else.
-pub fn form_of(text: &str) -> Option<Form> {
-    Form::of(text)
+/// What kind of compiled code a file holds. None for source, and for anything else.
+pub fn form_of(name: &str, text: &str) -> Option<Form> {
+    let is_source_by_name = !matches!(read::detect(name, ""), Language::Llvm | Language::Ptx);
+    if is_source_by_name { None } else { Form::of(text) }
 }
 
 /// Names the accesses in `code`, from the sources, or the layouts of binaries, that are `beside` it.
@@ -261,6 +264,7 @@ fn describe(routine: &Routine, layout: Layout, form: Form, locator: &Locator<'_>
         name,
         line: line_of(routine.position),
         last_line: line_of(routine.end),
+        blind_spot: routine.blind_spot,
         target: routine.gpu.clone(),
         bank_base: routine.bank_base,
         source: layout.source_name,

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::comments::{comment_marker, comments};
 use super::{
-    AccessKind, AnnotatedFunction, Annotation, CodeAccess, Form, Owner, annotate_with_reports, names,
+    AccessKind, AnnotatedFunction, Annotation, CodeAccess, Form, Owner, annotate_with_reports, explain, names,
 };
 use crate::base::options::{Choice, Includes, Request};
 use crate::base::units::{Align, Size};
@@ -33,16 +33,16 @@ pub struct Overlaid {
 pub fn overlay(code: &Request, beside: &[Request], includes: Includes<'_>) -> Overlaid {
     let (annotation, reports) = annotate_with_reports(code, beside, None, includes);
     let lines: Vec<&str> = code.text.lines().collect();
-    let mut own = driver::report_on_code(
-        annotation.functions.last().and_then(|function| function.target.as_deref()),
-        code,
-    );
-    own.diagnostics.clone_from(&annotation.diagnostics);
+    let mut own = report_on_rest(code, &annotation);
 
     // By request, the functions that it describes.
     let mut described: BTreeMap<usize, Vec<Function>> = BTreeMap::new();
     for annotated in &annotation.functions {
-        let function = shown_function(annotated, annotation.form, &lines, code);
+        let mut function = shown_function(annotated, annotation.form, &lines, code);
+        if annotated.described_by.is_some() {
+            // The note stays with the code's own report, which is not the one on show.
+            function.remarks.extend(annotated.blind_spot.map(|cause| format!("Here {}.", explain(cause))));
+        }
         // The reports are for one GPU, and a function's places hold only in the report that they came from.
         let is_for_last_gpu =
             annotated.target.as_deref().is_none_or(|gpu| reports.iter().any(|report| report.target == gpu));
@@ -62,6 +62,20 @@ pub fn overlay(code: &Request, beside: &[Request], includes: Includes<'_>) -> Ov
         }));
     }
     Overlaid { annotation, own, beside }
+}
+
+/// What the code declares besides the functions that are annotated, and all the diagnostics.
+fn report_on_rest(code: &Request, annotation: &Annotation) -> Report {
+    let mut report = driver::run(code, &|_, _| None);
+    if report.functions.is_empty() || report.language.is_c_family() {
+        let gpu = annotation.functions.last().and_then(|function| function.target.as_deref());
+        report = driver::report_on_code(gpu, code);
+    }
+    let annotated: FxHashSet<&str> =
+        annotation.functions.iter().map(|function| function.name.as_str()).collect();
+    report.functions.retain(|function| !annotated.contains(function.name.as_str()));
+    report.diagnostics.extend_from_slice(&annotation.diagnostics);
+    report
 }
 
 fn shown_function(

@@ -196,7 +196,7 @@ fn own_report(
     }
     if !others.is_empty() {
         let gpu = gpu.or((form == Form::Gcn).then_some("gfx942"));
-        images.push(Image { gpu: gpu.map(str::to_owned), format: Format::Ptx, routines: others });
+        images.push(Image { routines: others, ..Image::new(gpu.map(str::to_owned), Format::Ptx) });
     }
     let language = if form == Form::Gcn { Language::Metadata } else { Language::Ptx };
     (driver::run_compiled(&Compiled { images, diagnostics: Vec::new() }, language, &code.text), stated)
@@ -303,7 +303,10 @@ impl<'a> Matcher<'a> {
         for (request, report) in requests.iter().zip(reports) {
             let pairs =
                 compare(Input::new("the code", own, None), Input::new(&request.name, report, None)).pairs;
-            let pairs = pairs.into_iter().filter_map(|pair| Some((pair.positions?[0], pair))).collect();
+            let pairs = pairs
+                .into_iter()
+                .filter_map(|pair| Some((pair.origin.as_ref()?.positions[0].entry, pair)))
+                .collect();
             beside.push(Beside { name: &request.name, report, pairs });
         }
         Self { form, own, by_symbol, stated, beside, wanted }
@@ -356,7 +359,7 @@ impl<'a> Matcher<'a> {
                 && (is_generic || other.template_arguments == identity.template_arguments)
         };
         let pair = self.own_position(routine).and_then(|position| pairs.get(&position));
-        let paired = pair.and_then(|pair| candidate(pair.positions?[1], Some(pair)));
+        let paired = pair.and_then(|pair| candidate(pair.origin.as_ref()?.positions[1].entry, Some(pair)));
         paired.filter(|paired| paired.function.kind == kind && is_namesake(paired.function)).or_else(|| {
             // A template whose layout is the same for all its instances is listed once.
             let is_instance = !identity.template_arguments.is_empty();
