@@ -42,6 +42,11 @@ class WheelTest(unittest.TestCase):
         self.assert_has_type(report, argscope.Report)
         self.assertEqual([param["offset"] for param in report["functions"][0]["params"]], [0, 16, 80, 88])
 
+    def test_annotate(self) -> None:
+        annotation = argscope.annotate("ld.param.f64 %fd1, [spawn_param_1+8];", SOURCE)
+        self.assert_has_type(annotation, argscope.Annotation)
+        self.assertEqual(annotation["functions"][0]["accesses"][0]["reads"], ["emitter.time"])
+
     def test_compare(self) -> None:
         comparison = argscope.compare(SOURCE, SOURCE.replace("int frame", "float frame"))
         self.assert_has_type(comparison, argscope.Comparison)

@@ -12,11 +12,14 @@ import { wasmLoader } from "esbuild-plugin-wasm";
 const folder = mkdtempSync(join(tmpdir(), "argscope-"));
 const run = (program, ...args) => execFileSync(program, args, { cwd: folder, encoding: "utf8" }).trim();
 const PROGRAM = `
-import { analyze, compare, readBinary } from "argscope";
+import { analyze, annotate, compare, readBinary } from "argscope";
 const text = "__global__ void fade(double *samples, double gain, char mode) {}";
 const binary = readBinary(new Uint8Array(${JSON.stringify([...readFileSync("tests/recorded/binaries/ptx.fatbin")])}));
 const size = analyze({ text, options: { target: "sm_80" } }).functions[0].size;
-console.log(size, compare(text, text).verdict, compare(text, binary).pairs[0].differences[0].cause);`;
+const read = annotate("ld.param.f64 %fd1, [fade_param_1];", [text]).functions[0].accesses[0].reads[0];
+const opcode = analyze(text).functions[0].params[2].accesses[0].opcode;
+console.log(size, compare(text, text).verdict, compare(text, binary).pairs[0].differences[0].cause, read, opcode);`;
+const PRINTED = "17 match width gain ld.param.b8";
 
 before(() => {
   writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
@@ -25,12 +28,12 @@ before(() => {
 });
 after(() => rmSync(folder, { recursive: true }));
 
-test("under Node", () => assert.equal(run("node", "main.js"), "17 match width"));
+test("under Node", () => assert.equal(run("node", "main.js"), PRINTED));
 
 test("in a bundler", async () => {
   const plugins = [wasmLoader({ mode: "embedded" })];
   await build({ entryPoints: [join(folder, "main.js")], bundle: true, format: "esm", platform: "browser", target: "es2022", plugins, outfile: join(folder, "out.js") });
-  assert.equal(run("node", "out.js"), "17 match width");
+  assert.equal(run("node", "out.js"), PRINTED);
 });
 
 test("its types accept the right options and refuse a wrong one", () => {

@@ -1,5 +1,6 @@
 //! The command line's contract: flags, exit codes and JSON keys, and host code that really runs.
 
+mod annotate;
 mod check;
 mod check_ci;
 mod files;

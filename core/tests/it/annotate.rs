@@ -81,8 +81,11 @@ fn every_form_names_what_the_source_reads() {
 
         let indexed = function(&annotation, "indexed");
         let access = indexed.accesses.iter().find(|access| access.kind == AccessKind::Indexed).unwrap();
-        assert_eq!((access.offset, &access.reads[..]), (None, &["large".to_owned()][..]), "{name}");
-        assert_eq!(access.likely.as_deref(), Some("large.weights"), "{name}");
+        // For sm_75, ptxas keeps the array's offset in another bank, which the listing does not show.
+        let (reads, likely) =
+            if name == "sm_75.sass" { ("out large", None) } else { ("large", Some("large.weights")) };
+        assert_eq!((access.offset, access.reads.join(" ").as_str()), (None, reads), "{name}");
+        assert_eq!(access.likely.as_deref(), likely, "{name}");
         assert_eq!(unread(indexed), "unused", "{name}");
 
         let copies = &function(&annotation, "copied").copies;
@@ -290,6 +293,8 @@ fn the_pointer_is_followed_through_amd_code() {
         "hidden_group_size_x (blockDim.x), hidden_group_size_y (blockDim.y) / out p n"
     );
     assert_eq!(follow("s_setpc_b64 s[4:5]"), " / not known");
+    assert_eq!(follow("s_set_vgpr_msb 64 | s_load_b32 s4, s[2:3], 0xc"), only_drag);
+    assert_eq!(follow("v_mov_b32 v0, s2 | s_set_vgpr_msb 64 | v_mov_b32 v0, 0"), " / not known");
     assert_eq!(follow("s_load_dword s[sgprSize], s[sgprArgs:sgprArgs+1], 0xc"), " / not known");
 }
 

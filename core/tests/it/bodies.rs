@@ -86,7 +86,7 @@ fn helpers_in_sight_are_followed() {
             "h(p);",
             ALL_BUT_N,
         ),
-        ("template <class T> __device__ int h(T s) { return s.b; }", "h<Q>(p);", ALL_BUT_N),
+        ("struct Q;\ntemplate <class T> __device__ int h(T s) { return s.b; }", "h<Q>(p);", ALL_BUT_N),
     ];
     for (helpers, body, expected) in cases {
         assert_eq!(unread(helpers, body), expected, "{helpers} {body}");

@@ -120,7 +120,11 @@ fn each_load_says_why() {
     let loads =
         &diagram.sections[0].rows[0].lanes.iter().find(|lane| lane.kind == LaneKind::Load).unwrap().cells;
     assert!(loads[0].explanation.ends_with("a following piece is f32, not i8."));
-    assert!(loads[1].explanation.ends_with("Moved alone because offset 4 is not a multiple of 8."));
+    assert!(
+        loads[1].explanation.ends_with(
+            "Moved alone because it starts at byte 4 of the parameter, which is no multiple of 8."
+        )
+    );
     let lines = &query::listings(&report, &report.functions[0])[0].lines;
     assert_eq!(lines.iter().filter(|line| line.link == Some(loads[2].link)).count(), 1);
 }

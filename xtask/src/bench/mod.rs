@@ -18,6 +18,7 @@ use measure::{Goal, Row, mebibytes, milliseconds, milliseconds_to_status};
 
 /// Ten times the input may take this many times as long.
 const LINEAR: Goal = Goal::AtMost(12.0);
+const ANNOTATED_KERNELS: usize = 100;
 
 pub fn run() -> Result<()> {
     let bench = Bench { cli: process::build_cli("release")?, folder: TempDir::new()? };
@@ -30,6 +31,8 @@ pub fn run() -> Result<()> {
     bench.templates()?;
     bench.large_module()?;
     bench.large_source()?;
+    bench.annotated_sass()?;
+    bench.annotated_gcn()?;
     bench.growth()?;
     bench.page(&tools)
 }
@@ -154,6 +157,46 @@ impl Bench {
         Row { work, unit: "MiB", ours, other: 900.0, other_is: "the budget", goal: Goal::AtLeast(1.0) }
             .print();
         Ok(())
+    }
+
+    fn annotated_sass(&self) -> Result<()> {
+        let source = self.write("bodies.cu", &workloads::kernels_with_bodies(ANNOTATED_KERNELS))?;
+        let cubin = source.with_extension("cubin");
+        let mut nvcc = with_arguments(Compiler::any("nvcc")?.command(), "-cubin -arch=sm_90", &source);
+        process::run(nvcc.arg("-o").arg(&cubin))?;
+        let mut printer = with_arguments(Compiler::any("nvdisasm")?.command(), "", &cubin);
+        self.annotated("SASS", &mut printer, "nvdisasm", &[&source], 20.0)
+    }
+
+    fn annotated_gcn(&self) -> Result<()> {
+        let source = self.write("bodies.hip", &workloads::kernels_with_bodies(ANNOTATED_KERNELS))?;
+        let object = source.with_extension("o");
+        let flags = "--offload-arch=gfx942 --offload-device-only --no-gpu-bundle-output -nogpuinc -nogpulib -O2 -c \
+                     -D__global__=__attribute__((global))";
+        let mut clang = with_arguments(Compiler::llvm("clang", 22)?.command(), flags, &source);
+        process::run(clang.arg("-o").arg(&object))?;
+        let mut printer = with_arguments(Compiler::llvm("llvm-objdump", 22)?.command(), "-d", &object);
+        self.annotated("GCN", &mut printer, "llvm-objdump", &[&object, &source], 1.0)
+    }
+
+    /// Holds `annotate` against the disassembler that printed its input, and against itself on ten copies of that.
+    fn annotated(
+        &self,
+        form: &str,
+        printer: &mut Command,
+        other_is: &str,
+        beside: &[&Path],
+        floor: f64,
+    ) -> Result<()> {
+        let listing = process::read(printer, "")?;
+        let time_of_copies = |copies| {
+            let file = self.write("listing.txt", &listing.repeat(copies))?;
+            milliseconds(self.argscope("annotate", &file).args(beside))
+        };
+        let work = &format!("Annotating {} MB of {form}", listing.len() / 1_000_000);
+        let (ours, other) = (time_of_copies(1)?, milliseconds(printer)?);
+        Row { work, unit: "ms", ours, other, other_is, goal: Goal::AtLeast(floor) }.print();
+        tenfold("The same", time_of_copies)
     }
 
     fn growth(&self) -> Result<()> {

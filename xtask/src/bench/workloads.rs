@@ -60,6 +60,20 @@ pub fn long_source(bytes: usize) -> String {
     text
 }
 
+/// Kernels of about a thousand instructions each, with branches, that compile for both vendors.
+pub fn kernels_with_bodies(count: usize) -> String {
+    let mut text = "struct Params { float *data; int rows, columns; float weights[16]; };\n".to_owned();
+    for number in 0..count {
+        _ = writeln!(text, "extern \"C\" __global__ void k{number}(Params p, float bias) {{");
+        for step in 0..40 {
+            let (cell, weight) = (format!("p.data[p.columns * {step} + {number}]"), step % 16);
+            _ = writeln!(text, "  if ({cell} > p.rows) {cell} = p.weights[{weight}] / ({cell} + bias);");
+        }
+        text += "}\n";
+    }
+    text
+}
+
 /// Kernels that each take their own instance of a nest of templates, as those of a tensor library do.
 pub fn templates(kernels: usize) -> String {
     let mut text = "\

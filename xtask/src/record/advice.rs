@@ -147,7 +147,7 @@ fn cases() -> Vec<Case> {
                 "vector-memory",
                 Measure::Loads,
                 misaligned,
-                ["char c; int n;", "int n; char c;"],
+                ["packed)) S { char c; int n;", "packed, aligned(4))) S { int n; char c;"],
             ),
             ["", ""],
         ),

@@ -30,7 +30,7 @@ impl Chip {
     }
 
     /// `hasGFX1250Insts`.
-    fn is_gfx1250(self) -> bool {
+    pub fn is_gfx1250(self) -> bool {
         matches!(self.gfx, 0x1250..0x1300)
     }
 

@@ -35,6 +35,8 @@ pub(super) struct Load {
     pub ty: ValueType,
     /// At or before `offset`.
     pub anchor: Anchor,
+    /// The start of the object that passes over IR see it read: the segment, or a `byref` that is left to the DAG.
+    pub object: Anchor,
     /// How many of its bytes, from the first on, something reads.
     pub live_bytes: u64,
     pub stage: Stage,
@@ -51,6 +53,7 @@ impl Load {
             offset,
             ty,
             anchor: Anchor::in_segment(offset),
+            object: Anchor::in_segment(0),
             live_bytes: ty.bytes(),
             stage,
             is_vector: ty.is_vector(),

@@ -153,10 +153,14 @@ fn add_loads(
 
     if matches!(param.passing, Passing::ByRef(_)) {
         // These are the body's own loads.
+        let object = match path {
+            KernargLowering::Ir => Anchor::in_segment(0),
+            KernargLowering::Dag => Anchor { offset, align: param.align.unwrap_or(Align::ONE) },
+        };
         for leaf in leaves.filter(|leaf| !leaf.is_padding) {
             let load = Load::new(offset + leaf.offset, ValueType::of(types, leaf.ty), Stage::Ir);
             let align = param.read_align(leaf.offset).unwrap_or(types.align(leaf.ty));
-            loads.push(Load { anchor: Anchor { offset: load.offset, align }, ..load });
+            loads.push(Load { anchor: Anchor { offset: load.offset, align }, object, ..load });
         }
     } else if path == KernargLowering::Dag || is_left_to_dag(splitter, param) {
         for part in leaves.flat_map(|leaf| splitter.split(leaf)) {
@@ -223,15 +227,17 @@ fn drop_fourth_lane(load: Load, rules: Rules, chip: Chip) -> Load {
 
 /// Turns a small, naturally aligned load into one of its dword. LLVM: `AMDGPULateCodeGenPrepare::visitLoadInst`.
 fn widen_small(load: Load, rules: Rules, chip: Chip) -> Load {
-    let is_seen =
-        rules.has(Rule::WidenedSmallLoads) && !chip.has_odd_scalar_loads() && load.stage == Stage::Ir;
+    let is_seen = rules.has(Rule::WidenedSmallLoads)
+        && !chip.has_odd_scalar_loads()
+        && load.stage == Stage::Ir
+        && load.object.align >= Align::DWORD;
     let is_small = load.ty.bytes() < 4 && load.align() < Align::DWORD;
     if !is_seen || !is_small || load.align().bytes() < load.ty.bytes() {
         load
     } else if load.offset.is_multiple_of(4) {
         Load { anchor: Anchor { offset: load.offset, align: Align::DWORD }, ..load }
     } else {
-        Load::enclosing_dword(load.offset, Stage::Ir)
+        Load { object: load.object, ..Load::enclosing_dword(load.offset, Stage::Ir) }
     }
 }
 

@@ -164,7 +164,11 @@ impl Selector {
     }
 
     fn has_half_registers(&self) -> bool {
-        self.chip.generation() == 11 && self.rules.has(Rule::HalfRegistersOnGfx11)
+        match self.chip.generation() {
+            11 => self.rules.has(Rule::HalfRegistersOnGfx11),
+            12 => !self.chip.is_gfx1250() && self.rules.has(Rule::HalfRegistersOnGfx12),
+            _ => false,
+        }
     }
 
     fn vector_memory(&mut self, offset: u64, size: u64, align: Align) {

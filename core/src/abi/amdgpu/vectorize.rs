@@ -59,7 +59,7 @@ fn is_contiguous(before: &Load, after: &Load, rules: Rules) -> bool {
         && after.offset.abs_diff(before.offset).is_multiple_of(after.ty.lane().bytes());
     let touches =
         after.offset == before.end() || (overlaps_whole_lanes && rules.has(Rule::VectorizedOverlaps));
-    touches && before.ty.lane_bits == after.ty.lane_bits
+    touches && before.object.offset == after.object.offset && before.ty.lane_bits == after.ty.lane_bits
 }
 
 /// LLVM: `Vectorizer::splitChainByAlignment`.
@@ -99,6 +99,7 @@ fn without_twins(sorted: Vec<Load>, done: &mut Vec<Load>) -> Vec<Load> {
 /// LLVM: the older pass's `Vectorizer::isConsecutiveAccess`.
 fn is_consecutive(before: &Load, after: &Load) -> bool {
     after.offset == before.end()
+        && before.object.offset == after.object.offset
         && before.ty.lane_bits == after.ty.lane_bits
         && before.ty.lanes == after.ty.lanes
         && before.is_vector == after.is_vector

@@ -53,7 +53,7 @@ impl Checker<'_> {
         self.subtarget.has(Rule::PropagatedLoadAlignment)
             && self.param.in_memory().is_some()
             && slot.align >= Align::SIXTEEN
-            && types().filter(|ty| ty.lane_bits == 16 && ty.lanes == 2).count() > 1
+            && types().any(|ty| ty.lane_bits == 16 && ty.lanes == 2)
             && types().any(|ty| ty.lane_bits == 32)
     }
 

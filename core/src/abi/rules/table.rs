@@ -169,8 +169,10 @@ rules! {
         "gfx90a preloads arguments too.";
     PreloadFillsSgprs: since(20), "SITargetLowering::allocatePreloadKernArgSGPRs", "rules preloaded",
         "Preloading goes on until the last user SGPR is taken.";
-    HalfRegistersOnGfx11: since(22), "GCNSubtarget::useRealTrue16Insts", "probes halves",
+    HalfRegistersOnGfx11: since(21), "GCNSubtarget::useRealTrue16Insts", "probes halves",
         "On gfx11 a value of 16 bits or fewer is loaded into one half of a VGPR.";
+    HalfRegistersOnGfx12: since(23), "GCNSubtarget::useRealTrue16Insts", "probes halves",
+        "gfx1200 and gfx1201 load into halves of a VGPR too.";
     QueuePointerByDefault: since(20), "GCNUserSGPRUsageInfo", "rules preloaded",
         "Two user SGPRs hold the queue's address under every code object, unless an attribute waives it.";
     FlatScratchByDefault: since(21), "GCNUserSGPRUsageInfo", "rules preloaded_gfx90a",

@@ -28,6 +28,8 @@ pub(super) struct State {
     constants: FxHashMap<Register, i64>,
     /// The VGPRs that got their address under another `exec` mask, so that some lanes may keep it through a write.
     masked: Vec<Register>,
+    /// gfx1250 has switched between banks of VGPRs, after which one name stands for several registers.
+    has_banks: bool,
 }
 
 /// What an instruction writes to one register. None is anything else.
@@ -63,6 +65,7 @@ impl State {
             self.addresses.entry(register).or_insert(address.at_best(Precision::Possible));
         }
         self.masked.extend(other.masked.iter().filter(|register| !before.masked.contains(register)));
+        self.has_banks |= other.has_banks;
         *self != before
     }
 
@@ -98,6 +101,13 @@ impl State {
         {
             self.masked =
                 self.addresses.keys().copied().filter(|register| register.file == File::Vector).collect();
+        }
+        self.has_banks |= instruction.opcode == "s_set_vgpr_msb";
+        if self.has_banks {
+            self.constants.retain(|register, _| register.file == File::Scalar);
+            if self.addresses.keys().any(|register| register.file != File::Scalar) {
+                return Err(NotUnderstood);
+            }
         }
         Ok(())
     }

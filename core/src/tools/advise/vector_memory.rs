@@ -20,7 +20,8 @@ pub(super) fn notes(function: &Function) -> Vec<Diagnostic> {
             first.op,
             first.offset
         );
-        let help = "start each member at a multiple of 4, or pass small members as arguments of their own";
+        let help = "align the struct to 4 and start each member at a multiple of 4, \
+                    or pass small members as arguments of their own";
         let note = Diagnostic::note(Code::VectorMemory, param.span, message);
         notes.push(note.with_help(help).concerning(&function.name));
     }
