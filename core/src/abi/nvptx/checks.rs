@@ -124,6 +124,9 @@ impl Checker<'_> {
             && ty.lane_bits <= 16
             && subtarget.has(Rule::PackedBytes)
             && !subtarget.has(Rule::PlainCallAccesses);
+        // Pairs of halves were packed long before small integers were.
+        let has_packed_halves =
+            is_vector && ty.lane_bits == 16 && ty.float.is_some() && !subtarget.has(Rule::PlainCallAccesses);
         // The typed releases turn a pair of floats into integers where it is only stored.
         let has_typed_floats = ty.float == Some(Float::Single) && !subtarget.has(Rule::UntypedAccesses);
         let has_paired_words =
@@ -142,7 +145,7 @@ impl Checker<'_> {
             Some(Approximation::MisalignedOddResult)
         } else if (has_paired_words || ty.lane_bits == 16) && !ty.lanes.is_power_of_two() && is_misaligned {
             Some(Approximation::MisalignedOddPairs)
-        } else if has_small_lanes && is_misaligned {
+        } else if (has_small_lanes || has_packed_halves) && is_misaligned {
             Some(Approximation::MisalignedSmallLanes)
         } else if is_byte_pair && miscounts_pairs {
             Some(Approximation::MiscountedBytePair)

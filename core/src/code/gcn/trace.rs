@@ -4,7 +4,9 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::instruction::{Flow, Instruction, Operand, Register};
+use rustc_hash::FxHashMap;
+
+use super::instruction::{Flow, Instruction, Operand, Register, Registers};
 use super::state::{State, is_move};
 use crate::base::limits;
 use crate::code::BlindSpot;
@@ -140,6 +142,7 @@ pub(super) fn add_copies(instructions: &[Instruction<'_>], body: &mut Body) {
         return;
     }
     let mut contents: Contents<Register> = Contents::new();
+    let mut frame_bases: FxHashMap<Register, i64> = FxHashMap::default();
     let mut reads = body.reads.iter().peekable();
     for instruction in instructions {
         let position = instruction.position;
@@ -156,19 +159,47 @@ pub(super) fn add_copies(instructions: &[Instruction<'_>], body: &mut Body) {
             let is_data_first = !is_store || instruction.starts_with(&["buffer_"]);
             let (data, index) =
                 if is_data_first { (operands[0], operands[1]) } else { (operands[1], operands[0]) };
-            match (index, data.registers(), instruction.bytes().zip(instruction.offset())) {
-                (Operand::Registers(_), ..) if is_store => use_frame(FrameUseKind::IndexedWrite),
-                (Operand::Registers(_), ..) => use_frame(FrameUseKind::IndexedRead),
-                (_, Some(data), Some((size, offset))) if is_store => {
-                    body.frame_stores.extend(contents.stored(data.iter(), size, offset, position));
+            // An index that is the same in all lanes is in the last operand.
+            let scalar = operands
+                .last()
+                .filter(|_| instruction.starts_with(&["scratch_"]))
+                .and_then(|last| last.registers());
+            let base = scalar.map_or(Some(0), |scalar| frame_bases.get(&scalar.first).copied());
+            match (index.registers(), base) {
+                (None, Some(base)) if is_store => {
+                    let place = instruction.bytes().zip(instruction.offset());
+                    if let Some((data, (size, offset))) = data.registers().zip(place) {
+                        let offset = base.wrapping_add(offset);
+                        body.frame_stores.extend(contents.stored(data.iter(), size, offset, position));
+                    }
                 }
-                _ => {}
+                (None, Some(_)) => {}
+                _ if is_store => use_frame(FrameUseKind::IndexedWrite),
+                _ => use_frame(FrameUseKind::IndexedRead),
             }
         }
+        follow_frame_bases(instruction, &operands, &mut frame_bases);
         match instruction.halves() {
             Some(halves) => halves.iter().for_each(|half| follow_contents(half, None, &mut contents)),
             None => follow_contents(instruction, loaded, &mut contents),
         }
+    }
+}
+
+/// Keeps the registers that hold a constant, which scratch instructions take for a place that is no index.
+fn follow_frame_bases(
+    instruction: &Instruction<'_>,
+    operands: &[Operand],
+    bases: &mut FxHashMap<Register, i64>,
+) {
+    let results = &operands[..instruction.result_count(operands.len())];
+    for register in results.iter().filter_map(|result| result.registers()).flat_map(Registers::iter) {
+        bases.remove(&register);
+    }
+    if let [Operand::Registers(result), Operand::Constant(constant)] = operands
+        && instruction.starts_with(&["s_mov_b32", "s_movk_i32"])
+    {
+        bases.insert(result.first, *constant);
     }
 }
 
