@@ -65,6 +65,18 @@ pub(super) fn lower(types: &mut Types, target: &Target, rules: Rules, signature:
     if planner.has_copy_loop && planner.has_odd_vector {
         lowering.approximations.add(Approximation::CopyLoopBesideOddVector);
     }
+    let is_pair_of_halves = |param: &Param| {
+        let is_vector = matches!(types[param.ty], Type::Vector { .. });
+        is_vector
+            && matches!(ValueType::of(types, param.ty), ValueType { float: Some(_), lane_bits: 16, lanes: 2 })
+    };
+    // Used after the loop, such a pair is no longer loaded as the integer that it is stored as.
+    if planner.has_copy_loop
+        && !rules.has(Rule::UntypedAccesses)
+        && signature.params.iter().any(is_pair_of_halves)
+    {
+        lowering.approximations.add(Approximation::CopyLoopBesidePair);
+    }
     if !rules.has(Rule::RegisterSizedPieces) && signature.params.iter().any(|param| param.has_aligned_reads) {
         lowering.approximations.add(Approximation::MergedStructLoads);
     }

@@ -18,6 +18,7 @@ pub(crate) enum Approximation {
     BytePairMember,
     MiscountedBytePair,
     CopyLoopBesideOddVector,
+    CopyLoopBesidePair,
     MaskedAcrossPairs,
     MergedStructLoads,
     RepeatsLeftOut,
@@ -83,6 +84,9 @@ impl fmt::Display for Approximation {
             Self::BytePairMember => "this release can read past a `<2 x i8>` within an aggregate",
             Self::CopyLoopBesideOddVector => {
                 "the loop that copies a large vector changes how odd ones are read"
+            }
+            Self::CopyLoopBesidePair => {
+                "the loop that copies a large vector changes how a pair of halves is read"
             }
             Self::MaskedAcrossPairs => {
                 "masked loads over both words and pairs of 16-bit lanes are not modelled"

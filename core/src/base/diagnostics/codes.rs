@@ -48,7 +48,7 @@ codes! {
     NvccLayout = "nvcc-layout",
     ParameterLimit = "parameter-limit",
     ParameterOrder = "parameter-order",
-    PartialCode = "partial-code",
+    PartlyFollowed = "partial-code",
     PreloadOrder = "preload-order",
     PtxasRejects = "ptxas-rejects",
     RaiseAlignment = "raise-alignment",

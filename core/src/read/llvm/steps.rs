@@ -147,7 +147,7 @@ fn value<'a>(cursor: &mut Cursor<'a>) -> Option<Token<'a>> {
 fn operand<'a>(cursor: &mut Cursor<'a>) -> Token<'a> {
     let mut last = cursor.next;
     let mut depth = 0;
-    while !cursor.at_end() && !(depth == 0 && matches!(cursor.next.text, "," | ")" | "]" | "}")) {
+    while !cursor.at_end() && (depth != 0 || !matches!(cursor.next.text, "," | ")" | "]" | "}")) {
         last = cursor.advance();
         depth += i32::from(matches!(last.text, "(" | "[" | "{" | "<"))
             - i32::from(matches!(last.text, ")" | "]" | "}" | ">"));

@@ -116,7 +116,7 @@ pub(super) fn merged(stated: Option<Function>, described: &Function, remarks: &m
     for (own, other) in function.params.iter_mut().zip(&described.params) {
         let is_nameless = other.name.starts_with(|first: char| first.is_ascii_digit());
         let name = if is_nameless { own.name.clone() } else { other.name.clone() };
-        let knows_more = other.size.is_some() && !(names::is_opaque(other) && !names::is_opaque(own));
+        let knows_more = other.size.is_some() && (names::is_opaque(own) || !names::is_opaque(other));
         *own = if knows_more {
             Param { name, offset: own.offset, ..other.clone() }
         } else {

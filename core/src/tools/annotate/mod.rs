@@ -200,7 +200,7 @@ fn annotate_with_reports(
                 let annotated = describe(&routine, layout, form, &locator);
                 if let Some(blind_spot) = routine.blind_spot {
                     let note = Diagnostic::note(
-                        Code::PartialCode,
+                        Code::PartlyFollowed,
                         line_span(text, routine.position),
                         explain(blind_spot),
                     );
