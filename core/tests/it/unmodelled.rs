@@ -116,6 +116,13 @@ fn an_attribute_counts_on_every_declaration() {
     assert_slot(&format!("{box_of_int} template struct __attribute__((packed)) W<int>;"), hip, "?+?");
     let aligned = "typedef int T __attribute__((aligned(16)));";
     assert_slot(&format!("{aligned} typedef int T; struct S {{ char c; T t; }};"), "", "16+32");
+    assert_slot("typedef struct __attribute__((aligned(16))) Tag S; struct Tag { int i; };", "", "?+?");
+    assert_slot("struct S { char c; int i; }; struct __attribute__((packed)) S;", hip, "?+?");
+    assert_slot("struct alignas(16) S { int i; }; struct alignas(16) S;", hip, "16+16");
+    assert_slot("enum __attribute__((aligned(8))) S : char; enum S : char { A };", hip, "?+?");
+    assert_slot("struct S { float * __attribute__((aligned(32))) *p; };", hip, "?+?");
+    assert_slot("typedef __attribute__((opencl_local)) float Shared; typedef Shared *S;", hip, "4+4");
+    assert_slot("struct S { __attribute__((address_space(7))) float *p; };", hip, "?+?");
     assert_slot("enum S { A } __attribute__((mode(QI)));", hip, "?+?");
     assert_slot("struct S { char c; alignas(16) union { int i; }; };", hip, "?+?");
     let hidden = "__global__ void k(void *const p __attribute__((pass_object_size(0))), char z) {}";
@@ -142,8 +149,10 @@ fn an_odd_pack_is_followed_or_takes_the_number_away() {
     let unmatched = format!("#pragma pack(push, 1)\n#pragma pack(pop, nobody){record}");
     assert_slot(&unmatched, "", "4+8");
     assert_slot(&unmatched, "--lang hip", "1+5");
-    assert_slot(&format!("#pragma pack 1{record}"), "", "?+?");
-    assert_slot(&format!("#pragma pack(1 + 1){record}"), "", "?+?");
+    for odd in [" 1", "(1 + 1)", "(32)", "(push, 1, label)", "(push, 1)\n#include <array>\n#pragma pack(pop)"]
+    {
+        assert_slot(&format!("#pragma pack{odd}{record}"), "", "?+?");
+    }
 }
 
 #[test]
@@ -153,6 +162,7 @@ fn text_that_is_not_in_sight_marks_what_rests_on_it() {
         ("WIRE_ON\nstruct First { int i; }; struct S { char c; int i; };", "WIRE_ON"),
         ("LAYOUT(1); void f(); struct S { char c; int i; };", "LAYOUT"),
         ("struct O { TIGHT struct I { char c; int i; }; }; typedef O::I S;", "TIGHT"),
+        ("struct S { inline MAYBE void f(); int i; };", "MAYBE"),
         ("struct S { LIB_HOST_DEVICE void f(); int i; };", "LIB_HOST_DEVICE"),
         ("#include \"a.h\"\n#ifndef REAL_H\n#define REAL_H\ntypedef float S;\n#endif", "a.h"),
         ("#include <thrust/pair.h>\n#ifdef EINVAL\ntypedef int S;\n#else\ntypedef char S;\n#endif", "pair.h"),
@@ -163,6 +173,7 @@ fn text_that_is_not_in_sight_marks_what_rests_on_it() {
         assumptions(&format!("DECLARE_FLAG(verbose); void f(); struct S {{ int i; }};{KERNEL}"), ""),
         ""
     );
+    assert_eq!(first_slots("__global__ void k(float *WITH_LENGTH(a), char z) {}", ""), "?+? ?+1");
     assert!(has(&report("__global__ void k ARGUMENTS(char c) {}", ""), "doubtful-macro"));
 }
 
@@ -182,4 +193,16 @@ fn the_idioms_of_expression_templates_are_followed() {
     assert_slot(&format!("{traits} {cast}"), "", "1+3");
     let rivals = "struct A { A(int); }; struct B { B(int); }; bool operator==(A, A); bool operator==(B, B);";
     assert_slot(&format!("{traits} {rivals} typedef Pick<traits<int>::Flags == 2> S;"), "", "1+3");
+}
+
+#[test]
+fn a_specialisation_is_chosen_past_a_string_or_an_empty_pack() {
+    assert_slot(
+        "template <class T> struct W { T t; }; template <> struct W<std::string> {}; typedef W<int> S;",
+        "",
+        "4+4",
+    );
+    let lists = "template <class...> struct List; template <class> struct W;
+        template <class A> struct W<List<A>> { A a; }; template <class A, class... R> struct W<List<A, R...>> { A a[2]; };";
+    assert_slot(&format!("{lists} typedef W<List<int>> S;"), "", "4+4");
 }

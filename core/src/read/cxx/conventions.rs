@@ -89,7 +89,7 @@ pub(super) enum MethodPrefix {
 
 pub(super) fn method_prefix(name: &str, has_arguments: bool) -> MethodPrefix {
     const SPECIFIERS: &str = "host device hostdevice hd inline forceinline noinline constexpr static explicit \
-        nodiscard deprecated func function callable";
+        nodiscard noexcept nothrow deprecated func function callable";
     const HINTS: [&str; 11] =
         ["host", "device", "inline", "api", "export", "func", "call", "cuda", "hip", "gpu", "const"];
     let words = words(name);

@@ -143,6 +143,11 @@ pub(super) fn is_likelier_a_projects(header: &str) -> bool {
     }
 }
 
+/// Whether it declares classes that the prelude lays out, and that no toolchain has included already.
+pub(super) fn has_built_in_classes(header: &str) -> bool {
+    lists("array complex curand_kernel.h optional span tuple", header)
+}
+
 /// Whether a header that was not read may have brought in a set of macros.
 pub(super) fn may_include(header: &str, set: HeaderSet) -> bool {
     let Some(library) = Library::of(header) else { return set != HeaderSet::OpenClHost };

@@ -179,6 +179,9 @@ impl<'a, 'p, 'f: 'p> Preprocessor<'a, 'p, 'f> {
         self.findings.absent_libraries.extend(library);
         let missing = MissingHeader { name: header.name.as_str().into(), span };
         if library.is_some_and(Library::is_built_in) {
+            if self.packing.bytes().is_some() && headers::has_built_in_classes(&header.name) {
+                self.layout_pragmas.note_packed_header(&missing, &self.stream.doubts);
+            }
             let is_recorded = self.macros.of_headers.include(&header.name);
             // These folders have hundreds of headers, and no list of names says that they define nothing else.
             if !is_recorded && library == Some(Library::Platform) && header.name.contains('/') {

@@ -61,7 +61,24 @@ impl<'a> PackAction<'a> {
         }
     }
 
-    /// `None` for what the compilers ignore: `show`, and any alignment but 1, 2, 4, 8 and 16.
+    /// Whether it is `([push or pop [, label]] [, alignment])`. The compilers differ on any other `pack`.
+    pub fn is_regular(operands: &[Token<'a>]) -> bool {
+        let [open, items @ .., close] = operands else { return false };
+        let is_verb = |token: &Token<'a>| token.is("push") || token.is("pop");
+        let is_last = |token: &Token<'a>| token.is_word() || alignment(token.text()).is_some();
+        let are_regular = match items {
+            [] => true,
+            [only] => is_last(only),
+            [verb, comma, last] => is_verb(verb) && comma.is(",") && is_last(last),
+            [verb, first, label, second, last] => {
+                is_verb(verb) && first.is(",") && label.is_word() && second.is(",") && is_last(last)
+            }
+            _ => false,
+        };
+        open.is("(") && close.is(")") && are_regular
+    }
+
+    /// `None` for what sets nothing: `show`, a name, and any alignment but 1, 2, 4, 8 and 16.
     pub fn parse(operands: &[Token<'a>]) -> Option<Self> {
         let mut action = Self { verb: PackVerb::Set, label: None, bytes: None };
         for token in operands {

@@ -4,7 +4,7 @@ use super::Preprocessor;
 use super::packing::PackAction;
 use crate::base::diagnostics::{Fallible, FileId, Span, excerpt};
 use crate::base::options::Compiler;
-use crate::model::source::{Doubt, DoubtTable, Doubts};
+use crate::model::source::{Doubt, DoubtTable, Doubts, MissingHeader};
 use crate::read::cxx::lexer;
 use crate::read::cxx::token::{self, Token, TokenKind};
 
@@ -36,6 +36,12 @@ pub(super) struct LayoutPragmas {
 }
 
 impl LayoutPragmas {
+    /// `header` is built in, and was included under a `#pragma pack` that its real classes would take.
+    pub fn note_packed_header(&mut self, header: &MissingHeader, table: &DoubtTable) {
+        let text = format!("pack, around <{}>", header.name);
+        self.others = table.single(Doubt::Pragma { text, span: header.span });
+    }
+
     pub fn doubts(&self, table: &DoubtTable) -> Doubts {
         let attributes = self.attributes.last().copied().unwrap_or_default();
         table.union(table.union(self.ms_struct, attributes), self.others)
@@ -70,7 +76,7 @@ impl<'a> Preprocessor<'a, '_, '_> {
             }
             ("push_macro", [_, quoted, _]) => self.macros.push(self.interner.word(unquote(*quoted))),
             ("pop_macro", [_, quoted, _]) => self.macros.pop(self.interner.word(unquote(*quoted))),
-            ("pack", _) if is_plain_list(operands) => self.pack(operands)?,
+            ("pack", _) => self.pack(tokens)?,
             _ => self.other_pragma(tokens),
         }
         Ok(())
@@ -126,10 +132,15 @@ impl<'a> Preprocessor<'a, '_, '_> {
         }
     }
 
-    fn pack(&mut self, operands: &[Token<'a>]) -> Fallible<()> {
+    fn pack(&mut self, tokens: &[Token<'a>]) -> Fallible<()> {
+        let operands = &tokens[1..];
         // GCC's preprocessor, which nvcc runs on Linux, expands no macro here (measured: `macros.cu`).
         let expands = !self.dialect.is_gcc();
         let operands = if expands { self.expand_all(operands.to_vec())? } else { operands.to_vec() };
+        if !PackAction::is_regular(&operands) {
+            self.other_pragma(tokens);
+            return Ok(());
+        }
         let doubts =
             operands.iter().fold(self.region_doubts(), |doubts, token| self.union(doubts, token.doubts()));
         if let Some(mut action) = PackAction::parse(&operands) {
@@ -151,14 +162,6 @@ impl<'a> Preprocessor<'a, '_, '_> {
         }
         Ok(())
     }
-}
-
-/// Whether it is names and numbers between commas, in parentheses. The compilers differ on any other `pack`.
-fn is_plain_list(operands: &[Token<'_>]) -> bool {
-    let [open, items @ .., close] = operands else { return false };
-    let is_item =
-        |item: &[Token<'_>]| matches!(item, [one] if one.is_word() || one.kind() == TokenKind::Number);
-    open.is("(") && close.is(")") && (items.is_empty() || items.split(|token| token.is(",")).all(is_item))
 }
 
 fn unquote<'a>(string: Token<'a>) -> &'a str {

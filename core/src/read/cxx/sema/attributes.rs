@@ -1,5 +1,7 @@
 //! The many spellings of alignment, packing and vectors.
 
+use rustc_hash::FxHashSet;
+
 use super::Sema;
 use super::outcome::{Failure, Outcome, invalid};
 use super::scopes::Env;
@@ -25,17 +27,20 @@ pub(super) struct Placement {
 }
 
 /// The attributes that `apply_type_attributes` follows.
-const OF_TYPES: [&str; 4] = ["ext_vector_type", "vector_size", "address_space", "mode"];
+const OF_TYPES: [&str; 6] =
+    ["ext_vector_type", "vector_size", "address_space", "mode", "opencl_local", "opencl_private"];
 /// The attributes of GCC, clang, MSVC and nvcc that change neither a type's layout nor a member's place.
 const HARMLESS: &str = "abi_tag access alias align_value alloc_align alloc_size allocate always_inline annotate annotate_type \
-    artificial asm assume_aligned availability btf_decl_tag btf_type_tag capability cdecl cleanup code_seg cold common const \
+    artificial asm assume_aligned availability btf_decl_tag btf_type_tag buffer_location capability cdecl cleanup code_seg cold common const \
     constant consumable counted_by cudart_builtin deprecated designated_init device device_builtin \
     device_builtin_surface_type device_builtin_texture_type diagnose_if dllexport dllimport endian enum_extensibility \
     exclude_from_explicit_instantiation fastcall flag_enum format global grid_constant guarded_by host hot internal_linkage \
-    lifetimebound lockable lto_visibility_public malloc managed may_alias maybe_undef maybe_unused ms_abi no_sanitize \
+    lifetimebound local_mem_size lockable lto_visibility_public malloc managed \
+    max_constant_size may_alias maybe_undef maybe_unused ms_abi no_sanitize \
     no_specializations noalias nocommon nodebug noderef nodiscard noescape noinline nonnull nonstring noreturn nosvm nothrow \
-    novtable nv_weak opencl_unroll_hint overloadable preferred_name preferred_type preserve_access_index pt_guarded_by pure \
-    restrict retain returns_nonnull scoped_lockable section selectany shared sized_by standalone_debug stdcall sysv_abi \
+    novtable nv_weak opencl_constant opencl_generic opencl_global opencl_unroll_hint \
+    overloadable preferred_name preferred_type preserve_access_index pt_guarded_by pure \
+    restrict retain returns_nonnull scoped_lockable section selectany shared sized_by standalone_debug stdcall sub_group_uniform sysv_abi \
     thiscall thread transparent_union type_visibility unavailable uninitialized unused used uuid vectorcall visibility \
     warn_if_not_aligned warn_unused warn_unused_result weak";
 /// What `aligned` without a number means: `__BIGGEST_ALIGNMENT__`.
@@ -79,6 +84,29 @@ pub(super) fn unmodelled_of_parameter<'a>(attributes: &'a [Attribute<'a>]) -> Op
 }
 
 impl<'a> Sema<'a> {
+    /// The compilers differ on an attribute where a tag is only named: in a typedef, a friend, an explicit
+    /// instantiation, or a declaration after the definition. It is safe where it repeats one that is `followed`.
+    pub(super) fn reject_attributes_elsewhere(
+        &mut self,
+        tag: &str,
+        followed: &[&'a [Attribute<'a>]],
+    ) -> Outcome<()> {
+        let mentions = self.syntax.attributes_at_mentions(tag);
+        self.spend(mentions.len())?;
+        if mentions.is_empty() {
+            return Ok(());
+        }
+        let known: FxHashSet<String> =
+            followed.iter().copied().flatten().map(|attribute| attribute.tokens.spell()).collect();
+        let is_new = |attribute: &&Attribute<'a>| {
+            !is_harmless(attribute) && !known.contains(&attribute.tokens.spell())
+        };
+        match mentions.into_iter().flatten().find(is_new) {
+            Some(attribute) => self.unknown_attribute(attribute),
+            None => Ok(()),
+        }
+    }
+
     /// Like [`Self::add_placement`], for the definition of a class or an enum.
     pub(super) fn add_tag_placement(
         &mut self,
@@ -180,10 +208,8 @@ impl<'a> Sema<'a> {
         env: Env,
     ) -> Outcome<Ty> {
         for attribute in attributes.iter().filter(|attribute| is_recognized(attribute)) {
-            let [argument] = attribute.arguments else { continue };
             if OF_TYPES.contains(&attribute.name) {
-                ty =
-                    self.replace_base(ty, &mut |sema, base| sema.attributed(base, attribute, argument, env))?;
+                ty = self.replace_base(ty, &mut |sema, base| sema.attributed(base, attribute, env))?;
             }
         }
         Ok(ty)
@@ -205,22 +231,20 @@ impl<'a> Sema<'a> {
         Ok(self.intern(kind))
     }
 
-    fn attributed(
-        &mut self,
-        base: Ty,
-        attribute: &'a Attribute<'a>,
-        argument: &'a TemplateArgument<'a>,
-        env: Env,
-    ) -> Outcome<Ty> {
-        if attribute.name == "mode" {
-            return self.with_mode(base, attribute);
-        }
+    fn attributed(&mut self, base: Ty, attribute: &'a Attribute<'a>, env: Env) -> Outcome<Ty> {
+        let in_space = |sema: &mut Self, space| {
+            Ok(sema.qualify(base, Qualifiers { space: Some(space), ..Qualifiers::default() }))
+        };
+        let argument = match (attribute.name, attribute.arguments) {
+            ("mode", _) => return self.with_mode(base, attribute),
+            ("opencl_local", []) => return in_space(self, AddressSpace::Local),
+            ("opencl_private", []) => return in_space(self, AddressSpace::Private),
+            (_, [argument]) => argument,
+            _ => return self.unknown_attribute(attribute),
+        };
         let number = self.attribute_number(argument, env)?;
         let lanes = match attribute.name {
-            "address_space" => {
-                let space = Some(AddressSpace::Numbered(number as u32));
-                return Ok(self.qualify(base, Qualifiers { space, ..Qualifiers::default() }));
-            }
+            "address_space" => return in_space(self, AddressSpace::Numbered(number as u32)),
             "vector_size" => number.checked_div(self.extent_of(base)?.size.bytes()).unwrap_or(0),
             _ => number,
         };

@@ -185,7 +185,9 @@ impl<'a> Sema<'a> {
         let definition =
             Definition { record, env: self.here(site.env), macros_before: self.macros_before(site) };
         if record.members.is_none() {
-            self[class].declarations.push(definition);
+            if self[class].definition.is_none() {
+                self[class].declarations.push(definition);
+            }
             return self[class].ty;
         }
         self[class].definition = Some(definition);

@@ -145,8 +145,7 @@ impl<'a> Sema<'a> {
                 self.note_c_linkage(members);
                 self.declare_all(members, site.env, true);
             }
-            DeclarationKind::Instantiation { declaration: instantiated, .. } => {
-                self.reject_attributed_instantiation(instantiated, site);
+            DeclarationKind::Instantiation { .. } => {
                 let env = self.here(site.env);
                 self.listing.explicit_instantiations.push((declaration, env));
             }
@@ -168,20 +167,6 @@ impl<'a> Sema<'a> {
             }
             DeclarationKind::Error(error) => self.declare_unreadable(error, site),
             DeclarationKind::Access(_) | DeclarationKind::Empty => {}
-        }
-    }
-
-    /// clang applies the attribute in `template struct __attribute__((packed)) A<int>;` to that instance.
-    fn reject_attributed_instantiation(&mut self, declaration: &'a Declaration<'a>, site: Site<'a>) {
-        if let DeclarationKind::Simple(simple) = declaration.kind
-            && let TypeKind::Record(record) = simple.specifiers.ty.kind
-            && let (Some(name), Some(attribute)) = (record.name, layout_attribute(record.attributes))
-            && let Ok(Entity::Template(template)) =
-                self.isolated(|sema| sema.find_name(name, site.env, Wanted::Any)).0
-        {
-            let cause = UnknownCause::UnknownAttribute(attribute.name.to_owned());
-            self[template].unreadable =
-                Some(self.new_unknown(attribute.name, attribute.tokens.span(), cause));
         }
     }
 

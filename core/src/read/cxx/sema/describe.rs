@@ -187,11 +187,13 @@ impl<'a> Sema<'a> {
                 _ if let Some(attribute) = unmodelled_of_parameter(written.attributes) => {
                     UnknownCause::UnknownAttribute(attribute.name.to_owned())
                 }
-                // `TENSOR(x)` reads as a function that takes an `x`, and is a macro.
-                (None, TypeKind::Function(function))
-                    if written.name.is_none() && self.contents(slot.ty).unknown.is_some() =>
-                {
-                    UnknownCause::UndefinedName(function.result.tokens.spell())
+                // `TENSOR(x)` and `float *WITH_LENGTH(x)` read as functions that take an `x`, and are macros.
+                (None, TypeKind::Function(function)) if self.contents(slot.ty).unknown.is_some() => {
+                    UnknownCause::UndefinedName(
+                        written
+                            .name
+                            .map_or_else(|| function.result.tokens.spell(), |name| name.text().to_owned()),
+                    )
                 }
                 _ => return slot.ty,
             };

@@ -144,6 +144,7 @@ impl<'a> Sema<'a> {
 
     pub(super) fn enum_placement(&mut self, enumeration: EnumId) -> Outcome<Placement> {
         let Enum { written, env, .. } = self[enumeration];
+        self.reject_attributes_elsewhere(self[enumeration].name, &[written.attributes])?;
         let mut placement = Placement::default();
         self.add_tag_placement(written.attributes, env, &mut placement)?;
         Ok(placement)

@@ -21,8 +21,8 @@ use crate::base::units::{Align, Bits, Size};
 use crate::model::assumption::Assumption;
 use crate::model::shape::Extent;
 use crate::model::source::{
-    self, Declared, Doubt, Doubts, Field, Indirection, Pointer, Record, RecordKind, SpecialMembers, TypeId,
-    TypeKind, UnknownCause,
+    self, AddressSpace, Declared, Doubt, Doubts, Field, Indirection, Pointer, Record, RecordKind,
+    SpecialMembers, TypeId, TypeKind, UnknownCause,
 };
 use crate::read::cxx::conventions::{self, MethodPrefix};
 use crate::read::cxx::syntax::{self, Builtin, DeclarationKind, RecordKey, ReferenceKind, Tokens};
@@ -110,6 +110,14 @@ impl<'a> Sema<'a> {
                 TypeKind::Alias { target: self.lower(target), align: align.map(Align::covering) }
             }
             Kind::NullPointer => self.lower_pointer(ty, Indirection::Pointer),
+            // clang's `sizeof` gives these 8 bytes (`AMDGPUTargetInfo::getPointerWidthV`), and its code does not.
+            Kind::Pointer(pointee)
+                if let Some(space @ AddressSpace::Numbered(2 | 6..)) = self.qualifiers(pointee).space
+                    && self.dialect.pointer_size(space)
+                        != self.dialect.pointer_size(AddressSpace::Global) =>
+            {
+                return self.unsupported("a pointer into this address space");
+            }
             Kind::Pointer(pointee) => self.lower_pointer(pointee, Indirection::Pointer),
             Kind::Reference(referred, ReferenceKind::Lvalue) => {
                 self.lower_pointer(referred, Indirection::Reference)
@@ -266,6 +274,8 @@ impl<'a> Sema<'a> {
         let mut placement = Placement::default();
         let mut declarations = self[class].declarations.clone();
         declarations.push(definition);
+        let followed: Vec<_> = declarations.iter().map(|declared| declared.record.attributes).collect();
+        self.reject_attributes_elsewhere(self[class].name, &followed)?;
         for Definition { record, env, .. } in declarations {
             for attribute in record.attributes {
                 self.depend_on(attribute.tokens)?;
@@ -387,7 +397,7 @@ impl<'a> Sema<'a> {
         unknowns
     }
 
-    /// An unknown macro before a method is nearly always `__host__ __device__`, but it may declare members.
+    /// An unknown macro on a method is nearly always `__host__ __device__`, but it may be `virtual` or declare members.
     fn macros_before_methods(
         &mut self,
         class: ClassId,
@@ -397,33 +407,34 @@ impl<'a> Sema<'a> {
         let mut doubted = FxHashSet::default();
         for member in written.members.unwrap_or_default() {
             let DeclarationKind::Simple(simple) = member.kind else { continue };
-            let (Some(marker), Some(first)) =
-                (unknown_macro(simple.specifiers.attributes), member.tokens.0.first())
-            else {
-                continue;
-            };
+            let lists = simple.declarators.iter().map(|declarator| declarator.attributes);
+            let marker = [simple.specifiers.attributes].into_iter().chain(lists).find_map(unknown_macro);
+            let (Some(marker), Some(first)) = (marker, member.tokens.0.first()) else { continue };
             let is_field = self[class]
                 .fields
                 .iter()
                 .any(|&field| self[field].tokens.0.as_ptr() == member.tokens.0.as_ptr());
-            if is_field || marker.tokens.0.as_ptr() != member.tokens.0.as_ptr() {
+            let is_leading = marker.tokens.0.as_ptr() == member.tokens.0.as_ptr();
+            let is_method =
+                matches!(simple.declarators, [only] if matches!(only.ty.kind, syntax::TypeKind::Function(_)));
+            if is_field || !(is_leading || is_method) {
                 continue;
             }
             let name = marker.name.to_owned();
             let span = marker.tokens.span();
             match conventions::method_prefix(marker.name, marker.tokens.0.len() > 1) {
+                MethodPrefix::Anything if is_leading => {
+                    let unknown = self.new_unknown(marker.name, span, UnknownCause::UndefinedName(name));
+                    unknowns.push((self.fields_before(class, first), unknown));
+                }
                 // One doubt serves for all of the class's methods.
-                MethodPrefix::Specifier | MethodPrefix::LikelySpecifier if !doubted.insert(marker.name) => {}
+                _ if !doubted.insert(marker.name) => {}
                 MethodPrefix::Specifier => {
                     self.doubt(self.stream.doubts.single(Doubt::UnseenSpecifier { name, span }));
                 }
-                MethodPrefix::LikelySpecifier => {
+                MethodPrefix::LikelySpecifier | MethodPrefix::Anything => {
                     let changed = self.type_name(self[class].ty);
                     self.doubt_macro(marker.name, span, Some(changed));
-                }
-                MethodPrefix::Anything => {
-                    let unknown = self.new_unknown(marker.name, span, UnknownCause::UndefinedName(name));
-                    unknowns.push((self.fields_before(class, first), unknown));
                 }
             }
         }

@@ -14,7 +14,7 @@ use crate::read::cxx::syntax::{ReferenceKind, TypeKind};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Ordered {
     No,
-    /// It is if two dependent expressions are equivalent. In a valid program a plain `Yes` beats this.
+    /// It is if two dependent expressions are equivalent, or a pack is ignored. In a valid program a plain `Yes` beats this.
     Perhaps,
     Yes,
 }

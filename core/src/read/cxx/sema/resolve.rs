@@ -4,7 +4,7 @@
 //! it stays a failure, since it might have been invalid.
 
 use super::Sema;
-use super::attributes::{Placement, has_attribute, unknown_macro};
+use super::attributes::{Placement, has_attribute, layout_attribute, unknown_macro};
 use super::names::Meaning;
 use super::outcome::{Failure, Outcome, invalid};
 use super::scopes::{Entity, Env, Wanted};
@@ -167,6 +167,14 @@ impl<'a> Sema<'a> {
         match ty.kind {
             TypeKind::Builtin(builtin) => Ok(self.builtin(builtin)),
             TypeKind::Named(name) => self.named_type(name, env, auto),
+            // clang gives the attribute in `float * __attribute__((aligned(32))) *p` to the declaration.
+            TypeKind::Pointer(pointee)
+                if is_indirect(pointee)
+                    && unknown_macro(pointee.attributes).is_none()
+                    && let Some(attribute) = layout_attribute(pointee.attributes) =>
+            {
+                self.unknown_attribute(attribute)
+            }
             TypeKind::Pointer(pointee) => {
                 let pointee = self.resolve_with_auto(pointee, env, auto)?;
                 self.pointer_to(pointee)

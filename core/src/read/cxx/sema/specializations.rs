@@ -4,7 +4,6 @@
 //! them, gives the very arguments asked for. That second reading is where `void_t` and `enable_if` fail.
 
 use super::Sema;
-use super::attributes::layout_attribute;
 use super::classes::{Definition, Origin};
 use super::declare::Site;
 use super::deduce::Deduction;
@@ -12,7 +11,7 @@ use super::ordering::Ordered;
 use super::outcome::{Failure, Memo, Outcome, Unknown, UnknownId, if_valid, invalid};
 use super::packs::flatten;
 use super::scopes::{Entity, Env, Wanted};
-use super::templates::{Body, Declared, TemplateId, has_only_attributes, is_definition};
+use super::templates::{Body, Declared, TemplateId, is_definition};
 use super::types::Argument;
 use crate::model::source::UnknownCause;
 use crate::read::cxx::syntax::{Declaration, Name, Record, TemplateArgument, TemplateHeader};
@@ -79,13 +78,6 @@ impl<'a> Sema<'a> {
                 let env = self.bind_parameters(header.parameters, &arguments, env);
                 declarations.push(Definition { record, env, macros_before });
             }
-        } else if layout_attribute(record.attributes).is_none()
-            && self[origin.template]
-                .specializations
-                .iter()
-                .any(|other| has_only_attributes(other.declared.body))
-        {
-            return self.unsupported("an attribute on a specialisation's earlier declaration");
         }
         let definition = Definition { record, env, macros_before: declared.macros_before };
         Ok(Some(ChosenClass { definition, declarations, is_primary }))
@@ -234,7 +226,7 @@ impl<'a> Sema<'a> {
         let names_unseen_template =
             deduction.uncertain().is_some_and(|unknown| self.is_standard_template(unknown));
         if names_unseen_template
-            && (0..header.parameters.len()).any(is_undeduced)
+            && (header.parameters.is_empty() || (0..header.parameters.len()).any(is_undeduced))
             && self.contents_of(arguments).unknown.is_none()
         {
             return invalid("a template parameter is not deduced");
@@ -256,11 +248,11 @@ impl<'a> Sema<'a> {
     /// Whether it is an instance of a class template of the standard library that the prelude lacks.
     fn is_standard_template(&self, unknown: UnknownId) -> bool {
         let Unknown { name, cause, .. } = &self[unknown];
-        let (namespace, _) = name.trim_start_matches("::").split_once("::").unwrap_or_default();
+        let (namespace, member) = name.trim_start_matches("::").split_once("::").unwrap_or_default();
         *cause == UnknownCause::Undefined
             && matches!(namespace, "std" | "__gnu_cxx")
-            && name.ends_with('>')
-            && !name.contains("_t<")
+            && ((name.ends_with('>') && !name.contains("_t<"))
+                || matches!(member, "string" | "wstring" | "string_view" | "u16string" | "u32string"))
     }
 
     fn most_specialized(
@@ -290,7 +282,11 @@ impl<'a> Sema<'a> {
             .best_of(&indices, |sema, first, second| sema.is_more_specialized(template, first, second))?
         {
             Some(best) => Ok(matches.into_iter().find(|found| found.index == best)),
-            None => self.unsupported("choosing between partial specialisations that both apply"),
+            None => {
+                let cause =
+                    UnknownCause::Unsupported("choosing between partial specialisations that both apply");
+                Err(Failure::Unknown(self.new_unknown(self[template].name, self[template].span, cause)))
+            }
         }
     }
 
@@ -320,7 +316,13 @@ impl<'a> Sema<'a> {
             return Ok(Ordered::No);
         };
         if !self.contents_of(pattern.arguments).has_undeducible {
-            return Ok(Ordered::Yes);
+            // `<A>` is deduced from `<A, Rest...>` too, but does not give it back, and so wins the tie.
+            let again = self.probing(|sema| sema.specialization_arguments(template, second, &deduced));
+            return Ok(if again.is_ok_and(|again| again != arguments) {
+                Ordered::Perhaps
+            } else {
+                Ordered::Yes
+            });
         }
         let again = self.probing(|sema| sema.specialization_arguments(template, second, &deduced));
         Ok(match if_valid(again)? {

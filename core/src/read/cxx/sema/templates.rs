@@ -265,6 +265,10 @@ impl<'a> Sema<'a> {
                 }
                 let ty = self.aliased_type(name, written, [attributes, &[]], tokens, env)?;
                 Ok(Meaning::Type(match self.written(ty) {
+                    // clang drops it, and GCC keeps it.
+                    Kind::Alias { align: Some(_), .. } => {
+                        return self.unsupported("an alignment on an alias template");
+                    }
                     Kind::Alias { name: "", target, align: None } => target,
                     _ => ty,
                 }))
@@ -342,7 +346,7 @@ impl<'a> Sema<'a> {
 }
 
 /// Whether it declares a class without defining it, and says something of its layout.
-pub(super) fn has_only_attributes(body: Body<'_>) -> bool {
+fn has_only_attributes(body: Body<'_>) -> bool {
     matches!(body, Body::Class(record) if record.members.is_none() && layout_attribute(record.attributes).is_some())
 }
 

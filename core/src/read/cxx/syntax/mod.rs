@@ -31,6 +31,7 @@ mod words;
 use std::cell::RefCell;
 
 use bumpalo::Bump;
+use rustc_hash::FxHashMap;
 
 use super::token::Token;
 pub(crate) use ast::*;
@@ -52,12 +53,14 @@ pub(crate) struct Syntax<'a> {
     arena: &'a Bump,
     keywords: Keywords,
     names: RefCell<Names<'a>>,
+    /// By tag, the attributes of each `struct`, `union` or `enum` that has some and no body.
+    mentions: RefCell<FxHashMap<&'a str, Vec<&'a [Attribute<'a>]>>>,
 }
 
 impl<'a> Syntax<'a> {
     pub fn new(arena: &'a Bump, grammar: Grammar) -> Self {
         let keywords = Keywords { is_cxx: grammar == Grammar::Cxx, is_opencl: grammar == Grammar::OpenCl };
-        Self { arena, keywords, names: RefCell::new(Names::new()) }
+        Self { arena, keywords, names: RefCell::new(Names::new()), mentions: RefCell::default() }
     }
 
     pub fn parse(&mut self, tokens: &'a [Token<'a>]) -> &'a [Declaration<'a>] {
@@ -65,6 +68,11 @@ impl<'a> Syntax<'a> {
             self.keywords.is_cxx = true;
         }
         Parser::new(self, tokens, Locals::GLOBAL, Context::Namespace).declarations()
+    }
+
+    /// The attributes that stand where a tag of this spelling is only named, as in `typedef struct ALIGNED S_ S;`.
+    pub fn attributes_at_mentions(&self, tag: &str) -> Vec<&'a [Attribute<'a>]> {
+        self.mentions.borrow().get(tag).cloned().unwrap_or_default()
     }
 
     /// What is between a body's braces. Each call reads it anew.

@@ -52,8 +52,17 @@ impl<'a> Parser<'_, 'a> {
             self.declare_tag(name);
         }
         record.attributes = self.slice(&attributes);
+        if record.members.is_none() {
+            self.note_mention(name, record.attributes);
+        }
         record.tokens = self.since(start);
         Ok(TypeKind::Record(self.alloc(record)))
+    }
+
+    fn note_mention(&self, name: Option<&'a Name<'a>>, attributes: &'a [Attribute<'a>]) {
+        if let Some(tag) = name.and_then(|name| name.last().identifier()).filter(|_| !attributes.is_empty()) {
+            self.syntax.mentions.borrow_mut().entry(tag).or_default().push(attributes);
+        }
     }
 
     fn tag_name(
@@ -166,6 +175,9 @@ impl<'a> Parser<'_, 'a> {
             return self.fail(ErrorKind::ExpectedName);
         }
         let attributes = self.slice(&attributes);
+        if enumerators.is_none() {
+            self.note_mention(name, attributes);
+        }
         let tokens = self.since(start);
         Ok(TypeKind::Enum(self.alloc(Enum { name, is_scoped, attributes, underlying, enumerators, tokens })))
     }
