@@ -246,6 +246,31 @@ fn the_widths_and_addresses_of_sass() {
 }
 
 #[test]
+fn an_index_that_is_a_constant_is_placed_unless_a_jump_can_bring_another() {
+    let comment = |instructions: &str| {
+        let mut code = "code for sm_80\n/*0000*/ MOV R1, c[0x0][0x28] ;\n".to_owned();
+        for (instruction, number) in instructions.split(" | ").zip(1..) {
+            let (label, instruction) = instruction.split_once('\n').unwrap_or(("", instruction));
+            code += &format!("{label}\n/*{:04x}*/ {instruction} ;\n", 16 * number);
+        }
+        comments(&run(&code, &[named("k.cu", STEP)]))[1].to_owned()
+    };
+    let load = "LDC R2, c[0x0][R2+0x160]";
+    assert_eq!(comment(&format!("MOV R2, 0x8 | IADD3 R2, R2, 0x4, RZ | {load}")), "p.drag");
+    assert_eq!(comment(&format!("MOV R2, RZ | {load}")), "out (low half)");
+    let open = [
+        format!("@P0 MOV R2, 0x8 | {load}"),
+        format!("MOV R2, 0x8 | IADD3 R2, R2, R3, RZ | {load}"),
+        format!("MOV R2, 0x8 | {load} | @P0 BRA 0x20"),
+        format!("MOV R2, 0x8 | .L_x_0:\n{load} | @P0 BRA `(.L_x_0)"),
+        format!("MOV R2, 0x8 | {load} | BRX R4 -0x40"),
+    ];
+    for instructions in open {
+        assert_eq!(comment(&instructions), "at an index: may read p", "{instructions}");
+    }
+}
+
+#[test]
 fn the_pointer_is_followed_through_amd_code() {
     let follow = |body: &str| {
         let descriptor = ".amdhsa_kernel step\n.amdhsa_user_sgpr_dispatch_ptr 1\n.amdhsa_user_sgpr_kernarg_segment_ptr 1\n.end_amdhsa_kernel";

@@ -157,6 +157,7 @@ fn bodies_in_ir() {
         "pair n"
     );
     assert_eq!(unread("store ptr %s, ptr null"), "pair n");
+    assert_eq!(unread("  #dbg_value(ptr %s, !1, !DIExpression(), !2)\n%m = add i32 %n, 1"), "s pair");
     assert_eq!(unread("call void @llvm.memcpy.p0.p0.i64(ptr null, ptr %s, i64 8, i1 false)"), "s.2 pair n");
     assert_eq!(
         unread(

@@ -10,7 +10,7 @@ use super::Job;
 use super::source::MARKERS;
 
 /// What a text that includes no header still needs of HIP's.
-const HIP_WORDS: &str = "struct float3 { float x, y, z; };
+const HIP_WORDS: &str = "\
 struct Index { unsigned x; };
 #define threadIdx Index{__builtin_amdgcn_workitem_id_x()}
 #define blockIdx Index{__builtin_amdgcn_workgroup_id_x()}

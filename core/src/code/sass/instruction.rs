@@ -9,6 +9,7 @@ pub(super) struct Instruction<'a> {
     pub position: usize,
     /// Within its function, where the text has `/*00a0*/`.
     pub address: Option<i64>,
+    pub has_label: bool,
     pub is_predicated: bool,
     /// With its modifiers: `LDC.64`.
     pub opcode: &'a str,
@@ -83,7 +84,7 @@ impl<'a> Instruction<'a> {
             if is_opcode(opcode) {
                 let end = after.find([';', '\t', '/', '}']).unwrap_or(after.len());
                 let operands = if opcode.len() < word.len() { "" } else { after[..end].trim_end() };
-                return Some(Self { position, address, is_predicated, opcode, operands });
+                return Some(Self { position, address, has_label: false, is_predicated, opcode, operands });
             }
             is_predicated |= word.starts_with('@');
             let is_column =

@@ -4,6 +4,7 @@
 //! outright: `c[0x0][0x218]`. So no address needs following, and an index may lead anywhere.
 
 mod bank;
+mod fixed_index;
 mod instruction;
 mod records;
 mod trace;
@@ -164,7 +165,8 @@ fn gpu_in_flags(line: &str) -> Option<&'static str> {
 }
 
 impl<'a> Function<'a> {
-    fn add(&mut self, instruction: Instruction<'a>) {
+    fn add(&mut self, mut instruction: Instruction<'a>) {
+        instruction.has_label = self.label.is_some_and(|(_, before)| before == self.instructions.len());
         if instruction.opcode == "NOP" {
             self.instructions.push(instruction);
             return;

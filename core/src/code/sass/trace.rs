@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::bank::Bank;
+use super::fixed_index::FixedIndex;
 use super::instruction::{BankRead, Instruction, Place, Register};
 use crate::code::copies::Contents;
 use crate::code::{LaunchRead, Routine, integer};
@@ -29,8 +30,13 @@ pub(super) fn run(instructions: &[Instruction<'_>], bank: Bank, base: u64, routi
 
     let mut tracer =
         Tracer { bank, base: base as i64, routine, origins: FxHashMap::default(), contents: Contents::new() };
+    let mut fixed_index = if follows_origins { FixedIndex::new(instructions) } else { None };
     for instruction in instructions {
-        let loaded = instruction.bank_read(bank).and_then(|read| tracer.add_read(instruction, &read));
+        let read = instruction.bank_read(bank);
+        let place = read.as_ref().map(|read| read.place);
+        let fixed = fixed_index.as_mut().and_then(|index| index.step(instruction, place));
+        let read = read.map(|read| BankRead { place: fixed.unwrap_or(read.place), ..read });
+        let loaded = read.and_then(|read| tracer.add_read(instruction, &read));
         if follows_origins {
             tracer.follow_origin(instruction);
         }

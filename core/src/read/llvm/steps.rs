@@ -49,7 +49,12 @@ pub(super) struct Offset {
 }
 
 pub(super) fn parse<'a>(resolver: &mut Resolver<'a>, line: Range<usize>) -> Step<'a> {
+    // A debug record names a value, and is no use of it.
+    let is_debug_record = resolver.text[line.clone()].trim_start().starts_with("#dbg_");
     let start = Cursor::new(resolver.text, line);
+    if is_debug_record {
+        return Step { position: start.next.span.start as usize, action: Action::None, others: Vec::new() };
+    }
     let mut cursor = start.clone();
     let mut others = Vec::new();
     let action = action(resolver, &mut cursor, &mut others).unwrap_or_else(|| {
