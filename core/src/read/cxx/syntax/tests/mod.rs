@@ -170,7 +170,7 @@ fn casts_and_declarations_need_no_headers() {
             s: S = {1 designators = 1, 1 designators = {2}, 1 designators = 4}; (p = ({1} as S).a); (q = new [3]T); (r = (sizeof(Int) Multiply sizeof(x)))
             f: auto = lambda fn(i: Int) Int {return i}; (z = ({t: Int = 1; t}))
             launch k<Float> [(n ShiftRight 8), dim3(1, 2), 0, s] (a, b); launch k [1, 2] ()
-            try {asm volatile("" ::: "memory")} catch {throw}
+            try {asm volatile("" ::: "memory")} catch {e: &const E; {throw}}
         "#]],
     );
 }
