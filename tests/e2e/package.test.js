@@ -21,6 +21,20 @@ const opcode = analyze(text).functions[0].params[2].accesses[0].opcode;
 console.log(size, compare(text, text).verdict, compare(text, binary).pairs[0].differences[0].cause, read, opcode);`;
 const PRINTED = "17 match width gain ld.param.b8";
 
+const CHECK = `
+import { check } from "argscope";
+const found = check({
+  files: [
+    { name: "common.txt", text: "typedef float real;" },
+    { name: "k.kern", text: "__kernel void dim(real gain) {} __kernel void spare(int n) {}" },
+    { name: "run.py", text: "import numpy, pyopencl\\npyopencl.Kernel(program, 'dim')(queue, (1,), None, numpy.int8(1))" },
+  ],
+  prelude: ["common.txt"],
+  languages: { ".kern": "opencl" },
+  wrappers: [{ function: "launch", role: "launch", kernel: 0 }],
+});
+console.log(found.verdict, found.unlaunched[0].kernel, found.diagnostics[0].code);`;
+
 before(() => {
   writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
   run("npm", "install", "--offline", "--no-audit", `./${run("npm", "pack", "--silent", resolve("js/pkg"))}`);
@@ -36,7 +50,12 @@ test("in a bundler", async () => {
   assert.equal(run("node", "out.js"), PRINTED);
 });
 
+test("check takes a prelude, languages and wrappers", () => {
+  writeFileSync(join(folder, "check.js"), CHECK);
+  assert.equal(run("node", "check.js"), "mismatch spare unused-setting");
+});
+
 test("its types accept the right options and refuse a wrong one", () => {
-  writeFileSync(join(folder, "main.ts"), `${PROGRAM}\n// @ts-expect-error: no such host\nanalyze({ text, options: { host: "amiga" } });`);
+  writeFileSync(join(folder, "main.ts"), `${PROGRAM}${CHECK}\n// @ts-expect-error: no such host\nanalyze({ text, options: { host: "amiga" } });`);
   assert.equal(run("node", resolve("node_modules/typescript/bin/tsc"), "--noEmit", "--strict", "--module", "nodenext", "--target", "es2022", "main.ts"), "");
 });

@@ -85,6 +85,7 @@ choices! {
         OpenCl3 = "opencl3", "opencl3";
         LevelZero = "level-zero", "Level Zero";
         Offload = "offload", "liboffload";
+        OptiX = "optix", "OptiX";
     }
 }
 

@@ -240,7 +240,16 @@ impl Side {
         builds::require_full()?;
         let mut options = self.options.clone();
         options.lang = options.lang.filter(|_| self.files.len() == 1);
-        Ok(Some(check::check(&self.files, &options)))
+        let mut check = check::check(&self.files, &options);
+        // Copies that are right would take the place of the kernels, which is what such a text is opened for.
+        if check
+            .launches
+            .iter()
+            .all(|launch| launch.is_copy() && launch.verdict == check::LaunchVerdict::Match)
+        {
+            check.launches.clear();
+        }
+        Ok(Some(check))
     }
 
     /// `position` is among its units.

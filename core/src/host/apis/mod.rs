@@ -13,6 +13,7 @@ mod ocl;
 mod offload;
 mod opencl;
 mod opencl3;
+mod optix;
 #[cfg(feature = "python")]
 pub(crate) mod python;
 
@@ -25,8 +26,8 @@ use super::engine::Stage;
 use crate::model::launch::{Api, Transport};
 
 /// The libraries with a C interface, which Rust and Python can call too.
-pub(crate) const C_LIBRARIES: [&[Model]; 5] =
-    [cuda::MODELS, hip::MODELS, opencl::MODELS, level_zero::MODELS, offload::MODELS];
+pub(crate) const C_LIBRARIES: [&[Model]; 6] =
+    [cuda::MODELS, hip::MODELS, opencl::MODELS, level_zero::MODELS, offload::MODELS, optix::MODELS];
 
 pub(crate) const RUST_CRATES: [Crate; 4] = [cudarc::CRATE, cust::CRATE, ocl::CRATE, opencl3::CRATE];
 
@@ -216,6 +217,7 @@ pub(crate) enum Carrier {
     Block {
         buffer: Slot,
         size: Slot,
+        destination: Destination,
     },
     /// They are the call's own, from this position on.
     Values {
@@ -234,6 +236,20 @@ pub(crate) enum Carrier {
     Prepared {
         first: usize,
     },
+}
+
+/// Where a block of bytes goes. For all but the first, a variable on the device takes the kernel's place.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(crate) enum Destination {
+    Arguments,
+    /// The variable that the call spells, from the byte at `offset` on.
+    Symbol {
+        offset: Slot,
+    },
+    /// Any address, which may have been asked for by a variable's name.
+    Address,
+    /// The variable that a pipeline names. The block has been uploaded before.
+    Pipeline,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -257,7 +273,10 @@ impl Effect {
     }
 
     pub fn launches(&self) -> bool {
-        matches!(self, Self::Launch { .. } | Self::Node { .. })
+        match self {
+            Self::Launch { arguments: Carrier::Block { destination: Destination::Address, .. }, .. } => false,
+            _ => matches!(self, Self::Launch { .. } | Self::Node { .. }),
+        }
     }
 }
 
@@ -309,6 +328,24 @@ const fn launch_with_extra(kernel: usize, parameters: usize) -> Effect {
         arguments: Carrier::Pointers { parameters: Slot::At(parameters), extra },
     }
 }
+
+/// `(variable, .., buffer, size)`
+const fn copy(buffer: usize, destination: Destination) -> Effect {
+    let arguments = Carrier::Block { buffer: Slot::At(buffer), size: Slot::At(buffer + 1), destination };
+    Effect::Launch { kernel: Slot::At(0), arguments }
+}
+
+/// `(symbol, buffer, size, offset)`
+const COPY_TO_SYMBOL: Effect = copy(1, Destination::Symbol { offset: Slot::At(3) });
+/// `(address, buffer, size)`. Most calls do not fit, and are no less understood for that, so its paths have a module.
+const COPY_TO_ADDRESS: Effect = copy(1, Destination::Address);
+/// `(&address, &size, module, name)`
+const GET_VARIABLE: Effect = Effect::GetKernel {
+    program: Some(Slot::At(2)),
+    name: Slot::At(3),
+    name_field: None,
+    kernel: Slot::Through(0),
+};
 
 const fn node(positions: [usize; 3]) -> Effect {
     Effect::Node { node: Slot::Last, fields: NodeFields { within: None, positions: Some(positions) } }

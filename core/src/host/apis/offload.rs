@@ -21,7 +21,11 @@ pub(super) const MODELS: &[Model] = &[
         Offload,
         Effect::Launch {
             kernel: Slot::At(2),
-            arguments: Carrier::Block { buffer: Slot::At(3), size: Slot::At(4) },
+            arguments: Carrier::Block {
+                buffer: Slot::At(3),
+                size: Slot::At(4),
+                destination: Destination::Arguments,
+            },
         },
     ),
 ];

@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
+use super::copies::{CopyRow, copy};
 use super::{
     Address, ArgumentList, Cause, Cell, Given, Guard, Key, Kind, LaunchCall, Machine, ObjectId, Sent, Sort,
     Tag, Value, Walk, Way, for_each,
 };
 use crate::base::units::Size;
-use crate::host::apis::{Carrier, Effect, Lines, Model, NodeFields, Passing, Slot};
+use crate::host::apis::{Carrier, Destination, Effect, Lines, Model, NodeFields, Passing, Slot};
 use crate::model::launch::{self, Api, Arguments, Fault, Location, Transport};
 
 /// `CU_LAUNCH_PARAM_BUFFER_POINTER` and `CU_LAUNCH_PARAM_BUFFER_SIZE` in `cuda.h`. HIP's have the same values.
@@ -262,7 +263,7 @@ pub(crate) fn apply<W: Walk>(walk: &mut W, model: &Model, call: &ApiCall) -> Opt
     Some(Value::Never)
 }
 
-fn size_of(value: &Value) -> Option<Size> {
+pub(super) fn size_of(value: &Value) -> Option<Size> {
     Some(Size::from_bytes(u64::try_from(value.as_integer()?).ok()?))
 }
 
@@ -294,6 +295,11 @@ fn sent<W: Walk>(
 }
 
 fn launch<W: Walk>(walk: &mut W, api: Api, call: &ApiCall, kernel: Slot, carrier: Carrier) -> Option<Value> {
+    if let Carrier::Block { buffer, size, destination } = carrier
+        && destination != Destination::Arguments
+    {
+        return copy(walk, api, call, CopyRow { variable: kernel, buffer, size, destination });
+    }
     let handle = call.operand(kernel)?;
     let kernel = walk.as_handle(&handle.value, api);
     let launch =
@@ -316,7 +322,7 @@ fn launch<W: Walk>(walk: &mut W, api: Api, call: &ApiCall, kernel: Slot, carrier
             )],
         },
         Carrier::Sequence { .. } | Carrier::Prepared { .. } => return None,
-        Carrier::Block { buffer, size } => {
+        Carrier::Block { buffer, size, .. } => {
             let buffer = call.operand(buffer)?;
             block_ways(walk, buffer, &buffer.value, size_of(call.value(size)?), Guard::ALWAYS)
         }

@@ -5,7 +5,7 @@
 //! control     branches, loops and calls, on one path condition (guards)
 //! value       values and choices; symbols for unknowns; text
 //! heap        objects and cells; containers; kept, for what one function leaves to another
-//! effects     what a library's call does: programs, kernels, builders, sightings
+//! effects     what a library's call does: programs, kernels, builders, copies, sightings
 //! variants    sightings to launches, with standing for arguments that are set one by one
 //! ```
 //!
@@ -16,6 +16,7 @@
 mod builders;
 mod containers;
 mod control;
+mod copies;
 mod driver;
 mod effects;
 mod guards;

@@ -343,6 +343,12 @@ impl Launch {
         of_subject.chain([self.place.file.as_str()])
     }
 
+    /// Whether it copies data to a variable on the device, and launches nothing.
+    #[doc(hidden)]
+    pub fn is_copy(&self) -> bool {
+        self.subject.as_ref().is_some_and(|subject| matches!(subject.variant().arguments, Arguments::Copy(_)))
+    }
+
     /// The kernel that the differences are with, and the report of its source.
     #[doc(hidden)]
     pub fn shown_kernel(&self) -> Option<(&Report, &Function)> {

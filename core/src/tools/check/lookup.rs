@@ -14,7 +14,9 @@ use crate::base::diagnostics::Code;
 use crate::base::limits;
 use crate::base::options::Language;
 use crate::model::diff;
-use crate::model::launch::{Api, Arguments, Build, KernelName, KernelRef, Launch, Transport, macro_name};
+use crate::model::launch::{
+    Api, Arguments, Build, KernelName, KernelRef, Launch, Origin, Transport, macro_name,
+};
 use crate::read::project::shared_folders;
 use crate::report::{Function, Param};
 use crate::tools::judge::identity::Identity;
@@ -193,10 +195,13 @@ impl Lookup {
         reference: &KernelRef,
     ) -> Rc<Candidates> {
         let from = launch.location.file.clone();
+        let is_of_variable = matches!(launch.variants[variant].arguments, Arguments::Copy(_));
+        let by_symbol = symbol_of(reference, &from).filter(|_| is_of_variable && launch.api != Api::OptiX);
+        let reference = by_symbol.as_ref().unwrap_or(reference);
         let query = Query {
             api: reference.api.unwrap_or(launch.api),
             is_opencl: launch.variants[variant].transport == Transport::OpenCl,
-            is_of_variable: matches!(launch.variants[variant].arguments, Arguments::Copy(_)),
+            is_of_variable,
             name: reference.name.clone(),
             own_texts: reference
                 .origins
@@ -226,7 +231,8 @@ impl Lookup {
         let is_traced = !likely.is_empty();
         let mut remote = Vec::new();
         let mut is_open = false;
-        if !is_traced {
+        // A variable that its own file or module lacks may be a parameter, or anything else of that name.
+        if !is_traced && (!query.is_of_variable || own_texts.is_empty()) {
             let mut found = Vec::new();
             for is_spelled in [true, false] {
                 let mut texts = self.texts_for(catalogue, wanted, is_spelled);
@@ -271,6 +277,15 @@ impl Lookup {
             }
         }
     }
+}
+
+/// The variable that a copy in the file `from` spells: `taps`, `&taps` or `HIP_SYMBOL(taps)`.
+fn symbol_of(reference: &KernelRef, from: &str) -> Option<KernelRef> {
+    let KernelName::Untraced(written) = &reference.name else { return None };
+    let name = written.trim_start_matches("HIP_SYMBOL").trim_matches(['(', ')', '&', ' ']);
+    let is_name =
+        !name.is_empty() && name.chars().all(|letter| letter.is_alphanumeric() || "_:".contains(letter));
+    is_name.then(|| KernelRef::new(KernelName::Exact(name.to_owned()), vec![Origin::File(from.to_owned())]))
 }
 
 /// Any kernel of the handle's own program, or else the only one that there is.

@@ -10,7 +10,7 @@ use super::{Issue, Judge, Outcome, Problem};
 use crate::base::diagnostics::{Severity, Span};
 use crate::base::units::{Bits, Size};
 use crate::model::diff::{self, Item};
-use crate::model::launch::Argument;
+use crate::model::launch::{Api, Argument, Value};
 use crate::model::shape::{Class, Form, Shape};
 
 /// What an array, of any rank, is made of.
@@ -23,13 +23,25 @@ fn element(mut shape: &Arc<Shape>) -> &Arc<Shape> {
 
 impl Judge {
     pub(super) fn copy(&self, argument: &Argument, name: &str, variable: &Item) -> Outcome {
-        let Some(shape) = argument.value.shape().filter(|_| variable.is_sized()) else {
-            return Outcome::UNDECIDED;
+        let shapes: Vec<&Arc<Shape>> = match &argument.value {
+            _ if !variable.is_sized() => Vec::new(),
+            Value::Allocation { contents } if self.api == Some(Api::OptiX) => {
+                contents.iter().map(|copied| &copied.element).collect()
+            }
+            // OptiX is given the address of the data, and not the data.
+            _ if self.api == Some(Api::OptiX) => Vec::new(),
+            other => other.shape().into_iter().collect(),
         };
+        // A buffer may be used for one type after another, so it is enough that one fits.
+        let outcomes =
+            shapes.into_iter().map(|shape| self.copy_of(shape, name, argument.stated_size, variable));
+        outcomes.min_by_key(Outcome::has_faults).unwrap_or(Outcome::UNDECIDED)
+    }
+
+    fn copy_of(&self, shape: &Arc<Shape>, name: &str, stated: Option<Size>, variable: &Item) -> Outcome {
         let sent = Item::root(name, element(shape), Bits::ZERO, Span::NOWHERE);
         let read = Item::root(&variable.path, element(&variable.shape), Bits::ZERO, variable.span);
         let is_single = read.bits.width() == variable.bits.width();
-        let stated = argument.stated_size;
         let is_struct = |item: &Item| !item.shape.members().is_empty();
         let outcome = if !sent.is_sized() {
             Outcome::UNDECIDED
