@@ -71,6 +71,14 @@ fn source_takes_the_target_and_the_names_of_compiled_code() {
 }
 
 #[test]
+fn a_template_is_not_left_over_beside_its_instance() {
+    let source = "template <bool B, int N> __global__ void flag(int n) {}\ntemplate __global__ void flag<true, 4>(int);";
+    let compiled = "argscope-layout 1\ncode sm_80\nkernel _Z4flagILb1ELi4EEvi\narg offset=0 size=4";
+    let comparison = compared((source, ""), (compiled, ""));
+    assert_eq!((comparison.pairs.len(), comparison.only_left), (1, Vec::new()));
+}
+
+#[test]
 fn an_unknown_type_is_neither_a_match_nor_a_mismatch() {
     assert_eq!(kernels("int n, Gone g", "int n, int m").verdict, Verdict::Unknown);
     assert_eq!(kernels("short n, Gone g", "int n, int m").verdict, Verdict::Mismatch);

@@ -287,7 +287,13 @@ impl<'a> Pairing<'a, '_> {
         };
         let mut seen: FxHashSet<_> = pairs.iter().map(|pair| identity(&pair[side])).collect();
         let kernels = self.entries[side].iter().filter(|entry| entry.is_kernel() && !entry.is_incidental());
-        kernels.filter(|entry| seen.insert(identity(entry))).copied().collect()
+        // A template has a partner if one of its instances has.
+        let declaration =
+            |entry: &Partner<'a>| (self.inputs[side][entry.position.input].name, entry.function.span);
+        let declared: FxHashSet<_> = pairs.iter().map(|pair| declaration(&pair[side])).collect();
+        let is_covered =
+            |entry: &Partner<'a>| entry.function.linkage.is_generic && declared.contains(&declaration(entry));
+        kernels.filter(|entry| !is_covered(entry) && seen.insert(identity(entry))).copied().collect()
     }
 
     fn shortfall(&self, pairs: &[[Partner<'a>; 2]], unpaired: &[Vec<Partner<'a>>; 2]) -> Option<Shortfall> {
