@@ -3,6 +3,7 @@
 //! A row says which operands of a call are the source, the handle, the index and so on. `engine::apply` does the rest,
 //! for any language. The words that pick the files and functions to read come from the same rows.
 
+mod copies;
 mod cuda;
 mod cudarc;
 mod cust;
@@ -13,7 +14,6 @@ mod ocl;
 mod offload;
 mod opencl;
 mod opencl3;
-mod optix;
 #[cfg(feature = "python")]
 pub(crate) mod python;
 
@@ -27,7 +27,7 @@ use crate::model::launch::{Api, Transport};
 
 /// The libraries with a C interface, which Rust and Python can call too.
 pub(crate) const C_LIBRARIES: [&[Model]; 6] =
-    [cuda::MODELS, hip::MODELS, opencl::MODELS, level_zero::MODELS, offload::MODELS, optix::MODELS];
+    [cuda::MODELS, hip::MODELS, opencl::MODELS, level_zero::MODELS, offload::MODELS, copies::MODELS];
 
 pub(crate) const RUST_CRATES: [Crate; 4] = [cudarc::CRATE, cust::CRATE, ocl::CRATE, opencl3::CRATE];
 
@@ -328,24 +328,6 @@ const fn launch_with_extra(kernel: usize, parameters: usize) -> Effect {
         arguments: Carrier::Pointers { parameters: Slot::At(parameters), extra },
     }
 }
-
-/// `(variable, .., buffer, size)`
-const fn copy(buffer: usize, destination: Destination) -> Effect {
-    let arguments = Carrier::Block { buffer: Slot::At(buffer), size: Slot::At(buffer + 1), destination };
-    Effect::Launch { kernel: Slot::At(0), arguments }
-}
-
-/// `(symbol, buffer, size, offset)`
-const COPY_TO_SYMBOL: Effect = copy(1, Destination::Symbol { offset: Slot::At(3) });
-/// `(address, buffer, size)`. Most calls do not fit, and are no less understood for that, so its paths have a module.
-const COPY_TO_ADDRESS: Effect = copy(1, Destination::Address);
-/// `(&address, &size, module, name)`
-const GET_VARIABLE: Effect = Effect::GetKernel {
-    program: Some(Slot::At(2)),
-    name: Slot::At(3),
-    name_field: None,
-    kernel: Slot::Through(0),
-};
 
 const fn node(positions: [usize; 3]) -> Effect {
     Effect::Node { node: Slot::Last, fields: NodeFields { within: None, positions: Some(positions) } }

@@ -20,9 +20,12 @@ use crate::read::survey::{self, Survey};
 use crate::report::{Function, Report, driver};
 use crate::tools::judge::identity::Identity;
 
-/// What an OpenCL driver defines for its own device, which the host picks only when it runs. OpenCL is laid out as for
-/// AMD, whose three come first. They are from clang's `AMDGPUTargetInfo` and `NVPTXTargetInfo`, and NVIDIA's driver.
-const DEVICE_MACROS: [&str; 5] = ["__AMDGCN__", "__AMDGPU__", "__AMD__", "__NVPTX__", "__NV_CL_C_VERSION"];
+/// Whether an OpenCL driver defines it for its own device, which the host picks only when it runs. The names are from
+/// clang's `AMDGPUTargetInfo` and `NVPTXTargetInfo`, and from NVIDIA's driver.
+fn is_device_macro(word: &str) -> bool {
+    matches!(word, "__AMDGPU__" | "__AMD__" | "__NVPTX__" | "__NV_CL_C_VERSION")
+        || ["__AMDGCN_", "__gfx", "__GFX"].iter().any(|prefix| word.starts_with(prefix))
+}
 
 /// One reading of a file or a string.
 pub(super) struct Source {
@@ -36,7 +39,7 @@ pub(super) struct Source {
     /// Parts of the text between its declarations are not known, and may define macros.
     pub has_outer_holes: bool,
     pub guesses: Vec<Guess>,
-    /// Those of [`DEVICE_MACROS`] that it may test, and that the user has not settled.
+    /// The macros of OpenCL devices that it may test, and that the user has not settled.
     pub device_macros: Vec<String>,
 }
 
@@ -67,6 +70,8 @@ pub(super) struct Catalogue<'p> {
     project: &'p Project<'p>,
     pub survey: &'p Survey<'p>,
     pub texts: Texts<'p>,
+    /// The macros of OpenCL devices that any file names.
+    named_device_macros: Vec<&'p str>,
     pub sources: Vec<Source>,
     by_job: FxHashMap<Job, usize>,
 }
@@ -90,7 +95,15 @@ fn language_for(api: Api) -> Language {
 impl<'p> Catalogue<'p> {
     pub fn new(project: &'p Project<'p>, survey: &'p Survey<'p>, strings: &[Arc<EmbeddedSource>]) -> Self {
         let texts = Texts::new(project, survey, strings);
-        Self { project, survey, texts, sources: Vec::new(), by_job: FxHashMap::default() }
+        let named_device_macros = survey.words().filter(|word| is_device_macro(word)).collect();
+        Self {
+            project,
+            survey,
+            texts,
+            named_device_macros,
+            sources: Vec::new(),
+            by_job: FxHashMap::default(),
+        }
     }
 
     fn language(&self, text: TextId, api: Api) -> Language {
@@ -223,7 +236,7 @@ impl<'p> Catalogue<'p> {
     }
 
     /// Those that neither the user nor the host has settled.
-    fn open_device_macros(&self, job: &Job) -> Vec<&'static str> {
+    fn open_device_macros(&self, job: &Job) -> Vec<&str> {
         let given = self.given_options(job);
         if job.language != Language::OpenCl
             || given.target.as_ref().is_some_and(|gpu| !gpu.starts_with("sm_"))
@@ -232,7 +245,14 @@ impl<'p> Catalogue<'p> {
         }
         let settled =
             || given.defines.iter().chain(&given.undefines).chain(&job.defines).chain(&job.switched_on);
-        DEVICE_MACROS.into_iter().filter(|name| settled().all(|other| macro_name(other) != *name)).collect()
+        let mut names = self.named_device_macros.clone();
+        if self.texts[job.text].embedded.is_some() {
+            names.extend(survey::words(self.texts.content(job.text)).filter(|word| is_device_macro(word)));
+        }
+        names.sort_unstable();
+        names.dedup();
+        names.retain(|name| settled().all(|other| macro_name(other) != *name));
+        names
     }
 
     /// `files` are all that were read with the text.

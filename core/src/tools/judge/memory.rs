@@ -143,7 +143,8 @@ impl Judge {
         let Facing { value, kernel, .. } = facing;
         let is_opencl = self.transport == Some(Transport::OpenCl);
         let is_handle = is_memory(value)
-            || (is_opencl && matches!(value, Value::Null | Value::LocalMemory | Value::Sampler));
+            || (is_opencl
+                && matches!(value, Value::Null | Value::LocalMemory | Value::Sampler | Value::HostAddress));
         if !is_handle || kernel.class() == Some(Class::Bits) {
             return None;
         }
