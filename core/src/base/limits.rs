@@ -48,10 +48,10 @@ pub(crate) const TEXT_NAME: &str = "4,096 pieces and 8 MiB for one string";
 
 /// New nodes of one operation on path conditions.
 pub(crate) const GUARD_NODES: usize = 1024;
+/// Of the nodes that later runs find again, in place of making their own.
+pub(crate) const SHARED_GUARD_NODES: usize = 1 << 14;
 /// Nodes of a path's condition, up to which it remembers the checks that it has passed.
 pub(crate) const CHECKED_PATH_NODES: usize = 32;
-/// Nodes of a test that is tied to the choices which it looks at.
-pub(crate) const TEST_NODES: usize = 128;
 /// Steps for which a loop is unrolled while it makes no handle and adds no argument.
 pub(crate) const IDLE_LOOP_STEPS: usize = 1500;
 /// Loops of unknown count within one another, each of which is run twice.
@@ -103,8 +103,17 @@ pub(crate) mod python {
     pub(crate) const HELPER_BYTES: usize = 6000;
     /// Of one call of such a function, with those that it makes.
     pub(crate) const HELPER_STEPS: usize = 800;
-    /// After so many, a function or a statement of a module follows only the calls that a launch depends on.
-    pub(crate) const OPTIONAL_STEPS: usize = 60_000;
+    /// After so many, a function follows no more of those, and no longer tells its numbers and conditions apart.
+    pub(crate) const CAREFUL_STEPS: usize = 20_000;
+    /// The same for one that has not been seen to touch a kernel.
+    pub(crate) const SCOUTING_STEPS: usize = 2000;
+    /// After so many, a function or a statement of a module follows only the calls that choose a kernel.
+    pub(crate) const OPTIONAL_STEPS: usize = 40_000;
+    /// Nodes of a test that stays tied to the choices which it looks at.
+    pub(crate) const TEST_NODES: usize = 96;
+    pub(crate) const HURRIED_TEST_NODES: usize = 6;
+    /// Steps of all the runs of one function while more is learnt of the others.
+    pub(crate) const SEARCH_SHARE: usize = 60_000;
     /// Of callers within callers that are asked for the types of arguments.
     pub(crate) const TYPE_CALLERS: usize = 5;
     /// Imports through which a handle's users are looked for: a package that exports it, and that package's users.

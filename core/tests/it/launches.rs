@@ -35,6 +35,7 @@ topics! {
     kernel_lookup,
     python_cupy,
     python_libraries,
+    python_projects,
     reported_bugs,
     rust_libraries,
 }

@@ -83,14 +83,16 @@ impl Machine {
         }
     }
 
-    /// The same test, unless it would make the path too large. Then it is one of which nothing is known.
-    pub fn affordable(&mut self, test: Guard) -> Guard {
-        let paths = [self.guards.and(self.run.path, test), self.guards.and_not(self.run.path, test)];
-        match paths {
-            [Guard::NEVER, _] => Guard::NEVER,
-            [_, Guard::NEVER] => Guard::ALWAYS,
-            _ if self.guards.is_larger_than(test, limits::TEST_NODES) => self.undecided(),
-            _ => test,
+    /// The same test, unless it is open and has more than so many nodes. Then it is one of which nothing is known.
+    pub fn affordable(&mut self, test: Guard, most: usize) -> Guard {
+        if !self.guards.is_larger_than(test, most) {
+            test
+        } else if !self.guards.can_both_hold(self.run.path, test) {
+            Guard::NEVER
+        } else if self.guards.implies(self.run.path, test) {
+            Guard::ALWAYS
+        } else {
+            self.undecided()
         }
     }
 

@@ -47,6 +47,8 @@ pub(crate) enum Stage {
 
 /// A project's code in one language.
 pub(crate) trait Program: Walk {
+    /// A function whose runs have taken so many steps in all is not run again until the search is over.
+    const SEARCH_SHARE: usize = usize::MAX;
     /// Called before the search and before the last runs, when every object that the walk remembers has been
     /// emptied. It may run code that is in no function, through [`initially`].
     fn start(&mut self);
@@ -167,6 +169,7 @@ struct Search {
     /// Of each function's latest run.
     outcomes: FxHashMap<FunctionId, Outcome>,
     run_counts: FxHashMap<FunctionId, usize>,
+    steps: FxHashMap<FunctionId, usize>,
     /// The functions that wanted each name.
     readers: FxHashMap<Name, BTreeSet<FunctionId>>,
     asked_for: FxHashSet<(Name, Arc<str>)>,
@@ -189,6 +192,11 @@ impl Search {
             *self.run_counts.entry(function).or_default() += 1;
             let outcome = run(program, function);
             let machine = program.machine();
+            let steps = self.steps.entry(function).or_default();
+            *steps += machine.steps();
+            if *steps >= P::SEARCH_SHARE {
+                self.run_counts.insert(function, limits::RUNS_PER_FUNCTION);
+            }
             machine.sightings.clear();
             if outcome.has_effect && machine.role(function) == Role::Plain {
                 machine.roles.insert(function, Role::Root);

@@ -150,6 +150,11 @@ impl Guards {
         // Clearing a table takes as long as it once was large.
         self.results = FxHashMap::default();
         self.overlaps = FxHashMap::default();
+        // Few guards outlive their run, and a large table is slow. One that is made again is then a second guard for
+        // the same formula, which only costs time: what never holds is still [`Guard::NEVER`].
+        if self.by_node.len() > limits::SHARED_GUARD_NODES {
+            self.by_node = FxHashMap::default();
+        }
     }
 
     /// A formula that grows past the limit is dropped for a new atom, which can hold together with anything.

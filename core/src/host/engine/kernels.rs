@@ -80,6 +80,15 @@ impl Machine {
         matches!(value, Value::Object(object) if matches!(self.kind(*object), Kind::Kernel(_)))
     }
 
+    /// The name that a handle was asked for by.
+    pub fn name_of(&self, handle: ObjectId) -> Option<Value> {
+        let name = &self.kernel(handle)?.name;
+        Some(match name.pieces().collect::<Vec<_>>()[..] {
+            [&Piece::Hole(symbol)] => Value::Unknown(symbol),
+            _ => Value::Text(name.clone()),
+        })
+    }
+
     /// The library that made a handle.
     pub fn api_of(&self, handle: ObjectId) -> Option<Api> {
         Some(self.kernel(handle)?.api)
@@ -217,6 +226,11 @@ impl Machine {
     pub fn note_effect(&mut self) {
         self.run.effects += 1;
         self.run.outcome.has_effect = true;
+    }
+
+    /// Whether this run has touched a program, a handle or an argument.
+    pub fn has_effect(&self) -> bool {
+        self.run.outcome.has_effect
     }
 
     /// A launch cannot be judged without this value, so whoever can say more of it is asked.

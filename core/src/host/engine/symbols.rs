@@ -245,6 +245,11 @@ impl Machine {
         self.symbols[symbol].read_from
     }
 
+    /// Whether it is one of these unknowns, or is worked out from one or read through one.
+    pub fn comes_from(&self, symbol: Symbol, origins: &[Symbol]) -> bool {
+        self.symbols.ancestry(symbol).any(|ancestor| origins.contains(&ancestor))
+    }
+
     pub fn sort(&self, symbol: Symbol) -> Sort {
         self.symbols[symbol].sort
     }

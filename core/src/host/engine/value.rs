@@ -158,6 +158,14 @@ impl Machine {
 
     /// One value for these alternatives, whose guards exclude each other.
     pub fn choose(&mut self, alternatives: Vec<Alternative>) -> Value {
+        let mut possible =
+            alternatives.iter().filter(|one| one.guard != Guard::NEVER && one.value != Value::Never);
+        if let Some(first) = possible.next()
+            && !matches!(first.value, Value::Choice(_))
+            && possible.all(|other| other.value == first.value)
+        {
+            return first.value.clone();
+        }
         let mut merged: Vec<Alternative> = Vec::new();
         for Alternative { guard, value } in alternatives {
             let Value::Choice(inner) = value else {

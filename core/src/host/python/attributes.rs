@@ -8,9 +8,15 @@ use super::sequences::Arguments;
 use crate::base::limits::python::WAYS;
 use crate::host::engine::{self, Cell, Value};
 
+/// Holds the attributes that were set under names which are not known.
+const ATTRIBUTES: &str = "__dict__";
 impl<'a> Python<'a> {
     pub(super) fn attribute(&mut self, receiver: &Value, name: &str) -> Value {
         let value = engine::for_each(self, receiver, &mut |walk, one| walk.attribute_of_one(one, name));
+        if value.possibilities().any(|one| *one == Value::Null) && self.index.reassigned.contains(name) {
+            let cause = engine::Cause::Stored(self.machine.name(name));
+            self.run.placeholder = Some(self.machine.symbol(cause, engine::Sort::Any));
+        }
         self.coarsened(value)
     }
 
@@ -181,6 +187,13 @@ impl<'a> Python<'a> {
         name: &str,
     ) -> Option<Value> {
         let is_special = name.starts_with("__");
+        if !is_special && self.open_classes.contains(&class) {
+            let attributes = self.instance_field(instance, class, ATTRIBUTES);
+            let found = self.subscript(&attributes, &Value::text(name));
+            if self.is_worth_keeping(&found) {
+                return Some(found);
+            }
+        }
         if let Some(hook) = self.member(ancestry, "__getattr__").filter(|_| !is_special) {
             let arguments = Arguments::of([instance.clone(), Value::text(name)]);
             return Some(self.call(&hook, &arguments, &super::calls::Site::implicit(&self.machine.here())));
@@ -257,6 +270,18 @@ impl<'a> Python<'a> {
                 None
             }
             _ => Some(value),
+        }
+    }
+
+    /// `setattr(instance, kernel.function_name, kernel)`, after which each kernel is found by its name.
+    pub(super) fn store_under_unknown_name(&mut self, instance: &Value, name: &Value, value: &Value) {
+        if let Native::Instance(class) = self.native(instance)
+            && self.is_worth_keeping(value)
+        {
+            let attributes = self.new_dict(true);
+            self.set_entry(attributes, name, value);
+            self.open_classes.insert(class);
+            self.store_attribute(instance, ATTRIBUTES, &Value::Object(attributes));
         }
     }
 

@@ -134,12 +134,35 @@ impl<'a> Python<'a> {
             return result;
         }
         let callee = engine::for_each(self, receiver, &mut |walk, receiver| walk.method(receiver, name));
-        if let (Value::Unknown(_), true) = (receiver, self.is_opaque(receiver) && self.is_opaque(&callee))
+        if self.is_untraced(receiver)
+            && self.is_untraced(&callee)
             && let Some(result) = self.call_untraced_method(receiver, name, arguments, site)
         {
             return result;
         }
-        self.call(&callee, arguments, site)
+        match self.for_guessed_method(&callee, arguments) {
+            Some(arguments) => self.call(&callee, &arguments, site),
+            None => self.call(&callee, arguments, site),
+        }
+    }
+
+    /// Where it is a guess which class's method is called, host arrays may be meant for one that runs on the host.
+    fn for_guessed_method(&mut self, callee: &Value, arguments: &Arguments) -> Option<Arguments> {
+        let Value::Choice(all) = callee else { return None };
+        let is_guess = |one: &&Alternative| {
+            self.native(&one.value) == Native::Bound && self.machine.guards.is_supposed(one.guard)
+        };
+        all.iter().filter(is_guess).nth(1)?;
+        let mut arguments = arguments.clone();
+        for item in
+            arguments.positional.items.iter_mut().chain(arguments.keywords.iter_mut().map(|(_, item)| item))
+        {
+            item.value = self.map(&item.value, |walk, one| match walk.native(one) {
+                Native::Array(Array { memory: Memory::Host, .. }) => walk.machine.derive_anew(one),
+                _ => one.clone(),
+            });
+        }
+        Some(arguments)
     }
 
     /// `receiver.name`, where it is called.
@@ -326,9 +349,14 @@ impl<'a> Python<'a> {
             Reason::Needed => None,
             Reason::Helper => outer_deadline.or(Some(self.steps() + HELPER_STEPS)),
         };
+        let outer_start = self.run.needed_since;
+        if reason == Reason::Needed {
+            self.run.needed_since = self.steps();
+        }
         let result = self.run_function(id, enclosing, &site.location, &|walk, parameters| {
             walk.bind_arguments(parameters, arguments);
         });
+        self.run.needed_since = outer_start;
         let deadline = std::mem::replace(&mut self.run.helper_deadline, outer_deadline);
         if outer_deadline.is_none()
             && deadline.is_some_and(|deadline| self.steps() > deadline + 4 * HELPER_STEPS)
@@ -360,7 +388,7 @@ impl<'a> Python<'a> {
         if is_needed {
             Some(Reason::Needed)
         } else {
-            (recursion == 0 && has_time && is_short && is_within_share).then_some(Reason::Helper)
+            (recursion == 0 && !self.is_hurried() && is_short && is_within_share).then_some(Reason::Helper)
         }
     }
 
@@ -430,6 +458,9 @@ impl<'a> Python<'a> {
                     _ if parameter.is_variadic() => walk.machine.unknown(cause),
                     _ => walk.annotated(parameter.annotation(), cause),
                 };
+                if parameter.default().is_some_and(Expr::is_none_literal_expr) {
+                    walk.run.optional_parameters.extend(value.first_unknown());
+                }
                 walk.bind(name, value);
             }
         });
@@ -448,7 +479,7 @@ impl<'a> Python<'a> {
                 positional.or_else(|| arguments.keyword(name)),
                 rest.or(arguments.unknown_keywords.as_ref()),
             ) {
-                (Some(item), _) => item.value.clone(),
+                (Some(item), _) => self.without_doubtful_elements(item.value.clone()),
                 (None, Some(unknown)) => self.opaque(name, std::slice::from_ref(unknown)),
                 (None, None) => {
                     parameter.default.as_ref().map_or(Value::Never, |default| self.evaluate(default))

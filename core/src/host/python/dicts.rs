@@ -3,6 +3,7 @@
 use super::Python;
 use super::natives::{Native, certainly, exact};
 use super::sequences::{Arguments, Item, Rest, Sequence};
+use crate::base::limits::python::WAYS;
 use crate::host::engine::{self, Cause, Cell, Guard, Key, Kind, ObjectId, Value};
 
 /// Holds the list of keys.
@@ -129,7 +130,11 @@ impl Python<'_> {
                 let entry = self.entry(dict, key);
                 exact(key).is_some() && entry != Value::Null
             };
-            if !is_listed && self.machine.guards.can_both_hold(self.machine.path(), is_new) {
+            let lengths = self.machine.length(keys);
+            let is_cache = !self.machine.is_fresh(dict) && exact(key).is_none();
+            if is_cache || lengths.possibilities().count().pow(2) > WAYS {
+                self.open_keys(keys, key);
+            } else if !is_listed && self.machine.guards.can_both_hold(self.machine.path(), is_new) {
                 self.under(is_new, |walk| walk.machine.push(keys, key.clone()));
             }
         }
@@ -138,6 +143,15 @@ impl Python<'_> {
             self.machine.map(value, |_, one| if *one == Value::Null { none.clone() } else { one.clone() });
         let key = self.dict_key(key, 0);
         self.machine.store_element(dict, &key, value);
+    }
+
+    /// Gives up the order and the number of the keys that are added from now on.
+    fn open_keys(&mut self, keys: ObjectId, key: &Value) {
+        let cell = Cell { object: keys, key: Key::Length };
+        if !matches!(self.machine.read(cell), Value::Unknown(_)) {
+            let length = self.machine.derive_anew(key);
+            self.machine.declare(cell, length);
+        }
     }
 
     pub(super) fn remove_entry(&mut self, dict: ObjectId, key: &Value) {

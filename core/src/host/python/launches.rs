@@ -30,12 +30,19 @@ impl<'a> Python<'a> {
         };
         let [first, second, third] = [0, 1, 2].map(|position| is_sizes(self, items.get(position)));
         let is_tuple = |item: &Item| item.value.possibilities().all(|one| self.as_list(one).is_some());
-        let has_values = has_keyword("args") || (items.len() == 3 && is_tuple(&items[2]) && !third);
-        let is_any = |position: usize| items.get(position).is_some_and(|item| self.is_opaque(&item.value));
+        let are_values = items.len() == 3
+            && is_tuple(&items[2])
+            && (!third
+                || (first
+                    && second
+                    && self.sequence(&items[2].value).items.iter().any(|item| self.is_opaque(&item.value))));
+        let has_values = has_keyword("args") || are_values;
+        let is_any = |position: usize| items.get(position).is_some_and(|item| self.is_untraced(&item.value));
         let has_grid = first || has_keyword("grid");
         let has_block = second || has_keyword("block");
         let is_cupy = has_values && ((has_grid && (has_block || is_any(1))) || (has_block && is_any(0)));
-        let is_pyopencl = items.len() > 3 && is_any(0) && second && (third || items[2].value == Value::Null);
+        let has_operands = items.len() > 3 || (items.len() == 3 && arguments.positional.rest.is_some());
+        let is_pyopencl = has_operands && is_any(0) && second && (third || items[2].value == Value::Null);
         let is_pycuda =
             has_keyword("block") && (has_keyword("grid") || is_sizes(self, arguments.keyword("block")));
         [(is_cupy, Api::CuPy), (is_pycuda, Api::PyCuda), (is_pyopencl, Api::PyOpenCl)]
@@ -95,6 +102,12 @@ impl<'a> Python<'a> {
                 return Some(());
             }
             Carrier::Sequence { values } => {
+                // CuPy takes only integers for the grid and the block.
+                if call.api == Api::CuPy && call.receiver.is_some() {
+                    for (position, name) in [(0, "grid"), (1, "block")] {
+                        self.use_as_sizes(&call.arguments.get(position, name).unwrap_or_default());
+                    }
+                }
                 let values = call.item(values)?.value;
                 self.ways_of_values(&values, call.api, Transport::PointerArray, &Value::Null)
             }

@@ -5,6 +5,7 @@
 //! search                     which functions the engine runs
 //! statements, expressions    the walk, with names, assignments, calls, classes and attributes
 //! natives, sequences, dicts  Python's values, as the engine's
+//! integers                   the unknowns that their uses show to be integers
 //! library/                   what is not run: built-ins, NumPy, ctypes
 //! rows, launches, packing    the calls of the launching libraries, and what each sends
 //! ```
@@ -16,6 +17,7 @@ mod classes;
 mod dicts;
 mod expressions;
 mod index;
+mod integers;
 mod launches;
 mod layout;
 mod library;
@@ -35,9 +37,10 @@ use ruff_text_size::TextRange;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::apis::Model;
-use super::engine::{self, Cell, FunctionId, Machine, ObjectId, Symbol, Text, Value};
+use super::engine::{self, Cell, FunctionId, Guard, Machine, ObjectId, Role, Symbol, Text, Value};
 use crate::base::diagnostics::{Code, Diagnostic, Span};
 use crate::base::limits;
+use crate::base::limits::python::{CAREFUL_STEPS, HELPER_STEPS, SCOUTING_STEPS};
 use crate::base::options::{File, Host, Options};
 use crate::model::ir::Types;
 use crate::model::launch::{Contents, HostCode, Location};
@@ -64,6 +67,8 @@ struct Python<'a> {
     classes: FxHashMap<ClassId, classes::Class<'a>>,
     /// The attributes that code assigns on a class, a module or a function, by the names of their globals.
     patched: FxHashSet<engine::Name>,
+    /// The classes whose instances are given handles under names that are not known.
+    open_classes: FxHashSet<ClassId>,
     /// Each string and each file, so that the engine knows a source when it meets it again.
     literals: FxHashMap<Place, Text>,
     file_texts: FxHashMap<&'a str, Text>,
@@ -108,10 +113,19 @@ struct Run {
     function: Option<FunctionId>,
     /// The machine's steps when the function, or the statement of the top level, started.
     first_step: usize,
+    /// Its own steps when the innermost call that concerns kernels started.
+    needed_since: usize,
     /// While a helper is being followed, the step at which it has had its share.
     helper_deadline: Option<usize>,
     /// It has read something that is known better where the function is called.
     needs_callers: bool,
+    /// The parameters that are None unless a caller gives them.
+    optional_parameters: Vec<Symbol>,
+    /// The last attribute that it found to be None, and that other code assigns.
+    placeholder: Option<Symbol>,
+    /// Where an array of unknown type was found to have some type.
+    dtype_tests: Vec<Guard>,
+    integers: integers::Integers,
     /// The attributes that it has assigned on objects of unknown class.
     stored: FxHashSet<Cell>,
     /// Holds the objects that only the walk's own tables refer to, so that the engine keeps them.
@@ -137,6 +151,7 @@ impl<'a> Python<'a> {
             namespaces: FxHashMap::default(),
             classes: FxHashMap::default(),
             patched: FxHashSet::default(),
+            open_classes: FxHashSet::default(),
             literals: FxHashMap::default(),
             file_texts: FxHashMap::default(),
             places: Vec::new(),
@@ -172,6 +187,16 @@ impl<'a> Python<'a> {
 
     fn steps(&self) -> usize {
         self.machine.steps() - self.run.first_step
+    }
+
+    /// Whether the code at hand has had its share of care. Most functions have nothing to do with kernels, and are run
+    /// only to find that out.
+    fn is_hurried(&self) -> bool {
+        let is_scouting = !self.machine.has_effect()
+            && self.run.function.is_some_and(|function| self.machine.role(function) == Role::Plain);
+        let share = if is_scouting { SCOUTING_STEPS } else { CAREFUL_STEPS };
+        self.steps() > self.run.needed_since + share
+            || self.run.helper_deadline.is_some_and(|deadline| self.steps() > deadline + HELPER_STEPS)
     }
 
     /// Counts one statement or expression, and says whether to run it. Every cycle of calls passes through here.

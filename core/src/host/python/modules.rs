@@ -5,6 +5,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use ruff_python_ast::Stmt;
+use ruff_python_ast::statement_visitor::{self, StatementVisitor};
 use ruff_text_size::TextRange;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -118,8 +120,11 @@ impl<'a> Modules<'a> {
         // A method can be called on what another module made, so its word counts without its package's.
         let methods = PACKAGES.iter().flat_map(|package| [package.program_methods, package.kernel_methods]);
         let telling = methods.flatten().map(Model::word).filter(|word| is_telling(word));
-        let mut words: Vec<&str> = telling.chain(own_rows.iter().map(Model::word)).collect();
-        words.extend(KERNEL_WORDS);
+        let calls: Vec<String> = telling.map(|word| format!(".{word}(")).collect();
+        let mut words: Vec<&str> =
+            calls.iter().map(String::as_str).chain(own_rows.iter().map(Model::word)).collect();
+        // Much Python has an attribute `entry`, and all PTX names its target.
+        words.extend(KERNEL_WORDS.map(|word| if word == ".entry" { ".target sm_" } else { word }));
         let calls_a_library = |module: ModuleId| {
             let file = self.file(module);
             let functions = |package: &&Package| package.functions.iter().chain(package.c_functions);
@@ -135,7 +140,14 @@ impl<'a> Modules<'a> {
             }
             let stem = |module: &ModuleId| project::base_name(import_path(&self.file(*module).name));
             let stems: FxHashSet<&str> = providers.iter().map(stem).collect();
-            providers = self.all().filter(|&module| may_import(self.file(module), &stems)).collect();
+            let mut importers: Vec<ModuleId> = self
+                .all()
+                .filter(|module| !has_handles.contains(module) && may_import(self.file(*module), &stems))
+                .collect();
+            project.map(&importers, |&module| _ = self.script(module));
+            importers
+                .retain(|&module| self.imported_by(module).iter().any(|other| has_handles.contains(other)));
+            providers = importers;
             has_handles.extend(&providers);
         }
         let roots: Vec<Root> = self
@@ -145,6 +157,14 @@ impl<'a> Modules<'a> {
             .collect();
         project.map(&roots, |root| _ = self.script(root.module));
         roots
+    }
+
+    /// The project's modules that a module imports anywhere.
+    fn imported_by(&self, module: ModuleId) -> Vec<ModuleId> {
+        let mut imports = Imports::default();
+        imports.visit_body(&self.script(module).body);
+        let paths = imports.0.iter().filter_map(|(level, name)| self.resolve(module, *level, name));
+        paths.filter_map(|path| self.at(&path)).collect()
     }
 
     /// The module at exactly this path.
@@ -184,6 +204,34 @@ impl<'a> Modules<'a> {
         let mut nearest = candidates.into_iter().filter(|name| nearness(name) == best);
         let first = nearest.next()?;
         nearest.next().is_none().then(|| import_path(first).to_owned())
+    }
+}
+
+/// Each dotted name that may be a module, after its number of leading dots.
+#[derive(Default)]
+struct Imports(Vec<(u32, String)>);
+
+impl StatementVisitor<'_> for Imports {
+    fn visit_stmt(&mut self, statement: &Stmt) {
+        match statement {
+            Stmt::Import(import) => {
+                for alias in &import.names {
+                    let package = alias.name.split('.').next().unwrap_or_default();
+                    self.0.extend([(0, alias.name.to_string()), (0, package.to_owned())]);
+                }
+            }
+            Stmt::ImportFrom(import) => {
+                let source = import.module.as_ref().map_or("", |name| name.as_str());
+                self.0.push((import.level, source.to_owned()));
+                for alias in &import.names {
+                    self.0.push((
+                        import.level,
+                        format!("{source}.{}", alias.name).trim_start_matches('.').to_owned(),
+                    ));
+                }
+            }
+            _ => statement_visitor::walk_stmt(self, statement),
+        }
     }
 }
 

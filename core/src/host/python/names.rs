@@ -191,7 +191,16 @@ impl<'a> Python<'a> {
             Some(cell) if self.machine.peek(cell).is_none() && self.machine.is_fresh(cell.object) => {
                 self.machine.declare(cell, value);
             }
-            Some(cell) => self.machine.write(cell, value),
+            Some(cell) => {
+                self.machine.write(cell, value);
+                if self.is_hurried()
+                    && self.machine.is_fresh(cell.object)
+                    && let Some(all) = self.machine.peek(cell).cloned()
+                    && let Some(blurred) = self.blurred(&all)
+                {
+                    self.machine.declare(cell, blurred);
+                }
+            }
             None => {}
         }
     }

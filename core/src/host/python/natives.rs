@@ -222,6 +222,12 @@ impl Python<'_> {
             || self.native(value) == Native::Missing
     }
 
+    /// Whether nothing is known of it on any path, unless it is None there.
+    pub(super) fn is_untraced(&self, value: &Value) -> bool {
+        value.first_unknown().is_some()
+            && value.possibilities().all(|one| *one == Value::Null || self.is_opaque(one))
+    }
+
     /// An object that holds these parts.
     pub(super) fn compound(&mut self, native: Native, parts: &[Value]) -> Value {
         let tag = self.tag(native);
@@ -306,6 +312,9 @@ impl Python<'_> {
         if value.possibilities().count().pow(2) <= WAYS {
             return value;
         }
+        if let Some(sort) = self.common_sort(&value) {
+            return self.one_unknown(&value, sort);
+        }
         let mut merged: FxHashMap<Sort, Value> = FxHashMap::default();
         self.machine.map(&value, |machine, one| {
             let symbol = match *one {
@@ -318,6 +327,56 @@ impl Python<'_> {
             };
             merged.entry(machine.sort(symbol)).or_insert(Value::Unknown(symbol)).clone()
         })
+    }
+
+    /// A choice of device arrays whose condition is only supposed, or too large to be tested again, is one array of
+    /// unknown elements.
+    pub(super) fn without_doubtful_elements(&mut self, value: Value) -> Value {
+        let Value::Choice(all) = &value else { return value };
+        let is_array =
+            |one: &Value| matches!(self.native(one), Native::Array(Array { memory: Memory::Cuda, .. }));
+        let element =
+            |one: &Value| if let Native::Array(array) = self.native(one) { array.element } else { None };
+        let guards = &self.machine.guards;
+        let is_doubtful =
+            all.iter().any(|one| guards.is_supposed(one.guard) || guards.is_larger_than(one.guard, 2 * WAYS));
+        let is_alike = value.possibilities().all(|one| element(one) == element(&all[0].value));
+        if is_alike || !is_doubtful || !value.possibilities().any(is_array) {
+            return value;
+        }
+        let array = self.typed(Native::Array(Array::new(Memory::Cuda, None)));
+        self.map(&value, |walk, one| match walk.native(one) {
+            Native::Array(Array { memory: Memory::Cuda, .. }) => array.clone(),
+            _ => one.clone(),
+        })
+    }
+
+    fn common_sort(&self, value: &Value) -> Option<Sort> {
+        let mut sorts = value.possibilities().map(|one| match *one {
+            Value::Unknown(symbol) => Some(self.machine.sort(symbol)),
+            Value::Integer(_) => Some(Sort::Integer),
+            _ => None,
+        });
+        let first = sorts.next()??;
+        sorts.all(|sort| sort == Some(first)).then_some(first)
+    }
+
+    fn one_unknown(&mut self, value: &Value, sort: Sort) -> Value {
+        Value::Unknown(match value.first_unknown() {
+            Some(symbol) if sort == Sort::Any && self.machine.sort(symbol) == sort => symbol,
+            Some(symbol) => self.machine.symbol_from(symbol, sort),
+            None => self.machine.symbol(Cause::Expression, sort),
+        })
+    }
+
+    /// One unknown for a choice of numbers and unknowns, which makes later work on it quick.
+    pub(super) fn blurred(&mut self, value: &Value) -> Option<Value> {
+        let is_plain = |one: &Value| matches!(one, Value::Unknown(_) | Value::Integer(_) | Value::Bool(_));
+        if !matches!(value, Value::Choice(_)) || !value.possibilities().all(is_plain) {
+            return None;
+        }
+        let sort = self.common_sort(value).unwrap_or(Sort::Any);
+        Some(self.one_unknown(value, sort))
     }
 
     /// Where `test` holds of the alternative that the value has.

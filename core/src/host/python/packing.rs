@@ -215,9 +215,48 @@ impl Python<'_> {
         declared
     }
 
+    /// An argument, without what would accuse a launch only because of what was not followed.
+    fn settled_value(&mut self, item: &Item, api: Api) -> engine::Value {
+        let value = self.machine.narrowed(item.value.clone());
+        let is_written_none = item.placed.is_some_and(|placed| self.modules.code(placed.place) == "None");
+        if let Some(placeholder) =
+            self.run.placeholder.filter(|_| value == engine::Value::Null && !is_written_none)
+        {
+            return engine::Value::Unknown(placeholder);
+        }
+        let value = self.without_doubtful_elements(value);
+        self.map(&value, |walk, one| match *one {
+            engine::Value::Unknown(symbol)
+                if api == Api::CuPy && walk.is_opaque(one) && walk.is_integral(one) =>
+            {
+                // A caller may still show it to be one of NumPy's narrow integers.
+                walk.machine.depend_softly(&engine::Value::Unknown(symbol));
+                walk.derived("index", std::slice::from_ref(one), Native::Count(Certainty::AnyInteger))
+            }
+            _ => one.clone(),
+        })
+    }
+
+    /// A test of an array's type that picks another argument's type may have a side for arrays which the kernel does not
+    /// take at all. That side alone then makes no mismatch, unless it also picks the kernel.
+    fn doubted_by_dtype(&mut self, sent: engine::Value) -> engine::Value {
+        let engine::Value::Choice(all) = &sent else { return sent };
+        let guards = &mut self.machine.guards;
+        let mut tests = self.run.dtype_tests.iter().rev().take(limits::python::WAYS);
+        let is_picked = tests.any(|&test| {
+            all.iter().any(|one| guards.implies(one.guard, test))
+                && all.iter().any(|one| !guards.can_both_hold(one.guard, test))
+        });
+        if !is_picked {
+            return sent;
+        }
+        let guard = self.machine.undecided();
+        self.machine.choose(vec![engine::Alternative { guard, value: sent }])
+    }
+
     /// A [`Sent`], or a choice of them.
     pub(super) fn send(&mut self, item: &Item, api: Api, conversion: &Conversion) -> engine::Value {
-        let value = self.machine.narrowed(item.value.clone());
+        let value = self.settled_value(item, api);
         let memory = |walk: &Self, one: &engine::Value| match walk.native(one) {
             Native::Array(array) => Some(array.memory),
             _ => None,
@@ -225,7 +264,13 @@ impl Python<'_> {
         let has_device_array =
             value.possibilities().any(|one| memory(self, one).is_some_and(|memory| memory != Memory::Host));
         let has_value = value.possibilities().any(|one| *one != engine::Value::Null);
+        let has_memory = has_device_array || value.possibilities().any(|one| self.is_opaque(one));
         let sent = self.map(&value, |walk, one| {
+            // Every library raises at once for a list, so code that may hold one beside an array has sorted them out.
+            if has_memory && walk.as_list(one).is_some() {
+                let unknown = walk.machine.unknown(Cause::Expression);
+                return walk.send_one(&Item { value: unknown, placed: item.placed }, api, conversion).into();
+            }
             // None beside other values is a placeholder, and where NumPy stands in for CuPy nothing is launched.
             if (*one == engine::Value::Null && has_value)
                 || (has_device_array && memory(walk, one) == Some(Memory::Host))
@@ -235,7 +280,7 @@ impl Python<'_> {
             walk.send_one(&Item { value: one.clone(), placed: item.placed }, api, conversion).into()
         });
         if sent != engine::Value::Never {
-            return sent;
+            return self.doubted_by_dtype(sent);
         }
         let unknown = self.machine.unknown(Cause::Expression);
         self.send_one(&Item { value: unknown, placed: item.placed }, api, conversion).into()
@@ -413,7 +458,8 @@ fn is_accepted(api: Api, scalar: &Scalar) -> bool {
 fn send_array(api: Api, array: &Array) -> Value {
     let element = array.element.as_ref();
     match (api, array.memory, element, array.count) {
-        (Api::CuPy | Api::PyCuda, Memory::Cuda, ..) => buffer(element),
+        // An empty array is a placeholder, whose type is of no account.
+        (Api::CuPy | Api::PyCuda, Memory::Cuda, _, count) => buffer(element.filter(|_| count != Some(0))),
         (Api::PyOpenCl, Memory::OpenCl, ..) => refused("pyopencl.array.Array"),
         (Api::CudaCore, Memory::Cuda, ..) => refused("cupy.ndarray"),
         (Api::CudaCore, Memory::Host, ..) | (Api::CuPy, Memory::Host, _, Some(0 | 2..)) => {

@@ -142,15 +142,20 @@ impl<'a> Python<'a> {
         self.apply_rows(rows, RowCall { api, receiver: Some(callee.clone()), arguments, site })
     }
 
-    /// Beside a handle that is stored in a cache, what the cache held before is the same.
+    /// Beside a handle that is stored in a cache, what the cache held before is the same. So is an optional parameter
+    /// beside the handle that is made in its place, until a caller shows otherwise.
     pub(super) fn without_missing(&mut self, handle: &Value) -> Value {
         if !handle.possibilities().any(|one| self.is_handle(one)) {
             return handle.clone();
         }
-        self.map(
-            handle,
-            |walk, one| if walk.native(one) == Native::Missing { Value::Never } else { one.clone() },
-        )
+        self.map(handle, |walk, one| match *one {
+            _ if walk.native(one) == Native::Missing => Value::Never,
+            Value::Unknown(symbol) if walk.machine.comes_from(symbol, &walk.run.optional_parameters) => {
+                walk.machine.depend_on(symbol);
+                Value::Never
+            }
+            _ => one.clone(),
+        })
     }
 
     /// A method of an object whose class is not known, in a module that uses a library which has such a method.
@@ -191,6 +196,11 @@ impl<'a> Python<'a> {
     pub(super) fn handle_attribute(&mut self, handle: &Value, name: &Value) -> Value {
         let package = self.api_of(handle).and_then(package_of);
         let is_kernel = self.machine.is_kernel(handle);
+        if let (&Value::Object(kernel), Some("function_name")) = (handle, exact(name).as_deref())
+            && let Some(name) = self.machine.name_of(kernel)
+        {
+            return name;
+        }
         let rows =
             package.map_or(
                 &[][..],

@@ -10,11 +10,12 @@ use ruff_python_ast::visitor::{self, Visitor};
 use ruff_text_size::{Ranged, TextRange};
 
 use super::index::{Binding, Body};
-use super::modules::{ModuleId, Place, Root};
+use super::modules::{ModuleId, Place, Root, is_telling};
 use super::natives::Native;
 use super::scopes::has_launch_form;
 use super::{Python, Run};
-use crate::base::limits::python::TYPE_CALLERS;
+use crate::base::limits::python::{SEARCH_SHARE, TYPE_CALLERS};
+use crate::host::apis::Model;
 use crate::host::apis::python::PACKAGES;
 use crate::host::engine::{Cell, FunctionId, Name, Program, Stage, Value};
 use crate::model::launch::{Api, Location};
@@ -32,6 +33,7 @@ pub(super) struct Habits {
     pub is_costly: bool,
     /// How many calls lie between it and a launch that wants types.
     distance: Option<usize>,
+    names_a_maker: Option<bool>,
 }
 
 impl Python<'_> {
@@ -59,11 +61,19 @@ impl Python<'_> {
     }
 
     /// Whether its own text calls something that makes a program or a handle.
-    pub(super) fn names_a_maker(&self, function: FunctionId) -> bool {
-        let function = self.index.function(function);
-        let rows = PACKAGES.iter().flat_map(|package| package.rows());
-        rows.filter(|row| row.effect.stage() == Stage::Making)
-            .any(|row| function.scope.called.contains(row.word()))
+    pub(super) fn names_a_maker(&mut self, id: FunctionId) -> bool {
+        if let Some(known) = self.habits(id).names_a_maker {
+            return known;
+        }
+        let function = self.index.function(id);
+        let used = self.modules.packages(function.place.module);
+        let is_named = PACKAGES.iter().any(|package| {
+            let is_used = used.iter().any(|other| other.api == package.api);
+            let mut words = package.rows().filter(|row| row.effect.stage() == Stage::Making).map(Model::word);
+            words.any(|word| function.scope.called.contains(word) && (is_used || is_telling(word)))
+        });
+        self.habits(id).names_a_maker = Some(is_named);
+        is_named
     }
 
     /// The functions of other modules than the roots that call something by this function's name.
@@ -100,6 +110,7 @@ impl Python<'_> {
 }
 
 impl Program for Python<'_> {
+    const SEARCH_SHARE: usize = SEARCH_SHARE;
     fn start(&mut self) {
         self.namespaces.clear();
         self.classes.clear();

@@ -8,7 +8,8 @@ use super::Python;
 use super::natives::Native;
 use super::scopes::{Mentions, last_name};
 use super::sequences::{Arguments, Item, Sequence};
-use crate::host::engine::{self, Cause, Guard, Value};
+use crate::base::limits::python::{HURRIED_TEST_NODES, TEST_NODES};
+use crate::host::engine::{self, Cause, Guard, Role, Value};
 
 /// A longer `range` is run once for all its values, unless the loop's body is at most so long.
 const UNROLLED_RANGE: usize = 4;
@@ -58,13 +59,19 @@ impl<'a> Python<'a> {
             Stmt::ClassDef(definition) => self.define_class(definition),
             _ => {}
         }
-        self.machine.keep_path_simple(mark);
+        // What a launch's own function checks is kept until its caller's statement ends.
+        let is_launcher =
+            self.frame.function.is_some_and(|function| self.machine.role(function) != Role::Plain);
+        if !is_launcher || self.machine.call_depth() == 1 || self.is_hurried() {
+            self.machine.keep_path_simple(mark);
+        }
     }
 
     pub(super) fn test(&mut self, condition: &'a Expr) -> Guard {
         let value = self.evaluate(condition);
         let holds = self.truth(&value);
-        self.machine.affordable(holds)
+        let most = if self.is_hurried() { HURRIED_TEST_NODES } else { TEST_NODES };
+        self.machine.affordable(holds, most)
     }
 
     fn execute_return(&mut self, statement: &'a ast::StmtReturn) {
@@ -82,6 +89,10 @@ impl<'a> Python<'a> {
                 Value::Null
             };
             engine::branch(self, holds, |_| Value::Null, fail);
+        } else if self.machine.call_depth() > 1 {
+            // The function refuses what this caller gives it. It is judged by its other callers, or else alone.
+            let unknown = self.machine.unknown(Cause::Expression);
+            self.machine.return_with(unknown);
         }
     }
 

@@ -2,6 +2,7 @@
 
 use crate::base::limits::python::ITEMS;
 use crate::base::options::Host;
+use crate::host::apis::python::PACKAGES;
 use crate::host::engine::{self, Cause, Guard, Sort, Value};
 use crate::host::python::Python;
 use crate::host::python::calls::Site;
@@ -78,6 +79,9 @@ impl<'a> Python<'a> {
                 }
                 list
             }
+            "functools.reduce" => self.reduce(arguments, site)?,
+            "operator.mul" => self.binary(&first, ruff_python_ast::Operator::Mult, &arguments.at(1)),
+            "operator.add" => self.binary(&first, ruff_python_ast::Operator::Add, &arguments.at(1)),
             "functools.partial" => {
                 let rest = self.new_sequence(Native::Tuple, arguments.positional.skipping(1));
                 let keywords = self.dict_of(None, arguments);
@@ -140,6 +144,7 @@ impl<'a> Python<'a> {
             "reversed" => self.slice(&first, &[Value::Null, Value::Null, Value::Integer(-1)]),
             "sorted" => self.sorted(&first, arguments),
             "range" | "xrange" => {
+                arguments.values().iter().for_each(|bound| self.use_as_integer(bound));
                 let range = self.range(arguments).unwrap_or_else(|| {
                     let counter = self.some_integer("range", &arguments.values());
                     Sequence::open(counter.clone(), counter)
@@ -191,9 +196,10 @@ impl<'a> Python<'a> {
             "setattr" => {
                 let names = self.few_texts(&second);
                 self.map(&names, |walk, name| {
-                    exact(name)
-                        .into_iter()
-                        .for_each(|name| walk.store_attribute(&first, &name, &arguments.at(2)));
+                    match exact(name) {
+                        Some(name) => walk.store_attribute(&first, &name, &arguments.at(2)),
+                        None => walk.store_under_unknown_name(&first, name, &arguments.at(2)),
+                    }
                     Value::Null
                 })
             }
@@ -246,6 +252,21 @@ impl<'a> Python<'a> {
         } else {
             Some(self.opaque(name, &values))
         }
+    }
+
+    /// `functools.reduce`. Over items of unknown number, the first two steps show the result's type.
+    fn reduce(&mut self, arguments: &Arguments, site: &Site<'a>) -> Option<Value> {
+        let sequence = self.sequence(&arguments.get(1, "")?);
+        let mut items: Vec<Value> = arguments.get(2, "initial").into_iter().collect();
+        items.extend(sequence.items.into_iter().map(|item| item.value));
+        if let Some(rest) = sequence.rest {
+            if !matches!(rest.item, Value::Unknown(_)) {
+                return None;
+            }
+            items.extend([0, 1].map(|index| self.another(&rest.item, &Value::Integer(index))));
+        }
+        let (function, site) = (arguments.at(0), Site::implicit(&site.location));
+        items.into_iter().reduce(|total, item| self.call(&function, &Arguments::of([total, item]), &site))
     }
 
     fn sorted(&mut self, iterable: &Value, arguments: &Arguments) -> Value {
@@ -366,7 +387,14 @@ impl<'a> Python<'a> {
             },
             _ => return None,
         };
-        if own == &*name { Some(true) } else { is_plain_class(&name).then_some(false) }
+        // Neither Python's own values nor NumPy's are of a launching library's class.
+        let is_of_launcher = PACKAGES.iter().any(|package| name.split('.').next() == Some(package.name));
+        let is_of_host = own.starts_with("builtins.") || own.starts_with("numpy.");
+        if own == &*name {
+            Some(true)
+        } else {
+            (is_plain_class(&name) || (is_of_launcher && is_of_host)).then_some(false)
+        }
     }
 
     fn range(&mut self, arguments: &Arguments) -> Option<Sequence> {

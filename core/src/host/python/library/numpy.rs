@@ -103,6 +103,7 @@ impl Python<'_> {
     /// An array of this shape, which is a number or a tuple.
     fn with_shape(&mut self, memory: Memory, element: Option<Layout>, shape: &Value) -> Array {
         let mut array = Array::new(memory, element);
+        self.use_as_sizes(shape);
         if let Some(counts) = self.exact_items(shape) {
             array.rank = Some(counts.len());
             array.count = counts

@@ -106,7 +106,11 @@ impl Python<'_> {
             return match (operands.iter().all(is_number), natives.contains(&Native::Complex)) {
                 (true, true) => self.derived(name, &operands, Native::Complex),
                 (true, false) => self.derived(name, &operands, Native::Float),
-                (false, _) => self.opaque(name, &operands),
+                (false, _) => {
+                    let result = self.opaque(name, &operands);
+                    self.note_arithmetic(&result, operator, operands);
+                    result
+                }
             };
         }
         let is_count = natives.iter().any(|native| matches!(native, Native::Count(_)));
@@ -267,7 +271,13 @@ impl Python<'_> {
         {
             return self.condition("==", &[first, second]);
         }
-        self.machine.equals(&first, &second)
+        let holds = self.machine.equals(&first, &second);
+        if [left, right].iter().any(|side| self.native(side) == Native::Dtype)
+            && !self.run.dtype_tests.contains(&holds)
+        {
+            self.run.dtype_tests.push(holds);
+        }
+        holds
     }
 
     /// A dtype is compared by its name, which is also its key in a dict.
@@ -338,6 +348,7 @@ impl Python<'_> {
 
     /// `container[start:end:step]`, where a bound that is left out is null.
     pub(in crate::host::python) fn slice(&mut self, container: &Value, bounds: &[Value; 3]) -> Value {
+        bounds.iter().for_each(|bound| self.use_as_integer(bound));
         let [start, end, step] = [0, 1, 2].map(|index| match &bounds[index] {
             Value::Null => Some(None),
             bound => self.integer(bound).map(Some),
