@@ -17,7 +17,7 @@ test("pointing at a load lights its fields, its source, its instruction and the 
   await summaryShows(page, "92 bytes");
   await cell(page, /^ld.param.v4.b32: offset 48/).click();
   await page.mouse.move(0, 0);
-  await inspectorShows(page, "4 adjacent, aligned pieces");
+  await inspectorShows(page, "4 adjacent, aligned fields");
   assert.deepEqual(await litFields(page), ["x", "y", "z", "w"]);
   assert.equal(await page.locator(".related").innerText(), "float4 colour");
   assert.match(await page.locator(".line.lit").last().innerText(), /spawn_param_1\+32/);
