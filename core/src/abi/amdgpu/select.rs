@@ -89,8 +89,9 @@ impl Selector {
             let left = ty.bytes() - done;
             let exact = 1 << left.ilog2();
             let safe = self.load.align().bytes().min(rounded - done).min(widest);
-            // Two dwords at the end of a joined load are cut down to themselves. Measured: `probes fourteen_dwords`.
-            let is_joined_tail = is_joined && done > 0 && left == 8;
+            // Two dwords at the end of a joined load are cut down to themselves, unless they are one lane.
+            // Measured: `probes fourteen_dwords`.
+            let is_joined_tail = is_joined && done > 0 && left == 8 && self.load.ty.lane_bits == 32;
             let size = if left == ty.lane().bytes() || is_joined_tail {
                 exact
             } else if safe >= left && left <= 4 && done > 0 {
