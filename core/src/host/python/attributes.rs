@@ -29,6 +29,13 @@ impl<'a> Python<'a> {
         }
         match self.native(receiver) {
             _ if *receiver == Value::Null => Value::Never,
+            // A list has neither, so Python raises.
+            Native::List | Native::Tuple
+                if matches!(name, "shape" | "strides") && self.machine.call_depth() > 1 =>
+            {
+                self.refuse_call();
+                Value::Never
+            }
             Native::Library(parent) => self.library_member(&parent, name),
             Native::Module(path) => self.module_attribute(&path, name),
             Native::Instance(class) => self.instance_attribute(receiver, class, name),

@@ -231,7 +231,7 @@ impl Python<'_> {
             {
                 // A caller may still show it to be one of NumPy's narrow integers.
                 walk.machine.depend_softly(&engine::Value::Unknown(symbol));
-                walk.derived("index", std::slice::from_ref(one), Native::Count(Certainty::AnyInteger))
+                walk.some_integer("index", std::slice::from_ref(one))
             }
             _ => one.clone(),
         })

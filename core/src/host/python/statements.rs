@@ -90,10 +90,14 @@ impl<'a> Python<'a> {
             };
             engine::branch(self, holds, |_| Value::Null, fail);
         } else if self.machine.call_depth() > 1 {
-            // The function refuses what this caller gives it. It is judged by its other callers, or else alone.
-            let unknown = self.machine.unknown(Cause::Expression);
-            self.machine.return_with(unknown);
+            self.refuse_call();
         }
+    }
+
+    /// Leaves a function that cannot take what this caller gives it. It is judged by its other callers, or else alone.
+    pub(super) fn refuse_call(&mut self) {
+        let unknown = self.machine.unknown(Cause::Expression);
+        self.machine.return_with(unknown);
     }
 
     /// Runs the first of some blocks whose condition holds. A chain may be long, so this does not recurse.
