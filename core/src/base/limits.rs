@@ -39,6 +39,7 @@ pub(crate) const ALTERNATIVES_NAME: &str = "1,024 values for one expression";
 /// Of a loop that is unrolled.
 pub(crate) const LOOP_ITERATIONS: usize = 1024;
 pub(crate) const LOOP_ITERATIONS_NAME: &str = "1,024 iterations of one loop";
+pub(crate) const STACK_NAME: &str = "the stack for calls and expressions within one another";
 /// Of one string of the host's.
 pub(crate) const TEXT_PIECES: usize = 4096;
 pub(crate) const TEXT_BYTES: usize = 8 << 20;
@@ -127,8 +128,32 @@ pub(crate) mod python {
     pub(crate) const RELATIVES: usize = 64;
     /// Of a dotted name in a library.
     pub(crate) const NAME_BYTES: usize = 200;
-    pub(crate) const STACK_NAME: &str = "the stack for calls and expressions within one another";
 }
+/// How far the Rust walk goes. Past these it goes on, and what it has passed over is unknown.
+#[cfg(feature = "rust")]
+pub(crate) mod rust {
+    /// Of one call of a function that was not seen to concern kernels, with those that it makes.
+    pub(crate) const HELPER_STEPS: usize = 5000;
+    /// After so many, a function follows only the calls that a launch depends on.
+    pub(crate) const OPTIONAL_STEPS: usize = 100_000;
+    /// Of a range or a repetition that is spelled out.
+    pub(crate) const ITEMS: usize = 64;
+    /// Of the loops within one another that are unrolled, all together.
+    pub(crate) const ITERATIONS: usize = 512;
+    /// Nodes of a test, and of the condition under which a statement runs.
+    pub(crate) const PATH_NODES: usize = 96;
+    /// Results of one operator, values of one number and lengths of one list that are kept apart.
+    pub(crate) const WAYS: usize = 16;
+    /// Of one trait, that a call on a generic type may go to.
+    pub(crate) const IMPLEMENTATIONS: usize = 32;
+    /// Of more functions that mention a method's name, only those near its type or near a GPU library may call it.
+    pub(crate) const CALLERS: usize = 24;
+    /// Of callers within callers that are asked for a module or a source.
+    pub(crate) const SOURCE_CALLERS: usize = 4;
+    /// Of structs within one another in which a handle is looked for, and of `Deref`s in a row.
+    pub(crate) const TYPE_LEVELS: usize = 4;
+}
+
 /// Of the steps of semantic analysis that are under way at once. An instantiation or a call takes about five.
 pub(crate) const SEMANTIC_DEPTH: usize = 768;
 /// Of the stack that those steps may take. Wasm and Windows give 1 MiB, and a test's thread 2 MiB.

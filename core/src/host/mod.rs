@@ -15,3 +15,5 @@ pub(crate) mod apis;
 mod engine;
 #[cfg(feature = "python")]
 pub(crate) mod python;
+#[cfg(feature = "rust")]
+pub(crate) mod rust;

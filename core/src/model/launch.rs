@@ -175,6 +175,8 @@ pub(crate) enum Loss {
     Loop,
     /// An expression of a kind that is not worked out.
     Expression,
+    /// No path that was followed leads there.
+    Unreached,
     Limit {
         limit: &'static str,
     },

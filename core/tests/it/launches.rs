@@ -37,6 +37,7 @@ topics! {
     python_libraries,
     python_projects,
     reported_bugs,
+    rust_idioms,
     rust_libraries,
 }
 

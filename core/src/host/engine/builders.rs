@@ -102,6 +102,7 @@ impl Machine {
     pub(super) fn append_to_builder(&mut self, builder: &Value, name: Option<&Value>, argument: &Value) {
         self.with_builders(builder, &mut |machine, found| {
             let Ok(object) = found else { return Value::Null };
+            machine.keep_count_open(object);
             if let Some(name) = name {
                 let index = machine.length(object);
                 machine.store_element(object, name, index);
@@ -109,6 +110,20 @@ impl Machine {
             machine.push(object, argument.clone());
             Value::Null
         });
+    }
+
+    /// After a loop of unknown count, the paths on which it may not have run are not told apart. With a dozen such
+    /// loops, each later argument would have hundreds of places.
+    pub fn keep_count_open(&mut self, list: ObjectId) {
+        let length = self.length(list);
+        let Some(open) = length.first_unknown() else { return };
+        let lengths = self.alternatives(&length);
+        let is_open = |one: &super::Alternative| {
+            matches!(one.value, Value::Unknown(_)) || self.guards.is_supposed(one.guard)
+        };
+        if lengths.len() > 1 && lengths.iter().all(is_open) {
+            self.set_length(list, Value::Unknown(open));
+        }
     }
 
     /// Code that is not followed may have added any number of arguments.

@@ -306,6 +306,15 @@ pub(crate) fn branch<W: Walk>(
     machine.choose(arms.map(|arm| Alternative { guard: arm.end, value: arm.value }).into())
 }
 
+/// Runs code that may never run at all, so that the paths on which it aborts go on.
+pub(crate) fn contain<W: Walk, T>(walk: &mut W, work: impl FnOnce(&mut W) -> T) -> T {
+    let (path, aborted) = (walk.machine().run.path, walk.machine().run.aborted);
+    let result = work(walk);
+    walk.machine().run.aborted = aborted;
+    walk.machine().set_path(path);
+    result
+}
+
 /// The arms of a `match` or of a chain of `else if`, of which the first that holds is taken. Unlike [`branch`], it
 /// needs no stack for each arm.
 pub(crate) struct Cases {

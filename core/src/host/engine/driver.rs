@@ -137,6 +137,11 @@ impl Machine {
         self.roles.get(&function).copied().unwrap_or_default()
     }
 
+    /// Whether this run has met something that cannot be judged without its callers.
+    pub fn needs_callers(&self) -> bool {
+        self.run.outcome.dependence != Dependence::None
+    }
+
     /// Whether a handle or a program that this run made is in its result, or behind a parameter.
     fn hands_back_a_handle(&mut self, result: Value) -> bool {
         if !self.run.outcome.makes {

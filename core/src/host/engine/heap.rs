@@ -273,6 +273,28 @@ impl Machine {
         }
     }
 
+    /// The handles, programs and builders among these values, and within the objects that this run has made.
+    pub fn handles_at_hand(&mut self, values: &[Value]) -> Vec<ObjectId> {
+        let mut found = Vec::new();
+        let mut seen = FxHashSet::default();
+        let mut pending: Vec<&Value> = values.iter().flat_map(Value::possibilities).collect();
+        while let Some(value) = pending.pop() {
+            match *value {
+                Value::Object(object) if seen.insert(object) => match self.kind(object) {
+                    Kind::Kernel(_) | Kind::Program | Kind::Builder => found.push(object),
+                    _ if self.is_fresh(object) => {
+                        let contents = self.run.cells.get(&object).into_iter().flat_map(FxHashMap::values);
+                        pending.extend(contents.flat_map(|content| content.value.possibilities()));
+                    }
+                    _ => {}
+                },
+                _ => {}
+            }
+        }
+        self.spend(seen.len());
+        found
+    }
+
     /// The objects that code can reach from these values, the nearest first.
     pub(super) fn reachable(&mut self, values: &[Value]) -> Vec<ObjectId> {
         let mut found = Vec::new();

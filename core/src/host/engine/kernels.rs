@@ -89,6 +89,15 @@ impl Machine {
         })
     }
 
+    /// Whether a value may be handles with different names.
+    pub fn names_several_kernels(&self, value: &Value) -> bool {
+        let mut names = value.possibilities().filter_map(|one| match one {
+            Value::Object(object) => Some(self.kernel(*object)?.name.parts()),
+            _ => None,
+        });
+        names.next().is_some_and(|first| names.any(|other| other != first))
+    }
+
     /// The library that made a handle.
     pub fn api_of(&self, handle: ObjectId) -> Option<Api> {
         Some(self.kernel(handle)?.api)

@@ -35,7 +35,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub(crate) use containers::{Item, Items};
-pub(crate) use control::{Cases, branch, for_each, for_items, repeat, repeat_unknown};
+pub(crate) use control::{Cases, branch, contain, for_each, for_items, repeat, repeat_unknown};
 pub(crate) use driver::{FunctionId, Program, Role, Stage, initially, search};
 pub(crate) use effects::{ApiCall, BUFFER_POINTER, BUFFER_SIZE, Operand, apply};
 pub(crate) use guards::{Atom, Guard, Guards};

@@ -262,7 +262,7 @@ impl Machine {
 
     /// Whether it is only what an earlier pass through this code left in a cache:
     /// `if (!kernel) kernel = create("a");` launches `a`, whichever way the test goes.
-    pub(super) fn is_cached(&self, symbol: Symbol) -> bool {
+    pub fn is_cached(&self, symbol: Symbol) -> bool {
         self.symbols.ancestry(symbol).any(|ancestor| self.symbols[ancestor].is_cached)
     }
 

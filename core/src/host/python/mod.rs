@@ -202,7 +202,7 @@ impl<'a> Python<'a> {
     /// Counts one statement or expression, and says whether to run it. Every cycle of calls passes through here.
     fn step(&mut self) -> bool {
         if self.stack_quarters() >= 4 {
-            self.machine.cut_short(limits::python::STACK_NAME);
+            self.machine.cut_short(limits::STACK_NAME);
         }
         self.machine.step()
     }

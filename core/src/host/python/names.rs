@@ -315,7 +315,7 @@ impl<'a> Python<'a> {
         let module = self.modules.at(path)?;
         // Imports nest, and may form a circle.
         if self.stack_quarters() >= 3 || !self.machine.step() {
-            return Some(self.machine.unknown(Cause::Limit(crate::base::limits::python::STACK_NAME)));
+            return Some(self.machine.unknown(Cause::Limit(crate::base::limits::STACK_NAME)));
         }
         self.run_module(module);
         let value = self.global(module, name, END_OF_MODULE)?;

@@ -1,4 +1,4 @@
-//! Rust: `#[repr]` types, the signatures of `extern` functions and kernels, and launches.
+//! Rust: `#[repr]` types, and the signatures of `extern` functions and kernels.
 //!
 //! ```text
 //! text -syntax, collect-> Program -names, resolver-> Type -> Shape -> Unit
@@ -9,18 +9,17 @@
 //! lowered by `kernels` or `rust_cuda`. Outside a kernel's parameters, a type has a layout only where Rust promises
 //! one. A name that comes from a file or a crate that is not in sight is unknown.
 
-mod collect;
+pub(crate) mod collect;
 mod kernels;
-mod launches;
 mod library;
-mod names;
-mod problem;
-mod program;
-mod resolver;
+pub(crate) mod names;
+pub(crate) mod problem;
+pub(crate) mod program;
+pub(crate) mod resolver;
 mod rust_cuda;
 mod rustc;
-mod syntax;
-mod types;
+pub(crate) mod syntax;
+pub(crate) mod types;
 
 use crate::base::diagnostics::{Code, Diagnostic, Span};
 use crate::base::limits;
@@ -31,7 +30,6 @@ use crate::model::ir::{Signature, Types};
 use crate::model::unit::{Backing, Function, Kind, Unit, Value};
 use collect::SourceFile;
 use kernels::Parameter;
-pub(crate) use launches::launches;
 use problem::{Cause, Problem};
 use program::{DataId, Linkage, Program};
 use resolver::{Compiler, Resolver};

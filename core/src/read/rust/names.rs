@@ -10,7 +10,7 @@ use super::syntax::name_of;
 use crate::base::limits;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub(super) enum Namespace {
+pub(crate) enum Namespace {
     Type,
     Value,
     Macro,
@@ -18,7 +18,7 @@ pub(super) enum Namespace {
 
 /// Why a name has no definition. Of several reasons, the later one here is given.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
-pub(super) enum Absence {
+pub(crate) enum Absence {
     Undefined,
     /// A glob import or a macro that was not read may bring it.
     PerhapsUnseen,
@@ -31,7 +31,7 @@ type Lookup = Result<Definition, Absence>;
 
 /// The definition that the first segments of a path name. The rest are its associated items.
 #[derive(Clone, Copy)]
-pub(super) struct Prefix {
+pub(crate) struct Prefix {
     pub definition: Definition,
     pub length: usize,
 }
@@ -39,7 +39,7 @@ pub(super) struct Prefix {
 /// A name in a scope, as seen from a module.
 type Query = (ScopeId, Namespace, String, ScopeId);
 
-pub(super) struct Names<'p> {
+pub(crate) struct Names<'p> {
     program: &'p Program<'p>,
     settled: FxHashMap<Query, Lookup>,
     /// The results of the outermost query so far. Where imports form a cycle, they hold only within that query.
@@ -199,8 +199,14 @@ impl<'p> Names<'p> {
         let crates = &self.program.crates;
         let mut namesakes =
             crates.iter().filter(|(folder, _)| folder == name || folder.strip_suffix("_core") == Some(name));
+        // A workspace's crates often share a prefix that their folders leave out.
+        let mut prefixed =
+            crates.iter().filter(|(folder, _)| name.split_once('_').is_some_and(|(_, rest)| rest == folder));
         self.built_in_crate(name).or_else(|_| match (namesakes.next(), namesakes.next()) {
             (Some((_, root)), None) => Ok(Definition::Module(*root)),
+            (None, _) if let (Some((_, root)), None) = (prefixed.next(), prefixed.next()) => {
+                Ok(Definition::Module(*root))
+            }
             _ => Err(Absence::Unseen),
         })
     }

@@ -8,14 +8,14 @@ use crate::base::limits;
 use crate::read::missing_type;
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
-pub(super) struct Problem {
+pub(crate) struct Problem {
     /// Nowhere within the built-in library. It then takes the place of the use.
     pub span: Span,
     pub cause: Cause,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
-pub(super) enum Cause {
+pub(crate) enum Cause {
     Missing {
         name: String,
         absence: Absence,

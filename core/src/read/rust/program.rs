@@ -17,7 +17,7 @@ use crate::base::diagnostics::{Diagnostic, Span};
 macro_rules! ids {
     ($($id:ident => $list:ident: $item:ty,)*) => {$(
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
-        pub(super) struct $id(pub usize);
+        pub(crate) struct $id(pub usize);
 
         impl Index<$id> for Program<'_> {
             type Output = $item;
@@ -39,7 +39,7 @@ ids! {
     MacroId => macros: MacroDefinition,
 }
 
-pub(super) struct Program<'a> {
+pub(crate) struct Program<'a> {
     pub sources: Sources<'a>,
     pub config: Config,
     pub diagnostics: Vec<Diagnostic>,
@@ -67,7 +67,7 @@ impl ScopeId {
 }
 
 /// A module, or a block that declares items.
-pub(super) struct Scope {
+pub(crate) struct Scope {
     /// None for the root of a crate.
     pub parent: Option<ScopeId>,
     pub root: ScopeId,
@@ -80,32 +80,32 @@ pub(super) struct Scope {
     pub is_open: bool,
 }
 
-pub(super) struct Binding {
+pub(crate) struct Binding {
     pub target: Target,
     pub is_public: bool,
 }
 
-pub(super) enum Target {
+pub(crate) enum Target {
     Item(Definition),
     Import(ImportPath),
     /// An item that could not be parsed.
     Broken,
 }
 
-pub(super) struct Glob {
+pub(crate) struct Glob {
     pub path: ImportPath,
     pub is_public: bool,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct ImportPath {
+pub(crate) struct ImportPath {
     /// It starts with `::`, so with the name of a crate.
     pub is_absolute: bool,
     pub segments: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub(super) enum Definition {
+pub(crate) enum Definition {
     Module(ScopeId),
     Data(DataId),
     Variant(DataId, usize),
@@ -117,7 +117,7 @@ pub(super) enum Definition {
 }
 
 /// A struct, a union or an enum.
-pub(super) struct Data {
+pub(crate) struct Data {
     pub scope: ScopeId,
     pub syntax: syn::DeriveInput,
     pub configured: Configured,
@@ -125,7 +125,7 @@ pub(super) struct Data {
     pub attribute_macro: Option<String>,
 }
 
-pub(super) struct Alias {
+pub(crate) struct Alias {
     pub scope: ScopeId,
     pub generics: syn::Generics,
     /// None in a trait.
@@ -133,7 +133,7 @@ pub(super) struct Alias {
 }
 
 /// A `const` or a `static`.
-pub(super) struct Constant {
+pub(crate) struct Constant {
     pub name: String,
     pub scope: ScopeId,
     pub ty: syn::Type,
@@ -143,7 +143,7 @@ pub(super) struct Constant {
     pub is_mutable: bool,
 }
 
-pub(super) struct Function {
+pub(crate) struct Function {
     pub scope: ScopeId,
     pub owner: Option<OwnerId>,
     pub signature: syn::Signature,
@@ -154,7 +154,7 @@ pub(super) struct Function {
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]
-pub(super) enum Linkage {
+pub(crate) enum Linkage {
     Rust,
     /// `extern "C"`, or in an `extern` block: the prototype of a kernel, as its launcher sees it.
     Foreign,
@@ -165,7 +165,7 @@ pub(super) enum Linkage {
 }
 
 /// An `impl` or a trait.
-pub(super) struct Owner {
+pub(crate) struct Owner {
     pub scope: ScopeId,
     pub generics: syn::Generics,
     /// None for a trait.
@@ -174,12 +174,12 @@ pub(super) struct Owner {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Member {
+pub(crate) struct Member {
     pub owner: OwnerId,
     pub definition: Definition,
 }
 
-pub(super) struct MacroDefinition {
+pub(crate) struct MacroDefinition {
     /// Where its name is in sight: where it is defined, or further out through `#[macro_use]`.
     pub scope: ScopeId,
     pub is_exported: bool,

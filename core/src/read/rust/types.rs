@@ -11,10 +11,10 @@ use crate::model::ir::Float;
 use crate::model::shape::Class;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub(super) struct TypeId(usize);
+pub(crate) struct TypeId(usize);
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
-pub(super) enum Type {
+pub(crate) enum Type {
     Primitive(Primitive),
     Data {
         id: DataId,
@@ -51,7 +51,7 @@ pub(super) enum Type {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub(super) enum Primitive {
+pub(crate) enum Primitive {
     Bool,
     Char,
     Integer(Integer),
@@ -68,7 +68,7 @@ pub(super) enum Primitive {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub(super) struct Integer {
+pub(crate) struct Integer {
     pub bits: u32,
     pub is_signed: bool,
     /// `usize` is not `u64` to an `impl`.
@@ -189,7 +189,7 @@ impl Primitive {
 }
 
 #[derive(Default)]
-pub(super) struct Types {
+pub(crate) struct Types {
     list: Vec<Type>,
     ids: FxHashMap<Type, TypeId>,
 }

@@ -47,11 +47,7 @@ pub use unlaunched::Unlaunched;
 use verdict::Judged;
 
 /// Each finds the launches of one host language.
-const READERS: &[fn(&Project<'_>) -> HostCode] = &[
-    read::cxx::launches,
-    #[cfg(feature = "rust")]
-    read::rust::launches,
-];
+const READERS: &[fn(&Project<'_>) -> HostCode] = &[read::cxx::launches];
 
 /// How to check a project.
 #[derive(Clone, Default)]
@@ -158,6 +154,8 @@ fn check_once(files: &[File], settings: &Settings<'_>) -> Check {
     }
     #[cfg(feature = "python")]
     host_code.append(crate::host::python::launches(&project, &rows));
+    #[cfg(feature = "rust")]
+    host_code.append(crate::host::rust::launches(&project, &rows));
     debug_assert!(host_code.launches.is_empty() || may_launch(files), "the page would miss these launches");
     judge_all(&project, &survey, host_code, settings, paste_name)
 }

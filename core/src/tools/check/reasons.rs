@@ -132,6 +132,7 @@ fn trail(lost: Option<&Lost>, places: &mut Places<'_>) -> String {
         Loss::Undeclared { name } => format!("`{}`, which is not declared in sight", excerpt(name)),
         Loss::Loop => "a loop whose count is not known".to_owned(),
         Loss::Expression => "an expression that is not worked out".to_owned(),
+        Loss::Unreached => "code that no path was found to".to_owned(),
         Loss::Limit { limit } => format!("the limit of {limit}"),
     };
     let place = places.place(location);

@@ -27,12 +27,12 @@ use crate::read::project::{base_name, join_path};
 
 /// A file's position in the list is its `FileId`.
 #[derive(Clone, Copy)]
-pub(super) struct SourceFile<'a> {
+pub(crate) struct SourceFile<'a> {
     pub name: &'a str,
     pub text: &'a str,
 }
 
-pub(super) fn collect<'a>(files: &[SourceFile<'a>], config: Config) -> Program<'a> {
+pub(crate) fn collect<'a>(files: &[SourceFile<'a>], config: Config) -> Program<'a> {
     let text_bytes: usize = files.iter().map(|file| file.text.len()).sum();
     let mut collector = Collector {
         program: Program {

@@ -16,6 +16,7 @@ use crate::read::rust::types::{Type, TypeId};
 pub(super) type Patterns = FxHashMap<OwnerId, TypeId>;
 
 /// An associated item, with `Self` and its `impl`'s parameters bound.
+#[derive(Clone)]
 pub(crate) struct Candidate {
     pub definition: Definition,
     pub context: Context,

@@ -13,7 +13,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use syn::{GenericArgument, GenericParam, PathSegment};
 
-pub(super) use associated::Candidate;
+pub(crate) use associated::Candidate;
 pub(super) use compiled::{Compiler, scalar_shape};
 pub(super) use layout::Repr;
 
@@ -31,7 +31,7 @@ const SPARE_STEPS: usize = 1 << 17;
 
 /// Where a piece of syntax stands.
 #[derive(Clone)]
-pub(super) struct Context {
+pub(crate) struct Context {
     pub scope: ScopeId,
     /// The generic parameters in sight, and `Self`. A later one hides an earlier.
     pub generics: Vec<(String, TypeId)>,
@@ -49,14 +49,14 @@ impl Context {
 
 /// What stands for generic arguments that a path leaves out.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Omitted {
+pub(crate) enum Omitted {
     /// In a type, only a default may.
     Defaults,
     /// In an expression they are inferred, so they are unknown.
     Inferred,
 }
 
-pub(super) struct Resolver<'p> {
+pub(crate) struct Resolver<'p> {
     pub program: &'p Program<'p>,
     pub names: Names<'p>,
     pub types: Types,
@@ -88,6 +88,11 @@ impl<'p> Resolver<'p> {
             depth: 0,
             steps_left: SPARE_STEPS + 4 * text_bytes,
         }
+    }
+
+    /// For a caller that asks the same many times over, and counts that work itself. Gives the steps since it last did.
+    pub fn renew_steps(&mut self) -> usize {
+        SPARE_STEPS.saturating_sub(std::mem::replace(&mut self.steps_left, SPARE_STEPS))
     }
 
     /// Runs `inner` one level down. None past the limits.
@@ -398,7 +403,7 @@ impl<'p> Resolver<'p> {
 }
 
 /// Of the type and const parameters, in order.
-pub(super) fn parameter_names(generics: &syn::Generics) -> impl Iterator<Item = String> {
+pub(crate) fn parameter_names(generics: &syn::Generics) -> impl Iterator<Item = String> {
     generics.params.iter().filter_map(|parameter| match parameter {
         GenericParam::Type(syn::TypeParam { ident, .. })
         | GenericParam::Const(syn::ConstParam { ident, .. }) => Some(name_of(ident)),
@@ -407,7 +412,7 @@ pub(super) fn parameter_names(generics: &syn::Generics) -> impl Iterator<Item = 
 }
 
 /// The type and const arguments, in order.
-pub(super) fn given_arguments(arguments: &syn::PathArguments) -> impl Iterator<Item = &GenericArgument> {
+pub(crate) fn given_arguments(arguments: &syn::PathArguments) -> impl Iterator<Item = &GenericArgument> {
     let list = if let syn::PathArguments::AngleBracketed(list) = arguments { Some(&list.args) } else { None };
     list.into_iter()
         .flatten()

@@ -307,11 +307,15 @@ impl Writer<'_> {
         rounds: &mut Vec<usize>,
         output: &mut Vec<TokenTree>,
     ) -> Result<(), Failure> {
-        for part in parts {
+        for (position, part) in parts.iter().enumerate() {
             spend(self.budget, 1)?;
+            // In `let vec = vec![..]` only the first is a variable.
+            let names_macro = matches!(&parts[position + 1..], [Part::Token(mark), Part::Group { .. }, ..] if is_punct(Some(mark), '!'));
             match part {
                 Part::Token(TokenTree::Ident(name))
-                    if self.rule.variables.contains(name) && !is_punct(output.last(), '.') =>
+                    if self.rule.variables.contains(name)
+                        && !names_macro
+                        && !is_punct(output.last(), '.') =>
                 {
                     output.push(Ident::new(&format!("{}__{}", name.unraw(), self.mark), name.span()).into());
                 }

@@ -4,33 +4,33 @@
 //! mistake from losing the rest of a file, and does what rustc does before it resolves names: `cfg` and
 //! `macro_rules!`.
 
-pub(super) mod cfg;
-pub(super) mod depth;
-pub(super) mod macros;
-pub(super) mod sources;
-pub(super) mod split;
+pub(crate) mod cfg;
+pub(crate) mod depth;
+pub(crate) mod macros;
+pub(crate) mod sources;
+pub(crate) mod split;
 
 use proc_macro2::{Delimiter, Group, Ident, TokenTree};
 use syn::ext::IdentExt;
 
 /// An identifier without its `r#`.
-pub(super) fn name_of(ident: &Ident) -> String {
+pub(crate) fn name_of(ident: &Ident) -> String {
     ident.unraw().to_string()
 }
 
-pub(super) fn last_name(path: &syn::Path) -> String {
+pub(crate) fn last_name(path: &syn::Path) -> String {
     path.segments.last().map(|segment| name_of(&segment.ident)).unwrap_or_default()
 }
 
-pub(super) fn is_punct(token: Option<&TokenTree>, wanted: char) -> bool {
+pub(crate) fn is_punct(token: Option<&TokenTree>, wanted: char) -> bool {
     matches!(token, Some(TokenTree::Punct(punct)) if punct.as_char() == wanted)
 }
 
-pub(super) fn is_word(token: Option<&TokenTree>, wanted: &str) -> bool {
+pub(crate) fn is_word(token: Option<&TokenTree>, wanted: &str) -> bool {
     matches!(token, Some(TokenTree::Ident(word)) if word == wanted)
 }
 
-pub(super) fn as_group(token: Option<&TokenTree>, delimiter: Delimiter) -> Option<&Group> {
+pub(crate) fn as_group(token: Option<&TokenTree>, delimiter: Delimiter) -> Option<&Group> {
     match token {
         Some(TokenTree::Group(group)) if group.delimiter() == delimiter => Some(group),
         _ => None,
@@ -38,7 +38,7 @@ pub(super) fn as_group(token: Option<&TokenTree>, delimiter: Delimiter) -> Optio
 }
 
 /// Visits every token at any depth, in no particular order of groups, with the token that follows it.
-pub(super) fn for_each_token(
+pub(crate) fn for_each_token(
     tokens: proc_macro2::TokenStream,
     mut visit: impl FnMut(&TokenTree, Option<&TokenTree>),
 ) {
