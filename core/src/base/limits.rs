@@ -14,10 +14,6 @@ pub(crate) const RUST_NESTING: usize = 64;
 /// Of one chain of Rust operators or calls, whose tree is as high as the chain is long.
 #[cfg(feature = "rust")]
 pub(crate) const RUST_CHAIN_TOKENS: usize = 1 << 10;
-/// Of the expressions, statements and calls that the search for C++ launches follows.
-pub(crate) const TRACE_DEPTH: usize = 192;
-/// The work of that search.
-pub(crate) const TRACE_STEPS_PER_TOKEN: usize = 256;
 /// Steps of following one host function, with the calls that it makes.
 pub(crate) const RUN_STEPS: usize = 2_000_000;
 pub(crate) const RUN_STEPS_NAME: &str = "2 million steps for one function";
@@ -154,6 +150,26 @@ pub(crate) mod rust {
     pub(crate) const TYPE_LEVELS: usize = 4;
 }
 
+/// The same for C and C++ hosts.
+pub(crate) mod cxx {
+    /// Sets of macros under which one file is read.
+    pub(crate) const CONFIGURATIONS: usize = 4;
+    /// Files that are read for the definition of one name, and for the stores in one field, the nearest first.
+    pub(crate) const DEFINING_FILES: usize = 4;
+    pub(crate) const STORING_FILES: usize = 8;
+    /// Tokens of a function that is followed whatever it does, and of one that may give a name, a source or a handle.
+    pub(crate) const TINY_TOKENS: usize = 80;
+    pub(crate) const HELPER_TOKENS: usize = 1500;
+    /// Of such functions within one another.
+    pub(crate) const HELPER_DEPTH: usize = 6;
+    /// Overriders that one virtual call is followed into.
+    pub(crate) const OVERRIDERS: usize = 8;
+    /// Of aliases, bases and template arguments within one another.
+    pub(crate) const TYPE_DEPTH: usize = 48;
+    /// Elements of a braced list that are kept.
+    pub(crate) const ELEMENTS: usize = 4096;
+    pub(crate) const STACK_NAME: &str = "the stack for calls and expressions within one another";
+}
 /// Of the steps of semantic analysis that are under way at once. An instantiation or a call takes about five.
 pub(crate) const SEMANTIC_DEPTH: usize = 768;
 /// Of the stack that those steps may take. Wasm and Windows give 1 MiB, and a test's thread 2 MiB.

@@ -8,10 +8,8 @@
 //!
 //! Nothing is ever really run, and nothing is judged here. What cannot be followed is unknown, and says why.
 
-// Until the walks drive it.
-#![allow(dead_code, unused_imports)]
-
 pub(crate) mod apis;
+pub(crate) mod cxx;
 mod engine;
 #[cfg(feature = "python")]
 pub(crate) mod python;

@@ -215,6 +215,16 @@ impl Machine {
         &self.spellings[name.0 as usize]
     }
 
+    /// A name that is spelled as others are, and that only `owner` has.
+    pub fn private_name(&mut self, text: &str, owner: &str) -> Name {
+        self.name(&format!("{text}\0{owner}"))
+    }
+
+    /// Without the owner of a [`Self::private_name`].
+    pub fn plain_spelling(&self, name: Name) -> &str {
+        self.spelling(name).split('\0').next().unwrap_or_default()
+    }
+
     /// Says where the code at hand is, for the unknowns that it makes and the limits that it hits.
     pub fn move_to(&mut self, location: Location) {
         self.run.here = location;

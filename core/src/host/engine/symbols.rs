@@ -268,7 +268,7 @@ impl Machine {
 
     pub(super) fn lost(&self, symbol: Symbol) -> Lost {
         let Facts { cause, location, .. } = &self.symbols[symbol];
-        let spelled = |name: &Name| self.spelling(*name).to_owned();
+        let spelled = |name: &Name| self.plain_spelling(*name).to_owned();
         let loss = match cause {
             Cause::Parameter(name) => Loss::Parameter { name: spelled(name) },
             Cause::Receiver => Loss::Receiver,

@@ -10,13 +10,13 @@
 
 mod conventions;
 mod doubts;
+pub(crate) mod host_pass;
 mod host_view;
-mod launches;
 pub(crate) mod lexer;
 mod preprocess;
 mod problems;
 mod sema;
-mod syntax;
+pub(crate) mod syntax;
 pub(crate) mod token;
 
 use bumpalo::Bump;
@@ -32,7 +32,6 @@ use crate::model::linkage::Linkage;
 use crate::model::source::{self, FunctionKind, Model};
 use crate::model::unit::{Backing, Function, Reached, Unit};
 use doubts::DoubtReport;
-pub(crate) use launches::{launches, starts_search};
 use preprocess::{Files, Findings};
 use problems::Problems;
 use sema::Analysis;

@@ -189,7 +189,7 @@ impl<'a> Token<'a> {
         Self { symbol, ..self }
     }
 
-    pub(super) fn placed_at(self, span: Span) -> Self {
+    pub fn placed_at(self, span: Span) -> Self {
         Self { span, ..self }
     }
 

@@ -2,9 +2,6 @@
 //!
 //! It runs no preprocessor and no parser, so it is only a guide to the few files that are worth reading in full.
 
-// Until the C++ walk uses all of it.
-#![allow(dead_code, unused_imports)]
-
 mod outline;
 mod scan;
 

@@ -48,6 +48,10 @@ use verdict::Judged;
 
 /// Each finds the launches of one host language.
 const READERS: &[fn(&Project<'_>) -> HostCode] = &[read::cxx::launches];
+const READERS: &[fn(&Project<'_>) -> HostCode] = &[
+    #[cfg(feature = "rust")]
+    read::rust::launches,
+];
 
 /// How to check a project.
 #[derive(Clone, Default)]
@@ -148,7 +152,7 @@ fn check_once(files: &[File], settings: &Settings<'_>) -> Check {
     let project = project(named.as_deref().unwrap_or(files), settings);
     let survey = Survey::new(&project);
     let rows: Vec<Model> = settings.wrappers.iter().flat_map(Wrapper::to_model).collect();
-    let mut host_code = HostCode::default();
+    let mut host_code = crate::host::cxx::launches(&project, &survey, &rows);
     for reader in READERS {
         host_code.append(reader(&project));
     }
@@ -165,7 +169,7 @@ fn check_once(files: &[File], settings: &Settings<'_>) -> Check {
 pub fn may_launch(files: &[File]) -> bool {
     let named = name_paste(files);
     let may_call = |file: &File| {
-        read::cxx::starts_search(file) || matches!(read::project::extension_of(file), "py" | "ipynb" | "rs")
+        crate::host::cxx::starts_search(file) || matches!(read::project::extension_of(file), "py" | "ipynb" | "rs")
     };
     named.as_deref().unwrap_or(files).iter().any(may_call) || typed::may_differ(files)
 }

@@ -58,6 +58,11 @@ impl<'a> Files<'a> {
         self.included.iter().map(|file| File::new(file.name, file.text.unwrap_or_default())).collect()
     }
 
+    /// In the order of their `FileId`s, the request's own first.
+    pub fn names(&self) -> impl Iterator<Item = &'a str> {
+        std::iter::once(self.request.name.as_str()).chain(self.included.iter().map(|file| file.name))
+    }
+
     pub(super) fn name(&self, file: FileId) -> &'a str {
         file.included_index().map_or(&self.request.name, |index| self.included[index].name)
     }

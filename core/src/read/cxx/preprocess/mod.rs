@@ -84,6 +84,21 @@ pub(super) struct Findings {
     pub depends_on_pass: bool,
 }
 
+impl Findings {
+    /// A text that gets the same prelude as the host file which gave these.
+    pub fn stand_in(&self, dialect: &Dialect) -> &'static str {
+        if self.absent_libraries.contains(&Library::HipRuntime) || !dialect.target.gpu.is_nvidia() {
+            "#include <hip/hip_runtime.h>\n"
+        } else if self.absent_libraries.contains(&Library::CudaRuntime) || dialect.is_single_source() {
+            "#include <cuda_runtime.h>\n"
+        } else if self.missing_headers.is_empty() {
+            ""
+        } else {
+            "#include \"a header that is missing\"\n"
+        }
+    }
+}
+
 /// A kernel in a group that was not taken.
 pub(super) struct SkippedKernel {
     pub name: String,
@@ -126,6 +141,18 @@ pub(super) fn run<'a>(
     dialect: Dialect,
     options: &Options,
 ) -> Fallible<Preprocessed<'a>> {
+    let mut done = without_prelude(files, interner, dialect, options)?;
+    let prelude = prelude::text_for(&done.stream.list, &done.findings, &dialect, options);
+    done.stream.prelude = run_built_in(&prelude, files, interner, dialect)?;
+    Ok(done)
+}
+
+pub(super) fn without_prelude<'a>(
+    files: &mut Files<'_>,
+    interner: &Interner<'a>,
+    dialect: Dialect,
+    options: &Options,
+) -> Fallible<Preprocessed<'a>> {
     let mut preprocessor = Preprocessor::new(files, interner, dialect);
     preprocessor.apply_macro_options(options);
     preprocessor.open(FileId::MAIN, Span::NOWHERE)?;
@@ -133,10 +160,7 @@ pub(super) fn run<'a>(
     for name in options.include.iter().rev() {
         preprocessor.include_forced(name)?;
     }
-    let mut done = preprocessor.finish()?;
-    let prelude = prelude::text_for(&done.stream.list, &done.findings, &dialect, options);
-    done.stream.prelude = run_built_in(&prelude, files, interner, dialect)?;
-    Ok(done)
+    preprocessor.finish()
 }
 
 /// Preprocesses built-in text, which sees the toolchain's macros and none of the user's.

@@ -94,8 +94,6 @@ mod variables;
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 
-pub(crate) use scopes::Env;
-
 use super::lexer;
 use super::syntax::{Body, Grammar, Statement, Syntax};
 use super::token::{GapKind, Interner, Token, TokenStream};

@@ -196,6 +196,18 @@ pub(crate) struct Qualifiers {
     pub is_pipe: bool,
 }
 
+impl Qualifiers {
+    pub const NONE: Self = Self {
+        is_const: false,
+        is_volatile: false,
+        is_restrict: false,
+        is_atomic: false,
+        space: None,
+        access: None,
+        is_pipe: false,
+    };
+}
+
 /// OpenCL's address spaces.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum Space {

@@ -1,0 +1,132 @@
+//! Finds the row of `apis` that a name in C or C++ stands for.
+
+use rustc_hash::FxHashMap;
+
+use crate::base::options::File;
+use crate::host::apis::{BINDING, C_LIBRARIES, Model};
+use crate::host::engine::{BUFFER_POINTER, BUFFER_SIZE, Stage};
+use crate::read::project::{self, base_name, is_c_host};
+use crate::read::survey::{Survey, has_keyword};
+
+/// The words that show a use of the C++ binding's handles, whose rows are named after their classes.
+const BINDING_MAKERS: [&str; 2] = ["Kernel", "Program"];
+pub(super) const FUNCTORS: [&str; 2] = ["KernelFunctor", "make_kernel"];
+
+pub(super) struct Rows<'a> {
+    by_name: FxHashMap<&'a str, &'a Model>,
+    /// The project's words that hold a row's name, as `app_clSetKernelArg` does.
+    within: FxHashMap<&'a str, &'a Model>,
+    pub own: &'a [Model],
+}
+
+fn built_in() -> impl Iterator<Item = &'static Model> {
+    C_LIBRARIES.into_iter().flatten()
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(survey: &Survey<'a>, own: &'a [Model]) -> Self {
+        let by_name: FxHashMap<&str, &Model> = built_in().map(|model| (model.word(), model)).collect();
+        let shortest = by_name.keys().map(|name| name.len()).min().unwrap_or(0);
+        let mut rows = Self { by_name, within: FxHashMap::default(), own };
+        for word in survey.words().filter(|word| word.len() > shortest) {
+            // A loader's own prefix and suffix: `app_clCreateKernel`, `pclCreateKernel`, `clCreateKernel_ptr`.
+            let starts = ["cl", "cu", "hip", "nvrtc", "ze"].into_iter().flat_map(|start| word.match_indices(start));
+            let mut names = starts.filter_map(|(start, _)| word[start..].split('_').next());
+            if let Some(model) = names.find_map(|name| rows.named(name)) {
+                rows.within.insert(word, model);
+            }
+        }
+        rows
+    }
+
+    /// The row of the library's own function. `cuda.h` renames some for their versions and streams.
+    pub fn named(&self, word: &str) -> Option<&'a Model> {
+        self.by_name.get(word.trim_end_matches("_ptsz").trim_end_matches("_v2")).copied()
+    }
+
+    /// The row that a function pointer is named after.
+    pub fn named_after(&self, word: &str) -> Option<&'a Model> {
+        self.named(word).or_else(|| self.within.get(word).copied())
+    }
+
+    pub fn of_binding(path: &str) -> impl Iterator<Item = &'static Model> {
+        BINDING.iter().filter(move |model| model.path == path)
+    }
+
+    /// The row of the binding's method, whichever class has it.
+    pub fn binding_method(word: &str) -> Option<&'static Model> {
+        BINDING.iter().find(|model| model.word() == word && !BINDING_MAKERS.contains(&word))
+    }
+
+    pub fn launching(&self, word: &str) -> Option<&'a Model> {
+        let own = || self.own.iter().find(|model| model.word() == word);
+        self.named_after(word).or_else(|| Self::binding_method(word)).or_else(own).filter(|model| model.effect.launches())
+    }
+
+    /// The words of the calls with which a stage of the search starts.
+    pub fn words(&self, stage: Stage) -> Vec<&'a str> {
+        let is_in_stage = |model: &Model| model.effect.stage() == stage;
+        let named = self.by_name.iter().chain(&self.within).filter(|(_, model)| is_in_stage(model));
+        let mut words: Vec<&str> = named.map(|(word, _)| *word).collect();
+        let others = BINDING.iter().chain(self.own).filter(|model| is_in_stage(model)).map(Model::word);
+        words.extend(others.filter(|word| !BINDING_MAKERS.contains(word)));
+        words.extend(FUNCTORS);
+        words.sort_unstable();
+        words.dedup();
+        words
+    }
+
+    /// Whether a file may name the binding's kernels or programs.
+    pub fn may_use_binding(file: &File) -> bool {
+        project::holds(file, &["cl::Kernel", "cl::Program", "namespace cl;"])
+    }
+
+    pub fn binding_makers() -> [&'static str; 2] {
+        BINDING_MAKERS
+    }
+}
+
+/// Whether a file is read whatever the others hold. Without such a file there is nothing to find.
+pub(crate) fn starts_search(file: &File) -> bool {
+    let methods = BINDING.iter().filter(|model| model.effect.launches() && !model.word().ends_with(')'));
+    let launches = built_in().filter(|model| model.effect.launches()).chain(methods);
+    let words: Vec<&str> = launches.map(Model::word).chain(FUNCTORS).chain(["clSetKernelArg", "setArg"]).collect();
+    is_host_file(file) && (project::holds(file, &words) || (file.text.contains('"') && has_keyword(&file.text) && may_quote(file)))
+}
+
+/// A file of device code has its kernels outside its strings.
+fn may_quote(file: &File) -> bool {
+    !matches!(project::extension(&file.name), "cu" | "cuh" | "hip")
+}
+
+pub(super) fn is_host_file(file: &File) -> bool {
+    is_c_host(&file.name) && !is_khronos_header(file)
+}
+
+/// Projects often hold a copy of OpenCL's headers. What they declare is known by name, and is no wrapper to follow.
+pub(super) fn is_khronos_header(file: &File) -> bool {
+    let name = base_name(&file.name);
+    let is_named_so = matches!(name, "cl.h" | "opencl.h" | "cl.hpp" | "cl2.hpp" | "opencl.hpp") || name.starts_with("cl_");
+    is_named_so && project::holds(file, &["Khronos Group"]) && !project::holds(file, &["#include <CL/opencl.hpp>", "#include <CL/cl.hpp>"])
+        || matches!(name, "cl2.hpp") && project::holds(file, &["Khronos Group"])
+}
+
+/// The constants that a launch needs, for when their header is missing.
+pub(super) fn constant(name: &str) -> Option<i128> {
+    match name {
+        "NULL" | "CU_LAUNCH_PARAM_END" | "CL_FALSE" | "false" => Some(0),
+        "CL_SUCCESS" | "CUDA_SUCCESS" | "NVRTC_SUCCESS" | "HIPRTC_SUCCESS" | "ZE_RESULT_SUCCESS" => Some(0),
+        "cudaSuccess" | "hipSuccess" => Some(0),
+        "CL_TRUE" | "true" => Some(1),
+        "CU_LAUNCH_PARAM_BUFFER_POINTER" | "HIP_LAUNCH_PARAM_BUFFER_POINTER" => Some(BUFFER_POINTER),
+        "CU_LAUNCH_PARAM_BUFFER_SIZE" | "HIP_LAUNCH_PARAM_BUFFER_SIZE" => Some(BUFFER_SIZE),
+        "HIP_LAUNCH_PARAM_END" => Some(3),
+        _ => None,
+    }
+}
+
+/// Whether it is named like one of the libraries' own functions, none of which sets an argument without a row.
+pub(super) fn is_library_function(name: &str) -> bool {
+    let has_prefix = |prefix| name.strip_prefix(prefix).is_some_and(|rest: &str| rest.starts_with(char::is_uppercase));
+    ["cl", "cu", "cuda", "hip", "nvrtc", "hiprtc", "ze", "ol"].into_iter().any(has_prefix) && !name.starts_with("clSetKernelArg")
+}
