@@ -89,8 +89,8 @@ struct Cxx<'a> {
     /// The unknowns that count something, as `v.size()` does.
     counts: FxHashSet<Symbol>,
 
-    /// The globals that have an initial value, since the engine last started. None while it is worked out.
-    globals: FxHashMap<VariableId, Option<Value>>,
+    /// The place and the type of each global whose initial value counts, since the engine last started.
+    globals: FxHashMap<(VariableId, Option<Ty>), Option<(Value, Ty)>>,
     /// The operands of the libraries' calls in this run.
     operands: Vec<Term<'a>>,
     frame: Frame<'a>,

@@ -9,7 +9,7 @@ use super::index::{ClassId, Entity, EnumId, OriginId, ScopeId, Site, UnitId, Var
 use super::terms::Term;
 use super::types::{Kind, Ty};
 use crate::base::limits;
-use crate::host::engine::{self, FunctionId, Value};
+use crate::host::engine::{self, FunctionId};
 use crate::read::cxx::syntax::{Name, Segment, SegmentKind, TemplateParameter, Tokens};
 
 /// The point at which something is written.
@@ -73,8 +73,8 @@ pub(super) struct Lookups<'a> {
     class_keys: FxHashMap<ClassId, engine::Name>,
     /// Of the classes that are defined in bodies.
     pub local_envs: FxHashMap<ClassId, Env<'a>>,
-    pub local_classes: FxHashMap<(*const (), String), ScopeId>,
-    pub enumerators: FxHashMap<EnumId, Rc<[Value]>>,
+    pub local_classes: FxHashMap<(*const (), String), (ScopeId, Option<ClassId>)>,
+    pub enumerators: FxHashMap<EnumId, Vec<Option<i64>>>,
     pub aliases: FxHashMap<(UnitId, super::index::AliasId, Option<Ty>), Ty>,
     pub variables: FxHashMap<(UnitId, VariableId, Option<Ty>), Ty>,
     pub depth: usize,

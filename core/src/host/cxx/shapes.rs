@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Cxx;
-use super::index::{ClassId, Entity, OriginId, ScopeId, Site, UnitId};
+use super::index::{ClassId, OriginId, ScopeId, Site, UnitId};
 use super::names::Meaning;
 use super::terms::Written;
 use super::types::{Kind, Ty};
@@ -294,11 +294,5 @@ impl<'a> Cxx<'a> {
             words.push(format!("{space}{}", word.as_deref().unwrap_or(token.text())));
         }
         words.concat()
-    }
-
-    /// Notes the classes that a body has just defined in `scope`.
-    pub(super) fn local_entities(&mut self, scope: ScopeId, names: &[&'a str]) -> Vec<(&'a str, Entity<'a>)> {
-        let unit = self.frame.env.unit;
-        names.iter().flat_map(|&name| self.index.declared(unit, scope, name).into_iter().map(move |entity| (name, entity))).collect()
     }
 }

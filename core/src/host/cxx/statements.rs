@@ -1,0 +1,238 @@
+//! Statements.
+
+use super::Cxx;
+use super::terms::{Held, Term, address};
+use super::types::{Library, Ty};
+use crate::host::engine::{Cases, Cause, Guard, Value, branch, for_each, for_items, repeat, repeat_unknown};
+use crate::read::cxx::syntax::{Body, Condition, For, If, RangeFor, Statement, StatementKind, Test};
+
+impl<'a> Cxx<'a> {
+    pub(super) fn statements_of(&mut self, body: &Body<'a>) -> &'a [Statement<'a>] {
+        let syntax = self.units.syntax(self.frame.env.unit);
+        self.bodies.entry(body.tokens.0.as_ptr()).or_insert_with(|| syntax.statements(body))
+    }
+
+    fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.within(self.frame.env.clone(), work)
+    }
+
+    pub(super) fn run_block(&mut self, statements: &'a [Statement<'a>]) {
+        self.scoped(|walk| {
+            for statement in statements {
+                if !walk.machine.is_reachable() && walk.frame.gotos.is_empty() {
+                    break;
+                }
+                walk.run(statement);
+            }
+        });
+    }
+
+    fn run(&mut self, statement: &'a Statement<'a>) {
+        if self.is_too_deep() {
+            return;
+        }
+        let is_reached = self.machine.step();
+        match statement.kind {
+            StatementKind::Label => return self.arrive_at(statement),
+            StatementKind::Block(statements) => return self.run_block(statements),
+            // A jump may pass a declaration, and what follows its label still uses the name.
+            StatementKind::Declaration(declaration) => return self.declare(declaration),
+            _ if !is_reached => return,
+            _ => self.move_to(statement.tokens),
+        }
+        match statement.kind {
+            StatementKind::Expr(expr) => _ = self.evaluate(expr),
+            StatementKind::If(first) => self.scoped(|walk| walk.run_if(first)),
+            StatementKind::Switch { condition, body } => self.scoped(|walk| walk.run_switch(condition, body)),
+            StatementKind::While { condition, body } => self.scoped(|walk| {
+                repeat(walk, &mut |walk| walk.condition(condition), &mut |walk| walk.run_scoped(body));
+            }),
+            StatementKind::DoWhile { body, condition } => {
+                let mut is_first = true;
+                let mut test = |walk: &mut Self| match std::mem::take(&mut is_first) {
+                    true => Guard::ALWAYS,
+                    false => walk.test(Test::Expr(condition)),
+                };
+                repeat(self, &mut test, &mut |walk| walk.run_scoped(body));
+            }
+            StatementKind::For(header) => self.scoped(|walk| walk.run_for(header)),
+            StatementKind::RangeFor(header) => self.scoped(|walk| walk.run_range_for(header)),
+            StatementKind::Break => self.machine.break_out(0),
+            StatementKind::Continue => self.machine.continue_loop(0),
+            StatementKind::Goto => {
+                let label = statement.tokens.0.get(1).map_or("", |token| token.text());
+                self.frame.gotos.push((label, self.machine.path()));
+                self.machine.set_path(Guard::NEVER);
+            }
+            StatementKind::Return(value) => {
+                let term = value.map(|value| self.evaluate(value));
+                self.return_term(term);
+            }
+            StatementKind::Try { body, handlers } => self.run_try(body, handlers),
+            StatementKind::MacroBlock { call, body } => {
+                self.evaluate(call);
+                repeat_unknown(self, &mut |walk| walk.run_scoped(body));
+            }
+            StatementKind::Error(error) => self.pass_over(error),
+            _ => {}
+        }
+    }
+
+    fn run_scoped(&mut self, statement: &'a Statement<'a>) {
+        self.run_block(std::slice::from_ref(statement));
+    }
+
+    fn arrive_at(&mut self, label: &'a Statement<'a>) {
+        let name = label.tokens.0.first().map_or("", |token| token.text());
+        let arriving: Vec<_> = self.frame.gotos.extract_if(.., |(target, _)| *target == name).collect();
+        for (_, path) in arriving {
+            self.machine.join(path);
+        }
+    }
+
+    fn tested(&mut self, test: Test<'a>) -> Term<'a> {
+        match test {
+            Test::Expr(expr) => self.evaluate(expr),
+            Test::Declaration(declaration) => self.declare_for_value(declaration),
+        }
+    }
+
+    fn test(&mut self, test: Test<'a>) -> Guard {
+        let term = self.tested(test);
+        self.truth(&term)
+    }
+
+    fn condition(&mut self, condition: &'a Condition<'a>) -> Guard {
+        if let Some(setup) = condition.setup {
+            self.run(setup);
+        }
+        self.test(condition.test)
+    }
+
+    fn run_if(&mut self, first: &'a If<'a>) {
+        let entry = self.machine.path();
+        let mut cases = Cases::default();
+        let mut next = Some(first);
+        let mut is_whole = true;
+        while let Some(arm) = next.take() {
+            let holds = self.condition(arm.condition);
+            if cases.enter(&mut self.machine, holds) {
+                let start = self.machine.path();
+                self.run_scoped(arm.then);
+                is_whole &= self.machine.path() == start;
+            }
+            cases.leave(&mut self.machine, Value::Null);
+            match arm.otherwise {
+                _ if !self.machine.is_reachable() => {}
+                Some(Statement { kind: StatementKind::If(chained), .. }) => next = Some(chained),
+                Some(otherwise) => {
+                    let start = self.machine.path();
+                    self.run_scoped(otherwise);
+                    is_whole &= self.machine.path() == start;
+                }
+                None => {}
+            }
+        }
+        cases.close(&mut self.machine);
+        // Joining the arms again may pass the limit on a condition's size, and this is what it would give.
+        if is_whole && self.machine.is_reachable() {
+            self.machine.set_path(entry);
+        }
+    }
+
+    fn run_switch(&mut self, condition: &'a Condition<'a>, body: &'a Statement<'a>) {
+        if let Some(setup) = condition.setup {
+            self.run(setup);
+        }
+        let subject = self.tested(condition.test);
+        let subject = self.load(&subject);
+        let statements = if let StatementKind::Block(statements) = body.kind { statements } else { std::slice::from_ref(body) };
+        let mut rest = self.machine.path();
+        let mut entries = Vec::new();
+        for statement in statements {
+            let StatementKind::Case { value, last } = statement.kind else { continue };
+            let value = self.evaluate(value);
+            let value = self.load(&value);
+            let is_equal = if last.is_some() { self.machine.undecided() } else { self.machine.equals(&subject, &value) };
+            entries.push(self.machine.guards.and(rest, is_equal));
+            rest = self.machine.guards.and_not(rest, is_equal);
+        }
+        let mut entries = entries.into_iter();
+        self.machine.open_exit(false);
+        self.machine.set_path(Guard::NEVER);
+        for statement in statements {
+            match statement.kind {
+                StatementKind::Case { .. } => self.machine.join(entries.next().unwrap_or(Guard::NEVER)),
+                StatementKind::Default => self.machine.join(std::mem::replace(&mut rest, Guard::NEVER)),
+                _ => self.run(statement),
+            }
+        }
+        self.machine.join(rest);
+        self.machine.close_exit();
+    }
+
+    fn run_for(&mut self, header: &'a For<'a>) {
+        self.run(header.setup);
+        let mut body = |walk: &mut Self| {
+            walk.run_scoped(header.body);
+            walk.machine.end_iteration();
+            if let Some(step) = header.step.filter(|_| walk.machine.is_reachable()) {
+                walk.evaluate(step);
+            }
+        };
+        repeat(self, &mut |walk| header.test.map_or(Guard::ALWAYS, |test| walk.test(test)), &mut body);
+    }
+
+    fn run_range_for(&mut self, header: &'a RangeFor<'a>) {
+        if let Some(setup) = header.setup {
+            self.run(setup);
+        }
+        let range = self.evaluate(header.range);
+        let ty = match &range.held {
+            Held::Braces(elements) => elements.first().map_or(Ty::UNKNOWN, |first| self.types.decayed(first.term.ty)),
+            _ if range.ty == Ty::OPEN => Ty::OPEN,
+            _ if self.types.class(range.ty).is_some() => Ty::UNKNOWN,
+            _ => self.element_type(range.ty),
+        };
+        let is_map = self.types.library(range.ty) == Some(Library::Map);
+        let once = |walk: &mut Self, item: Term<'a>| {
+            walk.scoped(|walk| {
+                walk.declare_as(header.variable, item);
+                walk.run_scoped(header.body);
+            });
+        };
+        let containers = self.object_in(&range);
+        for_each(self, &containers, &mut |walk, container| {
+            match walk.as_object(container, range.ty).filter(|_| walk.types.class(range.ty).is_none()) {
+                Some(object) => for_items(walk, object, &mut |walk, cell| {
+                    let mut item = walk.place(ty, address(cell), header.range.tokens);
+                    if is_map {
+                        let entry = [walk.machine.key_value(cell.key), walk.machine.read(cell)];
+                        item.held = Held::Value(walk.new_pair(entry));
+                    }
+                    once(walk, item);
+                }),
+                None if container.is_null() => {}
+                None => repeat_unknown(walk, &mut |walk| {
+                    let item = walk.unknown_term(ty, Cause::Loop, header.range.tokens);
+                    once(walk, item);
+                }),
+            }
+            Value::Null
+        });
+    }
+
+    /// Calls are taken to succeed, so a handler is run only for the launches in it.
+    fn run_try(&mut self, body: &'a Statement<'a>, handlers: &'a [Statement<'a>]) {
+        for handler in handlers.iter().filter(|handler| self.may_launch(handler.tokens)).collect::<Vec<_>>() {
+            let is_caught = self.machine.undecided();
+            let handle = |walk: &mut Self| {
+                walk.run_scoped(handler);
+                walk.machine.abort();
+                Value::Null
+            };
+            branch(self, is_caught, handle, |_| Value::Null);
+        }
+        self.run_scoped(body);
+    }
+}
