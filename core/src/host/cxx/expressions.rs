@@ -126,6 +126,7 @@ impl<'a> Cxx<'a> {
             PackSize::Open(why) => {
                 // Once for all its elements, to see what the function does with them.
                 self.for_pack(1, |walk| walk.evaluate(pattern));
+                self.lose_named(pattern.tokens);
                 vec![Term { ty: Ty::OPEN, held: Held::Several(why), written: self.written(pattern.tokens) }]
             }
         }

@@ -133,6 +133,7 @@ pub(super) struct Function<'a> {
     pub body: Option<Body<'a>>,
     pub is_kernel: bool,
     pub is_defaulted: bool,
+    pub is_const: bool,
     pub tokens: Tokens<'a>,
 }
 
@@ -226,6 +227,11 @@ impl<'a> Index<'a> {
         let all = self.names.get(&(scope, name)).into_iter().flatten();
         let seen = all.filter(|(_, origin)| is_class || origin.is_none_or(|origin| self.sees(unit, origin)));
         seen.map(|(entity, _)| *entity).collect()
+    }
+
+    pub fn functions_in(&self, unit: UnitId, scope: ScopeId, name: &'a str) -> Vec<FunctionId> {
+        let function = |entity| if let Entity::Function(function) = entity { Some(function) } else { None };
+        self.declared(unit, scope, name).into_iter().filter_map(function).collect()
     }
 
     /// The names in a scope's `using namespace` directives.
@@ -344,6 +350,7 @@ impl<'a> Index<'a> {
                     body: Some(body),
                     is_kernel: false,
                     is_defaulted: false,
+                    is_const: false,
                     tokens: error.tokens,
                 }),
                 _ => self.errors.push(error),
@@ -531,6 +538,7 @@ impl<'a> Index<'a> {
             body,
             is_kernel,
             is_defaulted: matches!(declarator.definition, Some(Definition::Defaulted)),
+            is_const: declarator.ty.qualifiers.is_const,
             tokens: written.tokens,
         });
     }

@@ -70,7 +70,7 @@ impl<'a> Cxx<'a> {
 
     /// Adjacent literals, with a hole for each macro among them that is not defined.
     pub(super) fn literal_text(&mut self, tokens: Tokens<'a>) -> Text {
-        if let Some(known) = self.literals.get(&tokens.0.as_ptr()) {
+        if let Some(known) = self.literals.get(&std::ptr::from_ref(tokens.0)) {
             return known.clone();
         }
         let mut pieces = Vec::new();
@@ -88,7 +88,7 @@ impl<'a> Cxx<'a> {
             });
         }
         let text = Text::of(pieces);
-        self.literals.insert(tokens.0.as_ptr(), text.clone());
+        self.literals.insert(tokens.0, text.clone());
         text
     }
 }

@@ -40,6 +40,7 @@ mod strings;
 mod switches;
 mod terms;
 mod types;
+mod unfollowed;
 mod units;
 mod variables;
 
@@ -54,7 +55,7 @@ use super::apis::Model;
 use super::engine::{self, FunctionId, Guard, Machine, ObjectId, Stage, Symbol, Text, Value};
 use crate::base::limits;
 use crate::model::launch::{HostCode, Location};
-use crate::read::cxx::syntax::{Statement, Tokens};
+use crate::read::cxx::syntax::{MemberInitializer, Statement, Tokens};
 use crate::read::cxx::token::{Interner, Token};
 use crate::read::project::Project;
 use crate::read::survey::Survey;
@@ -80,9 +81,14 @@ struct Cxx<'a> {
     lookups: names::Lookups<'a>,
     shapes: shapes::Shapes,
     bodies: FxHashMap<*const Token<'a>, &'a [Statement<'a>]>,
-    definitions: FxHashMap<FunctionId, Rc<[FunctionId]>>,
+    /// The bodies of each declaration, after how many of that name have been looked at.
+    definitions: FxHashMap<FunctionId, (usize, Vec<FunctionId>)>,
+    initializers: FxHashMap<*const Token<'a>, &'a [MemberInitializer<'a>]>,
+    /// The class of each object whose constructor was not followed.
+    made_classes: FxHashMap<Symbol, Ty>,
+    called_lambdas: FxHashSet<engine::Tag>,
     /// Each string, so that the engine knows a source when it meets it again.
-    literals: FxHashMap<*const Token<'a>, Text>,
+    literals: FxHashMap<*const [Token<'a>], Text>,
     natives: Vec<terms::Native<'a>>,
     pointees: Vec<terms::Pointee<'a>>,
     memory: sending::Memory,
@@ -146,6 +152,9 @@ pub(crate) fn launches(project: &Project<'_>, survey: &Survey<'_>, own_rows: &[M
         shapes: shapes::Shapes::default(),
         bodies: FxHashMap::default(),
         definitions: FxHashMap::default(),
+        initializers: FxHashMap::default(),
+        made_classes: FxHashMap::default(),
+        called_lambdas: FxHashSet::default(),
         literals: FxHashMap::default(),
         natives: Vec::new(),
         pointees: vec![terms::Pointee::default()],

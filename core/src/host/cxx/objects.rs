@@ -160,7 +160,10 @@ impl<'a> Cxx<'a> {
             // It then has what its class's methods are seen to store.
             false => {
                 let name = self.machine.name(self.index[class].name);
-                self.machine.unknown(Cause::Call(name))
+                let symbol = self.machine.symbol(Cause::Call(name), crate::host::engine::Sort::Any);
+                self.made_classes.insert(symbol, ty);
+                self.as_object(&Value::Unknown(symbol), ty);
+                Value::Unknown(symbol)
             }
         }
     }

@@ -249,6 +249,14 @@ impl Machine {
         keys
     }
 
+    /// Those of them that this run has written.
+    pub fn written_keys(&self, object: ObjectId) -> Vec<Key> {
+        let touched = self.run.cells.get(&object).into_iter().flatten();
+        let mut keys: Vec<Key> = touched.filter(|(_, content)| content.is_written).map(|(key, _)| *key).collect();
+        keys.sort_unstable();
+        keys
+    }
+
     /// A new object with the same cells, for a language that copies records. The objects in them are shared.
     pub fn copy(&mut self, original: ObjectId) -> ObjectId {
         let Object { kind, tag, unknown, .. } = *self.object(original);
