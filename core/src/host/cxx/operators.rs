@@ -137,6 +137,7 @@ impl<'a> Cxx<'a> {
             }
         }
         let place = self.machine.map(&value, |machine, one| match machine.target(one) {
+            Some(_) if matches!(one, Value::Address(_)) => one.clone(),
             Some(cell) => address(cell),
             None if one.is_null() => Value::Never,
             None => one.clone(),
@@ -214,7 +215,6 @@ impl<'a> Cxx<'a> {
         let mut places = self.machine.alternatives(&containers);
         for Alternative { value, .. } in &mut places {
             *value = match self.as_object(value, base.ty) {
-                Some(object) if self.types.library(base.ty) == Some(Library::Map) => self.entry_place(object, &key, ty),
                 Some(object) => self.element_place(object, &key),
                 None if value.is_null() => Value::Never,
                 None => self.derived("[]", &[value.clone(), key.clone()]),

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::base::options::File;
 use crate::host::apis::{BINDING, C_LIBRARIES, Model};
 use crate::host::engine::{BUFFER_POINTER, BUFFER_SIZE, Stage};
+use crate::read::cxx::token::Token;
 use crate::read::project::{self, base_name, is_c_host};
 use crate::read::survey::{Survey, has_keyword};
 
@@ -49,6 +50,11 @@ impl<'a> Rows<'a> {
         self.named(word).or_else(|| self.within.get(word).copied())
     }
 
+    /// Notes a pointer that `dlsym` sets.
+    pub fn bind(&mut self, pointer: &'a str, model: &'a Model) {
+        self.within.insert(pointer, model);
+    }
+
     pub fn of_binding(path: &str) -> impl Iterator<Item = &'static Model> {
         BINDING.iter().filter(move |model| model.path == path)
     }
@@ -71,6 +77,7 @@ impl<'a> Rows<'a> {
         let others = BINDING.iter().chain(self.own).filter(|model| is_in_stage(model)).map(Model::word);
         words.extend(others.filter(|word| !BINDING_MAKERS.contains(word)));
         words.extend(FUNCTORS);
+        words.extend((stage == Stage::Launching).then_some("EnqueueArgs"));
         words.sort_unstable();
         words.dedup();
         words
@@ -129,4 +136,14 @@ pub(super) fn constant(name: &str) -> Option<i128> {
 pub(super) fn is_library_function(name: &str) -> bool {
     let has_prefix = |prefix| name.strip_prefix(prefix).is_some_and(|rest: &str| rest.starts_with(char::is_uppercase));
     ["cl", "cu", "cuda", "hip", "nvrtc", "hiprtc", "ze", "ol"].into_iter().any(has_prefix) && !name.starts_with("clSetKernelArg")
+}
+
+/// The class that a project's own row names before its method.
+pub(super) fn class_of(model: &Model) -> Option<&str> {
+    model.path.rsplit([':', '.']).filter(|part| !part.is_empty()).nth(1)
+}
+
+/// Whether code may construct the binding's kernel or program: `Kernel(`, `Kernel name(` or `make_shared<Kernel>(`.
+pub(super) fn makes_with_binding(tokens: &[Token<'_>]) -> bool {
+    tokens.windows(3).any(|three| BINDING_MAKERS.contains(&three[0].text()) && three[1..].iter().any(|next| matches!(next.text(), "(" | "{")))
 }

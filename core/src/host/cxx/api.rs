@@ -1,0 +1,188 @@
+//! Calls of the GPU libraries' C functions, and of the wrappers that a project declares.
+
+use super::Cxx;
+use super::calls::Call;
+use super::rows;
+use super::sending::Source;
+use super::terms::{Held, Term};
+use super::types::Ty;
+use crate::host::apis::{Carrier, Effect, Model, Passing, Slot};
+use crate::host::engine::{ApiCall, Cause, Operand, Sort, Tag, Value, apply};
+
+impl<'a> Cxx<'a> {
+    /// A call by a name that a row has. A function that the project defines is a row only by the row's very name.
+    pub(super) fn call_row_named(&mut self, call: &Call<'_, 'a>, is_defined: bool) -> Option<Term<'a>> {
+        if let Some(result) = self.call_own_row(call) {
+            return Some(result);
+        }
+        let model = if is_defined { self.rows.named(call.word) } else { self.rows.named_after(call.word) }?;
+        self.call_row(model, call)
+    }
+
+    pub(super) fn call_own_row(&mut self, call: &Call<'_, 'a>) -> Option<Term<'a>> {
+        let word = if call.word == "()" { "operator()" } else { call.word };
+        for model in self.rows.own.iter().filter(|model| model.word() == word) {
+            let is_meant = match (rows::class_of(model), call.receiver) {
+                (Some(class), Some(receiver)) => self.has_class_named(receiver.ty, class),
+                _ => true,
+            };
+            if let Some(result) = is_meant.then(|| self.call_row(model, call)).flatten() {
+                return Some(result);
+            }
+        }
+        None
+    }
+
+    pub(super) fn has_class_named(&mut self, ty: Ty, name: &str) -> bool {
+        self.is_named(ty, &[name])
+            || self.ancestry(ty).into_iter().any(|one| self.types.class(one).is_some_and(|class| self.index[class].name == name))
+    }
+
+    fn operand(&mut self, term: &Term<'a>, value: Value) -> Operand {
+        self.operands.push(term.clone());
+        Operand { value, location: self.locate(term.written.tokens), tag: Tag(self.operands.len() as u32 - 1) }
+    }
+
+    /// None if the call does not fit the row.
+    pub(super) fn call_row(&mut self, model: &Model, call: &Call<'_, 'a>) -> Option<Term<'a>> {
+        let ty = match model.effect {
+            Effect::Compile { program: Slot::Result, .. } => self.types.intern(super::types::Kind::Library("cl_program", &[])),
+            Effect::GetKernel { kernel: Slot::Result, .. } | Effect::Same { to: Slot::Result, .. } => {
+                self.types.intern(super::types::Kind::Library("cl_kernel", &[]))
+            }
+            _ => Ty::INT,
+        };
+        if !self.machine.is_reachable() {
+            return Some(self.term(ty, Value::Never, call.tokens));
+        }
+        if self.is_checked_by_compiler(model, call) {
+            return None;
+        }
+        let mut arguments = Vec::new();
+        for (position, term) in call.operands.iter().enumerate() {
+            let value = match model.effect {
+                Effect::SetArgument { value: Slot::At(at), passing: Passing::Pointer, .. }
+                | Effect::Launch { arguments: Carrier::Block { buffer: Slot::At(at), .. }, .. } if at == position => {
+                    self.initial_value(Ty::VOID_POINTER, term)
+                }
+                Effect::SetArgument { value: Slot::At(at), .. } if at == position => self.load(term),
+                Effect::Launch { arguments: Carrier::Values { first, .. }, .. } if position >= first => self.load(term),
+                _ => {
+                    let value = self.scalar_value(term);
+                    self.unerased(&value)
+                }
+            };
+            if let (Effect::SetArgument { size: Some(Slot::At(at)), .. }, Some(symbol)) = (model.effect, value.first_unknown())
+                && at == position
+                && call.operands.last().is_some_and(|pointer| pointer.ty != Ty::NULL && !pointer.written.is_constant)
+            {
+                self.machine.depend_softly(&Value::Unknown(symbol));
+            }
+            arguments.push(self.operand(term, value));
+        }
+        let receiver = call.receiver.map(|term| {
+            let value = self.stored(term);
+            self.operand(term, value)
+        });
+        if let Some(Term { held: Held::Several(why), .. }) = call.operands.last()
+            && let Some(symbol) = why.first_unknown()
+        {
+            self.machine.depend_on(symbol);
+        }
+        let api_call = ApiCall { location: self.locate(call.tokens), receiver, arguments, keywords: Vec::new() };
+        let Some(result) = apply(self, model, &api_call) else {
+            // A macro that is not defined may stand for several of the operands.
+            if matches!(model.path, std::borrow::Cow::Borrowed(path) if !path.contains("::")) {
+                self.lose_named(call.tokens);
+            }
+            return None;
+        };
+        if model.effect.launches() {
+            self.search.launchers.extend(&self.frame.functions);
+        }
+        // A call is taken to succeed.
+        Some(self.term(ty, if result == Value::Never { Value::Integer(0) } else { result }, call.tokens))
+    }
+
+    /// `cudaLaunchKernelEx` converts its arguments for a function, and takes them as they are only for a handle.
+    fn is_checked_by_compiler(&mut self, model: &Model, call: &Call<'_, 'a>) -> bool {
+        let Effect::Launch { kernel: Slot::At(position), arguments: Carrier::Values { .. } } = model.effect else { return false };
+        matches!(model.path, std::borrow::Cow::Borrowed(_)) && call.operands.get(position).is_none_or(|kernel| !self.is_handle(kernel.ty))
+    }
+
+    /// The calls that make and fill memory, which tell what kind an argument is.
+    pub(super) fn call_gpu_library(&mut self, qualified: &str, call: &Call<'_, 'a>) -> Option<Term<'a>> {
+        if !self.machine.is_reachable() {
+            return None;
+        }
+        if let ("cl::Local" | "cl::__local", [size]) = (qualified, call.operands) {
+            let (ty, value) = (self.types.intern(super::types::Kind::Library("cl::LocalSpaceArg", &[])), self.load(size));
+            return Some(self.term(ty, value, call.tokens));
+        }
+        let memory = self.types.intern(super::types::Kind::Library("cl_mem", &[]));
+        let (ty, value) = match (call.word.trim_end_matches("_v2").trim_end_matches("Async"), call.operands) {
+            ("clCreateBuffer", [_, _, _, host, ..]) => {
+                let buffer = self.new_buffer(call.tokens);
+                self.note_copy(&buffer, host, call.tokens);
+                self.report_success(call.operands.get(4));
+                (memory, buffer)
+            }
+            ("clCreateImage" | "clCreateImage2D" | "clCreateImage3D", [.., status]) => {
+                self.report_success(Some(status));
+                (memory, self.new_memory(Source::Image))
+            }
+            ("clSVMAlloc", _) => (Ty::VOID_POINTER, self.new_memory(Source::Shared)),
+            ("cuMemAlloc" | "cudaMalloc" | "hipMalloc", [out, ..]) => {
+                let (pointer, buffer) = (self.load(out), self.new_buffer(call.tokens));
+                let pointer = self.unerased(&pointer);
+                self.machine.store_through(&pointer, &buffer);
+                (Ty::INT, Value::Integer(0))
+            }
+            ("clEnqueueWriteBuffer" | "clEnqueueReadBuffer", [_, buffer, _, offset, _, host, ..]) => {
+                if self.load(offset).is_null() {
+                    let buffer = self.scalar_value(buffer);
+                    self.note_copy(&buffer, host, call.tokens);
+                }
+                self.after_reading(call.word == "clEnqueueReadBuffer", host);
+                (Ty::INT, Value::Integer(0))
+            }
+            ("cuMemcpyHtoD" | "hipMemcpyHtoD" | "cuMemcpyDtoH" | "hipMemcpyDtoH" | "cudaMemcpy" | "hipMemcpy", [to, from, ..]) => {
+                for (buffer, host) in [(to, from), (from, to)] {
+                    let buffer = self.scalar_value(buffer);
+                    self.note_copy(&buffer, host, call.tokens);
+                }
+                self.after_reading(self.types.pointee(to.ty).is_some(), to);
+                (Ty::INT, Value::Integer(0))
+            }
+            _ => return None,
+        };
+        Some(self.term(ty, value, call.tokens))
+    }
+
+    fn report_success(&mut self, status: Option<&Term<'a>>) {
+        if let Some(pointer) = status.map(|status| self.load(status)) {
+            self.machine.store_through(&pointer, &Value::Integer(0));
+        }
+    }
+
+    /// What was read back from the device is not known.
+    fn after_reading(&mut self, is_read: bool, host: &Term<'a>) {
+        let pointer = self.load(host);
+        if let (true, Value::Address(address)) = (is_read, self.unerased(&pointer)) {
+            let held = self.machine.read(address.cell);
+            match held {
+                Value::Object(_) => self.forget_numbers(&held, 2),
+                _ => {
+                    let unknown = self.machine.unknown(Cause::Expression);
+                    self.machine.write(address.cell, unknown);
+                }
+            }
+        }
+    }
+
+    pub(super) fn new_memory(&mut self, source: Source) -> Value {
+        let symbol = self.machine.symbol(Cause::Expression, Sort::Any);
+        self.memory.sources.insert(symbol, source);
+        Value::Unknown(symbol)
+    }
+}
