@@ -41,9 +41,9 @@ impl<'a> Cxx<'a> {
                 self.print_into(buffer, text);
                 (Ty::INT, self.machine.unknown(Cause::Expression))
             }
-            ("strlen", [text]) => match self.text_value(text) {
+            ("strlen", [text]) => match &self.text_value(text) {
                 Value::Text(text) if let Some(exact) = text.exact() => (Ty::SIZE, Value::Integer(exact.len() as i128)),
-                other => (Ty::SIZE, self.derived("strlen", &[other])),
+                other => (Ty::SIZE, self.derived("strlen", std::slice::from_ref(other))),
             },
             ("strcmp", [left, right]) => {
                 let (left, right) = (self.text_value(left), self.text_value(right));

@@ -270,7 +270,7 @@ impl<'a> Units<'a> {
                 let Some(include) = line.include() else { continue };
                 let from = includer.name.as_str();
                 let search = if include.is_quoted { Search::Quoted { from } } else { Search::Angled { from } };
-                let found = self.project.included_file(&unit.name, search, include.name);
+                let found = self.project.include(&unit.name, &search.to_includer(), include.name);
                 let found = found.and_then(|found| self.survey.index_of(&found.name));
                 if found.is_some_and(|found| self.api_includers.contains(&found)) {
                     return Some(line.macros);

@@ -105,7 +105,7 @@ use crate::model::source::{Doubts, MissingHeader, Model, SourceLimit, TypeId, Un
 use classes::ClassId;
 use functions::{FunctionId, InstanceId};
 use outcome::{Context, Outcome, UnknownId};
-use scopes::{BindingId, ScopeId, ScopeKind};
+use scopes::{BindingId, Env, ScopeId, ScopeKind};
 use templates::TemplateId;
 use types::{Argument, Ty};
 use values::Value;
