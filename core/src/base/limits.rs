@@ -49,6 +49,8 @@ pub(crate) const GUARD_NODES: usize = 1024;
 pub(crate) const SHARED_GUARD_NODES: usize = 1 << 14;
 /// Nodes of a path's condition, up to which it remembers the checks that it has passed.
 pub(crate) const CHECKED_PATH_NODES: usize = 32;
+/// Of a condition that is kept as a formula, and of a path from which the ways out are taken.
+pub(crate) const CONDITION_NODES: usize = 64;
 /// Steps for which a loop is unrolled while it makes no handle and adds no argument.
 pub(crate) const IDLE_LOOP_STEPS: usize = 1500;
 /// Loops of unknown count within one another, each of which is run twice.
@@ -162,6 +164,10 @@ pub(crate) mod cxx {
     pub(crate) const HELPER_TOKENS: usize = 1500;
     /// Of such functions within one another.
     pub(crate) const HELPER_DEPTH: usize = 6;
+    /// Of callers within callers that are asked for a source, for options or for an object.
+    pub(crate) const OPTIONAL_CALLERS: usize = 3;
+    /// After so many, a run follows only the calls that may give a name, a source or a handle.
+    pub(crate) const OPTIONAL_STEPS: usize = 50_000;
     /// Overriders that one virtual call is followed into.
     pub(crate) const OVERRIDERS: usize = 8;
     /// Of aliases, bases and template arguments within one another.

@@ -205,9 +205,16 @@ impl<'a> Cxx<'a> {
     }
 
     pub(super) fn truth(&mut self, term: &Term<'a>) -> Guard {
+        if let Held::Value(Value::Choice(alternatives)) = &term.held
+            && let [holds, fails] = &alternatives[..]
+            && (&holds.value, &fails.value) == (&Value::Bool(true), &Value::Bool(false))
+        {
+            return self.machine.guards.simplified(holds.guard);
+        }
         let value = self.scalar_value(term);
         let value = self.unerased(&value);
-        self.machine.truth(&value)
+        let holds = self.machine.truth(&value);
+        self.machine.guards.simplified(holds)
     }
 
     fn conditional(
@@ -237,6 +244,7 @@ impl<'a> Cxx<'a> {
             _ if [Ty::UNKNOWN, Ty::NULL, Ty::INT, Ty::TEXT].contains(&first) => second,
             _ => first,
         };
+        let value = if self.scalar(ty).is_some() { self.plain_number(value) } else { value };
         self.term(ty, value, tokens)
     }
 

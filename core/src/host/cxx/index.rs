@@ -104,7 +104,6 @@ pub(super) struct Alias<'a> {
     pub parameters: &'a [TemplateParameter<'a>],
     /// An attribute may change its layout.
     pub has_attributes: bool,
-    pub tokens: Tokens<'a>,
 }
 
 pub(super) struct Variable<'a> {
@@ -207,6 +206,7 @@ impl<'a> Index<'a> {
         UnitId(self.seen.len() as u32 - 1)
     }
 
+    pub fn add_unit_count(&self) -> usize { self.seen.len() } // DEBUG
     pub fn show(&mut self, unit: UnitId, origins: &[OriginId]) {
         let bits = &mut self.seen[unit.0 as usize];
         for origin in origins {
@@ -393,7 +393,7 @@ impl<'a> Index<'a> {
     }
 
     fn add_alias(&mut self, within: Within<'a>, name: &'a str, ty: &'a Type<'a>, has_attributes: bool, tokens: Tokens<'a>) {
-        self.aliases.push(Alias { site: within.site, name, ty, parameters: within.parameters(), has_attributes, tokens });
+        self.aliases.push(Alias { site: within.site, name, ty, parameters: within.parameters(), has_attributes });
         self.enter(within.site, name, Entity::Alias(AliasId(self.aliases.len() as u32 - 1)));
         self.note_use(tokens, name);
     }

@@ -136,6 +136,9 @@ impl<'a> Cxx<'a> {
                     self.read_definitions(callee.function);
                     definitions = self.definitions_of(callee);
                 }
+                if !may_help && self.machine.steps() > limits::cxx::OPTIONAL_STEPS {
+                    return Vec::new();
+                }
                 let most = if may_help { limits::cxx::HELPER_TOKENS } else { limits::cxx::TINY_TOKENS };
                 let fits = |one: &FunctionId| self.index[*one].body.is_some_and(|body| body.tokens.0.len() <= most);
                 if !definitions.iter().all(fits) || definitions.iter().any(|one| self.frame.functions.contains(one) && callee.arguments.is_empty()) {

@@ -99,6 +99,8 @@ struct Cxx<'a> {
     globals: FxHashMap<(VariableId, Option<Ty>), Option<(Value, Ty)>>,
     /// The operands of the libraries' calls in this run.
     operands: Vec<Term<'a>>,
+    /// The unknown that stands for each choice of numbers in this run, by the choice's guards.
+    blurred: FxHashMap<Vec<Guard>, (Value, Value)>,
     frame: Frame<'a>,
     /// Where the stack stood when the search began.
     stack_base: usize,
@@ -129,6 +131,8 @@ struct Frame<'a> {
     idle_lambdas: Vec<engine::Tag>,
     /// Of the functions under way that are followed only for what they may give.
     helper_depth: usize,
+    /// Of its loops that are under way.
+    loop_depth: usize,
 }
 
 /// `own_rows` are those that the project declares for its wrappers.
@@ -162,6 +166,7 @@ pub(crate) fn launches(project: &Project<'_>, survey: &Survey<'_>, own_rows: &[M
         counts: FxHashSet::default(),
         globals: FxHashMap::default(),
         operands: Vec::new(),
+        blurred: FxHashMap::default(),
         frame: Frame::default(),
         stack_base: limits::stack_address(),
     };

@@ -1,7 +1,7 @@
 //! Operators on numbers and pointers. Those of classes are calls.
 
 use super::Cxx;
-use super::terms::{Held, Pointee, PointerForm, Term, Written, address};
+use super::terms::{Held, MOST_NUMBERS, Pointee, PointerForm, Term, Written, address};
 use super::types::{Kind, Library, Ty};
 use crate::host::engine::{Address, Alternative, Cause, Cell, Guard, Key, ObjectId, Sort, Value, branch};
 use crate::read::cxx::syntax::{BinaryOperator, Expr, ExprKind, Tokens, UnaryOperator};
@@ -39,9 +39,6 @@ fn arithmetic(operator: BinaryOperator, left: i128, right: i128) -> Option<i128>
     };
     (result.unsigned_abs() <= u64::MAX.into()).then_some(result)
 }
-
-/// Past so many possible results a number is unknown: it is then arithmetic, and no index of an argument.
-const MOST_NUMBERS: usize = 64;
 
 impl<'a> Cxx<'a> {
     pub(super) fn unary(&mut self, operator: UnaryOperator, operand: &'a Expr<'a>, tokens: Tokens<'a>) -> Term<'a> {
@@ -82,7 +79,9 @@ impl<'a> Cxx<'a> {
     }
 
     pub(super) fn truth_term(&mut self, holds: Guard, tokens: Tokens<'a>) -> Term<'a> {
-        let value = self.machine.boolean(holds);
+        // What the path settles is left out later, where the value is tested or stored.
+        let holds = self.machine.guards.simplified(holds);
+        let value = self.machine.either(holds, Value::Bool(true), Value::Bool(false));
         let ty = if self.units[self.frame.env.unit].is_cxx { Ty::BOOL } else { Ty::INT };
         self.term(ty, value, tokens)
     }
@@ -317,6 +316,7 @@ impl<'a> Cxx<'a> {
                 _ => machine.derive(spelling(operator), &[left.clone(), right.clone()], None, Sort::Any),
             })
         };
+        let value = self.plain_number(value);
         let mut term = self.term(ty, value, tokens);
         term.written.is_constant = is_constant;
         term

@@ -220,6 +220,8 @@ impl<'a> Cxx<'a> {
 }
 
 impl Program for Cxx<'_> {
+    const OPTIONAL_CALLERS: usize = limits::cxx::OPTIONAL_CALLERS;
+
     fn start(&mut self) {
         self.globals.clear();
         for file in self.survey.indices() {
@@ -325,6 +327,7 @@ impl Program for Cxx<'_> {
 
     fn run_alone(&mut self, function: FunctionId) -> Value {
         self.operands.clear();
+        self.blurred.clear();
         self.search.heap_records.clear();
         self.frame = Frame::default();
         let found = &self.index[function];
@@ -342,6 +345,7 @@ impl Program for Cxx<'_> {
         });
         let term = self.activate(Activation { function, env, this, signature, template, body, result, operands: None, tokens });
         let value = self.stored(&term);
+        if std::env::var_os("TRACE").is_some() { let l = self.locate(tokens); eprintln!("RUN {} {} {} {:?} units {}", self.machine.steps(), self.index[function].name, l.file, self.machine.role(function), self.index.add_unit_count()); } // DEBUG
         if self.machine.role(function) != Role::Wrapper {
             self.publish_heap_records();
         }

@@ -80,7 +80,11 @@ impl<'a> Cxx<'a> {
     fn is_host_address(&mut self, value: &Value) -> bool {
         let may_be_registered = ["cudaHostRegister", "hipHostRegister", "cuMemHostRegister"].iter().any(|word| !self.survey.mentioning(word).is_empty());
         let is_host = |one: &Value| match one {
-            Value::Address(address) => self.machine.is_fresh(address.cell.object),
+            // An object that is only pointed at is put in a temporary when its address is taken.
+            Value::Address(address) => {
+                let is_pointed_at = address.cell.key == Key::Variable(0) && self.machine.peek(address.cell) != Some(&Value::Null);
+                self.machine.is_fresh(address.cell.object) && !is_pointed_at
+            }
             Value::Unknown(symbol) => matches!(self.memory.sources.get(symbol), Some(Source::Heap { .. })),
             _ => false,
         };

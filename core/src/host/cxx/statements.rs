@@ -40,6 +40,8 @@ impl<'a> Cxx<'a> {
             _ if !is_reached => return,
             _ => self.move_to(statement.tokens),
         }
+        let is_loop = matches!(statement.kind, StatementKind::While { .. } | StatementKind::For(_) | StatementKind::RangeFor(_));
+        self.frame.loop_depth += usize::from(is_loop);
         match statement.kind {
             StatementKind::Expr(expr) => _ = self.evaluate(expr),
             StatementKind::If(first) => self.scoped(|walk| walk.run_if(first)),
@@ -76,6 +78,7 @@ impl<'a> Cxx<'a> {
             StatementKind::Error(error) => self.pass_over(error),
             _ => {}
         }
+        self.frame.loop_depth -= usize::from(is_loop);
     }
 
     fn run_scoped(&mut self, statement: &'a Statement<'a>) {
@@ -115,7 +118,15 @@ impl<'a> Cxx<'a> {
         let mut next = Some(first);
         let mut is_whole = true;
         while let Some(arm) = next.take() {
-            let holds = self.condition(arm.condition);
+            let mut holds = self.condition(arm.condition);
+            if arm.otherwise.is_none() && std::ptr::eq(arm, first) && self.is_way_out(arm) {
+                let path = self.machine.path();
+                // What lies behind a check of errors must be seen, even where our values say that it fails.
+                let is_last = self.machine.call_depth() == 1 && self.frame.loop_depth == 0 && self.machine.guards.implies(path, holds);
+                if is_last || (self.machine.guards.is_intricate(path) && !self.machine.guards.implies(path, holds) && self.frame.loop_depth == 0) {
+                    holds = Guard::NEVER;
+                }
+            }
             if cases.enter(&mut self.machine, holds) {
                 let start = self.machine.path();
                 self.run_scoped(arm.then);
@@ -138,6 +149,21 @@ impl<'a> Cxx<'a> {
         if is_whole && self.machine.is_reachable() {
             self.machine.set_path(entry);
         }
+    }
+
+    /// `if (failed) return -1;` and the like, which lead to no launch and give no handle.
+    fn is_way_out(&self, arm: &'a If<'a>) -> bool {
+        let last = match arm.then.kind {
+            StatementKind::Block([.., last]) => last,
+            _ => arm.then,
+        };
+        let is_status = self.frame.result == Ty::VOID || !self.types.is_aggregate(self.frame.result) && !self.is_handle(self.frame.result) && self.types.pointee(self.frame.result).is_none() && !self.types.is_textual(self.frame.result) && !self.types.is_unknown(self.frame.result);
+        let leaves = match last.kind {
+            StatementKind::Return(_) => is_status && (self.machine.call_depth() == 1 || self.machine.role(*self.frame.functions.last().unwrap_or(&crate::host::engine::FunctionId::CLOSURE)) != crate::host::engine::Role::Plain),
+            _ => last.tokens.0.first().is_some_and(|first| matches!(first.text(), "exit" | "abort" | "throw")),
+        };
+        let is_literal = matches!(arm.condition.test, Test::Expr(test) if test.tokens.0.len() == 1 && matches!(test.tokens.0[0].text(), "1" | "true"));
+        leaves && !arm.is_constexpr && !is_literal && !self.may_launch(arm.then.tokens)
     }
 
     fn run_switch(&mut self, condition: &'a Condition<'a>, body: &'a Statement<'a>) {

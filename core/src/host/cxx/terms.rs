@@ -7,9 +7,12 @@ use super::index::OriginId;
 use super::names::Env;
 use super::types::{Kind, Ty};
 use crate::host::apis::Model;
-use crate::host::engine::{Address, Cause, Cell, FunctionId, Key, Kind as ObjectKind, Sort, Tag, Time, Value};
+use crate::host::engine::{Address, Alternative, Cause, Cell, FunctionId, Key, Kind as ObjectKind, Sort, Tag, Time, Value};
 use crate::model::launch::TypingKind;
 use crate::read::cxx::syntax::{Designator, Lambda, Tokens};
+
+/// Past so many possible values a number is unknown: it is then arithmetic, and no index of an argument.
+pub(super) const MOST_NUMBERS: usize = 64;
 
 #[derive(Clone, Default)]
 pub(super) struct Term<'a> {
@@ -160,13 +163,35 @@ impl<'a> Cxx<'a> {
             Value::Address(address) => machine.read_element(address.cell),
             other => machine.derive("*", std::slice::from_ref(other), None, Sort::Any),
         });
-        // A number that nothing has written is not zero, and the bytes of an argument are no number.
-        let is_no_number = |one: &Value| matches!(one, Value::Null | Value::Sent(_));
-        if value.possibilities().any(is_no_number) && self.scalar(term.ty).is_some() {
-            let unknown = self.machine.unknown(Cause::Expression);
-            return self.machine.map(&value, |_, one| if is_no_number(one) { unknown.clone() } else { one.clone() });
+        if matches!(value, Value::Null | Value::Sent(_) | Value::Choice(_)) && self.is_number(term.ty) {
+            return self.plain_number(value);
         }
         value
+    }
+
+    /// A `CUdeviceptr` is memory.
+    fn is_number(&mut self, ty: Ty) -> bool {
+        self.scalar(ty).is_some() && !self.is_named(ty, &["CUdeviceptr"])
+    }
+
+    /// A number is known on every path, or is one unknown: the conditions under which it is known in part would cost
+    /// much and tell nothing. One that nothing has written is not zero, and the bytes of an argument are no number.
+    pub(super) fn plain_number(&mut self, value: Value) -> Value {
+        let Value::Choice(alternatives) = &value else {
+            return if matches!(value, Value::Null | Value::Sent(_)) { self.machine.unknown(Cause::Expression) } else { value };
+        };
+        let is_simple = |one: &Alternative| one.value.as_integer().is_some() && !self.machine.guards.is_intricate(one.guard);
+        let is_counter = alternatives.len() <= MOST_NUMBERS && alternatives.iter().all(|one| one.value.as_integer().is_some_and(|number| (0..MOST_NUMBERS as i128).contains(&number)));
+        if alternatives.len() <= MOST_NUMBERS / 4 && alternatives.iter().all(is_simple) || is_counter && matches!(alternatives[0].value, Value::Integer(_)) {
+            return value;
+        }
+        let key = alternatives.iter().map(|one| one.guard).collect();
+        if let Some((_, unknown)) = self.blurred.get(&key).filter(|(original, _)| *original == value) {
+            return unknown.clone();
+        }
+        let unknown = self.machine.derive_anew(&value);
+        self.blurred.insert(key, (value, unknown.clone()));
+        unknown
     }
 
     /// Its value as an operand.
@@ -186,9 +211,22 @@ impl<'a> Cxx<'a> {
     }
 
     pub(super) fn store(&mut self, target: &Term<'a>, value: &Value) {
-        if let Held::Place(place) = &target.held {
-            self.machine.store_through(place, value);
+        let Held::Place(place) = &target.held else { return };
+        if let Value::Address(Address { cell, .. }) = *place {
+            if matches!(cell.key, Key::Index(_) | Key::Unknown(_)) && matches!(value, Value::Address(_)) {
+                self.machine.note_progress();
+            }
+            // A number that is unknown on some path already is not worth a choice.
+            let is_unknown = |value: &Value| value.possibilities().any(|one| matches!(one, Value::Unknown(_)));
+            if is_unknown(value) && self.machine.is_reachable() && self.machine.peek(cell).is_some_and(is_unknown) && self.is_number(target.ty) {
+                let is_counting = matches!(*value, Value::Unknown(symbol) if self.machine.is_sum(symbol));
+                if !is_counting || matches!(self.machine.peek(cell), Some(Value::Choice(_))) {
+                    let value = self.plain_number(value.clone());
+                    return self.machine.declare(cell, value);
+                }
+            }
         }
+        self.machine.store_through(place, value);
     }
 
     /// A pointer as it was before it was converted to `void *`.

@@ -145,6 +145,12 @@ impl<'a> Cxx<'a> {
             let pointer = self.load(operand);
             let pointer = self.unerased(&pointer);
             self.change_through(&pointer, trust, cause, call);
+        } else if matches!(self.types.library(operand.ty), Some(Library::String | Library::Stream)) {
+            // One that is still empty is there to be filled, by reference.
+            if self.stored(operand) == Value::text("") {
+                let value = self.made_from_operands(operand.ty, call).unwrap_or_else(|| self.machine.unknown(cause));
+                self.store(operand, &value);
+            }
         } else if trust == Trust::Unseen && self.types.library(operand.ty) == Some(Library::List) {
             // It may be taken by reference.
             let list = self.stored(operand);

@@ -161,7 +161,6 @@ impl<'a> Cxx<'a> {
                     _ => self.construct(ty, &operands, tokens),
                 }
             }
-            None if is_number => self.machine.unknown(Cause::Expression),
             None if self.types.class(ty).is_some() => self.construct(ty, &[], tokens),
             None if self.types.is_aggregate(ty) || self.types.is_textual(ty) && self.types.pointee(ty).is_none() => self.blank(ty),
             None if self.types.is_unknown(ty) => self.machine.unknown(Cause::Expression),

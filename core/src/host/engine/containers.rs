@@ -109,7 +109,7 @@ impl Machine {
             return self.read(cell);
         }
         let object = cell.object;
-        let known: Vec<Key> =
+        let mut known: Vec<Key> =
             keys.iter().copied().filter(|key| matches!(key, Key::Index(_) | Key::Text(_))).collect();
         let unknown: Vec<Key> = keys.iter().copied().filter(|key| matches!(key, Key::Unknown(_))).collect();
         let wanted = self.key_value(cell.key);
@@ -121,6 +121,13 @@ impl Machine {
             let entry = self.read(Cell { object, key });
             // A map under keys that are worked out is a cache, whose other entries are other calls' business.
             others.extend(if is_map { self.kernel_named_by_key(key, &entry, &wanted) } else { Some(entry) });
+        }
+        // `table[i + 3]`, where a loop counts `i` up, is none of the first three.
+        if let Key::Unknown(index) = cell.key
+            && let Some((counter, offset)) = self.symbols[index].sum
+            && self.symbols[counter].cause == Cause::Loop
+        {
+            known.retain(|key| !matches!(*key, Key::Index(position) if i128::from(position) < offset));
         }
         let is_table = matches!(cell.key, Key::Unknown(_)) && !known.is_empty();
         let rest = match others.is_empty() {

@@ -49,6 +49,9 @@ pub(crate) enum Stage {
 pub(crate) trait Program: Walk {
     /// A function whose runs have taken so many steps in all is not run again until the search is over.
     const SEARCH_SHARE: usize = usize::MAX;
+    /// How many callers within callers are asked for something that a launch can be judged without.
+    const OPTIONAL_CALLERS: usize = usize::MAX;
+
     /// Called before the search and before the last runs, when every object that the walk remembers has been
     /// emptied. It may run code that is in no function, through [`initially`].
     fn start(&mut self);
@@ -175,6 +178,8 @@ struct Search {
     outcomes: FxHashMap<FunctionId, Outcome>,
     run_counts: FxHashMap<FunctionId, usize>,
     steps: FxHashMap<FunctionId, usize>,
+    /// How many optional steps from callee to caller have led to each function.
+    heights: FxHashMap<FunctionId, usize>,
     /// The functions that wanted each name.
     readers: FxHashMap<Name, BTreeSet<FunctionId>>,
     asked_for: FxHashSet<(Name, Arc<str>)>,
@@ -196,6 +201,9 @@ impl Search {
             self.queued.remove(&function);
             *self.run_counts.entry(function).or_default() += 1;
             let outcome = run(program, function);
+            if outcome.limit.is_some() {
+                self.run_counts.insert(function, limits::RUNS_PER_FUNCTION);
+            }
             let machine = program.machine();
             let steps = self.steps.entry(function).or_default();
             *steps += machine.steps();
@@ -240,7 +248,15 @@ impl Search {
         wrappers.sort_unstable();
         for &function in &wrappers {
             program.machine().roles.insert(function, Role::Wrapper);
+            let height = self.heights.get(&function).copied().unwrap_or(0);
+            let is_needed = self.outcomes[&function].dependence == Dependence::Parameter;
+            if !is_needed && height >= P::OPTIONAL_CALLERS {
+                continue;
+            }
             let callers = program.callers(function);
+            for &caller in callers.iter().filter(|caller| !self.run_counts.contains_key(caller)) {
+                self.heights.entry(caller).or_insert(height + usize::from(!is_needed));
+            }
             self.add(callers);
         }
         !wrappers.is_empty()

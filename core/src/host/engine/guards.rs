@@ -44,7 +44,10 @@ pub(crate) struct Guards {
     nodes: Vec<Node>,
     /// For each node, whether a supposed atom is in it.
     is_supposed: Vec<bool>,
+    /// For each node, how many it would have as a tree.
+    sizes: Vec<u16>,
     atoms: Vec<Atom>,
+    stand_ins: FxHashMap<Guard, Guard>,
     by_node: FxHashMap<Node, Guard>,
     results: FxHashMap<(Operator, Guard, Guard), Guard>,
     /// Whether the two can hold together, where that was asked without making their conjunction.
@@ -59,7 +62,9 @@ impl Default for Guards {
         Self {
             nodes: vec![constant(Guard::NEVER), constant(Guard::ALWAYS)],
             is_supposed: vec![false, false],
+            sizes: vec![0, 0],
             atoms: vec![Atom::Tested],
+            stand_ins: FxHashMap::default(),
             by_node: FxHashMap::default(),
             results: FxHashMap::default(),
             overlaps: FxHashMap::default(),
@@ -145,6 +150,25 @@ impl Guards {
         self.is_supposed[guard.0 as usize]
     }
 
+    /// Whether conditions that are made of it would be slow to work with.
+    pub fn is_intricate(&self, guard: Guard) -> bool {
+        usize::from(self.sizes[guard.0 as usize]) > limits::CONDITION_NODES
+    }
+
+    /// An intricate condition becomes one atom: the same each time, and the opposite for its opposite.
+    pub fn simplified(&mut self, guard: Guard) -> Guard {
+        if !self.is_intricate(guard) {
+            return guard;
+        }
+        if let Some(&known) = self.stand_ins.get(&guard) {
+            return known;
+        }
+        let atom = self.atom(Atom::Supposed);
+        let opposites = [self.not(guard), self.not(atom)];
+        self.stand_ins.extend([(guard, atom), (opposites[0], opposites[1])]);
+        atom
+    }
+
     /// Frees what only makes work quicker. Every guard stays valid.
     pub(super) fn forget_results(&mut self) {
         // Clearing a table takes as long as it once was large.
@@ -206,6 +230,8 @@ impl Guards {
                 || self.is_supposed(node.if_false)
                 || self.is_supposed(node.if_true),
         );
+        let [if_false, if_true] = [node.if_false, node.if_true].map(|side| self.sizes[side.0 as usize]);
+        self.sizes.push(if_false.saturating_add(if_true).saturating_add(1));
         self.nodes.push(node);
         self.by_node.insert(node, guard);
         guard

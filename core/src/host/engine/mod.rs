@@ -242,7 +242,7 @@ impl Machine {
     /// Counts one statement or expression, and says whether to run it.
     pub fn step(&mut self) -> bool {
         let guard_work = self.guards.work - std::mem::replace(&mut self.run.guard_work, self.guards.work);
-        self.spend(1 + guard_work / 4);
+        self.spend(1 + guard_work / 2);
         if self.run.steps > limits::RUN_STEPS {
             self.cut_short(limits::RUN_STEPS_NAME);
         } else if self.total_steps > limits::SEARCH_STEPS {
@@ -254,6 +254,16 @@ impl Machine {
     /// The work of the current run so far.
     pub fn steps(&self) -> usize {
         self.run.steps
+    }
+
+    /// Those that this run has taken.
+    pub fn steps(&self) -> usize {
+        self.run.steps
+    }
+
+    /// Notes something for which a loop is worth going on with.
+    pub fn note_progress(&mut self) {
+        self.run.progress += 1;
     }
 
     /// Counts work that takes as long as so many steps.

@@ -203,7 +203,11 @@ impl Machine {
             for source in self.alternatives_under(path, &snapshot.source) {
                 let Value::Text(text) = source.value else { continue };
                 for plain in self.sources_under(&text, path, &mut is_open) {
-                    provenance.origins.extend(self.origin(plain, project, from));
+                    // Of several strings that are not known, one may be a prelude that defines macros.
+                    let is_joined = plain.pieces().count() > 1;
+                    let origin = self.origin(plain, project, from);
+                    is_open |= origin.is_none() && is_joined;
+                    provenance.origins.extend(origin);
                 }
             }
             for options in self.alternatives_under(path, &snapshot.options) {

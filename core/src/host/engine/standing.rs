@@ -77,6 +77,8 @@ impl Machine {
         let (count, why) = match (stray.or(escape), holder_escape.or(untraced)) {
             (Some(why), _) => (Count::AtLeast, Some(why)),
             (None, Some(why)) => (Count::UnlessTooFew, Some(why)),
+            // Whatever sets the arguments of a handle that is kept has not been found.
+            (None, None) if !is_fresh && values.is_empty() => (Count::UnlessTooFew, Some(self.symbol_at(Cause::Expression, call))),
             (None, None) if !is_traced => (Count::AtLeast, None),
             (None, None) => (Count::Exact, None),
         };

@@ -250,6 +250,11 @@ impl Machine {
         self.symbols.ancestry(symbol).any(|ancestor| origins.contains(&ancestor))
     }
 
+    /// Whether it is another unknown plus a constant.
+    pub fn is_sum(&self, symbol: Symbol) -> bool {
+        self.symbols[symbol].sum.is_some()
+    }
+
     pub fn sort(&self, symbol: Symbol) -> Sort {
         self.symbols[symbol].sort
     }

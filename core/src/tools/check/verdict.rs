@@ -267,7 +267,7 @@ impl Trial<'_, '_> {
             return Vec::new();
         }
         let is_closed =
-            build.is_closed && candidates.is_traced && !source.has_outer_holes && source.guesses.is_empty();
+            build.is_closed && !source.has_outer_holes && source.guesses.is_empty();
         let may_be_defined = |name: &&String| {
             !is_closed
                 || *name == HOLE
