@@ -256,11 +256,6 @@ impl Machine {
         self.run.steps
     }
 
-    /// Those that this run has taken.
-    pub fn steps(&self) -> usize {
-        self.run.steps
-    }
-
     /// Notes something for which a loop is worth going on with.
     pub fn note_progress(&mut self) {
         self.run.progress += 1;
