@@ -168,6 +168,8 @@ pub(crate) mod cxx {
     pub(crate) const OPTIONAL_CALLERS: usize = 3;
     /// After so many, a run follows only the calls that may give a name, a source or a handle.
     pub(crate) const OPTIONAL_STEPS: usize = 50_000;
+    /// After so many, it passes over the statements that name no handle and no call that leads to one.
+    pub(crate) const UNSKIMMED_STEPS: usize = 10_000;
     /// Overriders that one virtual call is followed into.
     pub(crate) const OVERRIDERS: usize = 8;
     /// Of aliases, bases and template arguments within one another.

@@ -97,6 +97,9 @@ impl<'a> Cxx<'a> {
             }
             return None;
         };
+        if matches!(model.effect, Effect::Compile { program: Slot::Result, .. } | Effect::GetKernel { kernel: Slot::Result, .. }) {
+            self.report_success(call.operands.last());
+        }
         if model.effect.launches() {
             self.search.launchers.extend(&self.frame.functions);
         }
@@ -159,7 +162,9 @@ impl<'a> Cxx<'a> {
         Some(self.term(ty, value, call.tokens))
     }
 
-    fn report_success(&mut self, status: Option<&Term<'a>>) {
+    /// OpenCL's calls that make something give their status through their last operand.
+    pub(super) fn report_success(&mut self, status: Option<&Term<'a>>) {
+        let status = status.filter(|status| self.types.pointee(status.ty).is_some_and(|ty| self.types.bare(ty) == Ty::INT || self.is_named(ty, &["cl_int"])));
         if let Some(pointer) = status.map(|status| self.load(status)) {
             self.machine.store_through(&pointer, &Value::Integer(0));
         }

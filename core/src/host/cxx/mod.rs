@@ -34,6 +34,7 @@ mod rows;
 mod search;
 mod sending;
 mod shapes;
+mod skimming;
 mod standard;
 mod statements;
 mod strings;

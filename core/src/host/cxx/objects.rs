@@ -306,7 +306,7 @@ impl<'a> Cxx<'a> {
     pub(super) fn declared_field(&mut self, object: &Term<'a>, id: VariableId, owner: Option<Ty>, tokens: Tokens<'a>) -> Term<'a> {
         let ty = self.variable_type(id, owner);
         let name = self.machine.name(self.index[id].name);
-        self.search.note_declaration(name, self.index[id].declarator.tokens.span().file);
+        self.note_declaration(name, self.index[id].declarator.tokens.span().file, ty);
         let mut term = self.field(object, self.index[id].name, ty, tokens);
         term.written.typing = super::variables::declared_typing(self.index[id].declarator.ty, self.index[id].is_alone);
         term

@@ -114,8 +114,8 @@ pub(super) fn is_host_file(file: &File) -> bool {
 pub(super) fn is_khronos_header(file: &File) -> bool {
     let name = base_name(&file.name);
     let is_named_so = matches!(name, "cl.h" | "opencl.h" | "cl.hpp" | "cl2.hpp" | "opencl.hpp") || name.starts_with("cl_");
-    is_named_so && project::holds(file, &["Khronos Group"]) && !project::holds(file, &["#include <CL/opencl.hpp>", "#include <CL/cl.hpp>"])
-        || matches!(name, "cl2.hpp") && project::holds(file, &["Khronos Group"])
+    // Their licence comes first.
+    is_named_so && file.text.lines().take(30).any(|line| line.contains("Khronos Group"))
 }
 
 /// The constants that a launch needs, for when their header is missing.

@@ -7,7 +7,8 @@ use super::index::{Special, VariableId};
 use super::invoke::Activation;
 use super::overloads::Callee;
 use super::rows::{self, Rows, is_host_file};
-use super::types::Ty;
+use super::skimming::is_stored;
+use super::types::{Library, Ty};
 use super::units::Reach;
 use super::{Cxx, Frame};
 use crate::base::diagnostics::{Code, Diagnostic, FileId, Span};
@@ -19,6 +20,17 @@ use crate::read::cxx::token::Token;
 use crate::read::project::{is_header, shared_folders};
 use crate::read::survey::FileIndex;
 
+/// The most that the fields or globals of one name hold, by their types.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Holding {
+    Numbers,
+    /// Objects, which may hold handles in turn.
+    Objects,
+    /// Names, sources, options or the addresses of arguments.
+    Texts,
+    Handle,
+}
+
 #[derive(Default)]
 pub(super) struct Search<'a> {
     api_words: FxHashSet<&'a str>,
@@ -27,6 +39,7 @@ pub(super) struct Search<'a> {
     pub launchers: FxHashSet<FunctionId>,
     /// The files that declare a field or a global of each name.
     declarations: FxHashMap<Name, Vec<FileId>>,
+    holdings: FxHashMap<Name, Holding>,
     stores: FxHashMap<(FunctionId, &'a str), bool>,
     /// The files that may include each, through any others.
     includers: FxHashMap<FileIndex, std::rc::Rc<FxHashSet<FileIndex>>>,
@@ -40,39 +53,38 @@ impl<'a> Search<'a> {
         Self { api_words: api_words.into_iter().collect(), ..Self::default() }
     }
 
-    pub fn note_declaration(&mut self, name: Name, file: FileId) {
-        let files = self.declarations.entry(name).or_default();
-        if !files.contains(&file) {
-            files.push(file);
-        }
-    }
-
     pub fn is_wrapper_word(&self, word: &str) -> bool {
         self.wrapper_words.contains(word)
     }
 }
 
-/// Whether the word at this position may be given a value.
-fn is_stored(tokens: &[Token<'_>], position: usize) -> bool {
-    let text = |position: usize| tokens.get(position).map_or("", |token| token.text());
-    let mut start = position;
-    while start >= 2 && matches!(text(start - 1), "." | "->" | "::") {
-        start -= 2;
-    }
-    let mut next = position + 1;
-    loop {
-        match text(next) {
-            "[" => next += tokens[next..].iter().position(|token| token.is("]")).map_or(1, |length| length + 1),
-            "." | "->" if text(next + 2) != "(" => next += 2,
-            _ => break,
+impl<'a> Cxx<'a> {
+    /// Notes a field or a global that a run has used.
+    pub(super) fn note_declaration(&mut self, name: Name, file: FileId, ty: Ty) {
+        let files = self.search.declarations.entry(name).or_default();
+        if !files.contains(&file) {
+            files.push(file);
+            let holding = self.holding(ty);
+            let most = self.search.holdings.entry(name).or_insert(holding);
+            *most = holding.max(*most);
         }
     }
-    let is_changing_method = matches!(text(next + 1), "reset" | "push_back" | "emplace_back" | "emplace" | "insert" | "assign" | "append");
-    let is_buffer = start >= 2 && matches!(text(start - 2), "sprintf" | "snprintf" | "strcpy" | "strncpy");
-    matches!(text(next), "=" | "+=") || (text(next) == "." && is_changing_method) || (start > 0 && text(start - 1) == "&") || is_buffer
-}
 
-impl<'a> Cxx<'a> {
+    fn holding(&mut self, ty: Ty) -> Holding {
+        let ty = self.types.referent(ty);
+        match (self.types.pointee(ty), self.types.library(ty)) {
+            _ if self.is_handle(ty) => Holding::Handle,
+            _ if self.types.is_textual(ty) => Holding::Texts,
+            (Some(element), _) if self.types.is_void_pointer(element) => Holding::Texts,
+            (Some(element), _) => self.holding(element),
+            (_, Some(Library::List)) if self.types.is_void_pointer(self.types.argument(ty, 0)) => Holding::Texts,
+            (_, Some(Library::List)) => self.holding(self.types.argument(ty, 0)),
+            (_, Some(Library::Map)) => self.holding(self.types.argument(ty, 1)),
+            _ if self.types.is_aggregate(ty) || self.types.is_unknown(ty) => Holding::Objects,
+            _ => Holding::Numbers,
+        }
+    }
+
     /// Whether code names a call of the libraries, or of a function that leads to one.
     pub(super) fn may_launch(&self, tokens: Tokens<'a>) -> bool {
         let search = &self.search;
@@ -293,6 +305,10 @@ impl Program for Cxx<'_> {
         callers
     }
 
+    fn is_worth_seeking(&self, name: Name, has_effect: bool) -> bool {
+        self.search.holdings.get(&name).is_none_or(|&holding| holding == Holding::Handle || (has_effect && holding != Holding::Numbers))
+    }
+
     fn storers(&mut self, name: Name, reader: FunctionId) -> Vec<FunctionId> {
         let word = self.units.interner.word(self.machine.plain_spelling(name)).as_str();
         let declaring = self.search.declarations.get(&name).into_iter().flatten();
@@ -306,7 +322,10 @@ impl Program for Cxx<'_> {
         homes.extend(own);
         let users = self.users_of(&homes);
         let is_user = |file: FileIndex| users.iter().any(|users| users.contains(&file));
+        // An object with handles is made by its constructor, or by a function that calls what makes them.
+        let is_direct = self.search.holdings.get(&name).is_none_or(|&holding| holding >= Holding::Texts);
         let mut files = self.survey.mentioning(word).to_vec();
+        files.retain(|_| is_direct);
         files.retain(|&file| is_user(file) && !self.units.is_read(file) && !is_header(&self.survey[file].file.name));
         files.retain(|&file| may_store(&self.survey[file].file.text, word));
         for file in self.nearest(files, &from.name, limits::cxx::STORING_FILES) {
@@ -316,7 +335,11 @@ impl Program for Cxx<'_> {
         storers.retain(|&function| {
             let unit = self.units[self.index[self.index[function].site.origin]].file;
             let Some(body) = self.index[function].body.filter(|_| self.survey.index_of(&unit.name).is_none_or(is_user)) else { return false };
-            *self.search.stores.entry((function, word)).or_insert_with(|| {
+            let is_worth_running = match is_direct {
+                true => body.tokens.0.len() <= limits::cxx::HELPER_TOKENS || self.may_launch(body.tokens),
+                false => self.may_launch(body.tokens) || self.may_launch(body.initializers) || (matches!(self.index[function].role, Special::Constructor) && std::ptr::eq(unit, from)),
+            };
+            is_worth_running && *self.search.stores.entry((function, word)).or_insert_with(|| {
                 let tokens = body.tokens.0;
                 body.initializers.0.iter().any(|token| token.is(word))
                     || (0..tokens.len()).any(|position| tokens[position].is(word) && is_stored(tokens, position))

@@ -1,10 +1,13 @@
 //! Statements.
 
 use super::Cxx;
+use super::names::Meaning;
 use super::terms::{Held, Term, address};
 use super::types::{Library, Ty};
+use crate::base::limits;
 use crate::host::engine::{Cases, Cause, Guard, Value, branch, for_each, for_items, repeat, repeat_unknown};
 use crate::read::cxx::syntax::{Body, Condition, For, If, RangeFor, Statement, StatementKind, Test};
+use crate::read::cxx::token::Token;
 
 impl<'a> Cxx<'a> {
     pub(super) fn statements_of(&mut self, body: &Body<'a>) -> &'a [Statement<'a>] {
@@ -39,6 +42,13 @@ impl<'a> Cxx<'a> {
             StatementKind::Declaration(declaration) => return self.declare(declaration),
             _ if !is_reached => return,
             _ => self.move_to(statement.tokens),
+        }
+        let is_compound = !matches!(statement.kind, StatementKind::Expr(_) | StatementKind::Return(_) | StatementKind::Break | StatementKind::Continue | StatementKind::Goto);
+        let is_long = self.machine.steps() > limits::cxx::UNSKIMMED_STEPS && self.frame.helper_depth == 0;
+        let may_jump = || statement.tokens.0.iter().any(|token| matches!(token.text(), "return" | "break" | "continue" | "goto"));
+        let is_if = matches!(statement.kind, StatementKind::If(_) | StatementKind::DoWhile { .. });
+        if is_long && is_compound && !(is_if && may_jump()) && self.skim(statement.tokens) {
+            return;
         }
         let is_loop = matches!(statement.kind, StatementKind::While { .. } | StatementKind::For(_) | StatementKind::RangeFor(_));
         self.frame.loop_depth += usize::from(is_loop);
@@ -127,6 +137,9 @@ impl<'a> Cxx<'a> {
                     holds = Guard::NEVER;
                 }
             }
+            if self.hides_launch(arm, holds) {
+                holds = self.machine.undecided();
+            }
             if cases.enter(&mut self.machine, holds) {
                 let start = self.machine.path();
                 self.run_scoped(arm.then);
@@ -149,6 +162,18 @@ impl<'a> Cxx<'a> {
         if is_whole && self.machine.is_reachable() {
             self.machine.set_path(entry);
         }
+    }
+
+    /// Whether only what we take a variable or a call to be keeps a launch from being seen at all.
+    fn hides_launch(&mut self, arm: &'a If<'a>, holds: Guard) -> bool {
+        let Test::Expr(test) = arm.condition.test else { return false };
+        if holds != Guard::NEVER || self.machine.call_depth() != 1 || self.frame.loop_depth > 0 || arm.is_constexpr {
+            return false;
+        }
+        let may_vary = |pair: &[Token<'_>]| pair[0].is_word() && pair[1].is("(") && !pair[0].is("sizeof");
+        let is_variable = |token: &Token<'_>| matches!(self.frame.env.local(token.text()), Some(Meaning::Term(term)) if !term.written.is_constant);
+        (test.tokens.0.windows(2).any(may_vary) || test.tokens.0.iter().any(is_variable))
+            && arm.then.tokens.0.iter().any(|token| token.is_word() && self.rows.launching(token.text()).is_some())
     }
 
     /// `if (failed) return -1;` and the like, which lead to no launch and give no handle.

@@ -269,7 +269,7 @@ impl<'a> Types<'a> {
 }
 
 /// The types that stand for a kernel, a program or a module.
-const HANDLES: [&str; 15] = [
+pub(super) const HANDLES: [&str; 15] = [
     "cl_kernel",
     "cl_program",
     "CUfunction",

@@ -65,6 +65,9 @@ impl<'a> Cxx<'a> {
         if trust == Trust::Unseen {
             self.escape(call, cause);
         }
+        if let Some(status) = self.status_of(call).filter(|_| !self.is_defined(call.word)) {
+            return self.term(ty, status, call.tokens);
+        }
         let is_pure = is_const || self.types.is_reference(ty) || self.scalar(ty).is_some();
         let value = self.made_from_operands(ty, call).unwrap_or_else(|| if is_pure { self.call_harmless(call) } else { self.machine.unknown(cause) });
         self.term(ty, value, call.tokens)
@@ -102,10 +105,23 @@ impl<'a> Cxx<'a> {
         if trust == Trust::Unseen {
             self.escape(call, cause);
         }
-        self.made_from_operands(Ty::UNKNOWN, call).unwrap_or_else(|| match operands {
+        self.status_of(call).or_else(|| self.made_from_operands(Ty::UNKNOWN, call)).unwrap_or_else(|| match operands {
             [] if receiver.is_some() => self.call_harmless(call),
             _ => self.machine.unknown(cause),
         })
+    }
+
+    /// A library's call succeeds. None for one that gives something else than its status, or that is asked for it.
+    fn status_of(&mut self, call: &Call<'_, 'a>) -> Option<Value> {
+        if !rows::is_library_function(call.word) || call.word.starts_with("ol") {
+            return None;
+        }
+        if call.word.starts_with("clCreate") || call.word.contains("EnqueueMap") {
+            self.report_success(call.operands.last());
+            return None;
+        }
+        let gives_other = ["Error", "Query", "Address", "SVMAlloc", "Link", "ChannelDesc"].iter().any(|part| call.word.contains(part));
+        (!gives_other).then_some(Value::Integer(0))
     }
 
     /// The result of a function that changes nothing: the same for the same operands.

@@ -299,7 +299,7 @@ impl<'a> Cxx<'a> {
             true => self.machine.private_name(variable.name, self.units.file_name(file)),
             false => self.machine.name(variable.name),
         };
-        self.search.note_declaration(name, file);
+        self.note_declaration(name, file, ty);
         self.move_to(tokens);
         let place = match self.initial_place(id, owner, is_constant) {
             Some((place, defined_ty)) => {

@@ -64,6 +64,11 @@ pub(crate) trait Program: Walk {
     /// The functions that may store in a field or a global of this name which `reader` reads.
     fn storers(&mut self, name: Name, reader: FunctionId) -> Vec<FunctionId>;
 
+    /// Whether the stores in a field or a global may tell a run anything. `has_effect` is of that run.
+    fn is_worth_seeking(&self, _name: Name, _has_effect: bool) -> bool {
+        true
+    }
+
     /// Calls the function with unknown parameters, between [`Machine::enter`] and [`Machine::leave`], and gives
     /// its result.
     fn run_alone(&mut self, function: FunctionId) -> Value;
@@ -216,6 +221,9 @@ impl Search {
             }
             let file = program.location(function).file;
             for &name in &outcome.wanted {
+                if !program.is_worth_seeking(name, outcome.has_effect) {
+                    continue;
+                }
                 self.readers.entry(name).or_default().insert(function);
                 if self.asked_for.insert((name, file.clone())) {
                     let mut storers = program.storers(name, function);
