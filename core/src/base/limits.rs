@@ -170,6 +170,10 @@ pub(crate) mod cxx {
     pub(crate) const OPTIONAL_STEPS: usize = 50_000;
     /// After so many, it passes over the statements that name no handle and no call that leads to one.
     pub(crate) const UNSKIMMED_STEPS: usize = 10_000;
+    /// It does so with a loop of more tokens at any time.
+    pub(crate) const UNSKIMMED_LOOP_TOKENS: usize = 80;
+    /// Of a run of a wrapper that only makes a program, if its callers are to follow it.
+    pub(crate) const COMPILER_STEPS: usize = 30_000;
     /// Overriders that one virtual call is followed into.
     pub(crate) const OVERRIDERS: usize = 8;
     /// Of aliases, bases and template arguments within one another.

@@ -7,7 +7,7 @@ use super::sending::Source;
 use super::terms::{Held, Term};
 use super::types::Ty;
 use crate::host::apis::{Carrier, Effect, Model, Passing, Slot};
-use crate::host::engine::{ApiCall, Cause, Operand, Sort, Tag, Value, apply};
+use crate::host::engine::{ApiCall, Cause, Cell, Key, Operand, Sort, Stage, Tag, Value, apply};
 
 impl<'a> Cxx<'a> {
     /// A call by a name that a row has. A function that the project defines is a row only by the row's very name.
@@ -67,6 +67,7 @@ impl<'a> Cxx<'a> {
                 }
                 Effect::SetArgument { value: Slot::At(at), .. } if at == position => self.load(term),
                 Effect::Launch { arguments: Carrier::Values { first, .. }, .. } if position >= first => self.load(term),
+                Effect::GetKernel { name: Slot::At(at), name_field: None, .. } if at == position => self.kernel_name_in(term),
                 _ => {
                     let value = self.scalar_value(term);
                     self.unerased(&value)
@@ -100,11 +101,23 @@ impl<'a> Cxx<'a> {
         if matches!(model.effect, Effect::Compile { program: Slot::Result, .. } | Effect::GetKernel { kernel: Slot::Result, .. }) {
             self.report_success(call.operands.last());
         }
+        self.search.has_touched_kernel |= matches!(model.effect, Effect::GetKernel { .. }) || model.effect.stage() == Stage::Launching;
         if model.effect.launches() {
             self.search.launchers.extend(&self.frame.functions);
         }
         // A call is taken to succeed.
         Some(self.term(ty, if result == Value::Never { Value::Integer(0) } else { result }, call.tokens))
+    }
+
+    /// What a table gives for a kernel's name is its mangled name, by which the same kernel is found.
+    fn kernel_name_in(&mut self, term: &Term<'a>) -> Value {
+        let name = self.text_value(term);
+        let has_others = name.possibilities().count() > 1;
+        self.machine.map(&name, |machine, one| match one {
+            Value::Unknown(symbol) if let Some(Cell { key: key @ Key::Text(_), .. }) = machine.found_in(*symbol) => machine.key_value(key),
+            Value::Text(text) if has_others && text.exact().is_some_and(|exact| exact.is_empty()) => Value::Null,
+            other => other.clone(),
+        })
     }
 
     /// `cudaLaunchKernelEx` converts its arguments for a function, and takes them as they are only for a handle.

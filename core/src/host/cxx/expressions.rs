@@ -213,6 +213,9 @@ impl<'a> Cxx<'a> {
         }
         let value = self.scalar_value(term);
         let value = self.unerased(&value);
+        if matches!(value, Value::Unknown(symbol) if self.sizes.contains(&symbol)) {
+            return Guard::ALWAYS;
+        }
         let holds = self.machine.truth(&value);
         self.machine.guards.simplified(holds)
     }
@@ -314,7 +317,11 @@ impl<'a> Cxx<'a> {
         let size = match self.size_of(self.types.referent(ty)) {
             Some(size) => Value::Integer(size.bytes().into()),
             None if self.types.bare(ty) == Ty::OPEN => self.open_value(&tokens.spell()),
-            None => self.derived("sizeof", &[Value::Integer(self.types.bare(ty).0.into())]),
+            None => {
+                let size = self.derived("sizeof", &[Value::Integer(self.types.bare(ty).0.into())]);
+                self.sizes.extend(size.first_unknown());
+                size
+            }
         };
         self.constant_term(Ty::SIZE, size, tokens)
     }

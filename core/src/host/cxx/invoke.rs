@@ -126,7 +126,7 @@ impl<'a> Cxx<'a> {
         let role_of = |walk: &Self, wanted| definitions.iter().any(|&one| walk.machine.role(one) == wanted);
         let role = [Role::Wrapper, Role::Root].into_iter().find(|&role| role_of(self, role)).unwrap_or_default();
         match role {
-            Role::Wrapper => definitions.retain(|&one| self.machine.role(one) == role),
+            Role::Wrapper => definitions.retain(|&one| self.machine.role(one) == role && !self.search.costly.contains(&one)),
             Role::Root if self.is_given_handle(this, call, true) => definitions.retain(|&one| self.machine.role(one) == role),
             Role::Root => return Vec::new(),
             Role::Plain if self.frame.helper_depth >= limits::cxx::HELPER_DEPTH => return Vec::new(),
@@ -163,7 +163,7 @@ impl<'a> Cxx<'a> {
             return usize::MAX;
         }
         let file = self.units.file_name(self.index[function].tokens.span().file);
-        let own = &self.units[unit].file.name;
+        let own = &self.units[unit].anchor.name;
         2 * shared_folders(own, file) + usize::from(own.rsplit_once('/').map(|(folder, _)| folder) == file.rsplit_once('/').map(|(folder, _)| folder))
     }
 
@@ -294,7 +294,7 @@ impl<'a> Cxx<'a> {
             self.as_object(this?, owner);
         }
         let operands = self.with_defaults(callee, call);
-        let (env, result) = (self.callee_env(callee), self.result_type(callee));
+        let (env, result) = self.env_for_caller(callee);
         let (function, this, tokens) = (callee.function, this.cloned(), call.tokens);
         let mut term = self.activate(Activation { function, env, this, signature, template, body, result, operands: Some(&operands), tokens });
         // A function that gives a fixed answer is often a stub for the builds that lack a GPU.
@@ -305,6 +305,28 @@ impl<'a> Cxx<'a> {
             term.held = Held::Value(self.call_harmless(call));
         }
         Some(term)
+    }
+
+    /// Where a definition is read, and its result. If its own unit has not the class that the caller's declaration
+    /// gives, its file is one that each back end compiles with headers of its own.
+    fn env_for_caller(&mut self, callee: Callee<'a>) -> (Env<'a>, Ty) {
+        let (mut env, result) = (self.callee_env(callee), self.result_type(callee));
+        let (caller, function) = (self.frame.env.unit, &self.index[callee.function]);
+        if env.unit == caller || callee.owner.is_some() {
+            return (env, result);
+        }
+        let declarations = self.index.functions_in(caller, function.site.scope, function.name);
+        let count = function.signature.parameters.len();
+        let Some(declared) = declarations.into_iter().find(|&one| self.index[one].signature.parameters.len() == count) else { return (env, result) };
+        let wanted = self.result_type(Callee { function: declared, ..callee });
+        let is_other = self.types.class(wanted).is_some() && (self.types.class(result).is_none() || self.is_same(wanted, result) != Some(true));
+        match is_other.then(|| self.units.read_like(&mut self.index, env.unit, caller)).flatten() {
+            Some(unit) => {
+                env.unit = unit;
+                (env, wanted)
+            }
+            None => (env, result),
+        }
     }
 
     /// The operands, and the defaults that any declaration has for the rest.
@@ -414,7 +436,8 @@ impl<'a> Cxx<'a> {
         let ty = self.parameter_type(parameter);
         let mut variable = self.variable_from(ty, operand);
         let is_as_given = self.is_same(variable.ty, operand.ty) != Some(false);
-        if (takes_any_type(parameter.ty, template) && is_as_given) || parameter.is_pack {
+        let of_class = self.frame.env.class.and_then(|ty| self.types.class(ty)).map_or(&[][..], |class| self.index[class].parameters);
+        if ((takes_any_type(parameter.ty, template) || takes_any_type(parameter.ty, of_class)) && is_as_given) || parameter.is_pack {
             variable.written = Written { is_forwarded: true, typing: operand.written.typing.filter(|_| is_as_given), ..operand.written };
         } else {
             variable.written.typing = declared_typing(parameter.ty, true);

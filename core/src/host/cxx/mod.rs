@@ -95,6 +95,8 @@ struct Cxx<'a> {
     memory: sending::Memory,
     /// The unknowns that count something, as `v.size()` does.
     counts: FxHashSet<Symbol>,
+    /// Those that are the size of a type, and so are not zero.
+    sizes: FxHashSet<Symbol>,
 
     /// The place and the type of each global whose initial value counts, since the engine last started.
     globals: FxHashMap<(VariableId, Option<Ty>), Option<(Value, Ty)>>,
@@ -165,6 +167,7 @@ pub(crate) fn launches(project: &Project<'_>, survey: &Survey<'_>, own_rows: &[M
         pointees: vec![terms::Pointee::default()],
         memory: sending::Memory::default(),
         counts: FxHashSet::default(),
+        sizes: FxHashSet::default(),
         globals: FxHashMap::default(),
         operands: Vec::new(),
         blurred: FxHashMap::default(),

@@ -13,7 +13,7 @@ use super::units::Reach;
 use super::{Cxx, Frame};
 use crate::base::diagnostics::{Code, Diagnostic, FileId, Span};
 use crate::base::limits;
-use crate::host::engine::{Cause, Cell, FunctionId, Name, ObjectId, Program, Role, Stage, Value};
+use crate::host::engine::{Cause, Cell, FunctionId, Name, ObjectId, Program, Stage, Value};
 use crate::model::launch::{Api, Location};
 use crate::read::cxx::syntax::Tokens;
 use crate::read::cxx::token::Token;
@@ -37,6 +37,10 @@ pub(super) struct Search<'a> {
     wrapper_words: FxHashSet<&'a str>,
     /// The functions through which a launch was reached.
     pub launchers: FxHashSet<FunctionId>,
+    /// Those that take long, and neither make a kernel nor give it an argument.
+    pub costly: FxHashSet<FunctionId>,
+    /// Whether this run has done either.
+    pub has_touched_kernel: bool,
     /// The files that declare a field or a global of each name.
     declarations: FxHashMap<Name, Vec<FileId>>,
     holdings: FxHashMap<Name, Holding>,
@@ -369,8 +373,11 @@ impl Program for Cxx<'_> {
         let term = self.activate(Activation { function, env, this, signature, template, body, result, operands: None, tokens });
         let value = self.stored(&term);
         if std::env::var_os("TRACE").is_some() { let l = self.locate(tokens); eprintln!("RUN {} {} {} {:?} units {}", self.machine.steps(), self.index[function].name, l.file, self.machine.role(function), self.index.add_unit_count()); } // DEBUG
-        if self.machine.role(function) != Role::Wrapper {
-            self.publish_heap_records();
+        self.publish_heap_records();
+        if std::mem::take(&mut self.search.has_touched_kernel) || self.machine.steps() <= limits::cxx::COMPILER_STEPS {
+            self.search.costly.remove(&function);
+        } else {
+            self.search.costly.insert(function);
         }
         value
     }

@@ -53,18 +53,29 @@ impl<'a> Cxx<'a> {
             let is_text = self.types.is_textual(variable.ty);
             let is_plain = is_text || self.scalar(variable.ty).is_some();
             let holds_pointers = self.types.pointee(variable.ty).is_some_and(|one| self.types.is_void_pointer(one) || self.is_handle(one));
-            let is_list = self.types.library(variable.ty) == Some(Library::List) && !is_text;
+            let is_container = matches!(self.types.library(variable.ty), Some(Library::List | Library::Map));
+            let element = self.types.arguments(variable.ty).last().copied().filter(|_| is_container);
+            let is_list = element.is_some_and(|element| self.types.is_void_pointer(element) || self.is_handle(element));
             let is_changed = is_stored(tokens, position);
-            let is_name = is_text && self.types.library(variable.ty) != Some(Library::Stream) && tokens.get(position + 1).is_some_and(|next| next.is("="));
+            let is_name = is_text && !is_container && self.types.library(variable.ty) != Some(Library::Stream) && tokens.get(position + 1).is_some_and(|next| next.is("="));
             let is_handle = self.is_handle(variable.ty) || self.types.library(variable.ty) == Some(Library::Pointer);
             if is_changed && (is_handle || holds_pointers || is_list || is_name) {
                 return false;
             }
-            changed.extend((is_changed && is_plain).then_some(variable));
+            changed.extend((is_changed && (is_plain || is_container)).then_some(variable));
         }
         self.machine.spend(tokens.len() / 16);
         for variable in changed {
             let mut value = self.machine.unknown(Cause::Expression);
+            if matches!(self.types.library(variable.ty), Some(Library::List | Library::Map)) {
+                // What it holds already stays, and more may follow.
+                let container = self.stored(&variable);
+                for object in container.possibilities().filter_map(|one| self.as_object(one, variable.ty)).collect::<Vec<_>>() {
+                    self.machine.leave_open(object, Cause::Loop);
+                    self.machine.set_length(object, value.clone());
+                }
+                continue;
+            }
             if self.types.is_textual(variable.ty) {
                 let old = self.text_value(&variable);
                 if matches!(&old, Value::Text(text) if matches!(text.pieces().last(), Some(crate::host::engine::Piece::Hole(_)))) {
@@ -74,10 +85,6 @@ impl<'a> Cxx<'a> {
             }
             match self.types.library(variable.ty) {
                 None if self.types.is_textual(variable.ty) => self.fill_buffer(&variable, &value),
-                Some(Library::List) => {
-                    let list = self.machine.unknown(Cause::Expression);
-                    self.store(&variable, &list);
-                }
                 _ => self.store(&variable, &value),
             }
         }

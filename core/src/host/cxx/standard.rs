@@ -11,6 +11,9 @@ use crate::read::cxx::syntax::Tokens;
 const OBSERVERS: [&str; 12] =
     ["capacity", "reserve", "shrink_to_fit", "rbegin", "rend", "crbegin", "crend", "find", "count", "contains", "lower_bound", "upper_bound"];
 
+/// That a list of numbers or strings may have, before it is only known to have more.
+const MOST_LENGTHS: usize = 12;
+
 impl<'a> Cxx<'a> {
     fn library_instance(&mut self, name: &'a str, arguments: &[Ty]) -> Ty {
         self.types.intern(Kind::Library(name, self.arena.alloc_slice_copy(arguments)))
@@ -231,6 +234,12 @@ impl<'a> Cxx<'a> {
         let is_untouched = matches!(length, Value::Unknown(symbol) if self.machine.found_in(symbol).is_some());
         if is_untouched && matches!(value, Value::Address(_)) && self.frame.this.is_some() {
             self.machine.declare(Cell { object: list, key: Key::Length }, Value::Integer(0));
+        }
+        let length = self.machine.length(list);
+        let is_argument = value.possibilities().any(|one| matches!(one, Value::Address(_) | Value::Object(_)));
+        if matches!(&length, Value::Choice(all) if !is_argument && all.len() > MOST_LENGTHS) {
+            let unknown = self.machine.derive_anew(&length);
+            return self.machine.declare(Cell { object: list, key: Key::Length }, unknown);
         }
         self.machine.push(list, value);
     }

@@ -9,6 +9,27 @@ use crate::host::engine::{Cases, Cause, Guard, Value, branch, for_each, for_item
 use crate::read::cxx::syntax::{Body, Condition, For, If, RangeFor, Statement, StatementKind, Test};
 use crate::read::cxx::token::Token;
 
+/// How a loop with no condition has been left so far.
+#[derive(Default)]
+struct Exits {
+    path: Option<Guard>,
+    /// The iterations in which some paths left it and others did not.
+    undecided: usize,
+}
+
+impl Exits {
+    /// A loop that is left for reasons which are not known has no known count.
+    fn go_on(&mut self, walk: &mut Cxx<'_>) -> Guard {
+        let path = walk.machine.path();
+        self.undecided += usize::from(self.path.replace(path).is_some_and(|before| before != path));
+        if self.undecided == 0 {
+            return Guard::ALWAYS;
+        }
+        let goes_on = walk.machine.unknown(Cause::Loop);
+        walk.machine.truth(&goes_on)
+    }
+}
+
 impl<'a> Cxx<'a> {
     pub(super) fn statements_of(&mut self, body: &Body<'a>) -> &'a [Statement<'a>] {
         let syntax = self.units.syntax(self.frame.env.unit);
@@ -44,20 +65,25 @@ impl<'a> Cxx<'a> {
             _ => self.move_to(statement.tokens),
         }
         let is_compound = !matches!(statement.kind, StatementKind::Expr(_) | StatementKind::Return(_) | StatementKind::Break | StatementKind::Continue | StatementKind::Goto);
-        let is_long = self.machine.steps() > limits::cxx::UNSKIMMED_STEPS && self.frame.helper_depth == 0;
+        let is_loop = matches!(statement.kind, StatementKind::While { .. } | StatementKind::For(_) | StatementKind::RangeFor(_));
+        let is_long = self.machine.steps() > limits::cxx::UNSKIMMED_STEPS || (is_loop && statement.tokens.0.len() > limits::cxx::UNSKIMMED_LOOP_TOKENS);
         let may_jump = || statement.tokens.0.iter().any(|token| matches!(token.text(), "return" | "break" | "continue" | "goto"));
         let is_if = matches!(statement.kind, StatementKind::If(_) | StatementKind::DoWhile { .. });
         if is_long && is_compound && !(is_if && may_jump()) && self.skim(statement.tokens) {
             return;
         }
-        let is_loop = matches!(statement.kind, StatementKind::While { .. } | StatementKind::For(_) | StatementKind::RangeFor(_));
         self.frame.loop_depth += usize::from(is_loop);
         match statement.kind {
             StatementKind::Expr(expr) => _ = self.evaluate(expr),
             StatementKind::If(first) => self.scoped(|walk| walk.run_if(first)),
             StatementKind::Switch { condition, body } => self.scoped(|walk| walk.run_switch(condition, body)),
             StatementKind::While { condition, body } => self.scoped(|walk| {
-                repeat(walk, &mut |walk| walk.condition(condition), &mut |walk| walk.run_scoped(body));
+                let mut exits = Exits::default();
+                let mut test = |walk: &mut Self| {
+                    let holds = walk.condition(condition);
+                    walk.unless_endless(holds, condition.test, &mut exits)
+                };
+                repeat(walk, &mut test, &mut |walk| walk.run_scoped(body));
             }),
             StatementKind::DoWhile { body, condition } => {
                 let mut is_first = true;
@@ -231,7 +257,17 @@ impl<'a> Cxx<'a> {
                 walk.evaluate(step);
             }
         };
-        repeat(self, &mut |walk| header.test.map_or(Guard::ALWAYS, |test| walk.test(test)), &mut body);
+        let mut exits = Exits::default();
+        let mut test = |walk: &mut Self| match header.test {
+            Some(test) => walk.test(test),
+            None => exits.go_on(walk),
+        };
+        repeat(self, &mut test, &mut body);
+    }
+
+    fn unless_endless(&mut self, holds: Guard, test: Test<'a>, exits: &mut Exits) -> Guard {
+        let is_literal = matches!(test, Test::Expr(test) if matches!(test.tokens.0, [only] if matches!(only.text(), "1" | "true" | "TRUE")));
+        if is_literal { exits.go_on(self) } else { holds }
     }
 
     fn run_range_for(&mut self, header: &'a RangeFor<'a>) {

@@ -216,6 +216,13 @@ impl<'a> Cxx<'a> {
             if matches!(cell.key, Key::Index(_) | Key::Unknown(_)) && matches!(value, Value::Address(_)) {
                 self.machine.note_progress();
             }
+            // `x = lookup(..); if (!x) x = make(..);`
+            if let Some(&Value::Unknown(found)) = self.machine.peek(cell)
+                && (self.types.pointee(target.ty).is_some() || self.is_handle(target.ty))
+                && !self.types.is_textual(target.ty)
+            {
+                self.machine.note_if_missed(found);
+            }
             // A number that is unknown on some path already is not worth a choice.
             let is_unknown = |value: &Value| value.possibilities().any(|one| matches!(one, Value::Unknown(_)));
             if is_unknown(value) && self.machine.is_reachable() && self.machine.peek(cell).is_some_and(is_unknown) && self.is_number(target.ty) {

@@ -27,6 +27,8 @@ use crate::read::survey::{FileIndex, Survey, words};
 
 pub(super) struct Unit<'a> {
     pub file: &'a File,
+    /// The file whose place decides which header of a name is meant.
+    pub anchor: &'a File,
     /// The macros that are defined besides the file's own options.
     switches: Vec<&'a str>,
     pub is_cxx: bool,
@@ -64,6 +66,7 @@ pub(super) struct Units<'a> {
     file_names: Vec<Arc<str>>,
     file_ids: FxHashMap<Arc<str>, FileId>,
     readings: FxHashMap<FileId, Reading<'a>>,
+    anchored: FxHashMap<(UnitId, &'a str), Option<UnitId>>,
     stretches: FxHashMap<u64, Rc<[OriginId]>>,
     /// The files that name a call of the libraries, and those that include one.
     api_files: FxHashSet<FileIndex>,
@@ -107,6 +110,7 @@ impl<'a> Units<'a> {
             file_names: Vec::new(),
             file_ids: FxHashMap::default(),
             readings: FxHashMap::default(),
+            anchored: FxHashMap::default(),
             stretches: FxHashMap::default(),
             api_includers: survey.with_includers(api_files.iter().copied()),
             api_files,
@@ -221,8 +225,8 @@ impl<'a> Units<'a> {
 
     /// The layouts of types, as this unit has them.
     pub fn shapes(&self, unit: UnitId, questions: &[Question<'_>]) -> Vec<Arc<Shape>> {
-        let Unit { file, switches, .. } = &self[unit];
-        host_pass::shapes(self.request(file, switches), &|from, name| self.include(file, from, name), questions)
+        let Unit { file, anchor, switches, .. } = &self[unit];
+        host_pass::shapes(self.request(file, switches), &|from, name| self.include(anchor, from, name), questions)
     }
 
     /// Reads `main` with the switches that were chosen for the file `id`.
@@ -241,6 +245,23 @@ impl<'a> Units<'a> {
         {
             return self.read(index, main, id);
         }
+        self.add_unit(index, file, file, switches, read);
+    }
+
+    /// The same unit with the headers of another's folder: a file that several back ends each compile for themselves.
+    pub fn read_like(&mut self, index: &mut Index<'a>, unit: UnitId, like: UnitId) -> Option<UnitId> {
+        let (file, anchor, switches) = (self[unit].file, self[like].anchor, self[unit].switches.clone());
+        let folder = anchor.name.rsplit_once('/').map_or("", |(folder, _)| folder);
+        if let Some(&known) = self.anchored.get(&(unit, folder)) {
+            return known;
+        }
+        let read = host_pass::tokens(&self.request(file, &switches), &|from, name| self.include(anchor, from, name), self.interner);
+        let added = read.ok().map(|read| self.add_unit(index, file, anchor, switches, read));
+        self.anchored.insert((unit, folder), added);
+        added
+    }
+
+    fn add_unit(&mut self, index: &mut Index<'a>, file: &'a File, anchor: &'a File, switches: Vec<&'a str>, read: host_pass::HostTokens<'a>) -> UnitId {
         let ids: Vec<FileId> = read.file_names.iter().map(|name| self.file_id(name)).collect();
         for id in &ids {
             self.readings.entry(*id).or_default().is_included = true;
@@ -252,10 +273,11 @@ impl<'a> Units<'a> {
         }
         let unit = index.add_unit();
         let (is_cxx, stand_in) = (read.is_cxx, read.stand_in);
-        self.units.push(Unit { file, switches, is_cxx, doubts: read.stream.doubts, stand_in });
+        self.units.push(Unit { file, anchor, switches, is_cxx, doubts: read.stream.doubts, stand_in });
         for stretch in stretches(&tokens) {
             self.add_stretch(index, unit, stretch);
         }
+        unit
     }
 
     /// Where a unit reaches the libraries only through an `#include` that is switched off, the macros around that.

@@ -163,7 +163,7 @@ impl<'a> Cxx<'a> {
             }
             None if self.types.class(ty).is_some() => self.construct(ty, &[], tokens),
             None if self.types.is_aggregate(ty) || self.types.is_textual(ty) && self.types.pointee(ty).is_none() => self.blank(ty),
-            None if self.types.is_unknown(ty) => self.machine.unknown(Cause::Expression),
+            None if self.types.is_unknown(ty) || self.is_named(ty, &["CUdeviceptr", "cl_mem"]) => self.machine.unknown(Cause::Expression),
             None => Value::Null,
         };
         self.new_variable(ty, value, self.written(tokens))

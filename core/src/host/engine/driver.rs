@@ -325,6 +325,7 @@ pub(crate) fn search<P: Program>(program: &mut P, project: &Project<'_>) -> Host
     machine.kept.clear();
     machine.sightings.clear();
     machine.followed.clear();
+    machine.spread_setters.clear();
     machine.limits_hit.clear();
     machine.total_steps = 0;
     machine.first_final_run = super::RunId(machine.last_run.0 + 1);

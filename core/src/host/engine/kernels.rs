@@ -159,6 +159,10 @@ impl Machine {
         if let Some(symbol) = index.first_unknown() {
             self.depend_on(symbol);
         }
+        let handles = self.live_handles(handle, self.run.path);
+        if handles.len() > 1 && handles.iter().all(|one| self.guards.is_supposed(one.guard)) {
+            self.spread_setters.extend(super::sightings::sent_in(&argument).map(|sent| sent.argument.location.clone()));
+        }
         self.change_kernels(handle, &mut |machine, object| machine.write_slots(object, index, &argument));
     }
 

@@ -99,6 +99,8 @@ pub(crate) struct Machine {
     sightings: Vec<sightings::Sighting>,
 
     roles: FxHashMap<FunctionId, Role>,
+    /// The calls that set an argument of one of several kernels, where it is not known which.
+    spread_setters: FxHashSet<Location>,
     /// The functions that a run has called.
     followed: FxHashSet<FunctionId>,
     /// Of each function's last run.
@@ -181,6 +183,7 @@ impl Default for Machine {
             quoted_sources: Vec::new(),
             sightings: Vec::new(),
             roles: FxHashMap::default(),
+            spread_setters: FxHashSet::default(),
             followed: FxHashSet::default(),
             dependences: FxHashMap::default(),
             limits_hit: Vec::new(),
