@@ -21,6 +21,9 @@ use crate::host::engine::{
 use crate::read::cxx::syntax::{Body, FunctionType, MemberInitializer, Parameter, TemplateParameter, Tokens};
 use crate::read::project::shared_folders;
 
+/// For a declaration and the classes of its parameters: how many bodies of its name were looked at, and its own.
+pub(super) type Definitions = rustc_hash::FxHashMap<(FunctionId, Vec<super::index::ClassId>), (usize, Vec<FunctionId>)>;
+
 /// A function or a lambda that is about to run.
 pub(super) struct Activation<'c, 'a> {
     pub function: FunctionId,
@@ -171,14 +174,20 @@ impl<'a> Cxx<'a> {
     fn definitions_of(&mut self, callee: Callee<'a>) -> Vec<FunctionId> {
         let name = self.index[callee.function].name;
         let count = self.index.bodies.get(name).map_or(0, Vec::len);
-        let (checked, mut found) = self.definitions.remove(&callee.function).unwrap_or_default();
+        // One declaration in a shared header may have another parameter's class in each back end.
+        let mut classes = Vec::new();
+        if count > 1 && callee.owner.is_none() && self.index[callee.function].body.is_none() {
+            classes.extend(self.parameter_types(callee).into_iter().filter_map(|ty| self.types.class(self.types.referent(ty))));
+        }
+        let key = (callee.function, classes);
+        let (checked, mut found) = self.definitions.remove(&key).unwrap_or_default();
         for position in checked..count {
             let other = self.index.bodies[name][position];
             if self.is_definition_of(callee, other) {
                 found.push(other);
             }
         }
-        self.definitions.insert(callee.function, (count, found.clone()));
+        self.definitions.insert(key, (count, found.clone()));
         let mut special = Vec::new();
         for &function in &found {
             let Some(pattern) = self.index[function].pattern else { continue };

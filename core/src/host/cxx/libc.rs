@@ -170,8 +170,8 @@ impl<'a> Cxx<'a> {
         }
         // Bytes that are gathered may be an argument later.
         let source_value = self.initial_value(Ty::VOID_POINTER, source);
-        let is_one_value = |one: &Value| matches!(one, Value::Address(found) if self.pointees[found.pointee.0 as usize].form == PointerForm::Taken);
         let is_whole = !self.is_byte(to) && (self.scalar(to).is_some() || self.types.pointee(to).is_some());
+        let is_one_value = |one: &Value| matches!(one, Value::Address(found) if self.pointees[found.pointee.0 as usize].form == PointerForm::Taken);
         let value = if !is_whole && source_value.possibilities().all(is_one_value) {
             let stated = size.map(crate::base::units::Size::from_bytes);
             let mut alternatives = self.machine.alternatives(&source_value);

@@ -82,8 +82,7 @@ struct Cxx<'a> {
     lookups: names::Lookups<'a>,
     shapes: shapes::Shapes,
     bodies: FxHashMap<*const Token<'a>, &'a [Statement<'a>]>,
-    /// The bodies of each declaration, after how many of that name have been looked at.
-    definitions: FxHashMap<FunctionId, (usize, Vec<FunctionId>)>,
+    definitions: invoke::Definitions,
     initializers: FxHashMap<*const Token<'a>, &'a [MemberInitializer<'a>]>,
     /// The class of each object whose constructor was not followed.
     made_classes: FxHashMap<Symbol, Ty>,

@@ -8,12 +8,28 @@ use crate::base::diagnostics::Severity;
 use crate::base::units::{Bits, Size};
 use crate::model::diff::{self, Finding, FindingKind, Item};
 use crate::model::launch::{Api, Contents, Transport, Value};
-use crate::model::shape::{Class, Form, Nature, Resource, Shape};
+use crate::model::shape::{Class, Form, Member, Nature, Resource, Shape};
 
 /// Hosts are 64-bit.
 pub(super) const POINTER: Size = Size::from_bytes(8);
 /// AMDGPU's data layout has `p3:32:32`, and OpenCL is laid out as for AMD.
 const LOCAL_POINTER: Size = Size::from_bytes(4);
+
+/// Whether two structs are alike but for the array that ends them, which is longer in the first. That is harmless
+/// in a buffer of one, and how many a buffer holds is not known.
+fn has_longer_tail(sent: &Shape, read: &Shape) -> bool {
+    let (Some((last, others)), Some((read_last, read_others))) = (sent.members().split_last(), read.members().split_last()) else {
+        return false;
+    };
+    let place = |member: &Member| (member.bit_offset, member.shape.size());
+    let is_longer = match (&last.shape.form, &read_last.shape.form) {
+        (Form::Array { element, count }, Form::Array { element: read_element, count: read_count }) => {
+            count > read_count && element.size() == read_element.size()
+        }
+        _ => false,
+    };
+    is_longer && last.bit_offset == read_last.bit_offset && others.iter().map(place).eq(read_others.iter().map(place))
+}
 
 /// One value of a launch, and the parameter that it is for.
 #[derive(Clone, Copy)]
@@ -188,9 +204,15 @@ impl Judge {
     /// A buffer may be used for one type after another, so it is enough that one copy fits.
     fn contents(&self, facing: Facing<'_>, contents: &[Contents]) -> Outcome {
         let mut first_fault = None;
-        for copied in contents {
+        // C's way of deriving: a struct may be read as the struct that it starts with.
+        let first_members = contents.iter().filter_map(|copied| copied.element.members().first());
+        let bases = first_members.map(|first| &first.shape).filter(|shape| !shape.members().is_empty());
+        for element in contents.iter().map(|copied| &copied.element).chain(bases) {
+            if facing.kernel.pointee().is_some_and(|read| has_longer_tail(element, &read.shape)) {
+                return facing.unchecked(Unseen::Elements);
+            }
             let mut host = facing.host.clone();
-            host.shape = super::argument::memory_of("a buffer", Some(&copied.element));
+            host.shape = super::argument::memory_of("a buffer", Some(element));
             let outcome = self.copied(Facing { host: &host, ..facing });
             if !outcome.has_faults() {
                 return outcome;
