@@ -60,17 +60,6 @@ impl<'a> Sema<'a> {
         self.variables_from(first).filter(|&variable| self[variable].env.scope == env.scope).collect()
     }
 
-    /// Never a reference. It may be an unknown type.
-    pub(crate) fn type_of(&mut self, expr: &'a Expr<'a>, env: Env) -> Ty {
-        let operand = self.within(Context::default(), |sema| sema.evaluate(expr, env));
-        self.or_unknown(operand.map(|operand| operand.ty), expr.tokens)
-    }
-
-    /// Its value, if it is an integer constant.
-    pub(crate) fn constant_of(&mut self, expr: &'a Expr<'a>, env: Env) -> Option<i128> {
-        self.within(Context::default(), |sema| sema.integer_constant(expr, env)).ok()
-    }
-
     /// From the first `return` that is not discarded ([dcl.spec.auto]).
     pub(super) fn deduce_result(&mut self, instance: InstanceId, written: &'a Type<'a>) -> Outcome<Ty> {
         let Some((statements, env)) = self.enter_body(instance) else {
