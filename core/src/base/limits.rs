@@ -174,6 +174,10 @@ pub(crate) mod cxx {
     pub(crate) const UNSKIMMED_LOOP_TOKENS: usize = 80;
     /// Of a run of a wrapper that only makes a program, if its callers are to follow it.
     pub(crate) const COMPILER_STEPS: usize = 30_000;
+    /// The same for any other wrapper.
+    pub(crate) const WRAPPER_STEPS: usize = 100_000;
+    /// After so many in all, a function is not run again until the search is over.
+    pub(crate) const SEARCH_SHARE: usize = 100_000;
     /// Overriders that one virtual call is followed into.
     pub(crate) const OVERRIDERS: usize = 8;
     /// Of aliases, bases and template arguments within one another.

@@ -58,6 +58,12 @@ impl<'a> Cxx<'a> {
         if self.is_checked_by_compiler(model, call) {
             return None;
         }
+        // `addArg()` keeps a place for an argument that is set later.
+        if let (Effect::SetArgument { index: None, kernel: Slot::Receiver, .. }, [], Some(receiver)) = (model.effect, call.operands, call.receiver) {
+            let handle = self.stored(receiver);
+            self.machine.append_argument(&handle, &Value::Null);
+            return Some(Term::default());
+        }
         let mut arguments = Vec::new();
         for (position, term) in call.operands.iter().enumerate() {
             let value = match model.effect {

@@ -91,7 +91,7 @@ impl<'a> Cxx<'a> {
                 self.machine.abort();
                 return self.term(Ty::UNKNOWN, Value::Never, tokens);
             }
-            ExprKind::Statements([first @ .., Statement { kind: StatementKind::Expr(last), .. }]) if first.is_empty() => {
+            ExprKind::Statements([Statement { kind: StatementKind::Expr(last), .. }]) => {
                 return self.evaluate(last);
             }
             ExprKind::Statements(statements) => self.run_block(statements),
@@ -199,9 +199,18 @@ impl<'a> Cxx<'a> {
         let cell = self.machine.global(interned);
         if self.machine.peek(cell).is_none() && (word.contains("::") || !word.contains(char::is_lowercase)) {
             let value = self.machine.derive(word, &[], Some(Cause::Undeclared(interned)), Sort::Any);
+            self.named_constants.extend(value.first_unknown());
             return self.term(Ty::UNKNOWN, value, tokens);
         }
         self.place(Ty::UNKNOWN, super::terms::address(cell), tokens)
+    }
+
+    /// Two constants of a missing header are taken to differ, as the values of one enum do.
+    pub(super) fn equals(&mut self, left: &Value, right: &Value) -> Guard {
+        match (left, right) {
+            (Value::Unknown(left), Value::Unknown(right)) if left != right && [left, right].iter().all(|one| self.named_constants.contains(one)) => Guard::NEVER,
+            _ => self.machine.equals(left, right),
+        }
     }
 
     pub(super) fn truth(&mut self, term: &Term<'a>) -> Guard {

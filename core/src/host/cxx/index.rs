@@ -144,6 +144,9 @@ pub(super) enum Special<'a> {
     Conversion(&'a Type<'a>),
 }
 
+/// A namespace has no origin, since every unit sees it.
+type Entry<'a> = (Entity<'a>, Option<OriginId>);
+
 #[derive(Default)]
 pub(super) struct Index<'a> {
     scopes: Vec<Scope<'a>>,
@@ -157,7 +160,7 @@ pub(super) struct Index<'a> {
     known_origins: FxHashMap<u64, OriginId>,
     /// For each unit, one bit for each origin.
     seen: Vec<Vec<u64>>,
-    names: FxHashMap<(ScopeId, &'a str), Vec<(Entity<'a>, Option<OriginId>)>>,
+    names: FxHashMap<(ScopeId, &'a str), Vec<Entry<'a>>>,
     pub records: FxHashMap<*const Record<'a>, ClassId>,
     pub enumerations: FxHashMap<*const Enum<'a>, EnumId>,
     /// The functions with a body and the variables with a value, by their last names.

@@ -60,7 +60,7 @@ use crate::read::cxx::syntax::{MemberInitializer, Statement, Tokens};
 use crate::read::cxx::token::{Interner, Token};
 use crate::read::project::Project;
 use crate::read::survey::Survey;
-use index::{Index, VariableId};
+use index::Index;
 use names::Env;
 use rows::Rows;
 use terms::Term;
@@ -96,9 +96,11 @@ struct Cxx<'a> {
     counts: FxHashSet<Symbol>,
     /// Those that are the size of a type, and so are not zero.
     sizes: FxHashSet<Symbol>,
+    /// Those that are constants which nothing in sight declares.
+    named_constants: FxHashSet<Symbol>,
 
     /// The place and the type of each global whose initial value counts, since the engine last started.
-    globals: FxHashMap<(VariableId, Option<Ty>), Option<(Value, Ty)>>,
+    globals: variables::Globals,
     /// The operands of the libraries' calls in this run.
     operands: Vec<Term<'a>>,
     /// The unknown that stands for each choice of numbers in this run, by the choice's guards.
@@ -167,6 +169,7 @@ pub(crate) fn launches(project: &Project<'_>, survey: &Survey<'_>, own_rows: &[M
         memory: sending::Memory::default(),
         counts: FxHashSet::default(),
         sizes: FxHashSet::default(),
+        named_constants: FxHashSet::default(),
         globals: FxHashMap::default(),
         operands: Vec::new(),
         blurred: FxHashMap::default(),

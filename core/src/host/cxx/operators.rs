@@ -276,7 +276,7 @@ impl<'a> Cxx<'a> {
         let (holds, is_negated) = match operator {
             Operator::Equal | Operator::NotEqual => {
                 let (first, second) = (self.unerased(&first), self.unerased(&second));
-                (self.machine.equals(&first, &second), operator == Operator::NotEqual)
+                (self.equals(&first, &second), operator == Operator::NotEqual)
             }
             Operator::Less | Operator::GreaterEqual => (self.machine.is_less(&first, &second), operator != Operator::Less),
             Operator::Greater | Operator::LessEqual => (self.machine.is_less(&second, &first), operator != Operator::Greater),

@@ -402,7 +402,8 @@ impl<'a> Cxx<'a> {
                 (Some(parameter), ..) if pattern.is_expansion => deduction.found[parameter] = Some(self.pack_of(rest)),
                 (.., None) => {}
                 (_, Some(written), Some(&ty)) if deduction.is_in(written) => {
-                    if !self.deduce(deduction, written, ty) {
+                    let fits = self.deduce(deduction, written, ty);
+                    if !fits {
                         return false;
                     }
                 }

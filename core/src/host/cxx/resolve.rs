@@ -330,7 +330,7 @@ impl<'a> Cxx<'a> {
     }
 
     /// It has no virtual function, and holds no container of the standard library.
-    fn is_plain_data(&mut self, ty: Ty) -> bool {
+    pub(super) fn is_plain_data(&mut self, ty: Ty) -> bool {
         for ancestor in self.ancestry(ty) {
             let Some(class) = self.types.class(ancestor) else {
                 return self.types.library(ancestor).is_none_or(|library| library == Library::Other);

@@ -37,9 +37,9 @@ pub(super) struct Search<'a> {
     wrapper_words: FxHashSet<&'a str>,
     /// The functions through which a launch was reached.
     pub launchers: FxHashSet<FunctionId>,
-    /// Those that take long, and neither make a kernel nor give it an argument.
+    /// Those that take too long to be followed. Their launches are listed as they are when run alone.
     pub costly: FxHashSet<FunctionId>,
-    /// Whether this run has done either.
+    /// Whether this run has made a kernel, set an argument or launched.
     pub has_touched_kernel: bool,
     /// The files that declare a field or a global of each name.
     declarations: FxHashMap<Name, Vec<FileId>>,
@@ -214,9 +214,11 @@ impl<'a> Cxx<'a> {
             }
             let any = self.machine.unknown(Cause::Expression);
             let Some(object) = self.as_object(&any, ty) else { continue };
-            for key in self.machine.written_keys(record) {
-                let value = self.machine.peek(Cell { object: record, key }).cloned().unwrap_or_default();
-                self.machine.declare(Cell { object, key }, value);
+            for field in self.fields_of(ty) {
+                let key = crate::host::engine::Key::Field(self.machine.name(field.name));
+                if let Some(value) = self.machine.peek(Cell { object: record, key }).cloned() {
+                    self.machine.declare(Cell { object, key }, value);
+                }
             }
         }
     }
@@ -236,6 +238,7 @@ impl<'a> Cxx<'a> {
 }
 
 impl Program for Cxx<'_> {
+    const SEARCH_SHARE: usize = limits::cxx::SEARCH_SHARE;
     const OPTIONAL_CALLERS: usize = limits::cxx::OPTIONAL_CALLERS;
 
     fn start(&mut self) {
@@ -272,6 +275,9 @@ impl Program for Cxx<'_> {
     }
 
     fn callers(&mut self, function: FunctionId) -> Vec<FunctionId> {
+        if self.search.costly.contains(&function) {
+            return Vec::new();
+        }
         let (name, scope, role) = (self.index[function].name, self.index[function].site.scope, self.index[function].role);
         let class = self.index[scope].class;
         let mut homes = Vec::new();
@@ -374,7 +380,8 @@ impl Program for Cxx<'_> {
         let value = self.stored(&term);
         if std::env::var_os("TRACE").is_some() { let l = self.locate(tokens); eprintln!("RUN {} {} {} {:?} units {}", self.machine.steps(), self.index[function].name, l.file, self.machine.role(function), self.index.add_unit_count()); } // DEBUG
         self.publish_heap_records();
-        if std::mem::take(&mut self.search.has_touched_kernel) || self.machine.steps() <= limits::cxx::COMPILER_STEPS {
+        let has_touched_kernel = std::mem::take(&mut self.search.has_touched_kernel);
+        if self.machine.steps() <= if has_touched_kernel { limits::cxx::WRAPPER_STEPS } else { limits::cxx::COMPILER_STEPS } {
             self.search.costly.remove(&function);
         } else {
             self.search.costly.insert(function);

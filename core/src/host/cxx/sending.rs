@@ -148,7 +148,7 @@ impl<'a> Cxx<'a> {
                 let shape = self.shape_sent(ty, written);
                 let is_integer = self.scalar(ty).is_some_and(|scalar| !scalar.is_float());
                 match value {
-                    Value::Integer(value) if is_integer && written.is_constant => launch::Value::Integer { shape, value: *value },
+                    Value::Integer(value) if is_integer && (written.is_constant || *value == 0) => launch::Value::Integer { shape, value: *value },
                     Value::Unknown(symbol) if is_integer && self.counts.contains(symbol) => launch::Value::Count(shape),
                     _ => launch::Value::Typed(shape),
                 }
@@ -271,10 +271,16 @@ impl Walk for Cxx<'_> {
         let pointee = self.types.pointee(ty).filter(|_| matches!(self.types.kind(ty), Kind::Pointer(_)));
         let value = match pointee {
             _ if passing == Passing::Shared => launch::Value::Svm { element: self.element_shape(ty) },
+            // `cl.hpp` sends it as a buffer, and `opencl.hpp` as shared virtual memory.
+            _ if api == Api::OpenCl && self.is_named(ty, &["cl_mem"]) && self.rows.own.is_empty() => {
+                launch::Value::OneOf(vec![launch::Value::Buffer { element: None }, launch::Value::Wrapper { type_name: "cl_mem".to_owned() }])
+            }
             Some(pointee) if api == Api::OpenCl && self.opencl_object(ty).is_none() => match self.opencl_object(pointee) {
                 Some(_) => launch::Value::Wrapper { type_name: self.shape_of(ty).name.clone() },
                 None => launch::Value::Svm { element: self.element_shape(ty) },
             },
+            // A class that cannot be copied byte by byte is turned into its memory by the wrapper that takes it.
+            _ if !self.rows.own.is_empty() && self.types.class(ty).is_some() && !self.is_plain_data(ty) => launch::Value::Buffer { element: None },
             _ if ty == Ty::NULL || self.is_named(ty, &["vector"]) => return self.lost(&written, None).into(),
             _ => {
                 let mut sent = self.sent(ty, &operand.value, &written);

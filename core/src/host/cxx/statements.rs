@@ -230,7 +230,7 @@ impl<'a> Cxx<'a> {
             let StatementKind::Case { value, last } = statement.kind else { continue };
             let value = self.evaluate(value);
             let value = self.load(&value);
-            let is_equal = if last.is_some() { self.machine.undecided() } else { self.machine.equals(&subject, &value) };
+            let is_equal = if last.is_some() { self.machine.undecided() } else { self.equals(&subject, &value) };
             entries.push(self.machine.guards.and(rest, is_equal));
             rest = self.machine.guards.and_not(rest, is_equal);
         }

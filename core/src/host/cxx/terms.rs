@@ -220,8 +220,17 @@ impl<'a> Cxx<'a> {
             if let Some(&Value::Unknown(found)) = self.machine.peek(cell)
                 && (self.types.pointee(target.ty).is_some() || self.is_handle(target.ty))
                 && !self.types.is_textual(target.ty)
+                && !value.is_null()
+                && self.machine.is_reachable()
+                && self.machine.is_missed(found)
             {
-                self.machine.note_if_missed(found);
+                // A hit gives what an earlier miss made.
+                let mut made = value.clone();
+                if let (Value::Unknown(_), Some(_)) = (value, self.types.pointee(target.ty).and_then(|ty| self.types.class(ty))) {
+                    made = Value::Object(self.machine.new_object(ObjectKind::Record, None));
+                    self.leave_open(&made, Cause::Expression);
+                }
+                return self.machine.declare(cell, made);
             }
             // A number that is unknown on some path already is not worth a choice.
             let is_unknown = |value: &Value| value.possibilities().any(|one| matches!(one, Value::Unknown(_)));

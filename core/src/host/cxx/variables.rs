@@ -15,6 +15,9 @@ use crate::read::cxx::syntax::{
 };
 use crate::read::cxx::token::TokenKind;
 
+/// By the variable and the instance of its class. None if its initial value tells nothing.
+pub(super) type Globals = rustc_hash::FxHashMap<(VariableId, Option<Ty>), Option<(Value, Ty)>>;
+
 /// The words of a declaration's type, where replacing them changes that variable alone.
 pub(super) fn declared_typing<'a>(ty: &'a Type<'a>, is_alone: bool) -> Option<(Tokens<'a>, TypingKind)> {
     let ty = if let TypeKind::LvalueReference(inner) = ty.kind { inner } else { ty };
@@ -262,8 +265,8 @@ impl<'a> Cxx<'a> {
     pub(super) fn enumerator(&mut self, id: EnumId, position: usize) -> Value {
         let syntax = self.index[id].syntax;
         let enumerators = syntax.enumerators.unwrap_or_default();
-        if !self.lookups.enumerators.contains_key(&id) {
-            self.lookups.enumerators.insert(id, Vec::new());
+        if let std::collections::hash_map::Entry::Vacant(values) = self.lookups.enumerators.entry(id) {
+            values.insert(Vec::new());
             let mut env = self.env_at(self.index[id].site, None);
             let mut next = Some(0);
             for (position, enumerator) in enumerators.iter().enumerate() {

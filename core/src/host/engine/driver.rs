@@ -183,6 +183,8 @@ struct Search {
     outcomes: FxHashMap<FunctionId, Outcome>,
     run_counts: FxHashMap<FunctionId, usize>,
     steps: FxHashMap<FunctionId, usize>,
+    /// Those that were asked for when they could not be run again.
+    refused: FxHashSet<FunctionId>,
     /// How many optional steps from callee to caller have led to each function.
     heights: FxHashMap<FunctionId, usize>,
     /// The functions that wanted each name.
@@ -197,6 +199,8 @@ impl Search {
             let count = self.run_counts.get(&function).copied().unwrap_or(0);
             if count < limits::RUNS_PER_FUNCTION && self.queued.insert(function) {
                 self.queue.push_back(function);
+            } else if count >= limits::RUNS_PER_FUNCTION {
+                self.refused.insert(function);
             }
         }
     }
@@ -280,7 +284,8 @@ impl Search {
         let mut functions: Vec<FunctionId> = self
             .outcomes
             .iter()
-            .filter(|(_, outcome)| is_needed(outcome))
+            // One that has had its share may have an effect that it has not had the chance to show.
+            .filter(|(function, outcome)| is_needed(outcome) || self.refused.contains(function))
             .map(|(&function, _)| function)
             .collect();
         functions.sort_unstable_by_key(|function| {

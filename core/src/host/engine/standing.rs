@@ -69,7 +69,7 @@ impl Machine {
         let mut rows = self.rows(&values, path, call, &mut candidates.typings);
         let all_rows = rows.clone();
         let is_pattern = object.and_then(|object| self.kernel(object)).is_some_and(|kernel| kernel.name.exact().is_none());
-        let is_one_of_several = is_pattern || (slots.own.is_empty() && self.guards.is_supposed(handle.guard));
+        let is_one_of_several = is_pattern || sighting.call.kernel.possibilities().filter(|one| self.is_kernel(one)).count() > 1;
         rows.retain(|row| {
             // Where the kernel is one of several, what another function sets under a condition may be for some only.
             ((is_fresh || is_one_of_several) && !row.entries.is_empty()) || !all_rows.iter().any(|other| other.completes(row))

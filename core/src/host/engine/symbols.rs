@@ -271,13 +271,11 @@ impl Machine {
         self.symbols.ancestry(symbol).any(|ancestor| self.symbols[ancestor].is_cached)
     }
 
-    /// Code that replaces what a lookup gave, where that was null, is filling a cache.
-    pub fn note_if_missed(&mut self, found: Symbol) {
+    /// Whether it is what a call gave, and is null on the current path.
+    pub fn is_missed(&mut self, found: Symbol) -> bool {
         let compared = self.symbols.comparisons.get(&found).into_iter().flat_map(|all| &all.equal);
         let is_null = compared.into_iter().find(|(term, _)| *term == Term::Integer(0)).map(|(_, guard)| *guard);
-        if let (Some(is_null), Cause::Call(_)) = (is_null, self.symbols[found].cause) {
-            self.symbols[found].is_cached |= self.guards.implies(self.run.path, is_null);
-        }
+        matches!(self.symbols[found].cause, Cause::Call(_)) && is_null.is_some_and(|is_null| self.guards.implies(self.run.path, is_null))
     }
 
     pub(super) fn lost(&self, symbol: Symbol) -> Lost {

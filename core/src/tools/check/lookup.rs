@@ -250,6 +250,12 @@ impl Lookup {
                     is_open |= matches!(wanted, Wanted::Pattern { .. });
                 }
                 found.extend(query.find(catalogue, wanted, &texts));
+                // A namesake that only the host's options switch on may be the one that is meant.
+                if let (Wanted::Exact(name), true, [_, _, ..]) = (wanted, is_spelled && !found.is_empty(), &texts[..]) {
+                    for text in texts.iter().copied().filter(|&text| catalogue.seems_to_define(text, name)).collect::<Vec<_>>() {
+                        is_open |= query.find(catalogue, wanted, &[text]).is_empty();
+                    }
+                }
                 if !found.is_empty() && matches!(wanted, Wanted::Exact(_)) {
                     break;
                 }
@@ -259,7 +265,7 @@ impl Lookup {
             (likely, remote) = nearest(catalogue, &query.from, found);
         }
         if let KernelName::Exact(name) = &query.name {
-            is_open = !narrow(catalogue, name, &mut likely);
+            is_open |= !narrow(catalogue, name, &mut likely);
             narrow(catalogue, name, &mut remote);
         }
         Candidates { likely: distinct(catalogue, likely), remote, is_open, is_by_default: false, is_traced }
