@@ -169,3 +169,23 @@ fn options_of_nvrtc() {
 fn options_of_pocl() {
     replay(Library::PoclOptions);
 }
+
+#[test]
+fn opencl_in_c() {
+    replay(Library::C);
+}
+
+#[test]
+fn opencl_in_cxx() {
+    replay(Library::Cpp);
+}
+
+#[test]
+fn ocl() {
+    replay(Library::Ocl);
+}
+
+#[test]
+fn opencl3() {
+    replay(Library::OpenCl3);
+}
