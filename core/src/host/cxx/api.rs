@@ -35,18 +35,27 @@ impl<'a> Cxx<'a> {
 
     pub(super) fn has_class_named(&mut self, ty: Ty, name: &str) -> bool {
         self.is_named(ty, &[name])
-            || self.ancestry(ty).into_iter().any(|one| self.types.class(one).is_some_and(|class| self.index[class].name == name))
+            || self
+                .ancestry(ty)
+                .into_iter()
+                .any(|one| self.types.class(one).is_some_and(|class| self.index[class].name == name))
     }
 
     fn operand(&mut self, term: &Term<'a>, value: Value) -> Operand {
         self.operands.push(term.clone());
-        Operand { value, location: self.locate(term.written.tokens), tag: Tag(self.operands.len() as u32 - 1) }
+        Operand {
+            value,
+            location: self.locate(term.written.tokens),
+            tag: Tag(self.operands.len() as u32 - 1),
+        }
     }
 
     /// None if the call does not fit the row.
     pub(super) fn call_row(&mut self, model: &Model, call: &Call<'_, 'a>) -> Option<Term<'a>> {
         let ty = match model.effect {
-            Effect::Compile { program: Slot::Result, .. } => self.types.intern(super::types::Kind::Library("cl_program", &[])),
+            Effect::Compile { program: Slot::Result, .. } => {
+                self.types.intern(super::types::Kind::Library("cl_program", &[]))
+            }
             Effect::GetKernel { kernel: Slot::Result, .. } | Effect::Same { to: Slot::Result, .. } => {
                 self.types.intern(super::types::Kind::Library("cl_kernel", &[]))
             }
@@ -59,7 +68,9 @@ impl<'a> Cxx<'a> {
             return None;
         }
         // `addArg()` keeps a place for an argument that is set later.
-        if let (Effect::SetArgument { index: None, kernel: Slot::Receiver, .. }, [], Some(receiver)) = (model.effect, call.operands, call.receiver) {
+        if let (Effect::SetArgument { index: None, kernel: Slot::Receiver, .. }, [], Some(receiver)) =
+            (model.effect, call.operands, call.receiver)
+        {
             let handle = self.stored(receiver);
             self.machine.append_argument(&handle, &Value::Null);
             return Some(Term::default());
@@ -68,20 +79,30 @@ impl<'a> Cxx<'a> {
         for (position, term) in call.operands.iter().enumerate() {
             let value = match model.effect {
                 Effect::SetArgument { value: Slot::At(at), passing: Passing::Pointer, .. }
-                | Effect::Launch { arguments: Carrier::Block { buffer: Slot::At(at), .. }, .. } if at == position => {
+                | Effect::Launch { arguments: Carrier::Block { buffer: Slot::At(at), .. }, .. }
+                    if at == position =>
+                {
                     self.initial_value(Ty::VOID_POINTER, term)
                 }
                 Effect::SetArgument { value: Slot::At(at), .. } if at == position => self.load(term),
-                Effect::Launch { arguments: Carrier::Values { first, .. }, .. } if position >= first => self.load(term),
-                Effect::GetKernel { name: Slot::At(at), name_field: None, .. } if at == position => self.kernel_name_in(term),
+                Effect::Launch { arguments: Carrier::Values { first, .. }, .. } if position >= first => {
+                    self.load(term)
+                }
+                Effect::GetKernel { name: Slot::At(at), name_field: None, .. } if at == position => {
+                    self.kernel_name_in(term)
+                }
                 _ => {
                     let value = self.scalar_value(term);
                     self.unerased(&value)
                 }
             };
-            if let (Effect::SetArgument { size: Some(Slot::At(at)), .. }, Some(symbol)) = (model.effect, value.first_unknown())
+            if let (Effect::SetArgument { size: Some(Slot::At(at)), .. }, Some(symbol)) =
+                (model.effect, value.first_unknown())
                 && at == position
-                && call.operands.last().is_some_and(|pointer| pointer.ty != Ty::NULL && !pointer.written.is_constant)
+                && call
+                    .operands
+                    .last()
+                    .is_some_and(|pointer| pointer.ty != Ty::NULL && !pointer.written.is_constant)
             {
                 self.machine.depend_softly(&Value::Unknown(symbol));
             }
@@ -96,7 +117,8 @@ impl<'a> Cxx<'a> {
         {
             self.machine.depend_on(symbol);
         }
-        let api_call = ApiCall { location: self.locate(call.tokens), receiver, arguments, keywords: Vec::new() };
+        let api_call =
+            ApiCall { location: self.locate(call.tokens), receiver, arguments, keywords: Vec::new() };
         let Some(result) = apply(self, model, &api_call) else {
             // A macro that is not defined may stand for several of the operands.
             if matches!(model.path, std::borrow::Cow::Borrowed(path) if !path.contains("::")) {
@@ -104,10 +126,14 @@ impl<'a> Cxx<'a> {
             }
             return None;
         };
-        if matches!(model.effect, Effect::Compile { program: Slot::Result, .. } | Effect::GetKernel { kernel: Slot::Result, .. }) {
+        if matches!(
+            model.effect,
+            Effect::Compile { program: Slot::Result, .. } | Effect::GetKernel { kernel: Slot::Result, .. }
+        ) {
             self.report_success(call.operands.last());
         }
-        self.search.has_touched_kernel |= matches!(model.effect, Effect::GetKernel { .. }) || model.effect.stage() == Stage::Launching;
+        self.search.has_touched_kernel |=
+            matches!(model.effect, Effect::GetKernel { .. }) || model.effect.stage() == Stage::Launching;
         if model.effect.launches() {
             self.search.launchers.extend(&self.frame.functions);
         }
@@ -120,16 +146,26 @@ impl<'a> Cxx<'a> {
         let name = self.text_value(term);
         let has_others = name.possibilities().count() > 1;
         self.machine.map(&name, |machine, one| match one {
-            Value::Unknown(symbol) if let Some(Cell { key: key @ Key::Text(_), .. }) = machine.found_in(*symbol) => machine.key_value(key),
-            Value::Text(text) if has_others && text.exact().is_some_and(|exact| exact.is_empty()) => Value::Null,
+            Value::Unknown(symbol)
+                if let Some(Cell { key: key @ Key::Text(_), .. }) = machine.found_in(*symbol) =>
+            {
+                machine.key_value(key)
+            }
+            Value::Text(text) if has_others && text.exact().is_some_and(|exact| exact.is_empty()) => {
+                Value::Null
+            }
             other => other.clone(),
         })
     }
 
     /// `cudaLaunchKernelEx` converts its arguments for a function, and takes them as they are only for a handle.
     fn is_checked_by_compiler(&mut self, model: &Model, call: &Call<'_, 'a>) -> bool {
-        let Effect::Launch { kernel: Slot::At(position), arguments: Carrier::Values { .. } } = model.effect else { return false };
-        matches!(model.path, std::borrow::Cow::Borrowed(_)) && call.operands.get(position).is_none_or(|kernel| !self.is_handle(kernel.ty))
+        let Effect::Launch { kernel: Slot::At(position), arguments: Carrier::Values { .. } } = model.effect
+        else {
+            return false;
+        };
+        matches!(model.path, std::borrow::Cow::Borrowed(_))
+            && call.operands.get(position).is_none_or(|kernel| !self.is_handle(kernel.ty))
     }
 
     /// The calls that make and fill memory, which tell what kind an argument is.
@@ -138,7 +174,8 @@ impl<'a> Cxx<'a> {
             return None;
         }
         if let ("cl::Local" | "cl::__local", [size]) = (qualified, call.operands) {
-            let (ty, value) = (self.types.intern(super::types::Kind::Library("cl::LocalSpaceArg", &[])), self.load(size));
+            let (ty, value) =
+                (self.types.intern(super::types::Kind::Library("cl::LocalSpaceArg", &[])), self.load(size));
             return Some(self.term(ty, value, call.tokens));
         }
         let memory = self.types.intern(super::types::Kind::Library("cl_mem", &[]));
@@ -168,7 +205,11 @@ impl<'a> Cxx<'a> {
                 self.after_reading(call.word == "clEnqueueReadBuffer", host);
                 (Ty::INT, Value::Integer(0))
             }
-            ("cuMemcpyHtoD" | "hipMemcpyHtoD" | "cuMemcpyDtoH" | "hipMemcpyDtoH" | "cudaMemcpy" | "hipMemcpy", [to, from, ..]) => {
+            (
+                "cuMemcpyHtoD" | "hipMemcpyHtoD" | "cuMemcpyDtoH" | "hipMemcpyDtoH" | "cudaMemcpy"
+                | "hipMemcpy",
+                [to, from, ..],
+            ) => {
                 for (buffer, host) in [(to, from), (from, to)] {
                     let buffer = self.scalar_value(buffer);
                     self.note_copy(&buffer, host, call.tokens);
@@ -183,7 +224,11 @@ impl<'a> Cxx<'a> {
 
     /// OpenCL's calls that make something give their status through their last operand.
     pub(super) fn report_success(&mut self, status: Option<&Term<'a>>) {
-        let status = status.filter(|status| self.types.pointee(status.ty).is_some_and(|ty| self.types.bare(ty) == Ty::INT || self.is_named(ty, &["cl_int"])));
+        let status = status.filter(|status| {
+            self.types
+                .pointee(status.ty)
+                .is_some_and(|ty| self.types.bare(ty) == Ty::INT || self.is_named(ty, &["cl_int"]))
+        });
         if let Some(pointer) = status.map(|status| self.load(status)) {
             self.machine.store_through(&pointer, &Value::Integer(0));
         }

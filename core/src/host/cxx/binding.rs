@@ -15,18 +15,27 @@ impl<'a> Cxx<'a> {
         Rows::of_binding(path).find_map(|model| self.call_row(model, call))
     }
 
-    pub(super) fn construct_binding(&mut self, ty: Ty, operands: &[Term<'a>], tokens: Tokens<'a>) -> Option<Value> {
+    pub(super) fn construct_binding(
+        &mut self,
+        ty: Ty,
+        operands: &[Term<'a>],
+        tokens: Tokens<'a>,
+    ) -> Option<Value> {
         let call = |operands| Call { word: "", receiver: None, explicit: &[], operands, tokens };
         let is_flag = |term: &Term<'a>| self.types.bare(term.ty) == Ty::BOOL;
         match (self.types.library(ty)?, operands) {
-            (Library::Kernel | Library::Functor, [_, name, ..]) if !is_flag(name) && self.types.pointee(name.ty) != Some(Ty::INT) => {
+            (Library::Kernel | Library::Functor, [_, name, ..])
+                if !is_flag(name) && self.types.pointee(name.ty) != Some(Ty::INT) =>
+            {
                 let kernel = self.call_binding_row("Kernel::Kernel", &call(operands))?;
                 Some(self.stored(&kernel))
             }
             (Library::Program, [first, ..]) if !self.is_handle(first.ty) => {
-                let is_built = operands.iter().any(|operand| matches!(operand.held, Held::Value(Value::Bool(true))));
+                let is_built =
+                    operands.iter().any(|operand| matches!(operand.held, Held::Value(Value::Bool(true))));
                 let has_context = !self.types.is_textual(first.ty) && operands.len() > 1;
-                let is_binary = operands.get(2).is_some_and(|third| self.types.library(third.ty) == Some(Library::List));
+                let is_binary =
+                    operands.get(2).is_some_and(|third| self.types.library(third.ty) == Some(Library::List));
                 let source = operands.get(usize::from(has_context) + usize::from(is_binary))?;
                 let source = [source.with_value(self.source_lines(source))];
                 let program = self.call_binding_row("Program::Program", &call(&source))?;
@@ -36,7 +45,9 @@ impl<'a> Cxx<'a> {
                 }
                 Some(program)
             }
-            (Library::Kernel | Library::Functor | Library::Program, [handle, ..]) => Some(self.scalar_value(handle)),
+            (Library::Kernel | Library::Functor | Library::Program, [handle, ..]) => {
+                Some(self.scalar_value(handle))
+            }
             (Library::Buffer, [_, _, _, ..]) => {
                 let buffer = self.new_buffer(tokens);
                 if let Some(host) = operands.get(3) {
@@ -58,7 +69,9 @@ impl<'a> Cxx<'a> {
         for item in items.known {
             let line = self.place(Ty::UNKNOWN, super::terms::address(item.cell), source.written.tokens);
             let line = match self.stored(&line) {
-                Value::Object(pair) if self.machine.kind(pair) == crate::host::engine::Kind::List => self.machine.element(pair, &Value::Integer(0)),
+                Value::Object(pair) if self.machine.kind(pair) == crate::host::engine::Kind::List => {
+                    self.machine.element(pair, &Value::Integer(0))
+                }
                 Value::Object(_) => {
                     let first = self.tuple_element(&line, 0, source.written.tokens);
                     self.stored(&first)
@@ -76,18 +89,31 @@ impl<'a> Cxx<'a> {
     pub(super) fn call_binding_method(&mut self, object: &Term<'a>, call: &Call<'_, 'a>) -> Option<Term<'a>> {
         let library = self.types.library(object.ty);
         match (library, call.word, call.operands) {
-            (Some(Library::Kernel | Library::Program | Library::Buffer | Library::Image), "get", []) | (Some(Library::Functor), "getKernel", []) => {
+            (Some(Library::Kernel | Library::Program | Library::Buffer | Library::Image), "get", [])
+            | (Some(Library::Functor), "getKernel", []) => {
                 self.call_binding_object(object, call).or_else(|| Some(object.clone()))
             }
             (Some(Library::Program), "build" | "compile", operands) => {
-                let options = operands.iter().find(|operand| self.types.is_textual(operand.ty) || operand.ty == Ty::UNKNOWN && !matches!(operand.held, Held::Braces(_)));
-                let (program, options) = (self.stored(object), options.map_or(Value::Null, |options| self.text_value(options)));
+                let options = operands.iter().find(|operand| {
+                    self.types.is_textual(operand.ty)
+                        || operand.ty == Ty::UNKNOWN && !matches!(operand.held, Held::Braces(_))
+                });
+                let (program, options) =
+                    (self.stored(object), options.map_or(Value::Null, |options| self.text_value(options)));
                 self.machine.build_program(&program, &options);
                 Some(self.term(Ty::INT, Value::Integer(0), call.tokens))
             }
-            (None | Some(Library::Other), "enqueueWriteBuffer" | "enqueueReadBuffer", [buffer, blocks, offset, size, host, ..]) => {
+            (
+                None | Some(Library::Other),
+                "enqueueWriteBuffer" | "enqueueReadBuffer",
+                [buffer, blocks, offset, size, host, ..],
+            ) => {
                 let operands = [object, buffer, blocks, offset, size, host].map(Term::clone);
-                let word = if call.word == "enqueueReadBuffer" { "clEnqueueReadBuffer" } else { "clEnqueueWriteBuffer" };
+                let word = if call.word == "enqueueReadBuffer" {
+                    "clEnqueueReadBuffer"
+                } else {
+                    "clEnqueueWriteBuffer"
+                };
                 self.call_gpu_library(word, &Call { word, operands: &operands, ..*call })
             }
             (None | Some(Library::Kernel | Library::Other), word, _) => {
@@ -110,7 +136,11 @@ impl<'a> Cxx<'a> {
                     let ty = self.types.referent(self.types.argument(object.ty, position));
                     let converted = self.initial_value(ty, value);
                     let written = super::terms::Written { typing: None, ..value.written };
-                    let held = if matches!(value.held, Held::Several(_)) { value.held.clone() } else { Held::Value(converted) };
+                    let held = if matches!(value.held, Held::Several(_)) {
+                        value.held.clone()
+                    } else {
+                        Held::Value(converted)
+                    };
                     operands.push(Term { ty, held, written });
                 }
                 let call = Call { receiver: Some(object), operands: &operands, ..*call };

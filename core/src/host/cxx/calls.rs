@@ -28,19 +28,36 @@ fn word_of<'a>(name: &Name<'a>) -> &'a str {
 }
 
 impl<'a> Cxx<'a> {
-    pub(super) fn call(&mut self, mut callee: &'a Expr<'a>, arguments: &'a [Expr<'a>], tokens: Tokens<'a>) -> Term<'a> {
+    pub(super) fn call(
+        &mut self,
+        mut callee: &'a Expr<'a>,
+        arguments: &'a [Expr<'a>],
+        tokens: Tokens<'a>,
+    ) -> Term<'a> {
         let whole = callee;
-        while let ExprKind::Paren(inner) | ExprKind::Unary { operator: UnaryOperator::Dereference, operand: inner } = callee.kind {
+        while let ExprKind::Paren(inner)
+        | ExprKind::Unary { operator: UnaryOperator::Dereference, operand: inner } = callee.kind
+        {
             callee = inner;
         }
         let is_plain = std::ptr::eq(whole, callee);
         match callee.kind {
-            ExprKind::Name(name) if is_plain || self.rows.named_after(word_of(name)).is_some() => self.call_name(name, arguments, tokens),
-            ExprKind::Member { base, is_arrow, member } if is_plain || self.rows.named_after(word_of(member)).is_some() => {
+            ExprKind::Name(name) if is_plain || self.rows.named_after(word_of(name)).is_some() => {
+                self.call_name(name, arguments, tokens)
+            }
+            ExprKind::Member { base, is_arrow, member }
+                if is_plain || self.rows.named_after(word_of(member)).is_some() =>
+            {
                 let object = self.object_before(base, is_arrow);
                 let operands = self.operands(arguments);
                 let explicit = self.template_arguments(member.last().arguments);
-                let call = Call { word: word_of(member), receiver: Some(&object), explicit: &explicit, operands: &operands, tokens };
+                let call = Call {
+                    word: word_of(member),
+                    receiver: Some(&object),
+                    explicit: &explicit,
+                    operands: &operands,
+                    tokens,
+                };
                 self.call_member(&object, member, &call)
             }
             ExprKind::Name(name) if let Meaning::Type(ty) = self.meaning(name) => {
@@ -50,8 +67,12 @@ impl<'a> Cxx<'a> {
             _ => {
                 let function = self.evaluate(whole);
                 let operands = self.operands(arguments);
-                let word = whole.tokens.0.iter().rfind(|token| token.is_word()).map_or("", |token| token.text());
-                self.call_value(&function, &Call { word, receiver: None, explicit: &[], operands: &operands, tokens })
+                let word =
+                    whole.tokens.0.iter().rfind(|token| token.is_word()).map_or("", |token| token.text());
+                self.call_value(
+                    &function,
+                    &Call { word, receiver: None, explicit: &[], operands: &operands, tokens },
+                )
             }
         }
     }
@@ -63,7 +84,8 @@ impl<'a> Cxx<'a> {
             return self.constructed(ty, &operands, name.tokens, tokens);
         }
         let explicit = self.template_arguments(name.last().arguments);
-        let mut call = Call { word: word_of(name), receiver: None, explicit: &explicit, operands: &operands, tokens };
+        let mut call =
+            Call { word: word_of(name), receiver: None, explicit: &explicit, operands: &operands, tokens };
         self.move_to(tokens);
         let is_method = matches!(meaning, Meaning::Functions(_, Some(_))) && self.frame.this.is_some();
         let this = is_method.then(|| self.own_object(tokens));
@@ -90,7 +112,9 @@ impl<'a> Cxx<'a> {
         // A member of a base that is a library's.
         if let (true, Some(_)) = (name.qualifier().is_empty(), &self.frame.this) {
             let this = self.own_object(call.tokens);
-            if let Some(result) = self.as_library(&this).and_then(|base| self.call_library_method(&base, call)) {
+            if let Some(result) =
+                self.as_library(&this).and_then(|base| self.call_library_method(&base, call))
+            {
                 return result;
             }
         }
@@ -98,7 +122,11 @@ impl<'a> Cxx<'a> {
         if !functions.is_empty() {
             return self.call_declared(&functions, None, false, call);
         }
-        if let Some(result) = self.call_standard(call).or_else(|| self.call_c_library(call)).or_else(|| self.call_gpu_library(qualified, call)) {
+        if let Some(result) = self
+            .call_standard(call)
+            .or_else(|| self.call_c_library(call))
+            .or_else(|| self.call_gpu_library(qualified, call))
+        {
             return result;
         }
         let ty = self.library_type(qualified, name.last());
@@ -119,7 +147,10 @@ impl<'a> Cxx<'a> {
     fn is_built_in_type(&mut self, ty: Ty) -> bool {
         let Kind::Library(name, _) = self.types.kind(ty) else { return false };
         let name = last_part(name);
-        let may_be = name.ends_with("_t") || name.starts_with("cl_") || name.ends_with(|last: char| last.is_ascii_digit()) || name.len() <= 6;
+        let may_be = name.ends_with("_t")
+            || name.starts_with("cl_")
+            || name.ends_with(|last: char| last.is_ascii_digit())
+            || name.len() <= 6;
         (may_be || name == "CUdeviceptr") && self.size_of(ty).is_some()
     }
 
@@ -127,12 +158,20 @@ impl<'a> Cxx<'a> {
     fn functions_without_declaration(&self, call: &Call<'_, 'a>) -> Vec<FunctionId> {
         let is_free = |function: &FunctionId| {
             let function = &self.index[*function];
-            matches!(function.role, Special::Ordinary) && !function.flags.is_static && self.index[function.site.scope].class.is_none()
+            matches!(function.role, Special::Ordinary)
+                && !function.flags.is_static
+                && self.index[function.site.scope].class.is_none()
         };
-        let mut functions: Vec<FunctionId> = self.index.bodies.get(call.word).into_iter().flatten().copied().filter(is_free).collect();
-        let is_of_search = |function: &FunctionId| self.machine.role(*function) != crate::host::engine::Role::Plain;
-        let is_seen = |function: &FunctionId| self.index.sees(self.frame.env.unit, self.index[*function].site.origin);
-        functions.retain(|function| is_of_search(function) || (is_seen(function) && call.operands.iter().any(|term| self.types.class(term.ty).is_some())));
+        let mut functions: Vec<FunctionId> =
+            self.index.bodies.get(call.word).into_iter().flatten().copied().filter(is_free).collect();
+        let is_of_search =
+            |function: &FunctionId| self.machine.role(*function) != crate::host::engine::Role::Plain;
+        let is_seen =
+            |function: &FunctionId| self.index.sees(self.frame.env.unit, self.index[*function].site.origin);
+        functions.retain(|function| {
+            is_of_search(function)
+                || (is_seen(function) && call.operands.iter().any(|term| self.types.class(term.ty).is_some()))
+        });
         functions.sort_by_key(|&function| std::cmp::Reverse(self.closeness(function)));
         functions
     }
@@ -148,7 +187,9 @@ impl<'a> Cxx<'a> {
             return result;
         }
         match found {
-            Some(Meaning::Functions(functions, _)) => self.call_declared(&functions, Some(object.ty), member.qualifier().is_empty(), call),
+            Some(Meaning::Functions(functions, _)) => {
+                self.call_declared(&functions, Some(object.ty), member.qualifier().is_empty(), call)
+            }
             Some(Meaning::Variable(..)) => {
                 let function = self.member_of(object, member.last(), member.tokens);
                 self.call_value(&function, &Call { receiver: None, ..*call })
@@ -156,7 +197,9 @@ impl<'a> Cxx<'a> {
             _ => {
                 let base = self.as_library(object).unwrap_or_else(|| object.clone());
                 let mut typed = None;
-                if let ([ty], [.., value], Some([written])) = (call.explicit, call.operands, member.last().arguments) {
+                if let ([ty], [.., value], Some([written])) =
+                    (call.explicit, call.operands, member.last().arguments)
+                {
                     typed = Some(self.converted_to(*ty, value, written.value));
                 }
                 let operands = match typed {
@@ -174,7 +217,13 @@ impl<'a> Cxx<'a> {
         self.call_binding_method(object, &call).or_else(|| self.call_standard_method(object, &call))
     }
 
-    fn call_declared(&mut self, functions: &[FunctionId], through: Option<Ty>, is_virtual: bool, call: &Call<'_, 'a>) -> Term<'a> {
+    fn call_declared(
+        &mut self,
+        functions: &[FunctionId],
+        through: Option<Ty>,
+        is_virtual: bool,
+        call: &Call<'_, 'a>,
+    ) -> Term<'a> {
         match self.choose_overload(functions, through, call.explicit, call.operands) {
             Some(callee) => self.call_function(callee, is_virtual, call),
             None => self.call_unresolved(functions, call),
@@ -192,24 +241,45 @@ impl<'a> Cxx<'a> {
     ) -> Option<Term<'a>> {
         let callee = self.choose_overload(functions, Some(object.ty), explicit, operands)?;
         let word = self.index[callee.function].name;
-        Some(self.call_function(callee, true, &Call { word, receiver: Some(object), explicit, operands, tokens }))
+        Some(self.call_function(
+            callee,
+            true,
+            &Call { word, receiver: Some(object), explicit, operands, tokens },
+        ))
     }
 
     /// None unless the object's class has this operator.
-    pub(super) fn call_operator(&mut self, object: &Term<'a>, operator: &'a str, operands: &[Term<'a>], tokens: Tokens<'a>) -> Option<Term<'a>> {
+    pub(super) fn call_operator(
+        &mut self,
+        object: &Term<'a>,
+        operator: &'a str,
+        operands: &[Term<'a>],
+        tokens: Tokens<'a>,
+    ) -> Option<Term<'a>> {
         let functions = self.methods_named(object.ty, operator)?;
         self.call_method(object, &functions, &[], operands, tokens)
     }
 
-    pub(super) fn call_assignment(&mut self, place: &Term<'a>, source: &Term<'a>, tokens: Tokens<'a>) -> bool {
+    pub(super) fn call_assignment(
+        &mut self,
+        place: &Term<'a>,
+        source: &Term<'a>,
+        tokens: Tokens<'a>,
+    ) -> bool {
         let Some(functions) = self.methods_named(place.ty, "=") else { return false };
         let operands = std::slice::from_ref(source);
-        let Some(callee) = self.choose_overload(&functions, Some(place.ty), &[], operands) else { return false };
+        let Some(callee) = self.choose_overload(&functions, Some(place.ty), &[], operands) else {
+            return false;
+        };
         let first = self.parameter_types(callee).first().map_or(Ty::UNKNOWN, |&ty| self.types.referent(ty));
         if self.is_same(first, place.ty) == Some(true) {
             return false;
         }
-        self.call_function(callee, false, &Call { word: "=", receiver: Some(place), explicit: &[], operands, tokens });
+        self.call_function(
+            callee,
+            false,
+            &Call { word: "=", receiver: Some(place), explicit: &[], operands, tokens },
+        );
         true
     }
 
@@ -228,22 +298,30 @@ impl<'a> Cxx<'a> {
     }
 
     /// Whether it was followed.
-    pub(super) fn call_constructor(&mut self, this: &Term<'a>, operands: &[Term<'a>], tokens: Tokens<'a>) -> bool {
+    pub(super) fn call_constructor(
+        &mut self,
+        this: &Term<'a>,
+        operands: &[Term<'a>],
+        tokens: Tokens<'a>,
+    ) -> bool {
         let Some(class) = self.types.class(this.ty) else { return false };
         let mut constructors = self.index[class].constructors.clone();
         if let Some(base) = self.constructing_base(this.ty).and_then(|base| self.types.class(base)) {
             constructors.extend(&self.index[base].constructors);
         }
-        let call = Call { word: self.index[class].name, receiver: Some(this), explicit: &[], operands, tokens };
+        let call =
+            Call { word: self.index[class].name, receiver: Some(this), explicit: &[], operands, tokens };
         if self.call_own_row(&call).is_some() {
             return true;
         }
         match self.choose_overload(&constructors, Some(this.ty), &[], operands) {
             Some(Callee { function, .. }) if self.index[function].is_defaulted => true,
-            Some(callee) => self.follow(callee, false, &call).is_some() || {
-                self.pass_by(callee, &Call { receiver: None, ..call });
-                false
-            },
+            Some(callee) => {
+                self.follow(callee, false, &call).is_some() || {
+                    self.pass_by(callee, &Call { receiver: None, ..call });
+                    false
+                }
+            }
             None => {
                 self.call_unresolved(&constructors, &Call { receiver: None, ..call });
                 false
@@ -255,9 +333,13 @@ impl<'a> Cxx<'a> {
     pub(super) fn call_value(&mut self, function: &Term<'a>, call: &Call<'_, 'a>) -> Term<'a> {
         if let Some(functions) = self.methods_named(function.ty, "()") {
             let call = Call { word: "()", receiver: Some(function), ..*call };
-            return self.call_own_row(&call).unwrap_or_else(|| self.call_declared(&functions, Some(function.ty), true, &call));
+            return self
+                .call_own_row(&call)
+                .unwrap_or_else(|| self.call_declared(&functions, Some(function.ty), true, &call));
         }
-        if let Some(result) = self.as_library(function).and_then(|object| self.call_binding_object(&object, call)) {
+        if let Some(result) =
+            self.as_library(function).and_then(|object| self.call_binding_object(&object, call))
+        {
             return result;
         }
         let value = self.stored(function);
@@ -266,7 +348,11 @@ impl<'a> Cxx<'a> {
         }
         let mut ty = Ty::UNKNOWN;
         let value = for_each(self, &value, &mut |walk, one| {
-            let native = if let Value::Native(tag) = one { Some((*tag, walk.natives[tag.0 as usize].clone())) } else { None };
+            let native = if let Value::Native(tag) = one {
+                Some((*tag, walk.natives[tag.0 as usize].clone()))
+            } else {
+                None
+            };
             let result = match native {
                 Some((_, Native::Functions { functions, arguments, through })) => {
                     walk.call_declared(&functions, through, false, &Call { explicit: arguments, ..*call })

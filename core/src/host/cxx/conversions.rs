@@ -63,7 +63,11 @@ impl<'a> Cxx<'a> {
             };
         }
         if self.types.is_unknown(ty) {
-            return if self.types.is_aggregate(source.ty) && self.types.pointee(source.ty).is_none() { self.copied(source) } else { self.load(source) };
+            return if self.types.is_aggregate(source.ty) && self.types.pointee(source.ty).is_none() {
+                self.copied(source)
+            } else {
+                self.load(source)
+            };
         }
         let source = &self.converted_by_class(source, Some(ty)).unwrap_or_else(|| source.clone());
         match (self.types.kind(ty), self.types.library(ty)) {
@@ -115,9 +119,12 @@ impl<'a> Cxx<'a> {
         if !is_device_address && !is_typed {
             return value;
         }
-        let pointee = self.pointee_tag(Pointee { ty: source.ty, written: source.written, form: PointerForm::Erased });
+        let pointee =
+            self.pointee_tag(Pointee { ty: source.ty, written: source.written, form: PointerForm::Erased });
         let mut alternatives = self.machine.alternatives(&value);
-        for one in alternatives.iter_mut().filter(|one| matches!(one.value, Value::Unknown(_) | Value::Object(_))) {
+        for one in
+            alternatives.iter_mut().filter(|one| matches!(one.value, Value::Unknown(_) | Value::Object(_)))
+        {
             one.value = Value::Address(Address { cell: self.temporary(one.value.clone()), pointee });
         }
         self.machine.choose(alternatives)
@@ -131,7 +138,9 @@ impl<'a> Cxx<'a> {
                 let element = self.types.argument(ty, 0);
                 match elements {
                     // `std::array` is a struct around an array.
-                    [Element { term: Term { held: Held::Braces(inner), .. }, .. }] if self.is_named(ty, &["array"]) => {
+                    [Element { term: Term { held: Held::Braces(inner), .. }, .. }]
+                        if self.is_named(ty, &["array"]) =>
+                    {
                         self.list_of(element, None, inner)
                     }
                     [only] if self.is_same(only.term.ty, ty) == Some(true) => self.copied(&only.term),
@@ -141,17 +150,24 @@ impl<'a> Cxx<'a> {
             }
             (_, Some(Library::Map)) => {
                 let map = self.machine.new_object(ObjectKind::Map, None);
-                elements.iter().for_each(|element| self.insert_entry(map, ty, std::slice::from_ref(&element.term)));
+                elements
+                    .iter()
+                    .for_each(|element| self.insert_entry(map, ty, std::slice::from_ref(&element.term)));
                 Value::Object(map)
             }
             (Kind::Class { class, .. }, _) => {
                 let constructors = &self.index[class].constructors;
                 let takes_list = |function: &_| {
-                    let first = self.index[*function as crate::host::engine::FunctionId].signature.parameters.first();
+                    let first =
+                        self.index[*function as crate::host::engine::FunctionId].signature.parameters.first();
                     first.is_some_and(|first| first.tokens.0.iter().any(|token| token.is("initializer_list")))
                 };
                 if constructors.iter().any(takes_list) && !elements.is_empty() {
-                    let whole = Term { ty: Ty::UNKNOWN, held: Held::Braces(elements.into()), written: self.written(tokens) };
+                    let whole = Term {
+                        ty: Ty::UNKNOWN,
+                        held: Held::Braces(elements.into()),
+                        written: self.written(tokens),
+                    };
                     return self.construct(ty, &[whole], tokens);
                 }
                 let is_copy = matches!(elements, [only] if self.as_base(only.term.ty, class).is_some());
@@ -161,7 +177,9 @@ impl<'a> Cxx<'a> {
                 self.aggregate(ty, elements)
             }
             (Kind::Unknown | Kind::Open | Kind::Auto, _) => self.list_of(Ty::UNKNOWN, None, elements),
-            (_, Some(Library::Other)) if self.scalar(ty).is_none() && !self.is_handle(ty) => self.aggregate(ty, elements),
+            (_, Some(Library::Other)) if self.scalar(ty).is_none() && !self.is_handle(ty) => {
+                self.aggregate(ty, elements)
+            }
             _ => self.construct(ty, &terms(), tokens),
         }
     }
@@ -189,16 +207,24 @@ impl<'a> Cxx<'a> {
             next = next.saturating_add(1);
             count = count.max(next);
         }
-        self.machine.declare(Cell { object: list, key: Key::Length }, Value::Integer(length.unwrap_or(count).into()));
+        self.machine
+            .declare(Cell { object: list, key: Key::Length }, Value::Integer(length.unwrap_or(count).into()));
         Value::Object(list)
     }
 
     /// An open pack does, and among a launch's pointers so may a macro that is not defined.
     fn stands_for_several(&mut self, element_ty: Ty, term: &Term<'a>) -> Option<Value> {
-        let is_macro = term.written.tokens.0.first().is_some_and(|first| first.is_word() && !first.text().contains(char::is_lowercase));
+        let is_macro = term
+            .written
+            .tokens
+            .0
+            .first()
+            .is_some_and(|first| first.is_word() && !first.text().contains(char::is_lowercase));
         match &term.held {
             Held::Several(why) => Some(why.clone()),
-            Held::Value(why @ Value::Unknown(_)) if is_macro && term.ty == Ty::UNKNOWN && self.types.is_void_pointer(element_ty) => {
+            Held::Value(why @ Value::Unknown(_))
+                if is_macro && term.ty == Ty::UNKNOWN && self.types.is_void_pointer(element_ty) =>
+            {
                 Some(why.clone())
             }
             _ => None,
@@ -215,11 +241,18 @@ impl<'a> Cxx<'a> {
             let mut holder: ObjectId = object;
             if let [path @ .., Designator::Field(name)] = element.designators {
                 key = Key::Field(self.machine.name(name));
-                next = fields.iter().position(|field| field.name == *name && path.is_empty()).unwrap_or(fields.len());
+                next = fields
+                    .iter()
+                    .position(|field| field.name == *name && path.is_empty())
+                    .unwrap_or(fields.len());
                 for step in path {
                     let Designator::Field(name) = step else { continue };
                     let cell = Cell { object: holder, key: Key::Field(self.machine.name(name)) };
-                    let inner = self.object_in(&self.place(Ty::UNKNOWN, super::terms::address(cell), Tokens::default()));
+                    let inner = self.object_in(&self.place(
+                        Ty::UNKNOWN,
+                        super::terms::address(cell),
+                        Tokens::default(),
+                    ));
                     holder = self.as_object(&inner, Ty::UNKNOWN).unwrap_or(holder);
                 }
             }

@@ -10,8 +10,8 @@ use crate::base::limits;
 use crate::host::engine::{Cause, Guard, Sort, Value, branch};
 use crate::model::launch::TypingKind;
 use crate::read::cxx::syntax::{
-    BinaryOperator, CastKind, Designator, Expr, ExprKind, Lambda, Name, Statement, StatementKind, TemplateArgument, Tokens,
-    Type, TypeOrExpr,
+    BinaryOperator, CastKind, Designator, Expr, ExprKind, Lambda, Name, Statement, StatementKind,
+    TemplateArgument, Tokens, Type, TypeOrExpr,
 };
 
 impl<'a> Cxx<'a> {
@@ -39,7 +39,9 @@ impl<'a> Cxx<'a> {
             ExprKind::Unary { operator, operand } => self.unary(operator, operand, tokens),
             ExprKind::Binary { .. } => self.binary_chain(expr),
             ExprKind::Assign { operator, target, value } => self.assignment(operator, target, value, tokens),
-            ExprKind::Conditional { condition, then, otherwise } => self.conditional(condition, then, otherwise, tokens),
+            ExprKind::Conditional { condition, then, otherwise } => {
+                self.conditional(condition, then, otherwise, tokens)
+            }
             ExprKind::Call { callee, arguments } => self.call(callee, arguments, tokens),
             ExprKind::Index { base, index } => {
                 let operands = [self.evaluate(base), self.evaluate(index)];
@@ -50,7 +52,9 @@ impl<'a> Cxx<'a> {
                 self.member_of(&object, member.last(), tokens)
             }
             ExprKind::Cast { kind, ty, operand } => self.cast(kind, ty, operand, tokens),
-            ExprKind::Construct { ty, arguments, is_braced } => self.construction(ty, arguments, is_braced, tokens),
+            ExprKind::Construct { ty, arguments, is_braced } => {
+                self.construction(ty, arguments, is_braced, tokens)
+            }
             ExprKind::Braced(elements) => self.braces(elements, tokens),
             ExprKind::Sizeof(operand) => self.sizeof(operand, tokens),
             ExprKind::Lambda(lambda) => self.lambda(lambda, tokens),
@@ -132,7 +136,12 @@ impl<'a> Cxx<'a> {
         }
     }
 
-    fn fold(&mut self, operator: BinaryOperator, sides: [Option<&'a Expr<'a>>; 2], tokens: Tokens<'a>) -> Term<'a> {
+    fn fold(
+        &mut self,
+        operator: BinaryOperator,
+        sides: [Option<&'a Expr<'a>>; 2],
+        tokens: Tokens<'a>,
+    ) -> Term<'a> {
         let mut terms = Vec::new();
         for side in sides.into_iter().flatten() {
             let is_pack = |word: &str| matches!(self.frame.env.local(word), Some(Meaning::Pack(_)));
@@ -170,7 +179,8 @@ impl<'a> Cxx<'a> {
                 Kind::Open => {
                     // One symbol for each use of the parameter, so that conditions on it agree.
                     let name = self.machine.name(&tokens.spell());
-                    let value = self.machine.derive(&tokens.spell(), &[], Some(Cause::Parameter(name)), Sort::Any);
+                    let value =
+                        self.machine.derive(&tokens.spell(), &[], Some(Cause::Parameter(name)), Sort::Any);
                     self.term(Ty::OPEN, value, tokens)
                 }
                 _ => self.unknown_term(Ty::UNKNOWN, Cause::Expression, tokens),
@@ -208,7 +218,11 @@ impl<'a> Cxx<'a> {
     /// Two constants of a missing header are taken to differ, as the values of one enum do.
     pub(super) fn equals(&mut self, left: &Value, right: &Value) -> Guard {
         match (left, right) {
-            (Value::Unknown(left), Value::Unknown(right)) if left != right && [left, right].iter().all(|one| self.named_constants.contains(one)) => Guard::NEVER,
+            (Value::Unknown(left), Value::Unknown(right))
+                if left != right && [left, right].iter().all(|one| self.named_constants.contains(one)) =>
+            {
+                Guard::NEVER
+            }
             _ => self.machine.equals(left, right),
         }
     }
@@ -244,12 +258,19 @@ impl<'a> Cxx<'a> {
             *ty = Some(walk.types.decayed(term.ty));
             walk.load(&term)
         };
-        let value = branch(self, holds, |walk| arm(walk, then, &mut first), |walk| arm(walk, Some(otherwise), &mut second));
+        let value = branch(
+            self,
+            holds,
+            |walk| arm(walk, then, &mut first),
+            |walk| arm(walk, Some(otherwise), &mut second),
+        );
         let first = first.unwrap_or_else(|| then.map_or(tested.ty, |then| self.type_of(then)));
         let second = second.unwrap_or_else(|| self.type_of(otherwise));
         let ty = match self.is_same(first, second) {
             Some(true) => first,
-            _ if self.scalar(first).is_some() && self.scalar(second).is_some() => self.common_type(first, second),
+            _ if self.scalar(first).is_some() && self.scalar(second).is_some() => {
+                self.common_type(first, second)
+            }
             _ if [first, second].contains(&Ty::OPEN) => Ty::OPEN,
             // A number and something unknown may have any type in common.
             None if self.scalar(first).is_some() || self.scalar(second).is_some() => Ty::UNKNOWN,
@@ -260,7 +281,13 @@ impl<'a> Cxx<'a> {
         self.term(ty, value, tokens)
     }
 
-    fn cast(&mut self, kind: CastKind, written: &'a Type<'a>, operand: &'a Expr<'a>, tokens: Tokens<'a>) -> Term<'a> {
+    fn cast(
+        &mut self,
+        kind: CastKind,
+        written: &'a Type<'a>,
+        operand: &'a Expr<'a>,
+        tokens: Tokens<'a>,
+    ) -> Term<'a> {
         let ty = self.resolve(written);
         let term = self.evaluate(operand);
         if self.types.is_reference(ty) && !matches!(term.held, Held::Braces(_)) {
@@ -278,14 +305,27 @@ impl<'a> Cxx<'a> {
         self.converted_term(ty, value, &term, written.tokens, tokens)
     }
 
-    pub(super) fn converted_term(&mut self, ty: Ty, value: Value, from: &Term<'a>, typing: Tokens<'a>, tokens: Tokens<'a>) -> Term<'a> {
+    pub(super) fn converted_term(
+        &mut self,
+        ty: Ty,
+        value: Value,
+        from: &Term<'a>,
+        typing: Tokens<'a>,
+        tokens: Tokens<'a>,
+    ) -> Term<'a> {
         let mut term = self.term(ty, value, tokens);
         term.written.is_constant = from.written.is_constant;
         term.written.typing = Some((typing, TypingKind::Cast));
         term
     }
 
-    fn construction(&mut self, written: &'a Type<'a>, arguments: &'a [Expr<'a>], is_braced: bool, tokens: Tokens<'a>) -> Term<'a> {
+    fn construction(
+        &mut self,
+        written: &'a Type<'a>,
+        arguments: &'a [Expr<'a>],
+        is_braced: bool,
+        tokens: Tokens<'a>,
+    ) -> Term<'a> {
         let ty = self.resolve(written);
         if is_braced {
             let braces = self.braces(arguments, tokens);
@@ -296,7 +336,13 @@ impl<'a> Cxx<'a> {
         self.constructed(ty, &operands, written.tokens, tokens)
     }
 
-    pub(super) fn constructed(&mut self, ty: Ty, operands: &[Term<'a>], typing: Tokens<'a>, tokens: Tokens<'a>) -> Term<'a> {
+    pub(super) fn constructed(
+        &mut self,
+        ty: Ty,
+        operands: &[Term<'a>],
+        typing: Tokens<'a>,
+        tokens: Tokens<'a>,
+    ) -> Term<'a> {
         let value = self.construct(ty, operands, tokens);
         match operands {
             [only] => self.converted_term(ty, value, only, typing, tokens),
@@ -311,7 +357,9 @@ impl<'a> Cxx<'a> {
         let mut elements = Vec::new();
         for expr in list {
             match expr.kind {
-                ExprKind::Designated { designators, value } => elements.push(Element { designators, term: self.evaluate(value) }),
+                ExprKind::Designated { designators, value } => {
+                    elements.push(Element { designators, term: self.evaluate(value) })
+                }
                 _ => {
                     let terms = self.operands(std::slice::from_ref(expr));
                     elements.extend(terms.into_iter().map(|term| Element { designators: &[], term }));
@@ -352,7 +400,12 @@ impl<'a> Cxx<'a> {
     }
 
     /// `va_arg(list, T)`. The list is a variable that holds the arguments which are left.
-    fn next_variadic(&mut self, list: &'a TemplateArgument<'a>, ty: &'a TemplateArgument<'a>, tokens: Tokens<'a>) -> Term<'a> {
+    fn next_variadic(
+        &mut self,
+        list: &'a TemplateArgument<'a>,
+        ty: &'a TemplateArgument<'a>,
+        tokens: Tokens<'a>,
+    ) -> Term<'a> {
         let ty = self.template_argument(ty.value);
         let (TypeOrExpr::Expr(list) | TypeOrExpr::Either(_, list)) = list.value else {
             return self.unknown_term(ty, Cause::Expression, tokens);
@@ -362,10 +415,14 @@ impl<'a> Cxx<'a> {
         let mut written = self.written(tokens);
         let value = crate::host::engine::for_each(self, &left, &mut |walk, left| {
             let terms = match left {
-                Value::Native(tag) if let Native::Variadic(terms) = &walk.natives[tag.0 as usize] => terms.clone(),
+                Value::Native(tag) if let Native::Variadic(terms) = &walk.natives[tag.0 as usize] => {
+                    terms.clone()
+                }
                 _ => return walk.machine.derive_anew(left),
             };
-            let Some((first, rest)) = terms.split_first() else { return walk.machine.unknown(Cause::Expression) };
+            let Some((first, rest)) = terms.split_first() else {
+                return walk.machine.unknown(Cause::Expression);
+            };
             let rest = walk.native(Native::Variadic(rest.into()));
             walk.store(&list, &rest);
             written = Written { is_forwarded: true, ..first.written };

@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 use super::units::fingerprint;
 use crate::host::engine::FunctionId;
 use crate::read::cxx::syntax::{
-    Attribute, Body, Declaration, DeclarationKind, Declarator, Definition, Enum, Error, ErrorKind, Flags, FunctionType,
-    Initializer, Name, Record, Segment, SegmentKind, Simple, TemplateArgument, TemplateHeader, TemplateParameter, Tokens,
-    Type, TypeKind,
+    Attribute, Body, Declaration, DeclarationKind, Declarator, Definition, Enum, Error, ErrorKind, Flags,
+    FunctionType, Initializer, Name, Record, Segment, SegmentKind, Simple, TemplateArgument, TemplateHeader,
+    TemplateParameter, Tokens, Type, TypeKind,
 };
 
 macro_rules! table {
@@ -190,7 +190,12 @@ impl<'a> Within<'a> {
 }
 
 const NO_PARAMETERS: FunctionType<'static> = FunctionType {
-    result: &Type { kind: TypeKind::Absent, qualifiers: crate::read::cxx::syntax::Qualifiers::NONE, attributes: &[], tokens: Tokens(&[]) },
+    result: &Type {
+        kind: TypeKind::Absent,
+        qualifiers: crate::read::cxx::syntax::Qualifiers::NONE,
+        attributes: &[],
+        tokens: Tokens(&[]),
+    },
     has_trailing_result: false,
     parameters: &[],
     is_variadic: false,
@@ -209,7 +214,6 @@ impl<'a> Index<'a> {
         UnitId(self.seen.len() as u32 - 1)
     }
 
-    pub fn add_unit_count(&self) -> usize { self.seen.len() } // DEBUG
     pub fn show(&mut self, unit: UnitId, origins: &[OriginId]) {
         let bits = &mut self.seen[unit.0 as usize];
         for origin in origins {
@@ -247,7 +251,13 @@ impl<'a> Index<'a> {
     }
 
     /// The namespace or class that a qualifier names, without a look at bases or aliases.
-    pub fn scope_named(&self, unit: UnitId, from: ScopeId, segments: &[Segment<'a>], is_directive: bool) -> Option<ScopeId> {
+    pub fn scope_named(
+        &self,
+        unit: UnitId,
+        from: ScopeId,
+        segments: &[Segment<'a>],
+        is_directive: bool,
+    ) -> Option<ScopeId> {
         let inside = |scope, segment: &Segment<'a>| {
             self.declared(unit, scope, segment.identifier()?).into_iter().find_map(|entity| match entity {
                 Entity::Namespace(scope) => Some(scope),
@@ -258,7 +268,8 @@ impl<'a> Index<'a> {
         let follow = |start| segments.iter().try_fold(start, inside);
         self.scopes_around(from).find_map(follow).or_else(|| {
             let around = self.scopes_around(from).filter(|_| !is_directive);
-            let mut used = around.flat_map(|scope| self.directives(unit, scope).map(move |name| (scope, name)));
+            let mut used =
+                around.flat_map(|scope| self.directives(unit, scope).map(move |name| (scope, name)));
             used.find_map(|(scope, name)| follow(self.scope_named(unit, scope, name.segments, true)?))
         })
     }
@@ -266,13 +277,16 @@ impl<'a> Index<'a> {
     /// Enters declarations that no unit had in this form, and gives their origins.
     pub fn add(&mut self, unit: UnitId, is_cxx: bool, declarations: &'a [Declaration<'a>]) -> Vec<OriginId> {
         let mut origins = Vec::new();
-        let mut pending: Vec<_> = declarations.iter().rev().map(|declaration| (ScopeId::GLOBAL, declaration)).collect();
+        let mut pending: Vec<_> =
+            declarations.iter().rev().map(|declaration| (ScopeId::GLOBAL, declaration)).collect();
         while let Some((scope, declaration)) = pending.pop() {
             let (inner, members) = match declaration.kind {
                 DeclarationKind::Namespace { name: Some(name), is_inline: false, members } => {
                     (self.namespace(scope, name.text()), members)
                 }
-                DeclarationKind::Namespace { members, .. } | DeclarationKind::Linkage { members } => (scope, members),
+                DeclarationKind::Namespace { members, .. } | DeclarationKind::Linkage { members } => {
+                    (scope, members)
+                }
                 _ => {
                     let key = fingerprint(declaration.tokens.0, is_cxx).wrapping_add(scope.0.into());
                     let next = OriginId(self.origins.len() as u32);
@@ -295,7 +309,12 @@ impl<'a> Index<'a> {
     /// Enters the classes and enums that a declaration in a body defines, in a scope of their own.
     pub fn add_local(&mut self, site: Site, ty: &'a Type<'a>, name: Option<&'a str>) -> ScopeId {
         let scope = self.new_scope("", site.scope, None);
-        let within = Within { unit: self[site.origin], site: Site { scope, ..site }, outer_header: None, header: None };
+        let within = Within {
+            unit: self[site.origin],
+            site: Site { scope, ..site },
+            outer_header: None,
+            header: None,
+        };
         self.define_type(within, ty, name);
         scope
     }
@@ -335,10 +354,17 @@ impl<'a> Index<'a> {
                     }
                 }
             }
-            DeclarationKind::NamespaceAlias { name, target } => self.enter(site, name.text(), Entity::Other(target, site.scope)),
-            DeclarationKind::UsingNamespace(name) => self.scopes[site.scope.0 as usize].usings.push((site.origin, name)),
+            DeclarationKind::NamespaceAlias { name, target } => {
+                self.enter(site, name.text(), Entity::Other(target, site.scope))
+            }
+            DeclarationKind::UsingNamespace(name) => {
+                self.scopes[site.scope.0 as usize].usings.push((site.origin, name))
+            }
             DeclarationKind::Template { header, declaration } => {
-                self.declare(Within { outer_header: within.header, header: Some(header), ..within }, declaration);
+                self.declare(
+                    Within { outer_header: within.header, header: Some(header), ..within },
+                    declaration,
+                );
             }
             DeclarationKind::Error(error) => match Body::after_macro(error.tokens) {
                 Some(body) if error.kind == ErrorKind::UnknownMacro => self.add_function(Function {
@@ -364,8 +390,14 @@ impl<'a> Index<'a> {
 
     fn declare_simple(&mut self, within: Within<'a>, simple: &'a Simple<'a>, tokens: Tokens<'a>) {
         let specifiers = &simple.specifiers;
-        let names_type = |declarator: &&Declarator<'a>| specifiers.flags.is_typedef && std::ptr::eq(declarator.ty, specifiers.ty);
-        let typedef = simple.declarators.iter().find(names_type).and_then(|declarator| declarator.name?.as_identifier());
+        let names_type = |declarator: &&Declarator<'a>| {
+            specifiers.flags.is_typedef && std::ptr::eq(declarator.ty, specifiers.ty)
+        };
+        let typedef = simple
+            .declarators
+            .iter()
+            .find(names_type)
+            .and_then(|declarator| declarator.name?.as_identifier());
         if let TypeKind::Record(Record { name: None, members: Some(members), .. }) = specifiers.ty.kind
             && simple.declarators.is_empty()
         {
@@ -377,10 +409,13 @@ impl<'a> Index<'a> {
             let Some(name) = declarator.name else { continue };
             match (declarator.ty.kind, name.last().identifier()) {
                 (_, Some(name)) if specifiers.flags.is_typedef => {
-                    let has_attributes = !specifiers.attributes.is_empty() || !declarator.attributes.is_empty();
+                    let has_attributes =
+                        !specifiers.attributes.is_empty() || !declarator.attributes.is_empty();
                     self.add_alias(within, name, declarator.ty, has_attributes, tokens);
                 }
-                (TypeKind::Function(signature), _) => self.declare_function(within, simple, declarator, name, signature),
+                (TypeKind::Function(signature), _) => {
+                    self.declare_function(within, simple, declarator, name, signature)
+                }
                 (_, Some(last)) => self.declare_variable(within, simple, declarator, name, last),
                 _ => {}
             }
@@ -395,8 +430,21 @@ impl<'a> Index<'a> {
         }
     }
 
-    fn add_alias(&mut self, within: Within<'a>, name: &'a str, ty: &'a Type<'a>, has_attributes: bool, tokens: Tokens<'a>) {
-        self.aliases.push(Alias { site: within.site, name, ty, parameters: within.parameters(), has_attributes });
+    fn add_alias(
+        &mut self,
+        within: Within<'a>,
+        name: &'a str,
+        ty: &'a Type<'a>,
+        has_attributes: bool,
+        tokens: Tokens<'a>,
+    ) {
+        self.aliases.push(Alias {
+            site: within.site,
+            name,
+            ty,
+            parameters: within.parameters(),
+            has_attributes,
+        });
         self.enter(within.site, name, Entity::Alias(AliasId(self.aliases.len() as u32 - 1)));
         self.note_use(tokens, name);
     }
@@ -426,7 +474,8 @@ impl<'a> Index<'a> {
                 for base in record.bases {
                     self.note_use(base.ty.tokens, name);
                 }
-                let inside = Within { site: Site { scope, ..site }, outer_header: None, header: None, ..within };
+                let inside =
+                    Within { site: Site { scope, ..site }, outer_header: None, header: None, ..within };
                 members.iter().for_each(|member| self.declare(inside, member));
             }
             TypeKind::Enum(syntax @ Enum { enumerators: Some(enumerators), .. }) => {
@@ -449,9 +498,10 @@ impl<'a> Index<'a> {
     fn site_of(&self, within: Within<'a>, name: Option<&'a Name<'a>>) -> Option<Site> {
         match name.map(Name::qualifier) {
             None | Some([]) => Some(within.site),
-            Some(qualifier) => {
-                Some(Site { scope: self.scope_named(within.unit, within.site.scope, qualifier, false)?, ..within.site })
-            }
+            Some(qualifier) => Some(Site {
+                scope: self.scope_named(within.unit, within.site.scope, qualifier, false)?,
+                ..within.site
+            }),
         }
     }
 
@@ -493,7 +543,9 @@ impl<'a> Index<'a> {
         let mut flags = simple.specifiers.flags;
         flags.is_virtual |= declarator.is_override;
         let (name, role) = match written.last().kind {
-            SegmentKind::Identifier(name) if matches!(signature.result.kind, TypeKind::Absent) => (name, Special::Constructor),
+            SegmentKind::Identifier(name) if matches!(signature.result.kind, TypeKind::Absent) => {
+                (name, Special::Constructor)
+            }
             SegmentKind::Identifier(name) => (name, Special::Ordinary),
             SegmentKind::Operator(name) => (name, Special::Operator),
             SegmentKind::Conversion(ty) => ("operator", Special::Conversion(ty)),
@@ -513,7 +565,8 @@ impl<'a> Index<'a> {
         };
         let mut site = self.site_of(within, Some(written)).unwrap_or(within.site);
         if flags.is_friend {
-            site.scope = self.scopes_around(site.scope).find(|&scope| self[scope].class.is_none()).unwrap_or_default();
+            site.scope =
+                self.scopes_around(site.scope).find(|&scope| self[scope].class.is_none()).unwrap_or_default();
         }
         let is_of_template = written.qualifier().iter().any(|segment| segment.arguments.is_some());
         let (class_header, header) = match within.outer_header {
@@ -551,7 +604,9 @@ impl<'a> Index<'a> {
         if let Some(body) = function.body {
             self.bodies.entry(function.name).or_default().push(id);
             let parameters = function.signature.parameters.iter().flat_map(|parameter| parameter.tokens.0);
-            for token in parameters.chain(body.initializers.0).chain(body.tokens.0).filter(|token| token.is_word()) {
+            for token in
+                parameters.chain(body.initializers.0).chain(body.tokens.0).filter(|token| token.is_word())
+            {
                 let functions = self.mentions.entry(token.text()).or_default();
                 if functions.last() != Some(&id) {
                     functions.push(id);

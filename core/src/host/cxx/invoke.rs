@@ -22,7 +22,8 @@ use crate::read::cxx::syntax::{Body, FunctionType, MemberInitializer, Parameter,
 use crate::read::project::shared_folders;
 
 /// For a declaration and the classes of its parameters: how many bodies of its name were looked at, and its own.
-pub(super) type Definitions = rustc_hash::FxHashMap<(FunctionId, Vec<super::index::ClassId>), (usize, Vec<FunctionId>)>;
+pub(super) type Definitions =
+    rustc_hash::FxHashMap<(FunctionId, Vec<super::index::ClassId>), (usize, Vec<FunctionId>)>;
 
 /// A function or a lambda that is about to run.
 pub(super) struct Activation<'c, 'a> {
@@ -39,18 +40,30 @@ pub(super) struct Activation<'c, 'a> {
 }
 
 impl<'a> Cxx<'a> {
-    pub(super) fn call_function(&mut self, callee: Callee<'a>, is_virtual: bool, call: &Call<'_, 'a>) -> Term<'a> {
+    pub(super) fn call_function(
+        &mut self,
+        callee: Callee<'a>,
+        is_virtual: bool,
+        call: &Call<'_, 'a>,
+    ) -> Term<'a> {
         self.follow(callee, is_virtual, call).unwrap_or_else(|| self.pass_by(callee, call))
     }
 
     /// None if it is not worth following.
-    pub(super) fn follow(&mut self, callee: Callee<'a>, is_virtual: bool, call: &Call<'_, 'a>) -> Option<Term<'a>> {
+    pub(super) fn follow(
+        &mut self,
+        callee: Callee<'a>,
+        is_virtual: bool,
+        call: &Call<'_, 'a>,
+    ) -> Option<Term<'a>> {
         if !self.machine.is_reachable() || self.index[callee.function].is_kernel {
             return None;
         }
-        let receiver = call.receiver.filter(|_| callee.owner.is_some() && !self.index[callee.function].flags.is_static);
+        let receiver =
+            call.receiver.filter(|_| callee.owner.is_some() && !self.index[callee.function].flags.is_static);
         let this = receiver.map(|receiver| self.object_in(receiver));
-        let is_dispatched = is_virtual && receiver.is_some_and(|receiver| self.is_virtual(receiver.ty, callee.function));
+        let is_dispatched =
+            is_virtual && receiver.is_some_and(|receiver| self.is_virtual(receiver.ty, callee.function));
         let (Some(this), true) = (&this, is_dispatched) else {
             let targets = self.targets(callee, this.as_ref(), call);
             let build = self.machine.derive("the build", &[], None, Sort::Any);
@@ -63,7 +76,9 @@ impl<'a> Cxx<'a> {
             }
             let targets = walk.overriders(callee, this, call);
             let class = walk.derived("the class", std::slice::from_ref(this));
-            let term = walk.enter_one_of(&targets, &class, Some(this), call).unwrap_or_else(|| walk.pass_by(callee, call));
+            let term = walk
+                .enter_one_of(&targets, &class, Some(this), call)
+                .unwrap_or_else(|| walk.pass_by(callee, call));
             let value = match (&term.held, walk.result_type(callee)) {
                 (_, ty) if walk.types.is_reference(ty) => walk.place_of(&term),
                 _ => walk.stored(&term),
@@ -80,7 +95,8 @@ impl<'a> Cxx<'a> {
         let name = self.index[function].name;
         self.index[function].flags.is_virtual
             || self.ancestry(ty).into_iter().skip(1).any(|base| {
-                self.methods_named(base, name).is_some_and(|all| all.iter().any(|&one| self.index[one].flags.is_virtual))
+                self.methods_named(base, name)
+                    .is_some_and(|all| all.iter().any(|&one| self.index[one].flags.is_virtual))
             })
     }
 
@@ -95,23 +111,34 @@ impl<'a> Cxx<'a> {
         if let Some(class) = class {
             for owner in self.ancestry(class) {
                 let functions = self.methods_named(owner, name).unwrap_or_default();
-                if let Some(&function) = functions.iter().find(|&&one| self.has_same_parameters(callee, one)) {
-                    let owner = self.index[self.index[function].site.scope].class.and_then(|own| self.as_base(class, own));
+                if let Some(&function) = functions.iter().find(|&&one| self.has_same_parameters(callee, one))
+                {
+                    let owner = self.index[self.index[function].site.scope]
+                        .class
+                        .and_then(|own| self.as_base(class, own));
                     return self.targets(Callee { function, owner, ..callee }, Some(this), call);
                 }
             }
         }
         // Of an object whose class is not known, only the overriders that need their callers say anything.
-        let Some(base) = call.receiver.and_then(|receiver| self.types.class(receiver.ty)) else { return Vec::new() };
+        let Some(base) = call.receiver.and_then(|receiver| self.types.class(receiver.ty)) else {
+            return Vec::new();
+        };
         let mut found: Vec<Callee<'a>> = Vec::new();
         for function in self.index.bodies.get(name).cloned().unwrap_or_default() {
             let Some(class) = self.index[self.index[function].site.scope].class else { continue };
-            if self.machine.role(function) != Role::Wrapper || found.iter().any(|one| self.is_same_text(one.function, function)) {
+            if self.machine.role(function) != Role::Wrapper
+                || found.iter().any(|one| self.is_same_text(one.function, function))
+            {
                 continue;
             }
-            let inherited = callee.owner.filter(|&owner| self.types.class(owner).map(|own| self.class_key(own)) == Some(self.class_key(class)));
+            let inherited = callee.owner.filter(|&owner| {
+                self.types.class(owner).map(|own| self.class_key(own)) == Some(self.class_key(class))
+            });
             let owner = inherited.unwrap_or_else(|| self.open_instance(class));
-            if (inherited.is_some() || self.as_base(owner, base).is_some()) && self.has_same_parameters(callee, function) {
+            if (inherited.is_some() || self.as_base(owner, base).is_some())
+                && self.has_same_parameters(callee, function)
+            {
                 found.push(Callee { function, owner: Some(owner), ..callee });
             }
         }
@@ -127,10 +154,14 @@ impl<'a> Cxx<'a> {
     fn targets(&mut self, callee: Callee<'a>, this: Option<&Value>, call: &Call<'_, 'a>) -> Vec<Callee<'a>> {
         let mut definitions = self.definitions_of(callee);
         let role_of = |walk: &Self, wanted| definitions.iter().any(|&one| walk.machine.role(one) == wanted);
-        let role = [Role::Wrapper, Role::Root].into_iter().find(|&role| role_of(self, role)).unwrap_or_default();
+        let role =
+            [Role::Wrapper, Role::Root].into_iter().find(|&role| role_of(self, role)).unwrap_or_default();
         match role {
-            Role::Wrapper => definitions.retain(|&one| self.machine.role(one) == role && !self.search.costly.contains(&one)),
-            Role::Root if self.is_given_handle(this, call, true) => definitions.retain(|&one| self.machine.role(one) == role),
+            Role::Wrapper => definitions
+                .retain(|&one| self.machine.role(one) == role && !self.search.costly.contains(&one)),
+            Role::Root if self.is_given_handle(this, call, true) => {
+                definitions.retain(|&one| self.machine.role(one) == role)
+            }
             Role::Root => return Vec::new(),
             Role::Plain if self.frame.helper_depth >= limits::cxx::HELPER_DEPTH => return Vec::new(),
             Role::Plain => {
@@ -143,8 +174,13 @@ impl<'a> Cxx<'a> {
                     return Vec::new();
                 }
                 let most = if may_help { limits::cxx::HELPER_TOKENS } else { limits::cxx::TINY_TOKENS };
-                let fits = |one: &FunctionId| self.index[*one].body.is_some_and(|body| body.tokens.0.len() <= most);
-                if !definitions.iter().all(fits) || definitions.iter().any(|one| self.frame.functions.contains(one) && callee.arguments.is_empty()) {
+                let fits =
+                    |one: &FunctionId| self.index[*one].body.is_some_and(|body| body.tokens.0.len() <= most);
+                if !definitions.iter().all(fits)
+                    || definitions
+                        .iter()
+                        .any(|one| self.frame.functions.contains(one) && callee.arguments.is_empty())
+                {
                     return Vec::new();
                 }
             }
@@ -152,7 +188,9 @@ impl<'a> Cxx<'a> {
         let nearest = definitions.iter().map(|&one| self.closeness(one)).max();
         let mut targets: Vec<Callee<'a>> = Vec::new();
         for function in definitions {
-            if Some(self.closeness(function)) == nearest && targets.iter().all(|one| !self.is_same_text(one.function, function)) {
+            if Some(self.closeness(function)) == nearest
+                && targets.iter().all(|one| !self.is_same_text(one.function, function))
+            {
                 targets.push(Callee { function, ..callee });
             }
         }
@@ -167,7 +205,11 @@ impl<'a> Cxx<'a> {
         }
         let file = self.units.file_name(self.index[function].tokens.span().file);
         let own = &self.units[unit].anchor.name;
-        2 * shared_folders(own, file) + usize::from(own.rsplit_once('/').map(|(folder, _)| folder) == file.rsplit_once('/').map(|(folder, _)| folder))
+        2 * shared_folders(own, file)
+            + usize::from(
+                own.rsplit_once('/').map(|(folder, _)| folder)
+                    == file.rsplit_once('/').map(|(folder, _)| folder),
+            )
     }
 
     /// Those among the units that were read.
@@ -177,7 +219,11 @@ impl<'a> Cxx<'a> {
         // One declaration in a shared header may have another parameter's class in each back end.
         let mut classes = Vec::new();
         if count > 1 && callee.owner.is_none() && self.index[callee.function].body.is_none() {
-            classes.extend(self.parameter_types(callee).into_iter().filter_map(|ty| self.types.class(self.types.referent(ty))));
+            classes.extend(
+                self.parameter_types(callee)
+                    .into_iter()
+                    .filter_map(|ty| self.types.class(self.types.referent(ty))),
+            );
         }
         let key = (callee.function, classes);
         let (checked, mut found) = self.definitions.remove(&key).unwrap_or_default();
@@ -192,7 +238,8 @@ impl<'a> Cxx<'a> {
         for &function in &found {
             let Some(pattern) = self.index[function].pattern else { continue };
             let env = self.env_at(self.index[function].site, callee.owner);
-            if let Some(Some(_)) = self.within(env, |walk| walk.match_pattern(&[], pattern, callee.arguments)) {
+            if let Some(Some(_)) = self.within(env, |walk| walk.match_pattern(&[], pattern, callee.arguments))
+            {
                 special.push(function);
             }
         }
@@ -206,7 +253,8 @@ impl<'a> Cxx<'a> {
             return true;
         }
         let is_specialisation = defined.pattern.is_some() && !declared.parameters.is_empty();
-        let is_other_kind = defined.parameters.len() != declared.parameters.len() || std::mem::discriminant(&declared.role) != std::mem::discriminant(&defined.role);
+        let is_other_kind = defined.parameters.len() != declared.parameters.len()
+            || std::mem::discriminant(&declared.role) != std::mem::discriminant(&defined.role);
         if !is_specialisation && (declared.body.is_some() || is_other_kind) {
             return false;
         }
@@ -218,7 +266,10 @@ impl<'a> Cxx<'a> {
             (Some(own), Some(class)) => self.class_key(own) == self.class_key(class),
             _ => own_scope == scope && (!is_private || is_together),
         };
-        is_in_scope && (is_specialisation || is_in_c || self.has_same_parameters(Callee { arguments: &[], ..callee }, other))
+        is_in_scope
+            && (is_specialisation
+                || is_in_c
+                || self.has_same_parameters(Callee { arguments: &[], ..callee }, other))
     }
 
     /// With `must_be_fresh`, only an object counts that this run made: others are known to every function.
@@ -256,7 +307,10 @@ impl<'a> Cxx<'a> {
             let is_text = self.types.is_textual(operand.ty) || matches!(operand.held, Held::Braces(_));
             let fills_text = is_text && !self.types.is_textual(operand.ty);
             let is_argument = self.types.is_void_pointer(ty) && operand.written.is_forwarded;
-            if ((is_text || fills_text) && gives_object) || is_argument || self.is_handle(self.types.referent(ty)) && gives_object {
+            if ((is_text || fills_text) && gives_object)
+                || is_argument
+                || self.is_handle(self.types.referent(ty)) && gives_object
+            {
                 return true;
             }
         }
@@ -265,7 +319,13 @@ impl<'a> Cxx<'a> {
     }
 
     /// Runs the one of several definitions that `key` picks, which is the same for each call with that key.
-    fn enter_one_of(&mut self, targets: &[Callee<'a>], key: &Value, this: Option<&Value>, call: &Call<'_, 'a>) -> Option<Term<'a>> {
+    fn enter_one_of(
+        &mut self,
+        targets: &[Callee<'a>],
+        key: &Value,
+        this: Option<&Value>,
+        call: &Call<'_, 'a>,
+    ) -> Option<Term<'a>> {
         if let [only] = targets {
             return self.enter(*only, this, call);
         }
@@ -275,8 +335,15 @@ impl<'a> Cxx<'a> {
             let owner = target.owner.and_then(|owner| self.types.class(owner));
             let file = self.index[target.function].tokens.span().file;
             let identity = owner.map_or(-1 - i128::from(file.0), |class| class.0.into());
-            let is_picked = if position + 1 == targets.len() { Guard::ALWAYS } else { self.machine.is_picked(key, &Value::Integer(identity)) };
-            alternatives.push(Alternative { guard: self.machine.guards.and(rest, is_picked), value: Value::Integer(position as i128 + 1) });
+            let is_picked = if position + 1 == targets.len() {
+                Guard::ALWAYS
+            } else {
+                self.machine.is_picked(key, &Value::Integer(identity))
+            };
+            alternatives.push(Alternative {
+                guard: self.machine.guards.and(rest, is_picked),
+                value: Value::Integer(position as i128 + 1),
+            });
             rest = self.machine.guards.and_not(rest, is_picked);
         }
         let picked = self.machine.choose(alternatives);
@@ -289,12 +356,16 @@ impl<'a> Cxx<'a> {
             value
         });
         let result = result?;
-        Some(Term { held: if matches!(result.held, Held::Place(_)) { Held::Place(value) } else { Held::Value(value) }, ..result })
+        Some(Term {
+            held: if matches!(result.held, Held::Place(_)) { Held::Place(value) } else { Held::Value(value) },
+            ..result
+        })
     }
 
     fn enter(&mut self, callee: Callee<'a>, this: Option<&Value>, call: &Call<'_, 'a>) -> Option<Term<'a>> {
         let function = &self.index[callee.function];
-        let (signature, template, body, flags) = (function.signature, function.parameters, function.body?, function.flags);
+        let (signature, template, body, flags) =
+            (function.signature, function.parameters, function.body?, function.flags);
         let has_open_pack = call.operands.iter().any(|operand| matches!(operand.held, Held::Several(_)));
         if has_open_pack && self.frame.functions.contains(&callee.function) {
             return Some(self.unseen_result(call));
@@ -305,10 +376,24 @@ impl<'a> Cxx<'a> {
         let operands = self.with_defaults(callee, call);
         let (env, result) = self.env_for_caller(callee);
         let (function, this, tokens) = (callee.function, this.cloned(), call.tokens);
-        let mut term = self.activate(Activation { function, env, this, signature, template, body, result, operands: Some(&operands), tokens });
+        let mut term = self.activate(Activation {
+            function,
+            env,
+            this,
+            signature,
+            template,
+            body,
+            result,
+            operands: Some(&operands),
+            tokens,
+        });
         // A function that gives a fixed answer is often a stub for the builds that lack a GPU.
-        let is_stub = callee.owner.is_none() && template.is_empty() && !flags.is_constexpr && self.machine.role(function) == Role::Plain;
-        if let (true, Held::Value(value)) = (is_stub && (operands.is_empty() || self.types.bare(term.ty) == Ty::BOOL), &term.held)
+        let is_stub = callee.owner.is_none()
+            && template.is_empty()
+            && !flags.is_constexpr
+            && self.machine.role(function) == Role::Plain;
+        if let (true, Held::Value(value)) =
+            (is_stub && (operands.is_empty() || self.types.bare(term.ty) == Ty::BOOL), &term.held)
             && value.as_integer().is_some()
         {
             term.held = Held::Value(self.call_harmless(call));
@@ -326,9 +411,14 @@ impl<'a> Cxx<'a> {
         }
         let declarations = self.index.functions_in(caller, function.site.scope, function.name);
         let count = function.signature.parameters.len();
-        let Some(declared) = declarations.into_iter().find(|&one| self.index[one].signature.parameters.len() == count) else { return (env, result) };
+        let Some(declared) =
+            declarations.into_iter().find(|&one| self.index[one].signature.parameters.len() == count)
+        else {
+            return (env, result);
+        };
         let wanted = self.result_type(Callee { function: declared, ..callee });
-        let is_other = self.types.class(wanted).is_some() && (self.types.class(result).is_none() || self.is_same(wanted, result) != Some(true));
+        let is_other = self.types.class(wanted).is_some()
+            && (self.types.class(result).is_none() || self.is_same(wanted, result) != Some(true));
         match is_other.then(|| self.units.read_like(&mut self.index, env.unit, caller)).flatten() {
             Some(unit) => {
                 env.unit = unit;
@@ -348,13 +438,18 @@ impl<'a> Cxx<'a> {
         }
         let mut declarations = vec![callee.function];
         let entities = match function.role {
-            Special::Constructor => self.index[function.site.scope].class.map(|class| self.index[class].constructors.clone()).unwrap_or_default(),
+            Special::Constructor => self.index[function.site.scope]
+                .class
+                .map(|class| self.index[class].constructors.clone())
+                .unwrap_or_default(),
             _ => self.index.functions_in(self.frame.env.unit, function.site.scope, function.name),
         };
         declarations.extend(entities.into_iter().filter(|&other| self.has_same_parameters(callee, other)));
         let env = self.callee_env(callee);
         while operands.len() < count {
-            let default = declarations.iter().find_map(|&one| self.index[one].signature.parameters[operands.len()].default);
+            let default = declarations
+                .iter()
+                .find_map(|&one| self.index[one].signature.parameters[operands.len()].default);
             let Some(default) = default else { break };
             operands.push(self.within(env.clone(), |walk| walk.evaluate(default)));
         }
@@ -389,7 +484,8 @@ impl<'a> Cxx<'a> {
         self.run_idle_lambdas(entry);
         let value = self.machine.leave(Value::Null);
         let frame = std::mem::replace(&mut self.frame, outer);
-        let held = if self.types.is_reference(frame.result) { Held::Place(value) } else { Held::Value(value) };
+        let held =
+            if self.types.is_reference(frame.result) { Held::Place(value) } else { Held::Value(value) };
         let ty = if frame.result == Ty::AUTO { Ty::UNKNOWN } else { self.types.referent(frame.result) };
         Term { ty, held, written: frame.returned.unwrap_or_else(|| self.written(tokens)) }
     }
@@ -413,20 +509,29 @@ impl<'a> Cxx<'a> {
 
     fn bind_parameters(&mut self, activation: &Activation<'_, 'a>) {
         let parameters = activation.signature.parameters;
-        let several = activation.operands.and_then(|operands| operands.last()).filter(|last| matches!(last.held, Held::Several(_)));
+        let several = activation
+            .operands
+            .and_then(|operands| operands.last())
+            .filter(|last| matches!(last.held, Held::Several(_)));
         for (position, parameter) in parameters.iter().enumerate() {
             let given = activation.operands.map(|operands| operands.get(position..).unwrap_or_default());
             let name = parameter.name.map_or("", |name| name.text());
             let meaning = match (given, parameter.is_pack) {
                 (Some(given), true) if several.is_none() => {
                     let mut operands = given.iter();
-                    let bind = |walk: &mut Self| operands.next().map(|operand| walk.bound(parameter, activation.template, operand));
+                    let bind = |walk: &mut Self| {
+                        operands.next().map(|operand| walk.bound(parameter, activation.template, operand))
+                    };
                     Meaning::Pack(self.for_pack(given.len(), bind).into_iter().flatten().collect())
                 }
                 (_, true) => {
                     self.move_to(parameter.tokens);
                     let why = several.map(|term| self.stored(term)).unwrap_or_else(|| self.open_value(name));
-                    Meaning::Pack(Rc::new([Term { ty: Ty::OPEN, held: Held::Several(why), written: self.written(parameter.tokens) }]))
+                    Meaning::Pack(Rc::new([Term {
+                        ty: Ty::OPEN,
+                        held: Held::Several(why),
+                        written: self.written(parameter.tokens),
+                    }]))
                 }
                 (Some([operand, ..]), _) if !matches!(operand.held, Held::Several(_)) => {
                     Meaning::Term(self.bound(parameter, activation.template, operand))
@@ -435,36 +540,74 @@ impl<'a> Cxx<'a> {
             };
             self.frame.env.bind(name, meaning);
         }
-        let rest = activation.operands.filter(|_| several.is_none()).and_then(|operands| operands.get(parameters.len()..));
+        let rest = activation
+            .operands
+            .filter(|_| several.is_none())
+            .and_then(|operands| operands.get(parameters.len()..));
         if let Some(rest) = rest.filter(|_| activation.signature.is_variadic) {
-            self.frame.variadic = Some(rest.iter().map(|term| Term { ty: self.types.decayed(term.ty), held: Held::Value(self.load(term)), ..*term }).collect());
+            self.frame.variadic = Some(
+                rest.iter()
+                    .map(|term| Term {
+                        ty: self.types.decayed(term.ty),
+                        held: Held::Value(self.load(term)),
+                        ..*term
+                    })
+                    .collect(),
+            );
         }
     }
 
-    fn bound(&mut self, parameter: &'a Parameter<'a>, template: &[TemplateParameter<'a>], operand: &Term<'a>) -> Term<'a> {
+    fn bound(
+        &mut self,
+        parameter: &'a Parameter<'a>,
+        template: &[TemplateParameter<'a>],
+        operand: &Term<'a>,
+    ) -> Term<'a> {
         let ty = self.parameter_type(parameter);
         let mut variable = self.variable_from(ty, operand);
         let is_as_given = self.is_same(variable.ty, operand.ty) != Some(false);
-        let of_class = self.frame.env.class.and_then(|ty| self.types.class(ty)).map_or(&[][..], |class| self.index[class].parameters);
-        if ((takes_any_type(parameter.ty, template) || takes_any_type(parameter.ty, of_class)) && is_as_given) || parameter.is_pack {
-            variable.written = Written { is_forwarded: true, typing: operand.written.typing.filter(|_| is_as_given), ..operand.written };
+        let of_class = self
+            .frame
+            .env
+            .class
+            .and_then(|ty| self.types.class(ty))
+            .map_or(&[][..], |class| self.index[class].parameters);
+        if ((takes_any_type(parameter.ty, template) || takes_any_type(parameter.ty, of_class)) && is_as_given)
+            || parameter.is_pack
+        {
+            variable.written = Written {
+                is_forwarded: true,
+                typing: operand.written.typing.filter(|_| is_as_given),
+                ..operand.written
+            };
         } else {
             variable.written.typing = declared_typing(parameter.ty, true);
         }
         variable
     }
 
-    fn unknown_parameter(&mut self, parameter: &'a Parameter<'a>, name: &'a str, activation: &Activation<'_, 'a>) -> Term<'a> {
+    fn unknown_parameter(
+        &mut self,
+        parameter: &'a Parameter<'a>,
+        name: &'a str,
+        activation: &Activation<'_, 'a>,
+    ) -> Term<'a> {
         let ty = self.parameter_type(parameter);
         let ty = self.deduced(ty, Ty::OPEN);
         self.move_to(parameter.tokens);
         let name = self.machine.name(name);
         // Nobody is known to call a lambda, so nobody can be asked.
-        let cause = if activation.function == FunctionId::CLOSURE { Cause::Stored(name) } else { Cause::Parameter(name) };
+        let cause = if activation.function == FunctionId::CLOSURE {
+            Cause::Stored(name)
+        } else {
+            Cause::Parameter(name)
+        };
         let symbol = self.machine.symbol(cause, Sort::Any);
-        let written = Written { typing: declared_typing(parameter.ty, true), ..self.written(parameter.tokens) };
+        let written =
+            Written { typing: declared_typing(parameter.ty, true), ..self.written(parameter.tokens) };
         let referent = self.types.referent(ty);
-        if self.types.is_reference(ty) && !is_read_only(parameter.ty) && self.types.class(referent).is_none() {
+        if self.types.is_reference(ty) && !is_read_only(parameter.ty) && self.types.class(referent).is_none()
+        {
             let cell = Cell { object: self.machine.object_of(symbol, None), key: Key::Index(0) };
             return Term { ty: referent, held: Held::Place(address(cell)), written };
         }
@@ -478,7 +621,8 @@ impl<'a> Cxx<'a> {
         }
         let syntax = self.units.syntax(self.frame.env.unit);
         let parse = || syntax.member_initializers(body).unwrap_or_default();
-        let initializers: &'a [MemberInitializer<'a>] = self.initializers.entry(body.tokens.0.as_ptr()).or_insert_with(parse);
+        let initializers: &'a [MemberInitializer<'a>] =
+            self.initializers.entry(body.tokens.0.as_ptr()).or_insert_with(parse);
         for MemberInitializer { name, initializer, .. } in initializers {
             let this = self.own_object(name.tokens);
             let meaning = match name.segments {
@@ -494,7 +638,9 @@ impl<'a> Cxx<'a> {
                 }
                 Meaning::Type(ty) if self.types.class(ty).is_some() => {
                     let mut operands = self.initializer_terms(*initializer);
-                    if let (crate::read::cxx::syntax::Initializer::Braced(_), Some(Held::Braces(elements))) = (initializer, operands.first().map(|first| first.held.clone())) {
+                    if let (crate::read::cxx::syntax::Initializer::Braced(_), Some(Held::Braces(elements))) =
+                        (initializer, operands.first().map(|first| first.held.clone()))
+                    {
                         operands = elements.iter().map(|element| element.term.clone()).collect();
                     }
                     let base = Term { ty, ..this };
@@ -503,7 +649,10 @@ impl<'a> Cxx<'a> {
                         self.leave_open(&value, Cause::Expression);
                     }
                 }
-                _ => match self.as_library(&this).filter(|base| self.types.library(base.ty) != Some(Library::Other)) {
+                _ => match self
+                    .as_library(&this)
+                    .filter(|base| self.types.library(base.ty) != Some(Library::Other))
+                {
                     Some(base) => {
                         let value = self.initialized(base.ty, *initializer);
                         self.store(&base, &value);
@@ -515,8 +664,15 @@ impl<'a> Cxx<'a> {
     }
 
     /// Without operands, its parameters are unknown.
-    pub(super) fn call_lambda(&mut self, tag: Tag, operands: Option<&[Term<'a>]>, tokens: Tokens<'a>) -> Term<'a> {
-        let Native::Lambda { lambda, mut env, this } = self.natives[tag.0 as usize].clone() else { return Term::default() };
+    pub(super) fn call_lambda(
+        &mut self,
+        tag: Tag,
+        operands: Option<&[Term<'a>]>,
+        tokens: Tokens<'a>,
+    ) -> Term<'a> {
+        let Native::Lambda { lambda, mut env, this } = self.natives[tag.0 as usize].clone() else {
+            return Term::default();
+        };
         let is_helper = !self.may_launch(lambda.body.tokens);
         let depth = self.frame.functions.iter().filter(|&&function| function == FunctionId::CLOSURE).count();
         if !self.machine.is_reachable() || (is_helper && depth >= limits::cxx::HELPER_DEPTH) {
@@ -527,7 +683,17 @@ impl<'a> Cxx<'a> {
         env.bind_parameters(template, &[]);
         let (signature, body) = (lambda.function, *lambda.body);
         let result = self.within(env.clone(), |walk| walk.resolve(signature.result));
-        self.activate(Activation { function: FunctionId::CLOSURE, env, this, signature, template, body, result, operands, tokens })
+        self.activate(Activation {
+            function: FunctionId::CLOSURE,
+            env,
+            this,
+            signature,
+            template,
+            body,
+            result,
+            operands,
+            tokens,
+        })
     }
 
     /// Runs a lambda that code out of sight may call.
@@ -548,7 +714,10 @@ impl<'a> Cxx<'a> {
         let end = self.machine.path();
         for tag in std::mem::take(&mut self.frame.idle_lambdas) {
             let Native::Lambda { lambda, .. } = self.natives[tag.0 as usize] else { continue };
-            if !self.called_lambdas.contains(&tag) && self.machine.call_depth() == 1 && self.may_launch(lambda.body.tokens) {
+            if !self.called_lambdas.contains(&tag)
+                && self.machine.call_depth() == 1
+                && self.may_launch(lambda.body.tokens)
+            {
                 self.machine.set_path(entry);
                 self.maybe_call_lambda(tag);
                 self.machine.set_path(end);

@@ -11,8 +11,24 @@ use crate::read::cxx::syntax::{Expr, ExprKind, UnaryOperator};
 
 /// They change nothing that a launch depends on.
 const HARMLESS: [&str; 18] = [
-    "printf", "fprintf", "puts", "fputs", "perror", "assert", "free", "fclose", "fflush", "fseek", "ftell", "rewind", "fwrite", "memset",
-    "memcmp", "strstr", "va_end", "__builtin_va_end",
+    "printf",
+    "fprintf",
+    "puts",
+    "fputs",
+    "perror",
+    "assert",
+    "free",
+    "fclose",
+    "fflush",
+    "fseek",
+    "ftell",
+    "rewind",
+    "fwrite",
+    "memset",
+    "memcmp",
+    "strstr",
+    "va_end",
+    "__builtin_va_end",
 ];
 
 impl<'a> Cxx<'a> {
@@ -36,13 +52,16 @@ impl<'a> Cxx<'a> {
                 self.fill_buffer(buffer, &text);
                 return Some(buffer.clone());
             }
-            ("sprintf" | "asprintf", [buffer, format, operands @ ..]) | ("snprintf" | "_snprintf" | "sprintf_s", [buffer, _, format, operands @ ..]) => {
+            ("sprintf" | "asprintf", [buffer, format, operands @ ..])
+            | ("snprintf" | "_snprintf" | "sprintf_s", [buffer, _, format, operands @ ..]) => {
                 let text = self.formatted(format, operands);
                 self.print_into(buffer, text);
                 (Ty::INT, self.machine.unknown(Cause::Expression))
             }
             ("strlen", [text]) => match &self.text_value(text) {
-                Value::Text(text) if let Some(exact) = text.exact() => (Ty::SIZE, Value::Integer(exact.len() as i128)),
+                Value::Text(text) if let Some(exact) = text.exact() => {
+                    (Ty::SIZE, Value::Integer(exact.len() as i128))
+                }
                 other => (Ty::SIZE, self.derived("strlen", std::slice::from_ref(other))),
             },
             ("strcmp", [left, right]) => {
@@ -93,7 +112,10 @@ impl<'a> Cxx<'a> {
     /// `sprintf(buffer + strlen(buffer), ..)` appends, and a place within a buffer is taken to be its end.
     fn print_into(&mut self, buffer: &Term<'a>, text: Value) {
         let pointer = self.load(buffer);
-        if let Value::Address(Address { cell: Cell { object, key: Key::Index(1..) | Key::Unknown(_) }, .. }) = pointer {
+        if let Value::Address(Address {
+            cell: Cell { object, key: Key::Index(1..) | Key::Unknown(_) }, ..
+        }) = pointer
+        {
             let start = Cell { object, key: Key::Index(0) };
             let parts = [self.machine.read(start), text];
             let whole = self.machine.concatenate(&parts);
@@ -106,7 +128,8 @@ impl<'a> Cxx<'a> {
     fn heap_block(&mut self, factors: &[Term<'a>]) -> Value {
         let mut size = Some(1i128);
         for factor in factors {
-            size = size.zip(self.load(factor).as_integer()).and_then(|(size, factor)| size.checked_mul(factor));
+            size =
+                size.zip(self.load(factor).as_integer()).and_then(|(size, factor)| size.checked_mul(factor));
         }
         let symbol = self.machine.symbol(Cause::Expression, Sort::Any);
         self.memory.sources.insert(symbol, Source::Heap { size });
@@ -118,7 +141,11 @@ impl<'a> Cxx<'a> {
         let Value::Unknown(symbol) = pointer else { return pointer.clone() };
         let Some(&Source::Heap { size }) = self.memory.sources.get(symbol) else { return pointer.clone() };
         let is_record = self.types.class(pointee).is_some();
-        if !is_record && self.types.pointee(pointee).is_none() && !self.is_handle(pointee) && !self.is_byte(pointee) {
+        if !is_record
+            && self.types.pointee(pointee).is_none()
+            && !self.is_handle(pointee)
+            && !self.is_byte(pointee)
+        {
             return pointer.clone();
         }
         if is_record {
@@ -155,7 +182,8 @@ impl<'a> Cxx<'a> {
         let is_one = !matches!(self.types.kind(source.ty), Kind::Array(..))
             && (self.types.class(from).is_some() || self.size_of(from).map(|one| one.bytes()) == size);
         if self.is_same(to, from) == Some(true) && is_one && self.types.bare(to) != Ty::VOID {
-            let [to, from] = [target, source].map(|pointer| self.dereference(pointer, "*", pointer.written.tokens));
+            let [to, from] =
+                [target, source].map(|pointer| self.dereference(pointer, "*", pointer.written.tokens));
             return self.assign(&to, &from, source.written.tokens);
         }
         let pointer = self.load(target);
@@ -186,9 +214,19 @@ impl<'a> Cxx<'a> {
     }
 
     /// `*(T *)&buffer[offset] = value` leaves an argument at that offset of a buffer of bytes.
-    pub(super) fn pack_into_bytes(&mut self, target: &'a Expr<'a>, place: &Term<'a>, value: &Term<'a>) -> bool {
-        let ExprKind::Unary { operator: UnaryOperator::Dereference, operand } = target.kind else { return false };
-        let is_cast = matches!(operand.kind, ExprKind::Cast { .. } | ExprKind::Paren(Expr { kind: ExprKind::Cast { .. }, .. }));
+    pub(super) fn pack_into_bytes(
+        &mut self,
+        target: &'a Expr<'a>,
+        place: &Term<'a>,
+        value: &Term<'a>,
+    ) -> bool {
+        let ExprKind::Unary { operator: UnaryOperator::Dereference, operand } = target.kind else {
+            return false;
+        };
+        let is_cast = matches!(
+            operand.kind,
+            ExprKind::Cast { .. } | ExprKind::Paren(Expr { kind: ExprKind::Cast { .. }, .. })
+        );
         let super::terms::Held::Place(pointer @ Value::Address(found)) = &place.held else { return false };
         let buffer = self.pointees[found.pointee.0 as usize].ty;
         let element = if let Kind::Array(element, _) = self.types.kind(buffer) { element } else { buffer };

@@ -18,7 +18,8 @@ fn number(written: &str) -> Option<(Builtin, Option<i128>)> {
         _ => (10, &text[..]),
     };
     if digits.contains(['.', if radix == 16 { 'p' } else { 'e' }]) {
-        let builtin = match text.trim_start_matches(|one: char| one.is_ascii_digit() || ".e+-".contains(one)) {
+        let builtin = match text.trim_start_matches(|one: char| one.is_ascii_digit() || ".e+-".contains(one))
+        {
             "" => Builtin::Double,
             "f" => Builtin::Float,
             "l" => Builtin::LongDouble,
@@ -26,7 +27,8 @@ fn number(written: &str) -> Option<(Builtin, Option<i128>)> {
         };
         return Some((builtin, None));
     }
-    let (digits, suffix) = digits.split_at(digits.find(|digit: char| !digit.is_digit(radix)).unwrap_or(digits.len()));
+    let (digits, suffix) =
+        digits.split_at(digits.find(|digit: char| !digit.is_digit(radix)).unwrap_or(digits.len()));
     let value = u64::from_str_radix(digits, radix).ok()?;
     let is_unsigned = suffix.contains('u');
     let builtin = match suffix.trim_matches('u') {
@@ -49,7 +51,9 @@ impl<'a> Cxx<'a> {
     }
 
     pub(super) fn number(&mut self, text: &str, tokens: Tokens<'a>) -> Term<'a> {
-        let Some((builtin, integer)) = number(text) else { return self.unknown_term(Ty::UNKNOWN, Cause::Expression, tokens) };
+        let Some((builtin, integer)) = number(text) else {
+            return self.unknown_term(Ty::UNKNOWN, Cause::Expression, tokens);
+        };
         let value = integer.map_or_else(|| self.machine.derive(text, &[], None, Sort::Any), Value::Integer);
         let ty = self.types.intern(Kind::Builtin(builtin));
         let mut term = self.constant_term(ty, value, tokens);

@@ -132,7 +132,9 @@ impl<'a> Cxx<'a> {
     }
 
     pub(super) fn class_env(&mut self, ty: Ty) -> Env<'a> {
-        let Kind::Class { class, arguments, outer } = self.types.kind(ty) else { return self.frame.env.clone() };
+        let Kind::Class { class, arguments, outer } = self.types.kind(ty) else {
+            return self.frame.env.clone();
+        };
         let site = Site { scope: self.index[class].members, ..self.index[class].site };
         let mut env = match (self.lookups.local_envs.get(&class), outer) {
             (Some(env), _) => env.clone(),
@@ -156,7 +158,8 @@ impl<'a> Cxx<'a> {
             return key;
         }
         let span = self.index[class].record.tokens.span();
-        let key = self.machine.private_name(self.index[class].name, &format!("{}:{}", span.file.0, span.start));
+        let key =
+            self.machine.private_name(self.index[class].name, &format!("{}:{}", span.file.0, span.start));
         self.lookups.class_keys.insert(class, key);
         let open = self.open_instance(class);
         for &base in self.bases(open) {
@@ -180,7 +183,8 @@ impl<'a> Cxx<'a> {
         self.lookups.bases.insert(key, &[]);
         let mut env = self.class_env(ty);
         env.site.scope = self.index[class].site.scope;
-        let bases: Vec<Ty> = self.within(env, |walk| written.iter().map(|base| walk.resolve(base.ty)).collect());
+        let bases: Vec<Ty> =
+            self.within(env, |walk| written.iter().map(|base| walk.resolve(base.ty)).collect());
         let bases = &*self.arena.alloc_slice_copy(&bases);
         self.lookups.bases.insert(key, bases);
         bases
@@ -207,7 +211,9 @@ impl<'a> Cxx<'a> {
             return Some(self.types.bare(ty));
         }
         let key = self.class_key(base);
-        self.ancestry(ty).into_iter().find(|&one| self.types.class(one).is_some_and(|class| self.class_key(class) == key))
+        self.ancestry(ty)
+            .into_iter()
+            .find(|&one| self.types.class(one).is_some_and(|class| self.class_key(class) == key))
     }
 
     pub(super) fn meaning(&mut self, name: &'a Name<'a>) -> Meaning<'a> {
@@ -255,7 +261,9 @@ impl<'a> Cxx<'a> {
         match env.local(word) {
             Some(&Meaning::Type(ty)) => return Meaning::Type(self.bound_type(ty, segment)),
             Some(Meaning::Term(_) | Meaning::Pack(_)) if wants_type => {}
-            Some(Meaning::Pack(terms)) if let Some(term) = self.frame.pack_index.and_then(|index| terms.get(index)) => {
+            Some(Meaning::Pack(terms))
+                if let Some(term) = self.frame.pack_index.and_then(|index| terms.get(index)) =>
+            {
                 return Meaning::Term(term.clone());
             }
             Some(meaning) => return meaning.clone(),
@@ -296,24 +304,38 @@ impl<'a> Cxx<'a> {
         let is_binding = |name: &Name<'_>| name.as_identifier() == Some("cl");
         is_class
             && (env.directives().any(|directive| matches!(directive, Meaning::Undeclared("cl")))
-                || self.index.scopes_around(env.site.scope).any(|scope| self.index.directives(env.unit, scope).any(is_binding)))
+                || self
+                    .index
+                    .scopes_around(env.site.scope)
+                    .any(|scope| self.index.directives(env.unit, scope).any(is_binding)))
     }
 
     fn joined(&self, qualifier: &str, word: &'a str) -> &'a str {
-        if qualifier.is_empty() { word } else { self.units.interner.word(&format!("{qualifier}::{word}")).as_str() }
+        if qualifier.is_empty() {
+            word
+        } else {
+            self.units.interner.word(&format!("{qualifier}::{word}")).as_str()
+        }
     }
 
     /// What a template's parameter stands for: a pack's element, or an instance of a template.
     fn bound_type(&mut self, ty: Ty, segment: &'a Segment<'a>) -> Ty {
         match (self.types.kind(ty), segment.arguments) {
-            (Kind::Pack(types), _) if let Some(index) = self.frame.pack_index => types.get(index).copied().unwrap_or_default(),
+            (Kind::Pack(types), _) if let Some(index) = self.frame.pack_index => {
+                types.get(index).copied().unwrap_or_default()
+            }
             (Kind::Class { class, outer, .. }, Some(_)) => self.instance(&[class], segment, outer),
             (Kind::Library(name, _), Some(_)) => self.library_type(name, segment),
             _ => ty,
         }
     }
 
-    pub(super) fn member(&mut self, outer: Meaning<'a>, segment: &'a Segment<'a>, wants_type: bool) -> Meaning<'a> {
+    pub(super) fn member(
+        &mut self,
+        outer: Meaning<'a>,
+        segment: &'a Segment<'a>,
+        wants_type: bool,
+    ) -> Meaning<'a> {
         let word = Self::word_of(segment);
         match outer {
             Meaning::Namespace(scope) => self
@@ -321,11 +343,14 @@ impl<'a> Cxx<'a> {
                 .unwrap_or_else(|| Meaning::Undeclared(self.joined(self.index[scope].name, word))),
             Meaning::Undeclared(qualifier) => Meaning::Undeclared(self.joined(qualifier, word)),
             Meaning::Type(ty) | Meaning::Dependent(ty) => match self.types.kind(ty) {
-                Kind::Class { .. } => self.in_class(ty, segment, wants_type).unwrap_or(Meaning::Dependent(Ty::UNKNOWN)),
+                Kind::Class { .. } => {
+                    self.in_class(ty, segment, wants_type).unwrap_or(Meaning::Dependent(Ty::UNKNOWN))
+                }
                 Kind::Enum(id) => {
                     let enumerators = self.index[id].syntax.enumerators.unwrap_or_default();
                     let position = enumerators.iter().position(|enumerator| enumerator.name.is(word));
-                    position.map_or(Meaning::Dependent(Ty::UNKNOWN), |position| Meaning::Enumerator(id, position))
+                    position
+                        .map_or(Meaning::Dependent(Ty::UNKNOWN), |position| Meaning::Enumerator(id, position))
                 }
                 Kind::Library(name, []) => Meaning::Undeclared(self.joined(name, word)),
                 Kind::Library(..) => Meaning::Dependent(self.library_member(ty, word)),
@@ -336,7 +361,12 @@ impl<'a> Cxx<'a> {
         }
     }
 
-    pub(super) fn in_class(&mut self, ty: Ty, segment: &'a Segment<'a>, wants_type: bool) -> Option<Meaning<'a>> {
+    pub(super) fn in_class(
+        &mut self,
+        ty: Ty,
+        segment: &'a Segment<'a>,
+        wants_type: bool,
+    ) -> Option<Meaning<'a>> {
         let word = Self::word_of(segment);
         for owner in self.ancestry(ty) {
             let Some(class) = self.types.class(owner) else { continue };
@@ -355,16 +385,26 @@ impl<'a> Cxx<'a> {
     pub(super) fn methods_named(&mut self, ty: Ty, word: &'a str) -> Option<Rc<[FunctionId]>> {
         self.types.class(ty)?;
         let segment = self.arena.alloc(Segment { kind: SegmentKind::Operator(word), arguments: None });
-        if let Meaning::Functions(functions, _) = self.in_class(ty, segment, false)? { Some(functions) } else { None }
+        if let Meaning::Functions(functions, _) = self.in_class(ty, segment, false)? {
+            Some(functions)
+        } else {
+            None
+        }
     }
 
-    fn in_namespace(&mut self, scope: ScopeId, segment: &'a Segment<'a>, wants_type: bool) -> Option<Meaning<'a>> {
+    fn in_namespace(
+        &mut self,
+        scope: ScopeId,
+        segment: &'a Segment<'a>,
+        wants_type: bool,
+    ) -> Option<Meaning<'a>> {
         let (unit, word) = (self.frame.env.unit, Self::word_of(segment));
         let entities = match self.lookups.in_namespaces.get(&(unit, scope, word)) {
             Some(known) => known.clone(),
             None => {
                 let scopes = self.used_namespaces(scope);
-                let all: Rc<[Entity<'a>]> = scopes.iter().flat_map(|&scope| self.index.declared(unit, scope, word)).collect();
+                let all: Rc<[Entity<'a>]> =
+                    scopes.iter().flat_map(|&scope| self.index.declared(unit, scope, word)).collect();
                 self.lookups.in_namespaces.insert((unit, scope, word), all.clone());
                 all
             }
@@ -381,7 +421,9 @@ impl<'a> Cxx<'a> {
             while let Some(&current) = found.get(next) {
                 for name in index.directives(unit, current) {
                     let used = index.scope_named(unit, current, name.segments, true);
-                    let used = used.or_else(|| found.iter().find_map(|&from| index.scope_named(unit, from, name.segments, true)));
+                    let used = used.or_else(|| {
+                        found.iter().find_map(|&from| index.scope_named(unit, from, name.segments, true))
+                    });
                     found.extend(used.filter(|used| !found.contains(used)));
                 }
                 next += 1;
@@ -406,7 +448,9 @@ impl<'a> Cxx<'a> {
             match *entity {
                 Entity::Function(function) if !wants_type => functions.push(function),
                 Entity::Variable(variable) if !wants_type => return Some(Meaning::Variable(variable, owner)),
-                Entity::Enumerator(id, position) if !wants_type => return Some(Meaning::Enumerator(id, position)),
+                Entity::Enumerator(id, position) if !wants_type => {
+                    return Some(Meaning::Enumerator(id, position));
+                }
                 Entity::Class(class) => classes.push(class),
                 Entity::Other(name, scope) => match self.used_name(name, scope, owner, segment) {
                     Meaning::Functions(more, _) => functions.extend(more.iter()),
@@ -430,7 +474,13 @@ impl<'a> Cxx<'a> {
     }
 
     /// What `using a::b` brings in, with the template arguments that `b` is used with.
-    fn used_name(&mut self, name: &'a Name<'a>, scope: ScopeId, owner: Option<Ty>, used: &'a Segment<'a>) -> Meaning<'a> {
+    fn used_name(
+        &mut self,
+        name: &'a Name<'a>,
+        scope: ScopeId,
+        owner: Option<Ty>,
+        used: &'a Segment<'a>,
+    ) -> Meaning<'a> {
         let mut env = self.frame.env.clone();
         let mut name = name;
         if used.arguments.is_some() {

@@ -23,7 +23,12 @@ impl<'a> Cxx<'a> {
         for owner in self.ancestry(ty).into_iter().rev() {
             let Some(class) = self.types.class(owner) else { continue };
             for id in self.index[class].fields.clone() {
-                fields.push(Field { id, name: self.index[id].name, ty: self.variable_type(id, Some(owner)), owner });
+                fields.push(Field {
+                    id,
+                    name: self.index[id].name,
+                    ty: self.variable_type(id, Some(owner)),
+                    owner,
+                });
             }
         }
         self.machine.spend(fields.len() / 4);
@@ -55,7 +60,9 @@ impl<'a> Cxx<'a> {
     pub(super) fn object_in(&mut self, term: &Term<'a>) -> Value {
         let value = self.stored(term);
         let Held::Place(Value::Address(Address { cell, .. })) = term.held else { return value };
-        if value != Value::Null || self.types.pointee(term.ty).is_some_and(|_| !self.types.is_aggregate(term.ty)) {
+        if value != Value::Null
+            || self.types.pointee(term.ty).is_some_and(|_| !self.types.is_aggregate(term.ty))
+        {
             return value;
         }
         // It has been there all along, on every path.
@@ -66,7 +73,8 @@ impl<'a> Cxx<'a> {
             _ => self.blank(term.ty),
         };
         let old = self.machine.read(cell);
-        let value = self.machine.map(&old, |_, one| if *one == Value::Null { blank.clone() } else { one.clone() });
+        let value =
+            self.machine.map(&old, |_, one| if *one == Value::Null { blank.clone() } else { one.clone() });
         self.machine.declare(cell, value);
         self.machine.set_path(path);
         blank
@@ -85,7 +93,8 @@ impl<'a> Cxx<'a> {
             },
             _ => return Value::Object(self.new_record(ty)),
         };
-        let length = length.map_or_else(|| self.machine.unknown(Cause::Expression), |length| Value::Integer(length.into()));
+        let length = length
+            .map_or_else(|| self.machine.unknown(Cause::Expression), |length| Value::Integer(length.into()));
         self.list_of_length(length)
     }
 
@@ -97,7 +106,9 @@ impl<'a> Cxx<'a> {
 
     /// With the values that its members are declared with.
     pub(super) fn new_record(&mut self, ty: Ty) -> ObjectId {
-        let object = self.machine.new_object(ObjectKind::Record, self.types.class(ty).map(|_| Tag(self.types.bare(ty).0)));
+        let object = self
+            .machine
+            .new_object(ObjectKind::Record, self.types.class(ty).map(|_| Tag(self.types.bare(ty).0)));
         self.initialize_members(object, ty);
         object
     }
@@ -134,7 +145,9 @@ impl<'a> Cxx<'a> {
     /// `T(operands)`
     pub(super) fn construct(&mut self, ty: Ty, operands: &[Term<'a>], tokens: Tokens<'a>) -> Value {
         let Some(class) = self.types.class(ty) else {
-            if let Some(value) = self.construct_binding(ty, operands, tokens).or_else(|| self.construct_standard(ty, operands)) {
+            if let Some(value) =
+                self.construct_binding(ty, operands, tokens).or_else(|| self.construct_standard(ty, operands))
+            {
                 return value;
             }
             return match operands {
@@ -149,7 +162,8 @@ impl<'a> Cxx<'a> {
             _ if self.has_constructors(class) || self.inherits_constructors(ty) => {}
             [] => return self.blank(ty),
             _ => {
-                let elements: Vec<_> = operands.iter().map(|term| Element { designators: &[], term: term.clone() }).collect();
+                let elements: Vec<_> =
+                    operands.iter().map(|term| Element { designators: &[], term: term.clone() }).collect();
                 return self.aggregate(ty, &elements);
             }
         }
@@ -185,11 +199,17 @@ impl<'a> Cxx<'a> {
         let mut alternatives = self.machine.alternatives(value);
         for one in &mut alternatives {
             let Value::Object(original) = one.value else { continue };
-            if !matches!(self.machine.kind(original), ObjectKind::Record | ObjectKind::List | ObjectKind::Map) {
+            if !matches!(self.machine.kind(original), ObjectKind::Record | ObjectKind::List | ObjectKind::Map)
+            {
                 continue;
             }
             let object = self.machine.copy(original);
-            for field in self.fields_of(ty).iter().filter(|field| self.types.is_aggregate(field.ty)).collect::<Vec<_>>() {
+            for field in self
+                .fields_of(ty)
+                .iter()
+                .filter(|field| self.types.is_aggregate(field.ty))
+                .collect::<Vec<_>>()
+            {
                 let cell = Cell { object, key: Key::Field(self.machine.name(field.name)) };
                 if let Some(inner) = self.machine.peek(cell).cloned() {
                     let inner = self.copy_of(&inner, field.ty);
@@ -205,13 +225,19 @@ impl<'a> Cxx<'a> {
     pub(super) fn overwrite_fields(&mut self, target: &Term<'a>, value: &Value) {
         let source = target.with_value(value.clone());
         for field in self.fields_of(target.ty) {
-            let [to, from] = [target, &source].map(|record| self.field(record, field.name, field.ty, Tokens::default()));
+            let [to, from] =
+                [target, &source].map(|record| self.field(record, field.name, field.ty, Tokens::default()));
             let value = self.stored(&from);
             self.store(&to, &value);
         }
     }
 
-    pub(super) fn allocate_written(&mut self, written: &'a Type<'a>, initializer: Option<Initializer<'a>>, tokens: Tokens<'a>) -> Term<'a> {
+    pub(super) fn allocate_written(
+        &mut self,
+        written: &'a Type<'a>,
+        initializer: Option<Initializer<'a>>,
+        tokens: Tokens<'a>,
+    ) -> Term<'a> {
         let ty = self.resolve(written);
         let value = match initializer {
             Some(initializer) => self.initialized(ty, initializer),
@@ -237,7 +263,8 @@ impl<'a> Cxx<'a> {
                 value
             }
             None => {
-                let pointee = self.pointee_tag(Pointee { ty, written: self.written(tokens), ..Pointee::default() });
+                let pointee =
+                    self.pointee_tag(Pointee { ty, written: self.written(tokens), ..Pointee::default() });
                 Value::Address(Address { cell: self.temporary(value), pointee })
             }
         };
@@ -270,11 +297,18 @@ impl<'a> Cxx<'a> {
         }
         self.types.class(object.ty)?;
         let bases = self.ancestry(object.ty);
-        let base = bases.into_iter().find(|ty| self.types.library(*ty).is_some_and(|library| library != Library::Other))?;
+        let base = bases
+            .into_iter()
+            .find(|ty| self.types.library(*ty).is_some_and(|library| library != Library::Other))?;
         Some(self.field(object, "the base", base, object.written.tokens))
     }
 
-    pub(super) fn member_of(&mut self, object: &Term<'a>, member: &'a Segment<'a>, tokens: Tokens<'a>) -> Term<'a> {
+    pub(super) fn member_of(
+        &mut self,
+        object: &Term<'a>,
+        member: &'a Segment<'a>,
+        tokens: Tokens<'a>,
+    ) -> Term<'a> {
         let name = member.identifier().unwrap_or_default();
         let ty = match self.types.library(object.ty) {
             Some(Library::Pair) => self.types.argument(object.ty, usize::from(name == "second")),
@@ -294,7 +328,9 @@ impl<'a> Cxx<'a> {
     /// Of a number or an array of numbers in a built-in struct, such as `dim3` or `cl_int4`.
     fn library_field_type(&mut self, ty: Ty, name: &str) -> Ty {
         let shape = self.shape_of(ty);
-        let Some(member) = shape.members().iter().find(|member| member.name.as_deref() == Some(name)) else { return Ty::UNKNOWN };
+        let Some(member) = shape.members().iter().find(|member| member.name.as_deref() == Some(name)) else {
+            return Ty::UNKNOWN;
+        };
         let (element, count) = match &member.shape.form {
             crate::model::shape::Form::Array { element, count } => (element, Some(*count as i64)),
             _ => (&member.shape, None),
@@ -303,12 +339,19 @@ impl<'a> Cxx<'a> {
         if count.is_some() { self.types.intern(Kind::Array(element, count)) } else { element }
     }
 
-    pub(super) fn declared_field(&mut self, object: &Term<'a>, id: VariableId, owner: Option<Ty>, tokens: Tokens<'a>) -> Term<'a> {
+    pub(super) fn declared_field(
+        &mut self,
+        object: &Term<'a>,
+        id: VariableId,
+        owner: Option<Ty>,
+        tokens: Tokens<'a>,
+    ) -> Term<'a> {
         let ty = self.variable_type(id, owner);
         let name = self.machine.name(self.index[id].name);
         self.note_declaration(name, self.index[id].declarator.tokens.span().file, ty);
         let mut term = self.field(object, self.index[id].name, ty, tokens);
-        term.written.typing = super::variables::declared_typing(self.index[id].declarator.ty, self.index[id].is_alone);
+        term.written.typing =
+            super::variables::declared_typing(self.index[id].declarator.ty, self.index[id].is_alone);
         term
     }
 
@@ -318,7 +361,9 @@ impl<'a> Cxx<'a> {
         self.move_to(tokens);
         let mut places = self.machine.alternatives(&records);
         for one in &mut places {
-            one.value = self.as_object(&one.value, object.ty).map_or(Value::Never, |object| address(Cell { object, key }));
+            one.value = self
+                .as_object(&one.value, object.ty)
+                .map_or(Value::Never, |object| address(Cell { object, key }));
         }
         let place = match self.machine.choose(places) {
             Value::Never => self.machine.unknown(Cause::Expression),

@@ -41,7 +41,12 @@ fn arithmetic(operator: BinaryOperator, left: i128, right: i128) -> Option<i128>
 }
 
 impl<'a> Cxx<'a> {
-    pub(super) fn unary(&mut self, operator: UnaryOperator, operand: &'a Expr<'a>, tokens: Tokens<'a>) -> Term<'a> {
+    pub(super) fn unary(
+        &mut self,
+        operator: UnaryOperator,
+        operand: &'a Expr<'a>,
+        tokens: Tokens<'a>,
+    ) -> Term<'a> {
         let term = self.evaluate(operand);
         match operator {
             UnaryOperator::Dereference => self.dereference(&term, "*", tokens),
@@ -57,10 +62,19 @@ impl<'a> Cxx<'a> {
                     (UnaryOperator::Plus, _) => one.clone(),
                     (UnaryOperator::Minus, Some(integer)) => Value::Integer(-integer),
                     (_, Some(integer)) => Value::Integer(!integer),
-                    _ => machine.derive(if operator == UnaryOperator::Minus { "-" } else { "~" }, std::slice::from_ref(one), None, Sort::Any),
+                    _ => machine.derive(
+                        if operator == UnaryOperator::Minus { "-" } else { "~" },
+                        std::slice::from_ref(one),
+                        None,
+                        Sort::Any,
+                    ),
                 });
                 let ty = self.common_type(term.ty, Ty::INT);
-                Term { ty, held: Held::Value(value), written: Written { is_constant: term.written.is_constant, ..self.written(tokens) } }
+                Term {
+                    ty,
+                    held: Held::Value(value),
+                    written: Written { is_constant: term.written.is_constant, ..self.written(tokens) },
+                }
             }
             UnaryOperator::Other => self.unknown_term(Ty::UNKNOWN, Cause::Expression, tokens),
             _ => {
@@ -72,7 +86,8 @@ impl<'a> Cxx<'a> {
                     None => self.machine.offset(&old, if is_up { 1 } else { -1 }),
                 };
                 self.store(&term, &new);
-                let is_after = matches!(operator, UnaryOperator::PostIncrement | UnaryOperator::PostDecrement);
+                let is_after =
+                    matches!(operator, UnaryOperator::PostIncrement | UnaryOperator::PostDecrement);
                 self.term(term.ty, if is_after { old } else { new }, tokens)
             }
         }
@@ -93,7 +108,8 @@ impl<'a> Cxx<'a> {
         if self.types.is_aggregate(term.ty) {
             self.object_in(term);
         }
-        let written = if term.written.is_forwarded { term.written } else { Written { tokens, ..term.written } };
+        let written =
+            if term.written.is_forwarded { term.written } else { Written { tokens, ..term.written } };
         let pointee = self.pointee_tag(Pointee { ty: term.ty, written, form: PointerForm::Taken });
         let place = self.place_of(term);
         let value = self.machine.map(&place, |_, one| match one {
@@ -105,15 +121,31 @@ impl<'a> Cxx<'a> {
     }
 
     /// `operator` is `*` or `->`, for a class that has one.
-    pub(super) fn dereference(&mut self, pointer: &Term<'a>, operator: &'a str, tokens: Tokens<'a>) -> Term<'a> {
+    pub(super) fn dereference(
+        &mut self,
+        pointer: &Term<'a>,
+        operator: &'a str,
+        tokens: Tokens<'a>,
+    ) -> Term<'a> {
         if let Some(result) = self.call_operator(pointer, operator, &[], tokens) {
             let is_pointer = operator == "->" && self.is_same(result.ty, pointer.ty) != Some(true);
-            return if is_pointer && !self.is_too_deep() { self.dereference(&result, operator, tokens) } else { result };
+            return if is_pointer && !self.is_too_deep() {
+                self.dereference(&result, operator, tokens)
+            } else {
+                result
+            };
         }
         if pointer.ty == Ty::FUNCTION || self.types.library(pointer.ty) == Some(Library::Holder) {
-            return Term { ty: self.types.arguments(pointer.ty).first().copied().unwrap_or(pointer.ty), ..pointer.clone() };
+            return Term {
+                ty: self.types.arguments(pointer.ty).first().copied().unwrap_or(pointer.ty),
+                ..pointer.clone()
+            };
         }
-        let ty = self.types.pointee(pointer.ty).unwrap_or(if pointer.ty == Ty::OPEN { Ty::OPEN } else { Ty::UNKNOWN });
+        let ty = self.types.pointee(pointer.ty).unwrap_or(if pointer.ty == Ty::OPEN {
+            Ty::OPEN
+        } else {
+            Ty::UNKNOWN
+        });
         let value = self.scalar_value(pointer);
         let value = self.unerased(&value);
         // An iterator of a map, and a pointer to a class, are the object itself.
@@ -148,7 +180,12 @@ impl<'a> Cxx<'a> {
     /// The address of `container[index]`, or a choice of them.
     pub(super) fn element_place(&mut self, container: ObjectId, index: &Value) -> Value {
         let cells = self.machine.element_cells(container, index);
-        self.machine.choose(cells.into_iter().map(|item| Alternative { guard: item.guard, value: address(item.cell) }).collect())
+        self.machine.choose(
+            cells
+                .into_iter()
+                .map(|item| Alternative { guard: item.guard, value: address(item.cell) })
+                .collect(),
+        )
     }
 
     /// `pointer + count`
@@ -160,9 +197,10 @@ impl<'a> Cxx<'a> {
             let (cell, tokens) = match *one {
                 _ if count.is_null() => continue,
                 Value::Address(found) => (found.cell, self.pointees[found.pointee.0 as usize].written.tokens),
-                Value::Unknown(symbol) if leads_on => {
-                    (Cell { object: self.machine.object_of(symbol, None), key: Key::Index(0) }, Tokens::default())
-                }
+                Value::Unknown(symbol) if leads_on => (
+                    Cell { object: self.machine.object_of(symbol, None), key: Key::Index(0) },
+                    Tokens::default(),
+                ),
                 _ => {
                     *one = self.derived("+", &[one.clone(), count.clone()]);
                     continue;
@@ -170,10 +208,16 @@ impl<'a> Cxx<'a> {
             };
             let index = match cell.key {
                 Key::Index(start) => self.machine.offset(count, start.into()),
-                Key::Unknown(start) if let Some(count) = count.as_integer() => self.machine.offset(&Value::Unknown(start), count),
+                Key::Unknown(start) if let Some(count) = count.as_integer() => {
+                    self.machine.offset(&Value::Unknown(start), count)
+                }
                 key => self.derived("+", &[self.machine.key_value(key), count.clone()]),
             };
-            let pointee = self.pointee_tag(Pointee { ty, written: Written { tokens, ..written }, form: PointerForm::Taken });
+            let pointee = self.pointee_tag(Pointee {
+                ty,
+                written: Written { tokens, ..written },
+                form: PointerForm::Taken,
+            });
             let place = self.element_place(cell.object, &index);
             *one = self.machine.map(&place, |_, place| match place {
                 Value::Address(found) => Value::Address(Address { pointee, ..*found }),
@@ -246,7 +290,13 @@ impl<'a> Cxx<'a> {
         result
     }
 
-    fn logical(&mut self, operator: BinaryOperator, left: &Term<'a>, right: &'a Expr<'a>, tokens: Tokens<'a>) -> Term<'a> {
+    fn logical(
+        &mut self,
+        operator: BinaryOperator,
+        left: &Term<'a>,
+        right: &'a Expr<'a>,
+        tokens: Tokens<'a>,
+    ) -> Term<'a> {
         let first = self.truth(left);
         let is_open = if operator == BinaryOperator::And { first } else { self.machine.guards.not(first) };
         let mut second = Guard::NEVER;
@@ -257,13 +307,25 @@ impl<'a> Cxx<'a> {
         };
         branch(self, is_open, ask, |_| Value::Null);
         let guards = &mut self.machine.guards;
-        let holds = if operator == BinaryOperator::And { guards.and(first, second) } else { guards.or(first, second) };
+        let holds = if operator == BinaryOperator::And {
+            guards.and(first, second)
+        } else {
+            guards.or(first, second)
+        };
         self.truth_term(holds, tokens)
     }
 
-    pub(super) fn binary(&mut self, operator: BinaryOperator, left: &Term<'a>, right: &Term<'a>, tokens: Tokens<'a>) -> Term<'a> {
+    pub(super) fn binary(
+        &mut self,
+        operator: BinaryOperator,
+        left: &Term<'a>,
+        right: &Term<'a>,
+        tokens: Tokens<'a>,
+    ) -> Term<'a> {
         use BinaryOperator as Operator;
-        if let Some(result) = self.call_operator(left, spelling(operator), std::slice::from_ref(right), tokens) {
+        if let Some(result) =
+            self.call_operator(left, spelling(operator), std::slice::from_ref(right), tokens)
+        {
             return result;
         }
         if operator == Operator::Comma {
@@ -278,15 +340,32 @@ impl<'a> Cxx<'a> {
                 let (first, second) = (self.unerased(&first), self.unerased(&second));
                 (self.equals(&first, &second), operator == Operator::NotEqual)
             }
-            Operator::Less | Operator::GreaterEqual => (self.machine.is_less(&first, &second), operator != Operator::Less),
-            Operator::Greater | Operator::LessEqual => (self.machine.is_less(&second, &first), operator != Operator::Greater),
-            _ => return self.calculate(operator, [(left.ty, first), (right.ty, second)], left.written.is_constant && right.written.is_constant, tokens),
+            Operator::Less | Operator::GreaterEqual => {
+                (self.machine.is_less(&first, &second), operator != Operator::Less)
+            }
+            Operator::Greater | Operator::LessEqual => {
+                (self.machine.is_less(&second, &first), operator != Operator::Greater)
+            }
+            _ => {
+                return self.calculate(
+                    operator,
+                    [(left.ty, first), (right.ty, second)],
+                    left.written.is_constant && right.written.is_constant,
+                    tokens,
+                );
+            }
         };
         let holds = if is_negated { self.machine.guards.not(holds) } else { holds };
         self.truth_term(holds, tokens)
     }
 
-    fn calculate(&mut self, operator: BinaryOperator, operands: [(Ty, Value); 2], is_constant: bool, tokens: Tokens<'a>) -> Term<'a> {
+    fn calculate(
+        &mut self,
+        operator: BinaryOperator,
+        operands: [(Ty, Value); 2],
+        is_constant: bool,
+        tokens: Tokens<'a>,
+    ) -> Term<'a> {
         let [(left_ty, left), (right_ty, right)] = operands;
         let is_sum = matches!(operator, BinaryOperator::Add | BinaryOperator::Subtract);
         if let (true, Some(pointee)) = (is_sum, self.types.pointee(left_ty)) {
@@ -306,14 +385,21 @@ impl<'a> Cxx<'a> {
         let is_shift = matches!(operator, BinaryOperator::ShiftLeft | BinaryOperator::ShiftRight);
         let ty = self.common_type(left_ty, if is_shift { Ty::INT } else { right_ty });
         let is_float = self.scalar(ty).is_some_and(|scalar| scalar.is_float());
-        let value = if is_float || left.possibilities().count() * right.possibilities().count() > MOST_NUMBERS {
+        let value = if is_float || left.possibilities().count() * right.possibilities().count() > MOST_NUMBERS
+        {
             self.derived(spelling(operator), &[left, right])
         } else {
-            self.machine.map_pairs(&left, &right, |machine, left, right| match (left.as_integer(), right.as_integer()) {
-                (Some(left), Some(right)) if let Some(result) = arithmetic(operator, left, right) => Value::Integer(result),
-                (None, Some(count)) if is_sum => machine.offset(left, if operator == BinaryOperator::Add { count } else { -count }),
-                (Some(count), None) if operator == BinaryOperator::Add => machine.offset(right, count),
-                _ => machine.derive(spelling(operator), &[left.clone(), right.clone()], None, Sort::Any),
+            self.machine.map_pairs(&left, &right, |machine, left, right| {
+                match (left.as_integer(), right.as_integer()) {
+                    (Some(left), Some(right)) if let Some(result) = arithmetic(operator, left, right) => {
+                        Value::Integer(result)
+                    }
+                    (None, Some(count)) if is_sum => {
+                        machine.offset(left, if operator == BinaryOperator::Add { count } else { -count })
+                    }
+                    (Some(count), None) if operator == BinaryOperator::Add => machine.offset(right, count),
+                    _ => machine.derive(spelling(operator), &[left.clone(), right.clone()], None, Sort::Any),
+                }
             })
         };
         let value = self.plain_number(value);
@@ -343,7 +429,8 @@ impl<'a> Cxx<'a> {
 
     pub(super) fn assign(&mut self, place: &Term<'a>, source: &Term<'a>, tokens: Tokens<'a>) {
         // A class's own copy is taken to copy.
-        let is_other = self.is_same(place.ty, source.ty) == Some(false) && !matches!(source.held, Held::Braces(_));
+        let is_other =
+            self.is_same(place.ty, source.ty) == Some(false) && !matches!(source.held, Held::Braces(_));
         if is_other && self.call_assignment(place, source, tokens) {
             return;
         }

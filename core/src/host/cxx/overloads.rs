@@ -7,7 +7,8 @@ use super::terms::{Held, Term};
 use super::types::{Kind, Library, Ty, last_part};
 use crate::host::engine::FunctionId;
 use crate::read::cxx::syntax::{
-    Expr, ExprKind, Name, Parameter, TemplateArgument, TemplateParameter, TemplateParameterKind, Type, TypeKind, TypeOrExpr,
+    Expr, ExprKind, Name, Parameter, TemplateArgument, TemplateParameter, TemplateParameterKind, Type,
+    TypeKind, TypeOrExpr,
 };
 
 /// A function, with all that is needed to read its declaration.
@@ -58,7 +59,8 @@ impl<'a> Deduction<'a> {
     }
 
     fn is_in(&self, written: &Type<'_>) -> bool {
-        let is_parameter = |word| self.parameters.iter().any(|parameter| parameter.name.is_some_and(|name| name.is(word)));
+        let is_parameter =
+            |word| self.parameters.iter().any(|parameter| parameter.name.is_some_and(|name| name.is(word)));
         base_of(written).tokens.0.iter().any(|token| is_parameter(token.text()))
     }
 }
@@ -70,7 +72,9 @@ pub(super) fn takes_any_type(written: &Type<'_>, parameters: &[TemplateParameter
         _ => written,
     };
     match written.kind {
-        TypeKind::Named(name) => parameters.iter().any(|one| one.name.map(|name| name.text()) == name.as_identifier() && one.name.is_some()),
+        TypeKind::Named(name) => parameters
+            .iter()
+            .any(|one| one.name.map(|name| name.text()) == name.as_identifier() && one.name.is_some()),
         kind => matches!(kind, TypeKind::Auto { .. }),
     }
 }
@@ -88,11 +92,14 @@ impl<'a> Cxx<'a> {
         explicit: &[Ty],
         operands: &[Term<'a>],
     ) -> Option<Callee<'a>> {
-        let candidates: Vec<FunctionId> = functions.iter().copied().filter(|&one| self.takes_count(one, operands)).collect();
+        let candidates: Vec<FunctionId> =
+            functions.iter().copied().filter(|&one| self.takes_count(one, operands)).collect();
         let mut fitting: Vec<(Fit, Callee<'a>)> = Vec::new();
         for &function in &candidates {
             let class = self.index[self.index[function].site.scope].class;
-            let owner = class.map(|class| through.and_then(|ty| self.as_base(ty, class)).unwrap_or_else(|| self.open_instance(class)));
+            let owner = class.map(|class| {
+                through.and_then(|ty| self.as_base(ty, class)).unwrap_or_else(|| self.open_instance(class))
+            });
             let mut callee = Callee { function, owner, arguments: &[] };
             let is_template = !self.index[function].parameters.is_empty();
             if is_template {
@@ -108,16 +115,24 @@ impl<'a> Cxx<'a> {
         }
         let best = fitting.iter().map(|(fit, _)| *fit).min()?;
         let first = fitting.iter().find(|(fit, _)| *fit == best)?.1;
-        let is_unsure = operands.iter().any(|term| term.ty == Ty::UNKNOWN && !matches!(term.held, Held::Braces(_)));
-        let has_rival = fitting.iter().any(|(fit, other)| *fit == best && is_unsure && !self.has_same_parameters(first, other.function));
+        let is_unsure =
+            operands.iter().any(|term| term.ty == Ty::UNKNOWN && !matches!(term.held, Held::Braces(_)));
+        let has_rival = fitting.iter().any(|(fit, other)| {
+            *fit == best && is_unsure && !self.has_same_parameters(first, other.function)
+        });
         (!has_rival).then_some(first)
     }
 
     fn takes_count(&self, function: FunctionId, operands: &[Term<'a>]) -> bool {
         let signature = self.index[function].signature;
-        let needed = signature.parameters.iter().filter(|parameter| parameter.default.is_none() && !parameter.is_pack).count();
+        let needed = signature
+            .parameters
+            .iter()
+            .filter(|parameter| parameter.default.is_none() && !parameter.is_pack)
+            .count();
         let is_open = signature.is_variadic || signature.parameters.iter().any(|parameter| parameter.is_pack);
-        let is_unprototyped = signature.parameters.is_empty() && !self.units[self.index[self.index[function].site.origin]].is_cxx;
+        let is_unprototyped = signature.parameters.is_empty()
+            && !self.units[self.index[self.index[function].site.origin]].is_cxx;
         (operands.len() >= needed || operands.iter().any(is_several))
             && (is_open || is_unprototyped || operands.len() <= signature.parameters.len())
     }
@@ -141,14 +156,19 @@ impl<'a> Cxx<'a> {
         let parameters = self.index[callee.function].signature.parameters;
         let env = self.callee_env(callee);
         let pack_index = self.frame.pack_index.take();
-        let types = self.within(env, |walk| parameters.iter().map(|parameter| walk.parameter_type(parameter)).collect());
+        let types = self
+            .within(env, |walk| parameters.iter().map(|parameter| walk.parameter_type(parameter)).collect());
         self.frame.pack_index = pack_index;
         types
     }
 
     pub(super) fn result_type(&mut self, callee: Callee<'a>) -> Ty {
         let function = &self.index[callee.function];
-        let written = if let super::index::Special::Conversion(ty) = function.role { ty } else { function.signature.result };
+        let written = if let super::index::Special::Conversion(ty) = function.role {
+            ty
+        } else {
+            function.signature.result
+        };
         if function.signature.has_trailing_result && matches!(written.kind, TypeKind::Decltype(_)) {
             return Ty::AUTO;
         }
@@ -159,18 +179,24 @@ impl<'a> Cxx<'a> {
     /// Whether another declaration may be of the same function, or of an overrider.
     pub(super) fn has_same_parameters(&mut self, callee: Callee<'a>, other: FunctionId) -> bool {
         let [first, second] = [callee.function, other].map(|function| &self.index[function]);
-        let is_pack = |function: &super::index::Function<'_>| function.signature.parameters.iter().any(|one| one.is_pack);
-        if first.signature.parameters.len() != second.signature.parameters.len() || is_pack(first) != is_pack(second) {
+        let is_pack = |function: &super::index::Function<'_>| {
+            function.signature.parameters.iter().any(|one| one.is_pack)
+        };
+        if first.signature.parameters.len() != second.signature.parameters.len()
+            || is_pack(first) != is_pack(second)
+        {
             return false;
         }
         let class = self.index[second.site.scope].class;
         let owner = callee.owner.filter(|&owner| self.types.class(owner) == class);
-        let (own, others) = (self.parameter_types(callee), self.parameter_types(Callee { function: other, owner, ..callee }));
+        let (own, others) =
+            (self.parameter_types(callee), self.parameter_types(Callee { function: other, owner, ..callee }));
         own.into_iter().zip(others).all(|(own, other)| self.is_same(own, other) != Some(false))
     }
 
     fn fit(&mut self, callee: Callee<'a>, operands: &[Term<'a>]) -> Option<Fit> {
-        let (parameters, template) = (self.index[callee.function].signature.parameters, self.index[callee.function].parameters);
+        let (parameters, template) =
+            (self.index[callee.function].signature.parameters, self.index[callee.function].parameters);
         let types = self.parameter_types(callee);
         if types.contains(&Ty::INVALID) {
             return None;
@@ -185,7 +211,8 @@ impl<'a> Cxx<'a> {
                 None => ELLIPSIS,
             };
         }
-        let bare_parameters = parameters.iter().filter(|parameter| takes_any_type(parameter.ty, template)).count();
+        let bare_parameters =
+            parameters.iter().filter(|parameter| takes_any_type(parameter.ty, template)).count();
         Some(Fit { cost, is_template: !template.is_empty(), has_pack, bare_parameters })
     }
 
@@ -193,7 +220,13 @@ impl<'a> Cxx<'a> {
     fn cost(&mut self, to: Ty, operand: &Term<'a>, may_construct: bool) -> Option<u32> {
         if let Held::Braces(_) = operand.held {
             let is_list = self.types.library(to) == Some(Library::List);
-            return Some(if is_list { PROMOTION } else if self.types.is_aggregate(to) { CONVERSION } else { BY_CLASS });
+            return Some(if is_list {
+                PROMOTION
+            } else if self.types.is_aggregate(to) {
+                CONVERSION
+            } else {
+                BY_CLASS
+            });
         }
         let from = if self.types.is_aggregate(to) { operand.ty } else { self.types.decayed(operand.ty) };
         match self.is_same(to, from) {
@@ -203,18 +236,29 @@ impl<'a> Cxx<'a> {
             Some(false) => {}
         }
         let (wanted, given) = (self.scalar(to), self.scalar(from));
-        let is_opaque = |walk: &mut Self, ty| walk.types.library(ty) == Some(Library::Other) && walk.scalar(ty).is_none() && !walk.is_handle(ty) && !walk.is_named(ty, &["cl_mem", "nullptr_t"]);
-        let is_null = from == Ty::NULL || (operand.written.is_constant && given.is_some() && self.stored(operand).is_null());
+        let is_opaque = |walk: &mut Self, ty| {
+            walk.types.library(ty) == Some(Library::Other)
+                && walk.scalar(ty).is_none()
+                && !walk.is_handle(ty)
+                && !walk.is_named(ty, &["cl_mem", "nullptr_t"])
+        };
+        let is_null = from == Ty::NULL
+            || (operand.written.is_constant && given.is_some() && self.stored(operand).is_null());
         match (self.types.kind(to), self.types.kind(from)) {
             (Kind::Enum(_), _) if given.is_some() => None,
             _ if let (Some(wanted), Some(given)) = (wanted, given) => {
-                let is_promotion = (self.types.bare(to) == Ty::INT && !given.is_float() && given.bytes <= 4 && given.bytes < 4 || matches!(self.types.kind(from), Kind::Enum(_)) && self.types.bare(to) == Ty::INT)
+                let is_promotion = (self.types.bare(to) == Ty::INT
+                    && !given.is_float()
+                    && given.bytes <= 4
+                    && given.bytes < 4
+                    || matches!(self.types.kind(from), Kind::Enum(_)) && self.types.bare(to) == Ty::INT)
                     || (wanted.is_float() && given.is_float() && wanted.bytes == 8);
                 Some(if is_promotion { PROMOTION } else { CONVERSION })
             }
             (Kind::Pointer(wanted), Kind::Pointer(given)) => match self.types.class(wanted) {
                 Some(class) => self.as_base(given, class).map(|_| PROMOTION),
-                None => (self.types.bare(wanted) == Ty::VOID || self.is_same(wanted, given).is_none()).then_some(CONVERSION),
+                None => (self.types.bare(wanted) == Ty::VOID || self.is_same(wanted, given).is_none())
+                    .then_some(CONVERSION),
             },
             (Kind::Pointer(_) | Kind::Library(..), _) if is_null && wanted.is_none() => Some(CONVERSION),
             (_, Kind::Pointer(_)) if self.types.bare(to) == Ty::BOOL => Some(CONVERSION),
@@ -222,12 +266,18 @@ impl<'a> Cxx<'a> {
                 (self.types.library(from) == Some(Library::Other)).then_some(CONVERSION)
             }
             (Kind::Class { class, .. }, _) if self.as_base(from, class).is_some() => Some(PROMOTION),
-            (Kind::Library(..), Kind::Class { .. }) if self.ancestry(from).into_iter().any(|base| self.is_same(base, to) == Some(true)) => Some(PROMOTION),
+            (Kind::Library(..), Kind::Class { .. })
+                if self.ancestry(from).into_iter().any(|base| self.is_same(base, to) == Some(true)) =>
+            {
+                Some(PROMOTION)
+            }
             _ if !may_construct => None,
             (Kind::Class { class, .. }, _) => {
                 for function in self.index[class].constructors.clone() {
                     let callee = Callee { function, owner: Some(self.types.bare(to)), arguments: &[] };
-                    if !self.index[function].flags.is_explicit && self.takes_count(function, std::slice::from_ref(operand)) {
+                    if !self.index[function].flags.is_explicit
+                        && self.takes_count(function, std::slice::from_ref(operand))
+                    {
                         let first = self.parameter_types(callee).first().map(|&ty| self.types.referent(ty));
                         if first.is_some_and(|first| self.cost(first, operand, false).is_some()) {
                             return Some(BY_CLASS);
@@ -238,14 +288,20 @@ impl<'a> Cxx<'a> {
             }
             _ if self.has_conversions(from) => Some(BY_CLASS),
             _ => match (self.types.library(to), self.types.library(from)) {
-                (Some(Library::String), _) => (self.types.is_textual(from) && self.types.library(from) != Some(Library::List)).then_some(BY_CLASS),
+                (Some(Library::String), _) => (self.types.is_textual(from)
+                    && self.types.library(from) != Some(Library::List))
+                .then_some(BY_CLASS),
                 (Some(Library::Buffer), Some(Library::Buffer | Library::Image)) => Some(PROMOTION),
                 (Some(Library::Holder), _) => Some(BY_CLASS),
                 (Some(Library::Pointer), Some(Library::Pointer)) => {
                     let class = self.types.class(self.types.argument(to, 0))?;
                     self.as_base(self.types.argument(from, 0), class).map(|_| BY_CLASS)
                 }
-                (Some(first), Some(second)) if first == second && first != Library::Other && first != Library::List => Some(BY_CLASS),
+                (Some(first), Some(second))
+                    if first == second && first != Library::Other && first != Library::List =>
+                {
+                    Some(BY_CLASS)
+                }
                 // What a type converts to cannot be told without its header.
                 _ => (is_opaque(self, to) || is_opaque(self, from)).then_some(BY_CLASS + 2),
             },
@@ -253,19 +309,32 @@ impl<'a> Cxx<'a> {
     }
 
     fn has_conversions(&mut self, ty: Ty) -> bool {
-        self.ancestry(ty).into_iter().filter_map(|one| self.types.class(one)).any(|class| !self.index[class].conversions.is_empty())
+        self.ancestry(ty)
+            .into_iter()
+            .filter_map(|one| self.types.class(one))
+            .any(|class| !self.index[class].conversions.is_empty())
     }
 
     /// None if the template does not take these operands.
-    fn deduce_call(&mut self, callee: Callee<'a>, explicit: &[Ty], operands: &[Term<'a>]) -> Option<&'a [Ty]> {
-        let (template, signature) = (self.index[callee.function].parameters, self.index[callee.function].signature);
+    fn deduce_call(
+        &mut self,
+        callee: Callee<'a>,
+        explicit: &[Ty],
+        operands: &[Term<'a>],
+    ) -> Option<&'a [Ty]> {
+        let (template, signature) =
+            (self.index[callee.function].parameters, self.index[callee.function].signature);
         let mut deduction = Deduction::new(template);
         for (position, parameter) in signature.parameters.iter().enumerate() {
             let given = operands.get(position..).unwrap_or_default();
             if parameter.is_pack {
                 self.deduce_pack(&mut deduction, parameter.ty, given)?;
-            } else if let Some(operand) = given.first().filter(|operand| !matches!(operand.held, Held::Braces(_))) {
-                let is_given = deduction.position_of_type(base_of(parameter.ty)).is_some_and(|position| position < explicit.len());
+            } else if let Some(operand) =
+                given.first().filter(|operand| !matches!(operand.held, Held::Braces(_)))
+            {
+                let is_given = deduction
+                    .position_of_type(base_of(parameter.ty))
+                    .is_some_and(|position| position < explicit.len());
                 if !is_given && !self.deduce_operand(&mut deduction, parameter.ty, operand.ty) {
                     return None;
                 }
@@ -303,25 +372,45 @@ impl<'a> Cxx<'a> {
         self.types.intern(Kind::Pack(self.arena.alloc_slice_copy(types)))
     }
 
-    fn deduce_pack(&mut self, deduction: &mut Deduction<'a>, pattern: &'a Type<'a>, operands: &[Term<'a>]) -> Option<()> {
+    fn deduce_pack(
+        &mut self,
+        deduction: &mut Deduction<'a>,
+        pattern: &'a Type<'a>,
+        operands: &[Term<'a>],
+    ) -> Option<()> {
         let is_pack_of_pattern = |parameter: &TemplateParameter<'_>| {
-            parameter.is_pack && parameter.name.is_some_and(|name| base_of(pattern).tokens.0.iter().any(|token| token.is(name.text())))
+            parameter.is_pack
+                && parameter
+                    .name
+                    .is_some_and(|name| base_of(pattern).tokens.0.iter().any(|token| token.is(name.text())))
         };
-        let Some(position) = deduction.parameters.iter().position(is_pack_of_pattern) else { return Some(()) };
+        let Some(position) = deduction.parameters.iter().position(is_pack_of_pattern) else {
+            return Some(());
+        };
         let mut types = Vec::new();
         for operand in operands {
             deduction.found[position] = None;
             self.deduce_operand(deduction, pattern, operand.ty).then_some(())?;
             types.push(deduction.found[position].unwrap_or_default());
         }
-        deduction.found[position] = Some(if operands.iter().any(is_several) { Ty::OPEN } else { self.pack_of(&types) });
+        deduction.found[position] =
+            Some(if operands.iter().any(is_several) { Ty::OPEN } else { self.pack_of(&types) });
         Some(())
     }
 
     fn deduce_operand(&mut self, deduction: &mut Deduction<'a>, pattern: &'a Type<'a>, ty: Ty) -> bool {
         match pattern.kind {
-            _ if !deduction.is_in(pattern) && !matches!(pattern.kind, TypeKind::LvalueReference(Type { kind: TypeKind::Array { .. }, .. })) => true,
-            TypeKind::LvalueReference(inner) | TypeKind::RvalueReference(inner) => self.deduce(deduction, inner, ty),
+            _ if !deduction.is_in(pattern)
+                && !matches!(
+                    pattern.kind,
+                    TypeKind::LvalueReference(Type { kind: TypeKind::Array { .. }, .. })
+                ) =>
+            {
+                true
+            }
+            TypeKind::LvalueReference(inner) | TypeKind::RvalueReference(inner) => {
+                self.deduce(deduction, inner, ty)
+            }
             _ => {
                 let ty = self.types.decayed(ty);
                 self.deduce(deduction, pattern, ty)
@@ -342,9 +431,10 @@ impl<'a> Cxx<'a> {
         }
         match (pattern.kind, self.types.kind(ty)) {
             (TypeKind::Pointer(inner) | TypeKind::Array { element: inner, .. }, Kind::Pointer(pointee))
-            | (TypeKind::LvalueReference(inner) | TypeKind::RvalueReference(inner), Kind::Reference(pointee)) => {
-                self.deduce(deduction, inner, pointee)
-            }
+            | (
+                TypeKind::LvalueReference(inner) | TypeKind::RvalueReference(inner),
+                Kind::Reference(pointee),
+            ) => self.deduce(deduction, inner, pointee),
             (TypeKind::Array { element, length }, Kind::Array(inner, count)) => {
                 if let (Some(Expr { kind: ExprKind::Name(name), .. }), Some(count)) = (length, count)
                     && let Some(position) = deduction.position(name)
@@ -354,7 +444,13 @@ impl<'a> Cxx<'a> {
                 self.deduce(deduction, element, inner)
             }
             (TypeKind::Pointer(inner), Kind::Function) => matches!(inner.kind, TypeKind::Function(_)),
-            (TypeKind::Pointer(_) | TypeKind::Array { .. } | TypeKind::LvalueReference(_) | TypeKind::RvalueReference(_), _) => false,
+            (
+                TypeKind::Pointer(_)
+                | TypeKind::Array { .. }
+                | TypeKind::LvalueReference(_)
+                | TypeKind::RvalueReference(_),
+                _,
+            ) => false,
             (TypeKind::Named(name), _) => self.deduce_instance(deduction, name, ty),
             _ => true,
         }
@@ -362,7 +458,9 @@ impl<'a> Cxx<'a> {
 
     /// `Box<T>` against a type, or one of its bases.
     fn deduce_instance(&mut self, deduction: &mut Deduction<'a>, name: &'a Name<'a>, ty: Ty) -> bool {
-        let (Some(word), Some(patterns)) = (name.last().identifier(), name.last().arguments) else { return true };
+        let (Some(word), Some(patterns)) = (name.last().identifier(), name.last().arguments) else {
+            return true;
+        };
         if word.ends_with("_t") || name.qualifier().iter().any(|segment| segment.arguments.is_some()) {
             return true;
         }
@@ -386,20 +484,34 @@ impl<'a> Cxx<'a> {
         // It may be an alias of the template.
         let mut around = self.index.scopes_around(self.frame.env.site.scope);
         let unit = self.frame.env.unit;
-        around.any(|scope| matches!(self.index.declared(unit, scope, word)[..], [super::index::Entity::Alias(_), ..]))
+        around.any(|scope| {
+            matches!(self.index.declared(unit, scope, word)[..], [super::index::Entity::Alias(_), ..])
+        })
     }
 
     /// With `is_strict`, an argument that names no parameter must be equal too.
-    fn deduce_list(&mut self, deduction: &mut Deduction<'a>, patterns: &'a [TemplateArgument<'a>], given: &[Ty], is_strict: bool) -> bool {
+    fn deduce_list(
+        &mut self,
+        deduction: &mut Deduction<'a>,
+        patterns: &'a [TemplateArgument<'a>],
+        given: &[Ty],
+        is_strict: bool,
+    ) -> bool {
         for (position, pattern) in patterns.iter().enumerate() {
-            let written = if let TypeOrExpr::Type(ty) | TypeOrExpr::Either(ty, _) = pattern.value { Some(ty) } else { None };
+            let written = if let TypeOrExpr::Type(ty) | TypeOrExpr::Either(ty, _) = pattern.value {
+                Some(ty)
+            } else {
+                None
+            };
             let parameter = match pattern.value {
                 TypeOrExpr::Expr(Expr { kind: ExprKind::Name(name), .. }) => deduction.position(name),
                 _ => written.and_then(|written| deduction.position_of_type(written)),
             };
             let rest = given.get(position..).unwrap_or_default();
             match (parameter, written, rest.first()) {
-                (Some(parameter), ..) if pattern.is_expansion => deduction.found[parameter] = Some(self.pack_of(rest)),
+                (Some(parameter), ..) if pattern.is_expansion => {
+                    deduction.found[parameter] = Some(self.pack_of(rest))
+                }
                 (.., None) => {}
                 (_, Some(written), Some(&ty)) if deduction.is_in(written) => {
                     let fits = self.deduce(deduction, written, ty);
@@ -430,7 +542,8 @@ impl<'a> Cxx<'a> {
     ) -> Option<Option<&'a [Ty]>> {
         let mut deduction = Deduction::new(parameters);
         let is_open = patterns.last().is_some_and(|last| last.is_expansion);
-        let fits_count = if is_open { given.len() + 1 >= patterns.len() } else { given.len() <= patterns.len() };
+        let fits_count =
+            if is_open { given.len() + 1 >= patterns.len() } else { given.len() <= patterns.len() };
         if !fits_count || !self.deduce_list(&mut deduction, patterns, given, true) {
             return Some(None);
         }

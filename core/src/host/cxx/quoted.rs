@@ -21,10 +21,13 @@ enum Joint {
 
 fn joint(between: &[Token<'_>], is_in_list: bool) -> Option<Joint> {
     let is_operator = |token: &Token<'_>| matches!(token.text(), "+" | "<<");
-    let is_glue = |token: &Token<'_>| is_operator(token) || matches!(token.text(), "(" | ")" | "std" | "::" | "string");
+    let is_glue =
+        |token: &Token<'_>| is_operator(token) || matches!(token.text(), "(" | ")" | "std" | "::" | "string");
     match between {
         [comma] if comma.is(",") => is_in_list.then_some(Joint::Direct),
-        _ if between.iter().any(|token| matches!(token.text(), ";" | "," | "{" | "}" | "=" | "?" | ":")) => None,
+        _ if between.iter().any(|token| matches!(token.text(), ";" | "," | "{" | "}" | "=" | "?" | ":")) => {
+            None
+        }
         _ if between.iter().all(is_glue) => between.iter().any(is_operator).then_some(Joint::Direct),
         _ => (between.iter().filter(|token| is_operator(token)).count() >= 2).then_some(Joint::AroundValue),
     }
@@ -53,9 +56,14 @@ impl<'a> Cxx<'a> {
             end = first + tokens[first..].iter().take_while(|token| is_string(token)).count();
             runs.push((joined, Tokens(&tokens[first..end])));
             let distance = tokens[end..].iter().take(MOST_TOKENS).position(is_string);
-            next = distance.and_then(|distance| Some((end + distance, joint(&tokens[end..end + distance], is_in_list)?)));
+            next = distance.and_then(|distance| {
+                Some((end + distance, joint(&tokens[end..end + distance], is_in_list)?))
+            });
         }
-        if !tokens[start..end].iter().any(|token| is_string(token) && (has_keyword(token.text()) || token.text().contains("kernel"))) {
+        if !tokens[start..end]
+            .iter()
+            .any(|token| is_string(token) && (has_keyword(token.text()) || token.text().contains("kernel")))
+        {
             return end;
         }
         let mut pieces = Vec::new();
@@ -81,8 +89,15 @@ impl<'a> Cxx<'a> {
     fn note_binding(&mut self, tokens: &[Token<'a>]) {
         /// From the pointer's name to the string.
         const MOST_TOKENS: usize = 40;
-        let Some(model) = tokens.last().and_then(|name| self.rows.named(name.text().trim_matches('"'))) else { return };
-        let statement = tokens.iter().rev().take(MOST_TOKENS).take_while(|token| !matches!(token.text(), ";" | "{" | "}"));
+        let Some(model) = tokens.last().and_then(|name| self.rows.named(name.text().trim_matches('"')))
+        else {
+            return;
+        };
+        let statement = tokens
+            .iter()
+            .rev()
+            .take(MOST_TOKENS)
+            .take_while(|token| !matches!(token.text(), ";" | "{" | "}"));
         let statement = &tokens[tokens.len() - statement.count()..];
         if statement.iter().any(|token| matches!(token.text(), "dlsym" | "GetProcAddress"))
             && let Some(equals) = statement.iter().position(|token| token.is("="))

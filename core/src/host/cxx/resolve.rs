@@ -8,7 +8,8 @@ use super::types::{Kind, Library, Ty, last_part};
 use crate::host::engine::{Guard, Value};
 use crate::model::shape::Class;
 use crate::read::cxx::syntax::{
-    Enum, Expr, Name, Record, Segment, TemplateArgument, TemplateParameter, Tokens, Type, TypeKind, TypeOrExpr,
+    Enum, Expr, Name, Record, Segment, TemplateArgument, TemplateParameter, Tokens, Type, TypeKind,
+    TypeOrExpr,
 };
 
 /// How many elements the packs in a pattern have.
@@ -25,7 +26,9 @@ impl<'a> Cxx<'a> {
         };
         let base = match written.kind {
             TypeKind::Pointer(inner) => return wrap(self, inner, &Kind::Pointer),
-            TypeKind::LvalueReference(inner) | TypeKind::RvalueReference(inner) => return wrap(self, inner, &Kind::Reference),
+            TypeKind::LvalueReference(inner) | TypeKind::RvalueReference(inner) => {
+                return wrap(self, inner, &Kind::Reference);
+            }
             TypeKind::Array { element, length } => {
                 let length = length.and_then(|length| self.constant(length));
                 return wrap(self, element, &|element| Kind::Array(element, length));
@@ -35,20 +38,25 @@ impl<'a> Cxx<'a> {
             TypeKind::Absent => return Ty::VOID,
             TypeKind::Builtin(builtin) => self.types.intern(Kind::Builtin(builtin)),
             TypeKind::Named(name) => self.named_type(name, false),
-            TypeKind::Record(record @ Record { members: Some(_), .. }) => match self.index.records.get(&(record as *const _)) {
-                Some(&class) => {
-                    let outer = self.frame.env.class.filter(|_| self.index[self.index[class].site.scope].class.is_some());
-                    self.types.intern(Kind::Class { class, arguments: &[], outer })
+            TypeKind::Record(record @ Record { members: Some(_), .. }) => {
+                match self.index.records.get(&(record as *const _)) {
+                    Some(&class) => {
+                        let outer = self
+                            .frame
+                            .env
+                            .class
+                            .filter(|_| self.index[self.index[class].site.scope].class.is_some());
+                        self.types.intern(Kind::Class { class, arguments: &[], outer })
+                    }
+                    None => Ty::UNKNOWN,
                 }
-                None => Ty::UNKNOWN,
-            },
+            }
             TypeKind::Enum(syntax @ Enum { enumerators: Some(_), .. }) => {
                 let id = self.index.enumerations.get(&(syntax as *const _)).copied();
                 id.map_or(Ty::UNKNOWN, |id| self.types.intern(Kind::Enum(id)))
             }
-            TypeKind::Record(Record { name: Some(name), .. }) | TypeKind::Enum(Enum { name: Some(name), .. }) => {
-                self.named_type(name, true)
-            }
+            TypeKind::Record(Record { name: Some(name), .. })
+            | TypeKind::Enum(Enum { name: Some(name), .. }) => self.named_type(name, true),
             TypeKind::Decltype(operand) => self.type_of(operand),
             TypeKind::Typeof(operand) => self.type_of_either(operand),
             _ => Ty::UNKNOWN,
@@ -94,7 +102,10 @@ impl<'a> Cxx<'a> {
         match written.kind {
             TypeKind::Array { element: inner, .. } | TypeKind::Pointer(inner) => self.is_type(inner),
             TypeKind::Function(function) => self.is_type(function.result),
-            TypeKind::Named(name) => matches!(self.meaning(name), Meaning::Type(_) | Meaning::Dependent(_) | Meaning::Undeclared(_)),
+            TypeKind::Named(name) => matches!(
+                self.meaning(name),
+                Meaning::Type(_) | Meaning::Dependent(_) | Meaning::Undeclared(_)
+            ),
             _ => true,
         }
     }
@@ -150,7 +161,9 @@ impl<'a> Cxx<'a> {
                     Some(Held::Several(why)) => open = Some(why.clone()),
                     _ => return PackSize::Known(terms.len()),
                 },
-                Some(&Meaning::Type(ty)) if let Kind::Pack(types) = self.types.kind(ty) => return PackSize::Known(types.len()),
+                Some(&Meaning::Type(ty)) if let Kind::Pack(types) = self.types.kind(ty) => {
+                    return PackSize::Known(types.len());
+                }
                 _ => {}
             }
         }
@@ -169,12 +182,19 @@ impl<'a> Cxx<'a> {
     }
 
     /// One argument for each parameter: a pack takes the rest, and defaults fill in.
-    fn fitted(&mut self, parameters: &'a [TemplateParameter<'a>], given: &[Ty], mut env: super::names::Env<'a>) -> &'a [Ty] {
+    fn fitted(
+        &mut self,
+        parameters: &'a [TemplateParameter<'a>],
+        given: &[Ty],
+        mut env: super::names::Env<'a>,
+    ) -> &'a [Ty] {
         let mut arguments = Vec::new();
         for (position, parameter) in parameters.iter().enumerate() {
             let rest = given.get(position..).unwrap_or_default();
             let argument = match (rest.first(), parameter.default) {
-                _ if parameter.is_pack && !rest.contains(&Ty::OPEN) => self.types.intern(Kind::Pack(self.arena.alloc_slice_copy(rest))),
+                _ if parameter.is_pack && !rest.contains(&Ty::OPEN) => {
+                    self.types.intern(Kind::Pack(self.arena.alloc_slice_copy(rest)))
+                }
                 (Some(&ty), _) if !parameter.is_pack => ty,
                 (None, Some(default)) => self.within(env.clone(), |walk| walk.template_argument(default)),
                 _ => Ty::OPEN,
@@ -186,10 +206,19 @@ impl<'a> Cxx<'a> {
     }
 
     /// `classes` are a class, or a template and its specialisations.
-    pub(super) fn instance(&mut self, classes: &[ClassId], segment: &'a Segment<'a>, outer: Option<Ty>) -> Ty {
+    pub(super) fn instance(
+        &mut self,
+        classes: &[ClassId],
+        segment: &'a Segment<'a>,
+        outer: Option<Ty>,
+    ) -> Ty {
         let primary = classes.iter().copied().find(|&class| self.index[class].pattern().is_none());
         if segment.arguments.is_none() {
-            return self.types.intern(Kind::Class { class: primary.unwrap_or(classes[0]), arguments: &[], outer });
+            return self.types.intern(Kind::Class {
+                class: primary.unwrap_or(classes[0]),
+                arguments: &[],
+                outer,
+            });
         }
         let given = self.template_arguments(segment.arguments);
         let mut best: Option<(usize, Ty)> = None;
@@ -203,7 +232,8 @@ impl<'a> Cxx<'a> {
                 None => return Ty::UNKNOWN,
                 Some(None) => {}
                 Some(Some(arguments)) if best.is_none_or(|(fewest, _)| parameters.len() < fewest) => {
-                    best = Some((parameters.len(), self.types.intern(Kind::Class { class, arguments, outer })));
+                    best =
+                        Some((parameters.len(), self.types.intern(Kind::Class { class, arguments, outer })));
                 }
                 Some(Some(_)) => {}
             }
@@ -235,7 +265,8 @@ impl<'a> Cxx<'a> {
         self.lookups.aliases.insert(key, Ty::UNKNOWN);
         let env = self.env_at(site, owner);
         let target = self.within(env, |walk| walk.resolve(written));
-        let ty = if self.types.is_unknown(target) { target } else { self.types.intern(Kind::Alias(id, target)) };
+        let ty =
+            if self.types.is_unknown(target) { target } else { self.types.intern(Kind::Alias(id, target)) };
         self.lookups.aliases.insert(key, ty);
         ty
     }
@@ -280,7 +311,9 @@ impl<'a> Cxx<'a> {
             }
             ("enable_if", _, Kind::Constant(0)) => Ty::INVALID,
             ("enable_if", ..) => arguments.get(1).copied().unwrap_or(Ty::VOID),
-            ("conditional", _, Kind::Constant(holds)) => self.types.argument(ty, if holds == 0 { 2 } else { 1 }),
+            ("conditional", _, Kind::Constant(holds)) => {
+                self.types.argument(ty, if holds == 0 { 2 } else { 1 })
+            }
             ("decay", ..) => self.types.decayed(self.types.referent(first)),
             ("remove_reference" | "remove_cvref", ..) => self.types.referent(first),
             ("remove_const" | "remove_cv" | "add_const" | "type_identity", ..) => first,
@@ -298,7 +331,9 @@ impl<'a> Cxx<'a> {
     /// Of a list, a map or a smart pointer.
     pub(super) fn element_type(&mut self, container: Ty) -> Ty {
         match self.types.library(container) {
-            Some(Library::Map) => self.types.intern(Kind::Library("std::pair", self.types.arguments(container))),
+            Some(Library::Map) => {
+                self.types.intern(Kind::Library("std::pair", self.types.arguments(container)))
+            }
             Some(Library::String) => Ty::CHAR,
             _ => self.types.pointee(container).unwrap_or(self.types.argument(container, 0)),
         }
@@ -365,7 +400,9 @@ pub(super) fn base_of<'a>(mut written: &'a Type<'a>) -> &'a Type<'a> {
 /// Whether nothing can be changed through a pointer or a reference of this type, or in a variable of it.
 pub(super) fn is_read_only(written: &Type<'_>) -> bool {
     match written.kind {
-        TypeKind::LvalueReference(inner) | TypeKind::Pointer(inner) | TypeKind::Array { element: inner, .. } => {
+        TypeKind::LvalueReference(inner)
+        | TypeKind::Pointer(inner)
+        | TypeKind::Array { element: inner, .. } => {
             inner.qualifiers.is_const || (matches!(inner.kind, TypeKind::Array { .. }) && is_read_only(inner))
         }
         _ => written.qualifiers.is_const,

@@ -31,7 +31,8 @@ impl<'a> Rows<'a> {
         let mut rows = Self { by_name, within: FxHashMap::default(), own };
         for word in survey.words().filter(|word| word.len() > shortest) {
             // A loader's own prefix and suffix: `app_clCreateKernel`, `pclCreateKernel`, `clCreateKernel_ptr`.
-            let starts = ["cl", "cu", "hip", "nvrtc", "ze"].into_iter().flat_map(|start| word.match_indices(start));
+            let starts =
+                ["cl", "cu", "hip", "nvrtc", "ze"].into_iter().flat_map(|start| word.match_indices(start));
             let mut names = starts.filter_map(|(start, _)| word[start..].split('_').next());
             if let Some(model) = names.find_map(|name| rows.named(name)) {
                 rows.within.insert(word, model);
@@ -66,7 +67,10 @@ impl<'a> Rows<'a> {
 
     pub fn launching(&self, word: &str) -> Option<&'a Model> {
         let own = || self.own.iter().find(|model| model.word() == word);
-        self.named_after(word).or_else(|| Self::binding_method(word)).or_else(own).filter(|model| model.effect.launches())
+        self.named_after(word)
+            .or_else(|| Self::binding_method(word))
+            .or_else(own)
+            .filter(|model| model.effect.launches())
     }
 
     /// The words of the calls with which a stage of the search starts.
@@ -97,8 +101,11 @@ impl<'a> Rows<'a> {
 pub(crate) fn starts_search(file: &File) -> bool {
     let methods = BINDING.iter().filter(|model| model.effect.launches() && !model.word().ends_with(')'));
     let launches = built_in().filter(|model| model.effect.launches()).chain(methods);
-    let words: Vec<&str> = launches.map(Model::word).chain(FUNCTORS).chain(["clSetKernelArg", "setArg"]).collect();
-    is_host_file(file) && (project::holds(file, &words) || (file.text.contains('"') && has_keyword(&file.text) && may_quote(file)))
+    let words: Vec<&str> =
+        launches.map(Model::word).chain(FUNCTORS).chain(["clSetKernelArg", "setArg"]).collect();
+    is_host_file(file)
+        && (project::holds(file, &words)
+            || (file.text.contains('"') && has_keyword(&file.text) && may_quote(file)))
 }
 
 /// A file of device code has its kernels outside its strings.
@@ -113,7 +120,8 @@ pub(super) fn is_host_file(file: &File) -> bool {
 /// Projects often hold a copy of OpenCL's headers. What they declare is known by name, and is no wrapper to follow.
 pub(super) fn is_khronos_header(file: &File) -> bool {
     let name = base_name(&file.name);
-    let is_named_so = matches!(name, "cl.h" | "opencl.h" | "cl.hpp" | "cl2.hpp" | "opencl.hpp") || name.starts_with("cl_");
+    let is_named_so =
+        matches!(name, "cl.h" | "opencl.h" | "cl.hpp" | "cl2.hpp" | "opencl.hpp") || name.starts_with("cl_");
     // Their licence comes first.
     is_named_so && file.text.lines().take(30).any(|line| line.contains("Khronos Group"))
 }
@@ -134,8 +142,12 @@ pub(super) fn constant(name: &str) -> Option<i128> {
 
 /// Whether it is named like one of the libraries' own functions, none of which sets an argument without a row.
 pub(super) fn is_library_function(name: &str) -> bool {
-    let has_prefix = |prefix| name.strip_prefix(prefix).is_some_and(|rest: &str| rest.starts_with(char::is_uppercase));
-    ["cl", "cu", "cuda", "hip", "nvrtc", "hiprtc", "ze", "ol"].into_iter().any(has_prefix) && !name.starts_with("clSetKernelArg")
+    // A loader puts a prefix of its own before OpenCL's names.
+    let name = name.find("_cl").map_or(name, |start| &name[start + 1..]);
+    let has_prefix =
+        |prefix| name.strip_prefix(prefix).is_some_and(|rest: &str| rest.starts_with(char::is_uppercase));
+    ["cl", "cu", "cuda", "hip", "nvrtc", "hiprtc", "ze", "ol"].into_iter().any(has_prefix)
+        && !name.starts_with("clSetKernelArg")
 }
 
 /// The class that a project's own row names before its method.
@@ -145,5 +157,8 @@ pub(super) fn class_of(model: &Model) -> Option<&str> {
 
 /// Whether code may construct the binding's kernel or program: `Kernel(`, `Kernel name(` or `make_shared<Kernel>(`.
 pub(super) fn makes_with_binding(tokens: &[Token<'_>]) -> bool {
-    tokens.windows(3).any(|three| BINDING_MAKERS.contains(&three[0].text()) && three[1..].iter().any(|next| matches!(next.text(), "(" | "{")))
+    tokens.windows(3).any(|three| {
+        BINDING_MAKERS.contains(&three[0].text())
+            && three[1..].iter().any(|next| matches!(next.text(), "(" | "{"))
+    })
 }

@@ -81,7 +81,9 @@ impl<'a> Cxx<'a> {
             _ if self.types.is_textual(ty) => Holding::Texts,
             (Some(element), _) if self.types.is_void_pointer(element) => Holding::Texts,
             (Some(element), _) => self.holding(element),
-            (_, Some(Library::List)) if self.types.is_void_pointer(self.types.argument(ty, 0)) => Holding::Texts,
+            (_, Some(Library::List)) if self.types.is_void_pointer(self.types.argument(ty, 0)) => {
+                Holding::Texts
+            }
             (_, Some(Library::List)) => self.holding(self.types.argument(ty, 0)),
             (_, Some(Library::Map)) => self.holding(self.types.argument(ty, 1)),
             _ if self.types.is_aggregate(ty) || self.types.is_unknown(ty) => Holding::Objects,
@@ -92,7 +94,10 @@ impl<'a> Cxx<'a> {
     /// Whether code names a call of the libraries, or of a function that leads to one.
     pub(super) fn may_launch(&self, tokens: Tokens<'a>) -> bool {
         let search = &self.search;
-        tokens.0.iter().any(|token| token.is_word() && (search.api_words.contains(token.text()) || search.wrapper_words.contains(token.text())))
+        tokens.0.iter().any(|token| {
+            token.is_word()
+                && (search.api_words.contains(token.text()) || search.wrapper_words.contains(token.text()))
+        })
     }
 
     /// Reads the files that hold any of these words, or a macro that does. Headers come last, as most are read by then.
@@ -104,7 +109,8 @@ impl<'a> Cxx<'a> {
                 by_file.entry(file).or_default().push(word);
             }
         }
-        let mut files: Vec<_> = by_file.into_iter().filter(|(file, _)| is_host_file(self.survey[*file].file)).collect();
+        let mut files: Vec<_> =
+            by_file.into_iter().filter(|(file, _)| is_host_file(self.survey[*file].file)).collect();
         files.sort_unstable_by_key(|(file, _)| (is_header(&self.survey[*file].file.name), *file));
         for (done, (file, words)) in files.iter().enumerate() {
             (self.project.progress)(done, files.len());
@@ -114,7 +120,8 @@ impl<'a> Cxx<'a> {
 
     /// Less those that are the libraries' own, or that a row stands for.
     fn functions_mentioning(&mut self, words: &[&'a str]) -> Vec<FunctionId> {
-        let mut functions: Vec<FunctionId> = words.iter().filter_map(|word| self.index.mentions.get(word)).flatten().copied().collect();
+        let mut functions: Vec<FunctionId> =
+            words.iter().filter_map(|word| self.index.mentions.get(word)).flatten().copied().collect();
         functions.sort_unstable();
         functions.dedup();
         functions.retain(|&function| !self.has_row(function));
@@ -124,9 +131,12 @@ impl<'a> Cxx<'a> {
     fn has_row(&mut self, function: FunctionId) -> bool {
         let name = self.index[function].name;
         let class = self.index[self.index[function].site.scope].class.map(|class| self.open_instance(class));
-        let mut own = self.rows.own.iter().filter(|model| model.word().trim_start_matches("operator") == name);
+        let mut own =
+            self.rows.own.iter().filter(|model| model.word().trim_start_matches("operator") == name);
         self.rows.named(name).is_some()
-            || own.any(|model| rows::class_of(model).zip(class).is_none_or(|(name, ty)| self.has_class_named(ty, name)))
+            || own.any(|model| {
+                rows::class_of(model).zip(class).is_none_or(|(name, ty)| self.has_class_named(ty, name))
+            })
     }
 
     fn file_of(&self, span: Span) -> Option<FileIndex> {
@@ -136,7 +146,16 @@ impl<'a> Cxx<'a> {
     /// The files in which something that one of these declares may be used.
     fn users_of(&mut self, files: &[FileIndex]) -> Vec<std::rc::Rc<FxHashSet<FileIndex>>> {
         let survey = self.survey;
-        files.iter().map(|&file| self.search.includers.entry(file).or_insert_with(|| survey.with_includers([file]).into()).clone()).collect()
+        files
+            .iter()
+            .map(|&file| {
+                self.search
+                    .includers
+                    .entry(file)
+                    .or_insert_with(|| survey.with_includers([file]).into())
+                    .clone()
+            })
+            .collect()
     }
 
     /// The few that share the most folders with `from`.
@@ -150,7 +169,9 @@ impl<'a> Cxx<'a> {
     /// Reads the files that may define `word`. `class` must be named there too.
     fn read_defining(&mut self, word: &'a str, class: Option<&str>) {
         let mut files = self.survey.defining(word).to_vec();
-        files.retain(|file| class.is_none_or(|class| self.survey.mentioning(class).binary_search(file).is_ok()));
+        files.retain(|file| {
+            class.is_none_or(|class| self.survey.mentioning(class).binary_search(file).is_ok())
+        });
         let from = &self.units[self.frame.env.unit].file.name;
         for file in self.nearest(files, from, limits::cxx::DEFINING_FILES) {
             self.units.read_for(&mut self.index, file, &[word], Reach::Functions);
@@ -178,11 +199,17 @@ impl<'a> Cxx<'a> {
         let unit = self.frame.env.unit;
         let closeness = |other: &VariableId| match self.index.sees(unit, self.index[*other].site.origin) {
             true => usize::MAX,
-            false => shared_folders(&self.units[unit].file.name, self.units.file_name(self.index[*other].declarator.tokens.span().file)),
+            false => shared_folders(
+                &self.units[unit].file.name,
+                self.units.file_name(self.index[*other].declarator.tokens.span().file),
+            ),
         };
         let is_same = |other: &VariableId| {
             let is_in_scope = self.index[self.index[*other].site.scope].name == self.index[scope].name;
-            is_in_scope && (closeness(other) == usize::MAX || !(self.index[*other].flags.is_static || self.index[id].flags.is_static && self.index[scope].class.is_none()))
+            is_in_scope
+                && (closeness(other) == usize::MAX
+                    || !(self.index[*other].flags.is_static
+                        || self.index[id].flags.is_static && self.index[scope].class.is_none()))
         };
         let all: Vec<VariableId> = self.index.values.get(name)?.iter().copied().filter(is_same).collect();
         let best = all.iter().map(closeness).max()?;
@@ -196,7 +223,12 @@ impl<'a> Cxx<'a> {
     fn words_of_class(&self, name: &'a str) -> Vec<&'a str> {
         let mut words = vec![name];
         for _ in 0..2 {
-            let more: Vec<&str> = words.iter().filter_map(|word| self.index.declared_with.get(word)).flatten().copied().collect();
+            let more: Vec<&str> = words
+                .iter()
+                .filter_map(|word| self.index.declared_with.get(word))
+                .flatten()
+                .copied()
+                .collect();
             words.extend(more.into_iter().filter(|word| !word.is_empty()));
             words.sort_unstable();
             words.dedup();
@@ -209,7 +241,8 @@ impl<'a> Cxx<'a> {
         let records = std::mem::take(&mut self.search.heap_records);
         self.machine.set_path(crate::host::engine::Guard::ALWAYS);
         for &(record, ty) in &records {
-            if records.iter().filter(|(_, other)| self.types.bare(*other) == self.types.bare(ty)).count() > 1 {
+            if records.iter().filter(|(_, other)| self.types.bare(*other) == self.types.bare(ty)).count() > 1
+            {
                 continue;
             }
             let any = self.machine.unknown(Cause::Expression);
@@ -229,9 +262,16 @@ impl<'a> Cxx<'a> {
         for error in std::mem::take(&mut self.index.errors) {
             let launches = |token: &Token<'_>| token.is_word() && self.rows.launching(token.text()).is_some();
             let is_call = error.tokens.0.windows(2).any(|pair| launches(&pair[0]) && pair[1].is("("));
-            if is_call && error.tokens.0.iter().any(|token| matches!(token.text(), "{" | ";" | ",")) && seen.insert(error.span) {
-                let message = format!("launches here are not checked, because the code was not understood: {error}");
-                self.units.problems.push((self.units.locate(error.span), Diagnostic::warning(Code::Syntax, Span::NOWHERE, message)));
+            if is_call
+                && error.tokens.0.iter().any(|token| matches!(token.text(), "{" | ";" | ","))
+                && seen.insert(error.span)
+            {
+                let message =
+                    format!("launches here are not checked, because the code was not understood: {error}");
+                self.units.problems.push((
+                    self.units.locate(error.span),
+                    Diagnostic::warning(Code::Syntax, Span::NOWHERE, message),
+                ));
             }
         }
     }
@@ -246,7 +286,12 @@ impl Program for Cxx<'_> {
         for file in self.survey.indices() {
             let surveyed = &self.survey[file];
             if surveyed.outline.quotes_kernel && is_host_file(surveyed.file) {
-                self.units.read_for(&mut self.index, file, &["__kernel", "kernel", "__global__"], Reach::Functions);
+                self.units.read_for(
+                    &mut self.index,
+                    file,
+                    &["__kernel", "kernel", "__global__"],
+                    Reach::Functions,
+                );
             }
         }
         self.look_through_new_tokens();
@@ -257,7 +302,8 @@ impl Program for Cxx<'_> {
         let mut words = Vec::new();
         for _ in 0..2 {
             words = self.rows.words(stage);
-            let (launching, others): (Vec<&str>, Vec<&str>) = words.iter().partition(|word| self.rows.launching(word).is_some());
+            let (launching, others): (Vec<&str>, Vec<&str>) =
+                words.iter().partition(|word| self.rows.launching(word).is_some());
             self.read_files(&launching, Reach::Statements, &|_| true);
             self.read_files(&others, Reach::Functions, &|_| true);
             self.look_through_new_tokens();
@@ -265,9 +311,13 @@ impl Program for Cxx<'_> {
         self.search.api_words.extend(&words);
         if stage == Stage::Making {
             let survey = self.survey;
-            self.read_files(&Rows::binding_makers(), Reach::Functions, &|file| Rows::may_use_binding(survey[file].file));
+            self.read_files(&Rows::binding_makers(), Reach::Functions, &|file| {
+                Rows::may_use_binding(survey[file].file)
+            });
             let mut functions = self.functions_mentioning(&Rows::binding_makers());
-            functions.retain(|&function| self.index[function].body.is_some_and(|body| rows::makes_with_binding(body.tokens.0)));
+            functions.retain(|&function| {
+                self.index[function].body.is_some_and(|body| rows::makes_with_binding(body.tokens.0))
+            });
             functions.append(&mut self.functions_mentioning(&words));
             return functions;
         }
@@ -278,7 +328,8 @@ impl Program for Cxx<'_> {
         if self.search.costly.contains(&function) {
             return Vec::new();
         }
-        let (name, scope, role) = (self.index[function].name, self.index[function].site.scope, self.index[function].role);
+        let (name, scope, role) =
+            (self.index[function].name, self.index[function].site.scope, self.index[function].role);
         let class = self.index[scope].class;
         let mut homes = Vec::new();
         if let Some(class) = class {
@@ -287,11 +338,19 @@ impl Program for Cxx<'_> {
             let ty = self.open_instance(class);
             for (position, owner) in self.ancestry(ty).into_iter().enumerate() {
                 let Some(class) = self.types.class(owner) else { continue };
-                if position == 0 || !self.index.functions_in(self.frame.env.unit, self.index[class].members, name).is_empty() {
+                if position == 0
+                    || !self
+                        .index
+                        .functions_in(self.frame.env.unit, self.index[class].members, name)
+                        .is_empty()
+                {
                     homes.extend(self.file_of(self.index[class].record.tokens.span()));
                 }
             }
-        } else if self.index[function].flags.is_static || self.index[function].flags.is_inline || !self.index[function].parameters.is_empty() {
+        } else if self.index[function].flags.is_static
+            || self.index[function].flags.is_inline
+            || !self.index[function].parameters.is_empty()
+        {
             homes.extend(self.file_of(self.index[function].tokens.span()));
         }
         let users = self.users_of(&homes);
@@ -304,7 +363,8 @@ impl Program for Cxx<'_> {
         if matches!(role, Special::Ordinary | Special::Constructor) {
             self.search.wrapper_words.insert(name);
         }
-        let reach = if self.search.launchers.contains(&function) { Reach::Statements } else { Reach::Functions };
+        let reach =
+            if self.search.launchers.contains(&function) { Reach::Statements } else { Reach::Functions };
         self.read_files(&words, reach, &is_user);
         let mut callers = self.functions_mentioning(&words);
         // A header may use what its includer has declared.
@@ -316,13 +376,17 @@ impl Program for Cxx<'_> {
     }
 
     fn is_worth_seeking(&self, name: Name, has_effect: bool) -> bool {
-        self.search.holdings.get(&name).is_none_or(|&holding| holding == Holding::Handle || (has_effect && holding != Holding::Numbers))
+        self.search
+            .holdings
+            .get(&name)
+            .is_none_or(|&holding| holding == Holding::Handle || (has_effect && holding != Holding::Numbers))
     }
 
     fn storers(&mut self, name: Name, reader: FunctionId) -> Vec<FunctionId> {
         let word = self.units.interner.word(self.machine.plain_spelling(name)).as_str();
         let declaring = self.search.declarations.get(&name).into_iter().flatten();
-        let mut homes: Vec<FileIndex> = declaring.filter_map(|&file| self.survey.index_of(self.units.file_name(file))).collect();
+        let mut homes: Vec<FileIndex> =
+            declaring.filter_map(|&file| self.survey.index_of(self.units.file_name(file))).collect();
         let from = self.units[self.index[self.index[reader].site.origin]].file;
         let own = self.survey.index_of(&from.name);
         // Of the classes that have a field of this name, only those count that the reader can see.
@@ -336,7 +400,9 @@ impl Program for Cxx<'_> {
         let is_direct = self.search.holdings.get(&name).is_none_or(|&holding| holding >= Holding::Texts);
         let mut files = self.survey.mentioning(word).to_vec();
         files.retain(|_| is_direct);
-        files.retain(|&file| is_user(file) && !self.units.is_read(file) && !is_header(&self.survey[file].file.name));
+        files.retain(|&file| {
+            is_user(file) && !self.units.is_read(file) && !is_header(&self.survey[file].file.name)
+        });
         files.retain(|&file| may_store(&self.survey[file].file.text, word));
         for file in self.nearest(files, &from.name, limits::cxx::STORING_FILES) {
             self.units.read_for(&mut self.index, file, &[word], Reach::Functions);
@@ -344,16 +410,27 @@ impl Program for Cxx<'_> {
         let mut storers = self.functions_mentioning(&[word]);
         storers.retain(|&function| {
             let unit = self.units[self.index[self.index[function].site.origin]].file;
-            let Some(body) = self.index[function].body.filter(|_| self.survey.index_of(&unit.name).is_none_or(is_user)) else { return false };
+            let Some(body) =
+                self.index[function].body.filter(|_| self.survey.index_of(&unit.name).is_none_or(is_user))
+            else {
+                return false;
+            };
             let is_worth_running = match is_direct {
                 true => body.tokens.0.len() <= limits::cxx::HELPER_TOKENS || self.may_launch(body.tokens),
-                false => self.may_launch(body.tokens) || self.may_launch(body.initializers) || (matches!(self.index[function].role, Special::Constructor) && std::ptr::eq(unit, from)),
+                false => {
+                    self.may_launch(body.tokens)
+                        || self.may_launch(body.initializers)
+                        || (matches!(self.index[function].role, Special::Constructor)
+                            && std::ptr::eq(unit, from))
+                }
             };
-            is_worth_running && *self.search.stores.entry((function, word)).or_insert_with(|| {
-                let tokens = body.tokens.0;
-                body.initializers.0.iter().any(|token| token.is(word))
-                    || (0..tokens.len()).any(|position| tokens[position].is(word) && is_stored(tokens, position))
-            })
+            is_worth_running
+                && *self.search.stores.entry((function, word)).or_insert_with(|| {
+                    let tokens = body.tokens.0;
+                    body.initializers.0.iter().any(|token| token.is(word))
+                        || (0..tokens.len())
+                            .any(|position| tokens[position].is(word) && is_stored(tokens, position))
+                })
         });
         storers
     }
@@ -364,7 +441,9 @@ impl Program for Cxx<'_> {
         self.search.heap_records.clear();
         self.frame = Frame::default();
         let found = &self.index[function];
-        let (site, signature, template, tokens, Some(body)) = (found.site, found.signature, found.parameters, found.tokens, found.body) else {
+        let (site, signature, template, tokens, Some(body)) =
+            (found.site, found.signature, found.parameters, found.tokens, found.body)
+        else {
             return Value::Null;
         };
         self.frame.env.unit = self.index[site.origin];
@@ -376,12 +455,23 @@ impl Program for Cxx<'_> {
             self.as_object(&this, owner);
             this
         });
-        let term = self.activate(Activation { function, env, this, signature, template, body, result, operands: None, tokens });
+        let term = self.activate(Activation {
+            function,
+            env,
+            this,
+            signature,
+            template,
+            body,
+            result,
+            operands: None,
+            tokens,
+        });
         let value = self.stored(&term);
-        if std::env::var_os("TRACE").is_some() { let l = self.locate(tokens); eprintln!("RUN {} {} {} {:?} units {}", self.machine.steps(), self.index[function].name, l.file, self.machine.role(function), self.index.add_unit_count()); } // DEBUG
         self.publish_heap_records();
         let has_touched_kernel = std::mem::take(&mut self.search.has_touched_kernel);
-        if self.machine.steps() <= if has_touched_kernel { limits::cxx::WRAPPER_STEPS } else { limits::cxx::COMPILER_STEPS } {
+        if self.machine.steps()
+            <= if has_touched_kernel { limits::cxx::WRAPPER_STEPS } else { limits::cxx::COMPILER_STEPS }
+        {
             self.search.costly.remove(&function);
         } else {
             self.search.costly.insert(function);
@@ -396,7 +486,11 @@ impl Program for Cxx<'_> {
     fn launch_calls(&mut self, function: FunctionId) -> Vec<(Api, Location)> {
         let tokens = self.index[function].body.map_or(&[][..], |body| body.tokens.0);
         let calls = tokens.windows(2).filter(|pair| pair[0].is_word() && pair[1].is("("));
-        calls.filter_map(|pair| Some((self.rows.launching(pair[0].text())?.api, self.units.locate(pair[0].span)))).collect()
+        calls
+            .filter_map(|pair| {
+                Some((self.rows.launching(pair[0].text())?.api, self.units.locate(pair[0].span)))
+            })
+            .collect()
     }
 }
 

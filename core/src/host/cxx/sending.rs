@@ -9,14 +9,18 @@ use super::terms::{Held, Native, Pointee, PointerForm, Term, Written};
 use super::types::{Kind, Library, Ty};
 use crate::base::units::Size;
 use crate::host::apis::Passing;
-use crate::host::engine::{Address, Cause, Key, Machine, Operand, Piece, Sent, Sort, Symbol, Text, Value, Walk};
+use crate::host::engine::{
+    Address, Cause, Key, Machine, Operand, Piece, Sent, Sort, Symbol, Text, Value, Walk,
+};
 use crate::model::launch::{self, Api, Argument, Contents, Location, Transport, Typing};
 use crate::read::cxx::syntax::Tokens;
 
 /// Where memory comes from.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Source {
-    Heap { size: Option<i128> },
+    Heap {
+        size: Option<i128>,
+    },
     /// By the calls that lead to its allocation.
     Buffer(u64),
     Image,
@@ -49,7 +53,11 @@ impl<'a> Cxx<'a> {
         }
         let original = self.unerased(&pointer);
         let is_device = matches!(self.source_of(&original), Some(Source::Buffer(_)));
-        let Some(element) = element.filter(|&element| !self.types.is_unknown(element) && !is_device && !self.is_byte(element)) else { return };
+        let Some(element) = element
+            .filter(|&element| !self.types.is_unknown(element) && !is_device && !self.is_byte(element))
+        else {
+            return;
+        };
         let copy = (element, self.frame.env.unit, self.locate(tokens));
         let copies = self.memory.contents.entry(site).or_default();
         if !copies.contains(&copy) {
@@ -78,11 +86,14 @@ impl<'a> Cxx<'a> {
     }
 
     fn is_host_address(&mut self, value: &Value) -> bool {
-        let may_be_registered = ["cudaHostRegister", "hipHostRegister", "cuMemHostRegister"].iter().any(|word| !self.survey.mentioning(word).is_empty());
+        let may_be_registered = ["cudaHostRegister", "hipHostRegister", "cuMemHostRegister"]
+            .iter()
+            .any(|word| !self.survey.mentioning(word).is_empty());
         let is_host = |one: &Value| match one {
             // An object that is only pointed at is put in a temporary when its address is taken.
             Value::Address(address) => {
-                let is_pointed_at = address.cell.key == Key::Variable(0) && self.machine.peek(address.cell) != Some(&Value::Null);
+                let is_pointed_at = address.cell.key == Key::Variable(0)
+                    && self.machine.peek(address.cell) != Some(&Value::Null);
                 self.machine.is_fresh(address.cell.object) && !is_pointed_at
             }
             Value::Unknown(symbol) => matches!(self.memory.sources.get(symbol), Some(Source::Heap { .. })),
@@ -132,7 +143,11 @@ impl<'a> Cxx<'a> {
     pub(super) fn sent(&mut self, ty: Ty, value: &Value, written: &Written<'a>) -> Sent {
         if self.types.is_unknown(ty) {
             self.move_to(written.tokens);
-            let why = if self.types.bare(ty) == Ty::OPEN { self.open_value(&written.tokens.spell()) } else { value.clone() };
+            let why = if self.types.bare(ty) == Ty::OPEN {
+                self.open_value(&written.tokens.spell())
+            } else {
+                value.clone()
+            };
             return self.lost(written, why.first_unknown());
         }
         let value = &self.unerased(value);
@@ -148,19 +163,30 @@ impl<'a> Cxx<'a> {
                 let shape = self.shape_sent(ty, written);
                 let is_integer = self.scalar(ty).is_some_and(|scalar| !scalar.is_float());
                 match value {
-                    Value::Integer(value) if is_integer && (written.is_constant || *value == 0) => launch::Value::Integer { shape, value: *value },
-                    Value::Unknown(symbol) if is_integer && self.counts.contains(symbol) => launch::Value::Count(shape),
+                    Value::Integer(value) if is_integer && (written.is_constant || *value == 0) => {
+                        launch::Value::Integer { shape, value: *value }
+                    }
+                    Value::Unknown(symbol) if is_integer && self.counts.contains(symbol) => {
+                        launch::Value::Count(shape)
+                    }
                     _ => launch::Value::Typed(shape),
                 }
             }
         };
-        let is_narrow = matches!(sent, launch::Value::Allocation { .. }) && self.scalar(ty).is_some_and(|scalar| scalar.bytes != 8);
+        let is_narrow = matches!(sent, launch::Value::Allocation { .. })
+            && self.scalar(ty).is_some_and(|scalar| scalar.bytes != 8);
         let sent = if is_narrow { launch::Value::Typed(self.shape_sent(ty, written)) } else { sent };
         self.argument(written, sent)
     }
 
     /// `given` is the operand in which the pointer was found.
-    pub(super) fn sent_through(&mut self, pointer: &Value, given: &Term<'a>, transport: Transport, stated: Option<Size>) -> Sent {
+    pub(super) fn sent_through(
+        &mut self,
+        pointer: &Value,
+        given: &Term<'a>,
+        transport: Transport,
+        stated: Option<Size>,
+    ) -> Sent {
         let Value::Address(Address { cell, pointee }) = *pointer else {
             return match pointer.is_null() {
                 true => self.argument(&given.written, launch::Value::Null),
@@ -180,7 +206,10 @@ impl<'a> Cxx<'a> {
             (_, None) => return self.argument(&written, launch::Value::DeviceAddress),
             (PointerForm::Erased, Some(element)) => {
                 written.typing = None;
-                if transport == Transport::PointerArray && !matches!(held, Value::Object(_)) && !self.is_named(element, &["CUdeviceptr"]) {
+                if transport == Transport::PointerArray
+                    && !matches!(held, Value::Object(_))
+                    && !self.is_named(element, &["CUdeviceptr"])
+                {
                     let shape = self.shape_sent(element, &written);
                     return self.argument(&written, launch::Value::Pointee(shape));
                 }
@@ -193,21 +222,31 @@ impl<'a> Cxx<'a> {
             return self.lost(&written, None);
         }
         match transport {
-            Transport::OpenCl if self.opencl_object(element).is_none() => match (self.size_of(element), stated) {
-                (Some(_), None) => return self.lost(&written, None),
-                // `sizeof(cl_float4), floats` takes four of them.
-                (Some(each), Some(stated)) if is_among_others && each != stated => {
-                    if each.bytes() == 0 || stated.bytes() % each.bytes() != 0 || form == PointerForm::Erased {
-                        return self.lost(&written, None);
+            Transport::OpenCl if self.opencl_object(element).is_none() => {
+                match (self.size_of(element), stated) {
+                    (Some(_), None) => return self.lost(&written, None),
+                    // `sizeof(cl_float4), floats` takes four of them.
+                    (Some(each), Some(stated)) if is_among_others && each != stated => {
+                        if each.bytes() == 0
+                            || stated.bytes() % each.bytes() != 0
+                            || form == PointerForm::Erased
+                        {
+                            return self.lost(&written, None);
+                        }
+                        let several = self
+                            .types
+                            .intern(Kind::Array(element, Some((stated.bytes() / each.bytes()) as i64)));
+                        return self.sent(several, &Value::Null, &written);
                     }
-                    let several = self.types.intern(Kind::Array(element, Some((stated.bytes() / each.bytes()) as i64)));
-                    return self.sent(several, &Value::Null, &written);
+                    _ => {}
                 }
-                _ => {}
-            },
+            }
             Transport::OpenCl => {}
             _ if form == PointerForm::Decayed => return self.sent(ty, &Value::Null, &written),
-            _ if is_among_others && cell.key == Key::Index(0) && self.scalar(element).is_some_and(|scalar| scalar.is_float()) => {
+            _ if is_among_others
+                && cell.key == Key::Index(0)
+                && self.scalar(element).is_some_and(|scalar| scalar.is_float()) =>
+            {
                 return self.lost(&written, None);
             }
             _ => {}
@@ -217,7 +256,9 @@ impl<'a> Cxx<'a> {
 
     /// What `memcpy` left in a cell.
     fn copied_argument(&mut self, held: &Value) -> Option<Sent> {
-        let mut copies = held.possibilities().filter_map(|one| if let Value::Sent(sent) = one { Some(sent) } else { None });
+        let mut copies = held
+            .possibilities()
+            .filter_map(|one| if let Value::Sent(sent) = one { Some(sent) } else { None });
         let mut first = Sent::clone(copies.next()?);
         let others: Vec<launch::Value> = copies.map(|other| other.argument.value.clone()).collect();
         if !others.is_empty() {
@@ -235,7 +276,8 @@ impl<'a> Cxx<'a> {
     fn kernel_name(&mut self, native: &Native<'a>) -> Option<Value> {
         let Native::Functions { functions, arguments, .. } = native else { return None };
         let function = &self.index[*functions.first()?];
-        let mut names: Vec<&str> = self.index.scopes_around(function.site.scope).map(|scope| self.index[scope].name).collect();
+        let mut names: Vec<&str> =
+            self.index.scopes_around(function.site.scope).map(|scope| self.index[scope].name).collect();
         names.retain(|name| !name.is_empty());
         names.reverse();
         names.push(function.name);
@@ -245,7 +287,9 @@ impl<'a> Cxx<'a> {
             pieces.push(match self.spell(argument, true) {
                 Some(spelled) => Value::text(&spelled),
                 None if argument == Ty::OPEN => self.open_value("the template's arguments"),
-                None => Value::Text(Text::of([Piece::Hole(self.machine.symbol(Cause::Expression, Sort::Any))])),
+                None => {
+                    Value::Text(Text::of([Piece::Hole(self.machine.symbol(Cause::Expression, Sort::Any))]))
+                }
             });
         }
         pieces.extend((!arguments.is_empty()).then(|| Value::text(">")));
@@ -258,7 +302,13 @@ impl Walk for Cxx<'_> {
         &mut self.machine
     }
 
-    fn pointee(&mut self, pointer: &Value, operand: &Operand, transport: Transport, stated: Option<Size>) -> Sent {
+    fn pointee(
+        &mut self,
+        pointer: &Value,
+        operand: &Operand,
+        transport: Transport,
+        stated: Option<Size>,
+    ) -> Sent {
         let given = self.operands[operand.tag.0 as usize].clone();
         self.sent_through(pointer, &given, transport, stated)
     }
@@ -273,19 +323,30 @@ impl Walk for Cxx<'_> {
             _ if passing == Passing::Shared => launch::Value::Svm { element: self.element_shape(ty) },
             // `cl.hpp` sends it as a buffer, and `opencl.hpp` as shared virtual memory.
             _ if api == Api::OpenCl && self.is_named(ty, &["cl_mem"]) && self.rows.own.is_empty() => {
-                launch::Value::OneOf(vec![launch::Value::Buffer { element: None }, launch::Value::Wrapper { type_name: "cl_mem".to_owned() }])
+                launch::Value::OneOf(vec![
+                    launch::Value::Buffer { element: None },
+                    launch::Value::Wrapper { type_name: "cl_mem".to_owned() },
+                ])
             }
-            Some(pointee) if api == Api::OpenCl && self.opencl_object(ty).is_none() => match self.opencl_object(pointee) {
-                Some(_) => launch::Value::Wrapper { type_name: self.shape_of(ty).name.clone() },
-                None => launch::Value::Svm { element: self.element_shape(ty) },
-            },
+            Some(pointee) if api == Api::OpenCl && self.opencl_object(ty).is_none() => {
+                match self.opencl_object(pointee) {
+                    Some(_) => launch::Value::Wrapper { type_name: self.shape_of(ty).name.clone() },
+                    None => launch::Value::Svm { element: self.element_shape(ty) },
+                }
+            }
             // A class that cannot be copied byte by byte is turned into its memory by the wrapper that takes it.
-            _ if !self.rows.own.is_empty() && self.types.class(ty).is_some() && !self.is_plain_data(ty) => launch::Value::Buffer { element: None },
+            _ if !self.rows.own.is_empty() && self.types.class(ty).is_some() && !self.is_plain_data(ty) => {
+                launch::Value::Buffer { element: None }
+            }
             _ if ty == Ty::NULL || self.is_named(ty, &["vector"]) => return self.lost(&written, None).into(),
             _ => {
                 let mut sent = self.sent(ty, &operand.value, &written);
                 if matches!(sent.argument.value, launch::Value::LocalMemory) {
-                    sent.argument.stated_size = operand.value.as_integer().and_then(|bytes| u64::try_from(bytes).ok()).map(Size::from_bytes);
+                    sent.argument.stated_size = operand
+                        .value
+                        .as_integer()
+                        .and_then(|bytes| u64::try_from(bytes).ok())
+                        .map(Size::from_bytes);
                 }
                 return sent.into();
             }
@@ -299,7 +360,8 @@ impl Walk for Cxx<'_> {
         for one in &mut alternatives {
             let Value::Native(tag) = one.value else { continue };
             if let Some(name) = self.kernel_name(&self.natives[tag.0 as usize].clone()) {
-                one.value = self.machine.kernel_by_address(api, &name, &self.units[self.frame.env.unit].file.name);
+                one.value =
+                    self.machine.kernel_by_address(api, &name, &self.units[self.frame.env.unit].file.name);
             }
         }
         self.machine.choose(alternatives)

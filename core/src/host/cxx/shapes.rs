@@ -61,10 +61,25 @@ fn builtin_name(builtin: Builtin) -> &'static str {
     }
 }
 
+/// The numbers of GLib's `gtypes.h`, which is a system header and so is seldom among the inputs.
+fn glib_type(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "gint" | "gboolean" | "gint32" => "int",
+        "guint" | "guint32" => "unsigned int",
+        "glong" => "long",
+        "gulong" => "unsigned long",
+        "gsize" => "size_t",
+        "gfloat" => "float",
+        "gdouble" => "double",
+        _ => return None,
+    })
+}
+
 impl<'a> Cxx<'a> {
     /// The number of what these tokens take for granted, if they take anything.
     fn doubts_of(&mut self, origin: OriginId, tokens: Tokens<'a>) -> Option<u32> {
-        let mut doubted = tokens.0.iter().map(|token| token.doubts()).filter(|doubts| !doubts.is_empty()).peekable();
+        let mut doubted =
+            tokens.0.iter().map(|token| token.doubts()).filter(|doubts| !doubts.is_empty()).peekable();
         doubted.peek()?;
         let unit = self.index[origin];
         let table = &self.units[unit].doubts;
@@ -82,7 +97,9 @@ impl<'a> Cxx<'a> {
         let first = Tokens(tokens.0.get(..1).unwrap_or_default());
         let tokens = if self.types.class(ty).is_some() { first } else { tokens };
         match self.doubts_of(self.frame.env.site.origin, tokens) {
-            Some(number) if !self.types.is_unknown(ty) && ty != Ty::INVALID => self.types.intern(Kind::Doubted(ty, number)),
+            Some(number) if !self.types.is_unknown(ty) && ty != Ty::INVALID => {
+                self.types.intern(Kind::Doubted(ty, number))
+            }
             _ => ty,
         }
     }
@@ -91,7 +108,9 @@ impl<'a> Cxx<'a> {
     pub(super) fn shape_sent(&mut self, ty: Ty, written: &Written<'a>) -> Arc<Shape> {
         let shape = self.shape_of(ty);
         let around = self.doubts_of(written.origin, written.tokens).filter(|_| !shape.assumptions.is_empty());
-        let Some(around) = around.map(|number| self.shapes.doubts[number as usize].clone()) else { return shape };
+        let Some(around) = around.map(|number| self.shapes.doubts[number as usize].clone()) else {
+            return shape;
+        };
         let mut shape = Shape::clone(&shape);
         shape.assumptions.retain(|assumption| !around.contains(assumption));
         Arc::new(shape)
@@ -100,9 +119,9 @@ impl<'a> Cxx<'a> {
     pub(super) fn size_of(&mut self, ty: Ty) -> Option<Size> {
         match self.types.kind(ty) {
             Kind::Pointer(_) => Some(Size::from_bytes(8)),
-            Kind::Array(element, length) => {
-                Some(Size::from_bytes(self.size_of(element)?.bytes().checked_mul(u64::try_from(length?).ok()?)?))
-            }
+            Kind::Array(element, length) => Some(Size::from_bytes(
+                self.size_of(element)?.bytes().checked_mul(u64::try_from(length?).ok()?)?,
+            )),
             _ => self.shape_of(ty).size(),
         }
     }
@@ -138,7 +157,8 @@ impl<'a> Cxx<'a> {
             Kind::Array(element, Some(count @ 0..)) => {
                 let size = self.size_of(ty);
                 let element = self.shape_of(element);
-                let extent = size.zip(element.extent).map(|(size, extent)| Extent { size, align: extent.align });
+                let extent =
+                    size.zip(element.extent).map(|(size, extent)| Extent { size, align: extent.align });
                 Shape::new(name, extent, Form::Array { element, count: count as u64 })
             }
             Kind::Class { class, .. } => self.ask(ty, self.index[class].site),
@@ -147,6 +167,11 @@ impl<'a> Cxx<'a> {
                 self.ask(ty, Site { scope: ScopeId::GLOBAL, ..self.frame.env.site })
             }
             Kind::Builtin(Builtin::Void) => Shape::unknown(name),
+            Kind::Library(word, []) if let Some(meant) = glib_type(word) => {
+                let mut shape = Shape::clone(&self.built_in_shape(meant.to_owned()));
+                shape.name = name;
+                Arc::new(shape)
+            }
             Kind::Builtin(_) | Kind::Library(..) => self.built_in_shape(name),
             _ => Shape::unknown(name),
         }
@@ -168,7 +193,12 @@ impl<'a> Cxx<'a> {
         let ask = |(_, _, name): &(_, _, String)| {
             let mut options = options.clone();
             options.include.clear();
-            let request = Request { text: stand_in.to_owned(), name: "types.cpp".to_owned(), files: Vec::new(), options };
+            let request = Request {
+                text: stand_in.to_owned(),
+                name: "types.cpp".to_owned(),
+                files: Vec::new(),
+                options,
+            };
             let question = Question { scopes: Vec::new(), text: name.clone(), pack: None };
             host_pass::shapes(request, &|_, _| None, &[question]).remove(0)
         };
@@ -176,7 +206,8 @@ impl<'a> Cxx<'a> {
     }
 
     fn question(&self, ty: Ty, site: Site) -> Option<Question<'a>> {
-        let mut scopes: Vec<&str> = self.index.scopes_around(site.scope).map(|scope| self.index[scope].name).collect();
+        let mut scopes: Vec<&str> =
+            self.index.scopes_around(site.scope).map(|scope| self.index[scope].name).collect();
         scopes.retain(|name| !name.is_empty());
         scopes.reverse();
         let class = self.types.class(ty).map(|class| self.index[class].record.tokens);
@@ -202,7 +233,11 @@ impl<'a> Cxx<'a> {
                 let neighbour = &self.index[class];
                 let site = neighbour.site;
                 let is_plain = neighbour.parameters.is_empty() && self.index[site.scope].class.is_none();
-                if class != own && is_plain && neighbour.record.tokens.span().file == file && self.index.sees(unit, site.origin) {
+                if class != own
+                    && is_plain
+                    && neighbour.record.tokens.span().file == file
+                    && self.index.sees(unit, site.origin)
+                {
                     let ty = self.open_instance(class);
                     if let Some(question) = self.question(ty, site) {
                         types.push(ty);
@@ -220,7 +255,8 @@ impl<'a> Cxx<'a> {
         if let Some(outer) = outer.filter(|_| self.index[scope].class.is_some()) {
             return Some(format!("{}::", self.spell(outer, true)?.trim_start_matches("struct ")));
         }
-        let mut names: Vec<&str> = self.index.scopes_around(scope).map(|scope| self.index[scope].name).collect();
+        let mut names: Vec<&str> =
+            self.index.scopes_around(scope).map(|scope| self.index[scope].name).collect();
         names.retain(|name| !name.is_empty());
         Some(names.iter().rev().map(|name| format!("{name}::")).collect())
     }
@@ -231,10 +267,16 @@ impl<'a> Cxx<'a> {
             let spelled: Option<Vec<String>> = types.iter().map(|&ty| self.spell(ty, is_exact)).collect();
             Some(spelled?.into_iter().filter(|one| !one.is_empty()).collect::<Vec<_>>().join(", "))
         };
-        let bracketed = |types: &[Ty]| if types.is_empty() { Some(String::new()) } else { Some(format!("<{}>", list(types)?)) };
+        let bracketed = |types: &[Ty]| {
+            if types.is_empty() { Some(String::new()) } else { Some(format!("<{}>", list(types)?)) }
+        };
         let qualified = |site: Site, outer, name: &str| {
             let is_cxx = self.units[self.index[site.origin]].is_cxx;
-            Some(if is_exact && is_cxx { format!("{}{name}", self.qualifier(site.scope, outer)?) } else { name.to_owned() })
+            Some(if is_exact && is_cxx {
+                format!("{}{name}", self.qualifier(site.scope, outer)?)
+            } else {
+                name.to_owned()
+            })
         };
         match self.types.written_kind(ty) {
             Kind::Builtin(builtin) => Some(builtin_name(builtin).to_owned()),
@@ -245,13 +287,16 @@ impl<'a> Cxx<'a> {
             Kind::Reference(inner) | Kind::Doubted(inner, _) => self.spell(inner, is_exact),
             Kind::Array(element, length) => Some(format!("{}[{}]", self.spell(element, is_exact)?, length?)),
             Kind::Library(name, arguments) => Some(format!("{name}{}", bracketed(arguments)?)),
-            Kind::Alias(alias, inner) if is_exact && !self.index[alias].has_attributes => self.spell(inner, is_exact),
+            Kind::Alias(alias, inner) if is_exact && !self.index[alias].has_attributes => {
+                self.spell(inner, is_exact)
+            }
             Kind::Alias(alias, _) => qualified(self.index[alias].site, None, self.index[alias].name),
             Kind::Constant(value) => Some(value.to_string()),
             Kind::Pack(types) => list(types),
             Kind::Enum(id) => {
                 let found = &self.index[id];
-                let is_local = self.index[found.site.scope].name.is_empty() && found.site.scope != ScopeId::GLOBAL;
+                let is_local =
+                    self.index[found.site.scope].name.is_empty() && found.site.scope != ScopeId::GLOBAL;
                 match found.syntax.name {
                     _ if is_exact && (found.name.is_empty() || is_local) => Some(found.syntax.tokens.spell()),
                     Some(_) if is_exact => Some(format!("enum {}", qualified(found.site, None, found.name)?)),
@@ -262,17 +307,25 @@ impl<'a> Cxx<'a> {
                 let found = &self.index[class];
                 match self.shapes.local_texts.get(&class) {
                     Some(text) if is_exact => return Some(text.clone()),
-                    _ if found.name.is_empty() => return Some(if is_exact { found.record.tokens.spell() } else { "struct".to_owned() }),
-                    _ if !found.parameters.is_empty() && (arguments.is_empty() || found.pattern().is_some()) => return None,
+                    _ if found.name.is_empty() => {
+                        return Some(if is_exact { found.record.tokens.spell() } else { "struct".to_owned() });
+                    }
+                    _ if !found.parameters.is_empty()
+                        && (arguments.is_empty() || found.pattern().is_some()) =>
+                    {
+                        return None;
+                    }
                     _ => {}
                 }
-                let is_tagged = found.record.name.is_some() && !self.units[self.index[found.site.origin]].is_cxx;
+                let is_tagged =
+                    found.record.name.is_some() && !self.units[self.index[found.site.origin]].is_cxx;
                 let key = match found.record.key {
                     _ if !is_tagged => "",
                     RecordKey::Union => "union ",
                     _ => "struct ",
                 };
-                let name = found.record.name.filter(|_| found.pattern().is_some()).map(|name| name.tokens.spell());
+                let name =
+                    found.record.name.filter(|_| found.pattern().is_some()).map(|name| name.tokens.spell());
                 let name = qualified(found.site, outer, name.as_deref().unwrap_or(found.name))?;
                 Some(format!("{key}{name}{}", bracketed(arguments)?))
             }
@@ -286,8 +339,12 @@ impl<'a> Cxx<'a> {
         for (position, token) in tokens.0.iter().enumerate() {
             let is_length = position > 0 && tokens.0[position - 1].is("[");
             let word = match self.frame.env.local(token.text()).cloned() {
-                Some(Meaning::Type(ty)) => Some(self.spell(ty, true).unwrap_or_else(|| crate::model::launch::HOLE.to_owned())),
-                Some(Meaning::Term(term)) if is_length => self.stored(&term).as_integer().map(|value| value.to_string()),
+                Some(Meaning::Type(ty)) => {
+                    Some(self.spell(ty, true).unwrap_or_else(|| crate::model::launch::HOLE.to_owned()))
+                }
+                Some(Meaning::Term(term)) if is_length => {
+                    self.stored(&term).as_integer().map(|value| value.to_string())
+                }
                 _ => None,
             };
             let space = if token.follows_space() { " " } else { "" };

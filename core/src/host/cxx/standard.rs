@@ -8,8 +8,20 @@ use crate::host::engine::{Cause, Cell, Key, Kind as ObjectKind, ObjectId, Value,
 use crate::read::cxx::syntax::Tokens;
 
 /// The methods of a container that change nothing in it.
-const OBSERVERS: [&str; 12] =
-    ["capacity", "reserve", "shrink_to_fit", "rbegin", "rend", "crbegin", "crend", "find", "count", "contains", "lower_bound", "upper_bound"];
+const OBSERVERS: [&str; 12] = [
+    "capacity",
+    "reserve",
+    "shrink_to_fit",
+    "rbegin",
+    "rend",
+    "crbegin",
+    "crend",
+    "find",
+    "count",
+    "contains",
+    "lower_bound",
+    "upper_bound",
+];
 
 /// That a list of numbers or strings may have, before it is only known to have more.
 const MOST_LENGTHS: usize = 12;
@@ -26,19 +38,33 @@ impl<'a> Cxx<'a> {
             ("addressof", [only]) => self.address_of(only, tokens),
             ("make_shared" | "make_unique", operands) => {
                 let ty = *call.explicit.first()?;
-                let value = if matches!(self.types.kind(ty), Kind::Array(..)) { Value::Null } else { self.construct(ty, operands, tokens) };
-                Term { ty: self.library_instance("std::shared_ptr", &[ty]), ..self.allocated(ty, value, tokens) }
+                let value = if matches!(self.types.kind(ty), Kind::Array(..)) {
+                    Value::Null
+                } else {
+                    self.construct(ty, operands, tokens)
+                };
+                Term {
+                    ty: self.library_instance("std::shared_ptr", &[ty]),
+                    ..self.allocated(ty, value, tokens)
+                }
             }
-            ("static_pointer_cast" | "dynamic_pointer_cast" | "const_pointer_cast" | "reinterpret_pointer_cast", [pointer]) => {
-                Term { ty: self.library_instance("std::shared_ptr", call.explicit), ..pointer.clone() }
-            }
+            (
+                "static_pointer_cast"
+                | "dynamic_pointer_cast"
+                | "const_pointer_cast"
+                | "reinterpret_pointer_cast",
+                [pointer],
+            ) => Term { ty: self.library_instance("std::shared_ptr", call.explicit), ..pointer.clone() },
             ("make_pair" | "make_tuple", operands) => {
                 let types: Vec<Ty> = operands.iter().map(|operand| self.types.decayed(operand.ty)).collect();
                 let ty = self.library_instance("std::tuple", &types);
                 let value = self.construct(ty, operands, tokens);
                 self.term(ty, value, tokens)
             }
-            ("get", [tuple]) if let [position] = call.explicit && let Kind::Constant(position @ 0..) = self.types.kind(*position) => {
+            ("get", [tuple])
+                if let [position] = call.explicit
+                    && let Kind::Constant(position @ 0..) = self.types.kind(*position) =>
+            {
                 self.tuple_element(tuple, position as usize, tokens)
             }
             ("swap", [left, right]) => {
@@ -51,12 +77,16 @@ impl<'a> Cxx<'a> {
                 let is_same = self.is_same(left.ty, right.ty) == Some(true);
                 let ty = call.explicit.first().copied().or(is_same.then_some(left.ty)).unwrap_or_default();
                 let value = match (self.load(left).as_integer(), self.load(right).as_integer()) {
-                    (Some(left), Some(right)) => Value::Integer(if call.word == "min" { left.min(right) } else { left.max(right) }),
+                    (Some(left), Some(right)) => {
+                        Value::Integer(if call.word == "min" { left.min(right) } else { left.max(right) })
+                    }
                     _ => self.call_harmless(call),
                 };
                 self.term(ty, value, tokens)
             }
-            ("size" | "data" | "begin" | "end", [container]) if self.types.is_aggregate(container.ty) && self.types.class(container.ty).is_none() => {
+            ("size" | "data" | "begin" | "end", [container])
+                if self.types.is_aggregate(container.ty) && self.types.class(container.ty).is_none() =>
+            {
                 self.call_container_method(container, &Call { operands: &[], ..*call })?
             }
             ("to_string", [number]) => {
@@ -65,7 +95,9 @@ impl<'a> Cxx<'a> {
                 self.term(Ty::STRING, text, tokens)
             }
             // Out of a stream, as in `string(istreambuf_iterator<char>(file), {})`.
-            ("istreambuf_iterator" | "istream_iterator", [stream]) => Term { ty: Ty::STRING, ..stream.clone() },
+            ("istreambuf_iterator" | "istream_iterator", [stream]) => {
+                Term { ty: Ty::STRING, ..stream.clone() }
+            }
             _ => return None,
         })
     }
@@ -73,7 +105,9 @@ impl<'a> Cxx<'a> {
     pub(super) fn construct_standard(&mut self, ty: Ty, operands: &[Term<'a>]) -> Option<Value> {
         Some(match (self.types.library(ty)?, operands) {
             (Library::String | Library::Stream | Library::List | Library::Map, []) => self.blank(ty),
-            (Library::String | Library::Stream, [first, ..]) if self.scalar(first.ty).is_none() => self.text_value(first),
+            (Library::String | Library::Stream, [first, ..]) if self.scalar(first.ty).is_none() => {
+                self.text_value(first)
+            }
             (Library::String, _) => self.machine.unknown(Cause::Expression),
             (Library::File, [path, ..]) => {
                 let path = self.text_value(path);
@@ -83,7 +117,8 @@ impl<'a> Cxx<'a> {
             (Library::List, [count, fill @ ..]) if self.scalar(count.ty).is_some() => {
                 let count = self.load(count);
                 let list = self.list_of_length(count.clone());
-                if let (Value::Object(list), [fill], Some(count @ ..=16)) = (&list, fill, count.as_integer()) {
+                if let (Value::Object(list), [fill], Some(count @ ..=16)) = (&list, fill, count.as_integer())
+                {
                     for index in 0..count as i64 {
                         let value = self.initial_value(self.types.argument(ty, 0), fill);
                         self.machine.declare(Cell { object: *list, key: Key::Index(index) }, value);
@@ -114,14 +149,25 @@ impl<'a> Cxx<'a> {
         Value::Object(object)
     }
 
-    pub(super) fn tuple_element(&mut self, tuple: &Term<'a>, position: usize, tokens: Tokens<'a>) -> Term<'a> {
+    pub(super) fn tuple_element(
+        &mut self,
+        tuple: &Term<'a>,
+        position: usize,
+        tokens: Tokens<'a>,
+    ) -> Term<'a> {
         self.field(tuple, &element_name(position), self.types.argument(tuple.ty, position), tokens)
     }
 
-    pub(super) fn call_standard_method(&mut self, object: &Term<'a>, call: &Call<'_, 'a>) -> Option<Term<'a>> {
+    pub(super) fn call_standard_method(
+        &mut self,
+        object: &Term<'a>,
+        call: &Call<'_, 'a>,
+    ) -> Option<Term<'a>> {
         let library = self.types.library(object.ty)?;
         match (library, call.word, call.operands) {
-            (Library::String | Library::Stream | Library::File, ..) => Some(self.call_text_method(object, call)),
+            (Library::String | Library::Stream | Library::File, ..) => {
+                Some(self.call_text_method(object, call))
+            }
             (Library::List | Library::Map, ..) => self.call_container_method(object, call),
             (Library::Pointer, "get" | "release" | "lock", []) => {
                 let pointee = self.element_type(object.ty);
@@ -133,7 +179,9 @@ impl<'a> Cxx<'a> {
                 self.store(object, &value);
                 Some(Term::default())
             }
-            (Library::Holder, "get" | "value" | "load", []) => Some(Term { ty: self.types.argument(object.ty, 0), ..object.clone() }),
+            (Library::Holder, "get" | "value" | "load", []) => {
+                Some(Term { ty: self.types.argument(object.ty, 0), ..object.clone() })
+            }
             (Library::Holder, "emplace", operands) => {
                 let value = self.construct(self.types.argument(object.ty, 0), operands, call.tokens);
                 self.store(object, &value);
@@ -148,7 +196,9 @@ impl<'a> Cxx<'a> {
         let element = self.element_type(container.ty);
         let (ty, is_place) = match (call.word, call.operands) {
             ("at", [index]) => return Some(self.subscript(container, index, call.tokens)),
-            ("data" | "begin" | "cbegin" | "end" | "cend", []) if !is_map => return Some(self.position_in(container, element, call)),
+            ("data" | "begin" | "cbegin" | "end" | "cend", []) if !is_map => {
+                return Some(self.position_in(container, element, call));
+            }
             ("front" | "back" | "emplace_back", _) => (element, true),
             ("size" | "count", _) => (Ty::SIZE, false),
             ("empty" | "contains", _) => (Ty::BOOL, false),
@@ -171,13 +221,19 @@ impl<'a> Cxx<'a> {
     /// `data()`, `begin()` and `end()`, as pointers.
     fn position_in(&mut self, list: &Term<'a>, element: Ty, call: &Call<'_, 'a>) -> Term<'a> {
         let index = match call.word {
-            "end" | "cend" => self.call_container_method(list, &Call { word: "size", ..*call }).unwrap_or_default(),
+            "end" | "cend" => {
+                self.call_container_method(list, &Call { word: "size", ..*call }).unwrap_or_default()
+            }
             _ => self.term(Ty::INT, Value::Integer(0), call.tokens),
         };
         let first = Term { ty: element, ..self.subscript(list, &index, call.tokens) };
         let tokens = call.tokens;
         // A class's element is not made by taking its address, as one past the end has none.
-        let pointee = self.pointee_tag(super::terms::Pointee { ty: element, written: first.written, ..Default::default() });
+        let pointee = self.pointee_tag(super::terms::Pointee {
+            ty: element,
+            written: first.written,
+            ..Default::default()
+        });
         let place = self.place_of(&first);
         let value = self.machine.map(&place, |_, one| match one {
             Value::Address(found) => Value::Address(crate::host::engine::Address { pointee, ..*found }),
@@ -216,7 +272,10 @@ impl<'a> Cxx<'a> {
                 let length = self.machine.offset(&length, -1);
                 self.machine.set_length(list, length);
             }
-            ("insert", [at, rest @ ..]) if self.is_end_of(list, at) && let Some(more) = self.range_of(element, rest) => {
+            ("insert", [at, rest @ ..])
+                if self.is_end_of(list, at)
+                    && let Some(more) = self.range_of(element, rest) =>
+            {
                 self.machine.extend(list, more);
             }
             (word, _) if OBSERVERS.contains(&word) => return self.call_harmless(call),
@@ -231,12 +290,14 @@ impl<'a> Cxx<'a> {
     /// A list of arguments that no code in sight has filled starts empty.
     fn append(&mut self, list: ObjectId, value: Value) {
         let length = self.machine.length(list);
-        let is_untouched = matches!(length, Value::Unknown(symbol) if self.machine.found_in(symbol).is_some());
+        let is_untouched =
+            matches!(length, Value::Unknown(symbol) if self.machine.found_in(symbol).is_some());
         if is_untouched && matches!(value, Value::Address(_)) && self.frame.this.is_some() {
             self.machine.declare(Cell { object: list, key: Key::Length }, Value::Integer(0));
         }
         let length = self.machine.length(list);
-        let is_argument = value.possibilities().any(|one| matches!(one, Value::Address(_) | Value::Object(_)));
+        let is_argument =
+            value.possibilities().any(|one| matches!(one, Value::Address(_) | Value::Object(_)));
         if matches!(&length, Value::Choice(all) if !is_argument && all.len() > MOST_LENGTHS) {
             let unknown = self.machine.derive_anew(&length);
             return self.machine.declare(Cell { object: list, key: Key::Length }, unknown);
@@ -281,7 +342,8 @@ impl<'a> Cxx<'a> {
             }
             [first, last] => {
                 let Value::Address(start) = self.stored(first) else { return None };
-                (start.cell.key == Key::Index(0) && self.is_end_of(start.cell.object, last)).then_some(start.cell.object)
+                (start.cell.key == Key::Index(0) && self.is_end_of(start.cell.object, last))
+                    .then_some(start.cell.object)
             }
             _ => None,
         }
@@ -298,7 +360,9 @@ impl<'a> Cxx<'a> {
             ("find" | "count" | "contains", [key]) => {
                 let key = self.key_of(key);
                 let value = self.machine.element(map, &key);
-                let absent = self.machine.map(&value, |_, one| if *one == Value::Integer(0) { Value::Bool(true) } else { one.clone() });
+                let absent = self.machine.map(&value, |_, one| {
+                    if *one == Value::Integer(0) { Value::Bool(true) } else { one.clone() }
+                });
                 let is_there = self.machine.truth(&absent);
                 if call.word != "find" {
                     return self.machine.boolean(is_there);

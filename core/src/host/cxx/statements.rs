@@ -64,15 +64,33 @@ impl<'a> Cxx<'a> {
             _ if !is_reached => return,
             _ => self.move_to(statement.tokens),
         }
-        let is_compound = !matches!(statement.kind, StatementKind::Expr(_) | StatementKind::Return(_) | StatementKind::Break | StatementKind::Continue | StatementKind::Goto);
-        let is_loop = matches!(statement.kind, StatementKind::While { .. } | StatementKind::For(_) | StatementKind::RangeFor(_));
-        let is_long = self.machine.steps() > limits::cxx::UNSKIMMED_STEPS || (is_loop && statement.tokens.0.len() > limits::cxx::UNSKIMMED_LOOP_TOKENS);
-        let may_jump = || statement.tokens.0.iter().any(|token| matches!(token.text(), "return" | "break" | "continue" | "goto"));
+        let is_compound = !matches!(
+            statement.kind,
+            StatementKind::Expr(_)
+                | StatementKind::Return(_)
+                | StatementKind::Break
+                | StatementKind::Continue
+                | StatementKind::Goto
+        );
+        let is_loop = matches!(
+            statement.kind,
+            StatementKind::While { .. } | StatementKind::For(_) | StatementKind::RangeFor(_)
+        );
+        let is_long = self.machine.steps() > limits::cxx::UNSKIMMED_STEPS
+            || (is_loop && statement.tokens.0.len() > limits::cxx::UNSKIMMED_LOOP_TOKENS);
+        let may_jump = || {
+            statement
+                .tokens
+                .0
+                .iter()
+                .any(|token| matches!(token.text(), "return" | "break" | "continue" | "goto"))
+        };
         let is_if = matches!(statement.kind, StatementKind::If(_) | StatementKind::DoWhile { .. });
         if is_long && is_compound && !(is_if && may_jump()) && self.skim(statement.tokens) {
             return;
         }
         self.frame.loop_depth += usize::from(is_loop);
+        let (mark, gotos) = (self.machine.mark_path(), self.frame.gotos.len());
         match statement.kind {
             StatementKind::Expr(expr) => _ = self.evaluate(expr),
             StatementKind::If(first) => self.scoped(|walk| walk.run_if(first)),
@@ -115,6 +133,14 @@ impl<'a> Cxx<'a> {
             _ => {}
         }
         self.frame.loop_depth -= usize::from(is_loop);
+        // The arm of a choice that throws says which kernels there are, so only single checks are forgotten.
+        let is_choice = matches!(
+            statement.kind,
+            StatementKind::Switch { .. } | StatementKind::If(If { otherwise: Some(_), .. })
+        );
+        if !is_choice && self.frame.gotos.len() == gotos {
+            self.machine.keep_path_simple(mark);
+        }
     }
 
     fn run_scoped(&mut self, statement: &'a Statement<'a>) {
@@ -158,8 +184,14 @@ impl<'a> Cxx<'a> {
             if arm.otherwise.is_none() && std::ptr::eq(arm, first) && self.is_way_out(arm) {
                 let path = self.machine.path();
                 // What lies behind a check of errors must be seen, even where our values say that it fails.
-                let is_last = self.machine.call_depth() == 1 && self.frame.loop_depth == 0 && self.machine.guards.implies(path, holds);
-                if is_last || (self.machine.guards.is_intricate(path) && !self.machine.guards.implies(path, holds) && self.frame.loop_depth == 0) {
+                let is_last = self.machine.call_depth() == 1
+                    && self.frame.loop_depth == 0
+                    && self.machine.guards.implies(path, holds);
+                if is_last
+                    || (self.machine.guards.is_intricate(path)
+                        && !self.machine.guards.implies(path, holds)
+                        && self.frame.loop_depth == 0)
+                {
                     holds = Guard::NEVER;
                 }
             }
@@ -193,13 +225,22 @@ impl<'a> Cxx<'a> {
     /// Whether only what we take a variable or a call to be keeps a launch from being seen at all.
     fn hides_launch(&mut self, arm: &'a If<'a>, holds: Guard) -> bool {
         let Test::Expr(test) = arm.condition.test else { return false };
-        if holds != Guard::NEVER || self.machine.call_depth() != 1 || self.frame.loop_depth > 0 || arm.is_constexpr {
+        if holds != Guard::NEVER
+            || self.machine.call_depth() != 1
+            || self.frame.loop_depth > 0
+            || arm.is_constexpr
+        {
             return false;
         }
         let may_vary = |pair: &[Token<'_>]| pair[0].is_word() && pair[1].is("(") && !pair[0].is("sizeof");
         let is_variable = |token: &Token<'_>| matches!(self.frame.env.local(token.text()), Some(Meaning::Term(term)) if !term.written.is_constant);
         (test.tokens.0.windows(2).any(may_vary) || test.tokens.0.iter().any(is_variable))
-            && arm.then.tokens.0.iter().any(|token| token.is_word() && self.rows.launching(token.text()).is_some())
+            && arm
+                .then
+                .tokens
+                .0
+                .iter()
+                .any(|token| token.is_word() && self.rows.launching(token.text()).is_some())
     }
 
     /// `if (failed) return -1;` and the like, which lead to no launch and give no handle.
@@ -208,10 +249,23 @@ impl<'a> Cxx<'a> {
             StatementKind::Block([.., last]) => last,
             _ => arm.then,
         };
-        let is_status = self.frame.result == Ty::VOID || !self.types.is_aggregate(self.frame.result) && !self.is_handle(self.frame.result) && self.types.pointee(self.frame.result).is_none() && !self.types.is_textual(self.frame.result) && !self.types.is_unknown(self.frame.result);
+        let is_status = self.frame.result == Ty::VOID
+            || !self.types.is_aggregate(self.frame.result)
+                && !self.is_handle(self.frame.result)
+                && self.types.pointee(self.frame.result).is_none()
+                && !self.types.is_textual(self.frame.result)
+                && !self.types.is_unknown(self.frame.result);
         let leaves = match last.kind {
-            StatementKind::Return(_) => is_status && (self.machine.call_depth() == 1 || self.machine.role(*self.frame.functions.last().unwrap_or(&crate::host::engine::FunctionId::CLOSURE)) != crate::host::engine::Role::Plain),
-            _ => last.tokens.0.first().is_some_and(|first| matches!(first.text(), "exit" | "abort" | "throw")),
+            StatementKind::Return(_) => {
+                is_status
+                    && (self.machine.call_depth() == 1
+                        || self.machine.role(
+                            *self.frame.functions.last().unwrap_or(&crate::host::engine::FunctionId::CLOSURE),
+                        ) != crate::host::engine::Role::Plain)
+            }
+            _ => {
+                last.tokens.0.first().is_some_and(|first| matches!(first.text(), "exit" | "abort" | "throw"))
+            }
         };
         let is_literal = matches!(arm.condition.test, Test::Expr(test) if test.tokens.0.len() == 1 && matches!(test.tokens.0[0].text(), "1" | "true"));
         leaves && !arm.is_constexpr && !is_literal && !self.may_launch(arm.then.tokens)
@@ -223,14 +277,19 @@ impl<'a> Cxx<'a> {
         }
         let subject = self.tested(condition.test);
         let subject = self.load(&subject);
-        let statements = if let StatementKind::Block(statements) = body.kind { statements } else { std::slice::from_ref(body) };
+        let statements = if let StatementKind::Block(statements) = body.kind {
+            statements
+        } else {
+            std::slice::from_ref(body)
+        };
         let mut rest = self.machine.path();
         let mut entries = Vec::new();
         for statement in statements {
             let StatementKind::Case { value, last } = statement.kind else { continue };
             let value = self.evaluate(value);
             let value = self.load(&value);
-            let is_equal = if last.is_some() { self.machine.undecided() } else { self.equals(&subject, &value) };
+            let is_equal =
+                if last.is_some() { self.machine.undecided() } else { self.equals(&subject, &value) };
             entries.push(self.machine.guards.and(rest, is_equal));
             rest = self.machine.guards.and_not(rest, is_equal);
         }
@@ -276,7 +335,9 @@ impl<'a> Cxx<'a> {
         }
         let range = self.evaluate(header.range);
         let ty = match &range.held {
-            Held::Braces(elements) => elements.first().map_or(Ty::UNKNOWN, |first| self.types.decayed(first.term.ty)),
+            Held::Braces(elements) => {
+                elements.first().map_or(Ty::UNKNOWN, |first| self.types.decayed(first.term.ty))
+            }
             _ if range.ty == Ty::OPEN => Ty::OPEN,
             _ if self.types.class(range.ty).is_some() => Ty::UNKNOWN,
             _ => self.element_type(range.ty),

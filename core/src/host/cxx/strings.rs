@@ -24,7 +24,9 @@ impl<'a> Cxx<'a> {
             Some(code) if self.types.bare(term.ty) == Ty::CHAR => Value::text(&char::from(code).to_string()),
             _ if term.written.tokens.0.last().is_some_and(|last| last.is("endl")) => Value::text("\n"),
             _ if value == Value::Null && self.types.is_textual(term.ty) => Value::text(""),
-            _ => self.machine.map(&value, |_, one| if let Value::Bool(truth) = one { Value::Integer((*truth).into()) } else { one.clone() }),
+            _ => self.machine.map(&value, |_, one| {
+                if let Value::Bool(truth) = one { Value::Integer((*truth).into()) } else { one.clone() }
+            }),
         }
     }
 
@@ -34,10 +36,19 @@ impl<'a> Cxx<'a> {
         self.store(target, &whole);
     }
 
-    pub(super) fn text_operator(&mut self, operator: BinaryOperator, left: &Term<'a>, right: &Term<'a>, tokens: Tokens<'a>) -> Option<Term<'a>> {
+    pub(super) fn text_operator(
+        &mut self,
+        operator: BinaryOperator,
+        left: &Term<'a>,
+        right: &Term<'a>,
+        tokens: Tokens<'a>,
+    ) -> Option<Term<'a>> {
         let libraries = [left, right].map(|term| self.types.library(term.ty));
-        let is_untyped_text = |term: &Term<'a>, other: &Term<'a>| term.ty == Ty::UNKNOWN && self.types.is_textual(other.ty);
-        let has_string = libraries.contains(&Some(Library::String)) || is_untyped_text(left, right) || is_untyped_text(right, left);
+        let is_untyped_text =
+            |term: &Term<'a>, other: &Term<'a>| term.ty == Ty::UNKNOWN && self.types.is_textual(other.ty);
+        let has_string = libraries.contains(&Some(Library::String))
+            || is_untyped_text(left, right)
+            || is_untyped_text(right, left);
         match operator {
             BinaryOperator::ShiftLeft if libraries[0] == Some(Library::Stream) => {
                 self.append_to(left, right);
@@ -81,8 +92,13 @@ impl<'a> Cxx<'a> {
                 self.store(object, &Value::text(""));
                 return Term::default();
             }
-            ("size" | "length", []) => (Ty::SIZE, exact.map_or_else(|| self.call_harmless(call), |length| Value::Integer(length as i128))),
-            ("empty", []) => (Ty::BOOL, exact.map_or_else(|| self.call_harmless(call), |length| Value::Bool(length == 0))),
+            ("size" | "length", []) => (
+                Ty::SIZE,
+                exact.map_or_else(|| self.call_harmless(call), |length| Value::Integer(length as i128)),
+            ),
+            ("empty", []) => {
+                (Ty::BOOL, exact.map_or_else(|| self.call_harmless(call), |length| Value::Bool(length == 0)))
+            }
             ("replace" | "insert" | "erase" | "pop_back" | "swap" | "append" | "assign", _) => {
                 let name = self.machine.name(call.word);
                 let unknown = self.machine.unknown(Cause::Call(name));
@@ -112,7 +128,9 @@ impl<'a> Cxx<'a> {
             let mut parts = Vec::new();
             for piece in text.clone().pieces() {
                 match piece {
-                    Piece::Known { text, location } => self.format_piece(text, location, &mut operands, &mut parts),
+                    Piece::Known { text, location } => {
+                        self.format_piece(text, location, &mut operands, &mut parts)
+                    }
                     other => parts.push(Value::Text(Text::of([other.clone()]))),
                 }
             }
@@ -139,7 +157,8 @@ impl<'a> Cxx<'a> {
                 continue;
             }
             let operand = operands.nth(flags.matches('*').count());
-            let is_plain = !flags.contains(|flag: char| flag.is_ascii_digit() || "*+.".contains(flag)) && "sdiuc".contains(conversion);
+            let is_plain = !flags.contains(|flag: char| flag.is_ascii_digit() || "*+.".contains(flag))
+                && "sdiuc".contains(conversion);
             parts.push(match operand.filter(|_| is_plain) {
                 Some(operand) => self.printed(operand),
                 None => self.machine.unknown(Cause::Expression),

@@ -74,7 +74,9 @@ pub(super) fn conditional_lines(text: &str, is_wanted: impl Fn(&str) -> bool) ->
     for (range, line) in logical_lines(text) {
         let start = range.start;
         match directive(line) {
-            Some(("if" | "ifdef", condition)) => groups.push(Group { start, macros: enabling_macros(condition) }),
+            Some(("if" | "ifdef", condition)) => {
+                groups.push(Group { start, macros: enabling_macros(condition) })
+            }
             Some(("ifndef", _)) => groups.push(Group { start, macros: Some(Vec::new()) }),
             Some((name @ ("elif" | "else"), condition)) => {
                 groups.pop();
@@ -86,9 +88,15 @@ pub(super) fn conditional_lines(text: &str, is_wanted: impl Fn(&str) -> bool) ->
             _ if groups.is_empty() || line.trim_start().starts_with(['/', '*']) || !is_wanted(line) => {}
             _ => {
                 let all: Option<Vec<_>> = groups.iter().map(|group| group.macros.clone()).collect();
-                let needs_macro = |group: &&Group<'_>| group.macros.as_ref().is_some_and(|all| !all.is_empty());
+                let needs_macro =
+                    |group: &&Group<'_>| group.macros.as_ref().is_some_and(|all| !all.is_empty());
                 if let (Some(all), Some(group)) = (all, groups.iter().rfind(needs_macro)) {
-                    found.push(Conditional { range, text: line, condition_start: group.start, macros: all.concat() });
+                    found.push(Conditional {
+                        range,
+                        text: line,
+                        condition_start: group.start,
+                        macros: all.concat(),
+                    });
                 }
             }
         }

@@ -7,7 +7,9 @@ use super::index::OriginId;
 use super::names::Env;
 use super::types::{Kind, Ty};
 use crate::host::apis::Model;
-use crate::host::engine::{Address, Alternative, Cause, Cell, FunctionId, Key, Kind as ObjectKind, Sort, Tag, Time, Value};
+use crate::host::engine::{
+    Address, Alternative, Cause, Cell, FunctionId, Key, Kind as ObjectKind, Sort, Tag, Time, Value,
+};
 use crate::model::launch::TypingKind;
 use crate::read::cxx::syntax::{Designator, Lambda, Tokens};
 
@@ -82,8 +84,16 @@ pub(super) enum PointerForm {
 
 #[derive(Clone)]
 pub(super) enum Native<'a> {
-    Functions { functions: Rc<[FunctionId]>, arguments: &'a [Ty], through: Option<Ty> },
-    Lambda { lambda: &'a Lambda<'a>, env: Env<'a>, this: Option<Value> },
+    Functions {
+        functions: Rc<[FunctionId]>,
+        arguments: &'a [Ty],
+        through: Option<Ty>,
+    },
+    Lambda {
+        lambda: &'a Lambda<'a>,
+        env: Env<'a>,
+        this: Option<Value>,
+    },
     /// What `dlsym` gave for one of the libraries' names.
     Row(&'a Model),
     /// C's `...`, for a `va_list`.
@@ -178,11 +188,22 @@ impl<'a> Cxx<'a> {
     /// much and tell nothing. One that nothing has written is not zero, and the bytes of an argument are no number.
     pub(super) fn plain_number(&mut self, value: Value) -> Value {
         let Value::Choice(alternatives) = &value else {
-            return if matches!(value, Value::Null | Value::Sent(_)) { self.machine.unknown(Cause::Expression) } else { value };
+            return if matches!(value, Value::Null | Value::Sent(_)) {
+                self.machine.unknown(Cause::Expression)
+            } else {
+                value
+            };
         };
-        let is_simple = |one: &Alternative| one.value.as_integer().is_some() && !self.machine.guards.is_intricate(one.guard);
-        let is_counter = alternatives.len() <= MOST_NUMBERS && alternatives.iter().all(|one| one.value.as_integer().is_some_and(|number| (0..MOST_NUMBERS as i128).contains(&number)));
-        if alternatives.len() <= MOST_NUMBERS / 4 && alternatives.iter().all(is_simple) || is_counter && matches!(alternatives[0].value, Value::Integer(_)) {
+        let is_simple = |one: &Alternative| {
+            one.value.as_integer().is_some() && !self.machine.guards.is_intricate(one.guard)
+        };
+        let is_counter = alternatives.len() <= MOST_NUMBERS
+            && alternatives.iter().all(|one| {
+                one.value.as_integer().is_some_and(|number| (0..MOST_NUMBERS as i128).contains(&number))
+            });
+        if alternatives.len() <= MOST_NUMBERS / 4 && alternatives.iter().all(is_simple)
+            || is_counter && matches!(alternatives[0].value, Value::Integer(_))
+        {
             return value;
         }
         let key = alternatives.iter().map(|one| one.guard).collect();
@@ -200,7 +221,8 @@ impl<'a> Cxx<'a> {
             return self.stored(term);
         }
         let array = self.object_in(term);
-        let pointee = self.pointee_tag(Pointee { ty: term.ty, written: term.written, form: PointerForm::Decayed });
+        let pointee =
+            self.pointee_tag(Pointee { ty: term.ty, written: term.written, form: PointerForm::Decayed });
         let mut first_elements = self.machine.alternatives(&array);
         for one in &mut first_elements {
             if let Some(object) = self.as_object(&one.value, term.ty) {
@@ -226,15 +248,22 @@ impl<'a> Cxx<'a> {
             {
                 // A hit gives what an earlier miss made.
                 let mut made = value.clone();
-                if let (Value::Unknown(_), Some(_)) = (value, self.types.pointee(target.ty).and_then(|ty| self.types.class(ty))) {
+                if let (Value::Unknown(_), Some(_)) =
+                    (value, self.types.pointee(target.ty).and_then(|ty| self.types.class(ty)))
+                {
                     made = Value::Object(self.machine.new_object(ObjectKind::Record, None));
                     self.leave_open(&made, Cause::Expression);
                 }
                 return self.machine.declare(cell, made);
             }
             // A number that is unknown on some path already is not worth a choice.
-            let is_unknown = |value: &Value| value.possibilities().any(|one| matches!(one, Value::Unknown(_)));
-            if is_unknown(value) && self.machine.is_reachable() && self.machine.peek(cell).is_some_and(is_unknown) && self.is_number(target.ty) {
+            let is_unknown =
+                |value: &Value| value.possibilities().any(|one| matches!(one, Value::Unknown(_)));
+            if is_unknown(value)
+                && self.machine.is_reachable()
+                && self.machine.peek(cell).is_some_and(is_unknown)
+                && self.is_number(target.ty)
+            {
                 let is_counting = matches!(*value, Value::Unknown(symbol) if self.machine.is_sum(symbol));
                 if !is_counting || matches!(self.machine.peek(cell), Some(Value::Choice(_))) {
                     let value = self.plain_number(value.clone());

@@ -43,7 +43,11 @@ pub(super) enum Kind<'a> {
     Reference(Ty),
     Array(Ty, Option<i64>),
     /// `outer` is the instance of the class that it is a member of.
-    Class { class: ClassId, arguments: &'a [Ty], outer: Option<Ty> },
+    Class {
+        class: ClassId,
+        arguments: &'a [Ty],
+        outer: Option<Ty>,
+    },
     Enum(EnumId),
     /// One that nothing in sight declares, by its qualified name.
     Library(&'a str, &'a [Ty]),
@@ -133,9 +137,11 @@ impl<'a> Types<'a> {
         }
         let depth = |ty: &Ty| self.depths[ty.0 as usize];
         let inner = match &kind {
-            Kind::Pointer(ty) | Kind::Reference(ty) | Kind::Array(ty, _) | Kind::Alias(_, ty) | Kind::Doubted(ty, _) => {
-                depth(ty)
-            }
+            Kind::Pointer(ty)
+            | Kind::Reference(ty)
+            | Kind::Array(ty, _)
+            | Kind::Alias(_, ty)
+            | Kind::Doubted(ty, _) => depth(ty),
             Kind::Class { arguments, .. } | Kind::Library(_, arguments) | Kind::Pack(arguments) => {
                 arguments.iter().map(depth).max().unwrap_or(0)
             }
@@ -222,11 +228,15 @@ impl<'a> Types<'a> {
             "string" | "string_view" | "basic_string" | "path" => Library::String,
             "stringstream" | "ostringstream" | "istringstream" | "ostream" | "istream" => Library::Stream,
             "ifstream" | "fstream" => Library::File,
-            "vector" | "array" | "deque" | "list" | "set" | "unordered_set" | "initializer_list" | "span" => Library::List,
+            "vector" | "array" | "deque" | "list" | "set" | "unordered_set" | "initializer_list" | "span" => {
+                Library::List
+            }
             "map" | "unordered_map" => Library::Map,
             "pair" | "tuple" => Library::Pair,
             "shared_ptr" | "unique_ptr" | "weak_ptr" | "auto_ptr" | "scoped_ptr" => Library::Pointer,
-            "function" | "optional" | "atomic" | "reference_wrapper" if !arguments.is_empty() => Library::Holder,
+            "function" | "optional" | "atomic" | "reference_wrapper" if !arguments.is_empty() => {
+                Library::Holder
+            }
             _ => Library::Other,
         })
     }
@@ -252,7 +262,9 @@ impl<'a> Types<'a> {
         match self.library(ty) {
             Some(Library::String | Library::Stream) => true,
             Some(Library::List) => self.is_textual(self.argument(ty, 0)),
-            _ => self.pointee(ty).is_some_and(|pointee| self.bare(pointee) == Ty::CHAR || self.is_textual(pointee)),
+            _ => self
+                .pointee(ty)
+                .is_some_and(|pointee| self.bare(pointee) == Ty::CHAR || self.is_textual(pointee)),
         }
     }
 
@@ -298,11 +310,13 @@ impl<'a> Cxx<'a> {
     }
 
     pub(super) fn is_handle(&self, ty: Ty) -> bool {
-        self.is_named(ty, &HANDLES) || matches!(self.types.library(ty), Some(Library::Kernel | Library::Program | Library::Functor))
+        self.is_named(ty, &HANDLES)
+            || matches!(self.types.library(ty), Some(Library::Kernel | Library::Program | Library::Functor))
     }
 
     pub(super) fn is_byte(&mut self, ty: Ty) -> bool {
-        self.scalar(ty).is_some_and(|scalar| scalar.bytes == 1 && scalar.class != Class::Bool) || self.is_named(ty, &["byte"])
+        self.scalar(ty).is_some_and(|scalar| scalar.bytes == 1 && scalar.class != Class::Bool)
+            || self.is_named(ty, &["byte"])
     }
 
     /// None for anything but a number. An enum counts as the `int` that it is promoted to.
@@ -315,7 +329,9 @@ impl<'a> Cxx<'a> {
         };
         let shape = self.shape_of(ty);
         match shape.form {
-            Form::Scalar { class, .. } if class != Class::Pointer => Some(Scalar { class, bytes: shape.size()?.bytes() }),
+            Form::Scalar { class, .. } if class != Class::Pointer => {
+                Some(Scalar { class, bytes: shape.size()?.bytes() })
+            }
             _ => None,
         }
     }
@@ -327,7 +343,8 @@ impl<'a> Cxx<'a> {
         };
         let rank = |scalar: Scalar| (scalar.is_float(), scalar.bytes, scalar.class == Class::Unsigned);
         let (ty, scalar) = if rank(second) > rank(first) { (right, second) } else { (left, first) };
-        let is_promoted = !scalar.is_float() && (scalar.bytes < 4 || matches!(self.types.kind(ty), Kind::Enum(_)));
+        let is_promoted =
+            !scalar.is_float() && (scalar.bytes < 4 || matches!(self.types.kind(ty), Kind::Enum(_)));
         if is_promoted { Ty::INT } else { ty }
     }
 
@@ -349,14 +366,20 @@ impl<'a> Cxx<'a> {
                 (arguments, others)
             }
             // A class may be declared and not defined in one unit, and defined in another.
-            (Kind::Class { class, .. }, Kind::Library(name, _)) | (Kind::Library(name, _), Kind::Class { class, .. }) => {
+            (Kind::Class { class, .. }, Kind::Library(name, _))
+            | (Kind::Library(name, _), Kind::Class { class, .. }) => {
                 return Some(self.index[class].name == last_part(name));
             }
-            (Kind::Library(name, arguments), Kind::Library(other, others)) if last_part(name) == last_part(other) => {
+            (Kind::Library(name, arguments), Kind::Library(other, others))
+                if last_part(name) == last_part(other) =>
+            {
                 (arguments, others)
             }
-            (Kind::Pack(arguments), Kind::Pack(others)) if arguments.len() == others.len() => (arguments, others),
-            (Kind::Library(..), Kind::Library(..) | Kind::Builtin(_)) | (Kind::Builtin(_), Kind::Library(..)) => {
+            (Kind::Pack(arguments), Kind::Pack(others)) if arguments.len() == others.len() => {
+                (arguments, others)
+            }
+            (Kind::Library(..), Kind::Library(..) | Kind::Builtin(_))
+            | (Kind::Builtin(_), Kind::Library(..)) => {
                 let scalar = self.scalar(left);
                 return Some(scalar.is_some() && scalar == self.scalar(right));
             }

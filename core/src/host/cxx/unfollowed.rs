@@ -13,7 +13,8 @@ use crate::read::cxx::syntax::{Error, Tokens, TypeKind};
 use crate::read::project::extension;
 use crate::read::survey::has_keyword;
 
-const CODE_EXTENSIONS: [&str; 10] = ["cl", "cu", "cuh", "hip", "ptx", "cubin", "fatbin", "co", "hsaco", "ocl"];
+const CODE_EXTENSIONS: [&str; 10] =
+    ["cl", "cu", "cuh", "hip", "ptx", "cubin", "fatbin", "co", "hsaco", "ocl"];
 
 /// How much is known of the code that is given a value.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,26 +32,40 @@ impl<'a> Cxx<'a> {
 
     /// Whether the project seems to give a function of this name a body.
     pub(super) fn is_defined(&self, word: &str) -> bool {
-        self.index.bodies.contains_key(word) || !self.survey.defining(word).is_empty() || !word.starts_with(|first: char| first.is_alphabetic() || first == '_')
+        self.index.bodies.contains_key(word)
+            || !self.survey.defining(word).is_empty()
+            || !word.starts_with(|first: char| first.is_alphabetic() || first == '_')
     }
 
     /// A call of a function that is declared.
     pub(super) fn pass_by(&mut self, callee: Callee<'a>, call: &Call<'_, 'a>) -> Term<'a> {
         let ty = self.result_type(callee);
         let ty = if self.types.bare(self.types.referent(ty)) == Ty::AUTO { Ty::UNKNOWN } else { ty };
-        if let Some(result) = self.call_gpu_library(call.word, call).or_else(|| self.call_c_library(call).filter(|_| callee.owner.is_none())) {
-            return Term { ty: if result.ty == Ty::UNKNOWN { self.types.referent(ty) } else { result.ty }, ..result };
+        if let Some(result) = self
+            .call_gpu_library(call.word, call)
+            .or_else(|| self.call_c_library(call).filter(|_| callee.owner.is_none()))
+        {
+            return Term {
+                ty: if result.ty == Ty::UNKNOWN { self.types.referent(ty) } else { result.ty },
+                ..result
+            };
         }
         let function = &self.index[callee.function];
         let (signature, is_const) = (function.signature, function.is_const);
-        let is_harmless = function.is_kernel || function.is_defaulted || self.is_defined(function.name) || rows::is_library_function(call.word);
+        let is_harmless = function.is_kernel
+            || function.is_defaulted
+            || self.is_defined(function.name)
+            || rows::is_library_function(call.word);
         let trust = if is_harmless { Trust::Harmless } else { Trust::Unseen };
         let cause = self.cause_of(call);
         for (position, operand) in call.operands.iter().enumerate() {
             let parameter = signature.parameters.get(position).filter(|parameter| !parameter.is_pack);
-            let is_reference = parameter.is_some_and(|parameter| matches!(parameter.ty.kind, TypeKind::LvalueReference(_)));
+            let is_reference =
+                parameter.is_some_and(|parameter| matches!(parameter.ty.kind, TypeKind::LvalueReference(_)));
             match parameter {
-                Some(parameter) if is_read_only(parameter.ty) && !parameter.ty.qualifiers.is_const => self.run_lambdas_in(operand),
+                Some(parameter) if is_read_only(parameter.ty) && !parameter.ty.qualifiers.is_const => {
+                    self.run_lambdas_in(operand)
+                }
                 _ if is_reference => {
                     let place = self.place_of(operand);
                     self.change_through(&place, trust, cause, call);
@@ -69,14 +84,22 @@ impl<'a> Cxx<'a> {
             return self.term(ty, status, call.tokens);
         }
         let is_pure = is_const || self.types.is_reference(ty) || self.scalar(ty).is_some();
-        let value = self.made_from_operands(ty, call).unwrap_or_else(|| if is_pure { self.call_harmless(call) } else { self.machine.unknown(cause) });
+        let value = self
+            .made_from_operands(ty, call)
+            .unwrap_or_else(|| if is_pure { self.call_harmless(call) } else { self.machine.unknown(cause) });
         self.term(ty, value, call.tokens)
     }
 
     /// No one overload could be chosen. If any of them concerns kernels, what it is given is lost.
     pub(super) fn call_unresolved(&mut self, functions: &[FunctionId], call: &Call<'_, 'a>) -> Term<'a> {
         let name = functions.first().map_or("", |&first| self.index[first].name);
-        let matters = self.index.bodies.get(name).into_iter().flatten().any(|&one| self.machine.role(one) == Role::Wrapper);
+        let matters = self
+            .index
+            .bodies
+            .get(name)
+            .into_iter()
+            .flatten()
+            .any(|&one| self.machine.role(one) == Role::Wrapper);
         if matters || !self.is_defined(name) {
             let cause = self.cause_of(call);
             self.escape(call, cause);
@@ -91,13 +114,25 @@ impl<'a> Cxx<'a> {
         self.term(if is_open { Ty::OPEN } else { Ty::UNKNOWN }, value, call.tokens)
     }
 
-    pub(super) fn call_unseen(&mut self, word: &str, receiver: Option<&Term<'a>>, operands: &[Term<'a>], tokens: Tokens<'a>) -> Value {
+    pub(super) fn call_unseen(
+        &mut self,
+        word: &str,
+        receiver: Option<&Term<'a>>,
+        operands: &[Term<'a>],
+        tokens: Tokens<'a>,
+    ) -> Value {
         let word = self.units.interner.word(word).as_str();
         let call = &Call { word, receiver, explicit: &[], operands, tokens };
-        let is_of_library = rows::is_library_function(word) || word.starts_with("cl::") || receiver.is_some_and(|term| self.types.library(term.ty).is_some());
+        let is_of_library = rows::is_library_function(word)
+            || word.starts_with("cl::")
+            || receiver.is_some_and(|term| self.types.library(term.ty).is_some());
         let has_open_pack = operands.iter().any(|operand| matches!(operand.held, Held::Several(_)));
         let is_wrapper = self.search.is_wrapper_word(word);
-        let trust = if (is_of_library || self.is_defined(word)) && !has_open_pack && !is_wrapper { Trust::Harmless } else { Trust::Unseen };
+        let trust = if (is_of_library || self.is_defined(word)) && !has_open_pack && !is_wrapper {
+            Trust::Harmless
+        } else {
+            Trust::Unseen
+        };
         let cause = self.cause_of(call);
         for operand in operands {
             self.give_away(operand, trust, cause, call);
@@ -105,9 +140,11 @@ impl<'a> Cxx<'a> {
         if trust == Trust::Unseen {
             self.escape(call, cause);
         }
-        self.status_of(call).or_else(|| self.made_from_operands(Ty::UNKNOWN, call)).unwrap_or_else(|| match operands {
-            [] if receiver.is_some() => self.call_harmless(call),
-            _ => self.machine.unknown(cause),
+        self.status_of(call).or_else(|| self.made_from_operands(Ty::UNKNOWN, call)).unwrap_or_else(|| {
+            match operands {
+                [] if receiver.is_some() => self.call_harmless(call),
+                _ => self.machine.unknown(cause),
+            }
         })
     }
 
@@ -120,7 +157,9 @@ impl<'a> Cxx<'a> {
             self.report_success(call.operands.last());
             return None;
         }
-        let gives_other = ["Error", "Query", "Address", "SVMAlloc", "Link", "ChannelDesc"].iter().any(|part| call.word.contains(part));
+        let gives_other = ["Error", "Query", "Address", "SVMAlloc", "Link", "ChannelDesc"]
+            .iter()
+            .any(|part| call.word.contains(part));
         (!gives_other).then_some(Value::Integer(0))
     }
 
@@ -164,7 +203,8 @@ impl<'a> Cxx<'a> {
         } else if matches!(self.types.library(operand.ty), Some(Library::String | Library::Stream)) {
             // One that is still empty is there to be filled, by reference.
             if self.stored(operand) == Value::text("") {
-                let value = self.made_from_operands(operand.ty, call).unwrap_or_else(|| self.machine.unknown(cause));
+                let value =
+                    self.made_from_operands(operand.ty, call).unwrap_or_else(|| self.machine.unknown(cause));
                 self.store(operand, &value);
             }
         } else if trust == Trust::Unseen && self.types.library(operand.ty) == Some(Library::List) {
@@ -183,16 +223,22 @@ impl<'a> Cxx<'a> {
             };
             let pointee = self.pointees[address.pointee.0 as usize].ty;
             let held = self.machine.peek(address.cell).cloned().unwrap_or_default();
-            let is_handle = held.possibilities().any(|one| self.machine.is_kernel(one) || self.machine.is_program(one));
+            let is_handle =
+                held.possibilities().any(|one| self.machine.is_kernel(one) || self.machine.is_program(one));
             let is_object = held.possibilities().any(|one| matches!(one, Value::Object(_))) && !is_handle;
             if is_object || self.types.class(pointee).is_some() || (is_handle && trust == Trust::Harmless) {
                 self.loosen(&held, cause, call.word);
-            } else if self.machine.kind(address.cell.object) == Kind::List && !self.types.is_textual(pointee) {
+            } else if self.machine.kind(address.cell.object) == Kind::List && !self.types.is_textual(pointee)
+            {
                 if !is_library {
                     self.machine.forget(address.cell.object, cause);
                 }
             } else if !(is_library && matches!(held, Value::Text(_))) {
-                let made = self.made_from_operands(pointee, call).filter(|_| self.types.is_textual(pointee) || self.is_handle(pointee) || self.types.is_void_pointer(pointee));
+                let made = self.made_from_operands(pointee, call).filter(|_| {
+                    self.types.is_textual(pointee)
+                        || self.is_handle(pointee)
+                        || self.types.is_void_pointer(pointee)
+                });
                 let value = made.unwrap_or_else(|| self.machine.unknown(cause));
                 self.machine.store_through(&one.value, &value);
             }
@@ -231,12 +277,14 @@ impl<'a> Cxx<'a> {
     }
 
     fn loosen_cell(&mut self, cell: Cell, cause: Cause, word: &str) {
-        let is_plain = |value: &Value| value.possibilities().all(|one| one.is_null() || one.as_integer().is_some());
+        let is_plain =
+            |value: &Value| value.possibilities().all(|one| one.is_null() || one.as_integer().is_some());
         let Key::Field(name) = cell.key else { return };
         // Where its body is at hand and calls nothing on to, a field that it never names stays as it is.
         let bodies = self.index.bodies.get(word).map_or(&[][..], Vec::as_slice);
         let users = self.index.mentions.get(self.machine.plain_spelling(name)).map_or(&[][..], Vec::as_slice);
-        let is_untouched = matches!(bodies, [only] if users.binary_search(only).is_err()) && !self.machine.is_fresh(cell.object);
+        let is_untouched = matches!(bodies, [only] if users.binary_search(only).is_err())
+            && !self.machine.is_fresh(cell.object);
         if self.machine.peek(cell).is_some_and(is_plain) && !is_untouched {
             let unknown = self.machine.unknown(cause);
             self.machine.write(cell, unknown);
@@ -246,16 +294,26 @@ impl<'a> Cxx<'a> {
     /// Code that is given a path or a source is taken to give that source, or a program of it.
     fn made_from_operands(&mut self, result: Ty, call: &Call<'_, 'a>) -> Option<Value> {
         let result = self.types.referent(result);
-        if self.scalar(result).is_some() || self.types.bare(result) == Ty::VOID || self.is_named(result, &["cl_kernel", "CUfunction", "hipFunction_t"]) {
+        if self.scalar(result).is_some()
+            || self.types.bare(result) == Ty::VOID
+            || self.is_named(result, &["cl_kernel", "CUfunction", "hipFunction_t"])
+        {
             return None;
         }
         let (mut source, mut options) = (None, None);
-        for operand in call.operands.iter().filter(|operand| self.types.is_textual(operand.ty) || operand.ty == Ty::UNKNOWN).collect::<Vec<_>>() {
+        for operand in call
+            .operands
+            .iter()
+            .filter(|operand| self.types.is_textual(operand.ty) || operand.ty == Ty::UNKNOWN)
+            .collect::<Vec<_>>()
+        {
             let value = self.text_value(operand);
             let Some(Value::Text(text)) = value.possibilities().next() else { continue };
             let parts = text.parts();
             let last = parts.last().map_or("", String::as_str);
-            if text.pieces().any(|piece| matches!(piece, Piece::File(_))) || parts.iter().any(|part| has_keyword(part)) {
+            if text.pieces().any(|piece| matches!(piece, Piece::File(_)))
+                || parts.iter().any(|part| has_keyword(part))
+            {
                 source = Some(value);
             } else if !last.contains(char::is_whitespace) && CODE_EXTENSIONS.contains(&extension(last)) {
                 source = source.or_else(|| Some(self.machine.file_contents(&value)));
@@ -276,7 +334,8 @@ impl<'a> Cxx<'a> {
     /// Code that is not understood may do anything with the variables that it names.
     pub(super) fn lose_named(&mut self, tokens: Tokens<'a>) {
         self.move_to(tokens);
-        let mut values: Vec<Value> = self.frame.this.iter().filter(|_| self.may_launch(tokens)).cloned().collect();
+        let mut values: Vec<Value> =
+            self.frame.this.iter().filter(|_| self.may_launch(tokens)).cloned().collect();
         for token in tokens.0.iter().filter(|token| token.is_word()) {
             let Some(Meaning::Term(term)) = self.frame.env.local(token.text()).cloned() else { continue };
             let value = self.stored(&term);

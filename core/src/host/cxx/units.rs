@@ -151,15 +151,19 @@ impl<'a> Units<'a> {
         let surveyed = &self.survey[file];
         let id = self.file_id(&surveyed.file.name);
         let reading = self.readings.entry(id).or_default();
-        let wanted: Vec<&str> = wanted.iter().copied().filter(|word| reading.sought.insert((word, reach))).collect();
+        let wanted: Vec<&str> =
+            wanted.iter().copied().filter(|word| reading.sought.insert((word, reach))).collect();
         if wanted.is_empty() {
             return;
         }
         let main = self.main_file_for(file);
-        if !self.is_read(file) || (main == file && !is_header(&surveyed.file.name) && self.readings[&id].configurations == 0) {
+        if !self.is_read(file)
+            || (main == file && !is_header(&surveyed.file.name) && self.readings[&id].configurations == 0)
+        {
             self.read(index, main, id);
         }
-        let mut lines = conditional_lines(&surveyed.file.text, |line| words(line).any(|word| wanted.contains(&word)));
+        let mut lines =
+            conditional_lines(&surveyed.file.text, |line| words(line).any(|word| wanted.contains(&word)));
         lines.retain(|line| reach == Reach::Statements || !surveyed.outline.is_in_body(line.condition_start));
         loop {
             let starts = &mut self.readings.entry(id).or_default().token_starts;
@@ -184,11 +188,15 @@ impl<'a> Units<'a> {
             let from = &self.survey[*includer].file.name;
             self.survey[*includer].outline.includes.iter().any(|include| {
                 surveyed.file.name.ends_with(include.name.trim_start_matches(['.', '/']))
-                    && self.project.find(from, include.name).is_some_and(|found| found.name == surveyed.file.name)
+                    && self
+                        .project
+                        .find(from, include.name)
+                        .is_some_and(|found| found.name == surveyed.file.name)
             })
         };
         let is_tried = self.file_ids.get(surveyed.file.name.as_str()).and_then(|id| self.readings.get(id));
-        if stands_alone || is_tried.is_some_and(|reading| reading.configurations > 0 && !reading.is_included) {
+        if stands_alone || is_tried.is_some_and(|reading| reading.configurations > 0 && !reading.is_included)
+        {
             return file;
         }
         self.survey.includers(file).iter().copied().find(includes_it).unwrap_or(file)
@@ -199,7 +207,9 @@ impl<'a> Units<'a> {
         let name = &self.survey[main].file.name;
         let reading = self.readings.entry(id).or_default();
         // A compile line says what is defined, and leaves nothing to try.
-        if self.project.compile_lines.contains_key(name) || reading.configurations >= limits::cxx::CONFIGURATIONS {
+        if self.project.compile_lines.contains_key(name)
+            || reading.configurations >= limits::cxx::CONFIGURATIONS
+        {
             return false;
         }
         let options = self.project.options(name);
@@ -226,7 +236,11 @@ impl<'a> Units<'a> {
     /// The layouts of types, as this unit has them.
     pub fn shapes(&self, unit: UnitId, questions: &[Question<'_>]) -> Vec<Arc<Shape>> {
         let Unit { file, anchor, switches, .. } = &self[unit];
-        host_pass::shapes(self.request(file, switches), &|from, name| self.include(anchor, from, name), questions)
+        host_pass::shapes(
+            self.request(file, switches),
+            &|from, name| self.include(anchor, from, name),
+            questions,
+        )
     }
 
     /// Reads `main` with the switches that were chosen for the file `id`.
@@ -236,10 +250,13 @@ impl<'a> Units<'a> {
         reading.configurations += 1;
         let switches = reading.switches.clone();
         let request = self.request(file, &switches);
-        let read = match host_pass::tokens(&request, &|from, name| self.include(file, from, name), self.interner) {
-            Ok(read) => read,
-            Err(problem) => return self.problems.push((Location::new(file.name.as_str(), 0..0), *problem)),
-        };
+        let read =
+            match host_pass::tokens(&request, &|from, name| self.include(file, from, name), self.interner) {
+                Ok(read) => read,
+                Err(problem) => {
+                    return self.problems.push((Location::new(file.name.as_str(), 0..0), *problem));
+                }
+            };
         if let Some(macros) = self.macros_hiding_api(file, &read.file_names)
             && self.switch_on(main, id, &macros)
         {
@@ -255,13 +272,24 @@ impl<'a> Units<'a> {
         if let Some(&known) = self.anchored.get(&(unit, folder)) {
             return known;
         }
-        let read = host_pass::tokens(&self.request(file, &switches), &|from, name| self.include(anchor, from, name), self.interner);
+        let read = host_pass::tokens(
+            &self.request(file, &switches),
+            &|from, name| self.include(anchor, from, name),
+            self.interner,
+        );
         let added = read.ok().map(|read| self.add_unit(index, file, anchor, switches, read));
         self.anchored.insert((unit, folder), added);
         added
     }
 
-    fn add_unit(&mut self, index: &mut Index<'a>, file: &'a File, anchor: &'a File, switches: Vec<&'a str>, read: host_pass::HostTokens<'a>) -> UnitId {
+    fn add_unit(
+        &mut self,
+        index: &mut Index<'a>,
+        file: &'a File,
+        anchor: &'a File,
+        switches: Vec<&'a str>,
+        read: host_pass::HostTokens<'a>,
+    ) -> UnitId {
         let ids: Vec<FileId> = read.file_names.iter().map(|name| self.file_id(name)).collect();
         for id in &ids {
             self.readings.entry(*id).or_default().is_included = true;
@@ -291,7 +319,8 @@ impl<'a> Units<'a> {
             for line in conditional_lines(&includer.text, |line| line.contains("include")) {
                 let Some(include) = line.include() else { continue };
                 let from = includer.name.as_str();
-                let search = if include.is_quoted { Search::Quoted { from } } else { Search::Angled { from } };
+                let search =
+                    if include.is_quoted { Search::Quoted { from } } else { Search::Angled { from } };
                 let found = self.project.include(&unit.name, &search.to_includer(), include.name);
                 let found = found.and_then(|found| self.survey.index_of(&found.name));
                 if found.is_some_and(|found| self.api_includers.contains(&found)) {
@@ -331,7 +360,11 @@ fn stretches<'t, 'a>(tokens: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]> {
             "}" => depth = depth.saturating_sub(1),
             _ => {}
         }
-        if depth == 0 && pair[0].span.file != pair[1].span.file && matches!(text, ";" | "}") && !pair[1].is(";") {
+        if depth == 0
+            && pair[0].span.file != pair[1].span.file
+            && matches!(text, ";" | "}")
+            && !pair[1].is(";")
+        {
             stretches.push(&tokens[start..=position]);
             start = position + 1;
         }

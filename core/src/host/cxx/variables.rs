@@ -10,8 +10,8 @@ use crate::base::limits;
 use crate::host::engine::{self, Cause, Cell, Key, Kind as ObjectKind, Sort, Value};
 use crate::model::launch::TypingKind;
 use crate::read::cxx::syntax::{
-    Declaration, DeclarationKind, Declarator, Enum, Flags, Initializer, Record, Segment, SegmentKind, Simple, Tokens, Type,
-    TypeKind,
+    Declaration, DeclarationKind, Declarator, Enum, Flags, Initializer, Record, Segment, SegmentKind, Simple,
+    Tokens, Type, TypeKind,
 };
 use crate::read::cxx::token::TokenKind;
 
@@ -22,7 +22,9 @@ pub(super) type Globals = rustc_hash::FxHashMap<(VariableId, Option<Ty>), Option
 pub(super) fn declared_typing<'a>(ty: &'a Type<'a>, is_alone: bool) -> Option<(Tokens<'a>, TypingKind)> {
     let ty = if let TypeKind::LvalueReference(inner) = ty.kind { inner } else { ty };
     let mut tokens = ty.tokens.0;
-    let is_other = |text| matches!(text, "const" | "static" | "constexpr" | "volatile" | "mutable" | "extern" | "register");
+    let is_other = |text| {
+        matches!(text, "const" | "static" | "constexpr" | "volatile" | "mutable" | "extern" | "register")
+    };
     while let [first, rest @ ..] = tokens
         && is_other(first.text())
     {
@@ -33,7 +35,8 @@ pub(super) fn declared_typing<'a>(ty: &'a Type<'a>, is_alone: bool) -> Option<(T
     {
         tokens = rest;
     }
-    (is_alone && matches!(ty.kind, TypeKind::Builtin(_) | TypeKind::Named(_))).then_some((Tokens(tokens), TypingKind::Declaration))
+    (is_alone && matches!(ty.kind, TypeKind::Builtin(_) | TypeKind::Named(_)))
+        .then_some((Tokens(tokens), TypingKind::Declaration))
 }
 
 impl<'a> Cxx<'a> {
@@ -131,11 +134,17 @@ impl<'a> Cxx<'a> {
         last
     }
 
-    fn bind_variable(&mut self, simple: &'a Simple<'a>, declarator: &'a Declarator<'a>, mut variable: Term<'a>) -> Term<'a> {
+    fn bind_variable(
+        &mut self,
+        simple: &'a Simple<'a>,
+        declarator: &'a Declarator<'a>,
+        mut variable: Term<'a>,
+    ) -> Term<'a> {
         if !matches!(super::resolve::base_of(declarator.ty).kind, TypeKind::Auto { .. }) {
             variable.written.typing = declared_typing(declarator.ty, simple.declarators.len() == 1);
         }
-        variable.written.is_constant = declarator.ty.qualifiers.is_const || simple.specifiers.flags.is_constexpr;
+        variable.written.is_constant =
+            declarator.ty.qualifiers.is_const || simple.specifiers.flags.is_constexpr;
         if let Some(name) = declarator.name.and_then(|name| name.as_identifier()) {
             self.frame.env.bind(name, Meaning::Term(variable.clone()));
         }
@@ -146,12 +155,15 @@ impl<'a> Cxx<'a> {
         let tokens = declarator.tokens;
         let is_number = self.scalar(ty).is_some();
         // An earlier call may have changed it. A handle is null in the first call, which is the one that makes it.
-        let is_kept_number = flags.is_static && is_number && !flags.is_constexpr && !is_read_only(declarator.ty);
+        let is_kept_number =
+            flags.is_static && is_number && !flags.is_constexpr && !is_read_only(declarator.ty);
         let value = match declarator.initializer {
             _ if is_kept_number => self.machine.unknown(Cause::Expression),
             Some(Initializer::Equals(expr) | Initializer::Braced(expr)) => {
                 // `T *p = malloc(sizeof *p)` names the variable before it has a value.
-                if let (Some(name), Kind::Pointer(_)) = (declarator.name.and_then(|name| name.as_identifier()), self.types.kind(ty)) {
+                if let (Some(name), Kind::Pointer(_)) =
+                    (declarator.name.and_then(|name| name.as_identifier()), self.types.kind(ty))
+                {
                     self.frame.env.bind(name, Meaning::Term(self.term(ty, Value::Null, tokens)));
                 }
                 let source = self.evaluate(expr);
@@ -160,13 +172,21 @@ impl<'a> Cxx<'a> {
             Some(Initializer::Parenthesized(arguments)) => {
                 let operands = self.operands(arguments);
                 match &operands[..] {
-                    [only] if self.types.is_reference(ty) || ty == Ty::AUTO => return self.variable_from(ty, only),
+                    [only] if self.types.is_reference(ty) || ty == Ty::AUTO => {
+                        return self.variable_from(ty, only);
+                    }
                     _ => self.construct(ty, &operands, tokens),
                 }
             }
             None if self.types.class(ty).is_some() => self.construct(ty, &[], tokens),
-            None if self.types.is_aggregate(ty) || self.types.is_textual(ty) && self.types.pointee(ty).is_none() => self.blank(ty),
-            None if self.types.is_unknown(ty) || self.is_named(ty, &["CUdeviceptr", "cl_mem"]) => self.machine.unknown(Cause::Expression),
+            None if self.types.is_aggregate(ty)
+                || self.types.is_textual(ty) && self.types.pointee(ty).is_none() =>
+            {
+                self.blank(ty)
+            }
+            None if self.types.is_unknown(ty) || self.is_named(ty, &["CUdeviceptr", "cl_mem"]) => {
+                self.machine.unknown(Cause::Expression)
+            }
             None => Value::Null,
         };
         self.new_variable(ty, value, self.written(tokens))
@@ -177,7 +197,9 @@ impl<'a> Cxx<'a> {
         match self.types.kind(declared) {
             Kind::Auto => self.types.decayed(source),
             Kind::Pointer(inner) if self.types.bare(inner) == Ty::AUTO => self.types.decayed(source),
-            Kind::Reference(inner) if self.types.bare(inner) == Ty::AUTO => self.types.intern(Kind::Reference(source)),
+            Kind::Reference(inner) if self.types.bare(inner) == Ty::AUTO => {
+                self.types.intern(Kind::Reference(source))
+            }
             _ => declared,
         }
     }
@@ -188,21 +210,28 @@ impl<'a> Cxx<'a> {
         let written = self.written(source.written.tokens);
         if self.types.is_reference(ty) && !matches!(source.held, Held::Braces(_)) {
             let referent = self.types.referent(ty);
-            let is_base = self.types.class(referent).is_some_and(|class| self.as_base(source.ty, class).is_some());
+            let is_base =
+                self.types.class(referent).is_some_and(|class| self.as_base(source.ty, class).is_some());
             if is_base || self.is_same(referent, source.ty) != Some(false) {
-                let written = Written { typing: source.written.typing, is_element: source.written.is_element, ..written };
+                let written = Written {
+                    typing: source.written.typing,
+                    is_element: source.written.is_element,
+                    ..written
+                };
                 return Term { ty: referent, held: Held::Place(self.place_of(source)), written };
             }
         }
         let value = self.initial_value(ty, source);
         match (self.types.kind(ty), &value) {
             (Kind::Array(element, None), &Value::Object(list)) if matches!(source.held, Held::Braces(_)) => {
-                let length = self.machine.length(list).as_integer().and_then(|length| i64::try_from(length).ok());
+                let length =
+                    self.machine.length(list).as_integer().and_then(|length| i64::try_from(length).ok());
                 ty = self.types.intern(Kind::Array(element, length));
             }
             // `std::vector args{&a, &b}`
-            (Kind::Library(name, []), _) if let Held::Braces(elements) = &source.held
-                && self.types.library(ty) == Some(Library::List) =>
+            (Kind::Library(name, []), _)
+                if let Held::Braces(elements) = &source.held
+                    && self.types.library(ty) == Some(Library::List) =>
             {
                 let first = elements.first().map_or(Ty::UNKNOWN, |first| self.types.decayed(first.term.ty));
                 ty = self.types.intern(Kind::Library(name, self.arena.alloc_slice_copy(&[first])));
@@ -216,7 +245,9 @@ impl<'a> Cxx<'a> {
         let ty = simple.specifiers.ty;
         let (tag, tokens, enumerators) = match ty.kind {
             TypeKind::Record(Record { name, members: Some(_), tokens, .. }) => (name, *tokens, &[][..]),
-            TypeKind::Enum(Enum { name, enumerators: Some(enumerators), tokens, .. }) => (name, *tokens, *enumerators),
+            TypeKind::Enum(Enum { name, enumerators: Some(enumerators), tokens, .. }) => {
+                (name, *tokens, *enumerators)
+            }
             _ => return,
         };
         let text = self.standalone_text(tokens);
@@ -230,7 +261,11 @@ impl<'a> Cxx<'a> {
             }
             None => {
                 let scope = self.index.add_local(self.frame.env.site, ty, None);
-                let class = if let TypeKind::Record(record) = ty.kind { self.index.records.get(&(record as *const _)).copied() } else { None };
+                let class = if let TypeKind::Record(record) = ty.kind {
+                    self.index.records.get(&(record as *const _)).copied()
+                } else {
+                    None
+                };
                 if let Some(class) = class {
                     self.lookups.local_envs.insert(class, self.frame.env.clone());
                     self.shapes.local_texts.insert(class, text);
@@ -239,9 +274,13 @@ impl<'a> Cxx<'a> {
                 scope
             }
         };
-        let names = tag.and_then(|name| name.as_identifier()).into_iter().chain(enumerators.iter().map(|one| one.name.text()));
+        let names = tag
+            .and_then(|name| name.as_identifier())
+            .into_iter()
+            .chain(enumerators.iter().map(|one| one.name.text()));
         for name in names {
-            let entities: Vec<Entity<'a>> = self.index.declared(self.index[self.frame.env.site.origin], scope, name);
+            let entities: Vec<Entity<'a>> =
+                self.index.declared(self.index[self.frame.env.site.origin], scope, name);
             let segment = self.arena.alloc(Segment { kind: SegmentKind::Identifier(name), arguments: None });
             if let Some(meaning) = self.pick(&entities, segment, None, false) {
                 self.frame.env.bind(name, meaning);
@@ -250,7 +289,12 @@ impl<'a> Cxx<'a> {
     }
 
     /// Works out code that stands outside any function.
-    fn apart<T: Default>(&mut self, env: super::names::Env<'a>, tokens: Tokens<'a>, work: impl FnOnce(&mut Self) -> (Value, T)) -> (Value, T) {
+    fn apart<T: Default>(
+        &mut self,
+        env: super::names::Env<'a>,
+        tokens: Tokens<'a>,
+        work: impl FnOnce(&mut Self) -> (Value, T),
+    ) -> (Value, T) {
         let outer = std::mem::replace(&mut self.frame, super::Frame { env, ..super::Frame::default() });
         let mut more = T::default();
         let value = engine::initially(self, self.locate(tokens), |walk| {
@@ -271,7 +315,9 @@ impl<'a> Cxx<'a> {
             let mut next = Some(0);
             for (position, enumerator) in enumerators.iter().enumerate() {
                 if let Some(written) = enumerator.value {
-                    next = self.apart(env.clone(), written.tokens, |walk| (Value::Null, walk.constant(written))).1;
+                    next = self
+                        .apart(env.clone(), written.tokens, |walk| (Value::Null, walk.constant(written)))
+                        .1;
                 }
                 self.lookups.enumerators.entry(id).or_default().push(next);
                 next = next.and_then(|value| value.checked_add(1));
@@ -287,7 +333,12 @@ impl<'a> Cxx<'a> {
     }
 
     /// A field of `this`, a global or a static member.
-    pub(super) fn declared_variable(&mut self, id: VariableId, owner: Option<Ty>, tokens: Tokens<'a>) -> Term<'a> {
+    pub(super) fn declared_variable(
+        &mut self,
+        id: VariableId,
+        owner: Option<Ty>,
+        tokens: Tokens<'a>,
+    ) -> Term<'a> {
         if self.index[id].is_field {
             let this = self.own_object(tokens);
             return self.declared_field(&this, id, owner, tokens);
@@ -295,7 +346,8 @@ impl<'a> Cxx<'a> {
         let mut ty = self.variable_type(id, owner);
         let variable = &self.index[id];
         let (declarator, file) = (variable.declarator, variable.declarator.tokens.span().file);
-        let is_constant = variable.flags.is_constexpr || declarator.ty.qualifiers.is_const
+        let is_constant = variable.flags.is_constexpr
+            || declarator.ty.qualifiers.is_const
             || (matches!(declarator.ty.kind, TypeKind::Array { .. }) && is_read_only(declarator.ty));
         let typing = declared_typing(declarator.ty, variable.is_alone);
         let name = match variable.flags.is_static {
@@ -314,7 +366,8 @@ impl<'a> Cxx<'a> {
             }
             None => address(self.machine.global(name)),
         };
-        let mut term = self.place(if self.types.bare(ty) == Ty::AUTO { Ty::UNKNOWN } else { ty }, place, tokens);
+        let mut term =
+            self.place(if self.types.bare(ty) == Ty::AUTO { Ty::UNKNOWN } else { ty }, place, tokens);
         (term.written.typing, term.written.is_constant) = (typing, is_constant);
         term
     }
@@ -327,7 +380,11 @@ impl<'a> Cxx<'a> {
         }
         self.globals.insert(key, None);
         let declared = self.variable_type(id, owner);
-        if !is_constant && !self.types.is_textual(declared) && !self.types.is_aggregate(declared) && declared != Ty::AUTO {
+        if !is_constant
+            && !self.types.is_textual(declared)
+            && !self.types.is_aggregate(declared)
+            && declared != Ty::AUTO
+        {
             return None;
         }
         let definition = self.definition_of_variable(id)?;
@@ -370,7 +427,8 @@ impl<'a> Cxx<'a> {
                 let cell = Cell { object: *object, key };
                 let held = self.machine.read(cell);
                 // The null that ends a table is its length.
-                if held.possibilities().all(|one| one.as_integer().is_some()) && !(is_table && held.is_null()) {
+                if held.possibilities().all(|one| one.as_integer().is_some()) && !(is_table && held.is_null())
+                {
                     let unknown = self.machine.unknown(Cause::Expression);
                     self.machine.write(cell, unknown);
                 }

@@ -252,7 +252,8 @@ impl Machine {
     /// Those of them that this run has written.
     pub fn written_keys(&self, object: ObjectId) -> Vec<Key> {
         let touched = self.run.cells.get(&object).into_iter().flatten();
-        let mut keys: Vec<Key> = touched.filter(|(_, content)| content.is_written).map(|(key, _)| *key).collect();
+        let mut keys: Vec<Key> =
+            touched.filter(|(_, content)| content.is_written).map(|(key, _)| *key).collect();
         keys.sort_unstable();
         keys
     }

@@ -161,7 +161,8 @@ impl Machine {
         }
         let handles = self.live_handles(handle, self.run.path);
         if handles.len() > 1 && handles.iter().all(|one| self.guards.is_supposed(one.guard)) {
-            self.spread_setters.extend(super::sightings::sent_in(&argument).map(|sent| sent.argument.location.clone()));
+            self.spread_setters
+                .extend(super::sightings::sent_in(&argument).map(|sent| sent.argument.location.clone()));
         }
         self.change_kernels(handle, &mut |machine, object| machine.write_slots(object, index, &argument));
     }

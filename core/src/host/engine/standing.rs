@@ -68,11 +68,14 @@ impl Machine {
         let values = self.indexed_values(&slots, path);
         let mut rows = self.rows(&values, path, call, &mut candidates.typings);
         let all_rows = rows.clone();
-        let is_pattern = object.and_then(|object| self.kernel(object)).is_some_and(|kernel| kernel.name.exact().is_none());
-        let is_one_of_several = is_pattern || sighting.call.kernel.possibilities().filter(|one| self.is_kernel(one)).count() > 1;
+        let is_pattern =
+            object.and_then(|object| self.kernel(object)).is_some_and(|kernel| kernel.name.exact().is_none());
+        let is_one_of_several =
+            is_pattern || sighting.call.kernel.possibilities().filter(|one| self.is_kernel(one)).count() > 1;
         rows.retain(|row| {
             // Where the kernel is one of several, what another function sets under a condition may be for some only.
-            ((is_fresh || is_one_of_several) && !row.entries.is_empty()) || !all_rows.iter().any(|other| other.completes(row))
+            ((is_fresh || is_one_of_several) && !row.entries.is_empty())
+                || !all_rows.iter().any(|other| other.completes(row))
         });
 
         let stray = self.unplaced_index(&slots, path);
@@ -83,7 +86,9 @@ impl Machine {
             (Some(why), _) => (Count::AtLeast, Some(why)),
             (None, Some(why)) => (Count::UnlessTooFew, Some(why)),
             // Whatever sets the arguments of a handle that is kept has not been found.
-            (None, None) if has_doubtful_setters || (!is_fresh && values.is_empty()) => (Count::UnlessTooFew, Some(self.symbol_at(Cause::Expression, call))),
+            (None, None) if has_doubtful_setters || (!is_fresh && values.is_empty()) => {
+                (Count::UnlessTooFew, Some(self.symbol_at(Cause::Expression, call)))
+            }
             (None, None) if !is_traced => (Count::AtLeast, None),
             (None, None) => (Count::Exact, None),
         };
@@ -121,14 +126,18 @@ impl Machine {
     /// What another function sets on `table[i]` may be for any entry. It is left out where this one has setters of its
     /// own. Whether any was.
     fn drop_spread_setters(&self, slots: &mut Slots) -> bool {
-        let is_spread = |value: &Value| sent_in(value).any(|sent| self.spread_setters.contains(&sent.argument.location));
+        let is_spread =
+            |value: &Value| sent_in(value).any(|sent| self.spread_setters.contains(&sent.argument.location));
         let has_own = !slots.own.is_empty() || slots.others.values().flatten().any(|value| !is_spread(value));
         if !has_own || !slots.others.values().flatten().any(is_spread) {
             return false;
         }
         let is_own_spread = slots.own.values().any(is_spread);
         slots.others.retain(|key, values| {
-            let is_gap = is_own_spread && slots.own.keys().any(|later| matches!((key, later), (Key::Index(index), Key::Index(later)) if index < later));
+            let is_gap = is_own_spread
+                && slots.own.keys().any(
+                    |later| matches!((key, later), (Key::Index(index), Key::Index(later)) if index < later),
+                );
             values.retain(|value| is_gap || !is_spread(value));
             !values.is_empty()
         });

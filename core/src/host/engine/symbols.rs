@@ -274,8 +274,10 @@ impl Machine {
     /// Whether it is what a call gave, and is null on the current path.
     pub fn is_missed(&mut self, found: Symbol) -> bool {
         let compared = self.symbols.comparisons.get(&found).into_iter().flat_map(|all| &all.equal);
-        let is_null = compared.into_iter().find(|(term, _)| *term == Term::Integer(0)).map(|(_, guard)| *guard);
-        matches!(self.symbols[found].cause, Cause::Call(_)) && is_null.is_some_and(|is_null| self.guards.implies(self.run.path, is_null))
+        let is_null =
+            compared.into_iter().find(|(term, _)| *term == Term::Integer(0)).map(|(_, guard)| *guard);
+        matches!(self.symbols[found].cause, Cause::Call(_))
+            && is_null.is_some_and(|is_null| self.guards.implies(self.run.path, is_null))
     }
 
     pub(super) fn lost(&self, symbol: Symbol) -> Lost {

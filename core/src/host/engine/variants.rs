@@ -63,9 +63,13 @@ impl Machine {
             }
         }
         // A handle that is never seen to be enqueued may be the one that an enqueue with no trail gets.
-        let is_untraced = |launch: &Launch| launch.variants.iter().any(|variant| variant.lost_kernel.is_some());
-        let has_untraced = found.iter().any(|(sighting, launch)| matches!(sighting.payload, Payload::Set(_)) && is_untraced(launch));
-        let deferred = if has_untraced || !shared_enqueues.is_empty() { self.deferred_sightings() } else { Vec::new() };
+        let is_untraced =
+            |launch: &Launch| launch.variants.iter().any(|variant| variant.lost_kernel.is_some());
+        let has_untraced = found
+            .iter()
+            .any(|(sighting, launch)| matches!(sighting.payload, Payload::Set(_)) && is_untraced(launch));
+        let deferred =
+            if has_untraced || !shared_enqueues.is_empty() { self.deferred_sightings() } else { Vec::new() };
         for sighting in deferred.iter().chain(shared_enqueues.into_iter().filter(|_| deferred.is_empty())) {
             found.extend(self.resolve(sighting, project).into_iter().map(|launch| (sighting, launch)));
         }

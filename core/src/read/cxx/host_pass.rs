@@ -83,19 +83,30 @@ pub(crate) fn tokens<'a>(
 }
 
 /// One answer for each question. A type that is not known has a name and no extent.
-pub(crate) fn shapes(mut request: Request, includes: Includes<'_>, questions: &[Question<'_>]) -> Vec<Arc<Shape>> {
+pub(crate) fn shapes(
+    mut request: Request,
+    includes: Includes<'_>,
+    questions: &[Question<'_>],
+) -> Vec<Arc<Shape>> {
     // The prelude has only the parts that the text or this option names.
     request.options.instantiate = questions.iter().map(|question| question.text.clone()).collect();
     answer(&request, includes, questions)
         .unwrap_or_else(|_| questions.iter().map(|question| Shape::unknown(&question.text)).collect())
 }
 
-fn answer(request: &Request, includes: Includes<'_>, questions: &[Question<'_>]) -> Fallible<Vec<Arc<Shape>>> {
+fn answer(
+    request: &Request,
+    includes: Includes<'_>,
+    questions: &[Question<'_>],
+) -> Fallible<Vec<Arc<Shape>>> {
     let dialect = host_dialect(request)?;
     let arena = Bump::new();
     let interner = Interner::new(&arena);
     let mut files = Files::new(request, includes, &arena);
     let stream = preprocess::run(&mut files, &interner, dialect, &request.options)?.stream;
     let mut sema = Sema::new(&stream, &interner, dialect, &request.options);
-    Ok(questions.iter().map(|question| sema.shape_of_text(&question.scopes, &question.text, question.pack)).collect())
+    Ok(questions
+        .iter()
+        .map(|question| sema.shape_of_text(&question.scopes, &question.text, question.pack))
+        .collect())
 }

@@ -96,7 +96,8 @@ impl<'p> Catalogue<'p> {
     /// Whether a file seems to define a kernel of this name, under whatever conditions.
     pub fn seems_to_define(&self, text: TextId, name: &str) -> bool {
         let Some(file) = self.project.file(&self.texts[text].file) else { return false };
-        file.text.contains(&format!("kernel void {name}(")) || file.text.contains(&format!("__global__ void {name}("))
+        file.text.contains(&format!("kernel void {name}("))
+            || file.text.contains(&format!("__global__ void {name}("))
     }
 
     pub fn new(project: &'p Project<'p>, survey: &'p Survey<'p>, strings: &[Arc<EmbeddedSource>]) -> Self {

@@ -251,8 +251,15 @@ impl Lookup {
                 }
                 found.extend(query.find(catalogue, wanted, &texts));
                 // A namesake that only the host's options switch on may be the one that is meant.
-                if let (Wanted::Exact(name), true, [_, _, ..]) = (wanted, is_spelled && !found.is_empty(), &texts[..]) {
-                    for text in texts.iter().copied().filter(|&text| catalogue.seems_to_define(text, name)).collect::<Vec<_>>() {
+                if let (Wanted::Exact(name), true, [_, _, ..]) =
+                    (wanted, is_spelled && !found.is_empty(), &texts[..])
+                {
+                    for text in texts
+                        .iter()
+                        .copied()
+                        .filter(|&text| catalogue.seems_to_define(text, name))
+                        .collect::<Vec<_>>()
+                    {
                         is_open |= query.find(catalogue, wanted, &[text]).is_empty();
                     }
                 }

@@ -169,7 +169,8 @@ fn check_once(files: &[File], settings: &Settings<'_>) -> Check {
 pub fn may_launch(files: &[File]) -> bool {
     let named = name_paste(files);
     let may_call = |file: &File| {
-        crate::host::cxx::starts_search(file) || matches!(read::project::extension_of(file), "py" | "ipynb" | "rs")
+        crate::host::cxx::starts_search(file)
+            || matches!(read::project::extension_of(file), "py" | "ipynb" | "rs")
     };
     named.as_deref().unwrap_or(files).iter().any(may_call) || typed::may_differ(files)
 }

@@ -268,7 +268,8 @@ impl Trial<'_, '_> {
         }
         // Whoever passes macros as options is taken to have no other way of setting them.
         let is_whole_seen = candidates.is_traced || !build.defines.is_empty();
-        let is_closed = build.is_closed && is_whole_seen && !source.has_outer_holes && source.guesses.is_empty();
+        let is_closed =
+            build.is_closed && is_whole_seen && !source.has_outer_holes && source.guesses.is_empty();
         let may_be_defined = |name: &&String| {
             !is_closed
                 || *name == HOLE

@@ -18,7 +18,9 @@ const LOCAL_POINTER: Size = Size::from_bytes(4);
 /// Whether two structs are alike but for the array that ends them, which is longer in the first. That is harmless
 /// in a buffer of one, and how many a buffer holds is not known.
 fn has_longer_tail(sent: &Shape, read: &Shape) -> bool {
-    let (Some((last, others)), Some((read_last, read_others))) = (sent.members().split_last(), read.members().split_last()) else {
+    let (Some((last, others)), Some((read_last, read_others))) =
+        (sent.members().split_last(), read.members().split_last())
+    else {
         return false;
     };
     let place = |member: &Member| (member.bit_offset, member.shape.size());
@@ -28,7 +30,9 @@ fn has_longer_tail(sent: &Shape, read: &Shape) -> bool {
         }
         _ => false,
     };
-    is_longer && last.bit_offset == read_last.bit_offset && others.iter().map(place).eq(read_others.iter().map(place))
+    is_longer
+        && last.bit_offset == read_last.bit_offset
+        && others.iter().map(place).eq(read_others.iter().map(place))
 }
 
 /// One value of a launch, and the parameter that it is for.

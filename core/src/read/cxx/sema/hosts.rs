@@ -39,7 +39,8 @@ impl<'a> Sema<'a> {
         let env = self.env_within(scopes);
         let tokens = (self.lex)(text).into_iter().map(|token| token.with_pack(pack));
         let tokens = self.arena.alloc_slice_fill_iter(tokens);
-        let (TypeOrExpr::Type(written) | TypeOrExpr::Either(written, _)) = self.syntax.type_or_expr(tokens) else {
+        let (TypeOrExpr::Type(written) | TypeOrExpr::Either(written, _)) = self.syntax.type_or_expr(tokens)
+        else {
             return Shape::unknown(text);
         };
         self.ask(|sema| {
