@@ -45,6 +45,9 @@ pub(crate) const TEXT_NAME: &str = "4,096 pieces and 8 MiB for one string";
 
 /// New nodes of one operation on path conditions.
 pub(crate) const GUARD_NODES: usize = 1024;
+/// The same, once a run or one launch has made so many in all.
+pub(crate) const LATE_GUARD_NODES: usize = 48;
+pub(crate) const EARLY_GUARD_WORK: usize = 150_000;
 /// Of the nodes that later runs find again, in place of making their own.
 pub(crate) const SHARED_GUARD_NODES: usize = 1 << 14;
 /// Nodes of a path's condition, up to which it remembers the checks that it has passed.
@@ -152,7 +155,7 @@ pub(crate) mod rust {
     pub(crate) const TYPE_LEVELS: usize = 4;
 }
 
-/// The same for C and C++ hosts.
+/// How far the C and C++ walk goes. Past these it goes on, and what it has passed over is unknown.
 pub(crate) mod cxx {
     /// Sets of macros under which one file is read.
     pub(crate) const CONFIGURATIONS: usize = 4;
@@ -184,7 +187,6 @@ pub(crate) mod cxx {
     pub(crate) const TYPE_DEPTH: usize = 48;
     /// Elements of a braced list that are kept.
     pub(crate) const ELEMENTS: usize = 4096;
-    pub(crate) const STACK_NAME: &str = "the stack for calls and expressions within one another";
 }
 /// Of the steps of semantic analysis that are under way at once. An instantiation or a call takes about five.
 pub(crate) const SEMANTIC_DEPTH: usize = 768;

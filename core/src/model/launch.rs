@@ -13,9 +13,6 @@
 //! A launch is wrong only if every variant of one of its paths is wrong for every kernel that it may name, so a
 //! reader in doubt adds a variant, an untraced name or an unknown value. It never drops one.
 
-// Until the walks give every kind of value.
-#![allow(dead_code)]
-
 use std::ops::Range;
 use std::sync::Arc;
 

@@ -39,7 +39,7 @@ pub struct Param {
     /// There are more members than `fields` lists.
     pub fields_truncated: bool,
     #[serde(flatten)]
-    #[cfg_attr(feature = "typescript", ts(flatten, as = "super::plan::PlanKeys"))]
+    #[cfg_attr(feature = "typescript", ts(flatten))]
     pub(crate) plan: Plan,
     /// What kind of scalar it is, or its elements are; none for a struct, or where that is not known.
     pub class: Option<ScalarClass>,

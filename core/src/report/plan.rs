@@ -183,6 +183,29 @@ impl Serialize for Plan {
     }
 }
 
+/// ts-rs cannot flatten a field as another type, so a plan has the type of its keys.
+#[cfg(feature = "typescript")]
+impl ts_rs::TS for Plan {
+    type WithoutGenerics = Self;
+    type OptionInnerType = Self;
+
+    fn name(config: &ts_rs::Config) -> String {
+        PlanKeys::name(config)
+    }
+
+    fn inline(config: &ts_rs::Config) -> String {
+        PlanKeys::inline(config)
+    }
+
+    fn inline_flattened(config: &ts_rs::Config) -> String {
+        PlanKeys::inline_flattened(config)
+    }
+
+    fn visit_dependencies(visitor: &mut impl ts_rs::TypeVisitor) {
+        PlanKeys::visit_dependencies(visitor);
+    }
+}
+
 impl Param {
     /// What the back end splits it into. Empty for input that has no instructions to show.
     pub fn pieces(&self) -> Vec<Piece> {

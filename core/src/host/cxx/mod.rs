@@ -197,7 +197,7 @@ impl<'a> Cxx<'a> {
     fn is_too_deep(&mut self) -> bool {
         let is_too_deep = self.stack_base.abs_diff(limits::stack_address()) > limits::SEMANTIC_STACK_BYTES;
         if is_too_deep {
-            self.machine.cut_short(limits::cxx::STACK_NAME);
+            self.machine.cut_short(limits::STACK_NAME);
         }
         is_too_deep
     }

@@ -308,7 +308,11 @@ impl<'a> Cxx<'a> {
                 match self.shapes.local_texts.get(&class) {
                     Some(text) if is_exact => return Some(text.clone()),
                     _ if found.name.is_empty() => {
-                        return Some(if is_exact { found.record.tokens.spell() } else { "struct".to_owned() });
+                        return Some(if is_exact {
+                            found.record.tokens.spell()
+                        } else {
+                            "struct".to_owned()
+                        });
                     }
                     _ if !found.parameters.is_empty()
                         && (arguments.is_empty() || found.pattern().is_some()) =>

@@ -123,6 +123,7 @@ fn run<P: Program>(program: &mut P, function: FunctionId) -> Outcome {
     let location = program.location(function);
     let machine = program.machine();
     machine.run = machine.new_run(Some(function), location);
+    machine.guards.work_before = machine.guards.work;
     let result = program.run_alone(function);
     let machine = program.machine();
     machine.run.outcome.gains_from_callers |= machine.hands_back_a_handle(result);

@@ -54,6 +54,8 @@ pub(crate) struct Guards {
     overlaps: FxHashMap<(Guard, Guard), bool>,
     /// All the work so far, which the machine counts against its steps.
     pub(super) work: usize,
+    /// What it was when the run or the launch at hand began.
+    pub(super) work_before: usize,
 }
 
 impl Default for Guards {
@@ -69,6 +71,7 @@ impl Default for Guards {
             results: FxHashMap::default(),
             overlaps: FxHashMap::default(),
             work: 0,
+            work_before: 0,
         }
     }
 }
@@ -97,9 +100,9 @@ impl Guards {
 
     /// Past the limit, they are taken to.
     pub fn can_both_hold(&mut self, left: Guard, right: Guard) -> bool {
-        let mut allowance = limits::GUARD_NODES;
+        let mut allowance = self.allowance();
         let answer = self.overlap(left, right, &mut allowance);
-        self.work += limits::GUARD_NODES - allowance;
+        self.work += self.allowance() - allowance;
         answer
     }
 
@@ -181,11 +184,20 @@ impl Guards {
         }
     }
 
+    /// Code whose conditions have taken much work gets less for each further one, so that its cost stays bounded.
+    fn allowance(&self) -> usize {
+        if self.work - self.work_before < limits::EARLY_GUARD_WORK {
+            limits::GUARD_NODES
+        } else {
+            limits::LATE_GUARD_NODES
+        }
+    }
+
     /// A formula that grows past the limit is dropped for a new atom, which can hold together with anything.
     fn combine(&mut self, operator: Operator, left: Guard, right: Guard) -> Guard {
-        let mut allowance = limits::GUARD_NODES;
+        let mut allowance = self.allowance();
         let result = self.apply(operator, left, right, &mut allowance);
-        self.work += limits::GUARD_NODES - allowance;
+        self.work += self.allowance() - allowance;
         result.unwrap_or_else(|| {
             let dropped = self.atom(Atom::Supposed);
             self.results.insert((operator, left, right), dropped);
@@ -207,7 +219,7 @@ impl Guards {
         // A result that was dropped has a newer atom than its operands, and cannot be a part of another.
         match self.results.get(&(operator, left, right)) {
             Some(&known) if self.nodes[known.0 as usize].atom <= atom => return Some(known),
-            Some(&dropped) => return (*allowance == limits::GUARD_NODES).then_some(dropped),
+            Some(&dropped) => return (*allowance == self.allowance()).then_some(dropped),
             None => {}
         }
         *allowance = allowance.checked_sub(1)?;

@@ -9,7 +9,7 @@ use super::variants::{Candidate, Candidates};
 use super::{
     Alternative, Cause, Cell, Dependence, Guard, Key, LaunchCall, Machine, ObjectId, RunId, Symbol, Value,
 };
-use crate::model::launch::{self, Api, Argument, Arguments, Count, Setter, Transport};
+use crate::model::launch::{self, Argument, Arguments, Count, Setter};
 
 /// What is set on one handle, by key.
 #[derive(Default)]

@@ -17,8 +17,7 @@ use super::{
 };
 use crate::base::limits;
 use crate::model::launch::{
-    self, Argument, Arguments, Build, Count, KernelName, KernelRef, Launch, Location, Lost, Transport,
-    Variant,
+    self, Argument, Arguments, Count, KernelName, KernelRef, Launch, Location, Lost, Transport, Variant,
 };
 use crate::read::project::Project;
 
@@ -112,6 +111,8 @@ impl Machine {
     }
 
     fn resolve(&mut self, sighting: &Sighting, project: &Project<'_>) -> Vec<Launch> {
+        self.guards.work_before = self.guards.work;
+        self.guards.forget_results();
         let mut by_location: BTreeMap<Location, Launch> = BTreeMap::new();
         let mut handles = self.live_handles(&sighting.call.kernel, sighting.path);
         if handles.is_empty() {

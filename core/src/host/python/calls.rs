@@ -8,11 +8,11 @@ use super::modules::KERNEL_WORDS;
 use super::names::ENCLOSING;
 use super::natives::{Array, Memory, Native, Scalar};
 use super::scopes::last_name;
-use super::sequences::{Arguments, Item, Sequence};
+use super::sequences::{Arguments, Sequence};
 use super::{Frame, Python};
 use crate::base::limits::STACK_NAME;
 use crate::base::limits::python::{HELPER_BYTES, HELPER_STEPS, OPTIONAL_STEPS};
-use crate::host::engine::{self, Alternative, Cause, Cell, FunctionId, Guard, Piece, Role, Sort, Value};
+use crate::host::engine::{self, Alternative, Cause, Cell, FunctionId, Piece, Role, Sort, Value};
 use crate::model::launch::Location;
 
 /// Where a call is.

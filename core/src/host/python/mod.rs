@@ -31,8 +31,6 @@ mod search;
 mod sequences;
 mod statements;
 
-use std::rc::Rc;
-
 use ruff_text_size::TextRange;
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -46,13 +46,6 @@ use places::Places;
 pub use unlaunched::Unlaunched;
 use verdict::Judged;
 
-/// Each finds the launches of one host language.
-const READERS: &[fn(&Project<'_>) -> HostCode] = &[read::cxx::launches];
-const READERS: &[fn(&Project<'_>) -> HostCode] = &[
-    #[cfg(feature = "rust")]
-    read::rust::launches,
-];
-
 /// How to check a project.
 #[derive(Clone, Default)]
 #[non_exhaustive]
@@ -152,10 +145,8 @@ fn check_once(files: &[File], settings: &Settings<'_>) -> Check {
     let project = project(named.as_deref().unwrap_or(files), settings);
     let survey = Survey::new(&project);
     let rows: Vec<Model> = settings.wrappers.iter().flat_map(Wrapper::to_model).collect();
+    #[cfg_attr(not(any(feature = "python", feature = "rust")), allow(unused_mut))]
     let mut host_code = crate::host::cxx::launches(&project, &survey, &rows);
-    for reader in READERS {
-        host_code.append(reader(&project));
-    }
     #[cfg(feature = "python")]
     host_code.append(crate::host::python::launches(&project, &rows));
     #[cfg(feature = "rust")]

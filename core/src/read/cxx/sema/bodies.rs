@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 use super::Sema;
 use super::declare::Site;
 use super::functions::{FunctionId, InstanceId};
-use super::outcome::{Context, Failure, Outcome};
+use super::outcome::{Failure, Outcome};
 use super::scopes::{Env, ScopeKind};
 use super::types::Ty;
 use super::variables::VariableId;

@@ -1,4 +1,4 @@
-//! Visits the statements, declarations and expressions within a node, in source order, without recursion.
+//! Lists the statements, declarations and expressions directly within a node, in source order.
 //!
 //! Types and template arguments are not entered. Nor is a lambda's body, which is still tokens.
 
@@ -11,17 +11,6 @@ pub(crate) enum Node<'a> {
     Statement(&'a Statement<'a>),
     Declaration(&'a Declaration<'a>),
     Expr(&'a Expr<'a>),
-}
-
-/// Each node comes before its children.
-pub(crate) fn nodes<'a>(root: Node<'a>, visit: &mut dyn FnMut(Node<'a>)) {
-    let mut pending = vec![root];
-    while let Some(node) = pending.pop() {
-        visit(node);
-        let first_child = pending.len();
-        children(node, &mut pending);
-        pending[first_child..].reverse();
-    }
 }
 
 pub(crate) fn children<'a>(node: Node<'a>, into: &mut Vec<Node<'a>>) {
