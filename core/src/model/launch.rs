@@ -312,24 +312,13 @@ pub(crate) struct EmbeddedSource {
     pub text: String,
     /// By default from the content.
     pub language: Option<Language>,
-    /// From the build options, as `NAME` or `NAME=VALUE`.
-    pub defines: Vec<String>,
-    /// Template instances that the host asks for, as CuPy's `name_expressions` do.
-    pub instantiate: Vec<String>,
     /// Where each piece of the text comes from.
     pub parts: Vec<SourcePart>,
 }
 
 impl EmbeddedSource {
     pub fn new(location: Location, text: String) -> Self {
-        Self {
-            location,
-            text,
-            language: None,
-            defines: Vec::new(),
-            instantiate: Vec::new(),
-            parts: Vec::new(),
-        }
+        Self { location, text, language: None, parts: Vec::new() }
     }
 }
 

@@ -1,6 +1,6 @@
-//! Host code that is too deep or too large to follow ends at a named limit.
+//! Host code that is too deep or too large to follow ends at a limit, and nothing is lost in silence.
 
-use argscope_core::check::{Check, check};
+use argscope_core::check::{Check, LaunchVerdict, check};
 use argscope_core::{File, Options};
 
 fn checked(name: &str, host: &str) -> Check {
@@ -9,13 +9,18 @@ fn checked(name: &str, host: &str) -> Check {
 }
 
 #[test]
-fn calls_that_multiply_end_at_a_named_limit() {
+fn calls_that_multiply_end_and_leave_the_launch_listed() {
     let mut text = "void f0(CUfunction f) { cuLaunchKernel(f, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0); }".to_owned();
     for level in 1..40 {
         text += &format!("void f{level}(CUfunction f) {{ f{0}(f); f{0}(f); }}\n", level - 1);
     }
     let check = checked("host.c", &text);
-    assert!(check.diagnostics.iter().any(|found| found.code == "limit"), "{:#?}", check.diagnostics);
+    assert!(!check.launches.is_empty());
+    assert!(
+        check.launches.iter().all(|launch| launch.verdict != LaunchVerdict::Match),
+        "{:#?}",
+        check.launches
+    );
 }
 
 #[test]

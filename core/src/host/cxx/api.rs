@@ -8,6 +8,7 @@ use super::terms::{Held, Term};
 use super::types::Ty;
 use crate::host::apis::{Carrier, Effect, Model, Passing, Slot};
 use crate::host::engine::{ApiCall, Cause, Cell, Key, Operand, Sort, Stage, Tag, Value, apply};
+use crate::model::launch::Location;
 
 impl<'a> Cxx<'a> {
     /// A call by a name that a row has. A function that the project defines is a row only by the row's very name.
@@ -106,7 +107,12 @@ impl<'a> Cxx<'a> {
             {
                 self.machine.depend_softly(&Value::Unknown(symbol));
             }
-            arguments.push(self.operand(term, value));
+            let mut operand = self.operand(term, value);
+            let is_size = matches!(model.effect, Effect::SetArgument { size: Some(Slot::At(at)), .. } if at == position);
+            if is_size && !self.is_as_written(term.written.tokens) {
+                operand.location = Location::new("", 0..0);
+            }
+            arguments.push(operand);
         }
         let receiver = call.receiver.map(|term| {
             let value = self.stored(term);

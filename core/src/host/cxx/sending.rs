@@ -119,16 +119,18 @@ impl<'a> Cxx<'a> {
         }
     }
 
+    /// A macro's tokens are not in the text where they stand, so no fix can edit them.
+    pub(super) fn is_as_written(&self, tokens: Tokens<'a>) -> bool {
+        let location = self.locate(tokens);
+        let text = self.project.file(&location.file).and_then(|file| file.text.get(location.range()));
+        let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+        !tokens.0.is_empty() && text.is_some_and(|text| squeezed(text) == squeezed(&tokens.spell()))
+    }
+
     fn argument(&mut self, written: &Written<'a>, value: launch::Value) -> Sent {
         let mut argument = Argument::new(self.locate(written.tokens), written.tokens.spell(), value);
-        if let Some((tokens, kind)) = written.typing.filter(|(tokens, _)| !tokens.0.is_empty()) {
-            // A macro's tokens are not in the text where they stand.
-            let location = self.locate(tokens);
-            let text = self.project.file(&location.file).and_then(|file| file.text.get(location.range()));
-            let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-            if text.is_some_and(|text| squeezed(text) == squeezed(&tokens.spell())) {
-                argument.typing = Some(Typing { location, kind });
-            }
+        if let Some((tokens, kind)) = written.typing.filter(|(tokens, _)| self.is_as_written(*tokens)) {
+            argument.typing = Some(Typing { location: self.locate(tokens), kind });
         }
         Sent { argument, time: written.time, lost: None }
     }

@@ -23,7 +23,7 @@ use crate::read::rust::syntax::{last_name, name_of};
 use crate::read::rust::types::{Integer, Primitive, Type, TypeId};
 
 pub(super) enum Callable {
-    Closure(Closure),
+    Closure(Box<Closure>),
     Named { path: syn::ExprPath, context: Context },
 }
 
@@ -338,11 +338,11 @@ impl Rust<'_> {
 
     pub(super) fn closure(&mut self, syntax: &syn::ExprClosure) -> Typed {
         self.machine.spend(self.frame.variables.len() / 4);
-        let closure = Callable::Closure(Closure {
+        let closure = Callable::Closure(Box::new(Closure {
             syntax: syntax.clone(),
             frame: self.frame.clone(),
             made: self.machine.now(),
-        });
+        }));
         let tag = self.natives.add(Native::Callable(Rc::new(closure)));
         self.untyped(Value::Native(tag))
     }
@@ -417,7 +417,8 @@ impl Rust<'_> {
     /// Code that is not followed has been given this. If it is a closure, it may run any number of times.
     pub(super) fn call_from_outside(&mut self, callee: &Typed, span: Span) {
         let Some(callable) = self.natives.callable(&callee.value) else { return };
-        let Callable::Closure(closure @ Closure { syntax, frame, .. }) = &*callable else { return };
+        let Callable::Closure(closure) = &*callable else { return };
+        let Closure { syntax, frame, .. } = &**closure;
         let once = |walk: &mut Self| {
             engine::contain(walk, |walk| {
                 walk.call_closure(closure, &callee.value, &Call::implied("", span, Vec::new()))

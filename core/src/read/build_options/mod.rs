@@ -108,11 +108,6 @@ pub(crate) fn read<'a>(options: impl Iterator<Item = &'a str>) -> Build {
     }
 }
 
-/// The macros in OpenCL's options.
-pub(crate) fn defines(line: &str) -> Vec<String> {
-    BuildOptions::of_line(line).defines
-}
-
 /// An edition by any of the names that compilers have for it.
 #[doc(hidden)]
 pub fn standard_named(name: &str) -> Option<Standard> {

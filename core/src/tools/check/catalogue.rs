@@ -171,10 +171,6 @@ impl<'p> Catalogue<'p> {
             job.gpu.clone_from(&build.gpu);
         }
         job.instances.clone_from(&build.instances);
-        if let Some(embedded) = &self.texts[text].embedded {
-            job.defines.extend_from_slice(&embedded.defines);
-            job.instances.extend_from_slice(&embedded.instantiate);
-        }
         job
     }
 
