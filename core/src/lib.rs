@@ -14,7 +14,10 @@
 //! ```
 
 // The model keeps what a reader that is left out would use.
-#![cfg_attr(not(all(feature = "binary", feature = "python", feature = "rust")), allow(dead_code))]
+#![cfg_attr(
+    not(all(feature = "binary", feature = "python", feature = "rust")),
+    allow(dead_code, unused_imports)
+)]
 
 // In the order of the flow: each imports only from those above it.
 mod base;

@@ -71,6 +71,8 @@ pub(crate) const FIELD_PATH: usize = 12;
 pub(crate) const KERNEL_TEXTS: usize = 64;
 /// Of the macros that a kernel's parameters turn on and that nothing defines, so many are tried.
 pub(crate) const KERNEL_SWITCHES: usize = 12;
+/// Of the parts of an object, and the cells of each, in which a quick look seeks a handle.
+pub(crate) const NEAREST_OBJECTS: usize = 32;
 /// Objects that are searched for the handles within one value.
 pub(crate) const REACHABLE_OBJECTS: usize = 2048;
 
@@ -181,6 +183,10 @@ pub(crate) mod cxx {
     pub(crate) const WRAPPER_STEPS: usize = 100_000;
     /// After so many in all, a function is not run again until the search is over.
     pub(crate) const SEARCH_SHARE: usize = 100_000;
+    /// A method that more files define is not sought through its base.
+    pub(crate) const COMMON_METHOD_FILES: usize = 48;
+    pub(crate) const GATHERING_NAME: &str =
+        "10,000 steps for a function that adds arguments to a wrapper's own lists";
     /// Overriders that one virtual call is followed into.
     pub(crate) const OVERRIDERS: usize = 8;
     /// Of aliases, bases and template arguments within one another.

@@ -65,6 +65,9 @@ impl<'a> Cxx<'a> {
         if !self.machine.is_reachable() {
             return Some(self.term(ty, Value::Never, call.tokens));
         }
+        if self.call_unsure(model, call) {
+            return Some(self.term(ty, Value::Integer(0), call.tokens));
+        }
         if self.is_checked_by_compiler(model, call) {
             return None;
         }

@@ -120,14 +120,23 @@ impl<'a> Cxx<'a> {
                 }
             }
         }
-        // Of an object whose class is not known, only the overriders that need their callers say anything.
+        // Of an object whose class is not known, only the overriders that need their callers say anything, and those
+        // that give a name, if all are in sight.
+        let result = self.result_type(callee);
+        let gives_name = self.types.is_textual(result)
+            && self.survey.defining(name).iter().all(|&file| self.units.is_read(file));
         let Some(base) = call.receiver.and_then(|receiver| self.types.class(receiver.ty)) else {
             return Vec::new();
         };
         let mut found: Vec<Callee<'a>> = Vec::new();
         for function in self.index.bodies.get(name).cloned().unwrap_or_default() {
             let Some(class) = self.index[self.index[function].site.scope].class else { continue };
-            if self.machine.role(function) != Role::Wrapper
+            let is_tiny =
+                self.index[function].body.is_some_and(|body| body.tokens.0.len() <= limits::cxx::TINY_TOKENS);
+            if gives_name && !is_tiny && self.machine.role(function) != Role::Wrapper {
+                return Vec::new();
+            }
+            if !(gives_name || self.machine.role(function) == Role::Wrapper)
                 || found.iter().any(|one| self.is_same_text(one.function, function))
             {
                 continue;
@@ -153,6 +162,13 @@ impl<'a> Cxx<'a> {
     /// The definitions of a function that are worth following for this call. Several are for different builds.
     fn targets(&mut self, callee: Callee<'a>, this: Option<&Value>, call: &Call<'_, 'a>) -> Vec<Callee<'a>> {
         let mut definitions = self.definitions_of(callee);
+        if self.is_gatherer(callee.owner) && !matches!(self.index[callee.function].role, Special::Constructor)
+        {
+            definitions.retain(|function| self.search.launchers.contains(function));
+            if definitions.is_empty() {
+                return Vec::new();
+            }
+        }
         let role_of = |walk: &Self, wanted| definitions.iter().any(|&one| walk.machine.role(one) == wanted);
         let role =
             [Role::Wrapper, Role::Root].into_iter().find(|&role| role_of(self, role)).unwrap_or_default();
@@ -286,10 +302,15 @@ impl<'a> Cxx<'a> {
                 Value::Address(address) => machine.peek(address.cell).cloned().unwrap_or_default(),
                 other => other.clone(),
             });
-            let is_wanted = |one: &&Value| matches!(one, Value::Object(object) if !must_be_fresh || self.machine.is_fresh(*object));
-            objects.extend(value.possibilities().filter(is_wanted).cloned());
+            for one in value.possibilities() {
+                if let Value::Object(object) = *one
+                    && (!must_be_fresh || self.machine.is_fresh(object))
+                {
+                    objects.push(object);
+                }
+            }
         }
-        !objects.is_empty() && self.machine.reaches_handle(&objects)
+        self.machine.holds_handle(objects)
     }
 
     /// Whether a function that calls no library may yet give or keep a name, a source, a handle or an argument.
@@ -465,7 +486,9 @@ impl<'a> Cxx<'a> {
         let mut chain = FxHasher::default();
         (self.frame.chain, tokens.span()).hash(&mut chain);
         let is_helper = activation.operands.is_some() && self.machine.role(function) == Role::Plain;
+        let is_gathering = self.is_gatherer(activation.env.class) && activation.operands.is_some();
         let frame = Frame {
+            is_gathering: is_gathering || self.frame.is_gathering,
             env: activation.env.clone(),
             functions: [&self.frame.functions[..], &[function]].concat(),
             chain: chain.finish(),

@@ -20,6 +20,7 @@ mod binding;
 mod calls;
 mod conversions;
 mod expressions;
+mod gathering;
 mod index;
 mod invoke;
 mod libc;
@@ -137,6 +138,8 @@ struct Frame<'a> {
     helper_depth: usize,
     /// Of its loops that are under way.
     loop_depth: usize,
+    /// It is a method of a class whose arguments are not trusted, or is called by one. See `gathering`.
+    is_gathering: bool,
 }
 
 /// `own_rows` are those that the project declares for its wrappers.

@@ -41,6 +41,8 @@ pub(super) struct Search<'a> {
     pub costly: FxHashSet<FunctionId>,
     /// Whether this run has made a kernel, set an argument or launched.
     pub has_touched_kernel: bool,
+    /// The classes whose arguments are not trusted. See `gathering`.
+    pub gatherers: FxHashSet<Name>,
     /// The files that declare a field or a global of each name.
     declarations: FxHashMap<Name, Vec<FileId>>,
     holdings: FxHashMap<Name, Holding>,
@@ -336,7 +338,11 @@ impl Program for Cxx<'_> {
             // A virtual call needs only the header of the base that declares it.
             self.frame = Frame::default();
             let ty = self.open_instance(class);
-            for (position, owner) in self.ancestry(ty).into_iter().enumerate() {
+            // A call that may go to so many is not followed, unless it is on an object of this very class.
+            let is_common = self.survey.defining(name).len() > limits::cxx::COMMON_METHOD_FILES;
+            for (position, owner) in
+                self.ancestry(ty).into_iter().enumerate().take(if is_common { 1 } else { usize::MAX })
+            {
                 let Some(class) = self.types.class(owner) else { continue };
                 if position == 0
                     || !self

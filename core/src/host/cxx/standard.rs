@@ -289,6 +289,7 @@ impl<'a> Cxx<'a> {
 
     /// A list of arguments that no code in sight has filled starts empty.
     fn append(&mut self, list: ObjectId, value: Value) {
+        self.note_gathering();
         let length = self.machine.length(list);
         let is_untouched =
             matches!(length, Value::Unknown(symbol) if self.machine.found_in(symbol).is_some());

@@ -350,9 +350,14 @@ impl<'a> Cxx<'a> {
             || declarator.ty.qualifiers.is_const
             || (matches!(declarator.ty.kind, TypeKind::Array { .. }) && is_read_only(declarator.ty));
         let typing = declared_typing(declarator.ty, variable.is_alone);
-        let name = match variable.flags.is_static {
-            true => self.machine.private_name(variable.name, self.units.file_name(file)),
-            false => self.machine.name(variable.name),
+        let name = match (variable.flags.is_static, self.types.class(ty)) {
+            (true, _) => self.machine.private_name(variable.name, self.units.file_name(file)),
+            // Each program of a project may have a global of one name, with a struct of its own.
+            (false, Some(class)) => {
+                let defining = self.index[class].record.tokens.span().file;
+                self.machine.private_name(variable.name, self.units.file_name(defining))
+            }
+            (false, None) => self.machine.name(variable.name),
         };
         self.note_declaration(name, file, ty);
         self.move_to(tokens);

@@ -345,6 +345,13 @@ impl Machine {
         if value.possibilities().any(|one| matches!(one, Value::Sent(_))) {
             return Some(value);
         }
+        // An entry under a hash or a tuple is a cache's, and no other function can name it.
+        if let (true, Key::Unknown(key)) = (is_shared, cell.key)
+            && matches!(self.symbols[key].cause, Cause::Expression | Cause::Call(_))
+            && !value.possibilities().any(|one| self.is_kernel(one))
+        {
+            return None;
+        }
         if let Value::Choice(all) = &value
             && is_notable(&value)
         {

@@ -110,6 +110,37 @@ impl Machine {
             .any(|object| matches!(self.kind(object), Kind::Kernel(_) | Kind::Program))
     }
 
+    /// Whether one of these objects is a handle or a program, or has one among its nearest parts. It is quick, and
+    /// does not look into what is unknown.
+    pub fn holds_handle(&mut self, mut objects: Vec<ObjectId>) -> bool {
+        let mut next = 0;
+        while let Some(&object) = objects.get(next).filter(|_| next < limits::NEAREST_OBJECTS) {
+            if matches!(self.kind(object), Kind::Kernel(_) | Kind::Program) {
+                return true;
+            }
+            let touched =
+                self.run.cells.get(&object).into_iter().flatten().map(|(_, content)| content.value.clone());
+            let kept = self
+                .object(object)
+                .home
+                .into_iter()
+                .flat_map(|home| self.kept.deposits(home))
+                .map(|(_, one)| one.value.clone());
+            for value in touched.chain(kept).take(limits::NEAREST_OBJECTS) {
+                objects.extend(value.possibilities().filter_map(|one| match one {
+                    Value::Object(part) => Some(*part),
+                    Value::Address(address) if address.cell.key == Key::Variable(0) => {
+                        Some(address.cell.object)
+                    }
+                    _ => None,
+                }));
+            }
+            next += 1;
+        }
+        self.spend(next);
+        false
+    }
+
     /// Whether this run saw the object being made.
     pub fn is_fresh(&self, object: ObjectId) -> bool {
         self.object(object).run == self.run.id && self.stands_for(object).is_none()
