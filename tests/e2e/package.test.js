@@ -19,7 +19,7 @@ const size = analyze({ text, options: { target: "sm_80" } }).functions[0].size;
 const read = annotate("ld.param.f64 %fd1, [fade_param_1];", [text]).functions[0].accesses[0].reads[0];
 const opcode = analyze(text).functions[0].params[2].accesses[0].opcode;
 console.log(size, compare(text, text).verdict, compare(text, binary).pairs[0].differences[0].cause, read, opcode);`;
-const PRINTED = "17 match width gain ld.param.b8";
+const PRINTED = "17 match width gain ld.param.s8";
 
 const CHECK = `
 import { check } from "argscope";

@@ -63,6 +63,8 @@ pub(crate) const VARIANTS: usize = 64;
 /// Ways of putting together one kernel source, and one build option.
 pub(crate) const SOURCE_VARIANTS: usize = 8;
 pub(crate) const OPTION_VARIANTS: usize = 32;
+/// Pieces of one build's options that are there only under a condition.
+pub(crate) const DOUBTFUL_OPTIONS: usize = 48;
 /// Functions whose stores in one field are told apart.
 pub(crate) const DEPOSITS: usize = 16;
 /// Fields on the way to a handle, as in `a->b.c`.

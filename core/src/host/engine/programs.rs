@@ -39,6 +39,8 @@ pub(super) struct Provenance {
 #[derive(Default)]
 pub(super) struct Sources {
     by_pieces: FxHashMap<Vec<usize>, (Text, Option<Origin>)>,
+    /// What the spellings of one option mean.
+    options: FxHashMap<Vec<String>, Build>,
 }
 
 impl Machine {
@@ -313,13 +315,29 @@ impl Machine {
     }
 
     fn build_under(&mut self, options: &Text, path: Guard) -> Build {
+        // Of options that are put together in very many ways, only the pieces that are always there are read.
+        let is_doubtful = |segment: &&Segment| segment.guard != Guard::ALWAYS;
+        if options.segments().iter().filter(is_doubtful).count() > limits::DOUBTFUL_OPTIONS {
+            let hole = Piece::Hole(self.any_symbol());
+            let space = Piece::Known { text: " ".into(), location: None };
+            let mut pieces = Vec::new();
+            for segment in options.segments() {
+                if !is_doubtful(&segment) {
+                    pieces.push(segment.piece.clone());
+                } else if pieces.last() != Some(&hole) {
+                    pieces.extend([space.clone(), hole.clone()]);
+                }
+            }
+            return Build { is_closed: false, ..self.build_under(&Text::of(pieces), path) };
+        }
         let mut whole = Build { is_seen: true, is_closed: true, ..Build::default() };
         for spellings in self.spelled_words(options, path) {
             let read = |spelling: &String| match spelling.contains(OPTION_END) {
                 true => build_options::read(spelling.split(OPTION_END)),
                 false => build_options::read(spelling.split_whitespace()),
             };
-            whole.extend(spellings.iter().map(read).reduce(Build::either).unwrap_or_default());
+            let either = |all: &Vec<String>| all.iter().map(read).reduce(Build::either).unwrap_or_default();
+            whole.extend(self.sources.options.entry(spellings).or_insert_with_key(either).clone());
         }
         whole
     }
