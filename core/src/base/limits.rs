@@ -48,6 +48,9 @@ pub(crate) const GUARD_NODES: usize = 1024;
 /// The same, once a run or one launch has made so many in all.
 pub(crate) const LATE_GUARD_NODES: usize = 48;
 pub(crate) const EARLY_GUARD_WORK: usize = 150_000;
+pub(crate) const EARLY_GUARD_WORK_NAME: &str = "work on the conditions of one launch";
+/// The same for all the launches of one language, after which each gets less.
+pub(crate) const LAUNCHES_GUARD_WORK: usize = 10_000_000;
 /// Of the nodes that later runs find again, in place of making their own.
 pub(crate) const SHARED_GUARD_NODES: usize = 1 << 14;
 /// Nodes of a path's condition, up to which it remembers the checks that it has passed.

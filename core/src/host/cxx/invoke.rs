@@ -499,13 +499,18 @@ impl<'a> Cxx<'a> {
             ..Frame::default()
         };
         let outer = std::mem::replace(&mut self.frame, frame);
-        let entry = self.machine.path();
+        let (entry, mark) = (self.machine.path(), self.machine.mark_path());
         self.bind_parameters(&activation);
         self.initialize_object(&body);
         let statements = self.statements_of(&body);
         self.run_block(statements);
         self.run_idle_lambdas(entry);
-        let value = self.machine.leave(Value::Null);
+        let mut value = self.machine.leave(Value::Null);
+        // A long function that exits on every path is likelier to be misread than to be meant to.
+        if !self.machine.is_reachable() && body.tokens.0.len() > limits::cxx::TINY_TOKENS {
+            self.machine.resume(mark);
+            value = self.machine.unknown(Cause::Expression);
+        }
         let frame = std::mem::replace(&mut self.frame, outer);
         let held =
             if self.types.is_reference(frame.result) { Held::Place(value) } else { Held::Value(value) };

@@ -281,6 +281,7 @@ impl<'a> Cxx<'a> {
 
 impl Program for Cxx<'_> {
     const SEARCH_SHARE: usize = limits::cxx::SEARCH_SHARE;
+    const RUNS_REFUSED: bool = true;
     const OPTIONAL_CALLERS: usize = limits::cxx::OPTIONAL_CALLERS;
 
     fn start(&mut self) {

@@ -165,7 +165,10 @@ impl<'a> Cxx<'a> {
                 let shape = self.shape_sent(ty, written);
                 let is_integer = self.scalar(ty).is_some_and(|scalar| !scalar.is_float());
                 match value {
-                    Value::Integer(value) if is_integer && (written.is_constant || *value == 0) => {
+                    Value::Integer(value)
+                        if is_integer
+                            && (written.is_constant || (*value == 0 && self.machine.call_depth() == 1)) =>
+                    {
                         launch::Value::Integer { shape, value: *value }
                     }
                     Value::Unknown(symbol) if is_integer && self.counts.contains(symbol) => {

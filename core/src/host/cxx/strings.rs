@@ -99,7 +99,7 @@ impl<'a> Cxx<'a> {
             ("empty", []) => {
                 (Ty::BOOL, exact.map_or_else(|| self.call_harmless(call), |length| Value::Bool(length == 0)))
             }
-            ("replace" | "insert" | "erase" | "pop_back" | "swap" | "append" | "assign", _) => {
+            ("resize" | "replace" | "insert" | "erase" | "pop_back" | "swap" | "append" | "assign", _) => {
                 let name = self.machine.name(call.word);
                 let unknown = self.machine.unknown(Cause::Call(name));
                 self.store(object, &unknown);

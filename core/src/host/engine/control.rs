@@ -83,6 +83,12 @@ impl Machine {
         }
     }
 
+    /// Goes on from the mark, as if nothing had thrown since.
+    pub fn resume(&mut self, mark: PathMark) {
+        self.run.aborted = mark.aborted;
+        self.set_path(mark.path);
+    }
+
     /// The same test, unless it is open and has more than so many nodes. Then it is one of which nothing is known.
     pub fn affordable(&mut self, test: Guard, most: usize) -> Guard {
         if !self.guards.is_larger_than(test, most) {

@@ -49,6 +49,8 @@ pub(crate) enum Stage {
 pub(crate) trait Program: Walk {
     /// A function whose runs have taken so many steps in all is not run again until the search is over.
     const SEARCH_SHARE: usize = usize::MAX;
+    /// Whether such a function is run at the end even if it has shown no effect.
+    const RUNS_REFUSED: bool = false;
     /// How many callers within callers are asked for something that a launch can be judged without.
     const OPTIONAL_CALLERS: usize = usize::MAX;
 
@@ -276,7 +278,7 @@ impl Search {
     }
 
     /// Those that make handles, then those that append to them, then the rest; and each after what it reads.
-    fn order(&self) -> Vec<FunctionId> {
+    fn order(&self, runs_refused: bool) -> Vec<FunctionId> {
         let is_needed = |outcome: &Outcome| {
             outcome.has_effect
                 || outcome.limit.is_some()
@@ -286,7 +288,9 @@ impl Search {
             .outcomes
             .iter()
             // One that has had its share may have an effect that it has not had the chance to show.
-            .filter(|(function, outcome)| is_needed(outcome) || self.refused.contains(function))
+            .filter(|(function, outcome)| {
+                is_needed(outcome) || (runs_refused && self.refused.contains(function))
+            })
             .map(|(&function, _)| function)
             .collect();
         functions.sort_unstable_by_key(|function| {
@@ -336,7 +340,7 @@ pub(crate) fn search<P: Program>(program: &mut P, project: &Project<'_>) -> Host
     machine.total_steps = 0;
     machine.first_final_run = super::RunId(machine.last_run.0 + 1);
     program.start();
-    for function in search.order() {
+    for function in search.order(P::RUNS_REFUSED) {
         let outcome = run(program, function);
         program.machine().dependences.insert(function, outcome.dependence);
         if let Some(limit) = outcome.limit {

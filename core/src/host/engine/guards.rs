@@ -184,13 +184,13 @@ impl Guards {
         }
     }
 
+    pub(super) fn is_late(&self) -> bool {
+        self.work - self.work_before >= limits::EARLY_GUARD_WORK
+    }
+
     /// Code whose conditions have taken much work gets less for each further one, so that its cost stays bounded.
     fn allowance(&self) -> usize {
-        if self.work - self.work_before < limits::EARLY_GUARD_WORK {
-            limits::GUARD_NODES
-        } else {
-            limits::LATE_GUARD_NODES
-        }
+        if self.is_late() { limits::LATE_GUARD_NODES } else { limits::GUARD_NODES }
     }
 
     /// A formula that grows past the limit is dropped for a new atom, which can hold together with anything.

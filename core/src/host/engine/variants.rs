@@ -50,15 +50,18 @@ pub(super) struct Candidates {
 
 impl Machine {
     pub(super) fn launches(&mut self, project: &Project<'_>) -> Vec<Launch> {
+        let work_at_start = self.guards.work;
         let sightings = self.standing_sightings();
         let mut found = Vec::new();
         let mut shared_enqueues = Vec::new();
         for sighting in &sightings {
             match self.is_shared_enqueue(sighting) {
                 true => shared_enqueues.push(sighting),
-                false => {
-                    found.extend(self.resolve(sighting, project).into_iter().map(|launch| (sighting, launch)))
-                }
+                false => found.extend(
+                    self.resolve(sighting, project, work_at_start)
+                        .into_iter()
+                        .map(|launch| (sighting, launch)),
+                ),
             }
         }
         // A handle that is never seen to be enqueued may be the one that an enqueue with no trail gets.
@@ -70,7 +73,9 @@ impl Machine {
         let deferred =
             if has_untraced || !shared_enqueues.is_empty() { self.deferred_sightings() } else { Vec::new() };
         for sighting in deferred.iter().chain(shared_enqueues.into_iter().filter(|_| deferred.is_empty())) {
-            found.extend(self.resolve(sighting, project).into_iter().map(|launch| (sighting, launch)));
+            found.extend(
+                self.resolve(sighting, project, work_at_start).into_iter().map(|launch| (sighting, launch)),
+            );
         }
 
         // Passes over the same code for several possibilities are one launch, which is wrong only if all are.
@@ -110,8 +115,11 @@ impl Machine {
         sightings
     }
 
-    fn resolve(&mut self, sighting: &Sighting, project: &Project<'_>) -> Vec<Launch> {
-        self.guards.work_before = self.guards.work;
+    fn resolve(&mut self, sighting: &Sighting, project: &Project<'_>, work_at_start: usize) -> Vec<Launch> {
+        // Once a project's launches have taken much work together, each further one gets a tenth.
+        let is_spent = self.guards.work - work_at_start > limits::LAUNCHES_GUARD_WORK;
+        self.guards.work_before =
+            self.guards.work - if is_spent { limits::EARLY_GUARD_WORK / 10 * 9 } else { 0 };
         self.guards.forget_results();
         let mut by_location: BTreeMap<Location, Launch> = BTreeMap::new();
         let mut handles = self.live_handles(&sighting.call.kernel, sighting.path);
@@ -126,6 +134,9 @@ impl Machine {
                 Payload::Given(ways) => self.given_candidates(ways, path, &sighting.call),
                 Payload::Set(cells) => self.set_candidates(sighting, handle, cells, path),
             };
+            if self.guards.is_late() {
+                candidates = self.unknown_candidates(path, sighting);
+            }
             conditions.push(handle.guard);
             conditions.append(&mut candidates.typings);
             let location = candidates.location.unwrap_or_else(|| sighting.location.clone());
@@ -164,6 +175,19 @@ impl Machine {
         by_location.into_values().collect()
     }
 
+    /// For a launch whose conditions are too many to pair.
+    fn unknown_candidates(&mut self, path: Guard, sighting: &Sighting) -> Candidates {
+        let why = self.symbol_at(Cause::Limit(limits::EARLY_GUARD_WORK_NAME), &sighting.location);
+        let candidate = Candidate {
+            guard: path,
+            transport: sighting.call.api.usual_transport(),
+            arguments: Arguments::unknown(),
+            lost: Some(self.lost(why)),
+            last_arguments: Vec::new(),
+        };
+        Candidates { all: vec![candidate], ..Candidates::default() }
+    }
+
     fn kernel_ref(
         &mut self,
         handle: &Value,
@@ -195,7 +219,8 @@ impl Machine {
         if let super::Kind::Kernel(index) = self.kind(object) {
             self.kernels[index as usize].is_launched = true;
         }
-        let provenance = self.provenance(&programs, path, project, &file);
+        let programs = if self.guards.is_late() { &[][..] } else { &programs };
+        let provenance = self.provenance(programs, path, project, &file);
         (
             KernelRef {
                 name,
@@ -288,6 +313,10 @@ impl Machine {
     ) -> Vec<Row> {
         let mut rows = vec![Row { guard: path, entries: Vec::new() }];
         for slot in slots {
+            // What is cut short here is not used: see `resolve`.
+            if self.guards.is_late() {
+                break;
+            }
             let choices = self.choices_of(slot, path, call);
             if choices.iter().filter(|(_, sent)| sent.is_some()).count() > 1 {
                 typings.extend(choices.iter().map(|(guard, _)| *guard));

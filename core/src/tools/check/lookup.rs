@@ -17,6 +17,7 @@ use crate::model::diff;
 use crate::model::launch::{
     Api, Arguments, Build, KernelName, KernelRef, Launch, Origin, Transport, macro_name,
 };
+use crate::read::project::extension;
 use crate::read::project::shared_folders;
 use crate::report::{Function, Param};
 use crate::tools::judge::identity::Identity;
@@ -260,7 +261,12 @@ impl Lookup {
                         .filter(|&text| catalogue.seems_to_define(text, name))
                         .collect::<Vec<_>>()
                     {
-                        is_open |= query.find(catalogue, wanted, &[text]).is_empty();
+                        let is_alike = |other: &TextId| {
+                            extension(&catalogue.texts[*other].file) == extension(&catalogue.texts[text].file)
+                        };
+                        let alike: Vec<TextId> = texts.iter().copied().filter(is_alike).collect();
+                        is_open |= query.find(catalogue, wanted, &[text]).is_empty()
+                            && !query.find(catalogue, wanted, &alike).is_empty();
                     }
                 }
                 if !found.is_empty() && matches!(wanted, Wanted::Exact(_)) {
