@@ -229,12 +229,17 @@ impl Machine {
         {
             groups.extend(self.kept.holders.get(&name).cloned());
         }
-        let deposits = groups.iter().find_map(|group| {
+        let mut deposits = groups.iter().find_map(|group| {
             let deposits: Vec<Deposit> =
                 group.iter().flat_map(|&home| self.current_deposits(home, cell, is_shared)).collect();
             (!deposits.is_empty()).then_some(deposits)
         })?;
-        if deposits.len() > limits::DEPOSITS {
+        // Code that fills the elements of a container with kernels of its own has none of another file's in it.
+        let is_element = self.place_of(cell.object).is_some_and(|place| place.key.is_element());
+        if is_element && self.run.outcome.makes && self.object(cell.object).class.is_some() {
+            deposits.retain(|deposit| deposit.by.is_none() || deposit.file == self.run.file);
+        }
+        if deposits.is_empty() || deposits.len() > limits::DEPOSITS {
             return None;
         }
         for deposit in deposits.iter().filter(|deposit| is_notable(&deposit.value)) {
