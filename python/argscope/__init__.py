@@ -22,7 +22,18 @@ from .results import Annotation, Check, Comparison, Report
 if TYPE_CHECKING:
     import numpy
 
-__all__ = ["Annotation", "Check", "Comparison", "Error", "Report", "analyze", "annotate", "check", "compare", "dtype"]
+__all__ = [
+    "Annotation",
+    "Check",
+    "Comparison",
+    "Error",
+    "Report",
+    "analyze",
+    "annotate",
+    "check",
+    "compare",
+    "dtype",
+]
 
 Source = Union[str, "os.PathLike[str]"]
 
