@@ -103,13 +103,6 @@ impl Machine {
         Some(self.kernel(handle)?.api)
     }
 
-    /// Whether code can reach a handle or a program from these values.
-    pub fn reaches_handle(&mut self, values: &[Value]) -> bool {
-        self.reachable(values)
-            .into_iter()
-            .any(|object| matches!(self.kind(object), Kind::Kernel(_) | Kind::Program))
-    }
-
     /// Whether one of these objects is a handle or a program, or has one among its nearest parts. It is quick, and
     /// does not look into what is unknown.
     pub fn holds_handle(&mut self, mut objects: Vec<ObjectId>) -> bool {
