@@ -32,6 +32,10 @@ class WheelTest(unittest.TestCase):
         elif typing.get_origin(wanted) is list:
             for item in value:
                 self.assert_has_type(item, typing.get_args(wanted)[0])
+        elif type(None) in typing.get_args(wanted):
+            if value is not None:
+                present = [option for option in typing.get_args(wanted) if option is not type(None)]
+                self.assert_has_type(value, present[0] if len(present) == 1 else tuple(present))
         elif typing.get_origin(wanted) is typing.Literal:
             self.assertIn(value, typing.get_args(wanted))
         else:
