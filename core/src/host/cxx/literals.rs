@@ -5,30 +5,24 @@ use super::terms::{Term, Written};
 use super::types::{Kind, Ty};
 use crate::host::engine::{Cause, Piece, Sort, Text, Value};
 use crate::model::launch::TypingKind;
+use crate::read::cxx::number::{Integer, Number};
 use crate::read::cxx::syntax::{Builtin, Tokens, string_value};
 use crate::read::cxx::token::TokenKind;
 
 /// Its type where `int` has 32 bits, and its value if it is an integer.
 fn number(written: &str) -> Option<(Builtin, Option<i128>)> {
-    let text = written.replace('\'', "").to_ascii_lowercase();
-    let (radix, digits) = match text.as_bytes() {
-        [b'0', b'x', ..] => (16, &text[2..]),
-        [b'0', b'b', ..] => (2, &text[2..]),
-        [b'0', ..] => (8, &text[..]),
-        _ => (10, &text[..]),
-    };
-    if digits.contains(['.', if radix == 16 { 'p' } else { 'e' }]) {
-        let builtin = match text.trim_start_matches(|one: char| one.is_ascii_digit() || ".e+-".contains(one))
-        {
-            "" => Builtin::Double,
-            "f" => Builtin::Float,
-            "l" => Builtin::LongDouble,
-            _ => return None,
-        };
+    let literal = Number::new(written);
+    let Some(Integer { radix, digits, suffix }) = literal.integer() else {
+        let builtin =
+            match literal.text().trim_start_matches(|one: char| one.is_ascii_digit() || ".e+-".contains(one))
+            {
+                "" => Builtin::Double,
+                "f" => Builtin::Float,
+                "l" => Builtin::LongDouble,
+                _ => return None,
+            };
         return Some((builtin, None));
-    }
-    let (digits, suffix) =
-        digits.split_at(digits.find(|digit: char| !digit.is_digit(radix)).unwrap_or(digits.len()));
+    };
     let value = u64::from_str_radix(digits, radix).ok()?;
     let is_unsigned = suffix.contains('u');
     let builtin = match suffix.trim_matches('u') {

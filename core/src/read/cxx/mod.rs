@@ -13,6 +13,7 @@ mod doubts;
 pub(crate) mod host_pass;
 mod host_view;
 pub(crate) mod lexer;
+pub(crate) mod number;
 mod preprocess;
 mod problems;
 mod sema;

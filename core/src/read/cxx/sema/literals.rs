@@ -4,6 +4,7 @@ use super::Sema;
 use super::outcome::Outcome;
 use super::types::{Kind, Length, Qualifiers};
 use super::values::{Operand, Value};
+use crate::read::cxx::number::{Integer, Number};
 use crate::read::cxx::syntax::{self, Builtin, Tokens};
 
 fn character_type(prefix: &str) -> Builtin {
@@ -43,18 +44,10 @@ fn character_value(text: &str) -> Option<i128> {
 
 impl<'a> Sema<'a> {
     pub(super) fn number(&mut self, written: &str) -> Outcome<Operand<'a>> {
-        let text = written.replace('\'', "").to_ascii_lowercase();
-        let (radix, digits) = match text.as_bytes() {
-            [b'0', b'x', ..] => (16, &text[2..]),
-            [b'0', b'b', ..] => (2, &text[2..]),
-            [b'0', ..] => (8, &text[..]),
-            _ => (10, &text[..]),
+        let literal = Number::new(written);
+        let Some(Integer { radix, digits, suffix }) = literal.integer() else {
+            return self.float_literal(literal.text());
         };
-        if digits.contains(['.', if radix == 16 { 'p' } else { 'e' }]) {
-            return self.float_literal(&text);
-        }
-        let (digits, suffix) =
-            digits.split_at(digits.find(|digit: char| !digit.is_digit(radix)).unwrap_or(digits.len()));
         let lowest = match suffix.trim_matches('u') {
             "" | "i32" => 0,
             "l" => 1,
