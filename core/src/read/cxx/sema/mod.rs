@@ -1,13 +1,16 @@
 //! What C and C++ declarations mean: from the syntax tree to the source model and its layouts.
 //!
-//! ```text
-//! declare ──> scopes ──> names ──> resolve ──> lower ──> listing
-//!                          │  ▲       ▲
-//!                          ▼  │       │
-//!            templates, specializations, deduce     expressions, overloads, execute
-//! ```
+//! | Module | Job |
+//! |---|---|
+//! | `declarations` | Enters each declaration in its scope, and reads a class, enum, function or variable on demand |
+//! | `scopes`, `names` | Lookup of an identifier, and of a qualified name |
+//! | `types` | Types, from how they are written to their names and traits |
+//! | `templates` | Arguments, deduction, and the choice of a specialisation |
+//! | `expressions` | Types and values of expressions, overloads, and `constexpr` calls |
+//! | `output` | What the user is shown, as the source model |
+//! | `reads` | Which bytes of its parameters a body may read |
 //!
-//! One pass enters every declaration in its scope and works nothing out. Then `listing` asks for the kernels'
+//! One pass enters every declaration in its scope and works nothing out. Then `output` asks for the kernels'
 //! parameters, and each answer asks for what it needs, once. Templates are never copied or checked in advance:
 //! their text is interpreted in a scope that binds the parameters. So cost follows what the kernels use.
 //!
@@ -23,7 +26,7 @@ macro_rules! table {
         pub(crate) struct $id(u32);
 
         impl $id {
-            pub(super) fn push<'a>(sema: &mut Sema<'a>, item: $item) -> Self {
+            pub(crate) fn push<'a>(sema: &mut Sema<'a>, item: $item) -> Self {
                 sema.$field.push(item);
                 Self(sema.$field.len() as u32 - 1)
             }
@@ -45,51 +48,18 @@ macro_rules! table {
     };
 }
 
-mod arguments;
-mod arithmetic;
-mod attributes;
-mod bodies;
-mod calls;
-mod classes;
-mod constraints;
-mod conversions;
-mod declare;
-mod deduce;
-mod describe;
-mod enums;
-mod execute;
+mod declarations;
 mod expressions;
-mod findings;
-mod folds;
-mod functions;
-mod guides;
 mod hosts;
-mod initialize;
-mod instances;
-mod launched;
-mod listing;
-mod literals;
-mod lower;
 mod names;
-mod operators;
-mod ordering;
 mod outcome;
-mod overloads;
-mod packs;
+mod output;
 mod reads;
-mod requested;
-mod resolve;
 mod scopes;
-mod specializations;
-mod spell;
-mod subjects;
 mod templates;
 #[cfg(test)]
 mod tests;
-mod traits;
 mod types;
-mod values;
-mod variables;
 
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
@@ -102,13 +72,15 @@ use crate::base::diagnostics::{Diagnostic, Span};
 use crate::base::limits;
 use crate::base::options::Options;
 use crate::model::source::{Doubts, MissingHeader, Model, SourceLimit, TypeId, UnknownCause};
-use classes::ClassId;
-use functions::{FunctionId, InstanceId};
+use declarations::classes::{self, ClassId};
+use declarations::functions::{self, FunctionId, InstanceId};
+use declarations::{enums, variables};
+use expressions::values::Value;
 use outcome::{Context, Outcome, UnknownId};
+use output::listing;
 use scopes::{BindingId, Env, ScopeId, ScopeKind};
 use templates::TemplateId;
 use types::{Argument, Ty};
-use values::Value;
 
 /// What one compiler pass declares.
 pub(crate) struct Analysis {

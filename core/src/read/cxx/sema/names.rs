@@ -1,14 +1,14 @@
 //! From a name as written, `a::b<int>::c`, to what it stands for.
 
 use super::Sema;
-use super::classes::ClassId;
-use super::enums::EnumeratorId;
-use super::functions::FunctionId;
+use super::declarations::classes::ClassId;
+use super::declarations::enums::EnumeratorId;
+use super::declarations::functions::FunctionId;
+use super::declarations::variables::{Component, VariableId};
 use super::outcome::{Failure, Outcome, UnknownId, invalid};
 use super::scopes::{Entity, Env, Found, Local, ScopeId, ScopeKind, UsingId, Wanted};
 use super::templates::TemplateId;
 use super::types::{Argument, Kind, Ty};
-use super::variables::{Component, VariableId};
 use crate::model::source::{Doubt, UnknownCause};
 use crate::read::cxx::syntax::TypeOrExpr;
 use crate::read::cxx::syntax::{Name, Segment, SegmentKind, TemplateArgument};

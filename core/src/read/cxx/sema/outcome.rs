@@ -4,8 +4,8 @@
 //! overload), or is *unknown* (we cannot tell which). Only a failure lets another candidate win.
 
 use super::Sema;
-use super::packs::Expansion;
 use super::scopes::ScopeId;
+use super::templates::packs::Expansion;
 use crate::base::diagnostics::Span;
 use crate::base::limits;
 use crate::model::source::{Doubts, SourceLimit, UnknownCause};
@@ -39,7 +39,7 @@ pub(crate) struct Unknown {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) enum Memo<T> {
+pub(crate) enum Memo<T> {
     #[default]
     Pending,
     Running,
@@ -48,7 +48,7 @@ pub(super) enum Memo<T> {
 
 /// What the question at hand inherits from the one that asked it. A remembered answer must not depend on it.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Context {
+pub(crate) struct Context {
     /// Values are wanted, and side effects happen. It is off within `decltype` and `sizeof`.
     pub is_evaluating: bool,
     /// Whether the construct is valid is the question, so nothing unknown may be passed over.

@@ -4,14 +4,14 @@
 //! bindings existed by then. Later bindings are out of its sight.
 
 use super::Sema;
-use super::classes::ClassId;
-use super::enums::EnumeratorId;
-use super::functions::FunctionId;
+use super::declarations::classes::ClassId;
+use super::declarations::enums::EnumeratorId;
+use super::declarations::functions::FunctionId;
+use super::declarations::variables::{AliasId, Component, VariableId};
+use super::expressions::values::Operand;
 use super::outcome::{Failure, Memo, Outcome, UnknownId};
 use super::templates::TemplateId;
 use super::types::{Argument, Ty};
-use super::values::Operand;
-use super::variables::{AliasId, Component, VariableId};
 use crate::model::source::Doubts;
 use crate::read::cxx::syntax::{Name, TemplateParameter};
 
@@ -48,7 +48,7 @@ pub(crate) struct Scope<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum ScopeKind<'a> {
+pub(crate) enum ScopeKind<'a> {
     Namespace {
         name: &'a str,
         is_inline: bool,
@@ -67,14 +67,14 @@ pub(super) enum ScopeKind<'a> {
 
 /// `using namespace`, or what an inline or unnamed namespace implies.
 #[derive(Clone, Copy)]
-pub(super) struct Directive {
+pub(crate) struct Directive {
     pub target: ScopeId,
     pub position: u32,
     pub doubts: Doubts,
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]
-pub(super) enum Entity<'a> {
+pub(crate) enum Entity<'a> {
     Namespace(ScopeId),
     /// A class or an enum, by its own name.
     Tag(Ty),
@@ -98,7 +98,7 @@ pub(super) enum Entity<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]
-pub(super) struct Local<'a> {
+pub(crate) struct Local<'a> {
     /// As declared.
     pub ty: Ty,
     pub object: Operand<'a>,
@@ -122,7 +122,7 @@ pub(crate) struct Using<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Wanted {
+pub(crate) enum Wanted {
     Any,
     /// What can stand before `::`.
     TypeOrNamespace,
@@ -131,7 +131,7 @@ pub(super) enum Wanted {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Found<'a> {
+pub(crate) struct Found<'a> {
     pub entity: Entity<'a>,
     pub is_built_in: bool,
     pub is_public: bool,

@@ -14,7 +14,7 @@ use crate::base::limits;
 use crate::model::body::{CopyNeed, FrameUseKind};
 use crate::model::shape::{Form, Shape};
 use crate::read::cxx::sema::Sema;
-use crate::read::cxx::sema::functions::{FunctionId, FunctionKind};
+use crate::read::cxx::sema::declarations::functions::{FunctionId, FunctionKind};
 use crate::read::cxx::syntax::{Parameter, TemplateParameter, Type, TypeKind};
 use crate::read::cxx::token::Token;
 

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Sema;
-use super::functions::{FunctionId, InstanceId};
+use super::declarations::functions::{FunctionId, InstanceId};
 use crate::base::byte_set::ByteSet;
 use crate::base::limits;
 use crate::model::body::{Address, Base, Body, CopyNeed, FrameUseKind, Read};
