@@ -35,6 +35,28 @@ const found = check({
 });
 console.log(found.verdict, found.unlaunched[0].kernel, found.diagnostics[0].code);`;
 
+const DEEP = `
+import { analyze } from "argscope";
+const outcomes = new Set();
+for (const depth of [8, 20, 30, 41, 60, 61, 62, 63, 84, 126, 254, 510, 1500]) {
+  const nest = (open, innermost, close) => open.repeat(depth) + innermost + close.repeat(depth);
+  const rust = (type) => ["rust", "#[repr(C)] struct W<T>(T); type S = " + type + '; extern "C" { fn k(s: S); }'];
+  const cuda = (type) => ["cuda", "template <class T> struct W { T t; }; typedef " + type + " S; __global__ void k(S s) {}"];
+  for (const [lang, text] of [
+    rust(nest("[", "u8", "; 1]")),
+    rust(nest("W<", "u8", ">")),
+    rust("[u8; " + nest("(0 + ", "1", ")") + "]"),
+    rust("[u8; " + nest("{ ", "1", " }") + "]"),
+    cuda(nest("W<", "int", ">")),
+    cuda("struct { " + nest("struct { ", "int i;", " } m;") + " }"),
+  ]) {
+    const report = analyze({ text, options: { lang } });
+    const isRefused = report.diagnostics.some((found) => found.code === "limit");
+    outcomes.add(report.functions[0]?.size ? "answered" : isRefused ? "refused" : text);
+  }
+}
+console.log(...outcomes);`;
+
 before(() => {
   writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
   run("npm", "install", "--offline", "--no-audit", `./${run("npm", "pack", "--silent", resolve("js/pkg"))}`);
@@ -53,6 +75,12 @@ test("in a bundler", async () => {
 test("check takes a prelude, languages and wrappers", () => {
   writeFileSync(join(folder, "check.js"), CHECK);
   assert.equal(run("node", "check.js"), "mismatch spare unused-setting");
+});
+
+// The stack that a level takes depends on the optimiser, and an overflow is a trap.
+test("deep nesting is answered or refused by name", () => {
+  writeFileSync(join(folder, "deep.js"), DEEP);
+  assert.equal(run("node", "deep.js"), "answered refused");
 });
 
 test("its types accept the right options and refuse a wrong one", () => {

@@ -8,9 +8,10 @@ pub(crate) const SOURCE_BYTES: usize = 64 << 20;
 pub(crate) const NESTING: usize = 128;
 /// How often the C++ parser may read each token, on average, while it tries readings of ambiguous code.
 pub(crate) const PARSE_STEPS_PER_TOKEN: usize = 64;
-/// Of Rust's syntax, for which syn's frames are large.
+/// Of Rust's syntax, for which syn's frames are large. Unoptimised, they fill wasm's stack much sooner.
 #[cfg(feature = "rust")]
-pub(crate) const RUST_NESTING: usize = 64;
+pub(crate) const RUST_NESTING: usize =
+    if cfg!(all(debug_assertions, target_arch = "wasm32")) { 22 } else { 64 };
 /// Of one chain of Rust operators or calls, whose tree is as high as the chain is long.
 #[cfg(feature = "rust")]
 pub(crate) const RUST_CHAIN_TOKENS: usize = 1 << 10;

@@ -18,6 +18,8 @@ pub(crate) enum Assumption {
     FalseCondition { question: String },
     /// A macro whose definition is not in sight leaves this type, or else the parameters, as written.
     HarmlessMacro { name: String, changed: Option<String> },
+    /// A name that could be a macro is what it seems.
+    PlainName { name: String, role: NameRole },
     /// The `assume` option said what a type is: `SIZE:ALIGN`, or another type.
     GivenType { name: String, value: String },
     /// nvcc's device code follows the usual rules for a record of a kind for which it does not always.
@@ -28,6 +30,18 @@ pub(crate) enum Assumption {
     FeatureOff { name: String },
     /// A Rust kernel takes a type whose layout the language leaves to the compiler.
     RustcLayout,
+}
+
+/// What a name is taken for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) enum NameRole {
+    Variable,
+    Member,
+    Parameter,
+    Enumerator,
+    Type,
+    /// A type, to which a pointer has the usual size.
+    Pointee,
 }
 
 impl fmt::Display for Assumption {
@@ -57,6 +71,17 @@ impl fmt::Display for Assumption {
             }
             Self::HarmlessMacro { name, changed: None } => {
                 write!(formatter, "the macro `{name}` is only a qualifier")
+            }
+            Self::PlainName { name, role } => {
+                let meaning = match role {
+                    NameRole::Variable => "a variable, and no macro for an attribute",
+                    NameRole::Member => "a member, and no macro",
+                    NameRole::Parameter => "a parameter, and no macro for the rest of its type",
+                    NameRole::Enumerator => "one enumerator, and no macro for a list",
+                    NameRole::Type => "one type, and no macro for more",
+                    NameRole::Pointee => "in the usual address space",
+                };
+                write!(formatter, "`{name}` is {meaning}")
             }
             Self::GivenType { name, value } => match value.split_once(':') {
                 Some((size, align)) if size.trim().parse::<u64>().is_ok() => {

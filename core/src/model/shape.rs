@@ -16,8 +16,10 @@ use crate::base::units::{Align, BitRange, Bits, Size};
 
 #[derive(Clone)]
 pub(crate) struct Shape {
-    /// The type as written.
+    /// The type as written. It is for display only.
     pub name: String,
+    /// What a record is declared as, without any scope: its own identifier, and those of the typedefs that lead to it.
+    identifiers: Vec<Arc<str>>,
     /// None where it depends on something unknown.
     pub extent: Option<Extent>,
     pub form: Form,
@@ -63,6 +65,8 @@ pub(crate) enum Nature {
     /// A class whose members are placed by their types alone: it has no packing, no virtual base, and no member with an
     /// attribute.
     RegularClass,
+    /// A type of Python's ctypes, and not of NumPy.
+    Ctypes,
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -168,6 +172,7 @@ impl Shape {
         let name: String = name.into();
         Self {
             name: if name.contains(HOLE) { name.replace(HOLE, "…") } else { name },
+            identifiers: Vec::new(),
             extent,
             form,
             nature: Nature::Plain,
@@ -183,6 +188,31 @@ impl Shape {
 
     pub fn with_nature(self, nature: Nature) -> Self {
         Self { nature, ..self }
+    }
+
+    /// Adds what a record is declared as. `path` may have scopes, as `geo::Point` does.
+    pub fn declared_as(mut self, path: Option<&str>) -> Self {
+        /// A chain of typedefs may be of any length.
+        const MOST_KEPT: usize = 8;
+        let identifier = path.filter(|path| !path.contains('<')).and_then(|path| path.rsplit("::").next());
+        if let (Some(identifier), Form::Record { .. }) = (identifier, &self.form) {
+            self.identifiers.truncate(MOST_KEPT - 1);
+            self.identifiers.push(identifier.into());
+        }
+        self
+    }
+
+    /// For another name of `target`, which is still what that was declared as.
+    pub fn with_identifiers_of(self, target: &Self) -> Self {
+        Self { identifiers: target.identifiers.clone(), ..self }
+    }
+
+    pub fn is_declared_as(&self, identifier: &str) -> bool {
+        self.identifiers.iter().any(|own| **own == *identifier)
+    }
+
+    pub fn shares_identifier_with(&self, other: &Self) -> bool {
+        other.identifiers.iter().any(|identifier| self.is_declared_as(identifier))
     }
 
     pub fn with_keyword(self, keyword: Option<Span>) -> Self {

@@ -126,14 +126,11 @@ fn rust_types() {
 #[cfg(feature = "rust")]
 fn read_nested_rust() {
     assert_answered_or_refused(|depth| {
-        // Nor do syn's unoptimised frames fit wasm's stack near the limit of 64. `--release` tries every depth.
-        let is_too_near = cfg!(all(target_arch = "wasm32", debug_assertions)) && (21..=64).contains(&depth);
-        let syntax_depth = if is_too_near { 20 } else { depth };
         let structs = chain(depth, |n, m| format!("#[repr(C)] struct T{n}(T{m});"));
         let texts = [
-            format!("type S = {};", nest("[", "u8", "; 1]", syntax_depth)),
-            format!("#[repr(C)] struct W<T>(T); type S = {};", nest("W<", "u8", ">", syntax_depth)),
-            format!("type S = [u8; {}];", nest("(0 + ", "1", ")", syntax_depth)),
+            format!("type S = {};", nest("[", "u8", "; 1]", depth)),
+            format!("#[repr(C)] struct W<T>(T); type S = {};", nest("W<", "u8", ">", depth)),
+            format!("type S = [u8; {}];", nest("(0 + ", "1", ")", depth)),
             format!("type T0 = u8;\n{structs}type S = T{depth};"),
         ];
         texts.map(|text| report(&format!("{text} extern \"C\" {{ fn k(s: S); }}"), "--lang rust")).into()

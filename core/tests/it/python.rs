@@ -55,6 +55,33 @@ fn a_layout_that_cannot_be_followed_is_unknown() {
     }
 }
 
+/// In CPython 3.11 and NumPy 2.4, none of these has the size that its plain reading gives.
+#[test]
+fn packing_that_the_syntax_does_not_show_makes_a_layout_unknown() {
+    let with_body = |body: &str| format!("class S(Structure):\n  {body}\n  _fields_ = F");
+    let from_global = with_body("_pack_ = PACK");
+    let scripts = [
+        with_body("locals()['_pack_'] = 1"),
+        with_body("x = exec('_pack_ = 1')"),
+        with_body("_pack_ = 1; del _pack_"),
+        with_body("try:\n    import absent\n    _pack_ = 1\n  except ImportError: pass"),
+        format!("here = vars\n{}", with_body("here()['_pack_'] = 1")),
+        format!("def tight(): sys._getframe(1).f_locals['_pack_'] = 1\n{}", with_body("_ = tight()")),
+        format!("PACK = 8\nglobals()['PACK'] = 1\n{from_global}"),
+        format!("PACK = 8\nexec('PACK = 1')\n{from_global}"),
+        "class B(Structure):\n  def __init_subclass__(cls): cls._pack_ = 1\nclass S(B):\n  _fields_ = F".to_owned(),
+        "class C(Structure):\n  _pack_ = 2\n  _fields_ = F\nS = np.dtype([('a', 'i1'), ('c', C)], align=True)".to_owned(),
+    ];
+    let size = |script: &str| {
+        let head = "import sys, numpy as np\nfrom ctypes import *\nF = [('c', c_char), ('i', c_int)]\n";
+        report(&format!("{head}{script}"), "--lang python").function("S").unwrap().size
+    };
+    for script in scripts {
+        assert_eq!(size(&script), None, "{script}");
+    }
+    assert_eq!(size(&with_body("def fields(self): return vars(self)")), Some(8));
+}
+
 #[test]
 fn a_notebook_s_launch_has_its_place_in_the_json() {
     let cell = |source: &str| serde_json::json!({ "cell_type": "code", "source": source.split_inclusive('\n').collect::<Vec<_>>() });

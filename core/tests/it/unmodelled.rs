@@ -1,10 +1,12 @@
 //! What the C++ reader once passed over: each is now followed, or takes the number away. The numbers are those of
 //! nvcc 12.9 and clang 22.
 
+use argscope_core::{Kind, Severity};
+use argscope_testkit::replay::trials;
 #[cfg(target_arch = "wasm32")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
 
-use crate::{first_slots, has, report};
+use crate::{first_slots, has, report, slots};
 
 const KERNEL: &str = "\n__global__ void k(char c, S s) {}";
 
@@ -19,6 +21,44 @@ fn assert_slot(declarations: &str, flags: &str, expected: &str) {
 
 fn assumptions(text: &str, flags: &str) -> String {
     report(text, flags).functions[0].assumptions.join("; ")
+}
+
+#[test]
+fn a_source_that_invites_a_guess_gets_the_right_number_or_none() {
+    /// So that answering nothing cannot pass.
+    const LEAST_RIGHT: usize = 215;
+    let mut right = 0;
+    let mut wrong = Vec::new();
+    for trial in trials("traps") {
+        let report = report(&trial.input, &trial.setting);
+        let ours = report.functions.iter().find(|function| function.kind == Kind::Kernel).map(slots);
+        let (key, expected) = trial.expected.first_key_value().unwrap();
+        let has_warned = report.diagnostics.iter().any(|found| found.severity != Severity::Note);
+        let has_number = ours.as_ref().is_some_and(|ours| !ours.contains('?'));
+        // What only an unseen header could tell may be assumed, with a warning.
+        let is_admitted = has_warned && (!has_number || key.contains("unseen"));
+        if ours.as_ref() == Some(expected) {
+            right += 1;
+        } else if !is_admitted {
+            wrong.push(format!("{}: the compiler has {expected}, and argscope {ours:?}", trial.name));
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+    assert!(right >= LEAST_RIGHT, "only {right} are right");
+}
+
+#[test]
+fn a_name_that_is_used_is_not_taken_for_a_macro() {
+    for text in [
+        "struct S { int i; } shared; void f() { shared.i = 1; } __global__ void k(S s) {}",
+        "__global__ void k(unsigned WIDTH, int *out) { *out = WIDTH; }",
+        "#include \"a.h\"\n__global__ void k(FLOAT *in, FLOAT *out) {}",
+        "#include \"a.h\"\nstruct S { int LDA, LDB; float beta; }; __global__ void k(S s) {}",
+        "#include \"a.h\"\nenum { RED, GREEN, COUNT }; struct S { int i[COUNT]; }; __global__ void k(S s) {}",
+        "template <class T> __global__ void k(T t) {} void f(float x) { CHECK(x); k<<<1, 1>>>(x); }",
+    ] {
+        assert_eq!(assumptions(text, ""), "", "{text}");
+    }
 }
 
 #[test]

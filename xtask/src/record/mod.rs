@@ -27,6 +27,7 @@ mod rust;
 mod rust_kernels;
 mod source;
 mod templates;
+mod traps;
 mod unmarked;
 
 use anyhow::{Context, Result, ensure};
@@ -50,6 +51,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("clang", source::clang),
     ("nvcc", source::nvcc),
     ("templates", templates::record),
+    ("traps", traps::record),
     ("inheritance", inheritance::record),
     ("pod", pod::record),
     ("prelude", prelude::record),

@@ -19,6 +19,8 @@ pub(crate) struct Dialect {
     pub target: Target,
     /// An edition of `language`.
     pub standard: Standard,
+    /// The edition was asked for by name. The compilers' default ones have GNU's extensions.
+    pub is_iso: bool,
     pub is_host: bool,
 }
 
@@ -26,6 +28,7 @@ impl Dialect {
     /// The device pass, or the only pass of plain C and C++.
     pub fn new(language: Language, target: Target, standard: Option<Standard>) -> Self {
         use Standard::*;
+        let is_iso = standard.is_some();
         let standard = match (language, standard) {
             (Language::OpenCl, Some(edition @ (OpenCl12 | OpenCl20 | OpenCl30))) => edition,
             (Language::OpenCl, _) => OpenCl20,
@@ -34,12 +37,25 @@ impl Dialect {
             (_, Some(edition @ (Cxx11 | Cxx14 | Cxx17 | Cxx20 | Cxx23))) => edition,
             _ => Cxx17,
         };
-        Self { language, target, standard, is_host: matches!(language, Language::C | Language::Cxx) }
+        Self { language, target, standard, is_iso, is_host: matches!(language, Language::C | Language::Cxx) }
     }
 
     /// The other pass over the same text, if this is a device pass that has one.
     pub fn host_pass(&self) -> Option<Self> {
         (self.is_single_source() && !self.is_host).then_some(Self { is_host: true, ..*self })
+    }
+
+    /// clang's `LangOptions::Trigraphs`.
+    pub fn has_trigraphs(&self) -> bool {
+        use Standard::*;
+        let is_old = matches!(self.standard, C99 | C11 | C17 | Cxx11 | Cxx14);
+        self.is_opencl() || (self.is_iso && is_old && !self.is_microsoft())
+    }
+
+    /// In an ISO edition, GCC 12 reads `#elifdef` only from 23 on. clang always does.
+    pub fn has_elifdef(&self) -> bool {
+        !(self.is_iso && self.is_gcc() && !self.is_opencl())
+            || matches!(self.standard, Standard::C23 | Standard::Cxx23)
     }
 
     /// CUDA or HIP, where one text is compiled for both the host and the device.

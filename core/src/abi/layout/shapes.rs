@@ -13,6 +13,7 @@ pub(super) fn of(model: &Model, id: TypeId, layout: &TypeLayout, layouts: &Layou
     let dialect = &layouts.dialect;
     let name = &model[id].name;
     let extent = layout.extent.map(|extent| Extent { size: extent.size - layout.shrinkage, ..extent });
+    let identifier = model[id].identifier.as_deref();
     let with_form = |form| Shape::unshared(name, extent, form);
     let scalar = |class| {
         with_form(Form::Scalar { class, bits: extent.map_or(0, |extent| extent.size.to_bits().count()) })
@@ -40,11 +41,13 @@ pub(super) fn of(model: &Model, id: TypeId, layout: &TypeLayout, layouts: &Layou
         TypeKind::Enum(Enum::Fixed(target)) | TypeKind::Alias { target, .. } | TypeKind::Atomic(target) => {
             let target = &layouts[target].shape;
             with_form(target.form.clone())
-                .with_nature(if matches!(name.as_str(), "size_t" | "ssize_t") {
+                .with_nature(if matches!(identifier, Some("size_t" | "ssize_t")) {
                     Nature::Length
                 } else {
                     target.nature
                 })
+                .with_identifiers_of(target)
+                .declared_as(identifier)
                 .with_keyword(target.keyword)
                 .with_pointee(target.pointee.clone())
                 .with_resource(target.resource)
@@ -60,6 +63,7 @@ pub(super) fn of(model: &Model, id: TypeId, layout: &TypeLayout, layouts: &Layou
                 && record.fields.iter().all(|field| is_regular(field, record));
             with_form(Form::Record { members, is_union: record.is_union() })
                 .with_nature(if is_regular { Nature::RegularClass } else { Nature::Plain })
+                .declared_as(identifier)
                 .with_keyword(Some(record.keyword))
         }
         TypeKind::Opaque { ref assumption, .. } => with_form(Form::Opaque).with_assumptions([assumption]),
@@ -120,8 +124,8 @@ fn base_member(base: &PlacedBase, layouts: &Layouts) -> Member {
             |base: &&PlacedBase| base.is_in_complete_object_only && !layouts[base.ty].facts.is_empty;
         let kept = members.len() - placed.bases.iter().filter(is_shown_last).count();
         let form = Form::Record { members: members[..kept].to_vec(), is_union: *is_union };
-        shape =
-            Shape::new(&shape.name, Some(Extent { size: placed.base_size.min(extent.size), ..extent }), form);
+        let extent = Extent { size: placed.base_size.min(extent.size), ..extent };
+        shape = Arc::new(Shape::unshared(&shape.name, Some(extent), form).with_identifiers_of(&shape));
     }
     Member {
         name: None,

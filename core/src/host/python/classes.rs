@@ -104,10 +104,7 @@ impl<'a> Python<'a> {
             self.run.kept.push(value.clone());
             class.members.insert(name, value);
         }
-        // `exec(...)` and `locals().update(...)` bind names that the syntax does not show.
-        let is_call =
-            |statement: &ast::Stmt| statement.as_expr_stmt().is_some_and(|line| line.value.is_call_expr());
-        class.is_open |= definition.body.iter().any(is_call);
+        class.is_open |= self.may_bind_unseen(&definition.body);
     }
 
     /// The engine's name for a class.

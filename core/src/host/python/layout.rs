@@ -10,7 +10,7 @@ use crate::base::diagnostics::Span;
 use crate::base::limits;
 use crate::base::units::{Align, Bits, Size};
 use crate::model::ir::Float;
-use crate::model::shape::{Class, Extent, Form, Member, Shape};
+use crate::model::shape::{Class, Extent, Form, Member, Nature, Shape};
 
 #[derive(Clone, Debug)]
 pub(super) struct Layout {
@@ -19,6 +19,8 @@ pub(super) struct Layout {
     fingerprint: u64,
     depth: usize,
     is_complex: bool,
+    /// It, or a part of it, is a union or is packed.
+    pub is_irregular: bool,
 }
 
 /// Equal layouts also have one name, and were written in one place. See [`Layout::is_like`].
@@ -89,7 +91,13 @@ impl Layout {
             Class::Bits => "bits",
         };
         let shape = Shape::scalar(name, class, bytes);
-        Self { shape, fingerprint: fingerprint((kind, bytes)), depth: 0, is_complex: false }
+        Self {
+            shape,
+            fingerprint: fingerprint((kind, bytes)),
+            depth: 0,
+            is_complex: false,
+            is_irregular: false,
+        }
     }
 
     pub fn float(name: &str, format: Float) -> Self {
@@ -102,7 +110,13 @@ impl Layout {
     }
 
     pub fn unknown(name: &str) -> Self {
-        Self { shape: Shape::unknown(name), fingerprint: fingerprint("unknown"), depth: 0, is_complex: false }
+        Self {
+            shape: Shape::unknown(name),
+            fingerprint: fingerprint("unknown"),
+            depth: 0,
+            is_complex: false,
+            is_irregular: false,
+        }
     }
 
     pub fn array(&self, count: u64) -> Self {
@@ -114,10 +128,14 @@ impl Layout {
             return Self::unknown("an array past the limits");
         }
         Self {
-            shape: Shape::new(name, extent, Form::Array { element: self.shape.clone(), count }),
+            shape: Arc::new(
+                Shape::unshared(name, extent, Form::Array { element: self.shape.clone(), count })
+                    .with_nature(self.shape.nature),
+            ),
             fingerprint: fingerprint((self.fingerprint, count)),
             depth: self.depth + 1,
             is_complex: false,
+            is_irregular: self.is_irregular,
         }
     }
 
@@ -147,6 +165,9 @@ impl Layout {
         if depth > limits::NESTING {
             return Self::unknown("a record past the limits");
         }
+        let is_irregular = packing.is_union
+            || packing.limit.is_some()
+            || fields.iter().any(|field| field.layout.is_irregular);
         let mut members = Vec::new();
         let mut hash = fingerprint(packing.is_union);
         let mut cursor = Some(Bits::ZERO);
@@ -195,13 +216,18 @@ impl Layout {
         let extent =
             size.filter(|size| size.bytes() <= limits::OBJECT_BYTES).map(|size| Extent { size, align });
         let shape = Shape::new(name, extent, Form::Record { members, is_union: packing.is_union });
-        Self { shape, fingerprint: fingerprint((hash, size, align)), depth, is_complex: false }
+        Self { shape, fingerprint: fingerprint((hash, size, align)), depth, is_complex: false, is_irregular }
     }
 
     pub fn named(&self, name: &str) -> Self {
         let mut shape = Shape::clone(&self.shape);
         name.clone_into(&mut shape.name);
-        Self { shape: Arc::new(shape), ..*self }
+        Self { shape: Arc::new(shape.declared_as(Some(name))), ..*self }
+    }
+
+    /// The same, as a type of ctypes.
+    pub fn of_ctypes(self) -> Self {
+        Self { shape: Arc::new(Arc::unwrap_or_clone(self.shape).with_nature(Nature::Ctypes)), ..self }
     }
 
     /// None unless it is a real number or a pointer.

@@ -25,6 +25,7 @@ mod modules;
 mod names;
 mod natives;
 mod packing;
+mod reflection;
 mod rows;
 mod scopes;
 mod search;

@@ -59,6 +59,7 @@ impl<'a> Python<'a> {
             Stmt::ClassDef(definition) => self.define_class(definition),
             _ => {}
         }
+        self.forget_quoted_names(statement);
         // What a launch's own function checks is kept until its caller's statement ends.
         let is_launcher =
             self.frame.function.is_some_and(|function| self.machine.role(function) != Role::Plain);

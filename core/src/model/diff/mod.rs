@@ -178,12 +178,9 @@ fn behind_pointers(pointers: [Item; 2], budget: &mut Budget, depth: usize) -> Ve
     }
 }
 
-/// Whether two structs have one name, or share most of their members' names.
+/// Whether two structs are declared under one name, or share most of their members' names.
 pub(crate) fn are_namesakes(left: &Shape, right: &Shape) -> bool {
     const MEMBERS_LOOKED_AT: usize = 16;
-    fn last_word(shape: &Shape) -> Option<&str> {
-        shape.name.rsplit([' ', ':']).find(|word| !matches!(*word, "" | "const" | "volatile"))
-    }
     fn names(shape: &Shape) -> Vec<&str> {
         shape.members().iter().filter_map(|member| member.name.as_deref()).take(MEMBERS_LOOKED_AT).collect()
     }
@@ -197,7 +194,7 @@ pub(crate) fn are_namesakes(left: &Shape, right: &Shape) -> bool {
     let shared =
         left_names.iter().filter(|name| right_names.iter().any(|other| same_name(name, other))).count();
     let is_mostly_shared = 2 * shared > left_names.len().max(right_names.len());
-    last_word(left) == last_word(right)
+    left.shares_identifier_with(right)
         || (is_mostly_shared && !(is_vector(&left_names) && is_vector(&right_names)))
 }
 

@@ -11,7 +11,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::diagnostics::Span;
-use crate::model::assumption::Assumption;
+use crate::model::assumption::{Assumption, NameRole};
 
 /// An `#include` that was not found.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
@@ -26,7 +26,10 @@ pub(crate) enum Doubt {
     /// A condition tested a macro that nothing defines. It is an assumption if a header that was missing by
     /// then could have defined it, and otherwise a switch.
     UndefinedMacro { name: String, span: Span, header: Option<MissingHeader> },
-    /// A header that is missing after a class template may specialize it.
+    /// A condition cannot be decided: it is not understood, or tests a macro that this missing header of a library
+    /// more likely defines than not. Whatever rests on it has no number.
+    Undecided { question: String, span: Span, header: Option<MissingHeader> },
+    /// A missing header may specialize a class template.
     Specialization { template: String, header: MissingHeader },
     /// A missing header that is called after a namespace may give it a type of a built-in type's name.
     Redeclaration { name: String, header: MissingHeader },
@@ -38,6 +41,8 @@ pub(crate) enum Doubt {
     UnseenMacro { name: String, span: Span, changed: Option<String> },
     /// A macro that nothing defines stands before a method, and is called after a specifier.
     UnseenSpecifier { name: String, span: Span },
+    /// A name is read as it stands, but nothing else in sight has it, and a macro would fit in its place.
+    LoneName { name: String, span: Span, role: NameRole },
     /// A pragma that is not modelled is in force. It stands on the keyword of a class, and makes that unknown.
     Pragma { text: String, span: Span },
     /// The `assume` option gave this type.
@@ -83,6 +88,11 @@ impl Doubt {
             Self::UndefinedMacro { name, span, header } => {
                 Assumption::UndefinedMacro { name, header: header?.name.to_string(), span }
             }
+            Self::Undecided { question: name, span, header: Some(header) } => {
+                Assumption::UndefinedMacro { name, header: header.name.to_string(), span }
+            }
+            Self::Undecided { question, header: None, .. } => Assumption::FalseCondition { question },
+            Self::LoneName { name, role, .. } => Assumption::PlainName { name, role },
             Self::Specialization { template, header } => {
                 Assumption::NoSpecialization { template, header: header.name.to_string() }
             }
@@ -103,7 +113,7 @@ impl Doubt {
     fn question(&self) -> &str {
         match self {
             Self::UndefinedMacro { name, .. } => name,
-            Self::UnknownFeature { question, .. } => question,
+            Self::UnknownFeature { question, .. } | Self::Undecided { question, .. } => question,
             _ => "",
         }
     }
@@ -138,6 +148,8 @@ struct Sets {
     /// Set `n` is node `n - 1`.
     nodes: Vec<Node>,
     known: FxHashMap<Node, Doubts>,
+    /// For each set that has one, a member that is [`Doubt::Undecided`].
+    undecided: FxHashMap<Doubts, Rc<Doubt>>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -155,7 +167,15 @@ impl Sets {
     fn intern(&mut self, node: Node) -> Doubts {
         *self.known.entry(node).or_insert_with_key(|node| {
             self.nodes.push(node.clone());
-            Doubts(self.nodes.len() as u32)
+            let set = Doubts(self.nodes.len() as u32);
+            let undecided = match node {
+                Node::One(doubt) => matches!(**doubt, Doubt::Undecided { .. }).then_some(doubt),
+                Node::Union(older, newer) => self.undecided.get(older).or(self.undecided.get(newer)),
+            };
+            if let Some(doubt) = undecided.cloned() {
+                self.undecided.insert(set, doubt);
+            }
+            set
         })
     }
 }
@@ -183,6 +203,11 @@ impl DoubtTable {
             Node::Union(first, second) if first == older || second == older => newer,
             _ => sets.intern(Node::Union(older, newer)),
         }
+    }
+
+    /// A member that leaves no number, if the set has one.
+    pub fn undecided(&self, set: Doubts) -> Option<Rc<Doubt>> {
+        self.0.borrow().undecided.get(&set).cloned()
     }
 
     /// Whether two sets come from tests of the same macros, wherever those stand.

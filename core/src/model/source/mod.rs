@@ -45,8 +45,12 @@ impl Model {
         kind: TypeKind,
         doubts: Doubts,
     ) -> TypeId {
-        self.types.push(Type { name: name.into(), kind, doubts });
+        self.types.push(Type { name: name.into(), identifier: None, kind, doubts });
         TypeId(self.types.len() as u32 - 1)
+    }
+
+    pub(crate) fn set_identifier(&mut self, id: TypeId, identifier: &str) {
+        self.types[id.0 as usize].identifier = Some(identifier.to_owned());
     }
 
     /// The types after the first `known`.

@@ -18,6 +18,8 @@ impl TypeId {
 
 pub(crate) struct Type {
     pub(crate) name: String,
+    /// That of a typedef, or of a class that is no template's instance.
+    pub(crate) identifier: Option<String>,
     pub(crate) kind: TypeKind,
     pub(crate) doubts: Doubts,
 }
@@ -167,6 +169,8 @@ pub(crate) enum UnknownCause {
     NotAType(String),
     /// An attribute or a word that may be a macro, and could change the layout.
     UnknownAttribute(String),
+    /// It rests on a condition, as written, that is not understood.
+    Condition(String),
     /// The class of this name holds itself.
     ContainsItself(String),
     /// Valid C++ that is not modelled, as a noun phrase: "a lambda's captures".
@@ -199,6 +203,7 @@ impl std::fmt::Display for UnknownCause {
             Self::NotConstant(text) => format!("`{text}` is not a known constant"),
             Self::NotAType(name) => format!("`{name}` is not a type"),
             Self::UnknownAttribute(name) => format!("`{name}` may change it, and is not known"),
+            Self::Condition(text) => format!("the condition `{text}` is not understood"),
             Self::ContainsItself(name) => format!("`{name}` contains itself"),
             Self::Unsupported(what) => format!("{what} is not modelled"),
             Self::IllFormed(reason) => (*reason).to_owned(),

@@ -169,7 +169,11 @@ impl TypeReader {
     /// Ends the open type, so that later lines can refer to it.
     pub fn close(&mut self) -> Fallible<()> {
         let Some(open) = self.open.take() else { return Ok(()) };
-        let shape = Shape::unshared(open.name, Some(open.extent), open.form).with_pointee(open.pointee);
+        // The format keeps a type as it was written, such as `const struct Params`.
+        let path = open.name.rsplit(' ').find(|word| !matches!(*word, "const" | "volatile"));
+        let shape = Shape::unshared(&open.name, Some(open.extent), open.form)
+            .declared_as(path)
+            .with_pointee(open.pointee);
         // One level more is for a pointer to the deepest type.
         if shape.depth() > limits::NESTING + 1 {
             return fail(Code::Limit, open.span, limits::too_deep("types"));

@@ -108,6 +108,37 @@ pub(super) fn method_prefix(name: &str, has_arguments: bool) -> MethodPrefix {
     }
 }
 
+/// `traits.h` or `vec_fwd.hpp` may specialize a template that its includer defines later.
+pub(super) fn may_specialize(file_name: &str) -> bool {
+    let stem = file_name.split('.').next().unwrap_or_default();
+    words(stem).iter().any(|word| word == "traits" || word == "fwd" || word.starts_with("speciali"))
+}
+
+/// `WIDE`, but neither `Wide` nor `N`.
+pub(super) fn is_in_capitals(name: &str) -> bool {
+    name.len() > 2 && !name.bytes().any(|byte| byte.is_ascii_lowercase())
+}
+
+/// `PACKED_T` or `attr_wire`. A packet is no packing.
+pub(super) fn speaks_of_layout(name: &str) -> bool {
+    words(name).iter().any(|word| {
+        matches!(word.as_str(), "aligned" | "attr" | "attribute") || PACKING_SUBJECTS.contains(&word.as_str())
+    })
+}
+
+/// `OPS` or `OPCODE_LIST` among enumerators may be a macro that lists many.
+pub(super) fn may_be_list(name: &str) -> bool {
+    let is_plural = |word: &str| word.ends_with('s') && !word.ends_with("ss") && !word.ends_with("us");
+    is_in_capitals(name)
+        && words(name).last().is_some_and(|last| is_plural(last) || last == "list" || last == "table")
+}
+
+/// `lds_float` may be a typedef with an address space, whose pointers are smaller on AMD.
+pub(super) fn may_have_address_space(type_name: &str) -> bool {
+    const SPACES: [&str; 8] = ["lds", "smem", "local", "private", "scratch", "addrspace", "as3", "as5"];
+    words(type_name).iter().any(|word| SPACES.contains(&word.as_str()))
+}
+
 /// `VECTOR_H_` or `VECTOR_INCLUDED`. Whatever else defines it has read the same header.
 pub(super) fn is_include_guard(name: &str) -> bool {
     let is_telling = |word: &String| {

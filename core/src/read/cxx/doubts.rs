@@ -56,6 +56,9 @@ impl Topic {
             Doubt::UndefinedMacro { name, header, .. } => {
                 Self::Macro { name: name.clone(), is_assumed: header.is_some() }
             }
+            Doubt::Undecided { question, header: Some(_), .. } => {
+                Self::Macro { name: question.clone(), is_assumed: true }
+            }
             Doubt::UnseenMacro { name, changed: None, .. } | Doubt::UnseenSpecifier { name, .. } => {
                 Self::Qualifier(name.clone())
             }
@@ -186,7 +189,9 @@ fn assumptions(doubts: &[Rc<Doubt>]) -> Vec<Assumption> {
 /// Defining it is the way to see the other answer, whether or not a header is missing.
 fn switch(doubt: &Doubt) -> Option<&str> {
     match doubt {
-        Doubt::UndefinedMacro { name, .. } => Some(name),
+        Doubt::UndefinedMacro { name, .. } | Doubt::Undecided { question: name, header: Some(_), .. } => {
+            Some(name)
+        }
         _ => None,
     }
 }
@@ -210,7 +215,8 @@ impl Use {
                     .with_help(format!("if the build defines it, add -D {name}"))
                     .with_remedy(Remedy::Macro(name.clone()))
             }
-            Doubt::UndefinedMacro { name, span, header: Some(header) } => {
+            Doubt::UndefinedMacro { name, span, header: Some(header) }
+            | Doubt::Undecided { question: name, span, header: Some(header) } => {
                 let message = format!(
                     "{subject} depends on the macro `{name}`, which the missing `{}` may define",
                     header.name
@@ -228,7 +234,7 @@ impl Use {
             )
             .with_help("supply the header, or its folder with -I")
             .with_remedy(Remedy::Header(header.name.to_string())),
-            Doubt::UnknownFeature { span, .. } => Diagnostic::warning(
+            Doubt::UnknownFeature { span, .. } | Doubt::Undecided { span, header: None, .. } => Diagnostic::warning(
                 Code::DoubtfulMacro,
                 *span,
                 format!("{subject} assumes that {}", self.doubt.assumption()?),
@@ -240,6 +246,12 @@ impl Use {
                 format!("{subject} assumes that {}", self.doubt.assumption()?),
             )
             .with_help("supply the header that defines it, or define it with -D"),
+            Doubt::LoneName { span, .. } => Diagnostic::warning(
+                Code::DoubtfulMacro,
+                *span,
+                format!("{subject} assumes that {}", self.doubt.assumption()?),
+            )
+            .with_help("nothing else in sight has this name; if a header defines it, supply that header"),
             Doubt::NvccLayout { span, hazard, .. } => Diagnostic::warning(
                 Code::NvccLayout,
                 *span,

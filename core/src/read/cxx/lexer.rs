@@ -40,6 +40,23 @@ pub(crate) fn lex<'a>(text: &str, interner: &Interner<'a>) -> Vec<Token<'a>> {
     tokens
 }
 
+/// The text with its trigraphs replaced, if it has any. A line splice fills the place of each `??`, so that every
+/// offset stays. Its line break is a bare CR, which `__LINE__` does not count.
+pub(super) fn without_trigraphs(text: &str) -> Option<String> {
+    const ENDINGS: &str = "=/'()!<>-";
+    const MEANINGS: &[u8] = b"#\\^[]|{}~";
+    let mut replaced: Option<Vec<u8>> = None;
+    for (start, window) in text.as_bytes().windows(3).enumerate() {
+        if let [b'?', b'?', ending] = *window
+            && let Some(index) = ENDINGS.find(char::from(ending))
+        {
+            let bytes = replaced.get_or_insert_with(|| text.as_bytes().to_vec());
+            bytes[start..start + 3].copy_from_slice(&[b'\\', b'\r', MEANINGS[index]]);
+        }
+    }
+    String::from_utf8(replaced?).ok()
+}
+
 impl<'a, 't> Lexer<'a, 't> {
     pub fn new(text: &'t str, file: FileId, interner: &'t Interner<'a>) -> Self {
         Self {
@@ -101,11 +118,13 @@ impl<'a, 't> Lexer<'a, 't> {
         let start = self.position;
         let kind = self.scan()?;
         let written = &self.text[start..self.position];
-        let text = match kind {
-            TokenKind::Punctuator => Cow::Borrowed(undo_digraph(written)),
-            _ => remove_splices(written),
+        let text = remove_splices(written);
+        let symbol = match kind {
+            TokenKind::Punctuator => self.interner.intern(undo_digraph(&text), kind),
+            TokenKind::Word if text.contains('\\') => self.interner.intern(&decode_names(&text), kind),
+            _ => self.interner.intern(&text, kind),
         };
-        let token = Token::new(self.interner.intern(&text, kind), self.span_from(start));
+        let token = Token::new(symbol, self.span_from(start));
         let follows_break = start == 0 || is_break(self.text.as_bytes()[start - 1]);
         Some(token.with_space(start > previous_end || follows_break))
     }
@@ -117,9 +136,15 @@ impl<'a, 't> Lexer<'a, 't> {
     }
 
     pub fn skip_line(&mut self) {
-        self.skip_space();
-        while self.scan().is_some() {
+        loop {
             self.skip_space();
+            let is_quote = matches!(self.byte(0), Some(b'\'' | b'"'));
+            match self.scan() {
+                None => return,
+                // In GCC and clang a quote that is not closed takes the rest of its line, with any `/*` in it.
+                Some(TokenKind::Punctuator) if is_quote => self.skip_line_comment(),
+                Some(_) => {}
+            }
         }
     }
 
@@ -152,8 +177,8 @@ impl<'a, 't> Lexer<'a, 't> {
         while let Some(byte) = self.byte(0) {
             match byte {
                 b' ' | b'\t' | 0x0b | 0x0c | 0 | 0x1a => self.position += 1,
-                b'/' if self.byte(1) == Some(b'/') => self.skip_line_comment(),
-                b'/' if self.byte(1) == Some(b'*') => self.skip_past(2, "*/"),
+                b'/' if self.spliced_length("//").is_some() => self.skip_line_comment(),
+                b'/' if let Some(opener) = self.spliced_length("/*") => self.skip_block_comment(opener),
                 b'\\' if self.skip_splice() => {}
                 0x80.. => match self.rest().chars().next() {
                     Some(character) if is_wide_space(character) => self.position += character.len_utf8(),
@@ -168,6 +193,40 @@ impl<'a, 't> Lexer<'a, 't> {
         let length = splice_length(self.rest());
         self.position += length;
         length > 0
+    }
+
+    /// The length of `wanted`, if that is next, with the line splices that stand within it.
+    fn spliced_length(&self, wanted: &str) -> Option<usize> {
+        let mut length = 0;
+        for byte in wanted.bytes() {
+            while length > 0
+                && self.byte(length) == Some(b'\\')
+                && let splice @ 1.. = splice_length(&self.rest()[length..])
+            {
+                length += splice;
+            }
+            if self.byte(length) != Some(byte) {
+                return None;
+            }
+            length += 1;
+        }
+        Some(length)
+    }
+
+    fn skip_block_comment(&mut self, opener_length: usize) {
+        let start = self.position;
+        self.position += opener_length;
+        while let Some(distance) = memchr::memchr(b'*', self.rest().as_bytes()) {
+            self.position += distance;
+            if let Some(closer) = self.spliced_length("*/") {
+                self.position += closer;
+                return;
+            }
+            self.position += 1;
+        }
+        self.position = start + opener_length;
+        self.unterminated = Some(self.span_from(start));
+        self.position = self.text.len();
     }
 
     fn skip_line_comment(&mut self) {
@@ -211,6 +270,7 @@ impl<'a, 't> Lexer<'a, 't> {
     fn word_character_length(&self) -> usize {
         match self.byte(0) {
             Some(b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$') => 1,
+            Some(b'\\') => universal_character(self.rest()).map_or(0, |(_, length)| length),
             Some(0x80..) => {
                 self.rest().chars().next().filter(|c| is_wide_letter(*c)).map_or(0, char::len_utf8)
             }
@@ -292,11 +352,11 @@ impl<'a, 't> Lexer<'a, 't> {
 
     fn punctuator(&mut self) -> TokenKind {
         let rest = self.rest();
-        let may_be_long = self.byte(1).is_some_and(|next| b":#>.<=&|+-*%".contains(&next));
+        let may_be_long = self.byte(1).is_some_and(|next| b":#>.<=&|+-*%\\".contains(&next));
         // [lex.pptoken]: `<::` is `<` and `::`, not the digraph of `[`.
         let long = PUNCTUATORS.iter().filter(|_| may_be_long && !rest.starts_with("<::"));
-        let length = match long.into_iter().find(|punctuator| rest.starts_with(**punctuator)) {
-            Some(punctuator) => punctuator.len(),
+        let length = match long.into_iter().find_map(|punctuator| self.spliced_length(punctuator)) {
+            Some(length) => length,
             None => rest.chars().next().map_or(1, char::len_utf8),
         };
         self.position += length;
@@ -339,6 +399,29 @@ fn remove_splices(written: &str) -> Cow<'_, str> {
         rest = &rest[kept + splice..];
     }
     Cow::Owned(text + rest)
+}
+
+/// The letter that a `\u00e9` or `\U000000e9` at the start of `text` names, and the length of that ([lex.universal.char]).
+fn universal_character(text: &str) -> Option<(char, usize)> {
+    let length = match text.get(..2)? {
+        "\\u" => 6,
+        "\\U" => 10,
+        _ => return None,
+    };
+    let letter = char::from_u32(u32::from_str_radix(text.get(2..length)?, 16).ok()?)?;
+    (!letter.is_ascii() && is_wide_letter(letter)).then_some((letter, length))
+}
+
+/// A word with the letters that its universal character names stand for.
+fn decode_names(word: &str) -> String {
+    let mut decoded = String::new();
+    let mut rest = word;
+    while let Some(first) = rest.chars().next() {
+        let (letter, length) = universal_character(rest).unwrap_or((first, first.len_utf8()));
+        decoded.push(letter);
+        rest = &rest[length..];
+    }
+    decoded
 }
 
 fn undo_digraph(written: &str) -> &str {

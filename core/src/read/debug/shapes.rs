@@ -83,7 +83,9 @@ impl<'a> Shaper<'a> {
             },
             Tag::Typedef | Tag::Const | Tag::OtherQualifier => {
                 let target = self.shape(entry.base);
-                Shape::new(name, target.extent, target.form.clone())
+                let shape =
+                    Shape::unshared(name, target.extent, target.form.clone()).with_identifiers_of(&target);
+                Arc::new(shape.declared_as(declared_name(entry).as_deref()))
             }
             Tag::Array => self.array(entry, size)?,
             Tag::Record { is_union } => self.record(entry, name, size?, is_union),
@@ -114,9 +116,8 @@ impl<'a> Shaper<'a> {
                 None => return qualified_name("void", is_const, &suffix),
             }
         }
-        let name = match (&current.name, current.tag) {
-            // nvcc mangles the names of templates and of types within namespaces.
-            (Some(name), _) => demangle(name).unwrap_or_else(|| name.clone()),
+        let name = match (declared_name(current), current.tag) {
+            (Some(name), _) => name,
             (None, Tag::Record { is_union: true }) => "union".to_owned(),
             (None, Tag::Record { is_union: false }) => "struct".to_owned(),
             (None, _) => "?".to_owned(),
@@ -157,7 +158,8 @@ impl<'a> Shaper<'a> {
         shape::hold_float(&name, &mut members);
         let aligns = members.iter().filter_map(|member| Some(member.shape.extent?.align));
         let align = aligns.max().unwrap_or(Align::ONE).restrict_for_offset(size.bytes());
-        Shape::new(name, Some(Extent { size, align }), Form::Record { members, is_union })
+        let shape = Shape::unshared(name, Some(Extent { size, align }), Form::Record { members, is_union });
+        Arc::new(shape.declared_as(declared_name(entry).as_deref()))
     }
 
     fn members(&mut self, record: &Entry) -> Option<Vec<Member>> {
@@ -230,4 +232,10 @@ fn scalar(name: &str, class: Class, size: Size) -> Arc<Shape> {
 
 fn opaque(name: String, size: Size) -> Arc<Shape> {
     Shape::new(name, Some(Extent { size, align: Align::ONE }), Form::Opaque)
+}
+
+/// nvcc mangles the names of templates and of types within namespaces.
+fn declared_name(entry: &Entry) -> Option<String> {
+    let name = entry.name.as_ref()?;
+    Some(demangle(name).unwrap_or_else(|| name.clone()))
 }

@@ -6,7 +6,7 @@ use crate::base::diagnostics::{Span, excerpt};
 use crate::base::options::Language;
 use crate::base::units::{Align, Bits, plural};
 use crate::model::diff::{Finding, FindingKind, Item};
-use crate::model::shape::{Class, Form};
+use crate::model::shape::{Class, Form, Nature};
 use crate::tools::pack::HostLanguage;
 
 /// What the sentences need to know about the two sides. The host comes first.
@@ -161,7 +161,7 @@ impl Wording<'_> {
         let vocabulary = match self.language(HOST) {
             HostLanguage::C => Vocabulary::FixedWidthC,
             HostLanguage::Rust => Vocabulary::Rust,
-            _ if host.shape.name.trim_start_matches("ctypes.").starts_with("c_") => Vocabulary::Ctypes,
+            _ if host.shape.nature == Nature::Ctypes => Vocabulary::Ctypes,
             HostLanguage::Python | HostLanguage::NumPy => Vocabulary::NumPy,
         };
         vocabulary.spell_in_full(&kernel.shape)
@@ -369,7 +369,7 @@ impl Wording<'_> {
                 self.labels[1 - earlier],
                 position(early.bits.start)
             ),
-            (Some(HostLanguage::Python), _) if !early.is_root && !early.shape.name.starts_with("c_") => {
+            (Some(HostLanguage::Python), _) if !early.is_root && early.shape.nature != Nature::Ctypes => {
                 format!(
                     "Put {padding} of padding before {} {target}. A dtype has none without `align=True` or `offsets`.",
                     name(early)

@@ -51,16 +51,17 @@ pub(super) fn simple_type(name: &str, host: Host) -> Option<Layout> {
         "void_p" | "voidp" | "char_p" | "wchar_p" => (Class::Pointer, 8),
         _ => return None,
     };
-    Some(Layout::scalar(name, class, bytes))
+    Some(Layout::scalar(name, class, bytes).of_ctypes())
 }
 
 impl Python<'_> {
     pub(super) fn call_ctypes(&mut self, name: &str, arguments: &Arguments) -> Option<Value> {
         let first = arguments.at(0);
         Some(match (name, self.native(&first)) {
-            ("POINTER" | "CFUNCTYPE", _) => {
-                self.constant(Native::Type(Layout::scalar("POINTER", Class::Pointer, 8), Origin::Ctypes))
-            }
+            ("POINTER" | "CFUNCTYPE", _) => self.constant(Native::Type(
+                Layout::scalar("POINTER", Class::Pointer, 8).of_ctypes(),
+                Origin::Ctypes,
+            )),
             ("sizeof", native) => {
                 let layout = if let Native::Scalar(scalar) = native {
                     Some(scalar.layout)
@@ -168,6 +169,7 @@ impl Python<'_> {
     fn structure(&mut self, name: &str, ancestry: &[ClassId], base: &str) -> Option<Layout> {
         let classes: Vec<_> = ancestry.iter().filter_map(|class| self.classes.get(class)).collect();
         let is_open = classes.iter().any(|class| class.is_open)
+            || classes.iter().skip(1).any(|base| base.members.contains_key("__init_subclass__"))
             || classes.iter().flat_map(|class| &class.other_bases).any(
                 |base| !matches!(self.native(base), Native::Library(name) if name.starts_with("ctypes.")),
             );
@@ -207,7 +209,7 @@ impl Python<'_> {
         }
         let has_portable_bits = packing.limit.is_none() && !packing.is_union && self.host() != Host::Windows;
         doubt_bit_fields(&mut fields, has_portable_bits);
-        Some(Layout::record(name, fields, packing))
+        Some(Layout::record(name, fields, packing).named(name).of_ctypes())
     }
 
     fn structure_field(&mut self, item: &Item, index: usize) -> Field {

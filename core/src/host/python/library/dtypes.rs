@@ -10,7 +10,7 @@ use crate::base::units::{Align, Size};
 use crate::host::engine::{ObjectId, Value};
 use crate::host::python::Python;
 use crate::host::python::layout::{Field, Layout, Packing, Position, RecordSize};
-use crate::host::python::natives::{Native, exact};
+use crate::host::python::natives::{Native, Origin, exact};
 use crate::host::python::sequences::Item;
 use crate::model::ir::Float;
 use crate::model::shape::Class;
@@ -168,8 +168,10 @@ impl Python<'_> {
         if !self.step() || self.stack_quarters() >= 3 {
             return None;
         }
-        if let Some((layout, _)) = self.type_of(specification) {
-            return Some(layout);
+        if let Some((layout, origin)) = self.type_of(specification) {
+            // NumPy's `_dtype_ctypes.py` gives unions and packed structures other alignments than ctypes does.
+            let is_changed = origin == Origin::Ctypes && layout.is_irregular;
+            return (!is_changed).then_some(layout);
         }
         match (specification, self.native(specification)) {
             (_, Native::Library(name)) => python_type(name.strip_prefix("builtins.")?),

@@ -158,7 +158,8 @@ impl<'a> Preprocessor<'a, '_, '_> {
     fn not_understood(&mut self, keyword: Token<'a>, operands: &[Token<'a>]) -> Truth {
         let message = "this condition is not understood, and is taken as false";
         self.report(Diagnostic::warning(Code::BadCondition, keyword.span, message));
-        let doubt = Doubt::UnknownFeature { question: excerpt(&token::spell(operands)), span: keyword.span };
+        let doubt =
+            Doubt::Undecided { question: excerpt(&token::spell(operands)), span: keyword.span, header: None };
         Truth { holds: false, doubts: self.stream.doubts.single(doubt) }
     }
 }

@@ -5,7 +5,8 @@
 
 use crate::abi::layout::Dialect;
 use crate::base::limits;
-use crate::model::source::{DoubtTable, Doubts};
+use crate::model::shape::Class;
+use crate::model::source::{DoubtTable, Doubts, Scalar};
 use crate::read::cxx::token::{Token, TokenKind};
 
 #[derive(Clone, Copy)]
@@ -47,8 +48,7 @@ pub(super) fn evaluate(
 ) -> Result<Truth, Failure> {
     // clang's OpenCL makes `long long` 128 bits wide, and with it the arithmetic here, on AMD.
     let width = if dialect.is_opencl() && !dialect.target.gpu.is_nvidia() { 128 } else { 64 };
-    let mut parser =
-        Parser { rest: tokens, depth: 0, is_char_signed: dialect.is_char_signed(), width, table };
+    let mut parser = Parser { rest: tokens, depth: 0, dialect, width, table };
     let value = parser.conditional()?;
     if value.is_undefined || !parser.rest.is_empty() {
         return Err(Failure::Invalid);
@@ -59,7 +59,7 @@ pub(super) fn evaluate(
 struct Parser<'a, 't> {
     rest: &'t [Token<'a>],
     depth: usize,
-    is_char_signed: bool,
+    dialect: &'t Dialect,
     /// Of `intmax_t`, in bits.
     width: u32,
     table: &'t DoubtTable,
@@ -239,12 +239,17 @@ impl<'a> Parser<'a, '_> {
     fn character(&self, token: Token<'_>) -> Option<Value> {
         let (prefix, quoted) = token.text().split_once('\'')?;
         let code = character_code(quoted.strip_suffix('\'')?)?;
-        let is_signed_byte = prefix.is_empty() && self.is_char_signed;
+        let is_unsigned = match prefix {
+            "" | "u8" => !self.dialect.is_char_signed(),
+            "L" => self.dialect.class(Scalar::WideChar) == Class::Unsigned,
+            _ => true,
+        };
+        let is_signed_byte = prefix.is_empty() && !is_unsigned;
         let value =
             if is_signed_byte { i128::from(u8::try_from(code).ok()? as i8) } else { i128::from(code) };
         Some(Value {
             bits: self.wrap(value.cast_unsigned()),
-            is_unsigned: false,
+            is_unsigned,
             is_undefined: false,
             doubts: token.doubts(),
         })

@@ -143,6 +143,17 @@ pub(super) fn is_likelier_a_projects(header: &str) -> bool {
     }
 }
 
+/// Whether defining this macro asks the system's headers for more (feature_test_macros(7)). C++ always has `_GNU_SOURCE`.
+pub(super) fn is_feature_test(name: &str, is_cxx: bool) -> bool {
+    name.starts_with("__STDC_WANT_") || (!is_cxx && name.starts_with('_') && name.ends_with("_SOURCE"))
+}
+
+/// The macros that the annexes of ISO C add under a `__STDC_WANT_` macro, and that no recording has.
+pub(super) fn is_reserved_for_extensions(name: &str) -> bool {
+    const PREFIXES: [&str; 9] = ["CR_", "DBL_", "DEC", "FE_", "FLT", "FP_", "LDBL_", "RSIZE_", "SNAN"];
+    PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+}
+
 /// Whether it declares classes that the prelude lays out, and that no toolchain has included already.
 pub(super) fn has_built_in_classes(header: &str) -> bool {
     lists("array complex curand_kernel.h optional span tuple", header)

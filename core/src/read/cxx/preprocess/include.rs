@@ -15,6 +15,7 @@ use crate::base::diagnostics::{Code, Fallible, FileId, Span, excerpt, fail};
 use crate::base::limits;
 use crate::model::source::{Doubt, MissingHeader};
 use crate::read::cxx::conventions::{self, PackingEffect};
+use crate::read::cxx::lexer;
 use crate::read::cxx::token::{self, GapKind, Symbol, Token, TokenKind};
 
 #[derive(Default)]
@@ -32,7 +33,11 @@ pub(super) struct Inclusions<'a> {
     is_last_missing_quoted: bool,
     /// The latest header of the system whose macros were not recorded.
     last_unrecorded: Option<MissingHeader>,
+    /// The latest header of the system that was asked for more than was recorded, by a feature test macro.
+    last_extended: Option<MissingHeader>,
     last_missing_library: Option<MissingHeader>,
+    /// The latest missing header whose name says that it specializes templates.
+    last_specializing: Option<MissingHeader>,
     missing_libraries: FxHashMap<Library, MissingHeader>,
     /// How many tokens have been searched for class templates.
     searched_tokens: usize,
@@ -43,10 +48,21 @@ pub(super) struct Inclusions<'a> {
 impl Inclusions<'_> {
     /// A header that has been missing so far, and could have defined this macro.
     pub fn possible_definer(&self, name: &str) -> Option<&MissingHeader> {
+        self.likely_definer(name).or(self.last_missing.as_ref()).or(self.last_unrecorded.as_ref())
+    }
+
+    /// A header that has been missing so far, and is known to define such macros.
+    pub fn likely_definer(&self, name: &str) -> Option<&MissingHeader> {
         let of_library = Library::of_macro(name).and_then(|library| self.missing_libraries.get(&library));
-        // A library includes some of the toolchain's headers, and which is not known.
-        let including = self.last_missing_library.as_ref().filter(|_| HeaderMacros::is_recorded(name));
-        of_library.or(self.last_missing.as_ref()).or(self.last_unrecorded.as_ref()).or(including)
+        let other = if HeaderMacros::is_recorded(name) {
+            // A library includes some of the toolchain's headers, and which is not known.
+            self.last_missing_library.as_ref().or(self.last_extended.as_ref())
+        } else if headers::is_reserved_for_extensions(name) {
+            self.last_extended.as_ref()
+        } else {
+            None
+        };
+        of_library.or(other)
     }
 }
 
@@ -168,7 +184,8 @@ impl<'a, 'p, 'f: 'p> Preprocessor<'a, 'p, 'f> {
             let limit = format_args!("{} MiB", limits::SOURCE_BYTES >> 20);
             return fail(Code::Limit, included_at, limits::exceeded("the text with all it includes", limit));
         };
-        self.open_text(text, file);
+        let replaced = if self.dialect.has_trigraphs() { lexer::without_trigraphs(text) } else { None };
+        self.open_text(replaced.map_or(text, |replaced| self.interner.arena().alloc_str(&replaced)), file);
         Ok(())
     }
 
@@ -183,6 +200,9 @@ impl<'a, 'p, 'f: 'p> Preprocessor<'a, 'p, 'f> {
                 self.layout_pragmas.note_packed_header(&missing, &self.stream.doubts);
             }
             let is_recorded = self.macros.of_headers.include(&header.name);
+            if self.macros.asks_for_extensions && library.is_some_and(Library::is_systems) {
+                self.inclusions.last_extended = Some(missing.clone());
+            }
             // These folders have hundreds of headers, and no list of names says that they define nothing else.
             if !is_recorded && library == Some(Library::Platform) && header.name.contains('/') {
                 self.inclusions.last_unrecorded = Some(missing);
@@ -205,6 +225,9 @@ impl<'a, 'p, 'f: 'p> Preprocessor<'a, 'p, 'f> {
         }
         if header.is_quoted {
             self.doubt_class_templates(&missing);
+            if conventions::may_specialize(files::last_part(&header.name)) {
+                self.inclusions.last_specializing = Some(missing.clone());
+            }
         }
         if header.is_quoted || !self.inclusions.is_last_missing_quoted {
             self.inclusions.last_missing = Some(missing);
@@ -223,8 +246,25 @@ impl<'a, 'p, 'f: 'p> Preprocessor<'a, 'p, 'f> {
         }
         inclusions.searched_tokens = self.stream.list.len();
         for name in inclusions.class_templates.remove(&header.span.file).unwrap_or_default() {
-            let doubt = Doubt::Specialization { template: name.to_string(), header: header.clone() };
-            self.macros.cast_doubt(name, self.stream.doubts.single(doubt), &self.stream.doubts);
+            self.doubt_class_template(name, header.clone());
         }
+    }
+
+    /// A header of traits may declare a class template and specialize it, and leave the definition to its includer.
+    pub(super) fn doubt_later_class_template(&mut self, name: Token<'a>) {
+        if let Some(header) = &self.inclusions.last_specializing
+            && let [.., close, keyword] = self.stream.list[..]
+            && close.is(">")
+            && matches!(keyword.text(), "struct" | "class" | "union")
+            && name.is_word()
+            && name.span.file == header.span.file
+        {
+            self.doubt_class_template(name.symbol, header.clone());
+        }
+    }
+
+    fn doubt_class_template(&mut self, name: Symbol<'a>, header: MissingHeader) {
+        let doubt = Doubt::Specialization { template: name.to_string(), header };
+        self.macros.cast_doubt(name, self.stream.doubts.single(doubt), &self.stream.doubts);
     }
 }

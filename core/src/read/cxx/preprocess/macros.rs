@@ -5,6 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use super::header_macros::{HeaderMacro, HeaderMacros};
+use super::headers;
 use super::predefined::{HeaderSet, Predefined};
 use crate::abi::layout::Dialect;
 use crate::model::source::{DoubtTable, Doubts};
@@ -106,6 +107,9 @@ pub(super) struct MacroTable<'a, 'p> {
     pub of_headers: HeaderMacros,
     /// A toolchain's real header is being read. It defines its macros itself, its guards among them.
     pub is_in_real_header: bool,
+    /// A feature test macro has been defined, under which the system's headers define more than was recorded.
+    pub asks_for_extensions: bool,
+    is_cxx: bool,
     /// The definitions of `of_headers` that have been parsed.
     parsed: FxHashMap<&'static str, &'a Macro<'a>>,
     /// A name was met that the host pass and the device pass define differently.
@@ -124,6 +128,8 @@ impl<'a, 'p> MacroTable<'a, 'p> {
             predefined: Predefined::load(dialect),
             of_headers: HeaderMacros::new(dialect),
             is_in_real_header: false,
+            asks_for_extensions: false,
+            is_cxx: dialect.is_cxx(),
             parsed: FxHashMap::default(),
             depends_on_pass: false,
             interner,
@@ -224,6 +230,7 @@ impl<'a, 'p> MacroTable<'a, 'p> {
     pub fn define(&mut self, tokens: &[Token<'a>], doubts: Doubts) {
         if let Some(definition) = self.parse(tokens) {
             self.set(tokens[0].symbol, Meaning::Macro(definition), doubts);
+            self.asks_for_extensions |= headers::is_feature_test(tokens[0].text(), self.is_cxx);
         }
     }
 

@@ -226,6 +226,7 @@ impl<'a, 'p, 'f> Preprocessor<'a, 'p, 'f> {
             token = self.with_more_doubts(token, self.packing.doubts());
             token = self.with_more_doubts(token, self.layout_pragmas.doubts(&self.stream.doubts));
         }
+        self.doubt_later_class_template(token);
         let list = &self.stream.list;
         if list.len() == limits::SOURCE_TOKENS {
             let limit = format_args!("{} million tokens", limits::SOURCE_TOKENS / 1_000_000);

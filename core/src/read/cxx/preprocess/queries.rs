@@ -29,11 +29,17 @@ impl<'a> Preprocessor<'a, '_, '_> {
         if matches!(name.text(), "true" | "false") {
             return Ok(self.number(name, u64::from(name.is("true")), Doubts::NONE));
         }
-        // A compiler would refuse the call of an undefined macro, but a missing header may define it.
+        let Truth { holds: is_defined, mut doubts } = self.is_defined(name);
+        // A compiler would refuse the call of an undefined macro. So a missing header defines it, or by its name it is
+        // a question of the compiler's own that was not recorded, such as `__is_identifier`.
         if self.is_parenthesis_next() {
             self.read_parenthesized()?;
+            if name.text().starts_with("__") && !is_defined {
+                let question = format!("{}(..)", name.text());
+                doubts =
+                    self.stream.doubts.single(Doubt::Undecided { question, span: name.span, header: None });
+            }
         }
-        let Truth { holds: is_defined, mut doubts } = self.is_defined(name);
         // A header defines it as something that was not recorded.
         if is_defined && matches!(self.macros.meaning_in_condition(name.symbol), Meaning::Keyword) {
             doubts = self.union(doubts, self.unanswered(name.text().to_owned(), name));
@@ -61,8 +67,14 @@ impl<'a> Preprocessor<'a, '_, '_> {
                 Truth { holds: false, doubts: self.union(doubts, unanswered) }
             }
             Meaning::Open if !self.macros.predefined.belongs_to_other_toolchain(name.text()) => {
-                let header = self.inclusions.possible_definer(name.text()).cloned();
-                let doubt = Doubt::UndefinedMacro { name: name.text().to_owned(), span: name.span, header };
+                let (text, span) = (name.text().to_owned(), name.span);
+                let doubt = match self.inclusions.likely_definer(&text).cloned() {
+                    Some(header) => Doubt::Undecided { question: text, span, header: Some(header) },
+                    None => {
+                        let header = self.inclusions.possible_definer(&text).cloned();
+                        Doubt::UndefinedMacro { name: text, span, header }
+                    }
+                };
                 Truth { holds: false, doubts: self.union(doubts, self.stream.doubts.single(doubt)) }
             }
             Meaning::Open | Meaning::Undefined | Meaning::Unresolved => Truth { holds: false, doubts },

@@ -13,6 +13,7 @@ use crate::read::cxx::token::{GapKind, Token};
 impl<'a, 'p> Preprocessor<'a, 'p, '_> {
     /// Gives the keyword of the directive that ends the group, or `None` if the file ends first.
     pub(super) fn skip_group(&mut self, doubts: Doubts) -> Option<Token<'a>> {
+        let has_elifdef = self.dialect.has_elifdef();
         let lexer = &mut self.file().lexer;
         let start = lexer.position();
         let mut end = start;
@@ -25,7 +26,8 @@ impl<'a, 'p> Preprocessor<'a, 'p, '_> {
                 match keyword.map_or("", Token::text) {
                     "if" | "ifdef" | "ifndef" => depth += 1,
                     "endif" if depth > 0 => depth -= 1,
-                    "elif" | "elifdef" | "elifndef" | "else" | "endif" if depth == 0 => closer = keyword,
+                    "elif" | "else" | "endif" if depth == 0 => closer = keyword,
+                    "elifdef" | "elifndef" if depth == 0 && has_elifdef => closer = keyword,
                     _ => {}
                 }
             }

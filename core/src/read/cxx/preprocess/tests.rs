@@ -44,8 +44,12 @@ fn describe(doubt: &Doubt) -> String {
         Doubt::Specialization { header, .. }
         | Doubt::Redeclaration { header, .. }
         | Doubt::Packing { header } => format!("{}!", header.name),
-        Doubt::UnknownFeature { question, .. } => format!("{question}?"),
+        Doubt::UnknownFeature { question, .. } | Doubt::Undecided { question, header: None, .. } => {
+            format!("{question}?")
+        }
+        Doubt::Undecided { question, .. } => format!("{question}!"),
         Doubt::AssumedType { name, .. }
+        | Doubt::LoneName { name, .. }
         | Doubt::UnseenMacro { name, .. }
         | Doubt::UnseenSpecifier { name, .. }
         | Doubt::NvccLayout { record: name, .. } => name.clone(),

@@ -138,6 +138,8 @@ pub(crate) struct Sema<'a> {
     call_results: FxHashMap<(InstanceId, Vec<Value<'a>>), (Value<'a>, Doubts)>,
     objects: Vec<Value<'a>>,
     pattern_count: u32,
+    /// How often the text has each symbol, by its index. Empty until it is needed.
+    mention_counts: Vec<u8>,
     lowered: FxHashMap<Ty, (TypeId, Doubts)>,
     bodies: reads::Bodies<'a>,
     pub model: Model,
@@ -230,6 +232,7 @@ impl<'a> Sema<'a> {
             call_results: FxHashMap::default(),
             objects: Vec::new(),
             pattern_count: 0,
+            mention_counts: Vec::new(),
             lowered: FxHashMap::default(),
             bodies: reads::Bodies::default(),
             model,

@@ -1,5 +1,6 @@
 //! Which words are keywords, in each language, and of what class.
 
+use crate::read::cxx::conventions;
 use crate::read::cxx::token::{Token, TokenKind};
 
 #[derive(Clone, Copy)]
@@ -170,8 +171,9 @@ pub(super) fn may_take_types(word: &str) -> bool {
 
 /// By convention: `ALIGN16`, `__packed`, `_In_`.
 pub(super) fn looks_like_macro(word: &str) -> bool {
-    let is_upper_case = word.len() > 2 && !word.bytes().any(|byte| byte.is_ascii_lowercase());
-    is_upper_case || word.starts_with("__") || (word.starts_with('_') && word.ends_with('_'))
+    conventions::is_in_capitals(word)
+        || word.starts_with("__")
+        || (word.starts_with('_') && word.ends_with('_'))
 }
 
 /// By convention, for a name that nothing declared.

@@ -284,8 +284,9 @@ fn finish(host: Arc<Shape>, layout: Layout, form: Form, are_parts_as_on_host: bo
     if are_parts_as_on_host && host.extent == Some(layout.extent) {
         return Compiled { layout, shape: host, is_as_on_host: true };
     }
-    let mut shape =
-        Shape::unshared(&host.name, Some(layout.extent), form).with_assumptions(&host.assumptions);
+    let mut shape = Shape::unshared(&host.name, Some(layout.extent), form)
+        .with_identifiers_of(&host)
+        .with_assumptions(&host.assumptions);
     if host.extent.is_none() {
         shape = shape.with_assumptions(&[Assumption::RustcLayout]);
     }

@@ -481,5 +481,5 @@ fn record(name: &str, fields: Vec<Unplaced>, repr: &Repr, is_union: bool) -> Arc
         });
     }
     let extent = end.map(|end| Extent { size: end.align_to(record_align), align: record_align });
-    Shape::new(name, extent, Form::Record { members, is_union })
+    Arc::new(Shape::unshared(name, extent, Form::Record { members, is_union }).declared_as(Some(name)))
 }

@@ -123,10 +123,13 @@ impl<'a> Sema<'a> {
                 let env = self.walk_condition(condition, env, visit)?;
                 self.walk(body, env, visit)
             }
-            StatementKind::DoWhile { body, condition: expr }
-            | StatementKind::MacroBlock { call: expr, body } => {
+            StatementKind::DoWhile { body, condition } => {
                 self.walk(body, env, visit)?;
-                visit(self, Met::Expr(expr), env)
+                visit(self, Met::Expr(condition), env)
+            }
+            StatementKind::MacroBlock { call, body } => {
+                visit(self, Met::Expr(call), env)?;
+                self.walk(body, env, visit)
             }
             StatementKind::For(header) => {
                 let env = self.enter_block(env);
@@ -134,6 +137,7 @@ impl<'a> Sema<'a> {
                 if let Some(Test::Declaration(declaration)) = header.test {
                     self.walk_declaration(declaration, env, visit)?;
                 }
+                header.step.into_iter().try_for_each(|step| visit(self, Met::Expr(step), env))?;
                 self.walk(header.body, env, visit)
             }
             StatementKind::RangeFor(header) => {

@@ -2,7 +2,9 @@
 
 use super::Site;
 use super::attributes::Placement;
+use crate::model::assumption::NameRole;
 use crate::model::source::{self, UnknownCause};
+use crate::read::cxx::conventions;
 use crate::read::cxx::sema::Sema;
 use crate::read::cxx::sema::expressions::values::{Operand, Value};
 use crate::read::cxx::sema::outcome::{Failure, Memo, Outcome};
@@ -253,6 +255,13 @@ impl<'a> Sema<'a> {
     }
 
     fn successor(&mut self, previous: EnumeratorId) -> Outcome<(Ty, i128)> {
+        let written = self[previous].written;
+        if written.value.is_none()
+            && conventions::may_be_list(written.name.text())
+            && !self.missing_headers.is_empty()
+        {
+            self.doubt_if_lone(written.name, NameRole::Enumerator);
+        }
         let (ty, value) = self.remembered_value(previous)?;
         let next = value.saturating_add(1);
         let fits = self.integer_type(ty).is_some_and(|integer| integer.wrap(next) == next);

@@ -8,6 +8,7 @@ pub(super) mod bodies;
 pub(super) mod classes;
 pub(super) mod enums;
 pub(super) mod functions;
+mod lone_names;
 mod namespaces;
 mod objects;
 mod out_of_line;

@@ -42,6 +42,12 @@ fn character_value(text: &str) -> Option<i128> {
     }
 }
 
+/// Whether a decimal lies exactly between two floats. nvcc 12.9 then rounds up, where the other compilers round to even.
+fn is_between_floats(digits: &str) -> bool {
+    let dropped_bits = f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS;
+    digits.parse::<f64>().is_ok_and(|number| number.to_bits().trailing_zeros() == dropped_bits - 1)
+}
+
 impl<'a> Sema<'a> {
     pub(crate) fn number(&mut self, written: &str) -> Outcome<Operand<'a>> {
         let literal = Number::new(written);
@@ -93,7 +99,17 @@ impl<'a> Sema<'a> {
             .find_map(|(suffix, builtin)| Some((text.strip_suffix(suffix)?, builtin)))
             .unwrap_or((text, Builtin::Double));
         let ty = self.builtin(builtin);
-        match digits.parse() {
+        // Rounding to a double first could round twice.
+        let parsed =
+            if builtin == Builtin::Float { digits.parse::<f32>().map(f64::from) } else { digits.parse() };
+        match parsed {
+            Ok(_)
+                if builtin == Builtin::Float
+                    && self.dialect.is_nvcc_device()
+                    && is_between_floats(digits) =>
+            {
+                Ok(Operand::prvalue(ty, Value::Runtime))
+            }
             Ok(number) => Ok(Operand::prvalue(ty, self.rounded(number, ty))),
             Err(_) if text.starts_with("0x") => Ok(Operand::prvalue(ty, Value::Runtime)),
             Err(_) => self.unsupported("a literal with this suffix"),

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::base::diagnostics::{Code, Diagnostic, Span};
 use crate::base::limits;
 use crate::model::source::Doubts;
+use crate::read::cxx::conventions;
 use crate::read::cxx::sema::Sema;
 use crate::read::cxx::sema::declarations::attributes::has_attribute;
 use crate::read::cxx::sema::declarations::bodies::Met;
@@ -24,8 +25,9 @@ use crate::read::cxx::sema::types::Argument;
 use crate::read::cxx::sema::types::resolve::has_auto;
 use crate::read::cxx::syntax::walk::{self, Node};
 use crate::read::cxx::syntax::{
-    Body, Declaration, DeclarationKind, Definition, Expr, ExprKind, Name, TypeKind,
+    Body, Declaration, DeclarationKind, Definition, Expr, ExprKind, Name, Statement, TypeKind,
 };
+use crate::read::cxx::token::Token;
 
 /// The launch macros and functions whose first argument is the kernel, with the place of the kernel's own.
 const LAUNCHERS: [(&str, usize); 2] = [("hipLaunchKernelGGL", 5), ("hipExtLaunchKernelGGL", 8)];
@@ -55,6 +57,12 @@ struct Search<'a> {
     found: Vec<Use>,
     /// Those of the calls that led to the function being walked.
     inherited: Doubts,
+    /// The names that a call of an undefined macro, earlier in that function, may have declared: `LOCAL(v);`.
+    redeclared: FxHashMap<&'a str, &'a Token<'a>>,
+    /// The undefined macro that a lambda is an argument of, and that may declare anything around it.
+    wrappers: FxHashMap<*const Token<'a>, &'a Token<'a>>,
+    /// That of the function being walked.
+    wrapper: Option<&'a Token<'a>>,
 }
 
 /// A function in a template, as written.
@@ -221,11 +229,19 @@ impl<'a> Sema<'a> {
         if function.is_kernel && !function.body().is_some_and(launches) {
             return;
         }
+        search.redeclared.clear();
+        search.wrapper =
+            function.body().and_then(|body| search.wrappers.get(&body.tokens.0.as_ptr())).copied();
         let (Some((statements, env)), _) = self.isolated(|sema| sema.enter_body(instance)) else { return };
+        self.search_statements(statements, env, search);
+    }
+
+    fn search_statements(&mut self, statements: &'a [Statement<'a>], env: Env, search: &mut Search<'a>) {
         _ = self.isolated(|sema| {
             sema.walk_all(statements, env, &mut |sema, met, env| {
                 if let Met::Expr(expr) | Met::Return(Some(expr)) = met {
                     sema.search_expression(expr, env, search);
+                    sema.note_macro_call(expr, env, search);
                 }
                 ControlFlow::<()>::Continue(())
             })
@@ -237,8 +253,14 @@ impl<'a> Sema<'a> {
         // These names are instantiated with their arguments, and not again alone.
         let mut launched = Vec::new();
         while let Some(node) = pending.pop() {
-            walk::children(node, &mut pending);
             let Node::Expr(expr) = node else { continue };
+            // GNU's `({ .. })` has declarations of its own.
+            if let ExprKind::Statements(statements) = expr.kind {
+                let inside = self.enter_block(env);
+                self.search_statements(statements, inside, search);
+                continue;
+            }
+            walk::children(node, &mut pending);
             let (found, doubts) =
                 self.isolated(|sema| sema.instances_at(expr, env, &search.leads, &mut launched));
             let doubts =
@@ -249,10 +271,53 @@ impl<'a> Sema<'a> {
                 if !search.seen.insert(instance) {
                     continue;
                 }
+                let (_, hiding) = self.isolated(|sema| sema.doubt_outer_names(expr, env, search));
+                let doubts = self.stream.doubts.union(doubts, hiding);
                 if self[self[instance].function].is_kernel {
                     search.found.push(Use { instance, doubts, span: expr.tokens.span() });
                 }
                 search.pending.push(Use { instance, doubts, span: expr.tokens.span() });
+            }
+        }
+    }
+
+    /// Notes what a statement may declare, if it calls an undefined macro.
+    fn note_macro_call(&mut self, statement: &'a Expr<'a>, env: Env, search: &mut Search<'a>) {
+        let ExprKind::Call { callee, arguments } = statement.kind else { return };
+        let [name] = callee.tokens.0 else { return };
+        if !conventions::is_in_capitals(name.text())
+            || self.look_up(name.text(), env, Wanted::Any) != Ok(None)
+        {
+            return;
+        }
+        for argument in arguments {
+            match (argument.kind, argument.tokens.0) {
+                (ExprKind::Lambda(lambda), _) => {
+                    _ = search.wrappers.insert(lambda.body.tokens.0.as_ptr(), name)
+                }
+                (ExprKind::Name(_), [word]) => _ = search.redeclared.insert(word.text(), name),
+                _ => {}
+            }
+        }
+    }
+
+    /// A typedef or a variable of a namespace, which `expr` names, may be hidden by one that a macro declares. Nobody
+    /// writes a local only to hide it so.
+    fn doubt_outer_names(&mut self, expr: &'a Expr<'a>, env: Env, search: &Search<'a>) {
+        if matches!(expr.kind, ExprKind::Lambda(_)) {
+            return;
+        }
+        for word in expr.tokens.0.iter().filter(|token| token.is_word()) {
+            let Some(hider) = search.redeclared.get(word.text()).copied().or(search.wrapper) else {
+                continue;
+            };
+            let (home, tokens) = match self.isolated(|sema| sema.look_up(word.text(), env, Wanted::Any)).0 {
+                Ok(Some(Entity::Alias(alias))) => (self[alias].env, self[alias].tokens),
+                Ok(Some(Entity::Variable(variable))) => (self[variable].env, self[variable].tokens),
+                _ => continue,
+            };
+            if self.is_namespace(home.scope) && tokens.span() != Span::NOWHERE {
+                self.doubt_macro(hider.text(), hider.span, Some(word.text().to_owned()));
             }
         }
     }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use crate::abi::layout::Obstacle;
 use crate::base::diagnostics::Span;
 use crate::base::units::{Align, Bits, Size};
-use crate::model::assumption::Assumption;
+use crate::model::assumption::{Assumption, NameRole};
 use crate::model::shape::Extent;
 use crate::model::source::{
     self, AddressSpace, Declared, Doubt, Doubts, Field, Indirection, Pointer, Record, RecordKind,
@@ -18,7 +18,7 @@ use crate::read::cxx::conventions::{self, MethodPrefix};
 use crate::read::cxx::sema::Sema;
 use crate::read::cxx::sema::declarations::attributes::{Placement, layout_attribute, unknown_macro};
 use crate::read::cxx::sema::declarations::classes::{ClassId, Definition, MacrosBefore};
-use crate::read::cxx::sema::declarations::enums::EnumId;
+use crate::read::cxx::sema::declarations::enums::{Enum, EnumId};
 use crate::read::cxx::sema::declarations::functions::{self, Role};
 use crate::read::cxx::sema::declarations::variables::VariableId;
 use crate::read::cxx::sema::expressions::arithmetic::scalar_of;
@@ -152,7 +152,11 @@ impl<'a> Sema<'a> {
                 return Err(self.contents(ty).unknown.map_or(Failure::Dependent, Failure::Unknown));
             }
         };
-        Ok(self.model.add(self.type_name(ty), kind))
+        let id = self.model.add(self.type_name(ty), kind);
+        if let Kind::Alias { name, .. } = self.written(ty) {
+            self.model.set_identifier(id, name);
+        }
+        Ok(id)
     }
 
     fn lower_pointer(&mut self, pointee: Ty, kind: Indirection) -> TypeKind {
@@ -164,6 +168,13 @@ impl<'a> Sema<'a> {
                     && !self.is_void(pointee)
             }
         };
+        if let Kind::Unknown(unknown) = self.kind(pointee)
+            && self.qualifiers(pointee).space.is_none()
+            && !self.dialect.target.gpu.is_nvidia()
+            && conventions::may_have_address_space(&self[unknown].name)
+        {
+            self.doubt_name(&self[unknown].name.clone(), self[unknown].span, NameRole::Pointee);
+        }
         let space = self.qualifiers(pointee).space.unwrap_or(self.dialect.default_pointee_space());
         let pointee = is_ready.then(|| self.isolated(|sema| sema.lower(pointee)).0);
         TypeKind::Pointer(Pointer { kind, pointee, space })
@@ -178,6 +189,10 @@ impl<'a> Sema<'a> {
             Ok(described) => described,
             Err(failure) => return self.stand_in(&name).ok_or(failure),
         };
+        let Enum { written, env, .. } = self[enumeration];
+        if written.enumerators.is_some() {
+            self.doubt_name_after_body(written.tokens, written.name.is_some(), env);
+        }
         let id = self.model.add_with_doubts(name.clone(), TypeKind::Enum(definition), self.doubts);
         Ok(match placement.align {
             Some(align) => {
@@ -251,7 +266,12 @@ impl<'a> Sema<'a> {
         }
         record.fields = self.lower_fields(class, written);
         self.check_empty_subobjects(class, &record)?;
-        Ok(self.model.add_with_doubts(name, TypeKind::Record(Box::new(record)), self.doubts))
+        let id = self.model.add_with_doubts(name, TypeKind::Record(Box::new(record)), self.doubts);
+        let is_named = written.name.is_some() || self[class].typedef.is_some();
+        if is_named && self[class].origin.is_none() {
+            self.model.set_identifier(id, self[class].name);
+        }
+        Ok(id)
     }
 
     fn class_placement(&mut self, class: ClassId, definition: Definition<'a>) -> Outcome<Placement> {
@@ -264,6 +284,12 @@ impl<'a> Sema<'a> {
             let changed = self.type_name(self[class].ty);
             self.doubt_macro(name.text(), name.span, Some(changed));
         }
+        self.doubt_name_after_body(
+            definition.record.tokens,
+            definition.record.name.is_some(),
+            definition.env,
+        );
+        self.doubt_odd_member(class);
         let keyword = definition.record.tokens.0.first();
         for doubt in self.stream.doubts.members(keyword.map_or(Doubts::NONE, |keyword| keyword.doubts())) {
             if let Doubt::Pragma { text, span } = &*doubt {
@@ -284,6 +310,23 @@ impl<'a> Sema<'a> {
             self.add_tag_placement(record.attributes, env, &mut placement)?;
         }
         Ok(placement)
+    }
+
+    /// An unknown type in place of `ty`, if its `doubts` have a condition that cannot be decided. One that the whole
+    /// declaration stands in, as `around` tells, decides whether that exists and not how it is laid out.
+    pub(super) fn unless_undecided(&mut self, ty: TypeId, doubts: Doubts, around: Doubts) -> TypeId {
+        let table = &self.stream.doubts;
+        let Some(doubt) = table.undecided(doubts) else { return ty };
+        let Doubt::Undecided { question, span, header } = &*doubt else { return ty };
+        if table.undecided(around).is_some() || self.layouts[ty].extent.is_none() {
+            return ty;
+        }
+        let cause = match header {
+            Some(header) => UnknownCause::MissingHeader(header.clone()),
+            None => UnknownCause::Condition(question.clone()),
+        };
+        let unknown = self.new_unknown(&self.model[ty].name.clone(), *span, cause);
+        self.add_unknown(unknown)
     }
 
     /// Takes for granted that an undefined macro leaves `changed` as it is written.
@@ -408,6 +451,9 @@ impl<'a> Sema<'a> {
         let mut doubted = FxHashSet::default();
         for member in written.members.unwrap_or_default() {
             let DeclarationKind::Simple(simple) = member.kind else { continue };
+            if let [first, ..] = simple.declarators {
+                self.doubt_leading_type(member.tokens, first.ty);
+            }
             let lists = simple.declarators.iter().map(|declarator| declarator.attributes);
             let marker = [simple.specifiers.attributes].into_iter().chain(lists).find_map(unknown_macro);
             let (Some(marker), Some(first)) = (marker, member.tokens.0.first()) else { continue };

@@ -18,7 +18,13 @@ impl<'a> Sema<'a> {
         let functions::Instance { function, arguments, list, .. } = self[instance];
         let kind = self.listed_kind(function).unwrap_or(FunctionKind::Kernel);
         let ((params, result), doubts) = self.isolated(|sema| {
-            let params: Vec<_> = list.slots.iter().map(|slot| sema.lower_parameter(*slot, kind)).collect();
+            let mut params = Vec::new();
+            for &slot in list.slots {
+                let (param, doubts) = sema.isolated(|sema| sema.lower_parameter(slot, kind));
+                sema.doubt(doubts);
+                let ty = sema.unless_undecided(param.ty, doubts, sema[function].doubts);
+                params.push(Param { ty, ..param });
+            }
             if list.slots.iter().any(|slot| !is_indirect(slot.written.ty)) {
                 sema.doubt(doubts);
             }
@@ -151,6 +157,9 @@ impl<'a> Sema<'a> {
             .filter(|_| self.contents(ty).unknown.is_none() || is_indirect(written.ty))
         {
             self.doubt_macro(marker.name, marker.tokens.span(), None);
+        }
+        if kind == FunctionKind::Kernel {
+            self.doubt_names_of_parameter(written);
         }
         // A struct behind a kernel's pointer can be compared with the host's.
         if let (Kind::Pointer(pointee), FunctionKind::Kernel) = (self.kind(ty), kind)

@@ -185,7 +185,7 @@ impl<'a> Sema<'a> {
         let is_it = |template: &TemplateParameter<'_>| template.name.is_some_and(|own| own.is(word));
         let is_same = match callee.template_parameters().iter().position(is_it) {
             Some(position) => position >= call.template_arguments && name.segments.len() == 1,
-            None => followed.shape.name.rsplit([' ', ':']).find(|part| *part != "const") == Some(word),
+            None => followed.shape.is_declared_as(word),
         };
         is_same.then_some(parameter)
     }
