@@ -25,7 +25,7 @@ usage: cargo xtask TASK
   dist                                    build the site into dist/
   npm                                     build the npm package into js/pkg/
   wheel                                   build the Python wheel into target/wheels/
-  bench                                   measure speed and size against the real compilers
+  bench [annotate]                        measure speed and size against the real compilers
   record [SUITE] [--count N] [--seed S]   ask the real compilers; rewrite tests/recorded";
 
 fn main() -> ExitCode {
@@ -52,7 +52,10 @@ fn run(mut args: Arguments) -> Result<()> {
         Some("dist") => Box::new(|| site::dist(&Tools::for_site()?)),
         Some("npm") => Box::new(|| site::npm(&Tools::for_wasm()?)),
         Some("wheel") => Box::new(python::wheel),
-        Some("bench") => Box::new(bench::run),
+        Some("bench") => {
+            let part: Option<String> = args.opt_free_from_str()?;
+            Box::new(move || bench::run(part.as_deref()))
+        }
         Some("record") => {
             let count = args.opt_value_from_str("--count")?;
             let seed = args.opt_value_from_str("--seed")?.unwrap_or(1);

@@ -16,6 +16,7 @@ pub(crate) mod python;
 #[cfg(feature = "rust")]
 pub(crate) mod rust;
 pub(crate) mod survey;
+pub(crate) mod triton;
 
 pub(crate) use debug::mangled;
 pub(crate) use detect::{detect, has_device_syntax, shading_language, stray_control, wrapping};

@@ -425,3 +425,44 @@ fn damaged_listings_never_panic() {
         }
     }
 }
+
+/// As Triton 3.9 declares a kernel with these parameters, and its two pointers to scratch memory.
+fn triton_ptx(types: &[&str]) -> String {
+    let declared = types.iter().chain(&["u64", "u64"]).enumerate();
+    let params: Vec<String> =
+        declared.map(|(index, ty)| format!(".param .{ty} scale_param_{index}")).collect();
+    let body = "ld.param.b32 %r1, [scale_param_2];\nret;";
+    format!(
+        ".version 8.7\n.target sm_90a\n.visible .entry scale(\n{}\n)\n{{\n{body}\n}}\n",
+        params.join(",\n")
+    )
+}
+
+#[test]
+#[cfg(feature = "python")]
+fn triton_s_python_names_the_arguments_only_if_none_was_left_out() {
+    let script = |body: &str| {
+        let head = "import triton\n@triton.jit\ndef scale(x, stride, n, BLOCK: tl.constexpr, gain):";
+        [named("k.py", &format!("{head}\n    {body}\n"))]
+    };
+    let whole = triton_ptx(&["u64", "u32", "u32", "f32"]);
+    let annotation = run(&whole, &script("tl.store(x, n.to(tl.int64))"));
+    assert_eq!(comments(&annotation), ["n"]);
+    assert_eq!(unread(&annotation.functions[0]), "x stride gain global_scratch profile_scratch");
+
+    // A stride of 1 is compiled in. A pair for `x` then makes up the count.
+    for (code, body) in [(triton_ptx(&["u64", "u32", "f32"]), "pass"), (whole, "tl.store(x[1], n)")] {
+        let annotation = run(&code, &script(body));
+        assert_eq!((comments(&annotation), codes(&annotation)), (vec!["arg2"], vec!["source-mismatch"]));
+    }
+}
+
+#[test]
+fn triton_s_ir_names_the_arguments_that_the_code_has() {
+    let ir = [named(
+        "scale.ttir",
+        r#"tt.func public @scale(%x: !tt.ptr<f32> {tt.divisibility = 16 : i32} loc("x"(#loc)), %n: i32 loc("n"(#loc)), %gain: f32 loc("gain"(#loc))) {"#,
+    )];
+    assert_eq!(comments(&run(&triton_ptx(&["u64", "u32", "f32"]), &ir)), ["gain"]);
+    assert_eq!(codes(&run(&triton_ptx(&["u64", "u64", "f32"]), &ir)), ["source-mismatch"]);
+}

@@ -34,6 +34,35 @@ fn members_are_read_one_by_one() {
 }
 
 #[test]
+#[cfg(feature = "rust")]
+fn a_rust_kernel_reads_the_fields_that_it_names() {
+    let unread = |items: &str, body: &str| {
+        let text = format!(
+            "#[repr(C)] struct In(i32, i32); #[repr(C)] struct P {{ a: f32, b: i32, inner: In, t: [f32; 4] }} {items}
+            pub unsafe extern \"ptx-kernel\" fn k(p: P, n: i32) {{{body}}}"
+        );
+        unread_of(report(&text, "--lang rust").function("k").unwrap())
+    };
+    assert_eq!(unread("", "f(p.a, p.inner.1, 0..n);"), "p.b p.inner.0 p.t");
+    assert_eq!(unread("", "if !(p.t[1] > 0.0) { p.inner.sum(); other.n; }"), "p.a p.b n");
+    assert_eq!(unread("macro_rules! stop { () => {} }", "stop!(); f(p.b);"), "p.a p.inner p.t n");
+    assert_eq!(unread("", ""), "no body");
+    for body in [
+        "f(p);",
+        "f(&p.a);",
+        "f(&raw const (p.a));",
+        "p.b();",
+        "addr_of!(p.a);",
+        "println!(\"{p:?}\");",
+        "P { a: 0.0, ..p };",
+    ] {
+        assert_eq!(unread("", body), ALL_BUT_N, "{body}");
+    }
+    assert_eq!(unread("impl Drop for P {}", "f(p.a);"), ALL_BUT_N);
+    assert_eq!(unread("", "include!(\"body.rs\");"), "");
+}
+
+#[test]
 fn an_address_reads_all_that_it_can_reach() {
     let bodies = [
         "f((&p.a)[1]);",

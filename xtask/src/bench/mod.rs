@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use argscope_testkit::signatures::Vendor;
 use tempfile::TempDir;
 
@@ -20,8 +20,15 @@ use measure::{Goal, Row, mebibytes, milliseconds, milliseconds_to_status};
 const LINEAR: Goal = Goal::AtMost(12.0);
 const ANNOTATED_KERNELS: usize = 100;
 
-pub fn run() -> Result<()> {
+/// `part` is `annotate` for those rows alone, which need no site.
+pub fn run(part: Option<&str>) -> Result<()> {
+    ensure!(part.is_none_or(|part| part == "annotate"), "only `annotate` can be measured alone");
     let bench = Bench { cli: process::build_cli("release")?, folder: TempDir::new()? };
+    if part.is_some() {
+        println!("{}", Row::HEADING);
+        bench.annotated_sass()?;
+        return bench.annotated_gcn();
+    }
     let tools = Tools::for_site()?;
     site::dist(&tools)?;
     println!("{}", Row::HEADING);
@@ -193,7 +200,7 @@ impl Bench {
             let file = self.write("listing.txt", &listing.repeat(copies))?;
             milliseconds(self.argscope("annotate", &file).args(beside))
         };
-        let work = &format!("Annotating {} MB of {form}", listing.len() / 1_000_000);
+        let work = &format!("Annotating {:.1} MB of {form}", listing.len() as f64 / 1e6);
         let (ours, other) = (time_of_copies(1)?, milliseconds(printer)?);
         Row { work, unit: "ms", ours, other, other_is, goal: Goal::AtLeast(floor) }.print();
         tenfold("The same", time_of_copies)

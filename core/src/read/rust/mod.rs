@@ -15,6 +15,7 @@ mod library;
 pub(crate) mod names;
 pub(crate) mod problem;
 pub(crate) mod program;
+mod reads;
 pub(crate) mod resolver;
 mod rust_cuda;
 mod rustc;
@@ -32,6 +33,7 @@ use collect::SourceFile;
 use kernels::Parameter;
 use problem::{Cause, Problem};
 use program::{DataId, Linkage, Program};
+use reads::Bodies;
 use resolver::{Compiler, Resolver};
 use rustc::Machine;
 use syntax::cfg::{Config, Platform, Truth};
@@ -43,7 +45,7 @@ pub(crate) fn read(text: &str, target: &Target, options: &Options, types: Types)
     let mut unit = Unit::new(types);
     unit.diagnostics = std::mem::take(&mut program.diagnostics);
     let mut resolver = Resolver::new(&program, &options.assume, text.len());
-    add_functions(&mut resolver, target, &mut unit);
+    add_functions(&mut resolver, &Bodies::new(text), target, &mut unit);
     add_records(&mut resolver, &mut unit);
     add_switches(&program, &mut unit);
     unit
@@ -65,7 +67,7 @@ fn program_for<'a>(text: &'a str, target: &Target, options: &Options) -> Program
     collect_for(Platform::Host(target.host))
 }
 
-fn add_functions(resolver: &mut Resolver<'_>, target: &Target, unit: &mut Unit) {
+fn add_functions(resolver: &mut Resolver<'_>, bodies: &Bodies<'_>, target: &Target, unit: &mut Unit) {
     let program = resolver.program;
     let exported = || program.functions.iter().filter(|function| function.linkage != Linkage::Rust);
     // Beside prototypes that are written out, those from macros are as a rule bindings to some library.
@@ -84,7 +86,10 @@ fn add_functions(resolver: &mut Resolver<'_>, target: &Target, unit: &mut Unit) 
             let message = limits::exceeded("the number of parameters", limits::PARAMETERS);
             unit.diagnostics.push(Diagnostic::error(Code::Limit, span, message).concerning(&name));
         } else {
-            let listed = kernel(function, resolver, &mut compiler, target, unit);
+            let mut listed = kernel(function, resolver, &mut compiler, target, unit);
+            if function.linkage != Linkage::Foreign {
+                listed.body = function.body.as_ref().and_then(|block| bodies.reads(block, &listed.params));
+            }
             unit.functions.push(listed);
         }
     }

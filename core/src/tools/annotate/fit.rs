@@ -15,14 +15,26 @@ pub(super) struct Misfit {
     file: String,
     /// A clause.
     cause: String,
+    help: &'static str,
 }
 
 impl Misfit {
+    pub fn new(file: &str, cause: String) -> Self {
+        Self {
+            file: file.to_owned(),
+            cause,
+            help: "give the version that was compiled, with the same -D and -I",
+        }
+    }
+
+    pub fn with_help(self, help: &'static str) -> Self {
+        Self { help, ..self }
+    }
+
     pub fn diagnostic(&self, span: Span) -> Diagnostic {
         let file = if self.file.is_empty() { "the source" } else { &self.file };
         let message = format!("{file} does not fit this code, so nothing is named from it: {}", self.cause);
-        Diagnostic::warning(Code::SourceMismatch, span, message)
-            .with_help("give the version that was compiled, with the same -D and -I")
+        Diagnostic::warning(Code::SourceMismatch, span, message).with_help(self.help)
     }
 }
 
@@ -39,7 +51,7 @@ pub(super) fn check(
             .or_else(|| other_types(candidate).filter(|_| form != Form::Llvm)),
         None => stray_read(routine, candidate.function),
     };
-    cause.map_or(Ok(()), |cause| Err(Misfit { file: candidate.file.to_owned(), cause }))
+    cause.map_or(Ok(()), |cause| Err(Misfit::new(candidate.file, cause)))
 }
 
 fn other_sizes(stated: &Function, described: &Function) -> Option<String> {

@@ -10,6 +10,7 @@ mod fit;
 mod names;
 mod shown;
 mod sources;
+mod triton;
 
 use serde::Serialize;
 

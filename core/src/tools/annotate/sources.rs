@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fit::{self, Misfit};
-use super::line_span;
+use super::{line_span, triton};
 use crate::base::diagnostics::{Code, Diagnostic, Severity, Span, excerpt};
 use crate::base::options::{Compiler, Includes, Language, Options, Request};
 use crate::base::sort;
@@ -275,6 +275,8 @@ struct Beside<'a> {
     report: &'a Report,
     /// By the position of the code's own function.
     pairs: FxHashMap<usize, Pair>,
+    /// By name. A name that two have stands for neither.
+    triton_kernels: FxHashMap<String, Option<read::triton::Kernel>>,
 }
 
 /// A function beside the code that goes by the same name as one in it.
@@ -307,7 +309,14 @@ impl<'a> Matcher<'a> {
                 .into_iter()
                 .filter_map(|pair| Some((pair.origin.as_ref()?.positions[0].entry, pair)))
                 .collect();
-            beside.push(Beside { name: &request.name, report, pairs });
+            let mut triton_kernels = FxHashMap::default();
+            for kernel in read::triton::kernels(report.language, &request.text) {
+                triton_kernels
+                    .entry(kernel.name.clone())
+                    .and_modify(|known| *known = None)
+                    .or_insert(Some(kernel));
+            }
+            beside.push(Beside { name: &request.name, report, pairs, triton_kernels });
         }
         Self { form, own, by_symbol, stated, beside, wanted }
     }
@@ -323,7 +332,7 @@ impl<'a> Matcher<'a> {
     }
 
     fn candidate(&self, request: usize, routine: &Routine) -> Option<Candidate<'_>> {
-        let Beside { name, report, pairs } = &self.beside[request];
+        let Beside { name, report, pairs, .. } = &self.beside[request];
         let candidate = |entry: usize, pair| {
             Some(Candidate {
                 file: name,
@@ -402,6 +411,31 @@ impl<'a> Matcher<'a> {
             }
         }
         layout.function = stated;
-        (layout, misfit)
+        let triton_misfit = self.name_from_triton(routine, &mut layout).err();
+        (layout, misfit.or(triton_misfit))
+    }
+
+    /// Takes the names from the first Triton source that fits. Triton's sources say too little to stand for sizes.
+    fn name_from_triton(&self, routine: &Routine, layout: &mut Layout) -> Result<(), Misfit> {
+        let mut outcome = Ok(());
+        for (request, beside) in self.beside.iter().enumerate() {
+            let Some(Some(kernel)) = beside.triton_kernels.get(&routine.symbol) else { continue };
+            let Some(function) = &layout.function else {
+                let misfit =
+                    Misfit::new(beside.name, "the code does not say where its parameters are".to_owned());
+                return Err(misfit.with_help("give the binary that it was printed from too"));
+            };
+            match triton::named(function, kernel, beside.name) {
+                Ok(named) => {
+                    layout.function = Some(named);
+                    layout.source_name = Some(beside.name.to_owned());
+                    layout.described_by = Some(request);
+                    layout.remarks.extend(kernel.is_from_python.then(|| triton::FROM_PYTHON.to_owned()));
+                    return Ok(());
+                }
+                Err(misfit) => outcome = Err(misfit),
+            }
+        }
+        outcome
     }
 }
