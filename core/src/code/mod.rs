@@ -65,6 +65,8 @@ pub(crate) struct LaunchRead {
 pub(crate) enum BlindSpot {
     /// The text does not hold the whole function.
     Excerpt,
+    /// It is a device function in SASS, whose arguments have no addresses.
+    Registers,
     ComputedJump,
     /// A macro, a symbolic register, or bytes that the disassembler did not know.
     UnreadInstruction,

@@ -4,6 +4,8 @@
 //! launch is given, and the two differ: an integer that was 1, or a `None`, is compiled in, and a tuple or a tensor
 //! descriptor becomes several parameters. Both lack the pointers to scratch memory that Triton appends.
 
+use rustc_hash::FxHashSet;
+
 use crate::base::diagnostics::Span;
 use crate::base::options::Language;
 
@@ -27,21 +29,28 @@ pub(crate) fn kernels(language: Language, text: &str) -> Vec<Kernel> {
     match language {
         #[cfg(feature = "python")]
         Language::Python => python::kernels(text),
-        _ => text
-            .match_indices(IR_OPENER)
-            .filter_map(|(start, _)| of_ir(text, start + IR_OPENER.len()))
-            .collect(),
+        _ => ir_kernels(text),
     }
 }
 
-const IR_OPENER: &str = "tt.func public @";
+fn ir_kernels(text: &str) -> Vec<Kernel> {
+    let mut kernels = Vec::new();
+    let mut start = 0;
+    for line in text.split_inclusive('\n') {
+        if let Some(rest) = line.trim_start().strip_prefix("tt.func public @") {
+            kernels.extend(ir_kernel(rest, start + line.len() - rest.len()));
+        }
+        start += line.len();
+    }
+    kernels
+}
 
 /// `scale(%x: !tt.ptr<f32> loc("x"(#loc)), %n: i32 loc("n"(#loc)))`, which starts at `start`. None if a parameter has no
 /// name, as in the IR of older releases.
-fn of_ir(text: &str, start: usize) -> Option<Kernel> {
-    let line = text[start..].lines().next()?;
+fn ir_kernel(line: &str, start: usize) -> Option<Kernel> {
     let (name, _) = line.split_once('(')?;
     let mut params = Vec::new();
+    let mut names = FxHashSet::default();
     let mut position = start;
     for (index, part) in line.split('%').enumerate() {
         if index > 0 {
@@ -55,7 +64,9 @@ fn of_ir(text: &str, start: usize) -> Option<Kernel> {
                 _ => None,
             };
             let span = Span::new(position..position + register.len());
-            params.push(Parameter { name: own_name.to_owned(), span, size, may_be_several: false });
+            // A descriptor's shape is passed twice under one name. The registers differ.
+            let name = if names.insert(own_name) { own_name } else { register };
+            params.push(Parameter { name: name.to_owned(), span, size, may_be_several: false });
         }
         position += part.len() + 1;
     }

@@ -466,3 +466,22 @@ fn triton_s_ir_names_the_arguments_that_the_code_has() {
     assert_eq!(comments(&run(&triton_ptx(&["u64", "u32", "f32"]), &ir)), ["gain"]);
     assert_eq!(codes(&run(&triton_ptx(&["u64", "u64", "f32"]), &ir)), ["source-mismatch"]);
 }
+
+#[test]
+fn what_a_disassembler_s_options_add_changes_no_answer() {
+    let answers = |code: &str, name: &str| {
+        let annotation = run(code, &beside(name));
+        assert_eq!(annotation.diagnostics, [], "{name}");
+        (comments(&annotation).join("\n"), annotation.functions.iter().map(unread).collect::<Vec<_>>())
+    };
+    // `nvdisasm -plr`, and `llvm-objdump -r`.
+    for name in ["sm_75.sass", "sm_90.sass", "sm_120.sass"] {
+        let plain = listing(name);
+        assert_eq!(answers(&plain.replace('\n', "   // |  3 : ^ \n"), name), answers(&plain, name));
+    }
+    let plain = listing("gfx90a.txt");
+    let relocated =
+        plain.replace("\ts_endpgm", "\t\t0000000000000034:  R_AMDGPU_REL32_LO\thelper+0x4\n\ts_endpgm");
+    assert_ne!(relocated, plain);
+    assert_eq!(answers(&relocated, "gfx90a.txt"), answers(&plain, "gfx90a.txt"));
+}

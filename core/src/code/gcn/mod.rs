@@ -185,7 +185,8 @@ impl<'a> Program<'a> {
             ".macro" => self.within = Within::Skipped(".endm"),
             // Data among a disassembly's instructions is one that the disassembler did not know.
             _ if word.starts_with('.') && address.is_none() => {}
-            _ if code.ends_with("elf64-amdgpu") => {}
+            // The heading of llvm-objdump, and what its `-r` puts under an instruction.
+            _ if code.ends_with("elf64-amdgpu") || rest.starts_with("R_AMDGPU_") => {}
             _ => {
                 let not_understood = Instruction { position, address, opcode: "", operands: "" };
                 self.instructions.push(Instruction::parse(position, address, code).unwrap_or(not_understood));

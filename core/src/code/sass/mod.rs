@@ -73,6 +73,8 @@ impl<'a> Reader<'a> {
         if line.starts_with("/* 0x") {
             return;
         }
+        // `nvdisasm -plr` draws the registers' lives in a comment on every line, labels included.
+        let line = line.split_once("// ").map_or(line, |(code, _)| code.trim_ascii_end());
         if let Some(section) = line.strip_prefix(".section").filter(|rest| rest.starts_with([' ', '\t'])) {
             let name = section.trim_start().split(',').next().unwrap_or_default();
             self.start_function(name.strip_prefix(".text.").unwrap_or_default(), position);
@@ -126,7 +128,8 @@ impl<'a> Reader<'a> {
                     &mut routine,
                 );
                 let is_whole = told_bank.is_some() && function.ends_in_trap && !function.has_gap();
-                routine.blind_spot = (!is_whole).then_some(BlindSpot::Excerpt);
+                let cause = if routine.is_device { BlindSpot::Registers } else { BlindSpot::Excerpt };
+                routine.blind_spot = (!is_whole).then_some(cause);
             }
             None => routine.blind_spot = Some(BlindSpot::UnknownBank),
         }

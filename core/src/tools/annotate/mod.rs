@@ -199,7 +199,8 @@ fn annotate_with_reports(
             annotation.diagnostics.append(&mut paired.diagnostics);
             for (routine, layout) in paired.routines {
                 let annotated = describe(&routine, layout, form, &locator);
-                if let Some(blind_spot) = routine.blind_spot {
+                // Nobody expects a device function's registers to be named, and a listing may have hundreds.
+                if let Some(blind_spot) = routine.blind_spot.filter(|&cause| cause != BlindSpot::Registers) {
                     let note = Diagnostic::note(
                         Code::PartlyFollowed,
                         line_span(text, routine.position),
@@ -305,6 +306,7 @@ fn unread_opaque_bytes(function: &report::Function, read: &[ByteSet]) -> Vec<Str
 fn explain(blind_spot: BlindSpot) -> String {
     let cause = match blind_spot {
         BlindSpot::Excerpt => "this is only a part of the function".to_owned(),
+        BlindSpot::Registers => "a device function's arguments are in registers".to_owned(),
         BlindSpot::ComputedJump => "the function jumps to an address that it computes".to_owned(),
         BlindSpot::UnreadInstruction => {
             "the function has a macro, a symbolic register or an instruction that is not understood"
@@ -329,6 +331,8 @@ fn remedy(blind_spot: BlindSpot) -> &'static str {
         BlindSpot::GuessedPointer { .. } => "give the code object too, or the assembly with its directives",
         BlindSpot::UnknownBank => "name the GPU with --target, from sm_50 to sm_121",
         BlindSpot::UnreadInstruction => "assemble it, and give what a recent llvm-objdump prints",
-        BlindSpot::ComputedJump | BlindSpot::Budget => "its LLVM IR can still be annotated",
+        BlindSpot::Registers | BlindSpot::ComputedJump | BlindSpot::Budget => {
+            "its LLVM IR can still be annotated"
+        }
     }
 }
