@@ -17,6 +17,42 @@ const OF_EVERY_RELEASE: [&str; 2] =
 const FOURTEEN_DWORDS: &str =
     "declare amdgpu_kernel void @fourteen_dwords(ptr addrspace(4) byref([14 x i32]) align 16)";
 const PACKED: &str = "#pragma pack(1)\nstruct Extent { int width, height; };\n__global__ void packed(char c, Extent extent) {}\n";
+/// Each with its GPU, and with argscope's and llc's flags.
+const CORNERS: [(&str, &str, &str, &str); 8] = [
+    ("declare amdgpu_kernel void @fourteen_with_vector(<8 x i32>, <4 x i32>, i32, i32)", "gfx942", "", ""),
+    (
+        "declare amdgpu_kernel void @vector_ends_fourteen(ptr addrspace(4) byref([12 x i32]) align 16, <2 x i32>)",
+        "gfx942",
+        "",
+        "",
+    ),
+    ("declare void @byte_before_misaligned(ptr byval(<{i8, double, i8}>) align 4)", "sm_90", "", ""),
+    (
+        "declare amdgpu_kernel void @joined_tail(ptr addrspace(4) byref({i8, [5 x i16]}) align 8)",
+        "gfx1100",
+        "",
+        "",
+    ),
+    (
+        "declare amdgpu_kernel void @misaligned_short(ptr addrspace(4) byref(<{i8, i16}>) align 1)",
+        "gfx900",
+        "--os mesa3d",
+        "-mtriple=amdgcn-mesa-mesa3d",
+    ),
+    (
+        "declare amdgpu_kernel void @three_at_end(i8, ptr addrspace(4) byref([3 x float]) align 4)",
+        "gfx942",
+        "--kernarg-lowering dag",
+        "-amdgpu-ir-lower-kernel-arguments=0",
+    ),
+    ("declare void @misaligned_source(ptr byval({double, [8 x i8]}) align 1)", "sm_100", "", ""),
+    (
+        "declare void @gap_after_vector(ptr byval({<4 x i16>, [10 x i16]}) align 16)",
+        "sm_90",
+        "--unused 0.1[4]",
+        "",
+    ),
+];
 const OUT_ARGUMENTS: [(&str, &str); 3] = [
     ("declare void @two(ptr addrspace(5) %a, ptr addrspace(5) %b)", "--out a=i32 --out b=double"),
     (
@@ -43,6 +79,9 @@ pub fn record(job: &mut Job) -> Result<()> {
         }
     }
     Llc::new("gfx942", 22).keeping(FACTS).record(job, &[Signature::written(FOURTEEN_DWORDS)])?;
+    for (text, gpu, flags, llc_flags) in CORNERS {
+        Llc::new(gpu, 22).with(flags, llc_flags).keeping(FACTS).record(job, &[Signature::written(text)])?;
+    }
     let packed = Signature { name: "packed".to_owned(), text: PACKED.to_owned() };
     Llc::new("sm_90", 22).with("--lang cuda", "").keeping(FACTS).record(job, &[packed])?;
     for gpu in ["sm_90", "gfx942"] {

@@ -40,7 +40,7 @@ pub(super) struct Load {
     /// How many of its bytes, from the first on, something reads.
     pub live_bytes: u64,
     pub stage: Stage,
-    /// Its IR type is a vector, even if of one lane.
+    /// Its IR type is a vector, even if of one lane. Of a joined load, that of one of its parts was.
     pub is_vector: bool,
     /// The vectoriser made it.
     pub is_joined: bool,

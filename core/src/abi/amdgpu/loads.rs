@@ -72,7 +72,11 @@ pub(super) fn plan(
         }
         let region =
             if is_late { merge::Region::AtUse { offset: load.offset } } else { merge::Region::Entry };
-        for access in select::run(load, rules, chip, segment_size) {
+        // Under the DAG path only a `byref` has loads in IR, and nothing is known of the bytes after it.
+        let is_in_byref = path == KernargLowering::Dag && load.stage == Stage::Ir;
+        let safe_end =
+            if is_in_byref { end_of_argument(splitter, arguments, load.offset) } else { segment_size };
+        for access in select::run(load, rules, chip, safe_end) {
             if load.ty.lane_bits < 32 && access.op.is_vector_memory() {
                 small_lane_edges.extend([access.offset, access.end()]);
             }
@@ -96,6 +100,12 @@ pub(super) fn plan(
     if alternative.is_some_and(|loads| !loads.iter().map(order).eq(lowering.loads.iter().map(order))) {
         lowering.approximations.add(Approximation::TiedLoads);
     }
+}
+
+/// Of the argument that holds the byte at `offset`.
+fn end_of_argument(splitter: Splitter<'_>, arguments: &[Argument<'_>], offset: u64) -> u64 {
+    let started = &arguments[..arguments.partition_point(|argument| argument.offset <= offset)];
+    started.last().map_or(0, |argument| argument.offset + splitter.types.size(argument.param.value_type()))
 }
 
 /// The offset from which a load may be too far from the kernel's start to be widened. Measured: `rules unwidened`
@@ -255,10 +265,11 @@ fn note_approximations(load: &Load, is_late: bool, rules: Rules, chip: Chip, fou
     if is_late && !chip.has_16_bit_registers() {
         found.add(Approximation::SmallLaneScheduling);
     }
-    if load.ty.bytes() > 4 && load.align() < Align::DWORD {
+    if load.align().bytes() < load.ty.bytes().min(4) {
+        let is_illegal = load.ty.lane_bits > 64 || load.ty.float == Some(Float::Brain);
         if !chip.allows_misaligned() {
-            found.add(Approximation::WideMisalignedLoad);
-        } else if load.ty.lane_bits > 64 || load.ty.float == Some(Float::Brain) {
+            found.add(Approximation::MisalignedWithoutHsa);
+        } else if is_illegal && load.ty.bytes() > 4 {
             found.add(Approximation::MisalignedIllegalType);
         }
     }

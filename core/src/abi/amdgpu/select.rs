@@ -14,9 +14,9 @@ const WIDEST_SCALAR_LOAD: u64 = 64;
 const WIDEST_VECTOR_LOAD: u64 = 16;
 const WIDEST_INTEGER: u64 = 8;
 
-/// `segment_size` bounds what is known to be safe to read.
-pub(super) fn run(load: Load, rules: Rules, chip: Chip, segment_size: u64) -> Vec<Access> {
-    let mut selector = Selector { load, rules, chip, segment_size, accesses: Vec::new() };
+/// `safe_end` bounds what is known to be safe to read.
+pub(super) fn run(load: Load, rules: Rules, chip: Chip, safe_end: u64) -> Vec<Access> {
+    let mut selector = Selector { load, rules, chip, safe_end, accesses: Vec::new() };
     selector.select();
     selector.accesses
 }
@@ -25,7 +25,7 @@ struct Selector {
     load: Load,
     rules: Rules,
     chip: Chip,
-    segment_size: u64,
+    safe_end: u64,
     accesses: Vec<Access>,
 }
 
@@ -89,9 +89,10 @@ impl Selector {
             let left = ty.bytes() - done;
             let exact = 1 << left.ilog2();
             let safe = self.load.align().bytes().min(rounded - done).min(widest);
-            // Two dwords at the end of a joined load are cut down to themselves, unless they are one lane.
-            // Measured: `probes fourteen_dwords`.
-            let is_joined_tail = is_joined && done > 0 && left == 8 && self.load.ty.lane_bits == 32;
+            // Two dwords at the end of a joined load are cut down to themselves, unless they are one lane or a vector
+            // was joined. Measured: `probes fourteen_dwords` and `fourteen_with_vector`.
+            let is_of_scalars = is_joined && !self.load.is_vector && self.load.ty.lane_bits == 32;
+            let is_joined_tail = is_of_scalars && done > 0 && left == 8;
             let size = if left == ty.lane().bytes() || is_joined_tail {
                 exact
             } else if safe >= left && left <= 4 && done > 0 {
@@ -142,7 +143,7 @@ impl Selector {
 
     /// Whether three dwords are read as four.
     fn can_widen(&self, offset: u64) -> bool {
-        let is_safe = self.load.align_at(offset) >= Align::EIGHT || offset + 16 <= self.segment_size;
+        let is_safe = self.load.align_at(offset) >= Align::EIGHT || offset + 16 <= self.safe_end;
         is_safe || !self.rules.has(Rule::CheckedWidening)
     }
 
@@ -181,8 +182,9 @@ impl Selector {
         };
         for start in (0..size).step_by(widest as usize) {
             let size = (size - start).min(widest);
-            let is_half =
-                size == self.load.ty.bytes() || self.load.ty.lane_bits == 8 && self.load.ty.lanes == 2;
+            // The tail of a joined load keeps its type. That of an odd integer or vector is extended to 32 bits.
+            let ty = self.load.ty;
+            let is_half = size == ty.bytes() || self.load.is_joined || (ty.lane_bits == 8 && ty.lanes == 2);
             let op = if size <= 2 && is_half && self.has_half_registers() {
                 Chip::half_load(size)
             } else {

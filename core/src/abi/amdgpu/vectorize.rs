@@ -144,6 +144,7 @@ fn join(loads: &[Load]) -> Load {
         ty: lane.with_lanes(((end - first.offset) / lane.bytes()) as u32),
         live_bytes: live_end - first.offset,
         why: Why::Vectorized { loads: loads.len() as u32 },
+        is_vector: loads.iter().any(|load| load.is_vector),
         is_joined: true,
         ..first
     }

@@ -7,9 +7,11 @@ use super::groups::{self, Group};
 use super::in_place;
 use crate::abi::flatten::Leaf;
 use crate::abi::plan::{Limit, Piece, ValueType, Why};
+use crate::base::units::Align;
 use crate::model::ir::Types;
 
-pub(super) fn leaves(emitter: &mut Emitter, types: &Types, leaves: &[Leaf]) {
+/// `source` is the alignment of what is copied, which may be lower than that of the parameter.
+pub(super) fn leaves(emitter: &mut Emitter, types: &Types, leaves: &[Leaf], source: Align) {
     let mut regular = Vec::new();
     for leaf in leaves {
         let align = emitter.align.restrict_for_offset(leaf.offset);
@@ -30,19 +32,19 @@ pub(super) fn leaves(emitter: &mut Emitter, types: &Types, leaves: &[Leaf]) {
             }
         }
     }
-    pieces(emitter, &regular);
+    pieces(emitter, &regular, source);
 }
 
-/// Two small vectors of one type that are only copied are copied as one integer.
+/// Two small vectors of one type that are only copied are copied as one integer, if that is aligned on both sides.
 /// LLVM: `DAGCombiner::mergeConsecutiveStores`. Measured: `nvptx-cases halves`.
-fn pieces(emitter: &mut Emitter, pieces: &[Piece]) {
+fn pieces(emitter: &mut Emitter, pieces: &[Piece], source: Align) {
     let mut groups = groups::plan(pieces, pieces.len(), emitter.align, emitter.planned_widths()).peekable();
     while let Some(group) = groups.next() {
         let offset = group.offset();
         let ty = group.memory();
         let can_pair = ty.is_vector()
             && ty.bytes() <= 4
-            && emitter.align.restrict_for_offset(offset).bytes() > ty.bytes();
+            && emitter.align.min(source).restrict_for_offset(offset).bytes() > ty.bytes();
         let is_twin = |next: &Group<'_>| next.offset() == offset + ty.bytes() && next.memory() == ty;
         if can_pair && groups.next_if(is_twin).is_some() {
             emitter.push_one(offset, ValueType::int_of_width(ty.width() * 2), Why::PairedCopies);

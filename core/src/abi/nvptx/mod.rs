@@ -140,6 +140,9 @@ impl FunctionPlanner<'_> {
         let checker = checks::Checker { types, subtarget: self.subtarget, param, is_kernel };
         checker.check(&slot, &value.leaves, &mut self.lowering);
         self.has_copy_loop |= value.has_copy_loop();
+        if value.has_byte_before_misaligned() {
+            self.lowering.approximations.add(Approximation::ByteBeforeMisaligned);
+        }
         self.has_odd_vector |=
             value.leaves.iter().any(|leaf| !ValueType::of(types, leaf.ty).lanes.is_power_of_two());
         let is_read_in_place = value.fill(&mut slot, &folds);

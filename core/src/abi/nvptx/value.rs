@@ -71,6 +71,20 @@ impl<'a> ValuePlanner<'a> {
         self.caller.site == Site::Copy
     }
 
+    /// The bytes of a misaligned member are stored one by one, and may then be merged with a byte before them.
+    pub fn has_byte_before_misaligned(&self) -> bool {
+        let may_merge = |pair: &[Leaf]| {
+            self.types.store_size(pair[0].ty) == 1
+                && self.align.restrict_for_offset(pair[0].offset) >= Align::DWORD
+                && pair[1].offset == pair[0].offset + 1
+                && self.types.align(pair[1].ty) > Align::ONE
+        };
+        self.is_byval()
+            && !self.is_kernel
+            && self.subtarget.has(Rule::CopiesByLeaf)
+            && self.leaves.windows(2).any(may_merge)
+    }
+
     pub fn has_copy_loop(&self) -> bool {
         let is_copied = |leaf: &Leaf| {
             in_place::is_copied_by_loop(self.types, *leaf)
@@ -125,7 +139,8 @@ impl<'a> ValuePlanner<'a> {
             self.read_in_place(&leaves);
         }
         if self.is_byval() && self.subtarget.has(Rule::CopiesByLeaf) {
-            copy::leaves(&mut self.caller, self.types, &leaves);
+            let source = self.param.align.unwrap_or(self.caller.align);
+            copy::leaves(&mut self.caller, self.types, &leaves, source);
         } else {
             self.emit_groups(&pieces, count);
         }
@@ -178,6 +193,16 @@ impl<'a> ValuePlanner<'a> {
         let types = self.types;
         let all: Vec<Leaf> = leaves.iter().copied().filter(|leaf| !leaf.is_padding).collect();
         let data: Vec<Leaf> = all.iter().copied().filter(|leaf| self.is_used(leaf.offset)).collect();
+        // A vector lends its alignment to the scalars in its chain, and a gap among those may then be loaded too.
+        let lanes_of = |leaf: &Leaf| ValueType::of(types, leaf.ty);
+        let shares_chain = |vector: ValueType| {
+            let is_scalar_lane =
+                |leaf: &&Leaf| !lanes_of(leaf).is_vector() && lanes_of(leaf).lane_bits == vector.lane_bits;
+            let used = data.iter().filter(is_scalar_lane).count();
+            used > 1 && used < all.iter().filter(is_scalar_lane).count()
+        };
+        self.has_mixed_group |= data.len() < all.len()
+            && data.iter().map(lanes_of).filter(|ty| ty.is_vector() && ty.bytes() <= 8).any(shares_chain);
         // The loads learn of an alignment that suits the type, but not of the minimum for device functions.
         let type_align = types.align(self.param.value_type());
         let is_minimum =

@@ -23,7 +23,7 @@ pub(crate) enum Approximation {
     MergedStructLoads,
     RepeatsLeftOut,
     SmallLaneScheduling,
-    WideMisalignedLoad,
+    MisalignedWithoutHsa,
     MisalignedIllegalType,
     OddBfloatVector,
     OddIntegerMemberLoads,
@@ -36,6 +36,7 @@ pub(crate) enum Approximation {
     PartlyUsedLoads,
     MisalignedMerge,
     LongChains,
+    ByteBeforeMisaligned,
 }
 
 impl Approximation {
@@ -59,6 +60,9 @@ impl fmt::Display for Approximation {
                 "how a load shrinks when only some of its pieces are used is not modelled"
             }
             Self::MisalignedMerge => "whether misaligned loads of small lanes merge depends on the schedule",
+            Self::ByteBeforeMisaligned => {
+                "whether a byte is copied together with a misaligned member is not modelled"
+            }
             Self::LongChains => "this release's vectoriser takes 64 loads at a time, which is not modelled",
             Self::OddLanes => "vectors with lanes of an unusual width are not modelled exactly",
             Self::OddIntegerMember => "odd integers within aggregates are modelled on LLVM 22",
@@ -96,7 +100,7 @@ impl fmt::Display for Approximation {
             Self::SmallLaneScheduling => {
                 "where loads of small lanes are scheduled before gfx8 is not modelled"
             }
-            Self::WideMisalignedLoad => "how wide misaligned loads are split without HSA is not modelled",
+            Self::MisalignedWithoutHsa => "how misaligned loads are split without HSA is not modelled",
             Self::MisalignedIllegalType => {
                 "how misaligned wide integers and `bfloat` vectors merge is not modelled"
             }
