@@ -101,6 +101,18 @@ fn no_edit_is_offered_that_could_change_the_meaning() {
         let text = format!("{definition}\n__global__ void k(S s) {{}}");
         assert_eq!(applied(&text, "member-order"), None, "{definition}");
     }
+    let definitions = [
+        "struct S { char a; double d; char b; char rest[]; };",
+        "struct S { char a; double d; char rest[1]; };",
+        "struct S { char a; double d; char b; auto operator<=>(const S &) const = default; };",
+        "struct S { char a; double d; char b; } first = { 1, 2, 3 };",
+        "template <class T> struct R { char a; T d; char b; }; using S = R<double>;",
+    ];
+    for definition in definitions {
+        let text = format!("{definition}\n__global__ void k(S s) {{}}");
+        let report = report(&text, "--lang cuda");
+        assert!(report.diagnostics.iter().all(|found| found.edits().next().is_none()), "{definition}");
+    }
     let kernels = [
         "__global__ void k(int a, int *p, int b, int *q = nullptr) {}",
         "__global__ void k(int a, // rows\nint *p, int b, int *q) {}",
@@ -109,4 +121,55 @@ fn no_edit_is_offered_that_could_change_the_meaning() {
     for text in kernels {
         assert_eq!(applied(text, "parameter-order"), None, "{text}");
     }
+}
+
+#[test]
+fn a_mention_in_another_file_stops_the_edit_and_is_named() {
+    let kernel = "struct S { char a; double d; char b; };\n__global__ void k(int a, S *p, int b, int *q) {}";
+    let others = [
+        ("k.h", "\n__global__ void k(int, struct S *, int, int *);", "line 2 of k.h"),
+        ("run.cu", "void run(int *q) { k<<<1, 1>>>(1, 0, 2, q); }", "line 1 of run.cu"),
+        ("run.py", "module.get_function('k')", "line 1 of run.py"),
+        (
+            "run.c",
+            "void run(void) { cuLaunchKernel(f, 1, 1, 1, 1, 1, 1, 0, 0, args, 0); }",
+            "run.c may launch",
+        ),
+    ];
+    for (name, text, words) in others {
+        let mut request = crate::request(kernel, "--lang cuda");
+        request.files.push(argscope_core::File::new(name, text));
+        let report = argscope_core::analyze(&request);
+        let note = only(&report, "parameter-order");
+        assert_eq!(note.edits().count(), 0, "{name}");
+        assert!(note.help.as_ref().unwrap().contains(words), "{:?}", note.help);
+    }
+}
+
+#[test]
+fn an_alignment_is_added_only_to_a_plain_struct() {
+    let texts = [
+        "template <int N> struct V { float a[N]; };\n__device__ void f(V<16> v);",
+        "struct __align__(4) V { float a[16]; };\n__device__ void f(V v);",
+        "struct V { float a[16]; };\n__device__ void f(V v);\n__device__ void g(char *bytes) { f(*(V *)bytes); }",
+    ];
+    for text in texts {
+        assert_eq!(applied(text, "raise-alignment"), None, "{text}");
+    }
+}
+
+#[test]
+fn in_ir_and_rust_too_only_known_mentions_allow_an_edit() {
+    let has_edits = |text: &str| only(&report(text, ""), "member-order").edits().next().is_some();
+    let ir = "%S = type { i8, double, i8 }\ndeclare ptx_kernel void @k(%S %s)\n";
+    assert!(has_edits(ir));
+    assert!(!has_edits(&format!("{ir}@first = global %S {{ i8 1, double 2.0, i8 3 }}")));
+
+    let rust = "#[repr(C)] pub struct S { a: u8, d: f64, b: u8 }\n";
+    assert!(has_edits(rust));
+    assert!(!has_edits(&format!("#[derive(Debug)] {rust}")));
+    assert!(!has_edits(&format!("{rust}extern \"C\" {{ fn k(s: S); }}")));
+    assert!(!has_edits(&format!(
+        "{rust}fn bytes(s: S) -> [u8; 24] {{ unsafe {{ core::mem::transmute(s) }} }}"
+    )));
 }

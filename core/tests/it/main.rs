@@ -2,6 +2,7 @@
 
 mod advice;
 mod annotate;
+mod apply;
 mod bodies;
 mod check;
 mod classes;

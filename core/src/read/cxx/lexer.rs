@@ -10,7 +10,7 @@ use super::token::{Interner, Token, TokenKind};
 use crate::base::diagnostics::{FileId, Span};
 
 #[derive(Clone)]
-pub(super) struct Lexer<'a, 't> {
+pub(crate) struct Lexer<'a, 't> {
     text: &'t str,
     position: usize,
     file: FileId,

@@ -110,10 +110,6 @@ fn measure(
         param.name,
         raised.align.bytes()
     );
-    let edits = editor.add_alignment(&param.shape, raised.edit);
-    Some(
-        Diagnostic::note(Code::RaiseAlignment, param.span, message)
-            .with_edits(edits)
-            .concerning(&function.name),
-    )
+    let note = Diagnostic::note(Code::RaiseAlignment, param.span, message).concerning(&function.name);
+    Some(editor.add_alignment(&param.shape, raised.edit).add_to(note))
 }

@@ -38,7 +38,8 @@ pub(crate) fn notes(request: &Request, includes: Includes<'_>, report: &Report) 
     if report.functions.len() > MOST_FUNCTIONS || report.language.is_compiled() {
         return notes;
     }
-    let editor = Editor::new(request, report);
+    let arena = bumpalo::Bump::new();
+    let editor = Editor::new(request, report, &arena);
     let trials = Trials { target: &context.target, types: &context.types, scratch_types: OnceCell::new() };
     notes.extend(order::members(report, &request.options.instantiate, &editor));
     for function in &report.functions {

@@ -117,19 +117,21 @@ fn smaller_struct(shape: &Shape, editor: &Editor<'_>) -> Option<Diagnostic> {
     }
     let is_editable = own.iter().all(|member| member.is_movable && member.name.is_some());
     let reordering = reordering(&items, &order).filter(|_| is_editable);
-    let edits = reordering.map(|reordering| editor.reorder_members(shape, &reordering)).unwrap_or_default();
     let message = format!(
         "`{}` takes {} bytes, and would take {new_size} in the order {}",
         shape.name,
         extent.size,
         names(&items, &order)
     );
-    let mut note = Diagnostic::note(Code::MemberOrder, items[0].span, message).with_edits(edits);
+    let mut note = Diagnostic::note(Code::MemberOrder, items[0].span, message);
     let whole_order: Vec<&str> = order.iter().map(|&index| items[index].name).collect();
     if names(&items, &order) != whole_order.join(", ") {
         note = note.with_help(format!("the whole order is {}", whole_order.join(", ")));
     }
-    Some(note)
+    match reordering {
+        Some(reordering) => Some(editor.reorder_members(shape, &reordering).add_to(note)),
+        None => Some(note),
+    }
 }
 
 /// The most aligned first, but smaller ones fill the room between `start` and the first of those. Also gives the end.
@@ -175,13 +177,13 @@ pub(super) fn parameters(kernel: &Function, target: &Target, editor: &Editor<'_>
     if new_size + WORTHWHILE > size {
         return None;
     }
-    let edits = editor.reorder_parameters(kernel, &reordering(&items, &order)?);
+    let offer = editor.reorder_parameters(kernel, &reordering(&items, &order)?);
     let message = format!(
         "the arguments take {size} bytes, and would take {new_size} in the order {}",
         names(&items, &order)
     );
     let note = Diagnostic::note(Code::ParameterOrder, kernel.span, message).with_help(LAUNCHES_MUST_FOLLOW);
-    Some(note.with_edits(edits).concerning(&kernel.name))
+    Some(offer.add_to(note).concerning(&kernel.name))
 }
 
 /// Preloading stops at the first argument that cannot be in SGPRs, so those are better put last.
@@ -204,7 +206,7 @@ pub(super) fn for_preloading(
         return None;
     }
     let first_loaded = items.get(count)?;
-    let edits = editor.reorder_parameters(kernel, &reordering(&items, &order)?);
+    let offer = editor.reorder_parameters(kernel, &reordering(&items, &order)?);
     let message = format!(
         "`{}` ends preloading after {}; in the order {}, {new_count} are preloaded",
         first_loaded.name,
@@ -213,7 +215,7 @@ pub(super) fn for_preloading(
     );
     let note =
         Diagnostic::note(Code::PreloadOrder, first_loaded.span, message).with_help(LAUNCHES_MUST_FOLLOW);
-    Some(note.with_edits(edits).concerning(&kernel.name))
+    Some(offer.add_to(note).concerning(&kernel.name))
 }
 
 /// How many of a kernel's arguments arrive in registers.
