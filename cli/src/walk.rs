@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use argscope_core::check::{has_known_extension, is_script};
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use ignore::overrides::{Override, OverrideBuilder};
+use argscope_core::folder::{ENVIRONMENT_FILE, Exclusions, IGNORE_FILES, Ignores, is_skipped_name};
+use ignore::gitignore::GitignoreBuilder;
 
 use crate::tree::{self, Unread};
 use crate::{Failure, bounds, input, messages};
@@ -33,7 +33,7 @@ impl Selection {
 
 pub struct Walk<'a> {
     selection: &'a Selection,
-    excluded: Override,
+    excluded: Exclusions,
     pub files: Vec<PathBuf>,
     pub unread: Vec<Unread>,
 }
@@ -41,37 +41,25 @@ pub struct Walk<'a> {
 /// What git knows in one repository.
 #[derive(Default)]
 struct Repository {
-    /// The patterns of each folder on the way down. A later one overrides an earlier.
-    ignores: Vec<Gitignore>,
+    ignores: Ignores,
     /// With the folders that hold them.
     tracked: HashSet<PathBuf>,
 }
 
 impl Repository {
     fn open(top: &Path) -> Self {
-        let everywhere = GitignoreBuilder::new(top).build_global().0;
-        Self { ignores: vec![everywhere, patterns(top, &[".git/info/exclude"])], tracked: tracked_paths(top) }
+        let mut ignores = Ignores::starting_with(GitignoreBuilder::new(top).build_global().0);
+        ignores.enter(top, &texts(top, &[".git/info/exclude"]));
+        Self { ignores, tracked: tracked_paths(top) }
     }
 
     fn enter(&mut self, folder: &Path) {
-        self.ignores.push(patterns(folder, &[".gitignore", ".ignore"]));
-    }
-
-    fn ignores(&self, path: &Path, is_folder: bool) -> bool {
-        let mut matches = self.ignores.iter().rev().map(|patterns| patterns.matched(path, is_folder));
-        matches.find(|found| !found.is_none()).is_some_and(|found| found.is_ignore())
+        self.ignores.enter(folder, &texts(folder, &IGNORE_FILES));
     }
 }
 
-fn patterns(folder: &Path, files: &[&str]) -> Gitignore {
-    let mut builder = GitignoreBuilder::new(folder);
-    for text in files.iter().filter_map(|name| input::included_text(&folder.join(name))) {
-        for line in text.lines() {
-            // Git passes over a pattern that is not valid.
-            _ = builder.add_line(None, line);
-        }
-    }
-    builder.build().unwrap_or_else(|_| Gitignore::empty())
+fn texts(folder: &Path, files: &[&str]) -> Vec<String> {
+    files.iter().filter_map(|name| input::included_text(&folder.join(name))).collect()
 }
 
 fn tracked_paths(top: &Path) -> HashSet<PathBuf> {
@@ -108,12 +96,8 @@ struct Folder {
 
 impl<'a> Walk<'a> {
     pub fn new(selection: &'a Selection) -> Result<Self, Failure> {
-        let bad_pattern = |error: ignore::Error| Failure::Usage(format!("--exclude: {error}"));
-        let mut overrides = OverrideBuilder::new(".");
-        for pattern in &selection.excluded {
-            overrides.add(&format!("!{pattern}")).map_err(bad_pattern)?;
-        }
-        let excluded = overrides.build().map_err(bad_pattern)?;
+        let excluded = Exclusions::new(Path::new("."), &selection.excluded)
+            .map_err(|error| Failure::Usage(format!("--exclude: {error}")))?;
         Ok(Self { selection, excluded, files: Vec::new(), unread: Vec::new() })
     }
 
@@ -138,7 +122,7 @@ impl<'a> Walk<'a> {
         if let Err(error) = self.visit_entries(folder, repository) {
             self.unread.push(Unread { name: tree::name(&folder.shown), reason: error.to_string() });
         }
-        repository.ignores.pop();
+        repository.ignores.leave();
     }
 
     fn visit_entries(&mut self, folder: &Folder, repository: &mut Repository) -> io::Result<()> {
@@ -148,9 +132,9 @@ impl<'a> Walk<'a> {
             let shown = entry.path();
             let real = folder.real.join(&name);
             let is_folder = entry.file_type()?.is_dir();
-            let is_ignored = folder.is_ignored || repository.ignores(&real, is_folder);
-            if name.as_encoded_bytes().starts_with(b".")
-                || self.excluded.matched(&shown, is_folder).is_ignore()
+            let is_ignored = folder.is_ignored || repository.ignores.ignores(&real, is_folder);
+            if is_skipped_name(&name.to_string_lossy())
+                || self.excluded.exclude(&shown, is_folder)
                 || (is_ignored && !repository.tracked.contains(&real))
             {
                 continue;
@@ -159,7 +143,7 @@ impl<'a> Walk<'a> {
                 if is_wanted(&shown) || (self.selection.has_ending(&shown) && shown.is_file()) {
                     self.files.push(shown);
                 }
-            } else if name != "node_modules" && !shown.join("pyvenv.cfg").is_file() {
+            } else if !shown.join(ENVIRONMENT_FILE).is_file() {
                 self.visit(&Folder { shown, real, is_ignored }, repository);
             }
         }

@@ -38,6 +38,8 @@ mod tools;
 
 mod view;
 
+#[doc(hidden)]
+pub use abi::rules::nearest_gpu;
 use base::diagnostics::Code;
 #[doc(hidden)]
 pub use base::diagnostics::Remedy;
@@ -54,6 +56,9 @@ pub use base::text::{is_unprintable, plain_text, printable};
 pub use model::unit::{Kind, Reached, Route};
 pub use read::binary::{Members, is_binary, read_binary, read_binary_with};
 pub use report::{Access, Field, Function, HiddenArgument, Param, Piece, Report, ScalarClass, Site};
+#[cfg(feature = "folder")]
+#[doc(hidden)]
+pub use tools::folder;
 pub use tools::{decode, pack};
 pub use view::{permalink, query, render};
 
@@ -89,7 +94,7 @@ pub mod check {
         Place, Settings, Unlaunched, check, check_builds, check_with,
     };
     #[doc(hidden)]
-    pub use crate::tools::check::{Finding, Site, analyze_files, may_launch};
+    pub use crate::tools::check::{Finding, KernelString, Site, analyze_files, may_launch};
     pub use crate::tools::compare::Verdict;
     #[doc(hidden)]
     pub use crate::view::query::overlay::launch_diagram as diagram;
@@ -148,12 +153,6 @@ pub fn analyze_named(request: &mut Request, includes: Includes<'_>, name: &str) 
 #[doc(hidden)]
 pub fn analyze_without_advice(request: &Request, includes: Includes<'_>) -> Report {
     report::driver::run(request, includes)
-}
-
-/// Like [`analyze_without_advice`], but None outside the C family, so that the page can start without the other readers.
-#[doc(hidden)]
-pub fn analyze_c_family(request: &Request, includes: Includes<'_>) -> Option<Report> {
-    report::driver::run_c_family(request, includes)
 }
 
 /// Adds the advice to the report that [`analyze_without_advice`] gave for this request.

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import {
-  append, button, calloutShows, chips, choose, drop, editor, enter, example, fileTabs, isFirefox, openMenu, paste,
+  append, button, calloutShows, chips, choose, chooseFolder, drop, editor, enter, example, fileTabs, isFirefox, openMenu, paste,
   recentTitles, share, suite, summaryShows, text,
 } from "./site.js";
 
@@ -50,11 +50,11 @@ test("a missing header can be pasted in place, and a removed file comes back", a
 
 test("a new file takes a name that no other has", async () => {
   const page = await app.open();
-  await openMenu(page, "+ File");
-  await enter(page, "Name of a new file", "particles.cu");
-  await page.getByText("There is a particles.cu already").waitFor();
+  await openMenu(page, "File");
+  await enter(page, "Name of a new file", "first.cu");
+  await page.getByText("There is a first.cu already").waitFor();
   await enter(page, "Name of a new file", "more.cu");
-  assert.deepEqual(await fileTabs(page), ["particles.cu", "more.cu"]);
+  assert.deepEqual(await fileTabs(page), ["first.cu", "more.cu"]);
 });
 
 test("a drop of several sources lists the kernels of all, and choosing one opens its file", async () => {
@@ -68,13 +68,7 @@ test("a drop of several sources lists the kernels of all, and choosing one opens
 
 test("a folder is opened with its paths, and without what cannot be read", async () => {
   const page = await app.open();
-  const input = page.locator("header input[type=file]").last();
-  await input.evaluate((element) => {
-    const inFolder = (path, content) => Object.defineProperty(new File([content], "name"), "webkitRelativePath", { value: path });
-    const files = [inFolder("app/k.cu", "__global__ void k(int n) {}"), inFolder("app/notes.md", ""), inFolder("app/.git/x.h", "")];
-    Object.defineProperty(element, "files", { value: files });
-    element.dispatchEvent(new Event("change", { bubbles: true }));
-  });
+  await chooseFolder(page, { "app/k.cu": "__global__ void k(int n) {}", "app/notes.md": "", "app/.git/x.h": "" });
   await summaryShows(page, "4 bytes");
   assert.deepEqual(await recentTitles(page), ["app/k.cu"]);
 });
@@ -101,7 +95,7 @@ test("a dropped folder lists the kernels and launches of all of its files", need
   const data = { items: [], files: [join(root, "app")], dragOperationsMask: 1 };
   for (const type of ["dragEnter", "dragOver", "drop"]) await devTools.send("Input.dispatchDragEvent", { type, x: 720, y: 400, data });
   await calloutShows(page, "Mismatch at light");
-  assert.deepEqual(await fileTabs(page), ["k.cu", "light.cl", "host.c", "p.h"]);
+  assert.deepEqual(await fileTabs(page), ["host.c", "k.cu", "light.cl", "p.h"]);
   await page.locator(".heading summary").click();
   await page.locator(".heading").getByRole("button", { name: /kernel in k\.cu/ }).click();
   await summaryShows(page, "24 bytes");
@@ -218,6 +212,12 @@ test("a partner chosen by hand is a chip, and goes with its function; unpaired k
   await drop(page, { "b.cu": kernel("one", "int") + kernel("two", "double") + kernel("theirs", "short") }, "compare");
   await button(page, "mine: only on A").waitFor();
   await button(page, "theirs: only on B").click();
+  await calloutShows(page, "Nothing on side A goes with theirs");
+  await summaryShows(page, "2 bytes");
+  assert.equal(await page.locator(".lane.A, .callout.error").count(), 0);
+
+  await page.locator(".second .chooser summary").click();
+  await page.locator(".second").getByRole("button", { name: /^theirs/ }).click();
   await calloutShows(page, "First difference");
   await button(page, "Remove Paired with theirs").waitFor();
 

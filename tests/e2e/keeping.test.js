@@ -3,9 +3,8 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
-import { deflateSync, inflateSync } from "node:zlib";
 import {
-  append, button, choose, drop, editor, example, newTab, paste, recentTitles, reload, settled, share, suite, summaryShows,
+  append, button, choose, documentOf, drop, editor, example, fragmentOf, holdsUpLeaving, newTab, paste, recentTitles, reload, settled, share, suite, summaryShows,
   text,
 } from "./site.js";
 
@@ -38,7 +37,7 @@ test("Share copies a link that opens the same text, options and tab elsewhere", 
   await page.getByLabel("LLVM release", { exact: true }).selectOption("20");
   await button(page, "IR").click();
   const link = await share(page);
-  for (const ending of ["", ".", ")"]) {
+  for (const ending of ["", ".", ")", ">", '"']) {
     const other = await app.open(new URL(link).hash + ending);
     assert.equal(await text(other), "void shared(i32)");
     assert.equal(await other.getByLabel("LLVM release", { exact: true }).inputValue(), "20");
@@ -196,8 +195,8 @@ test("side B comes back after Compare was off and the page reloaded, and no link
 
 test("a side B that an old link hid is kept, and is not passed on", async () => {
   const document = { main: { request: { text: "void shown(i8)" } }, other: { request: { text: "void secret(i8)" } }, shares_text: true };
-  const page = await app.open(`#v1.${deflateSync(JSON.stringify(document)).toString("base64url")}`);
-  const shared = inflateSync(Buffer.from((await share(page)).split("#v1.")[1], "base64url")).toString();
+  const page = await app.open(fragmentOf(document));
+  const shared = JSON.stringify(documentOf(await share(page)));
   assert.match(shared, /shown/);
   assert.doesNotMatch(shared, /secret/);
   await button(page, "Same text").click();
@@ -215,7 +214,6 @@ test("a side B that a drop replaced comes back", async () => {
 
 test("where the browser stores nothing, the page says so and holds up leaving", async () => {
   const page = await app.open();
-  const holdsUpLeaving = () => page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
   await page.evaluate(() => {
     const { setItem } = Storage.prototype;
     window.mendStorage = () => void (Storage.prototype.setItem = setItem);
@@ -225,12 +223,12 @@ test("where the browser stores nothing, the page says so and holds up leaving", 
   });
   await append(page, "Q");
   await page.getByText("would not store your text").waitFor();
-  assert.equal(await holdsUpLeaving(), true);
+  assert.equal(await holdsUpLeaving(page), true);
 
   await page.evaluate(() => window.mendStorage());
   await append(page, "R");
   await page.getByText("would not store your text").waitFor({ state: "detached" });
-  assert.equal(await holdsUpLeaving(), false);
+  assert.equal(await holdsUpLeaving(page), false);
   await reload(page);
   assert.match(await text(page), /QR$/);
 });

@@ -1,5 +1,5 @@
-// For `cargo xtask bench`: prints the 95th percentile of the milliseconds from a keystroke to the frame that
-// shows its effect on the diagram, in a file of 200 lines.
+// For `cargo xtask bench`: prints the 95th percentile and the median of the milliseconds from a keystroke to the frame that
+// shows its effect on the diagram, in 200 lines of CUDA and in one line of IR.
 
 import { readFileSync } from "node:fs";
 import { launch, open, paste, serve } from "./site.js";
@@ -10,8 +10,6 @@ const page = await open(browser, site.url);
 const helper = (n) => `__device__ float step${n}(float x, int n) {\n  for (int i = 0; i < n; i++)\n    x = x * x + ${n}.0f;\n  return x;\n}\n`;
 const helpers = Array.from({ length: 37 }, (_, n) => helper(n)).join("");
 const [head] = readFileSync("examples/particles.cu", "utf8").split(") {\n");
-await paste(page, `${helpers}${head}) {}`);
-for (let left = 0; left < ") {}".length; left++) await page.keyboard.press("ArrowLeft");
 await page.evaluate(() => {
   window.nextFrame = () =>
     new Promise((resolve) => {
@@ -24,13 +22,22 @@ await page.evaluate(() => {
       observer.observe(document.querySelector(".diagram"), { subtree: true, childList: true, characterData: true });
     });
 });
-const times = [];
-for (let count = 0; count < KEYSTROKES; count++) {
-  await page.evaluate(() => void (window.pending = window.nextFrame()));
-  await page.keyboard.press(count % 2 ? "Backspace" : "x");
-  times.push(await page.evaluate(() => window.pending));
-  await page.waitForTimeout(60);
+/** `tail` follows the name that is typed at. */
+async function measure(name, text, tail) {
+  await paste(page, text + tail);
+  for (let left = 0; left < tail.length; left++) await page.keyboard.press("ArrowLeft");
+  await page.waitForTimeout(500);
+  const times = [];
+  for (let count = 0; count < KEYSTROKES; count++) {
+    await page.evaluate(() => void (window.pending = window.nextFrame()));
+    await page.keyboard.press(count % 2 ? "Backspace" : "x");
+    times.push(await page.evaluate(() => window.pending));
+    await page.waitForTimeout(60);
+  }
+  times.sort((a, b) => a - b);
+  console.log(name, times[Math.floor(KEYSTROKES * 0.95)], times[KEYSTROKES / 2]);
 }
-console.log(times.sort((a, b) => a - b)[Math.floor(KEYSTROKES * 0.95)]);
+await measure("cuda", helpers + head, ") {}");
+await measure("ir", "declare ptx_kernel void @k({ i8, double } %pair, i32 %n", ")");
 await browser.close();
 site.close();

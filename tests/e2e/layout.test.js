@@ -45,6 +45,26 @@ for (const [width, height] of [[320, 568], [660, 900], [720, 400], [960, 700], [
   });
 }
 
+test("at 200% zoom, a few launches leave the explanation and its button uncovered", async () => {
+  const page = await app.open("", { viewport: { width: 720, height: 400 } });
+  await example(page, "A CuPy script");
+  await page.locator(".read .cell").first().click();
+  const unpin = await button(page, "Unpin").boundingBox();
+  const top = await page.evaluate(({ x, y }) => document.elementFromPoint(x + 5, y + 5)?.textContent, unpin);
+  assert.equal(top, "Unpin");
+});
+
+test("on a sideways phone, side B's last option can be reached", async () => {
+  const page = await app.open("", { viewport: { width: 667, height: 320 } });
+  await button(page, "Compare").click();
+  await button(page, /^Source/).click();
+  await page.locator(".second summary", { hasText: "Options" }).click();
+  const last = page.getByLabel("Offsets of side B");
+  await page.locator(".second .sheet").last().evaluate((sheet) => (sheet.scrollTop = sheet.scrollHeight));
+  const { y, height } = await last.boundingBox();
+  assert.ok(y + height <= 320, `it ends at ${y + height}`);
+});
+
 test("on a narrow screen, an error is seen from the Bytes tab", async () => {
   const page = await app.open("", { viewport: { width: 380, height: 700 } });
   await button(page, /^Source/).click();

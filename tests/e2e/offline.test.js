@@ -5,7 +5,8 @@ import { cp, mkdtemp, readdir, readFile, rename, rm, writeFile } from "node:fs/p
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import { button, calloutShows, example, exported, open, serve, settled, suite } from "./site.js";
+import { filesBeforeDiagram, WAYS_IN } from "./downloads.js";
+import { button, calloutShows, example, open, paste, serve, settled, stallingSite, suite, titleShows, until } from "./site.js";
 
 const app = suite();
 const goOffline = (request) => request.socket.destroy();
@@ -19,40 +20,65 @@ async function installed(t) {
   return { site, page };
 }
 
-async function titleAfterReload(page) {
+async function releaseAfterReload(page) {
   await page.reload();
-  await page.locator(".cell").first().waitFor();
-  return page.title();
+  await settled(page);
+  return page.locator('meta[property="og:site_name"]').getAttribute("content");
 }
 
-const fetched = (page) => page.evaluate(() => performance.getEntriesByType("resource").map((entry) => entry.name));
-const hasFullEngine = async (page) => (await fetched(page)).some((url) => /\/engine-/.test(url));
+/** A copy of the site as the next release, with new names for all of its hashed files. */
+async function nextRelease(t) {
+  const next = await mkdtemp(join(tmpdir(), "argscope-"));
+  t.after(() => rm(next, { recursive: true }));
+  await cp("dist", next, { recursive: true });
+  let html = (await readFile(join(next, "index.html"), "utf8")).replace(/(og:site_name" content=")argscope/, "$1next");
+  for (const name of (await readdir(next)).filter((name) => /-[0-9a-f]{8,}/.test(name))) {
+    await rename(join(next, name), join(next, `next-${name}`));
+    html = html.replaceAll(name, `next-${name}`);
+  }
+  await writeFile(join(next, "index.html"), html);
+  return next;
+}
 
-test("the first diagram and its advice need only the lean engine", async () => {
+const PARTS = { front: [], ir: ["base", "llvm"], cuda: ["base", "c"], cupy: ["advice", "base", "c", "python", "tools"] };
+for (const [name, parts] of Object.entries(PARTS)) {
+  test(`the first diagram of the ${name} way in waits only for its own parts of the engine`, async () => {
+    const files = await filesBeforeDiagram(app.browser, WAYS_IN[name]);
+    assert.deepEqual(files.flatMap((file) => file.match(/^engine-(.*)-\w+\.wasm$/)?.[1] ?? []).sort(), parts);
+  });
+}
+
+test("the ready-drawn view is what the live page draws, and nothing comes from elsewhere", async () => {
   const page = await app.open();
-  await button(page, "Apply").first().waitFor();
-  assert.deepEqual((await fetched(page)).filter((url) => !url.startsWith(app.site.url)), []);
-  assert.equal(await hasFullEngine(page), false);
+  const drawn = await page.evaluate(async () => {
+    const texts = (root) => [...root.querySelectorAll(".scroll, .summary, .cm-line")].map((element) => element.textContent);
+    const sent = new DOMParser().parseFromString(await (await fetch(".")).text(), "text/html");
+    return { live: texts(document), sent: texts(sent), fetched: performance.getEntriesByType("resource").map((entry) => entry.name) };
+  });
+  assert.deepEqual(drawn.sent, drawn.live);
+  assert.deepEqual(drawn.fetched.filter((url) => !url.startsWith(app.site.url)), []);
 });
 
-test("the two engines give the same answers", async () => {
-  const page = await app.open();
-  const answers = async () => {
-    const screens = [];
-    for (const title of ["A struct and its padding", "The kernarg segment", "The host sees", "float3 takes", "Templates and"]) {
-      await example(page, title);
-      screens.push(await page.locator(".scroll, .summary, .problems").allTextContents());
-    }
-    return screens;
+test("the ready-drawn view never shows before a link or a saved document", async (t) => {
+  const site = await stallingSite(t, undefined);
+  const author = await open(app.browser, site.url);
+  const assertHidden = async (context, fragment) => {
+    const page = await context.newPage();
+    page.goto(site.url + fragment).catch(() => undefined);
+    await page.locator("#loading").waitFor();
+    assert.equal(await page.locator("#predrawn .cell").first().isVisible(), false);
   };
-  const lean = await answers();
-  assert.equal(await hasFullEngine(page), false);
-  assert.equal(JSON.parse(await exported(page, /JSON/)).language, "cuda");
-  assert.equal(await hasFullEngine(page), true);
-  assert.deepEqual(await answers(), lean);
+  site.stalled = /\.(js|wasm)$/;
+  await assertHidden(await app.browser.newContext(), WAYS_IN.ir.fragment);
+  site.stalled = undefined;
+  await paste(author, "void mine(i8)");
+  await titleShows(author, "mine");
+  // The browser has the scripts by now, so the interface is stopped where it starts.
+  await author.context().addInitScript(() => (WebAssembly.instantiate = WebAssembly.instantiateStreaming = () => new Promise(() => undefined)));
+  await assertHidden(author.context(), "");
 });
 
-test("while the full engine is out of reach the page says so, and goes on with what the lean one can do", async (t) => {
+test("while a part of the engine is out of reach the page says so, and goes on with those that it has", async (t) => {
   const site = await serve();
   t.after(site.close);
   const page = await open(app.browser, site.url);
@@ -65,33 +91,35 @@ test("while the full engine is out of reach the page says so, and goes on with w
 
   site.intercept = undefined;
   await button(page, "Pack").click();
-  await page.locator("pre.code", { hasText: "SPAWN_ARGS_SIZE 92" }).waitFor();
+  await page.locator("pre.code", { hasText: "DRAW_ARGS_SIZE 32" }).waitFor();
 });
 
-test("it works offline, with the full engine too", async (t) => {
+test("it works offline, with every part of the engine", async (t) => {
   const { site, page } = await installed(t);
   site.intercept = goOffline;
-  assert.equal(await titleAfterReload(page), "argscope");
+  assert.equal(await releaseAfterReload(page), "argscope");
   await example(page, "The launcher sends a double");
   await calloutShows(page, "First difference at byte 8");
 });
 
-test("a redeploy shows at once", async (t) => {
+test("a redeploy shows as soon as all of its files have come", async (t) => {
   const { site, page } = await installed(t);
-  const next = await mkdtemp(join(tmpdir(), "argscope-"));
-  t.after(() => rm(next, { recursive: true }));
-
-  // The next release has new names for all of its hashed files.
-  await cp("dist", next, { recursive: true });
-  let html = (await readFile(join(next, "index.html"), "utf8")).replace("<title>argscope", "<title>next");
-  for (const name of (await readdir(next)).filter((name) => /-[0-9a-f]{8,}/.test(name))) {
-    await rename(join(next, name), join(next, `next-${name}`));
-    html = html.replaceAll(name, `next-${name}`);
-  }
-  await writeFile(join(next, "index.html"), html);
-  site.folder = next;
-  assert.equal(await titleAfterReload(page), "next");
+  site.folder = await nextRelease(t);
+  await until(async () => (await releaseAfterReload(page)) === "next");
+  site.intercept = goOffline;
+  assert.equal(await releaseAfterReload(page), "next");
 });
+
+for (const [behaviour, fail] of Object.entries({ stall: () => undefined, "are missing": (response) => response.writeHead(404).end() })) {
+  test(`the copy is used when the files of a redeploy ${behaviour}`, async (t) => {
+    const { site, page } = await installed(t);
+    site.folder = await nextRelease(t);
+    site.intercept = (request, response) => (/\.wasm$/.test(request.url) ? fail(response) : site.answer(request, response));
+    assert.equal(await releaseAfterReload(page), "argscope");
+    await example(page, "The launcher sends a double");
+    await calloutShows(page, "First difference at byte 8");
+  });
+}
 
 const otherPage = (response) => response.writeHead(200, { "content-type": "text/html" }).end("<title>other</title>");
 const servers = {
@@ -104,8 +132,8 @@ for (const [behaviour, intercept] of Object.entries(servers)) {
   test(`the copy is used, and kept, when the server ${behaviour}`, async (t) => {
     const { site, page } = await installed(t);
     site.intercept = intercept;
-    assert.equal(await titleAfterReload(page), "argscope");
+    assert.equal(await releaseAfterReload(page), "argscope");
     site.intercept = goOffline;
-    assert.equal(await titleAfterReload(page), "argscope");
+    assert.equal(await releaseAfterReload(page), "argscope");
   });
 }

@@ -13,7 +13,7 @@ const cell = (page, name) => page.locator(".diagram").getByRole("button", { name
 const litFields = (page) => page.locator(".field .cell.data.lit span:first-child").allInnerTexts();
 
 test("pointing at a load lights its fields, its source, its instruction and the ruler; a click pins it", async () => {
-  const page = await app.open();
+  const page = await app.openParticles();
   await summaryShows(page, "92 bytes");
   await cell(page, /^ld.param.v4.b32: offset 48/).click();
   await page.mouse.move(0, 0);
@@ -28,7 +28,7 @@ test("pointing at a load lights its fields, its source, its instruction and the 
 });
 
 test("the ruler and the IR light the diagram", async () => {
-  const page = await app.open();
+  const page = await app.openParticles();
   await page.locator(".ruler span").nth(2).hover();
   await page.locator(".arg .cell.lit", { hasText: "frame" }).waitFor();
   await button(page, "IR").click();
@@ -46,8 +46,8 @@ test("the inspector keeps a name with a colon whole", async () => {
 test("the keyboard reaches every cell", async () => {
   const page = await app.open();
   await page.getByRole("group", { name: /Byte diagram/ }).focus();
-  for (const key of ["ArrowDown", "ArrowDown", "ArrowDown"]) await page.keyboard.press(key);
-  await inspectorShows(page, /^ld.param.b32 offset 0/);
+  for (const key of ["ArrowDown", "ArrowDown", "ArrowDown", "ArrowDown"]) await page.keyboard.press(key);
+  await inspectorShows(page, /^ld.param.v4.b32 offset 0/);
 });
 
 test("the language follows the text, and half-typed text keeps the last diagram", async () => {
@@ -60,7 +60,7 @@ test("the language follows the text, and half-typed text keeps the last diagram"
 });
 
 test("a double click applies advice once, and undo takes it back at once", async () => {
-  const page = await app.open();
+  const page = await app.openParticles();
   const before = await text(page);
   await button(page, "Apply").first().dblclick();
   await settled(page);
@@ -71,7 +71,7 @@ test("a double click applies advice once, and undo takes it back at once", async
 });
 
 test("a parameter can be treated as unused, and as used again", async () => {
-  const page = await app.open();
+  const page = await app.openParticles();
   const load = page.locator(".line", { hasText: "[spawn_param_0]" });
   await page.getByLabel("Treat frame as unused").check();
   await load.waitFor({ state: "detached" });
@@ -151,7 +151,7 @@ test("the function list is searched by keyboard, moves the editor, and forgets i
 
 test("a panic in the worker leaves the text and a message", { skip: isFirefox && "Playwright cannot reach its workers" }, async () => {
   const page = await app.open();
-  await page.workers()[0].evaluate(() => (self.onmessage = () => self.postMessage({ error: "RuntimeError: unreachable" })));
+  await page.workers().at(-1).evaluate(() => (self.onmessage = () => self.postMessage({ error: "RuntimeError: unreachable" })));
   await paste(page, "void fatal(i32)");
   await page.getByText("Your text is safe").waitFor();
   await paste(page, "void recovered(i32)");
@@ -162,17 +162,18 @@ test("a panic in the worker leaves the text and a message", { skip: isFirefox &&
 test("keystrokes are answered on the page's thread, where a panic is as harmless", async () => {
   const page = await app.open();
   await paste(page, "__global__ void k(int n)");
-  // The first instance that is started for keystrokes traps.
+  // The first keystroke that is answered on this thread traps.
   await page.addInitScript(() => {
     // Every answer is then quick, however busy the machine is.
     performance.now = () => 0;
     const { instantiate } = WebAssembly;
     WebAssembly.instantiate = async (module, imports) => {
-      WebAssembly.instantiate = instantiate;
+      if (!imports.page || window.hasTrapped) return instantiate(module, imports);
       const answer = () => {
+        window.hasTrapped = true;
         throw new WebAssembly.RuntimeError("trap");
       };
-      return { module, instance: { exports: { ...(await instantiate(module, imports)).exports, answer } } };
+      return { exports: { ...(await instantiate(module, imports)).exports, answer } };
     };
   });
   await page.reload();

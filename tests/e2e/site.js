@@ -4,9 +4,11 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { basename, extname, join } from "node:path";
 import { after, afterEach, before } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { deflateSync, inflateSync } from "node:zlib";
 import { chromium } from "playwright-core";
 
-const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm", ".svg": "image/svg+xml" };
+const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm", ".svg": "image/svg+xml", ".png": "image/png" };
 const CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
 /** Enough for a busy machine. */
 const PATIENCE_MS = 60_000;
@@ -45,6 +47,12 @@ export async function launch() {
 /** A server and a browser for the tests of one file. Each test's contexts are closed after it. */
 export function suite() {
   const shared = { open: (fragment = "", options = {}) => open(shared.browser, shared.site.url + fragment, options) };
+  /** The example that has padding, overlapping loads and advice. */
+  shared.openParticles = async (options) => {
+    const page = await shared.open("", options);
+    await example(page, "A struct and its padding");
+    return page;
+  };
   before(async () => {
     shared.site = await serve();
     shared.browser = await launch();
@@ -55,7 +63,7 @@ export function suite() {
 }
 
 export async function settled(page) {
-  await page.locator(".app:not(.busy) .pickers select").first().waitFor({ state: "attached" });
+  await page.locator("body:not(:has(#predrawn)) > .app:not(.busy) .cm-content").first().waitFor({ state: "attached" });
 }
 
 /** Another tab of the same browser profile, which fails on any uncaught error. */
@@ -75,11 +83,24 @@ export async function newTab(context, url) {
  * Browsers differ in who may read the clipboard, so `copied` stands in for it.
  */
 export async function open(browser, url, options = {}) {
+  return newTab(await newProfile(browser, options), url);
+}
+
+export async function newProfile(browser, options = {}) {
   const context = await browser.newContext({ viewport: { width: 1440, height: 860 }, serviceWorkers: "block", ...options });
   await context.addInitScript(() => {
     if (navigator.clipboard) navigator.clipboard.writeText = async (text) => void (window.copied = text);
   });
-  return newTab(context, url);
+  return context;
+}
+
+/** For what no locator can wait for. */
+export async function until(holds) {
+  const begun = Date.now();
+  while (!(await holds())) {
+    if (Date.now() - begun > PATIENCE_MS) throw new Error(`it never held that ${holds}`);
+    await sleep(50);
+  }
 }
 
 export async function reload(page) {
@@ -154,6 +175,28 @@ export async function drop(page, files, zone = "open") {
     const event = new Event("drop", { bubbles: true, cancelable: true });
     element.dispatchEvent(Object.assign(event, { dataTransfer }));
   }, entries);
+}
+
+/** As the browser's own dialogue gives a folder: all of its files, each with its path. It does not wait. */
+export async function chooseFolder(page, files) {
+  await page.locator("header input[type=file]").last().evaluate((element, files) => {
+    const inFolder = ([path, content]) => Object.defineProperty(new File([content], "name"), "webkitRelativePath", { value: path });
+    Object.defineProperty(element, "files", { value: Object.entries(files).map(inFolder), configurable: true });
+    element.dispatchEvent(new Event("change", { bubbles: true }));
+  }, files);
+}
+
+export const fragmentOf = (document) => `#v1.${deflateSync(JSON.stringify(document)).toString("base64url")}`;
+export const documentOf = (link) => JSON.parse(inflateSync(Buffer.from(link.split("#v1.")[1], "base64url")));
+export const holdsUpLeaving = (page) => page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
+export const titleShows = (page, name) => page.locator(".heading h2").getByText(name, { exact: true }).waitFor({ state: "attached" });
+
+/** A server of the test's own, which never answers for the files that match `site.stalled`. */
+export async function stallingSite(t, stalled) {
+  const site = Object.assign(await serve(), { stalled });
+  t.after(site.close);
+  site.intercept = (request, response) => site.stalled?.test(request.url) || site.answer(request, response);
+  return site;
 }
 
 export const summaryShows = (page, words) => page.locator(".summary", { hasText: words }).waitFor();

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { button, copiedExport, example, openMenu, paste, settled, suite, summaryShows, text } from "./site.js";
+import { button, copiedExport, drop, example, openMenu, paste, settled, suite, summaryShows, text } from "./site.js";
 
 const app = suite();
 const withKernel = (definition) => `${definition}\n__global__ void k(S s) {}`;
@@ -34,6 +34,15 @@ test("Apply is not offered where the code would change its meaning", async () =>
     assert.equal(await page.locator(".problems li", { hasText: "in the order" }).count(), 1, pasted);
     assert.equal(await button(page, "Apply").count(), 0, pasted);
   }
+});
+
+test("a launch in another tab stops Apply, and is named", async () => {
+  const page = await app.open();
+  await drop(page, { "k.cu": "__global__ void k(int a, int *p, int b, int *q) {}" });
+  await button(page, "Apply").waitFor();
+  await drop(page, { "run.cu": "void run(int *p) {\n  k<<<1, 1>>>(1, p, 2, p);\n}" }, "add");
+  await page.locator(".problems li", { hasText: /in the order p, q, a, b[^]*line 2 of run.cu/ }).waitFor();
+  assert.equal(await button(page, "Apply").count(), 0);
 });
 
 test("Decode reads halves, and each form of xxd", async () => {

@@ -16,7 +16,11 @@ async function read(area: Storage, key: string): Promise<string | undefined> {
 async function keep(title: string, documentJson: string): Promise<void> {
   const recent = Recent.create();
   try {
-    await recent.save(title, `{"document":${documentJson}}`);
+    await recent.save(title, `{"document":${documentJson}}`, false);
+  } catch (error) {
+    // It is still under its old key, so it does not count as unsaved.
+    await recent.forget();
+    throw error;
   } finally {
     recent.close();
   }

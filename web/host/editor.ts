@@ -1,11 +1,12 @@
 // A CodeMirror editor that shows one of several files, each with its own undo history.
 //
 // It reports every change at once, as edits, so the page's document is never behind the screen.
-// All offsets here count UTF-16 units.
+// All offsets here count UTF-16 units. It is a bundle of its own, which `host.ts` loads.
 
-import { defaultKeymap, history, historyKeymap, undo } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, invertedEffects, undo } from "@codemirror/commands";
 import { bracketMatching, syntaxHighlighting } from "@codemirror/language";
-import { Compartment, EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
+import { search, searchKeymap } from "@codemirror/search";
+import { Compartment, EditorState, type Extension, StateEffect, StateField, type Transaction } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, keymap, lineNumbers, placeholder, type ViewUpdate } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { grammar } from "./grammar";
@@ -23,16 +24,40 @@ interface Edit {
   insert: string;
 }
 
-/** `replacesAll` tells a paste over the whole text from a change within it. */
-type OnChange = (edits: Edit[], replacesAll: boolean) => void;
-type OnPoint = (offset: number | undefined) => void;
+/** `replace` is a paste over the whole text, and `restore` takes one back. */
+type Change = "edit" | "replace" | "restore";
+
+interface Listener {
+  change(edits: Edit[], kind: Change, cursor: number): void;
+  /** The mouse or the cursor is there. */
+  point(offset: number | undefined): void;
+  /** The user has put the cursor there. */
+  move(offset: number): void;
+}
+
+/** Marks a step of the history that replaced the whole text, so that undo and redo of it are known as such. */
+const wholeText = StateEffect.define<"replace" | "restore">();
+
+function replacesAll(step: Transaction): boolean {
+  let removed = 0;
+  step.changes.iterChangedRanges((from, to) => (removed += to - from));
+  // Deleting the last character is not a replacement.
+  return removed > 1 && removed === step.startState.doc.length && !step.isUserEvent("undo") && !step.isUserEvent("redo");
+}
+
+const marksOf = (step: Transaction) => step.effects.flatMap((effect) => (effect.is(wholeText) ? [effect.value] : []));
+
+const wholeTextSteps: Extension = [
+  EditorState.transactionExtender.of((step) => (replacesAll(step) ? { effects: wholeText.of("replace") } : null)),
+  invertedEffects.of((step) => marksOf(step).map((mark) => wholeText.of(mark === "replace" ? "restore" : "replace"))),
+];
 
 const PLACEHOLDER = "Paste a kernel, or the host code that launches it, or drop files.";
 
 /** Marks that are replaced together, and that move with the text until then. */
 class Layer {
   readonly effect = StateEffect.define<DecorationSet>();
-  readonly field: Extension = StateField.define<DecorationSet>({
+  readonly field: StateField<DecorationSet> = StateField.define<DecorationSet>({
     create: () => Decoration.none,
     update: (marks, transaction) => {
       const replacement = transaction.effects.find((effect) => effect.is(this.effect));
@@ -42,7 +67,7 @@ class Layer {
   });
 }
 
-export class Editor {
+class Editor {
   /** The one that the page last made an edit in. */
   private static edited?: Editor;
 
@@ -68,18 +93,17 @@ export class Editor {
   private document = -1;
   private file = "";
   private languageName = "";
+  private readonly listener: Listener;
 
-  constructor(
-    parent: HTMLElement,
-    label: string,
-    private readonly onChange: OnChange,
-    private readonly onPoint: OnPoint,
-  ) {
+  constructor(parent: HTMLElement, label: string, change: Listener["change"], point: Listener["point"], move: Listener["move"]) {
+    this.listener = { change, point, move };
     this.extensions = [
       lineNumbers(),
       history(),
+      wholeTextSteps,
       bracketMatching(),
-      keymap.of([...defaultKeymap, ...historyKeymap]),
+      search({ top: true }),
+      keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
       placeholder(PLACEHOLDER),
       syntaxHighlighting(classHighlighter),
       EditorView.lineWrapping,
@@ -88,7 +112,7 @@ export class Editor {
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
       EditorView.domEventHandlers({
         mousemove: (event) => this.pointAt(event),
-        mouseleave: () => onPoint(undefined),
+        mouseleave: () => point(undefined),
         // A dropped file is opened by the page, not inserted.
         drop: (event) => Boolean(event.dataTransfer?.files.length),
       }),
@@ -100,24 +124,21 @@ export class Editor {
   private pointAt(event: MouseEvent): void {
     const isOnText = event.target instanceof Element && event.target.closest(".cm-line") !== null;
     const offset = isOnText ? this.view.posAtCoords(event) : null;
-    this.onPoint(offset ?? undefined);
+    this.listener.point(offset ?? undefined);
   }
 
   private report(update: ViewUpdate): void {
+    const cursor = update.state.selection.main.head;
     if (!update.docChanged) {
-      const isCursorMove = update.transactions.some((transaction) => transaction.isUserEvent("select"));
-      if (isCursorMove) this.onPoint(update.state.selection.main.head);
+      if (!update.transactions.some((transaction) => transaction.isUserEvent("select"))) return;
+      this.listener.point(cursor);
+      // Selecting all, as before a paste, points at nothing.
+      if (update.state.selection.main.empty) this.listener.move(cursor);
       return;
     }
     const edits: Edit[] = [];
-    let removed = 0;
-    update.changes.iterChanges((from, to, _newFrom, _newTo, inserted) => {
-      edits.push({ from, to, insert: inserted.toString() });
-      removed += to - from;
-    });
-    // Deleting the last character is not a replacement, and nor is a step through the history.
-    const isHistory = update.transactions.some((step) => step.isUserEvent("undo") || step.isUserEvent("redo"));
-    this.onChange(edits, removed > 1 && removed === update.startState.doc.length && !isHistory);
+    update.changes.iterChanges((from, to, _newFrom, _newTo, inserted) => edits.push({ from, to, insert: inserted.toString() }));
+    this.listener.change(edits, update.transactions.flatMap(marksOf)[0] ?? "edit", cursor);
   }
 
   /** Shows a file. Undo never reaches from one file or document into another. */
@@ -143,6 +164,7 @@ export class Editor {
 
   mark(layer: "problems" | "related", marks: Mark[]): void {
     const { length } = this.view.state.doc;
+    if (marks.length === 0 && this.view.state.field(this.layers[layer].field).size === 0) return;
     const decorate = (mark: Mark) => {
       const to = Math.min(Math.max(mark.to, mark.from + 1), length);
       const attributes = mark.title ? { title: mark.title } : undefined;
@@ -150,6 +172,19 @@ export class Editor {
     };
     const decorations = Decoration.set(length === 0 ? [] : marks.map(decorate), true);
     this.view.dispatch({ effects: this.layers[layer].effect.of(decorations) });
+    if (layer === "related") this.bringIntoSight(marks);
+  }
+
+  /** Leaves the cursor where it is. What the editor itself points at is in sight already. */
+  private bringIntoSight(marks: Mark[]): void {
+    const frame = this.view.scrollDOM.getBoundingClientRect();
+    const isInSight = ({ from }: Mark) => {
+      const box = this.view.coordsAtPos(Math.min(from, this.view.state.doc.length));
+      return box !== null && box.top >= frame.top && box.bottom <= frame.bottom;
+    };
+    const [first] = marks;
+    if (!first || frame.height === 0 || marks.some(isInSight)) return;
+    this.view.dispatch({ effects: EditorView.scrollIntoView(Math.min(first.from, this.view.state.doc.length), { y: "center" }) });
   }
 
   reveal(offset: number, takesFocus: boolean): void {
@@ -169,3 +204,6 @@ export class Editor {
     this.view.destroy();
   }
 }
+
+Editor.installUndoKey();
+Object.assign((globalThis as unknown as { argscopeHost: object }).argscopeHost, { Editor });

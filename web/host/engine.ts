@@ -1,55 +1,94 @@
 // Runs the engine on wasm instances of its own, so that a panic cannot stop the page.
 //
-// There are two builds. The lean one is the page's own module. The full one has every reader and tool, and
-// is fetched when the lean one cannot answer.
+// The engine comes in parts. When a question calls into one that is missing, that part is fetched, and the question
+// is put again to a new instance.
 
-interface Glue {
-  default(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
-  answer(question: Uint8Array): Uint8Array;
-}
-
-interface Build {
-  /** The address of wasm-bindgen's JavaScript for the module. */
-  glue: string;
-  module: WebAssembly.Module;
-}
+import { Instance, type Parts, type Reply } from "./instance";
+import { fetchWhole } from "./network";
 
 /** Whether a question brings a document, is about the last one, or needs none. */
 type Topic = "new document" | "last document" | "none";
+type Progress = { done: number; total: number };
+/** `done` counts bytes while a part is fetched, and files otherwise. */
+type OnActivity = (isFetching: boolean, done: number, total: number) => void;
 
-type Reply = { answer: Uint8Array } | { error: string };
-
-async function instantiate({ glue, module }: Build): Promise<Glue> {
-  const imported = (await import(glue)) as Glue;
-  await imported.default({ module_or_path: module });
-  return imported;
-}
-
-/** The worker's side: its first message is the build, and the rest are questions. */
-export function serve(): void {
-  let instance: Promise<Glue> | undefined;
-  self.onmessage = async ({ data }: MessageEvent<Build | Uint8Array>) => {
-    if (!(data instanceof Uint8Array)) {
-      instance = instantiate(data);
-      return;
-    }
-    try {
-      self.postMessage({ answer: (await instance)?.answer(data) });
-    } catch (error) {
-      self.postMessage({ error: String(error) });
-    }
-  };
-}
-
-/** `web/host/stamp.js` writes the full build's hashed names into the page. */
-function fullBuildAddress(part: "glue" | "module"): string {
-  const name = document.querySelector<HTMLMetaElement>(`meta[name="argscope-engine-${part}"]`)?.content;
-  return new URL(name ?? "", document.baseURI).href;
+/** What `ask` rejects with. */
+class Failure {
+  constructor(
+    readonly kind: "bug" | "unreachable" | "cancelled",
+    readonly cause = "",
+  ) {}
 }
 
 const SHORT_DOCUMENT_BYTES = 32_000;
 const KEYSTROKE_BYTES = 16;
 const QUICK_ANSWER_MS = 50;
+/** An instance keeps what it has read, so one that is about to answer is worth waiting for. */
+const GRACE_MS = 300;
+const PROGRESS_MS = 100;
+
+/** The worker's side: its first message is the parts, and the rest are questions. */
+export function serve(): void {
+  let instance: Promise<Instance> | undefined;
+  let lastReport = 0;
+  const report = (done: number, total: number) => {
+    if (performance.now() - lastReport < PROGRESS_MS) return;
+    lastReport = performance.now();
+    self.postMessage({ done, total });
+  };
+  self.onmessage = async ({ data }: MessageEvent<Parts | Uint8Array>) => {
+    if (Array.isArray(data)) instance = Instance.create(data, report);
+    else self.postMessage(await instance?.then((ready) => ready.ask(data)).catch((error: unknown) => ({ error: String(error) })));
+  };
+}
+
+/** The build writes them into the page, each after those that it needs. */
+const partTags = (): HTMLMetaElement[] => [...document.querySelectorAll<HTMLMetaElement>('meta[name="argscope-engine"]')];
+const needsOf = (tag: HTMLMetaElement): string[] => tag.dataset.needs?.split(" ").filter(Boolean) ?? [];
+
+/** The parts that have been asked for. A download that fails is forgotten, so that it can be tried again. */
+class Library {
+  onBytes: (count: number) => void = () => undefined;
+  private readonly downloads = new Map<string, Promise<void>>();
+  private readonly modules = new Map<string, WebAssembly.Module>();
+
+  /** With those that it needs. The first part by default. */
+  async fetch(name = partTags()[0]?.dataset.part ?? ""): Promise<void> {
+    const tag = partTags().find((tag) => tag.dataset.part === name);
+    if (!tag) throw new Error(`the page names no part ${name}`);
+    const download = this.downloads.get(name) ?? this.download(name, tag.content);
+    this.downloads.set(name, download);
+    await Promise.all([download, ...needsOf(tag).map((needed) => this.fetch(needed))]);
+  }
+
+  private async download(name: string, file: string): Promise<void> {
+    try {
+      const response = await fetchWhole(new URL(file, document.baseURI).href, {}, (count) => this.onBytes(count));
+      this.modules.set(name, await WebAssembly.compile(await response.arrayBuffer()));
+    } catch (error) {
+      this.downloads.delete(name);
+      throw error;
+    }
+  }
+
+  /** Those that have all that they need. */
+  parts(): Parts {
+    const parts: Parts = [];
+    for (const tag of partTags()) {
+      const part = tag.dataset.part ?? "";
+      const module = this.modules.get(part);
+      if (module && needsOf(tag).every((needed) => parts.some(([name]) => name === needed))) parts.push([part, module]);
+    }
+    return parts;
+  }
+}
+
+const library = new Library();
+
+/** Begins to fetch what every question needs, while the interface is still on its way. */
+export function prefetch(): void {
+  library.fetch().catch(() => undefined);
+}
 
 /**
  * The worker's answer comes a frame late. So a keystroke in a short document that was just answered quickly
@@ -57,51 +96,71 @@ const QUICK_ANSWER_MS = 50;
  */
 export class Engine {
   static workerScript = "";
-  private build: Build;
   private worker?: Worker;
-  private local?: Glue;
-  private isLocalStarted = false;
-  private localStarts = 0;
+  private local?: Instance;
+  /** Counts the times that the instances were dropped. */
+  private generation = 0;
+  private localGeneration = -1;
   private isDocumentLocal = false;
   private lastDocument = { bytes: 0, ms: Infinity };
   private queue: Promise<unknown> = Promise.resolve();
+  private running?: { begun: number; cancel: () => void };
 
-  constructor(module: WebAssembly.Module) {
-    const glue = document.querySelector<HTMLLinkElement>("link[rel=modulepreload]")?.href ?? "";
-    this.build = { glue, module };
+  constructor(private readonly onActivity: OnActivity) {
+    library.onBytes = (count) => onActivity(true, count, 0);
   }
 
-  /** Answers one question at a time. After a panic the next question gets a fresh instance. */
+  /** Answers one question at a time. After a failure the next question gets a fresh instance. */
   ask(question: Uint8Array, topic: Topic): Promise<Uint8Array> {
-    return this.enqueue(() => this.route(question, topic));
-  }
-
-  /** Moves to the full build, which starts without a document. */
-  useFullBuild(): Promise<void> {
-    return this.enqueue(async () => {
-      if (this.build.glue === fullBuildAddress("glue")) return;
-      const response = await fetch(fullBuildAddress("module"));
-      if (!response.ok) throw new Error(`the server answered ${response.status}`);
-      this.build = { glue: fullBuildAddress("glue"), module: await WebAssembly.compile(await response.arrayBuffer()) };
-      this.dropInstances();
-    });
-  }
-
-  private enqueue<T>(task: () => Promise<T>): Promise<T> {
-    const result = this.queue.then(task);
+    const result = this.queue.then(() => this.answer(question, topic));
     this.queue = result.catch(() => this.dropInstances());
-    return result.catch((error: unknown) => Promise.reject(String(error)));
+    return result;
+  }
+
+  /** Gives up the question that is being answered, unless its answer is about to come. */
+  supersede(): void {
+    const { running } = this;
+    if (running) setTimeout(running.cancel, running.begun + GRACE_MS - performance.now());
+  }
+
+  private async answer(question: Uint8Array, topic: Topic): Promise<Uint8Array> {
+    const cancelled = new Promise<never>((_, reject) => {
+      this.running = { begun: performance.now(), cancel: () => reject(new Failure("cancelled")) };
+    });
+    cancelled.catch(() => undefined);
+    try {
+      if (library.parts().length === 0) await Promise.race([this.fetch(), cancelled]);
+      for (;;) {
+        const reply = await Promise.race([this.route(question, topic), cancelled]);
+        if ("answer" in reply) return reply.answer;
+        if ("error" in reply) throw new Failure("bug", reply.error);
+        this.dropInstances();
+        await Promise.race([this.fetch(reply.missing), cancelled]);
+      }
+    } finally {
+      this.running = undefined;
+    }
+  }
+
+  private async fetch(part?: string): Promise<void> {
+    this.onActivity(true, 0, 0);
+    try {
+      await library.fetch(part);
+    } catch (error) {
+      throw new Failure("unreachable", error instanceof Error ? error.message : String(error));
+    }
+    this.onActivity(false, 0, 0);
   }
 
   private dropInstances(): void {
     this.worker?.terminate();
     this.worker = undefined;
     this.local = undefined;
-    this.isLocalStarted = false;
+    this.generation += 1;
   }
 
   /** A question about the last document goes to the instance that has it. */
-  private async route(question: Uint8Array, topic: Topic): Promise<Uint8Array> {
+  private async route(question: Uint8Array, topic: Topic): Promise<Reply> {
     const bytes = question.length;
     const begun = performance.now();
     const hasDocument = topic === "new document";
@@ -111,32 +170,34 @@ export class Engine {
       this.isDocumentLocal = this.local !== undefined && isKeystroke && isQuick;
     }
     const local = this.isDocumentLocal && topic !== "none" ? this.local : undefined;
-    const answer = local ? local.answer(question) : await this.askWorker(question);
+    const reply = local ? local.ask(question) : await this.askWorker(question);
     if (hasDocument) this.lastDocument = { bytes, ms: performance.now() - begun };
-    if (!this.isLocalStarted) void this.startLocal();
-    return answer;
+    if ("answer" in reply && this.localGeneration !== this.generation) void this.startLocal();
+    return reply;
   }
 
-  /** Each fragment gives a new instance of the same cached file. If that fails, the worker answers everything. */
+  /** If that fails, the worker answers everything. */
   private async startLocal(): Promise<void> {
-    this.isLocalStarted = true;
-    this.localStarts += 1;
-    const { build } = this;
-    const glue = `${build.glue}#${this.localStarts}`;
-    const instance = await instantiate({ glue, module: build.module }).catch(() => undefined);
-    if (build === this.build) this.local = instance;
+    const { generation } = this;
+    this.localGeneration = generation;
+    const instance = await Instance.create(library.parts(), () => undefined).catch(() => undefined);
+    // It has no document, so it must not pass for the instance that has the last one.
+    if (generation !== this.generation) return;
+    this.isDocumentLocal = false;
+    this.local = instance;
   }
 
-  private askWorker(question: Uint8Array): Promise<Uint8Array> {
+  private askWorker(question: Uint8Array): Promise<Reply> {
     if (!this.worker) {
       this.worker = new Worker(Engine.workerScript);
-      this.worker.postMessage(this.build);
+      this.worker.postMessage(library.parts());
     }
     const { worker } = this;
     return new Promise((resolve, reject) => {
-      worker.onmessage = ({ data }: MessageEvent<Reply>) => ("error" in data ? reject(data.error) : resolve(data.answer));
-      worker.onerror = (event) => reject(event.message || "the worker could not start");
-      worker.postMessage(question, [question.buffer]);
+      worker.onmessage = ({ data }: MessageEvent<Reply | Progress>) =>
+        "done" in data ? this.onActivity(false, data.done, data.total) : resolve(data);
+      worker.onerror = (event) => reject(new Failure("unreachable", event.message || "its worker could not start"));
+      worker.postMessage(question);
     });
   }
 }

@@ -1,55 +1,73 @@
-// Lists what was dropped or chosen. A file from a folder is named by its path, and is read by the page later.
+// Lists what was dropped or chosen. The page decides which folders to go into, and which files to read.
 
-/** What a folder holds that argscope can read. A file that is dropped by itself may have any name. */
-const READABLE = /\.(h|hpp|hh|hxx|h\+\+|inl|inc|ipp|tpp|tcc|cuh|c|cpp|cc|cxx|c\+\+|cu|hip|cl|ocl|opencl|clh|py|pyw|ipynb|rs|ptx|ll|layout|cubin|fatbin|hsaco|co|hipfb)(\.in)?$/i;
-const SKIPPED_FOLDER = /^(\..*|node_modules|target|__pycache__)$/;
+export interface Entry {
+  /** From the top of what was dropped. */
+  path: string;
+  isFolder: boolean;
+  children(): Promise<Entry[]>;
+  file(): Promise<File>;
+}
 
-const renamed = (file: File, path: string): File => new File([file], path);
+const byPath = (entries: Entry[]): Entry[] => entries.sort((first, second) => first.path.localeCompare(second.path));
 
-async function entriesOf(folder: FileSystemDirectoryEntry): Promise<FileSystemEntry[]> {
+function ofFile(file: File, path: string): Entry {
+  return { path, isFolder: false, children: async () => [], file: async () => file };
+}
+
+async function childrenOf(folder: FileSystemDirectoryEntry): Promise<Entry[]> {
   const reader = folder.createReader();
-  const entries: FileSystemEntry[] = [];
+  const entries: Entry[] = [];
   // The reader gives a batch at a time, and an empty one at the end.
   for (;;) {
     const batch = await new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
-    if (batch.length === 0) return entries.sort((first, second) => first.name.localeCompare(second.name));
-    entries.push(...batch);
+    if (batch.length === 0) return byPath(entries);
+    entries.push(...batch.map(ofEntry));
   }
 }
 
-async function filesUnder(folder: FileSystemDirectoryEntry): Promise<File[]> {
-  const files: File[] = [];
-  for (const entry of await entriesOf(folder)) {
-    if (entry.isDirectory && !SKIPPED_FOLDER.test(entry.name)) {
-      files.push(...(await filesUnder(entry as FileSystemDirectoryEntry)));
-    } else if (entry.isFile && READABLE.test(entry.name)) {
-      const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
-      files.push(renamed(file, entry.fullPath.slice(1)));
-    }
-  }
-  return files;
+function ofEntry(entry: FileSystemEntry): Entry {
+  return {
+    path: entry.fullPath.slice(1),
+    isFolder: entry.isDirectory,
+    children: () => childrenOf(entry as FileSystemDirectoryEntry),
+    file: () => new Promise((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject)),
+  };
 }
 
 /** Call it during the drop event: the browser empties the transfer afterwards. */
-export async function droppedFiles(transfer: DataTransfer): Promise<File[]> {
-  const items = [...transfer.items].map((item) => ({ entry: item.webkitGetAsEntry(), file: item.getAsFile() }));
-  const files: File[] = [];
-  for (const { entry, file } of items) {
-    if (entry?.isDirectory) files.push(...(await filesUnder(entry as FileSystemDirectoryEntry)));
-    else if (file) files.push(file);
+export function droppedEntries(transfer: DataTransfer): Entry[] {
+  return [...transfer.items].flatMap((item) => {
+    const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+    if (entry?.isDirectory) return [ofEntry(entry)];
+    return file ? [ofFile(file, file.name)] : [];
+  });
+}
+
+/** A file input lists the files of a folder all at once, each with its path. These are the ones under `prefix`. */
+function entriesUnder(prefix: string, files: File[]): Entry[] {
+  const entries: Entry[] = [];
+  const folders = new Map<string, File[]>();
+  for (const file of files) {
+    const path = file.webkitRelativePath || file.name;
+    const end = path.indexOf("/", prefix.length);
+    if (end < 0) {
+      entries.push(ofFile(file, path));
+      continue;
+    }
+    const inside = folders.get(path.slice(0, end)) ?? [];
+    inside.push(file);
+    folders.set(path.slice(0, end), inside);
   }
-  return files;
+  for (const [path, inside] of folders) {
+    const children = async () => byPath(entriesUnder(`${path}/`, inside));
+    entries.push({ path, isFolder: true, children, file: () => Promise.reject(new Error("it is a folder")) });
+  }
+  return entries;
 }
 
 /** Takes the files of a file input, and empties it so that the same ones can be chosen again. */
-export async function chosenFiles(input: HTMLInputElement): Promise<File[]> {
-  const files: File[] = [];
-  for (const file of input.files ?? []) {
-    const path = file.webkitRelativePath;
-    const folders = path.split("/").slice(1, -1);
-    if (!path) files.push(file);
-    else if (READABLE.test(path) && !folders.some((name) => SKIPPED_FOLDER.test(name))) files.push(renamed(file, path));
-  }
+export function chosenEntries(input: HTMLInputElement): Entry[] {
+  const entries = entriesUnder("", [...(input.files ?? [])]);
   input.value = "";
-  return files;
+  return entries;
 }

@@ -1,13 +1,21 @@
 // What the Rust page needs from JavaScript. The same bundle is the worker's script, so it has one hashed URL.
 
 import { migrateDraft, withoutOptions } from "./draft";
-import { Editor } from "./editor";
-import { Engine, serve } from "./engine";
-import { chosenFiles, droppedFiles } from "./folders";
+import { Engine, prefetch, serve } from "./engine";
+import { chosenEntries, droppedEntries } from "./folders";
 import { installKeyboard } from "./keyboard";
-import { installSplitters, offsetUnderRuler } from "./layout";
+import { installSplitters, offsetUnderRuler, revealLit } from "./layout";
+import { fetchWhole } from "./network";
 import { copy, crashed, download, downloadPng } from "./output";
-import { installLeaveGuard, keepEntryOverReload, list as listRecent, Recent } from "./recent";
+import { hasUnsaved, keepEntryOverReload, list as listRecent, Recent, remove as deleteRecent, rename as renameRecent } from "./recent";
+
+/** The editor is a bundle of its own, which adds itself to the host, so that no diagram waits for it. */
+async function loadEditor(): Promise<void> {
+  const file = document.querySelector<HTMLMetaElement>('meta[name="argscope-editor"]')?.content ?? "";
+  const script = document.createElement("script");
+  script.textContent = await (await fetchWhole(new URL(file, document.baseURI).href)).text();
+  document.head.append(script);
+}
 
 /** It fetches the whole site, so the page calls this only after its first diagram. */
 function keepForOffline(): void {
@@ -20,25 +28,28 @@ if (typeof document === "undefined") {
 } else {
   Engine.workerScript = (document.currentScript as HTMLScriptElement).src;
   const argscopeHost = {
-    Editor,
     Engine,
     Recent,
-    chosenFiles,
+    chosenEntries,
     copy,
     crashed,
+    deleteRecent,
     download,
     downloadPng,
-    droppedFiles,
+    droppedEntries,
+    hasUnsaved,
     keepForOffline,
     listRecent,
+    loadEditor,
     migrateDraft,
     offsetUnderRuler,
+    renameRecent,
+    revealLit,
     withoutOptions,
   };
   Object.assign(globalThis, { argscopeHost });
+  prefetch();
   installKeyboard();
-  Editor.installUndoKey();
-  installLeaveGuard();
   keepEntryOverReload();
   installSplitters();
 }

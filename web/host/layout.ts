@@ -51,3 +51,19 @@ export function offsetUnderRuler(tick: Element): number | undefined {
   }
   return undefined;
 }
+
+/** Scrolls each column that has something lit out of sight, but for the one that is being pointed at. */
+export function revealLit(): void {
+  requestAnimationFrame(() => {
+    for (const pane of document.querySelectorAll<HTMLElement>(".scroll:not(:hover)")) {
+      const frame = pane.getBoundingClientRect();
+      const boxes = [...pane.querySelectorAll(".cell.lit, .line.lit")].map((lit) => lit.getBoundingClientRect());
+      // A listing declares a parameter before it loads it, and the load is what is looked for.
+      const wanted = pane.querySelector(".line.lit:has(.opcode)")?.getBoundingClientRect();
+      const [first] = wanted ? [wanted] : boxes;
+      const isInSight = (box: DOMRect) => box.top >= frame.top && box.bottom <= frame.bottom;
+      if (!first || (wanted ? isInSight(wanted) : boxes.some(isInSight)) || pane.querySelector(":focus-visible")) continue;
+      pane.scrollTop += first.top - frame.top - frame.height / 3;
+    }
+  });
+}

@@ -26,5 +26,6 @@ export async function downloadPng(name: string, svg: string): Promise<void> {
 export function crashed(message: string): void {
   const notice = Object.assign(document.createElement("p"), { className: "notice crash", role: "alert" });
   notice.textContent = `argscope has hit a bug and stopped. Your text is still in the editor; copy it, or reload. (${message})`;
+  document.getElementById("predrawn")?.remove();
   document.body.prepend(notice);
 }

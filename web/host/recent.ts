@@ -2,13 +2,18 @@
 //
 // Each document has its own key in local storage, which is written at once, so a reload straight after a
 // keystroke loses nothing. A long document has a base in IndexedDB, and local storage holds what has changed
-// since. Only the tab that holds a document's lock writes to it; another tab's changes go to a copy.
+// since. Only the tab that holds a document's lock writes to it; another tab's changes go to a copy. What
+// storage has no room for stays in this tab's memory, and counts as a recent document until it can be written.
 
 import { del, get, set } from "idb-keyval";
 
 /** The document's JSON is the base's first `head` characters, then `middle`, then the base's last `tail`. */
 interface Stored {
   title: string;
+  /** The user's, which takes the title's place. */
+  name?: string;
+  /** Only such a document is ever forgotten to make room. */
+  scratch?: boolean;
   /** In milliseconds since 1970. */
   saved: number;
   /** A key in IndexedDB. */
@@ -27,11 +32,20 @@ export interface Listed {
   id: string;
   title: string;
   saved: number;
+  isScratch: boolean;
+  isUnsaved: boolean;
+}
+
+interface Version {
+  title: string;
+  json: string;
+  isScratch: boolean;
+  saved: number;
 }
 
 const PREFIX = "argscope.recent.v1.";
-const MOST_DOCUMENTS = 30;
-/** So that all of the documents fit in the 5 million characters that browsers allow. */
+const MOST_SCRATCH = 30;
+/** So that many documents fit in the 5 million characters that browsers allow. */
 const LONGEST_MIDDLE = 100_000;
 
 const newId = (): string => [...crypto.getRandomValues(new Uint32Array(2))].map((part) => part.toString(36)).join("");
@@ -45,45 +59,88 @@ function readStored(id: string): Stored | undefined {
   }
 }
 
-/** The latest first. */
-export function list(): Listed[] {
-  let keys: string[];
+/** By id, the documents whose latest change is not yet in storage. They may have been closed since. */
+const behind = new Map<string, Recent>();
+/** By id, the documents that this tab has closed, until their last write is done and their lock is free. */
+const closing = new Map<string, Promise<void>>();
+
+let lastTime = 0;
+/** Never the same twice, so that the order of two saves is certain. */
+const now = (): number => (lastTime = Math.max(Date.now(), lastTime + 1));
+
+export const hasUnsaved = (): boolean => behind.size > 0;
+
+function storedIds(): string[] {
   try {
-    keys = Object.keys(localStorage);
+    return Object.keys(localStorage).flatMap((key) => (key.startsWith(PREFIX) ? [key.slice(PREFIX.length)] : []));
   } catch {
     return [];
   }
+}
+
+/** The latest first. */
+export function list(): Listed[] {
   const listed: Listed[] = [];
-  for (const key of keys.filter((key) => key.startsWith(PREFIX))) {
-    const id = key.slice(PREFIX.length);
-    const stored = readStored(id);
-    if (stored) listed.push({ id, title: String(stored.title), saved: Number(stored.saved) });
+  for (const id of new Set([...storedIds(), ...behind.keys()])) {
+    const [stored, unsaved] = [readStored(id), behind.get(id)?.wanted];
+    const latest = unsaved ?? stored;
+    if (!latest) continue;
+    const isScratch = !unsaved && stored?.scratch === true && stored.name === undefined;
+    listed.push({ id, title: String(stored?.name ?? latest.title), saved: Number(latest.saved), isScratch, isUnsaved: Boolean(unsaved) });
   }
   return listed.sort((first, second) => second.saved - first.saved);
 }
 
-/** Resolves to a function that releases the lock, or to nothing if another tab holds it. */
-function tryLock(id: string): Promise<(() => void) | undefined> {
+/** Whether the browser allowed it. */
+function amend(id: string, change: Partial<Stored>): boolean {
+  const stored = readStored(id);
+  try {
+    if (stored) localStorage.setItem(PREFIX + id, JSON.stringify({ ...stored, ...change }));
+    return stored !== undefined;
+  } catch {
+    return false;
+  }
+}
+
+export const rename = (id: string, name: string): boolean => amend(id, { name });
+
+/** Resolves once the lock is free again. */
+type Release = () => Promise<void>;
+
+/** Resolves to nothing if another tab holds the lock. */
+function tryLock(id: string): Promise<Release | undefined> {
   // Pages served over plain HTTP have no locks. They write only to the documents that they have made.
   if (!("locks" in navigator)) return Promise.resolve(undefined);
   return new Promise((resolve) => {
-    const hold = (lock: Lock | null) => (lock ? new Promise<void>((release) => resolve(release)) : resolve(undefined));
-    navigator.locks.request(PREFIX + id, { ifAvailable: true }, hold).catch(() => resolve(undefined));
+    const hold = (lock: Lock | null) =>
+      lock ? new Promise<void>((letGo) => resolve(() => (letGo(), request))) : resolve(undefined);
+    const request: Promise<void> = navigator.locks.request(PREFIX + id, { ifAvailable: true }, hold).then(
+      () => undefined,
+      () => resolve(undefined),
+    );
   });
 }
 
-async function remove(id: string): Promise<void> {
+async function erase(id: string): Promise<void> {
   const base = readStored(id)?.base;
-  localStorage.removeItem(PREFIX + id);
+  behind.delete(id);
+  if (storedIds().includes(id)) localStorage.removeItem(PREFIX + id);
   if (base) await del(base);
 }
 
-/** Forgets the oldest documents, but none that a tab has open. */
+export async function remove(id: string): Promise<void> {
+  await closing.get(id);
+  await erase(id);
+  // There may be room for them now.
+  await Promise.allSettled([...behind.values()].map((recent) => recent.write()));
+}
+
+/** Forgets the oldest scratch documents, but none that a tab has open. */
 async function trim(): Promise<void> {
-  for (const { id } of list().slice(MOST_DOCUMENTS)) {
+  for (const { id } of list().filter((entry) => entry.isScratch).slice(MOST_SCRATCH)) {
     const release = await tryLock(id);
-    if (release || !("locks" in navigator)) await remove(id);
-    release?.();
+    if (release || !("locks" in navigator)) await erase(id);
+    await release?.();
   }
 }
 
@@ -94,16 +151,6 @@ function difference(base: string, json: string): Pick<Stored, "head" | "middle" 
   let tail = 0;
   while (head + tail < shorter && base.charCodeAt(base.length - 1 - tail) === json.charCodeAt(json.length - 1 - tail)) tail++;
   return { head, middle: json.slice(head, json.length - tail), tail };
-}
-
-/** The documents whose latest change is not yet in storage. */
-const behind = new Set<Recent>();
-
-/** The browser then asks before it leaves a page whose text is still being written, or could not be. */
-export function installLeaveGuard(): void {
-  addEventListener("beforeunload", (event) => {
-    if (behind.size > 0) event.preventDefault();
-  });
 }
 
 /**
@@ -130,13 +177,13 @@ export class Recent {
   json = "";
   private base?: Base;
   /** The latest that was asked to be saved. */
-  private wanted = { title: "", json: "" };
+  wanted: Version = { title: "", json: "", isScratch: true, saved: 0 };
   private rebasing?: Promise<void>;
 
   private constructor(
     readonly id: string,
     readonly isWritable: boolean,
-    private readonly lock: Promise<(() => void) | undefined>,
+    private readonly lock: Promise<Release | undefined>,
   ) {}
 
   static create(): Recent {
@@ -146,8 +193,15 @@ export class Recent {
   }
 
   static async open(id: string): Promise<Recent | undefined> {
+    await closing.get(id);
     const lock = tryLock(id);
-    const recent = new Recent(id, (await lock) !== undefined, lock);
+    const recent = new Recent(id, (await lock) !== undefined || behind.has(id), lock);
+    const unsaved = behind.get(id);
+    if (unsaved) {
+      Object.assign(recent, { json: unsaved.wanted.json, wanted: unsaved.wanted, base: unsaved.base });
+      behind.set(id, recent);
+      return recent;
+    }
     const stored = readStored(id);
     const base = stored?.base ? await get<string>(stored.base).catch(() => undefined) : "";
     if (!stored || base === undefined) {
@@ -159,9 +213,18 @@ export class Recent {
     return recent;
   }
 
+  /** Makes it the latest, which is the one that the next visit opens. */
+  touch(): void {
+    if (this.isWritable) amend(this.id, { saved: now() });
+  }
+
   /** Writes before it returns, wherever the browser has room for that. It rejects if nothing could be kept. */
-  async save(title: string, json: string): Promise<void> {
-    this.wanted = { title, json };
+  save(title: string, json: string, isScratch: boolean): Promise<void> {
+    this.wanted = { title, json, isScratch, saved: now() };
+    return this.write();
+  }
+
+  async write(): Promise<void> {
     if (this.writeWanted()) return;
     this.rebasing ??= this.rebase().finally(() => (this.rebasing = undefined));
     await this.rebasing;
@@ -169,16 +232,16 @@ export class Recent {
 
   /** Whether the entry is now up to date, and short enough to stay as it is. */
   private writeWanted(): boolean {
-    const { title, json } = this.wanted;
+    const { title, json, isScratch, saved } = this.wanted;
     const change = difference(this.base?.json ?? "", json);
-    const stored: Stored = { title, saved: Date.now(), base: this.base?.key, ...change };
+    const stored: Stored = { title, name: readStored(this.id)?.name, scratch: isScratch, saved, base: this.base?.key, ...change };
     try {
       localStorage.setItem(PREFIX + this.id, JSON.stringify(stored));
     } catch {
-      behind.add(this);
+      behind.set(this.id, this);
       return false;
     }
-    behind.delete(this);
+    behind.delete(this.id);
     return change.middle.length <= LONGEST_MIDDLE;
   }
 
@@ -199,21 +262,18 @@ export class Recent {
     if (!this.writeWanted()) await this.rebase();
   }
 
-  /** For a document that has been emptied. */
+  /** For a document that has been emptied, or undone. */
   async forget(): Promise<void> {
     const { wanted } = this;
-    await this.rebasing;
+    if (this.rebasing) await Promise.allSettled([this.rebasing]);
     // It has been written to again in the meantime.
     if (this.wanted !== wanted) return;
-    behind.delete(this);
     this.base = undefined;
-    await remove(this.id);
+    await erase(this.id);
   }
 
   close(): void {
-    void Promise.allSettled([this.rebasing]).then(async () => {
-      behind.delete(this);
-      (await this.lock)?.();
-    });
+    const released = Promise.allSettled([this.rebasing]).then(async () => (await this.lock)?.());
+    closing.set(this.id, released);
   }
 }

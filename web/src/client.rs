@@ -4,44 +4,57 @@ use std::fmt;
 
 use argscope_web_engine::{Answer, Question};
 use js_sys::Uint8Array;
-use wasm_bindgen::JsValue;
+use serde::Deserialize;
+use wasm_bindgen::closure::Closure;
 
 use crate::host;
 
-/// Why there is no answer. After either, the engine has no inputs.
-pub enum Failure {
+/// Why there is no answer. After any of them, the engine has no inputs.
+#[derive(Deserialize, Default)]
+pub struct Failure {
+    pub kind: FailureKind,
+    cause: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, Default)]
+#[serde(rename_all = "lowercase")]
+pub enum FailureKind {
     /// The engine panicked.
-    Bug(String),
-    /// The full build could not be fetched.
-    Unreachable(String),
+    #[default]
+    Bug,
+    /// A part of it could not be fetched.
+    Unreachable,
+    /// The user has gone on to something else.
+    Cancelled,
 }
 
 impl Failure {
+    pub fn bug(cause: impl ToString) -> Self {
+        Self { kind: FailureKind::Bug, cause: cause.to_string() }
+    }
+
     pub fn wrong_answer() -> Self {
-        Self::Bug("the engine gave the wrong kind of answer".to_owned())
+        Self::bug("the engine gave the wrong kind of answer")
     }
 }
 
 impl fmt::Display for Failure {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Bug(cause) => {
+        let cause = &self.cause;
+        match self.kind {
+            FailureKind::Bug => {
                 write!(
                     formatter,
                     "argscope hit a bug on this input ({cause}). Your text is safe; please report it."
                 )
             }
-            Self::Unreachable(cause) => write!(
+            FailureKind::Unreachable => write!(
                 formatter,
-                "This needs the rest of argscope, which could not be fetched ({cause}). \
-                Check the connection, or reload the page."
+                "A part of argscope could not be fetched ({cause}). Check the connection, or reload the page."
             ),
+            FailureKind::Cancelled => write!(formatter, "That was stopped, because the document changed."),
         }
     }
-}
-
-fn message(error: JsValue) -> String {
-    error.as_string().unwrap_or_default()
 }
 
 #[derive(Clone)]
@@ -50,30 +63,37 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn new() -> Self {
-        Self { engine: host::Engine::new(wasm_bindgen::module()) }
+    /// `on_activity` is told in words what an answer waits for.
+    pub fn new(on_activity: impl Fn(String) + 'static) -> Self {
+        let describe = move |is_fetching: bool, done: u32, total: u32| {
+            on_activity(match (is_fetching, done, total) {
+                (true, 0, _) => "Fetching the part of argscope that this needs…".to_owned(),
+                (true, bytes, _) => {
+                    format!("Fetching the part of argscope that this needs: {} kB…", bytes / 1000)
+                }
+                (false, _, 0 | 1) => READING.to_owned(),
+                (false, _, _) => format!("Reading: {done} of {total} files…"),
+            });
+        };
+        Self { engine: host::Engine::new(Closure::<dyn Fn(bool, u32, u32)>::new(describe).into_js_value()) }
     }
 
-    /// Moves to the full build if the lean one cannot answer.
     pub async fn ask(&self, question: &Question) -> Result<Answer, Failure> {
-        let answer = self.exchange(question).await?;
-        if !matches!(answer, Answer::NeedsFullBuild) {
-            return Ok(answer);
-        }
-        self.engine.use_full_build().await.map_err(|error| Failure::Unreachable(message(error)))?;
-        self.exchange(question).await
-    }
-
-    async fn exchange(&self, question: &Question) -> Result<Answer, Failure> {
-        let bug = |error: postcard::Error| Failure::Bug(error.to_string());
-        let bytes = postcard::to_allocvec(question).map_err(bug)?;
+        let bytes = postcard::to_allocvec(question).map_err(Failure::bug)?;
         let topic = match question {
             Question::View(Some(_), _) => "new document",
             _ if question.is_about_last_inputs() => "last document",
             _ => "none",
         };
-        let reply = self.engine.ask(bytes.as_slice().into(), topic).await;
-        let reply = Uint8Array::from(reply.map_err(|error| Failure::Bug(message(error)))?);
-        postcard::from_bytes(&reply.to_vec()).map_err(bug)
+        let reply =
+            self.engine.ask(bytes.as_slice().into(), topic).await.map_err(host::from_js::<Failure>)?;
+        postcard::from_bytes(&Uint8Array::from(reply).to_vec()).map_err(Failure::bug)
+    }
+
+    /// Cancels the question that is being answered, if it is slow.
+    pub fn supersede(&self) {
+        self.engine.supersede();
     }
 }
+
+pub const READING: &str = "Reading the text…";

@@ -5,7 +5,7 @@
 
 use argscope_core::permalink::{Document, Side};
 use argscope_core::{File, Request};
-use argscope_web_engine::{Edit, FileRef, Inputs, SideId};
+use argscope_web_engine::{Edit, FileRef, Inputs, Point, SideId};
 
 /// What a file without a name is called.
 pub const UNNAMED: &str = "untitled";
@@ -95,6 +95,15 @@ pub fn edit_text(document: &mut Document, file: FileRef, edits: &[Edit]) {
     *text = edited;
 }
 
+/// Where a point is after the edits. One within what is replaced goes to its start.
+pub fn move_point(point: &mut Point, edits: &[Edit]) {
+    let old = point.offset;
+    for edit in edits.iter().take_while(|edit| edit.from <= old) {
+        let inserted = if edit.to <= old { edit.insert.encode_utf16().count() as u32 } else { 0 };
+        point.offset = point.offset + inserted - (edit.to.min(old) - edit.from);
+    }
+}
+
 /// Splits after this many UTF-16 units.
 fn split_at_unit(text: &str, units: u32) -> (&str, &str) {
     let units = units as usize;
@@ -134,6 +143,30 @@ pub fn add_file(side: &mut Side, file: File) {
         *namesake = file;
     } else {
         request.files.push(file);
+    }
+}
+
+/// The position of the file that one of this name is a new copy of: its namesake, or the only one whose path ends so.
+pub fn earlier_copy(side: &Side, name: &str) -> Option<usize> {
+    let names = file_names(side);
+    let ends_with =
+        |long: &str, short: &str| long.strip_suffix(short).is_some_and(|folder| folder.ends_with('/'));
+    let alike: Vec<usize> = (0..names.len()).filter(|&index| ends_with(&names[index], name)).collect();
+    names.iter().position(|own| own == name).or(alike.first().copied().filter(|_| alike.len() == 1))
+}
+
+pub fn rename_file(side: &mut Side, index: usize, name: &str) {
+    let was_open = open_index(side) == index;
+    let own = match index.checked_sub(1) {
+        None => &mut side.request.name,
+        Some(position) => &mut side.request.files[position].name,
+    };
+    let old = std::mem::replace(own, name.to_owned());
+    if side.function_file.as_ref() == Some(&old) {
+        side.function_file = Some(name.to_owned());
+    }
+    if was_open {
+        set_open_index(side, index);
     }
 }
 
@@ -190,6 +223,12 @@ pub fn take_files(side: &mut Side) -> Side {
     let mut bare = Side::default();
     bare.request.options = side.request.options.clone();
     std::mem::replace(side, bare)
+}
+
+/// One text without a name, such as a paste. Only these give way to newer documents.
+pub fn is_scratch(document: &Document) -> bool {
+    let request = &document.main.request;
+    request.name.is_empty() && request.files.is_empty() && !holders(document).skip(1).any(has_text)
 }
 
 /// For the list of recent documents: the files' names, or else the first line of code.

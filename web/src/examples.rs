@@ -71,6 +71,13 @@ const BACK_ENDS: &str = "Inside the back ends";
 pub const ALL: &[Example] = &[
     Example {
         group: START,
+        title: "From arguments to loads",
+        tag: "CUDA",
+        files: files!["first.cu"],
+        set_up: as_it_is,
+    },
+    Example {
+        group: START,
         title: "A struct and its padding",
         tag: "CUDA",
         files: files!["particles.cu"],

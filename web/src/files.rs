@@ -1,97 +1,108 @@
-//! Reads dropped or chosen files, and puts them where the user meant them. They never leave the browser.
+//! Puts dropped or chosen files where the user meant them.
 
+use argscope_core::File;
 use argscope_core::check::is_header;
+use argscope_core::folder::CONFIG_FILE;
 use argscope_core::permalink::Document;
-use argscope_core::{File, INPUT_BYTES, is_binary};
 use argscope_web_engine::{Answer, Question, SideId};
-use gloo::file::futures::{read_as_bytes, read_as_text};
-use js_sys::{Array, Promise};
 use leptos::prelude::*;
-use wasm_bindgen::JsCast;
-use wasm_bindgen_futures::JsFuture;
 
-use crate::client::Failure;
-use crate::document;
+use crate::client::FailureKind;
+use crate::host::Entry;
+use crate::reading::{Reader, Reading, Stop};
 use crate::state::State;
+use crate::{document, examples};
 
-/// Enough to tell a binary by.
-const MAGIC_BYTES: u64 = 64;
-const MOST_FILES: usize = 2000;
+/// More files than this are a project, and not two descriptions of one kernel.
+const MOST_ARRANGED: usize = 12;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Destination {
-    /// Unless they are headers that the open document misses: those are added to it.
+    /// Unless they are headers that the open document misses, or new copies of its files: those go into it.
     NewDocument,
     AddTo(SideId),
     /// In place of what side B has.
     SideB,
 }
 
-/// `listing` is the host's promise of the files.
-pub async fn open(state: State, listing: Promise, destination: Destination) {
-    let handles = match JsFuture::from(listing).await {
-        Ok(handles) => Array::from(&handles),
-        Err(_) => return state.notify("The browser would not list those files."),
+pub async fn open(state: State, entries: Vec<Entry>, destination: Destination) {
+    let reader = Reader { state, intent: state.begin_reading() };
+    let outcome = read_and_place(reader, entries, destination).await;
+    state.end_reading(reader.intent);
+    match outcome {
+        Ok(refusals) => match &refusals[..] {
+            [] => {}
+            [only] => state.notify(only),
+            [first, rest @ ..] => state.notify(format!("{first} Nor could {} more.", rest.len())),
+        },
+        Err(Stop::Overtaken) => {}
+        Err(Stop::Failed(problem)) => state.notify(problem),
+    }
+}
+
+/// Gives the refusals.
+async fn read_and_place(
+    reader: Reader,
+    entries: Vec<Entry>,
+    destination: Destination,
+) -> Result<Vec<String>, Stop> {
+    let state = reader.state;
+    let has_folder = entries.iter().any(Entry::is_folder);
+    let Reading { files, refusals } = reader.read_all(entries).await?;
+    reader.go_on()?;
+    if files.is_empty() {
+        let is_explained = !refusals.is_empty();
+        return if is_explained {
+            Ok(refusals)
+        } else {
+            Err(Stop::Failed("There is no source or compiled kernel there.".to_owned()))
+        };
+    }
+    let files = with_likely_first(files);
+    let home = || {
+        side_that_misses(state, &files).or_else(|| side_with_copies(state, &files).filter(|_| !has_folder))
     };
-    if handles.length() as usize > MOST_FILES {
-        return state.notify(format!(
-            "That is over the page's limit of {MOST_FILES} files. Open a part, or run `argscope check` on the folder."
-        ));
-    }
-
-    let mut files = Vec::new();
-    let mut refusals = Vec::new();
-    for handle in handles {
-        let handle = gloo::file::File::from(handle.unchecked_into::<web_sys::File>());
-        match read(state, &handle).await {
-            Ok(text) => files.push(File::new(handle.name(), text)),
-            Err(problem) => refusals.push(format!("`{}` could not be read: {problem}", handle.name())),
-        }
-    }
-    // The first file is the one in the editor.
-    let (headers, mut files): (Vec<File>, Vec<File>) =
-        files.into_iter().partition(|file| is_header(&file.name));
-    files.extend(headers);
-
-    let is_empty = files.is_empty();
-    if !is_empty {
-        place(state, files, destination).await;
-    }
-    match &refusals[..] {
-        [] if is_empty => state.notify("There is no source or compiled kernel there."),
-        [] => {}
-        [only] => state.notify(only),
-        [first, rest @ ..] => state.notify(format!("{first} Nor could {} more.", rest.len())),
-    }
-}
-
-/// The error ends a sentence.
-async fn read(state: State, file: &gloo::file::File) -> Result<String, String> {
-    if file.size() > INPUT_BYTES as u64 {
-        return Err(format!("it is over the limit of {} MiB.", INPUT_BYTES >> 20));
-    }
-    let unreadable = |error: gloo::file::FileReadError| format!("{error}.");
-    let head = read_as_bytes(&file.slice(0, MAGIC_BYTES.min(file.size()))).await.map_err(unreadable)?;
-    if !is_binary(&head) {
-        return read_as_text(file).await.map_err(unreadable);
-    }
-    let bytes = read_as_bytes(file).await.map_err(unreadable)?;
-    match state.ask(&Question::ReadBinary(bytes)).await {
-        Ok(Answer::Text(layout)) => layout.map_err(|problem| format!("{problem}.")),
-        Ok(_) => Err(Failure::wrong_answer().to_string()),
-        Err(failure) => Err(failure.to_string()),
-    }
-}
-
-async fn place(state: State, files: Vec<File>, destination: Destination) {
     match destination {
-        Destination::AddTo(side) => add(state, side, files),
+        Destination::AddTo(side) => add(state, side_with_copies(state, &files).unwrap_or(side), files),
         Destination::SideB => state.compare_with(document::side_of_files(files)),
-        Destination::NewDocument => match side_that_misses(state, &files) {
+        Destination::NewDocument => match home() {
             Some(side) => add(state, side, files),
-            None => state.open_files(arrange(state, files).await),
+            None => {
+                let document = arrange(state, files).await?;
+                reader.go_on()?;
+                state.open_files(document);
+            }
         },
     }
+    Ok(refusals)
+}
+
+/// The first file is the one in the editor, and is read by itself. So a crate's root goes first, and headers last.
+fn with_likely_first(files: Vec<File>) -> Vec<File> {
+    let mut groups: [Vec<File>; 4] = Default::default();
+    for file in files {
+        let group = match document::base_name(&file.name) {
+            "lib.rs" | "main.rs" => 0,
+            CONFIG_FILE => 3,
+            name if is_header(name) => 2,
+            _ => 1,
+        };
+        groups[group].push(file);
+    }
+    groups.into_iter().flatten().collect()
+}
+
+/// The first side that has an earlier copy of each of these files. An example's files are not the user's.
+fn side_with_copies(state: State, files: &[File]) -> Option<SideId> {
+    state.peek(|document| {
+        let has_all = |&id: &SideId| {
+            files
+                .iter()
+                .all(|file| document::earlier_copy(document::side(document, id), &file.name).is_some())
+        };
+        let id = [SideId::A, document::holder(document, SideId::B)].into_iter().find(has_all)?;
+        examples::behind(document).is_none().then_some(id)
+    })
 }
 
 /// The side that asked for one of these files, unless another of them is a source in its own right.
@@ -107,10 +118,19 @@ fn side_that_misses(state: State, files: &[File]) -> Option<SideId> {
     })
 }
 
-fn add(state: State, side: SideId, files: Vec<File>) {
+fn add(state: State, side: SideId, mut files: Vec<File>) {
     let side = state.peek(|document| document::holder(document, side));
-    let names = state.peek(|document| document::file_names(document::side(document, side)));
-    let replaced = files.iter().find(|file| names.contains(&file.name)).map(|file| file.name.clone());
+    let mut replaced = None;
+    state.peek(|document| {
+        let side = document::side(document, side);
+        let names = document::file_names(side);
+        for file in &mut files {
+            if let Some(index) = document::earlier_copy(side, &file.name) {
+                file.name.clone_from(&names[index]);
+                replaced.get_or_insert_with(|| file.name.clone());
+            }
+        }
+    });
     let add_all = |document: &mut Document| {
         for file in files {
             document::add_file(document::side_mut(document, side), file);
@@ -123,12 +143,15 @@ fn add(state: State, side: SideId, files: Vec<File>) {
 }
 
 /// A source that comes with its binary, or with its launcher's prototype, is compared with that.
-async fn arrange(state: State, files: Vec<File>) -> Document {
+async fn arrange(state: State, files: Vec<File>) -> Result<Document, Stop> {
     let mut sides = Vec::new();
-    if files.len() > 1
-        && let Ok(Answer::Arranged(arranged)) = state.ask(&Question::Arrange(files.clone())).await
-    {
-        sides = arranged;
+    if (2..=MOST_ARRANGED).contains(&files.len()) {
+        match state.ask(&Question::Arrange(files.clone())).await {
+            Ok(Answer::Arranged(arranged)) => sides = arranged,
+            Err(failure) if failure.kind == FailureKind::Cancelled => return Err(Stop::Overtaken),
+            // They open as they are, and the view then says what is wrong.
+            _ => {}
+        }
     }
     let mut side_a = Vec::new();
     let mut side_b = Vec::new();
@@ -141,5 +164,5 @@ async fn arrange(state: State, files: Vec<File>) -> Document {
     let mut document = Document::default();
     document.main = document::side_of_files(side_a);
     document.other = (!side_b.is_empty()).then(|| document::side_of_files(side_b));
-    document
+    Ok(document)
 }

@@ -10,6 +10,7 @@ use gloo::utils::{history, window};
 use js_sys::Promise;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::JsFuture;
 
 use crate::host::{self, Recent};
 use crate::{document, examples};
@@ -45,11 +46,14 @@ impl From<Document> for Work {
 }
 
 #[derive(Clone, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct RecentEntry {
     pub id: String,
     pub title: String,
     /// In milliseconds since 1970.
     pub saved: f64,
+    /// Only this tab has its latest text.
+    pub is_unsaved: bool,
 }
 
 /// The latest first.
@@ -183,7 +187,45 @@ impl Keeper {
         if !sides.any(document::has_text) && document.buffer.is_empty() {
             return Some(recent.forget());
         }
-        Some(recent.save(&document::title(document), &serde_json::to_string(work).ok()?))
+        let is_scratch = document::is_scratch(document) && work.set_aside.is_none();
+        Some(recent.save(&document::title(document), &serde_json::to_string(work).ok()?, is_scratch))
+    }
+
+    /// Leaves a copy of the document as it is in the current history entry, and goes on with it in a new one.
+    pub fn leave_copy(&mut self, work: &Work) {
+        if self.is_writable() {
+            let mut copy = Self { recent: Some(Recent::create()), leaves_address_alone: false };
+            let title = format!("{}, earlier", document::title(&work.document));
+            if let (Some(recent), Ok(json)) = (&copy.recent, serde_json::to_string(work)) {
+                // The copy that cannot be written stays in memory, and the next save says so.
+                let saving = JsFuture::from(recent.save(&title, &json, true));
+                wasm_bindgen_futures::spawn_local(async { _ = saving.await });
+            }
+            copy.update_address(&work.document);
+            copy.close();
+        }
+        self.begin_entry();
+    }
+
+    /// Makes its document the one that the next visit opens.
+    pub fn touch(&self) {
+        if let Some(recent) = &self.recent {
+            recent.touch();
+        }
+    }
+
+    /// Takes the document out of the recent ones, and points the history entry at another, if any.
+    pub fn retract(&mut self, earlier_id: Option<&str>) {
+        if let Some(recent) = self.recent.as_ref().filter(|recent| recent.is_writable()) {
+            let forgetting = JsFuture::from(recent.forget());
+            wasm_bindgen_futures::spawn_local(async { _ = forgetting.await });
+        }
+        self.close();
+        _ = history().replace_state_with_url(
+            &earlier_id.map_or(JsValue::NULL, JsValue::from),
+            "",
+            Some(&bare_address()),
+        );
     }
 
     /// An address that cannot hold the document names none, which is better than naming an old version.

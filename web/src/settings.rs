@@ -2,7 +2,7 @@
 //!
 //! A setting reads as a list of strings: empty at its default, else one value, or several for a list.
 
-use argscope_core::permalink::Document;
+use argscope_core::permalink::{Document, Side};
 use argscope_core::{
     Choice, CodeObject, Compiler, Host, KernargLowering, Language, Offsets, Options, Os, Pointers, Release,
     Standard, Toolkit,
@@ -219,7 +219,7 @@ impl Setting {
         }
     }
 
-    fn set_values(self, options: &mut Options, values: Vec<String>) {
+    pub fn set_values(self, options: &mut Options, values: Vec<String>) {
         let last = values.last().cloned();
         let name = last.as_deref().unwrap_or_default();
         match self {
@@ -281,6 +281,11 @@ impl Setting {
         }
     }
 
+    /// Whether only the text can tell if a value is right.
+    pub fn names_types(self) -> bool {
+        matches!(self, Self::Instantiate | Self::Assume)
+    }
+
     /// Sets a value, or adds it to a list in place of an entry for the same name.
     pub fn add(self, document: &mut Document, side: SideId, value: &str) {
         self.change(document, side, |values| {
@@ -311,12 +316,37 @@ impl Setting {
             && self.describes_the_text();
         let sides = if reaches_b { &[SideId::A, SideId::B][..] } else { &[side][..] };
         for &side in sides {
-            let options = &mut document::side_mut(document, side).request.options;
-            let mut values = self.values(options);
+            let side = document::side_mut(document, side);
+            let mut values = self.values(&side.request.options);
             change(&mut values);
-            self.set_values(options, values);
+            self.set_values(&mut side.request.options, values);
+            match self {
+                Self::Target => side.displaced_target = None,
+                Self::Release => return_to_displaced_target(side),
+                _ => {}
+            }
         }
     }
+}
+
+/// Moves to a release that may not know the GPU. Its stand-in lasts only until a release does.
+pub fn show_release(document: &mut Document, id: SideId, release: Release, stand_in: Option<&str>) {
+    Setting::Release.add(document, id, release.name());
+    let side = document::side_mut(document, id);
+    if let Some(gpu) = stand_in.filter(|_| side.displaced_target.is_none()) {
+        side.displaced_target = Some(side.request.options.target.replace(gpu.to_owned()).unwrap_or_default());
+        if side.displaced_target.as_deref() != Some("") {
+            return_to_displaced_target(side);
+        }
+    }
+}
+
+fn return_to_displaced_target(side: &mut Side) {
+    let Some(wanted) = side.displaced_target.take() else { return };
+    let options = &mut side.request.options;
+    let nearest = argscope_core::nearest_gpu(options.llvm, &wanted).to_owned();
+    side.displaced_target = (nearest != wanted).then_some(wanted);
+    options.target = Some(nearest).filter(|gpu| !gpu.is_empty());
 }
 
 /// Gives side B what side A says of its text, for when B starts to read that text.

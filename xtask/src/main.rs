@@ -22,7 +22,7 @@ usage: cargo xtask TASK
 
   serve [--port N]                        build the page and serve it
   test [lint|native|wheel|wasm|e2e]       run the linters and every test, or one stage
-  dist                                    build the site into dist/
+  dist [--dev]                            build the site into dist/; with --dev, quickly and unoptimised
   npm                                     build the npm package into js/pkg/
   wheel                                   build the Python wheel into target/wheels/
   bench [annotate]                        measure speed and size against the real compilers
@@ -49,6 +49,8 @@ fn run(mut args: Arguments) -> Result<()> {
             let stage: Option<String> = args.opt_free_from_str()?;
             Box::new(move || test::run(stage.as_deref()))
         }
+        Some("dist") if args.contains("--dev") => Box::new(|| site::unoptimised_dist(&Tools::for_site()?)),
+        Some("finish-site") => Box::new(site::finish),
         Some("dist") => Box::new(|| site::dist(&Tools::for_site()?)),
         Some("npm") => Box::new(|| site::npm(&Tools::for_wasm()?)),
         Some("wheel") => Box::new(python::wheel),

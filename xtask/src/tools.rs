@@ -66,6 +66,12 @@ impl Tools {
         &self.home
     }
 
+    /// The PATH for a command that calls this program back, as `xtask`.
+    pub fn path_with_xtask(&self) -> Result<OsString> {
+        let own_folder = env::current_exe()?.parent().map(Path::to_owned);
+        Ok(env::join_paths(own_folder.into_iter().chain(env::split_paths(&self.path)))?)
+    }
+
     pub fn find(&self, program: &str) -> Option<PathBuf> {
         which::which_in(program, Some(&self.path), ".").ok()
     }

@@ -80,7 +80,8 @@ choices! {
 
 impl Language {
     /// Whether the C and C++ reader reads it.
-    pub(crate) fn is_c_family(self) -> bool {
+    #[doc(hidden)]
+    pub fn is_c_family(self) -> bool {
         matches!(self, Self::Cuda | Self::Hip | Self::OpenCl | Self::C | Self::Cxx)
     }
 

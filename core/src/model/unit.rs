@@ -28,8 +28,6 @@ pub(crate) struct Unit {
     /// The macros that nothing defines, and that change a layout or hide a kernel.
     pub switches: Vec<String>,
     pub hidden_kernels: Vec<HiddenKernel>,
-    /// Something rests on a name that nothing defines, and that could be a macro of a toolchain's header.
-    pub has_open_names: bool,
     pub host_views: Vec<HostView>,
     /// The GPU that compiled code is for, if that is not a known one. The target then only stands in for it.
     pub unknown_gpu: Option<String>,
@@ -46,7 +44,6 @@ impl Unit {
             missing_headers: Vec::new(),
             switches: Vec::new(),
             hidden_kernels: Vec::new(),
-            has_open_names: false,
             host_views: Vec::new(),
             unknown_gpu: None,
         }

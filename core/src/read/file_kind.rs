@@ -1,6 +1,6 @@
 //! The one list of extensions: what the name of a file says that it holds.
 //!
-//! The page's `folders.ts` and the pre-commit hook repeat it, and a test holds them to it.
+//! The pre-commit hook repeats it, and a test holds it to that.
 
 use super::detect;
 use crate::base::options::{File, Language};

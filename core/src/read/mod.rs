@@ -61,6 +61,12 @@ fn without_module_id(symbol: &str) -> Option<&str> {
 }
 
 fn demangle_itanium(symbol: &str) -> Option<String> {
+    if symbol.starts_with("_Z") { read_mangled(symbol) } else { None }
+}
+
+/// The page fetches the demangler when this is first called.
+#[inline(never)]
+fn read_mangled(symbol: &str) -> Option<String> {
     // Substitutions can double the text at each step, so the writer refuses to grow past this.
     const LONGEST: usize = 4096;
     struct Bounded(String);
@@ -70,10 +76,7 @@ fn demangle_itanium(symbol: &str) -> Option<String> {
             if self.0.len() > LONGEST { Err(std::fmt::Error) } else { Ok(()) }
         }
     }
-    let parsed = cpp_demangle::Symbol::new(
-        Some(symbol).filter(|symbol| symbol.starts_with("_Z") && symbol.len() <= LONGEST)?,
-    )
-    .ok()?;
+    let parsed = cpp_demangle::Symbol::new(Some(symbol).filter(|symbol| symbol.len() <= LONGEST)?).ok()?;
     let mut text = Bounded(String::new());
     parsed.structured_demangle(&mut text, &cpp_demangle::DemangleOptions::default()).ok()?;
     Some(text.0)

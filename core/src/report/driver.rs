@@ -17,26 +17,6 @@ use crate::read::compiled::{Compiled, Format, Image};
 use crate::read::{self, Hints};
 use crate::report::{Report, build, marks, resolve};
 
-pub(crate) fn run(request: &Request, includes: Includes<'_>) -> Report {
-    let request = with_plain_text(request);
-    run_reader(|report| read(&request, includes, report), language_of(&request), &request)
-}
-
-/// Like [`run`], but None outside the C family, and where this build lacks macros that may matter. A program that calls only this links no other reader.
-pub(crate) fn run_c_family(request: &Request, includes: Includes<'_>) -> Option<Report> {
-    let request = with_plain_text(request);
-    let language = language_of(&request);
-    if !language.is_c_family() {
-        return None;
-    }
-    let mut needs_table = false;
-    let reader = |report: &mut Report| {
-        read_c_family(&request, includes, report).inspect(|(_, unit)| needs_table = unit.has_open_names)
-    };
-    let report = run_reader(reader, language, &request);
-    (cfg!(feature = "header-macros") || !needs_table).then_some(report)
-}
-
 pub(crate) fn with_plain_text(request: &Request) -> Cow<'_, Request> {
     match plain_text(&request.text) {
         Cow::Borrowed(text) if text.len() == request.text.len() => Cow::Borrowed(request),
@@ -88,17 +68,14 @@ fn empty_report(language: Language, options: &Options) -> Report {
     }
 }
 
-/// `reader` reads the text as the report's language.
-fn run_reader(
-    reader: impl FnOnce(&mut Report) -> Fallible<(Target, Unit)>,
-    language: Language,
-    request: &Request,
-) -> Report {
+pub(crate) fn run(request: &Request, includes: Includes<'_>) -> Report {
+    let request = &*with_plain_text(request);
+    let language = language_of(request);
     let text = request.text.as_str();
     let mut report = empty_report(language, &request.options);
     let outcome = match refusal(language, request).or_else(|| read::wrapping(text, language)) {
         Some(refusal) => Err(Box::new(refusal)),
-        None => reader(&mut report),
+        None => read(request, includes, &mut report),
     };
     finish(&mut report, outcome, &request.options, text);
     if report.functions.is_empty()
@@ -154,51 +131,73 @@ fn refusal(language: Language, request: &Request) -> Option<Diagnostic> {
     Some(Diagnostic::error(Code::NotText, Span::new(position..position + 1), message).with_help(help))
 }
 
+/// The page fetches each reader when it is first called, so none may be inlined here. `xtask/src/site/parts.rs` names them.
 fn read(request: &Request, includes: Includes<'_>, report: &mut Report) -> Fallible<(Target, Unit)> {
-    let options = &request.options;
-    let text = request.text.as_str();
     let language = report.language;
-    if language.is_c_family() {
-        return read_c_family(request, includes, report);
-    }
-    if let Some(compiled) = read::compiled::parse(language, text) {
-        return read_compiled(&compiled?, options, report);
-    }
-    let hints = if language == Language::Llvm { read::llvm::hints(text) } else { Hints::default() };
-    let target = resolve::target(options, language, &hints)?;
-    let types = Types::new(rules::data_layout(&target));
-    let mut unit = match language {
-        Language::Llvm => read::llvm::read(text, &target, types),
-        #[cfg(feature = "rust")]
-        Language::Rust => read::rust::read(text, &target, options, types),
-        #[cfg(not(feature = "rust"))]
-        Language::Rust => {
-            let message = "this build of argscope-core lacks the `rust` feature, so it cannot read Rust";
-            return Err(Box::new(Diagnostic::error(Code::Unsupported, Span::NOWHERE, message)));
+    let (target, mut unit) = match language {
+        Language::Cuda | Language::Hip | Language::OpenCl | Language::C | Language::Cxx => {
+            read_c_family(request, includes, language)?
         }
-        #[cfg(feature = "python")]
-        Language::Python => crate::host::python::read(text, options, types),
-        #[cfg(not(feature = "python"))]
-        Language::Python => {
-            let message = "this build of argscope-core lacks the `python` feature, so it cannot read Python";
-            return Err(Box::new(Diagnostic::error(Code::Unsupported, Span::NOWHERE, message)));
-        }
-        // The readers above have taken these.
-        Language::Cuda | Language::Hip | Language::OpenCl | Language::C | Language::Cxx => Unit::new(types),
-        Language::Ptx | Language::Metadata | Language::Layout => Unit::new(types),
+        Language::Llvm => read_llvm(request)?,
+        Language::Rust => read_rust(request)?,
+        Language::Python => read_python(request)?,
+        Language::Ptx | Language::Metadata | Language::Layout => return read_compiled_text(request, report),
     };
-    unit.diagnostics.extend(hints.warning);
     note_if_empty(&mut unit, language);
     Ok((target, unit))
 }
 
-fn read_c_family(request: &Request, includes: Includes<'_>, report: &mut Report) -> Fallible<(Target, Unit)> {
-    let language = report.language;
-    let target = resolve::target(&request.options, language, &Hints::default())?;
-    let types = Types::new(rules::data_layout(&target));
-    let mut unit = read::cxx::read(request, includes, language, &target, types);
-    note_if_empty(&mut unit, language);
+fn toolchain(request: &Request, language: Language, hints: &Hints) -> Fallible<(Target, Types)> {
+    let target = resolve::target(&request.options, language, hints)?;
+    Ok((target, Types::new(rules::data_layout(&target))))
+}
+
+#[inline(never)]
+fn read_c_family(request: &Request, includes: Includes<'_>, language: Language) -> Fallible<(Target, Unit)> {
+    let (target, types) = toolchain(request, language, &Hints::default())?;
+    Ok((target, read::cxx::read(request, includes, language, &target, types)))
+}
+
+#[inline(never)]
+fn read_llvm(request: &Request) -> Fallible<(Target, Unit)> {
+    let hints = read::llvm::hints(&request.text);
+    let (target, types) = toolchain(request, Language::Llvm, &hints)?;
+    let mut unit = read::llvm::read(&request.text, &target, types);
+    unit.diagnostics.extend(hints.warning);
     Ok((target, unit))
+}
+
+#[cfg(feature = "rust")]
+#[inline(never)]
+fn read_rust(request: &Request) -> Fallible<(Target, Unit)> {
+    let (target, types) = toolchain(request, Language::Rust, &Hints::default())?;
+    Ok((target, read::rust::read(request, &target, types)))
+}
+
+#[cfg(not(feature = "rust"))]
+fn read_rust(_: &Request) -> Fallible<(Target, Unit)> {
+    let message = "this build of argscope-core lacks the `rust` feature, so it cannot read Rust";
+    Err(Box::new(Diagnostic::error(Code::Unsupported, Span::NOWHERE, message)))
+}
+
+#[cfg(feature = "python")]
+#[inline(never)]
+fn read_python(request: &Request) -> Fallible<(Target, Unit)> {
+    let (target, types) = toolchain(request, Language::Python, &Hints::default())?;
+    Ok((target, crate::host::python::read(&request.text, &request.options, types)))
+}
+
+#[cfg(not(feature = "python"))]
+fn read_python(_: &Request) -> Fallible<(Target, Unit)> {
+    let message = "this build of argscope-core lacks the `python` feature, so it cannot read Python";
+    Err(Box::new(Diagnostic::error(Code::Unsupported, Span::NOWHERE, message)))
+}
+
+#[inline(never)]
+fn read_compiled_text(request: &Request, report: &mut Report) -> Fallible<(Target, Unit)> {
+    let compiled =
+        read::compiled::parse(report.language, &request.text).expect("the language is a compiled one");
+    read_compiled(&compiled?, &request.options, report)
 }
 
 /// Compiled code names its own GPU, which need not be a known one.

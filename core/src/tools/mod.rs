@@ -5,6 +5,8 @@ pub(crate) mod annotate;
 pub(crate) mod check;
 pub(crate) mod compare;
 pub mod decode;
+#[cfg(feature = "folder")]
+pub mod folder;
 pub(crate) mod judge;
 pub mod pack;
 pub(crate) mod releases;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::limits;
 use crate::base::options::Request;
+use crate::view::query::Link;
 
 const VERSION: u32 = 1;
 
@@ -27,6 +28,25 @@ pub struct Document {
     pub tab: Option<String>,
     /// The launch on show, by its position among those that `check` finds in the main side's files.
     pub launch: Option<usize>,
+    /// What is pinned in the drawing.
+    pub pinned: Option<Pin>,
+}
+
+/// A cell or a line of a listing.
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Pin {
+    /// Its bytes.
+    pub link: Link,
+    /// A field's path or an opcode, since several things can have the same bytes.
+    pub subject: String,
+}
+
+impl Pin {
+    /// A pin with these parts.
+    pub fn new(link: Link, subject: String) -> Self {
+        Self { link, subject }
+    }
 }
 
 /// One input of a document.
@@ -42,6 +62,10 @@ pub struct Side {
     pub function_file: Option<String>,
     /// Which of the request's files is in the editor; by default its own text.
     pub open_file: Option<String>,
+    /// On the other side: its function is shown by itself, and paired with nothing.
+    pub is_alone: bool,
+    /// The GPU that was chosen, or empty for none, while the options hold a stand-in that their release knows.
+    pub displaced_target: Option<String>,
 }
 
 impl Side {
@@ -68,10 +92,11 @@ pub fn encode(document: &Document) -> Result<String, String> {
 pub fn decode(address: &str) -> Result<Document, String> {
     let damaged = || "this link is damaged; it may have been cut short when it was copied".to_owned();
     let fragment = address.rsplit('#').next().unwrap_or(address).trim();
-    // Chat tools take the punctuation after a link for part of it. No payload has these characters.
-    let fragment = fragment.trim_end_matches(['.', ',', ';', ':', '!', '?', ')', ']', '>', '"', '\'']);
     let (version, payload) =
         fragment.strip_prefix('v').and_then(|rest| rest.split_once('.')).ok_or_else(damaged)?;
+    // Chat tools take the punctuation after a link for part of it, and the browser then spells `>` as `%3E`.
+    let is_payload = |character: char| character.is_ascii_alphanumeric() || matches!(character, '-' | '_');
+    let payload = payload.split(|character| !is_payload(character)).next().unwrap_or(payload);
     let newer = || "this link was made by a newer argscope; reload the page, or update".to_owned();
     match version.parse() {
         Ok(VERSION) => {}

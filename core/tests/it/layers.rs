@@ -1,5 +1,5 @@
 //! What the compiler cannot hold: that the folders of `core/src` import one way, in the order that
-//! `docs/architecture.md` gives, and that the page's TypeScript agrees with core.
+//! `docs/architecture.md` gives, and that the pre-commit hook agrees with core.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -19,14 +19,11 @@ fn add_sources(folder: &Path, sources: &mut Vec<PathBuf>) {
 }
 
 #[test]
-fn the_page_and_the_hook_read_the_same_files_of_a_folder() {
+fn the_hook_reads_the_same_files_as_a_folder_does() {
     let extensions: Vec<&str> = argscope_core::check::folder_extensions().collect();
     let pattern = format!("({})(\\.in)?", extensions.join("|").replace('+', "\\+"));
-    for text in
-        [include_str!("../../../web/host/folders.ts"), include_str!("../../../.pre-commit-hooks.yaml")]
-    {
-        assert!(text.contains(&pattern), "the pattern should hold {pattern}");
-    }
+    let hooks = include_str!("../../../.pre-commit-hooks.yaml");
+    assert!(hooks.contains(&pattern), "the pattern should hold {pattern}");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use argscope_core::query::{Diagram, Link};
 use argscope_core::{Choice, Options, Severity};
 
 use crate::functions::{self, Found};
-use crate::messages::{Callout, Chooser, OtherFunction, SideId, Tone, sentence};
+use crate::messages::{Callout, Chooser, OtherFunction, SideId, Tone, guide_to_cause, sentence};
 use crate::side::{Side, Unit};
 
 const MOST_OTHERS: usize = 60;
@@ -17,8 +17,10 @@ pub struct Compared<'a> {
     /// None if the left function has no partner.
     pub right: Option<Found<'a>>,
     pub right_unit: &'a Unit,
-    /// Of all the files, or of just these two functions where the user has paired them.
+    /// Of all the files.
     pub whole: Comparison,
+    /// Of just these two functions, where the user has chosen them.
+    pub chosen: Option<Comparison>,
     /// The one on show.
     pair: Option<Pair>,
     /// Of the pairs that are not on show, and do not match.
@@ -26,11 +28,17 @@ pub struct Compared<'a> {
     pub others: Vec<OtherFunction>,
 }
 
-pub fn compare<'a>(sides: [&'a Side; 2], choosers: &[Chooser; 2]) -> Option<Compared<'a>> {
+/// `at_cursor` takes the place of side A's choice.
+#[inline(never)]
+pub fn compare<'a>(
+    sides: [&'a Side; 2],
+    choosers: &[Chooser; 2],
+    at_cursor: Option<Found<'a>>,
+) -> Option<Compared<'a>> {
     let [side_a, side_b] = sides;
-    let chosen_left = functions::chosen(side_a, &choosers[0]);
-    let chosen_right = functions::chosen(side_b, &choosers[1]);
-    let mut whole = run(sides, [None, None]);
+    let chosen_left = at_cursor.or_else(|| functions::chosen(side_a, &choosers[0]));
+    let chosen_right = functions::chosen(side_b, &choosers[1]).filter(|_| !choosers[1].is_alone);
+    let whole = run(sides, [None, None]);
     let left =
         chosen_left.or_else(|| most_telling(&whole, side_a)).or_else(|| functions::most_likely(side_a))?;
     let others = others(&whole, sides, left);
@@ -44,9 +52,10 @@ pub fn compare<'a>(sides: [&'a Side; 2], choosers: &[Chooser; 2]) -> Option<Comp
     let is_left_over = whole.unpaired[0]
         .iter()
         .any(|&position| at(side_a, position).is_some_and(|found| is_same(found, left)));
-    if chosen_right.is_some() || (pair.is_none() && !is_left_over) {
-        whole = run(sides, [Some(left), chosen_right]);
-        pair = worst(&whole.pairs).cloned();
+    let is_by_hand = chosen_right.is_some() || (pair.is_none() && !is_left_over);
+    let chosen = is_by_hand.then(|| run(sides, [Some(left), chosen_right]));
+    if let Some(chosen) = &chosen {
+        pair = worst(&chosen.pairs).cloned();
     }
     other_verdicts.retain(|verdict| *verdict != Verdict::Match);
 
@@ -55,7 +64,7 @@ pub fn compare<'a>(sides: [&'a Side; 2], choosers: &[Chooser; 2]) -> Option<Comp
     let right = pair.as_ref().and_then(|pair| found(side_b, pair, SideId::B)).or(chosen_right);
     let right_unit =
         right.or_else(|| functions::most_likely(side_b)).map_or(&side_b.units[0], |found| found.unit);
-    Some(Compared { left, right, right_unit, whole, pair, other_verdicts, others })
+    Some(Compared { left, right, right_unit, whole, chosen, pair, other_verdicts, others })
 }
 
 /// Compares all the files, or only what is chosen.
@@ -129,6 +138,28 @@ impl<'a> Compared<'a> {
         self.pair.as_ref()
     }
 
+    /// The comparison that the pair on show is of.
+    fn shown(&self) -> &Comparison {
+        self.chosen.as_ref().unwrap_or(&self.whole)
+    }
+
+    /// One line for each pair, and for each function without a partner.
+    pub fn lines(&self, sides: &[Side]) -> Vec<String> {
+        let mut lines = Vec::new();
+        for pair in &self.whole.pairs {
+            lines.extend(
+                found(&sides[0], pair, SideId::A)
+                    .map(|left| format!("{}: `{}`", pair.verdict.name(), left.key())),
+            );
+        }
+        for (index, status) in ["only on A", "only on B"].into_iter().enumerate() {
+            let unpaired =
+                self.whole.unpaired[index].iter().filter_map(|&position| at(&sides[index], position));
+            lines.extend(unpaired.map(|alone| format!("{status}: `{}`", alone.key())));
+        }
+        lines
+    }
+
     fn origin(&self) -> Option<&PairOrigin> {
         self.pair()?.origin.as_ref()
     }
@@ -147,8 +178,9 @@ impl<'a> Compared<'a> {
 
     /// A side's letter and what sets it apart.
     pub fn describe(&self, side: SideId) -> String {
-        let [left, right] =
-            self.origin().map_or([&self.whole.left, &self.whole.right], |origin| origin.labels.each_ref());
+        let [left, right] = self
+            .origin()
+            .map_or([&self.shown().left, &self.shown().right], |origin| origin.labels.each_ref());
         match side {
             SideId::A => format!("side A, {left}"),
             SideId::B => format!("side B, {right}"),
@@ -156,11 +188,22 @@ impl<'a> Compared<'a> {
     }
 
     pub fn diagram(&self, opened: &[Link]) -> Option<Diagram> {
-        compare::diagram(&self.whole, self.pair()?, [&self.left.unit.report, &self.right_unit.report], opened)
+        compare::diagram(
+            self.shown(),
+            self.pair()?,
+            [&self.left.unit.report, &self.right_unit.report],
+            opened,
+        )
     }
 
     pub fn assumptions(&self) -> &[String] {
         self.pair().map_or(&self.left.function.assumptions, |pair| &pair.assumptions)
+    }
+
+    /// Where nothing pairs by itself, the pair that the user has chosen is all that there is to speak for.
+    fn leaves_doubt(&self) -> bool {
+        let is_rest_in_doubt = !self.whole.pairs.is_empty() && self.whole.verdict != Verdict::Match;
+        self.shown().verdict != Verdict::Match || is_rest_in_doubt
     }
 
     pub fn callouts(&self) -> Vec<Callout> {
@@ -182,7 +225,7 @@ impl<'a> Compared<'a> {
         match pair.verdict {
             Verdict::Mismatch => {}
             // Green speaks for all the files.
-            Verdict::Match if !self.other_verdicts.is_empty() || self.whole.verdict != Verdict::Match => {
+            Verdict::Match if !self.other_verdicts.is_empty() || self.leaves_doubt() => {
                 callouts.push(Callout::new(
                     Tone::Note,
                     "This pair agrees",
@@ -210,6 +253,7 @@ impl<'a> Compared<'a> {
             let title = format!("{opening} at byte {}: {}", difference.byte, difference.cause.name());
             let mut callout = Callout::new(difference.severity.into(), title, &difference.message);
             callout.fix = Some(difference.fix.clone());
+            callout.guide = guide_to_cause(difference.cause);
             callouts.push(callout);
         }
         if pair.verdict == Verdict::Match && !self.other_verdicts.is_empty() {
@@ -225,7 +269,7 @@ impl<'a> Compared<'a> {
                 counts,
             ));
         }
-        if let Some(reason) = &self.whole.reason {
+        if let Some(reason) = &self.shown().reason {
             callouts.push(Callout::new(Tone::Warning, "Not all is compared", sentence(reason)));
         }
         callouts

@@ -1,23 +1,22 @@
 //! Turns a scene into the view that the page paints.
 
 use argscope_core::query::{self, CellStyle, Diagram, LaneKind};
-use argscope_core::{Choice, Function, Language, Reached, Report, compare, decode, pack};
+use argscope_core::{Choice, Function, Kind, Language, Reached, Report, compare, decode, pack};
 
-use crate::builds::{self, NeedsFullBuild};
 use crate::functions::{self, Found};
-use crate::launches;
 use crate::messages::{
-    Anchor, Basis, BasisKind, Callout, Code, DecodedValue, Drawing, Focus, LaunchList, OtherFunction, Panel,
-    SideId, SideView, Spot, Subject, Toolchain, View,
+    Anchor, Basis, BasisKind, Code, DecodedValue, Drawing, Focus, LaunchList, OtherFunction, Panel, SideId,
+    SideView, Spot, Subject, Toolchain, View,
 };
-use crate::scene::{Scene, Shown};
+use crate::scene::{Owner, Scene, Shown};
 use crate::side::{Side, may_be_code};
+use crate::{launches, wording};
 
 /// The rest of a long buffer's values are on the diagram.
 const MOST_VALUES: usize = 256;
 const MOST_SWITCHES: usize = 12;
 
-pub fn view(scene: &Scene<'_>) -> Result<View, NeedsFullBuild> {
+pub fn view(scene: &Scene<'_>) -> View {
     let units = scene.sides.iter().flat_map(|side| &side.units);
     let is_half_typed = units.flat_map(|unit| &unit.report.diagnostics).any(|found| found.is_syntax_error());
     let mut view = View {
@@ -26,24 +25,16 @@ pub fn view(scene: &Scene<'_>) -> Result<View, NeedsFullBuild> {
         drawing: None,
         anchors: Vec::new(),
         is_half_typed,
+        follows_cursor: scene.follows_cursor,
     };
     if let Some(check) = scene.check {
-        builds::require_full()?;
         view.launches = launches::list(&scene.sides[0], check);
     }
-    let (diagram, verdict) = match scene.plain_function() {
-        Some(found) => (Some(scene.diagram_of(found, None)), Vec::new()),
-        None if matches!(scene.shown, Shown::Nothing) => return Ok(view),
-        None => {
-            builds::require_full()?;
-            (scene.diagram(), scene.verdict())
-        }
-    };
-    let Some(mut diagram) = diagram else { return Ok(view) };
+    let Some(mut diagram) = scene.diagram() else { return view };
     let Anchors { all, first_read } = take_anchors(scene, &mut diagram);
     view.anchors = all;
-    view.drawing = drawing(scene, diagram, verdict, code(scene)?, first_read);
-    Ok(view)
+    view.drawing = drawing(scene, diagram, first_read);
+    view
 }
 
 fn side_view(scene: &Scene<'_>, id: SideId) -> SideView {
@@ -76,6 +67,8 @@ fn toolchain(side: &Side, report: &Report) -> Toolchain {
     let form = first.annotation.as_ref().and_then(|annotation| annotation.form);
     let first_language = match form {
         Some(form) if may_be_code(first.report.language) => form.label(),
+        _ if is_host_code(side) && side.files[0].name.ends_with(".c") => "C host code",
+        _ if is_host_code(side) => "C++ host code",
         _ => first.report.language.label(),
     };
     Toolchain {
@@ -87,43 +80,67 @@ fn toolchain(side: &Side, report: &Report) -> Toolchain {
     }
 }
 
-fn drawing(
-    scene: &Scene<'_>,
-    diagram: Diagram,
-    verdict: Vec<Callout>,
-    code: Code,
-    first_read: Option<Spot>,
-) -> Option<Drawing> {
+/// Whether the first file is C or C++ that launches kernels, and has none.
+fn is_host_code(side: &Side) -> bool {
+    let report = &side.units[0].report;
+    let mut launches = side.check.iter().flat_map(|check| &check.launches);
+    report.language.is_c_family()
+        && report.functions.is_empty()
+        && launches.any(|launch| launch.place.file == side.files[0].name)
+}
+
+fn drawing(scene: &Scene<'_>, mut diagram: Diagram, first_read: Option<Spot>) -> Option<Drawing> {
     let side_a = &scene.sides[0];
     let (subject, spot, kernel_spot) = match &scene.shown {
         Shown::Launch { index, launch } => {
             (Subject::Launch(*index), launches::spot(side_a, &launch.place), first_read)
         }
+        Shown::OnlyOnB(found) => {
+            // The marks that the legend offers are side A's.
+            for argument in &mut diagram.legend {
+                argument.can_be_unused = false;
+                argument.can_be_out = false;
+            }
+            (Subject::Function(found.function.name.clone()), found.spot(&scene.sides[1]), None)
+        }
         _ => {
             let found = scene.function(SideId::A)?;
-            let function = found.function;
-            let spot = function
-                .byte_range()
-                .and_then(|bytes| side_a.spot(found.unit, function.file.as_deref(), bytes));
-            (Subject::Function(function.name.clone()), spot, None)
+            (Subject::Function(found.function.name.clone()), found.spot(side_a), None)
         }
     };
-    let mut callouts = verdict;
+    let mut callouts = if matches!(scene.shown, Shown::Function(_)) { Vec::new() } else { scene.verdict() };
     callouts.extend(scene.assumptions());
+    for callout in &mut callouts {
+        wording::reword(callout.sentences.iter_mut().chain(&mut callout.fix));
+    }
+    wording::reword(
+        diagram.remarks.iter_mut().chain(diagram.legend.iter_mut().map(|argument| &mut argument.passing)),
+    );
     let other_functions = match &scene.shown {
         Shown::Comparison(compared) => compared.others.clone(),
         _ => Vec::new(),
     };
     Some(Drawing {
         subject,
+        guide: guide(scene).to_owned(),
         spot,
         kernel_spot,
         callouts,
         other_functions,
         structs: structs(scene),
         diagram,
-        code,
+        code: code(scene),
     })
+}
+
+fn guide(scene: &Scene<'_>) -> &'static str {
+    let Some(listed) = scene.listed() else { return "lowering.html" };
+    match listed.function.kind {
+        _ if listed.function.has_code() => "annotate.html",
+        _ if listed.report.target.starts_with("sm_") => "lowering.html#nvptx-flatten-plan-emit",
+        Kind::Device => "lowering.html",
+        _ => "lowering.html#amdgpu-the-kernarg-segment",
+    }
 }
 
 fn structs(scene: &Scene<'_>) -> Vec<OtherFunction> {
@@ -155,7 +172,8 @@ fn take_anchors(scene: &Scene<'_>, diagram: &mut Diagram) -> Anchors {
     let mut anchors = Anchors::default();
     let rows = diagram.sections.iter_mut().flat_map(|section| &mut section.rows);
     for lane in rows.flat_map(|row| &mut row.lanes) {
-        let id = if lane.kind == LaneKind::Right && scene.sides.len() > 1 { SideId::B } else { SideId::A };
+        let is_right = lane.kind == LaneKind::Right || matches!(scene.shown, Shown::OnlyOnB(_));
+        let id = if is_right && scene.sides.len() > 1 { SideId::B } else { SideId::A };
         for cell in &mut lane.cells {
             cell.source = None;
             let Some(declaration) = cell.declaration.take() else { continue };
@@ -178,36 +196,34 @@ fn take_anchors(scene: &Scene<'_>, diagram: &mut Diagram) -> Anchors {
     anchors
 }
 
-fn code(scene: &Scene<'_>) -> Result<Code, NeedsFullBuild> {
+fn code(scene: &Scene<'_>) -> Code {
     let mut code = Code::default();
-    let (Some(kernel), Some(listed)) = (scene.kernel(), scene.listed()) else { return Ok(code) };
+    let (Some(kernel), Some(listed)) = (scene.kernel(), scene.listed()) else { return code };
     code.listings = query::listings(listed.report, listed.function);
     code.basis = basis(listed.report, listed.function);
-    let described = scene.described(&kernel);
-    let function = described.as_ref().unwrap_or(kernel.function);
-    match scene.viewport.panel {
-        Panel::FirstListing | Panel::Listing(_) => {}
-        Panel::Pack(language) => {
-            builds::require_full()?;
-            code.host_code = Some(pack::pack(kernel.report, [function], language));
-        }
-        Panel::Releases => {
-            builds::require_full()?;
-            code.releases = compare::timeline(listed.report, listed.function);
-        }
-        Panel::Decode => {
-            builds::require_full()?;
-            match scene.buffer() {
-                None => {}
-                Some(Err(problem)) => code.buffer_problem = Some(problem),
-                Some(Ok(bytes)) => list_values(&mut code, decode::decode(function, &bytes)),
-            }
-        }
+    if !matches!(scene.viewport.panel, Panel::FirstListing | Panel::Listing(_)) {
+        fill_panel(scene, &kernel, &listed, &mut code);
     }
     code.listings_side = listed.side;
     code.listings_owner = listed.description;
     code.kernel_owner = kernel.description;
-    Ok(code)
+    code
+}
+
+#[inline(never)]
+fn fill_panel<'a>(scene: &Scene<'a>, kernel: &Owner<'a>, listed: &Owner<'a>, code: &mut Code) {
+    let described = scene.described(kernel);
+    let function = described.as_ref().unwrap_or(kernel.function);
+    match scene.viewport.panel {
+        Panel::FirstListing | Panel::Listing(_) => {}
+        Panel::Pack(language) => code.host_code = Some(pack::pack(kernel.report, [function], language)),
+        Panel::Releases => code.releases = compare::timeline(listed.report, listed.function),
+        Panel::Decode => match scene.buffer() {
+            None => {}
+            Some(Err(problem)) => code.buffer_problem = Some(problem),
+            Some(Ok(bytes)) => list_values(code, decode::decode(function, &bytes)),
+        },
+    }
 }
 
 fn basis(report: &Report, function: &Function) -> Option<Basis> {

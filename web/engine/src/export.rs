@@ -1,4 +1,5 @@
-//! A scene as a file. The export of a comparison or a launch holds both sides and the verdict.
+//! A scene as a file. The export of a comparison or a launch holds both sides and the verdict,
+//! and every export lists the verdicts of the rest of the document.
 
 use argscope_core::annotate::Annotation;
 use argscope_core::check::Check;
@@ -10,6 +11,7 @@ use crate::messages::{Callout, Export, SideId};
 use crate::scene::{Scene, Shown};
 
 /// None where the scene has nothing of that kind.
+#[inline(never)]
 pub fn export(scene: &Scene<'_>, what: Export) -> Option<String> {
     match what {
         Export::Svg => svg(scene),
@@ -23,9 +25,20 @@ fn sentences(callout: Callout) -> impl Iterator<Item = String> {
     [format!("{}.", callout.title)].into_iter().chain(callout.sentences).chain(callout.fix)
 }
 
+/// Empty where what is on show is all that has a verdict.
+fn all_verdicts(scene: &Scene<'_>) -> Vec<String> {
+    let lines = scene.all_verdicts();
+    let on_show = usize::from(matches!(scene.shown, Shown::Launch { .. } | Shown::Comparison(_)));
+    if lines.len() <= on_show {
+        return Vec::new();
+    }
+    ["In the whole document:".to_owned()].into_iter().chain(lines).collect()
+}
+
 fn svg(scene: &Scene<'_>) -> Option<String> {
     let mut diagram = scene.diagram()?;
     diagram.remarks.splice(0..0, scene.verdict().into_iter().flat_map(sentences));
+    diagram.remarks.extend(all_verdicts(scene));
     Some(render::svg(&[diagram]))
 }
 
@@ -36,7 +49,9 @@ fn markdown(scene: &Scene<'_>) -> Option<String> {
     }
     match &scene.shown {
         Shown::Nothing => return None,
-        Shown::Function(found) => blocks.push(render::markdown(&found.unit.report, found.function)),
+        Shown::Function(found) | Shown::OnlyOnB(found) => {
+            blocks.push(render::markdown(&found.unit.report, found.function))
+        }
         Shown::Comparison(compared) => {
             for side in scene.side_ids() {
                 let Some(found) = scene.function(side) else { continue };
@@ -49,6 +64,10 @@ fn markdown(scene: &Scene<'_>) -> Option<String> {
             blocks.extend(launch.shown_kernel().map(|(report, kernel)| render::markdown(report, kernel)));
         }
     }
+    if let [title, lines @ ..] = &all_verdicts(scene)[..] {
+        blocks.push(format!("{title}\n"));
+        blocks.push(lines.iter().map(|line| format!("- {}\n", render::markdown_text(line))).collect());
+    }
     Some(blocks.join("\n"))
 }
 
@@ -57,9 +76,33 @@ fn markdown(scene: &Scene<'_>) -> Option<String> {
 #[serde(untagged)]
 enum Json<'a> {
     Report(&'a Report),
-    Annotation { annotation: &'a Annotation, report: &'a Report },
-    Comparison { comparison: &'a Comparison, left: &'a Report, right: &'a Report },
-    Check { check: &'a Check, kernel: Option<&'a Report> },
+    Annotation {
+        annotation: &'a Annotation,
+        report: &'a Report,
+    },
+    Comparison {
+        comparison: &'a Comparison,
+        /// The two functions that the user has paired.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        chosen: Option<&'a Comparison>,
+        left: &'a Report,
+        right: &'a Report,
+    },
+    Check {
+        check: &'a Check,
+        kernel: Option<&'a Report>,
+    },
+}
+
+/// Where no launch is on show, those of the document come with it.
+#[derive(Serialize)]
+struct Whole<'a> {
+    #[serde(flatten)]
+    shown: Json<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    check: Option<&'a Check>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    check_of_right: Option<&'a Check>,
 }
 
 fn json(scene: &Scene<'_>) -> Option<String> {
@@ -69,14 +112,22 @@ fn json(scene: &Scene<'_>) -> Option<String> {
             Some(annotation) => Json::Annotation { annotation, report },
             None => Json::Report(report),
         },
-        Shown::Comparison(compared) => {
-            Json::Comparison { comparison: &compared.whole, left: report, right: &compared.right_unit.report }
-        }
+        Shown::OnlyOnB(found) => Json::Report(&found.unit.report),
+        Shown::Comparison(compared) => Json::Comparison {
+            comparison: &compared.whole,
+            chosen: compared.chosen.as_ref(),
+            left: report,
+            right: &compared.right_unit.report,
+        },
         Shown::Launch { launch, .. } => {
             Json::Check { check: scene.check?, kernel: launch.shown_kernel().map(|(report, _)| report) }
         }
     };
-    serde_json::to_string_pretty(&json).ok()
+    let launches = |side: usize| {
+        let check = scene.sides.get(side)?.check.as_ref()?;
+        (!check.launches.is_empty() && !matches!(scene.shown, Shown::Launch { .. })).then_some(check)
+    };
+    serde_json::to_string_pretty(&Whole { shown: json, check: launches(0), check_of_right: launches(1) }).ok()
 }
 
 fn llc_script(scene: &Scene<'_>) -> Option<String> {

@@ -2,7 +2,7 @@
 
 use argscope_core::{Function, Kind};
 
-use crate::messages::{Chooser, FunctionEntry, FunctionList};
+use crate::messages::{Chooser, FunctionEntry, FunctionList, Spot};
 use crate::side::{Side, Unit};
 
 const MOST_ENTRIES: usize = 150;
@@ -30,17 +30,22 @@ impl<'a> Found<'a> {
         self.function.demangled.as_deref().unwrap_or(&self.function.name)
     }
 
+    /// Where it is declared.
+    pub fn spot(self, side: &Side) -> Option<Spot> {
+        side.spot(self.unit, self.function.file.as_deref(), self.function.byte_range()?)
+    }
+
     pub fn entry(self, side: &Side) -> FunctionEntry {
         FunctionEntry {
             name: self.key().to_owned(),
             label: self.label().to_owned(),
             kind: self.function.kind,
-            file: (side.units.len() > 1).then(|| side.name(self.unit).to_owned()),
+            file: (side.files.len() > 1 && side.units.len() > 1).then(|| side.name(self.unit).to_owned()),
         }
     }
 }
 
-fn all(side: &Side) -> impl Iterator<Item = Found<'_>> {
+pub fn all(side: &Side) -> impl Iterator<Item = Found<'_>> {
     side.units.iter().flat_map(|unit| {
         unit.report.functions.iter().chain(&unit.report.records).map(move |function| Found { unit, function })
     })

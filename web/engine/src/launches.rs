@@ -1,9 +1,11 @@
 //! Lists the launches that `check` found, and puts one's verdict in words.
 
-use argscope_core::check::{self, Check, Launch, LaunchVerdict};
+use argscope_core::check::{self, Check, Launch, LaunchVerdict, Verdict};
 use argscope_core::{Choice, Severity};
 
-use crate::messages::{Callout, Edit, LaunchEntry, LaunchList, Place, Remedy, Spot, Tone, sentence};
+use crate::messages::{
+    Callout, Edit, LaunchEntry, LaunchList, Place, Remedy, Spot, Tone, guide_to_cause, sentence,
+};
 use crate::side::Side;
 
 const MOST_ENTRIES: usize = 300;
@@ -24,24 +26,19 @@ pub fn spot(side: &Side, place: &check::Place) -> Option<Spot> {
 }
 
 fn label(side: &Side, place: &check::Place) -> String {
-    spot(side, place)
-        .map_or_else(|| format!("{}:{}", place.file, place.line), |spot| side.place_label(spot, place.line))
+    spot(side, place).map_or_else(|| format!("{}:{}", place.file, place.line), |spot| side.place_label(spot))
 }
 
 pub fn kernel_name(launch: &Launch) -> &str {
     launch.kernel.as_deref().unwrap_or("an unnamed kernel")
 }
 
+#[inline(never)]
 pub fn list(side: &Side, check: &Check) -> LaunchList {
     let mut entries = Vec::new();
-    let mut totals = Vec::new();
     for verdict in VERDICTS {
-        let launches: Vec<_> =
-            check.launches.iter().enumerate().filter(|(_, launch)| launch.verdict == verdict).collect();
-        if !launches.is_empty() {
-            totals.push(format!("{} {}", launches.len(), verdict.name()));
-        }
-        for (index, launch) in launches.into_iter().take(MOST_ENTRIES - entries.len()) {
+        let launches = check.launches.iter().enumerate().filter(|(_, launch)| launch.verdict == verdict);
+        for (index, launch) in launches.take(MOST_ENTRIES - entries.len()) {
             entries.push(LaunchEntry {
                 index,
                 kernel: kernel_name(launch).to_owned(),
@@ -49,6 +46,33 @@ pub fn list(side: &Side, check: &Check) -> LaunchList {
                 verdict: verdict.name().to_owned(),
                 tone: tone(verdict),
             });
+        }
+    }
+    let mut totals = totals(check);
+    if entries.len() < check.launches.len() {
+        totals += &format!(", the first {MOST_ENTRIES} are listed");
+    }
+    LaunchList { entries, totals }
+}
+
+/// One line for each launch, the worst first.
+pub fn lines(side: &Side, check: &Check) -> Vec<String> {
+    let line = |entry: LaunchEntry| format!("{}: `{}` at {}", entry.verdict, entry.kernel, entry.place);
+    list(side, check).entries.into_iter().map(line).collect()
+}
+
+/// Says that not all of a side's launches match, where that is so. `title` is for the callout.
+pub fn doubts(check: &Check, title: &str) -> Option<Callout> {
+    let worst = check.launches.iter().map(|launch| tone(launch.verdict)).min()?;
+    (check.verdict != Verdict::Match)
+        .then(|| Callout::new(worst.min(Tone::Warning), title, sentence(&totals(check))))
+}
+
+fn totals(check: &Check) -> String {
+    let mut totals = Vec::new();
+    for verdict in VERDICTS {
+        if let count @ 1.. = check.launches.iter().filter(|launch| launch.verdict == verdict).count() {
+            totals.push(format!("{count} {}", verdict.name()));
         }
     }
     if check.silenced > 0 {
@@ -60,10 +84,7 @@ pub fn list(side: &Side, check: &Check) -> LaunchList {
     if !check.skipped.is_empty() {
         totals.push(format!("{} of the files not read in full", check.skipped.len()));
     }
-    if entries.len() < check.launches.len() {
-        totals.push(format!("the first {MOST_ENTRIES} are listed"));
-    }
-    LaunchList { entries, totals: totals.join(", ") }
+    totals.join(", ")
 }
 
 pub fn callouts(side: &Side, launch: &Launch) -> Vec<Callout> {
@@ -79,6 +100,9 @@ pub fn callouts(side: &Side, launch: &Launch) -> Vec<Callout> {
         None if launch.verdict == LaunchVerdict::Mismatch => {}
         None => callouts.push(Callout::new(tone(launch.verdict), title, sentence(launch.verdict.label()))),
     }
+    if let Some(verdict) = callouts.first_mut() {
+        verdict.guide = Some("check.html#verdicts".to_owned());
+    }
     if let Some(verdict) = callouts.first_mut().filter(|_| !launch.unchecked.is_empty()) {
         verdict.sentences.push(format!("Not checked: {}.", launch.unchecked.join("; ")));
     }
@@ -93,6 +117,7 @@ pub fn callouts(side: &Side, launch: &Launch) -> Vec<Callout> {
         let title = format!("{opening}{parameter}: {}", difference.cause.name());
         let mut callout = Callout::new(difference.severity.into(), title, &difference.message);
         callout.fix = Some(difference.fix.clone());
+        callout.guide = guide_to_cause(difference.cause);
         callout.remedy = remedy(side, &difference.edits);
         let decided = difference.decided.iter().filter(|place| place.line != difference.sent.line);
         let places = [("Sent", &difference.sent), ("Read", &difference.read)];

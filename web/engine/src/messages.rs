@@ -5,7 +5,7 @@
 use argscope_core::compare::ReleaseRun;
 use argscope_core::pack::HostLanguage;
 use argscope_core::query::{Cell, Diagram, Link, Listing, ListingLine};
-use argscope_core::{Choice, Compiler, File, Kind, Language, Request, Severity};
+use argscope_core::{Choice, Compiler, File, Kind, Language, Options, Request, Severity};
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
@@ -16,14 +16,20 @@ pub enum Question {
     Problems,
     /// Of the last view.
     Export(Export),
+    /// Which files does the launch on show need?
+    Extract,
+    /// Is there anything against this value of an option?
+    Try(Box<Trial>),
     ReadBinary(Vec<u8>),
+    /// Which of these entries of a dropped folder are to be read?
+    Select(Level),
     /// Which of these files, opened together, belong on side B?
     Arrange(Vec<File>),
 }
 
 impl Question {
     pub fn is_about_last_inputs(&self) -> bool {
-        matches!(self, Self::View(None, _) | Self::Problems | Self::Export(_))
+        matches!(self, Self::View(None, _) | Self::Problems | Self::Export(_) | Self::Extract | Self::Try(_))
     }
 }
 
@@ -34,10 +40,52 @@ pub enum Answer {
     Text(Result<String, String>),
     /// The side of each file.
     Arranged(Vec<SideId>),
-    /// The lean build lacks what this takes. Ask the full one.
-    NeedsFullBuild,
+    /// None if no smaller set of files says the same.
+    Extract(Option<Extract>),
+    /// A sentence, or None for a value that can be taken.
+    Refusal(Option<String>),
+    /// For each entry.
+    Selected(Vec<Selection>),
     /// This instance is new. Give it the inputs, and ask again.
     NeedsInputs,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Extract {
+    /// Positions among side A's files.
+    pub files: Vec<usize>,
+    /// The launch's position among those of these files alone.
+    pub launch: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Trial {
+    pub side: SideId,
+    /// As they would be with the value.
+    pub options: Options,
+    pub value: String,
+}
+
+/// All that lies at one depth of a dropped folder.
+#[derive(Serialize, Deserialize)]
+pub struct Level {
+    pub entries: Vec<Entry>,
+    /// The ignore files and the settings that are at this depth or above it.
+    pub rules: Vec<File>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Entry {
+    pub path: String,
+    pub is_folder: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Debug, Serialize, Deserialize)]
+pub enum Selection {
+    Skip,
+    Read,
+    /// It has no extension, so its first line decides.
+    ReadIfScript,
 }
 
 /// A is the document's own side, and B is what it is compared with.
@@ -63,6 +111,22 @@ pub struct Spot {
     pub to: u32,
 }
 
+impl Spot {
+    pub fn start(self) -> Point {
+        Point { file: self.file, offset: self.from }
+    }
+
+    pub fn holds(self, point: Point) -> bool {
+        self.file == point.file && (self.from..=self.to).contains(&point.offset)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
+pub struct Point {
+    pub file: FileRef,
+    pub offset: u32,
+}
+
 /// The part of a document that has to be read.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Inputs {
@@ -79,6 +143,10 @@ pub struct Viewport {
     pub choosers: [Chooser; 2],
     /// The position of the chosen launch in the list.
     pub launch: Option<usize>,
+    /// Where that launch is after the edits since, which may have changed its position in the list.
+    pub launch_point: Option<Point>,
+    /// Where the user has just typed or put the cursor. A function or a launch there takes the place of the choice.
+    pub cursor: Option<Point>,
     pub opened_folds: Vec<Link>,
     pub panel: Panel,
     /// A dump to decode.
@@ -91,6 +159,8 @@ pub struct Chooser {
     /// The file that was read to find the function.
     pub file: Option<String>,
     pub search: String,
+    /// On side B: the function is shown by itself, and not paired.
+    pub is_alone: bool,
 }
 
 /// What the third column shows.
@@ -149,6 +219,8 @@ pub struct View {
     pub anchors: Vec<Anchor>,
     /// The text has a syntax error that may be why there is no drawing, or another one.
     pub is_half_typed: bool,
+    /// What is on show is at the viewport's cursor.
+    pub follows_cursor: bool,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -220,6 +292,8 @@ pub enum Subject {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Drawing {
     pub subject: Subject,
+    /// The section of the docs that explains its loads.
+    pub guide: String,
     /// Where the function is declared, or the launch is made.
     pub spot: Option<Spot>,
     /// The file with a launch's kernel.
@@ -261,6 +335,13 @@ pub struct Callout {
     /// Makes the fix, where it is a replacement of text.
     pub remedy: Option<Remedy>,
     pub places: Vec<Place>,
+    /// The section of the docs that explains it.
+    pub guide: Option<String>,
+}
+
+/// The row of the docs for a cause of a difference.
+pub(crate) fn guide_to_cause(cause: argscope_core::compare::Cause) -> Option<String> {
+    Some(format!("garbage.html#{}", cause.name()))
 }
 
 impl Callout {
@@ -272,6 +353,7 @@ impl Callout {
             fix: None,
             remedy: None,
             places: Vec::new(),
+            guide: None,
         }
     }
 }
@@ -403,6 +485,8 @@ pub struct Problem {
     pub tone: Tone,
     pub message: String,
     pub help: Option<String>,
+    /// The section of the docs that explains it.
+    pub guide: String,
     pub place: Option<Place>,
     pub remedy: Option<Remedy>,
 }

@@ -1,11 +1,12 @@
 //! Gathers the diagnostics that concern a scene, each with its place in the editor and its remedy.
 
-use argscope_core::{Diagnostic, Severity};
+use argscope_core::check::{may_launch, why_not_read};
+use argscope_core::{Diagnostic, File, Severity};
 
-use crate::launches;
-use crate::messages::{Edit, Place, Problem, Problems, Remedy, SideId, Squiggle};
+use crate::messages::{Edit, Place, Problem, Problems, Remedy, SideId, Spot, Squiggle, Tone};
 use crate::scene::{Scene, Shown};
 use crate::side::{Side, Unit};
+use crate::{folder, launches, wording};
 
 const MOST_LISTED: usize = 60;
 
@@ -17,13 +18,23 @@ struct Candidate<'a> {
     is_near: bool,
 }
 
+#[inline(never)]
 pub fn problems(scene: &Scene<'_>) -> Problems {
     let mut candidates = candidates(scene);
     candidates.sort_by_key(|candidate| (!candidate.is_near, candidate.diagnostic.severity));
 
     let mut problems = Problems::default();
+    for id in scene.side_ids() {
+        let side = &scene.sides[id as usize];
+        // Where both sides read one text, side A speaks for its files.
+        if side.file_ref(0).side == id {
+            problems.listed.extend(
+                (0..side.files.len()).filter_map(|file| file_problem(side, file)).take(MOST_LISTED / 2),
+            );
+        }
+    }
     for candidate in candidates {
-        if problems.listed.len() == MOST_LISTED {
+        if problems.listed.len() >= MOST_LISTED {
             problems.unlisted += 1;
             continue;
         }
@@ -46,7 +57,52 @@ pub fn problems(scene: &Scene<'_>) -> Problems {
         problems.listed.push(problem);
     }
     problems.squiggles.extend(launch_squiggles(scene));
+    wording::reword(
+        problems
+            .listed
+            .iter_mut()
+            .flat_map(|problem| [&mut problem.message].into_iter().chain(&mut problem.help)),
+    );
     problems
+}
+
+/// Why a file does not count as its text would suggest.
+fn file_problem(side: &Side, index: usize) -> Option<Problem> {
+    let file = &side.files[index];
+    let name = &file.name;
+    let is_config = folder::config_among(&side.files).is_some_and(|config| config.name == *name);
+    let (tone, message, guide) = match &side.project {
+        Some(Err(problem)) if is_config => {
+            (Tone::Error, format!("`{name}` is not used: {problem}"), "check.html#saying-more")
+        }
+        Some(Ok(project)) if is_config && project.names_database => {
+            let message = format!("`{name}` names a compilation database, which only the command line reads");
+            (Tone::Warning, message, "check.html#builds")
+        }
+        _ if is_hidden_by_name(file) => {
+            let message = format!(
+                "`{name}` reads like host code, but its name keeps it from being searched for launches. Rename it"
+            );
+            (Tone::Warning, message, "reference.html#inputs")
+        }
+        _ => return None,
+    };
+    let spot = Spot { file: side.file_ref(index), from: 0, to: 0 };
+    let place = Some(Place { label: side.place_label(spot), spot });
+    Some(Problem {
+        side: spot.file.side,
+        tone,
+        message,
+        help: None,
+        guide: guide.to_owned(),
+        place,
+        remedy: None,
+    })
+}
+
+fn is_hidden_by_name(file: &File) -> bool {
+    let is_searched = may_launch(std::slice::from_ref(file)) && why_not_read(file).is_none();
+    !file.name.is_empty() && !is_searched && may_launch(&[File::new("", file.text.clone())])
 }
 
 /// Notes are kept only for what is on show.
@@ -57,6 +113,10 @@ fn candidates<'a>(scene: &Scene<'a>) -> Vec<Candidate<'a>> {
         let shown_name = scene.function(side).map(|found| &found.function.name);
         for unit in &scene.sides[side as usize].units {
             let is_shown_unit = std::ptr::eq(unit, scene.unit(side));
+            // The check has passed on what is wrong in the strings that are launched.
+            if unit.string.is_some() && !is_shown_unit {
+                continue;
+            }
             for diagnostic in &unit.report.diagnostics {
                 let is_near = is_shown_unit
                     && (diagnostic.function.is_none() || diagnostic.function.as_ref() == shown_name);
@@ -82,8 +142,7 @@ fn candidates<'a>(scene: &Scene<'a>) -> Vec<Candidate<'a>> {
 fn problem(side: &Side, candidate: &Candidate<'_>) -> Problem {
     let Candidate { unit, diagnostic, .. } = *candidate;
     let spot = diagnostic.byte_range().and_then(|bytes| side.spot(unit, diagnostic.file.as_deref(), bytes));
-    let place =
-        spot.zip(diagnostic.line).map(|(spot, line)| Place { label: side.place_label(spot, line), spot });
+    let place = spot.map(|spot| Place { label: side.place_label(spot), spot });
     let remedy = remedy(side, unit, diagnostic);
     // Where there is a form, the help would only name the command line's flag for the same thing.
     let has_form = remedy.as_ref().is_some_and(|remedy| !matches!(remedy, Remedy::Apply { .. }));
@@ -92,6 +151,7 @@ fn problem(side: &Side, candidate: &Candidate<'_>) -> Problem {
         tone: diagnostic.severity.into(),
         message: diagnostic.message.clone(),
         help: diagnostic.help.clone().filter(|_| !has_form),
+        guide: format!("diagnostics.html#{}", diagnostic.code),
         place,
         remedy,
     }

@@ -4,16 +4,19 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use argscope_core::annotate::{self, Annotation, Form};
-use argscope_core::check::{self, Check, is_header};
+use argscope_core::check::{self, Build, Check, KernelString, is_header};
 use argscope_core::compare::{self, Reading};
 use argscope_core::{File, Function, Language, Options, Report, Request};
 
-use crate::builds::{self, NeedsFullBuild};
-use crate::messages::{FileRef, SideId, Spot};
+use crate::folder::{self, Project};
+use crate::messages::{FileRef, Point, SideId, Spot};
 use crate::utf16::Utf16Index;
 
 /// With more sources than this, compiled code is held only against those that are called like it.
 const MOST_SOURCES_FOR_CODE: usize = 8;
+
+/// Told how many files of a step are done, and how many it has.
+pub type Progress = fn(usize, usize);
 
 pub struct Side {
     /// The side whose editor has these files. It is A for a side B that shares A's text.
@@ -24,6 +27,11 @@ pub struct Side {
     pub options: Options,
     /// The first is that of the first file.
     pub units: Vec<Unit>,
+    /// What its `argscope.toml` says, or what is wrong with that.
+    pub project: Option<Result<Project, String>>,
+    /// Its launches, if it may have any.
+    pub check: Option<Check>,
+    progress: Progress,
 }
 
 /// A file as it was read, with those that it includes.
@@ -37,58 +45,62 @@ pub struct Unit {
     pub annotation: Option<Rc<Annotation>>,
     /// The file that lists call it by. Where two files of code share a source, that is the second of them.
     named_after: usize,
+    /// Set where it is not the file that was read, but a string in it.
+    pub string: Option<InFile>,
     is_advised: bool,
+}
+
+/// Where a string is in its host's file.
+pub enum InFile {
+    /// Its value is spelled out from this byte on.
+    Verbatim(usize),
+    /// It has escapes or is put together, so all of it counts as being at these bytes.
+    Assembled(Range<usize>),
 }
 
 impl Unit {
     fn new(file: usize, options: Options, report: Report) -> Self {
-        Self { file, report, options, annotation: None, named_after: file, is_advised: false }
-    }
-
-    fn read(file: usize, request: &Request) -> Result<Self, NeedsFullBuild> {
-        let report = match builds::require_full() {
-            Ok(()) => argscope_core::analyze_without_advice(request, &|_, _| None),
-            Err(lack) => argscope_core::analyze_c_family(request, &|_, _| None).ok_or(lack)?,
-        };
-        Ok(Self::new(file, request.options.clone(), report))
+        Self { file, report, options, annotation: None, named_after: file, string: None, is_advised: false }
     }
 }
 
 impl Side {
     /// A side that has no units until it is read.
-    pub fn new(holder: SideId, request: Request) -> Self {
+    pub fn new(holder: SideId, request: Request, progress: Progress) -> Self {
         let mut files = vec![File::new(request.name, request.text)];
         files.extend(request.files);
         let indexes = files.iter().map(|file| Utf16Index::of(&file.text)).collect();
-        Self { holder, files, indexes, options: request.options, units: Vec::new() }
+        let project = folder::config_among(&files).map(|file| folder::project(file, &request.options));
+        let options = match &project {
+            Some(Ok(project)) => project.options.clone(),
+            _ => request.options,
+        };
+        Self { holder, files, indexes, options, units: Vec::new(), project, check: None, progress }
     }
 
     /// Keeps those of `earlier`'s units that no change has touched.
-    pub fn read(&mut self, earlier: Option<Self>) -> Result<(), NeedsFullBuild> {
+    pub fn read(&mut self, earlier: Option<Self>) {
         let code_files = self.code_files();
         let mut kept = earlier.map(|earlier| self.untouched_units(earlier)).unwrap_or_default();
-        // Headers come last, so that by then it is known which of them are included.
-        let (headers, sources): (Vec<usize>, Vec<usize>) =
-            (1..self.files.len()).partition(|&file| is_header(&self.files[file].name));
-        for file in [0].into_iter().chain(sources).chain(headers) {
+        // What may be included comes last, so that by then it is known whether it is.
+        let mut others: Vec<usize> =
+            (1..self.files.len()).filter(|&file| !folder::is_config(&self.files[file].name)).collect();
+        others.sort_by_key(|&file| reading_order(&self.files[file].name));
+        for (done, file) in [0].into_iter().chain(others).enumerate() {
             if self.includer(file).is_some() {
                 continue;
             }
-            let unit =
-                match kept.iter().position(|unit| unit.file == file && unit.options == self.options_of(file))
-                {
-                    Some(position) => kept.swap_remove(position),
-                    None => Unit::read(file, &self.request(file))?,
-                };
+            (self.progress)(done, self.files.len());
+            let options = self.options_of(file);
+            let unit = match kept.iter().position(|unit| unit.file == file && unit.options == options) {
+                Some(position) => kept.swap_remove(position),
+                None => Unit::new(file, options.clone(), self.analyze(file, &options)),
+            };
             self.units.push(unit);
         }
-        if !code_files.is_empty() {
-            builds::require_full()?;
-            for &file in &code_files {
-                self.overlay(file, &code_files);
-            }
+        for &file in &code_files {
+            self.overlay(file, &code_files);
         }
-        Ok(())
     }
 
     /// The files of PTX, SASS, AMD assembly or IR with bodies, but for one that the language picker calls source.
@@ -106,9 +118,14 @@ impl Side {
         let sources = self.sources_for(file, code_files);
         let is_ir = self.units[position].report.language == Language::Llvm
             && annotate::form_of("", &self.files[file].text) == Some(Form::Llvm);
-        if is_ir && sources.is_empty() {
-            return;
+        if !is_ir || !sources.is_empty() {
+            self.annotate(position, sources, is_ir);
         }
+    }
+
+    #[inline(never)]
+    fn annotate(&mut self, position: usize, sources: Vec<usize>, is_ir: bool) {
+        let file = self.units[position].file;
         let beside: Vec<Request> = sources.iter().map(|&source| self.request(source)).collect();
         let overlaid = annotate::overlay(&self.lone_request(file), &beside, &|_, _| None);
         if overlaid.annotation.functions.is_empty() && !self.units[position].report.has_errors() {
@@ -152,6 +169,7 @@ impl Side {
     }
 
     /// Reads the two sides of a comparison, where what a file is read as depends on the other side.
+    #[inline(never)]
     pub fn read_pair(sides: &mut [Self; 2], earlier: [Option<Self>; 2]) {
         let mut kept = [Vec::new(), Vec::new()];
         for (side, earlier) in earlier.into_iter().enumerate() {
@@ -196,7 +214,7 @@ impl Side {
             (0..self.files.len()).filter(|&file| self.files[file].text != earlier.files[file].text).collect();
         let mut units = earlier.units;
         // Code is laid over what is read afresh, since it depends on two files.
-        units.retain(|unit| unit.annotation.is_none());
+        units.retain(|unit| unit.annotation.is_none() && unit.string.is_none());
         units.retain(|unit| !changed.iter().any(|&file| file == unit.file || self.includes(unit, file)));
         units
     }
@@ -206,7 +224,7 @@ impl Side {
     }
 
     fn includer(&self, file: usize) -> Option<&Unit> {
-        self.units.iter().find(|unit| self.includes(unit, file))
+        self.units.iter().find(|unit| unit.string.is_none() && self.includes(unit, file))
     }
 
     /// Asks about one file, which may include the others.
@@ -232,15 +250,55 @@ impl Side {
         options
     }
 
-    /// The launches of all the files. The language picker is for the first file, so it counts only for an only file.
-    pub fn check(&self) -> Result<Option<Check>, NeedsFullBuild> {
-        if !check::may_launch(&self.files) {
-            return Ok(None);
+    /// Finds the launches, and with them the kernels that the host code holds in strings.
+    pub fn find_launches(&mut self) {
+        self.check = self.launches_of(&self.files);
+        let strings = self.check.as_mut().map(|check| std::mem::take(&mut check.strings));
+        for KernelString { place, text, report, .. } in strings.unwrap_or_default() {
+            let Some(file) = self.files.iter().position(|file| file.name == place.file) else { continue };
+            let host_text = &self.files[file].text;
+            let start = host_text.get(place.byte_range().start..).and_then(|rest| rest.find(&text));
+            // A file that the host reads whole has a unit of its own.
+            if text.len() == host_text.len() {
+                continue;
+            }
+            let string = match start {
+                Some(start) => InFile::Verbatim(place.byte_range().start + start),
+                None => InFile::Assembled(place.byte_range()),
+            };
+            self.units.push(Unit {
+                string: Some(string),
+                is_advised: true,
+                ..Unit::new(file, self.options_of(file), report)
+            });
         }
-        builds::require_full()?;
-        let mut options = self.options.clone();
-        options.lang = options.lang.filter(|_| self.files.len() == 1);
-        let mut check = check::check(&self.files, &options);
+    }
+
+    /// The launches of these files under this side's settings. None if they can have none.
+    pub fn launches_of(&self, files: &[File]) -> Option<Check> {
+        check::may_launch(files).then(|| self.check(files))
+    }
+
+    #[inline(never)]
+    fn check(&self, files: &[File]) -> Check {
+        let mut builds = match &self.project {
+            Some(Ok(project)) => project.builds.clone(),
+            _ => {
+                let mut only = Build::default();
+                only.settings.options = self.options.clone();
+                vec![only]
+            }
+        };
+        for Build { settings, .. } in &mut builds {
+            // The language picker is for the first file, so it counts only for an only file.
+            settings.options.lang = settings.options.lang.filter(|_| self.files.len() == 1);
+            settings.lists_strings = true;
+            settings.progress = Some(&self.progress);
+        }
+        let mut check = check::check_builds(files, &builds);
+        if let (Some(Err(_)), Some(file)) = (&self.project, folder::config_among(files)) {
+            check.add_unread_file(&file.name, "its settings are not valid");
+        }
         // Copies that are right would take the place of the kernels, which is what such a text is opened for.
         if check
             .launches
@@ -249,10 +307,11 @@ impl Side {
         {
             check.launches.clear();
         }
-        Ok(Some(check))
+        check
     }
 
     /// `position` is among its units.
+    #[inline(never)]
     pub fn advise(&mut self, position: usize) {
         if self.units[position].is_advised {
             return;
@@ -290,18 +349,39 @@ impl Side {
             Some(name) => self.files.iter().position(|file| file.name == name)?,
             None => unit.file,
         };
+        let bytes = match unit.string.as_ref().filter(|_| name.is_none()) {
+            Some(InFile::Verbatim(start)) => start + bytes.start..start + bytes.end,
+            Some(InFile::Assembled(whole)) => whole.clone(),
+            None => bytes,
+        };
         let units = &self.indexes[index];
         Some(Spot { file: self.file_ref(index), from: units.units(bytes.start), to: units.units(bytes.end) })
     }
 
-    /// A line of a file, in a few characters.
-    pub fn place_label(&self, spot: Spot, line: u32) -> String {
-        let name = &self.files[spot.file.index].name;
+    /// None if the point is in no file of this side.
+    pub fn byte_at(&self, point: Point) -> Option<usize> {
+        let index = self.indexes.get(point.file.index).filter(|_| point.file.side == self.holder)?;
+        Some(index.byte(point.offset))
+            .filter(|&byte| self.files[point.file.index].text.is_char_boundary(byte))
+    }
+
+    /// The line of a file that a spot begins on, in a few characters.
+    pub fn place_label(&self, spot: Spot) -> String {
+        let File { name, text, .. } = &self.files[spot.file.index];
+        let before = &text.as_bytes()[..self.byte_at(spot.start()).unwrap_or_default()];
+        let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
         if self.files.len() == 1 || name.is_empty() {
             return format!("line {line}");
         }
         format!("{}:{line}", name.rsplit(['/', '\\']).next().unwrap_or(name))
     }
+}
+
+/// Headers and a crate's modules come after the files that may name them.
+fn reading_order(name: &str) -> (bool, bool, usize) {
+    let last_part = name.rsplit('/').next().unwrap_or(name);
+    let is_module = name.ends_with(".rs") && !matches!(last_part, "lib.rs" | "main.rs");
+    (is_header(name), is_module, if is_module { name.matches('/').count() } else { 0 })
 }
 
 pub fn may_be_code(language: Language) -> bool {

@@ -1,4 +1,4 @@
-//! Turns core's byte offsets into the editor's, which count UTF-16 units.
+//! Turns core's byte offsets into the editor's, which count UTF-16 units, and back.
 
 pub struct Utf16Index {
     /// One for each character that is not ASCII, in order.
@@ -24,6 +24,11 @@ impl Utf16Index {
             steps.push(Step { end: (start + character.len_utf8()) as u32, excess });
         }
         Self { steps }
+    }
+
+    pub fn byte(&self, units: u32) -> usize {
+        let passed = self.steps.partition_point(|step| step.end - step.excess <= units);
+        (units + self.steps[..passed].last().map_or(0, |step| step.excess)) as usize
     }
 
     pub fn units(&self, byte: usize) -> u32 {

@@ -1,12 +1,13 @@
 //! The engine, through the bytes that it exchanges with the page. In wasm, sizes have 32 bits and the stack is small.
 
 use argscope_core::{File, Request};
-use argscope_web_engine::{Answer, Inputs, Problems, Question, SideId, Tone, View};
+use argscope_web_engine::{Answer, Engine, Inputs, Problems, Question, SideId, Tone, View};
 #[cfg(target_arch = "wasm32")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
 
 fn ask(question: &Question) -> Answer {
-    let answer = argscope_web_engine::answer(&postcard::to_allocvec(question).unwrap()).unwrap();
+    thread_local!(static ENGINE: std::cell::RefCell<Engine> = Default::default());
+    let answer = ENGINE.with_borrow_mut(|engine| engine.exchange(&postcard::to_allocvec(question).unwrap()));
     postcard::from_bytes(&answer).unwrap()
 }
 
@@ -118,4 +119,22 @@ fn compiled_code_goes_to_side_b_unless_something_launches_it() {
         File::new("run.py", "import cupy\ncupy.RawModule(path='k.ptx').get_function('k')((1,), (1,), (1,))");
     assert_eq!(arrange(&[&source, &ptx]), [SideId::A, SideId::B]);
     assert_eq!(arrange(&[&source, &ptx, &host]), [SideId::A; 3]);
+}
+
+#[test]
+fn no_message_names_a_flag_of_the_command_line() {
+    let texts = [
+        "#ifdef WIDE\n__global__ void k(int n) {}\n#endif",
+        "#include \"gone.h\"\n#ifdef WIDE\ntypedef double real;\n#else\ntypedef float real;\n#endif\n__global__ void k(real x) {}",
+        "#[cfg(feature = \"wide\")]\nextern \"C\" { fn k(x: f64); }",
+    ];
+    for text in texts {
+        view(text);
+        let listed = problems().listed;
+        assert!(!listed.is_empty(), "{text}");
+        for message in listed.into_iter().flat_map(|problem| [Some(problem.message), problem.help]).flatten()
+        {
+            assert!(!message.contains(" --") && !message.contains(" -D"), "{message}");
+        }
+    }
 }

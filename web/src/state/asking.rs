@@ -1,14 +1,12 @@
 //! Keeps the view up with the document: first the drawing, and after its paint the problems.
 
-use argscope_web_engine::{
-    Answer, Chooser, Drawing, Panel, Problems, Question, SideId, Spot, Subject, View, Viewport,
-};
+use argscope_web_engine::{Answer, Chooser, Panel, Problems, Question, SideId, View, Viewport};
 use gloo::timers::callback::Timeout;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::{Arrival, EditorAction, EditorCommand, State};
-use crate::client::Failure;
+use super::{Staleness, State, set_if_changed};
+use crate::client::{Failure, FailureKind};
 use crate::{document, host};
 
 /// Long enough for the diagram to be painted, and to leave quick typing alone.
@@ -17,7 +15,7 @@ const FOLLOW_UP_PAUSE_MS: u32 = 120;
 impl State {
     /// Keeps one view in flight, so that fast typing skips versions instead of queueing them.
     pub(super) fn request_view(self) {
-        self.is_busy.set(true);
+        self.begin_waiting();
         let was_in_flight = self.session(|session| {
             session.is_view_wanted = true;
             session.follow_up = None;
@@ -42,26 +40,35 @@ impl State {
 
     /// Whether the engine answered.
     async fn refresh_view(self) -> bool {
-        let document_number = self.document_number.get_untracked();
-        let arrival = self.session(|session| session.arrival.take());
-        match self.ask_view().await {
+        let (arrivals, version) = self.session(|session| (session.arrivals, session.version));
+        let answer = self.ask_view().await;
+        let is_answered = answer.is_ok();
+        match answer {
             Ok(view) => {
-                self.engine_failure.maybe_update(|failure| failure.take().is_some());
-                if document_number == self.document_number.get_untracked() {
-                    self.show(view, arrival);
+                set_if_changed(self.engine_failure, None);
+                if self.session(|session| session.arrivals == arrivals) {
+                    self.receive(view, version);
                 }
-                true
             }
+            // Whoever cancelled it asks again.
+            Err(failure) if failure.kind == FailureKind::Cancelled => return false,
             Err(failure) => {
-                self.is_stale.set(true);
+                self.session(|session| session.patience = None);
+                self.mark_stale(Staleness::Failed);
                 self.engine_failure.set(Some(failure.to_string()));
-                false
             }
         }
+        set_if_changed(self.has_answered, true);
+        is_answered
+    }
+
+    pub fn try_again(self) {
+        self.request_view();
     }
 
     async fn ask_view(self) -> Result<View, Failure> {
-        match self.ask(&self.view_question()).await? {
+        let answer = self.ask(&self.view_question()).await;
+        match answer.inspect_err(|_| self.session(|session| session.engine_version = None))? {
             Answer::View(view) => Ok(*view),
             _ => Err(Failure::wrong_answer()),
         }
@@ -77,60 +84,25 @@ impl State {
 
     fn viewport(self) -> Viewport {
         let searches = self.searches.get_untracked();
-        let opened_folds = self.session(|session| session.opened_folds.clone());
+        let (opened_folds, cursor, launch_point) =
+            self.session(|session| (session.opened_folds.clone(), session.cursor, session.launch_point));
         self.peek(|document| {
             let chooser = |id: SideId| Chooser {
                 function: document::side(document, id).function.clone(),
                 file: document::side(document, id).function_file.clone(),
                 search: searches[id as usize].clone(),
+                is_alone: document::side(document, id).is_alone,
             };
             Viewport {
                 choosers: [chooser(SideId::A), chooser(SideId::B)],
                 launch: document.launch,
+                launch_point,
+                cursor,
                 opened_folds,
                 panel: Panel::named(document.tab.as_deref()),
                 buffer: document.buffer.clone(),
             }
         })
-    }
-
-    fn show(self, view: View, arrival: Option<Arrival>) {
-        let subject = |drawing: &Option<Drawing>| drawing.as_ref().map(|drawing| drawing.subject.clone());
-        let old_subject = self.drawing.with_untracked(subject);
-        let has_lost_subject = old_subject.is_some() && old_subject != subject(&view.drawing);
-        let is_stale = view.is_half_typed && arrival.is_none() && has_lost_subject;
-        self.is_stale.set(is_stale);
-        self.sides.set(view.sides);
-        if is_stale {
-            self.anchors.set(Vec::new());
-            return;
-        }
-        if let (Some(drawing), Some(arrival)) = (&view.drawing, arrival) {
-            self.move_editors_to(drawing, arrival);
-        }
-        self.launches.set(view.launches);
-        self.anchors.set(view.anchors);
-        self.session(|session| session.drawing_version = session.engine_version);
-        self.drawing.set(view.drawing);
-    }
-
-    fn move_editors_to(self, drawing: &Drawing, arrival: Arrival) {
-        let is_launch = matches!(drawing.subject, Subject::Launch(_));
-        let has_open_file = self.peek(|document| document.main.open_file.is_some());
-        let changes_file = match arrival {
-            Arrival::Pasted => return,
-            Arrival::Opened => is_launch && !has_open_file,
-            Arrival::Chosen => true,
-        };
-        if let Some(spot) = drawing.spot.filter(|_| changes_file) {
-            self.work.update(|work| document::set_open_index(&mut work.document.main, spot.file.index));
-        }
-        // Where one file has both, the editor ends at the launch.
-        let reveal = |spot: &Spot| EditorCommand {
-            file: spot.file,
-            action: EditorAction::Reveal { offset: spot.from, takes_focus: false },
-        };
-        self.editor_commands.set(drawing.kernel_spot.iter().chain(&drawing.spot).map(reveal).collect());
     }
 
     async fn follow_up(self, is_view_answered: bool) {
@@ -140,14 +112,18 @@ impl State {
         }
         let version = self.session(|session| session.version);
         let is_engine_current = self.session(|session| session.engine_version == Some(version));
-        let answer = if is_view_answered && is_engine_current {
+        let is_opening_files = self.session(|session| session.is_opening_files);
+        let answer = if is_view_answered && is_engine_current && !is_opening_files {
             Some(self.ask(&Question::Problems).await)
         } else {
             None
         };
 
         if self.session(|session| {
-            session.version != version || session.is_view_in_flight || session.typing_pause.is_some()
+            session.version != version
+                || session.is_view_in_flight
+                || session.typing_pause.is_some()
+                || session.is_opening_files
         }) {
             return;
         }
@@ -156,6 +132,7 @@ impl State {
                 self.session(|session| session.problems_version = Some(version));
                 self.problems.set(problems);
             }
+            Some(Err(failure)) if failure.kind == FailureKind::Cancelled => return self.request_view(),
             Some(Err(failure)) => self.engine_failure.set(Some(failure.to_string())),
             None if is_view_answered => return self.request_view(),
             _ => self.problems.set(Problems::default()),
@@ -163,16 +140,17 @@ impl State {
         self.is_busy.set(false);
     }
 
-    /// A new instance of the engine, after a panic or the move to the full build, is given the inputs first.
+    /// A new instance of the engine, after a failure or with another of its parts, is given the inputs first.
     pub async fn ask(self, question: &Question) -> Result<Answer, Failure> {
         let client = self.session(|session| session.client.clone());
-        let answer = client.ask(question).await?;
-        if !matches!(answer, Answer::NeedsInputs) {
-            return Ok(answer);
+        loop {
+            let answer = client.ask(question).await?;
+            if !matches!(answer, Answer::NeedsInputs) {
+                return Ok(answer);
+            }
+            self.session(|session| session.engine_version = None);
+            client.ask(&self.view_question()).await?;
         }
-        self.session(|session| session.engine_version = None);
-        client.ask(&self.view_question()).await?;
-        client.ask(question).await
     }
 
     /// Asks about the document as it is at this moment, even in the middle of typing.

@@ -1,17 +1,17 @@
 //! Changes of the document's files, options and buffer. Each is saved, and none loses text.
 
+use std::sync::Arc;
+
 use argscope_core::permalink::{Document, Side};
 use argscope_core::{File, Request};
-use argscope_web_engine::{Edit, FileRef, SideId, Subject};
+use argscope_web_engine::{Answer, Edit, FileRef, Point, Question, SideId, Trial};
 use gloo::timers::callback::Timeout;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
-use wasm_bindgen_futures::JsFuture;
 
-use super::{Arrival, EditorAction, Notice, Pane, State};
+use super::{Arrival, Change, EditorAction, Offer, Pane, Replacement, State};
 use crate::keeper::Work;
 use crate::settings::{self, Setting};
-use crate::{document, examples};
+use crate::{document, replacing};
 
 /// Above this many bytes, saving and reading wait for a pause in typing.
 const LONG_DOCUMENT: usize = 200_000;
@@ -19,41 +19,67 @@ const TYPING_PAUSE_MS: u32 = 400;
 
 impl State {
     /// Takes what an editor reports.
-    pub fn edit_text(self, file: FileRef, edits: &[Edit], replaces_all: bool) {
-        if replaces_all {
-            self.branch();
-            self.expect(Arrival::Pasted);
+    pub fn edit_text(self, cursor: Point, edits: &[Edit], change: Change) {
+        let file = cursor.file;
+        match change {
+            Change::Edit => self.session(|session| {
+                session.cursor = Some(cursor);
+                session.cursor_pause = None;
+                if let Some(point) = session.launch_point.as_mut().filter(|point| point.file == file) {
+                    document::move_point(point, edits);
+                }
+            }),
+            Change::Replace => self.prepare_replacement(file),
+            Change::Restore => self.expect(Arrival::Pasted),
         }
-        let subject = self.drawing.read_untracked().as_ref().map(|drawing| drawing.subject.clone());
-        let is_settled = !replaces_all && !self.is_busy.get_untracked();
-        self.work.update(|work| {
-            // A launch stays on show while it is being mended, even if it was shown for being wrong.
-            if let Some(Subject::Launch(index)) = subject.filter(|_| is_settled) {
-                work.document.launch = Some(index);
-            }
-            if replaces_all && file.index == 0 {
-                forget_old_text(&mut work.document, file.side);
-            }
-            document::edit_text(&mut work.document, file, edits);
-        });
+        self.work.update(|work| document::edit_text(&mut work.document, file, edits));
         self.inputs_changed();
-
-        let is_long = self.peek(document::length) > LONG_DOCUMENT;
-        if is_long && self.session(|session| session.keeper.is_writable()) {
-            let pause = Timeout::new(TYPING_PAUSE_MS, move || self.finish_typing());
-            self.session(|session| session.typing_pause = Some(pause));
-        } else {
-            self.save(true);
-            self.request_view();
+        if change == Change::Restore {
+            return self.take_back_replacement(file);
         }
+
+        if !self.session(|session| session.keeper.is_writable()) || change == Change::Replace {
+            self.save(true);
+        } else if self.peek(document::length) > LONG_DOCUMENT {
+            let pause = Timeout::new(TYPING_PAUSE_MS, move || self.finish_typing());
+            return self.session(|session| session.typing_pause = Some(pause));
+        } else {
+            self.save_soon();
+        }
+        self.request_view();
     }
 
-    /// Does at once what waits for a pause in typing.
-    pub fn finish_typing(self) {
-        if self.session(|session| session.typing_pause.take()).is_some() {
-            self.save(true);
-            self.request_view();
+    fn prepare_replacement(self, file: FileRef) {
+        let before = self.peek(Document::clone);
+        let left = replacing::is_whole_document(&before, file).then(|| self.recent_id());
+        if left.is_some() {
+            self.branch();
+        } else if document::text(&before, file).is_some_and(|text| !text.trim().is_empty()) {
+            self.leave_copy();
         }
+        self.expect(Arrival::Pasted);
+        self.work.update(|work| replacing::forget_old_text(&mut work.document, file));
+        self.session(|session| session.replacements.push(Replacement { file, before, left }));
+    }
+
+    /// The editor has put the old text back.
+    fn take_back_replacement(self, file: FileRef) {
+        let replacement = self.session(|session| {
+            let position = session.replacements.iter().rposition(|replacement| replacement.file == file)?;
+            Some(session.replacements.remove(position))
+        });
+        if let Some(replacement) = &replacement {
+            self.work.update(|work| replacing::restore(&mut work.document, &replacement.before, file));
+        }
+        match replacement {
+            Some(Replacement { before, left: Some(left), .. })
+                if self.peek(|now| replacing::has_same_content(now, &before)) =>
+            {
+                self.return_to(left);
+            }
+            _ => self.save(true),
+        }
+        self.request_view();
     }
 
     pub fn edit_options(self, change: impl FnOnce(&mut Document)) {
@@ -67,6 +93,26 @@ impl State {
         self.edit_options(|document| setting.add(document, side, value));
     }
 
+    /// For a value that was typed. The error is a sentence to show at its field.
+    pub async fn enter_setting(self, setting: Setting, side: SideId, value: String) -> Result<(), String> {
+        setting.check(&value)?;
+        if setting.names_types() {
+            let mut document = self.peek(Document::clone);
+            setting.add(&mut document, side, &value);
+            let options = document::side(&document, side).request.options.clone();
+            self.begin_waiting();
+            let answer = self
+                .ask_about_document(&Question::Try(Box::new(Trial { side, options, value: value.clone() })))
+                .await;
+            if let Ok(Answer::Refusal(Some(reason))) = answer {
+                self.request_view();
+                return Err(reason);
+            }
+        }
+        self.add_setting(setting, side, &value);
+        Ok(())
+    }
+
     pub fn remove_setting(self, setting: Setting, side: SideId, value: &str) {
         self.edit_options(|document| setting.remove(document, side, value));
     }
@@ -77,8 +123,18 @@ impl State {
             change(&mut work.document);
             document::normalize_line_ends(&mut work.document);
         });
+        self.files_changed();
+    }
+
+    fn files_changed(self) {
         self.file_changes.update(|changes| *changes += 1);
-        self.session(|session| session.arrival = Some(Arrival::Pasted));
+        self.session(|session| {
+            session.arrival = Some(Arrival::Pasted);
+            session.arrivals += 1;
+            // The files may have changed places.
+            session.launch_point = None;
+            session.cursor = None;
+        });
         self.inputs_changed();
         self.save(true);
         self.request_view();
@@ -98,9 +154,21 @@ impl State {
 
     /// For a change of files that loses text. `loss` says what, and the notice offers it back.
     pub fn discard_files(self, loss: String, change: impl FnOnce(&mut Document)) {
-        self.branch();
-        self.edit_files(change);
-        self.notice.set(Some(Notice { text: loss, offers_undo: true }));
+        self.discard(loss, |work| change(&mut work.document));
+    }
+
+    fn discard(self, loss: String, change: impl FnOnce(&mut Work)) {
+        self.leave_copy();
+        let before = Arc::new(self.work.get_untracked());
+        self.work.update(change);
+        self.edit_files(|_| ());
+        self.notify_with(loss, Some(Offer::Undo(before)));
+    }
+
+    /// Nothing else has changed, as the notice that offers this would have gone.
+    pub fn undo_discard(self, before: &Work) {
+        self.work.set(before.clone());
+        self.files_changed();
     }
 
     /// Gives side B these files in place of its own.
@@ -113,10 +181,10 @@ impl State {
             document.shares_text = false;
         };
         if had_text {
-            // What is still being typed is saved first, with all that Back returns to.
-            self.finish_typing();
-            self.work.update(|work| work.set_aside = None);
-            self.discard_files("Side B was replaced.".to_owned(), change);
+            self.discard("Side B was replaced.".to_owned(), |work| {
+                work.set_aside = None;
+                change(&mut work.document);
+            });
         } else {
             self.edit_files(change);
         }
@@ -185,59 +253,21 @@ impl State {
     }
 
     pub(super) fn inputs_changed(self) {
+        self.begin();
         self.session(|session| {
             session.version += 1;
             session.follow_up = None;
+            session.client.supersede();
         });
-        self.is_busy.set(true);
+        self.begin_waiting();
         self.clear_focus();
         self.notice.maybe_update(|notice| notice.take().is_some());
     }
 
     pub(super) fn clear_focus(self) {
+        self.work.maybe_update(|work| work.document.pinned.take().is_some());
         for focus in [self.pinned, self.hovered] {
             focus.maybe_update(|focus| focus.take().is_some());
         }
     }
-
-    pub(super) fn save(self, has_new_text: bool) {
-        let saving = self.session(|session| session.keeper.save(&self.work.read_untracked(), has_new_text));
-        let Some(saving) = saving else { return };
-        spawn_local(async move {
-            let has_failed = JsFuture::from(saving).await.is_err();
-            if self.is_unsaved.get_untracked() != has_failed {
-                self.is_unsaved.set(has_failed);
-            }
-        });
-    }
-
-    pub(super) fn update_address(self) {
-        self.session(|session| self.peek(|document| session.keeper.update_address(document)));
-    }
-}
-
-/// What named the old text or its parameters says nothing about a new one, and nor does an example's set-up.
-fn forget_old_text(document: &mut Document, side: SideId) {
-    if let Some(example) = examples::behind(document).filter(|_| side == SideId::A) {
-        for setting in Setting::ALL {
-            for value in setting.values(&example.main.request.options) {
-                setting.remove(document, side, &value);
-            }
-        }
-        if document.buffer == example.buffer {
-            document.buffer.clear();
-        }
-        document.main.request.files.retain(|file| !example.main.request.files.contains(file));
-    }
-    for setting in [Setting::Instantiate, Setting::Unused, Setting::Out] {
-        setting.clear(document, side);
-    }
-    document.launch = None;
-    if let Some(other) = &mut document.other {
-        other.function = None;
-    }
-    let side = document::side_mut(document, side);
-    side.request.name.clear();
-    side.function = None;
-    side.function_file = None;
 }

@@ -1,8 +1,9 @@
 //! Changes of what is on show: the function or launch, the file, the tab and the folds.
 
-use argscope_core::permalink::Document;
+use argscope_core::permalink::{Document, Pin};
 use argscope_core::query::Link;
-use argscope_web_engine::{FileRef, FunctionEntry, Panel, SideId, Spot};
+use argscope_web_engine::{FileRef, Focus, FunctionEntry, Panel, Point, SideId, Spot};
+use gloo::timers::callback::Timeout;
 use leptos::prelude::*;
 
 use super::{Arrival, EditorAction, EditorCommand, Pane, State};
@@ -10,6 +11,8 @@ use crate::document;
 
 /// Only the last few folds stay open, which bounds the size of the page.
 const MOST_OPENED_FOLDS: usize = 3;
+/// A cursor that is passing through chooses nothing.
+const CURSOR_PAUSE_MS: u32 = 150;
 
 impl State {
     /// For the choices that a link keeps, but that need nothing to be read again.
@@ -19,7 +22,17 @@ impl State {
         self.request_view();
     }
 
+    /// On side B, the function is paired with side A's.
     pub fn choose_function(self, side: SideId, function: Option<&FunctionEntry>) {
+        self.choose(side, function, false);
+    }
+
+    /// On side B, the function is shown by itself.
+    pub fn choose_alone(self, side: SideId, function: &FunctionEntry) {
+        self.choose(side, Some(function), side == SideId::B);
+    }
+
+    fn choose(self, side: SideId, function: Option<&FunctionEntry>, is_alone: bool) {
         self.expect(Arrival::Chosen);
         self.clear_focus();
         self.look(|document| {
@@ -27,6 +40,7 @@ impl State {
             if let Some(other) = &mut document.other {
                 other.function = None;
                 other.function_file = None;
+                other.is_alone = is_alone;
             }
             document.launch = None;
             let side = document::side_mut(document, side);
@@ -43,6 +57,32 @@ impl State {
             document.main.function = None;
             document.main.function_file = None;
         });
+    }
+
+    pub fn move_cursor(self, cursor: Point) {
+        let follow = move || {
+            // In a long text, the view waits for the pause in typing.
+            let is_typing = self.session(|session| {
+                session.cursor = Some(cursor);
+                session.typing_pause.is_some()
+            });
+            if !is_typing {
+                self.request_view();
+            }
+        };
+        self.session(|session| session.cursor_pause = Some(Timeout::new(CURSOR_PAUSE_MS, follow)));
+    }
+
+    pub fn pin(self, focus: Option<Focus>) {
+        if *self.pinned.read_untracked() == focus {
+            return;
+        }
+        self.work.update(|work| {
+            work.document.pinned = focus.as_ref().map(|focus| Pin::new(focus.link, focus.subject.clone()))
+        });
+        self.pinned.set(focus);
+        self.save(false);
+        self.update_address();
     }
 
     pub fn choose_panel(self, panel: &Panel) {

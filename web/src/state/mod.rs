@@ -1,23 +1,31 @@
 //! The open document, the view that the engine derives from it, and every way to change them.
 //!
-//! The document is the only thing that decides an answer. Each change is saved, then drawn, and after the
-//! paint its problems and its address follow.
+//! The document is the only thing that decides an answer. Each change is drawn, and after the paint it is saved,
+//! and its problems and its address follow.
 
 mod asking;
 mod editing;
 mod looking;
 mod opening;
+mod saving;
+mod showing;
+
+use std::sync::Arc;
 
 use argscope_core::Options;
 use argscope_core::permalink::Document;
 use argscope_core::query::Link;
-use argscope_web_engine::{Anchor, Drawing, Edit, FileRef, Focus, LaunchList, Problems, SideId, SideView};
+use argscope_web_engine::{
+    Anchor, Drawing, Edit, FileRef, Focus, LaunchList, Point, Problems, SideId, SideView,
+};
 use gloo::timers::callback::Timeout;
 use leptos::prelude::*;
 
-use crate::client::Client;
+use crate::client::{Client, READING};
 use crate::document;
 use crate::keeper::{Keeper, Opening, Work};
+
+pub use opening::Intent;
 
 const CONFIRMATION_MS: u32 = 8000;
 
@@ -33,8 +41,46 @@ pub enum Pane {
 #[derive(Clone)]
 pub struct Notice {
     pub text: String,
-    /// The previous history entry has what was just taken away.
-    pub offers_undo: bool,
+    pub offer: Option<Offer>,
+}
+
+/// The button of a notice.
+#[derive(Clone)]
+pub enum Offer {
+    /// The document as it was before the change.
+    Undo(Arc<Work>),
+    /// A recent document that was deleted.
+    Reopen(Arc<Work>),
+    ShareLaunch,
+}
+
+/// Why the drawing is not the answer for the document as it is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Staleness {
+    /// The answer is taking its time.
+    Waiting,
+    HalfTyped,
+    Failed,
+}
+
+/// How an editor has changed its text.
+#[derive(Clone, Copy, PartialEq, Default, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Change {
+    #[default]
+    Edit,
+    /// All of it, as by a paste.
+    Replace,
+    /// The undo of that.
+    Restore,
+}
+
+/// A paste over a whole text, which the editor's undo may take back.
+struct Replacement {
+    file: FileRef,
+    before: Document,
+    /// Set where the paste began a new document: the recent one that was left, if it was one.
+    left: Option<Option<String>>,
 }
 
 /// For whichever editor shows the file.
@@ -68,8 +114,12 @@ pub struct State {
     pub drawing: RwSignal<Option<Drawing>>,
     pub anchors: RwSignal<Vec<Anchor>>,
     pub problems: RwSignal<Problems>,
-    /// The drawing is of an earlier version of the text.
-    pub is_stale: RwSignal<bool>,
+    pub staleness: RwSignal<Option<Staleness>>,
+    /// What the page is doing, to be said if that takes long.
+    pub activity: RwSignal<String>,
+    /// The engine has answered or failed for the first time.
+    pub has_answered: RwSignal<bool>,
+    pub has_editor: RwSignal<bool>,
     /// The view or its problems have yet to catch up with the document.
     pub is_busy: RwSignal<bool>,
 
@@ -98,8 +148,22 @@ struct Session {
     is_view_in_flight: bool,
     /// Set when the next view is of something else, so that the last drawing cannot stand in for it.
     arrival: Option<Arrival>,
+    /// Counts those times. A view that was asked for before the last is not shown.
+    arrivals: u32,
+    /// Counts what the user has begun. Whatever takes time checks that it is still the last.
+    intent: u32,
+    is_opening_files: bool,
+    /// Where the user has typed or put the cursor since the last view.
+    cursor: Option<Point>,
+    /// Where the launch on show is. It moves with the text.
+    launch_point: Option<Point>,
+    replacements: Vec<Replacement>,
     is_kept_for_offline: bool,
     typing_pause: Option<Timeout>,
+    pending_save: Option<Timeout>,
+    cursor_pause: Option<Timeout>,
+    patience: Option<Timeout>,
+    half_typed_hold: Option<Timeout>,
     follow_up: Option<Timeout>,
     notice_expiry: Option<Timeout>,
 }
@@ -114,8 +178,9 @@ enum Arrival {
 
 impl State {
     pub fn new(opening: Opening) -> Self {
+        let activity = RwSignal::new(READING.to_owned());
         let session = Session {
-            client: Client::new(),
+            client: Client::new(move |words| activity.set(words)),
             keeper: Keeper::default(),
             opened_folds: Vec::new(),
             version: 0,
@@ -125,6 +190,16 @@ impl State {
             is_view_wanted: false,
             is_view_in_flight: false,
             arrival: None,
+            arrivals: 0,
+            intent: 0,
+            is_opening_files: false,
+            cursor: None,
+            launch_point: None,
+            replacements: Vec::new(),
+            pending_save: None,
+            cursor_pause: None,
+            patience: None,
+            half_typed_hold: None,
             is_kept_for_offline: false,
             typing_pause: None,
             follow_up: None,
@@ -142,7 +217,10 @@ impl State {
             drawing: RwSignal::default(),
             anchors: RwSignal::default(),
             problems: RwSignal::default(),
-            is_stale: RwSignal::default(),
+            staleness: RwSignal::default(),
+            activity,
+            has_answered: RwSignal::default(),
+            has_editor: RwSignal::default(),
             is_busy: RwSignal::default(),
             hovered: RwSignal::default(),
             pinned: RwSignal::default(),
@@ -200,8 +278,12 @@ impl State {
 
     /// Says what went wrong.
     pub fn notify(self, text: impl Into<String>) {
+        self.notify_with(text.into(), None);
+    }
+
+    pub fn notify_with(self, text: String, offer: Option<Offer>) {
         self.session(|session| session.notice_expiry = None);
-        self.notice.set(Some(Notice { text: text.into(), offers_undo: false }));
+        self.notice.set(Some(Notice { text, offer }));
     }
 
     /// Says what was done, for a short while.
@@ -209,5 +291,12 @@ impl State {
         self.notify(text);
         let expiry = Timeout::new(CONFIRMATION_MS, move || self.notice.set(None));
         self.session(|session| session.notice_expiry = Some(expiry));
+    }
+}
+
+/// Tells those that follow a signal only if its value changes.
+fn set_if_changed<T: PartialEq + Send + Sync + 'static>(signal: RwSignal<T>, value: T) {
+    if *signal.read_untracked() != value {
+        signal.set(value);
     }
 }

@@ -25,12 +25,17 @@ fn chip(kind: &str, value: String, remove: impl Fn() + 'static) -> AnyView {
 
 fn options(state: State, side: SideId) -> AnyView {
     let options = state.options(side);
+    let displaced = state.watch(move |document| document::side(document, side).displaced_target.clone());
     widgets::live(move || {
         let options = options.read();
         let mut chips = Vec::new();
         for setting in Setting::ALL {
             for value in setting.values(&options) {
-                let description = setting.describe(&value);
+                let description =
+                    match displaced.get().filter(|gpu| setting == Setting::Target && !gpu.is_empty()) {
+                        Some(gpu) => format!("{value}, until a release knows {gpu}"),
+                        None => setting.describe(&value),
+                    };
                 chips.push(chip(setting.label(), description, move || {
                     state.remove_setting(setting, side, &value)
                 }));
@@ -57,8 +62,10 @@ fn buffer(state: State, side: SideId) -> AnyView {
 
 /// Side B's function, where the user has overruled the pairing.
 fn partner(state: State, side: SideId) -> AnyView {
-    let chosen = state
-        .watch(move |document| document::side(document, side).function.clone().filter(|_| side == SideId::B));
+    let chosen = state.watch(move |document| {
+        let other = document.other.as_ref().filter(|other| side == SideId::B && !other.is_alone);
+        other?.function.clone()
+    });
     let draw = move |name| chip("Paired with", name, move || state.choose_function(side, None));
     widgets::live(move || chosen.get().into_iter().map(draw).collect())
 }

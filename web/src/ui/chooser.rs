@@ -1,5 +1,7 @@
 //! The searchable list of one side's functions.
 
+use std::rc::Rc;
+
 use argscope_core::Choice;
 use argscope_web_engine::{FunctionEntry, FunctionList, SideId};
 use leptos::prelude::*;
@@ -43,16 +45,13 @@ fn search_box(state: State, side: SideId, list: Memo<Option<FunctionList>>) -> A
         if !is_shown.get() {
             return Vec::new();
         }
-        let input = view! {
-            <input
-                type="search"
-                aria-label="Search the functions"
-                placeholder=move || format!("Search {} functions", total.get())
-                prop:value=move || search.get()
-                on:input=move |event| state.search(side, event_target_value(&event))
-            />
-        };
-        vec![input.into_any()]
+        let placeholder = Signal::derive(move || format!("Search {} functions", total.get()));
+        vec![widgets::search(
+            "Search the functions",
+            placeholder,
+            search.into(),
+            Rc::new(move |text| state.search(side, text)),
+        )]
     })
 }
 

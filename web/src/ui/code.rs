@@ -1,5 +1,7 @@
 //! The third column: listings, host code, a buffer to decode, and the other releases.
 
+use std::rc::Rc;
+
 use argscope_core::Choice;
 use argscope_core::compare::ReleaseRun;
 use argscope_core::pack::HostLanguage;
@@ -11,7 +13,7 @@ use leptos::task::spawn_local;
 use super::toggle::Toggle;
 use super::{linked, widgets};
 use crate::host;
-use crate::settings::{EVERY_FIELD, Setting};
+use crate::settings::{self, EVERY_FIELD, Setting};
 use crate::state::State;
 
 const LABEL: &str = "Listing. The arrow keys move between lines.";
@@ -38,16 +40,17 @@ pub fn column(state: State) -> AnyView {
     let buffer =
         widgets::live(move || if is_decoding.get() { vec![buffer_field(state)] } else { Vec::new() });
     let is_listing = Memo::new(move |_| matches!(*panel.read(), Panel::Listing(_)));
-    let basis = widgets::live(move || if is_listing.get() { vec![basis(state, code)] } else { Vec::new() });
-    let content = widgets::live(move || {
-        let code = code.read();
-        match panel.get() {
-            Panel::FirstListing => vec![widgets::paragraph("empty", NO_LISTING)],
-            Panel::Listing(title) => listing(state, &code, &title, &arguments.read()),
-            Panel::Pack(language) => host_code(state, &code, language),
-            Panel::Decode => decoded(&code),
-            Panel::Releases => timeline(state, &code),
-        }
+    let shows_reasons = RwSignal::new(true);
+    let basis =
+        widgets::live(
+            move || if is_listing.get() { vec![basis(state, code, shows_reasons)] } else { Vec::new() },
+        );
+    let content = widgets::live(move || match panel.get() {
+        Panel::FirstListing => vec![widgets::paragraph("empty", NO_LISTING)],
+        Panel::Listing(title) => listing(state, code, title, arguments, shows_reasons),
+        Panel::Pack(language) => host_code(state, &code.read(), language),
+        Panel::Decode => decoded(&code.read()),
+        Panel::Releases => timeline(state, &code.read()),
     });
     view! {
         <div class="tabs" role="group" aria-label="Views">{widgets::live(move || tabs(state, titles.get(), is_probe.get(), panel))}</div>
@@ -87,7 +90,7 @@ fn tabs(state: State, titles: Vec<String>, is_probe: bool, shown: Memo<Panel>) -
 
 /// What the listing stands for, and the ways to make it stand for something else. The controls are drawn apart from
 /// the sentence, so that the switch keeps the focus when it is flipped.
-fn basis(state: State, code: Memo<Code>) -> AnyView {
+fn basis(state: State, code: Memo<Code>, shows_reasons: RwSignal<bool>) -> AnyView {
     let sentence = Memo::new(move |_| code.read().basis.as_ref().map(|basis| basis.sentence.clone()));
     let sentence =
         widgets::live(move || sentence.read().iter().map(|text| widgets::paragraph("", text)).collect());
@@ -97,6 +100,15 @@ fn basis(state: State, code: Memo<Code>) -> AnyView {
         let Some((kind, side)) = kind.get() else { return Vec::new() };
         let paste = |label, name| widgets::button("button small", label, move || state.open_tab(side, name));
         let mut controls = Vec::new();
+        if kind.is_probe() {
+            let flip = Rc::new(move || shows_reasons.update(|shows| *shows = !*shows));
+            controls.push(widgets::checkbox(
+                "Reasons",
+                "Show the reason for each load".to_owned(),
+                shows_reasons.into(),
+                flip,
+            ));
+        }
         if kind == BasisKind::Body {
             let switch = Toggle { setting: Setting::EveryField, side, value: EVERY_FIELD.to_owned() };
             controls.push(switch.checkbox(state, "Every field", "List every field".to_owned()));
@@ -116,17 +128,61 @@ fn owner_note(owner: &Option<String>) -> Option<AnyView> {
     owner.as_ref().map(|owner| widgets::paragraph("aside", &format!("For {owner}.")))
 }
 
-fn listing(state: State, code: &Code, title: &str, arguments: &[Option<Link>]) -> Vec<AnyView> {
-    let listing = code.listings.iter().find(|listing| listing.title == title);
-    let lines = listing.iter().flat_map(|listing| &listing.lines).map(|drawn| line(state, drawn, arguments));
-    owner_note(&code.listings_owner).into_iter().chain([widgets::group("listing", lines.collect())]).collect()
+#[derive(Clone, serde::Serialize)]
+enum ListingPart {
+    /// With the position of the argument that it is about.
+    Line(ListingLine, Option<usize>),
+    /// Of the line before, or of several that have the same.
+    Reason(String, Option<usize>),
 }
 
-fn line(state: State, line: &ListingLine, arguments: &[Option<Link>]) -> AnyView {
+fn listing(
+    state: State,
+    code: Memo<Code>,
+    title: String,
+    arguments: Memo<Vec<Option<Link>>>,
+    shows_reasons: RwSignal<bool>,
+) -> Vec<AnyView> {
+    let parts = move || {
+        let (code, arguments) = (code.read(), arguments.read());
+        let shows_reasons =
+            shows_reasons.get() && code.basis.as_ref().is_some_and(|basis| basis.kind.is_probe());
+        let lines = code
+            .listings
+            .iter()
+            .find(|listing| listing.title == title)
+            .map_or(&[][..], |listing| &listing.lines);
+        let mut parts = Vec::new();
+        for (index, line) in lines.iter().enumerate() {
+            let holds_line = |bytes: &Option<Link>| {
+                bytes.zip(line.link).is_some_and(|(bytes, link)| bytes.contains(&link))
+            };
+            let argument = arguments.iter().position(holds_line);
+            parts.push(ListingPart::Line(line.clone(), argument));
+            if shows_reasons
+                && !line.account.is_empty()
+                && lines.get(index + 1).is_none_or(|next| next.account != line.account)
+            {
+                parts.push(ListingPart::Reason(line.account.clone(), argument));
+            }
+        }
+        parts
+    };
+    let draw = move |part| match part {
+        ListingPart::Line(drawn, argument) => line(state, &drawn, argument),
+        ListingPart::Reason(reason, argument) => {
+            widgets::span(format!("reason {}", widgets::hue(argument)), reason)
+        }
+    };
+    let owner = Memo::new(move |_| code.read().listings_owner.clone());
+    let owner = widgets::live(move || owner_note(&owner.read()).into_iter().collect());
+    vec![owner, widgets::group("listing", vec![widgets::keyed(parts, draw)])]
+}
+
+fn line(state: State, line: &ListingLine, argument: Option<usize>) -> AnyView {
     let tokens: Vec<AnyView> =
         line.tokens.iter().map(|token| widgets::span(token.kind.name(), &token.text)).collect();
     let Some(focus) = Focus::of_line(line) else { return widgets::group("line", tokens) };
-    let argument = arguments.iter().position(|bytes| bytes.is_some_and(|bytes| bytes.contains(&focus.link)));
     linked::button(state, focus, format!("line {}", widgets::hue(argument)), String::new(), tokens.into_any())
 }
 
@@ -240,12 +296,7 @@ fn release_run(state: State, side: SideId, run: &ReleaseRun) -> AnyView {
     let release = run.last;
     let stand_in = run.stand_in.clone();
     let show = move || {
-        state.edit_options(|document| {
-            Setting::Release.add(document, side, release.name());
-            if let Some(gpu) = &stand_in {
-                Setting::Target.add(document, side, gpu);
-            }
-        });
+        state.edit_options(|document| settings::show_release(document, side, release, stand_in.as_deref()))
     };
     body.push(widgets::button("button small", format!("Show {}", release.label()), show));
     widgets::callout(Tone::Note, &run.label(), body)

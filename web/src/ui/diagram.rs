@@ -28,7 +28,8 @@ enum Part {
     },
 }
 
-pub fn diagram(state: State) -> AnyView {
+/// An overview has one low line for each row, so that a large struct is in sight with all of its holes.
+pub fn diagram(state: State, is_overview: Signal<bool>) -> AnyView {
     let parts = state.drawn(parts);
     let is_long = move || {
         parts.read().iter().any(|part| matches!(part, Part::Row { row, .. } if row.address >= LONG_OFFSET))
@@ -37,13 +38,8 @@ pub fn diagram(state: State) -> AnyView {
         Part::Heading { section, title } => heading(state, section, title),
         Part::Row { row: drawn, .. } => row(state, &drawn),
     };
-    let key = |part: &Part| postcard::to_allocvec(part).unwrap_or_default();
-    view! {
-        <div class=move || widgets::classes("diagram", &[("long", is_long())])>
-            <For each=move || parts.get() key=key children=draw />
-        </div>
-    }
-    .into_any()
+    let class = move || widgets::classes("diagram", &[("long", is_long()), ("overview", is_overview.get())]);
+    view! { <div class=class>{widgets::keyed(move || parts.get(), draw)}</div> }.into_any()
 }
 
 fn parts(drawing: &Drawing) -> Vec<Part> {

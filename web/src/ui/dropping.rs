@@ -30,7 +30,7 @@ const ZONES: [Zone; 3] = [
     Zone {
         name: "open",
         title: "Open",
-        detail: "As a new document; this one is kept. A header that it misses is added to it instead.",
+        detail: "As a new document; this one is kept. A header that it misses, or a new copy of one of its files, goes into it instead.",
         destination: Destination::NewDocument,
     },
     Zone {
@@ -63,7 +63,7 @@ pub fn overlay(state: State) -> AnyView {
         event.prevent_default();
         landing.set(None);
         if let Some(transfer) = event.data_transfer() {
-            spawn_local(files::open(state, host::dropped_files(&transfer), destination_of(event)));
+            spawn_local(files::open(state, host::dropped_entries(&transfer), destination_of(event)));
         }
     });
 
@@ -123,7 +123,7 @@ pub fn picker(
     };
     let open = move |_| {
         if let Some(input) = input.get_untracked() {
-            spawn_local(files::open(state, host::chosen_files(&input), destination));
+            spawn_local(files::open(state, host::chosen_entries(&input), destination));
         }
     };
     view! {

@@ -1,7 +1,7 @@
 //! An editor for one file at a time, linked to the diagram in both directions.
 
 use argscope_core::Choice;
-use argscope_web_engine::{Anchor, Edit, FileRef, Focus, Spot};
+use argscope_web_engine::{Anchor, Edit, FileRef, Focus, Point, Spot};
 use leptos::html::Div;
 use leptos::prelude::*;
 use serde::Serialize;
@@ -30,7 +30,21 @@ impl Mark {
     }
 }
 
+/// The start of the text stands in for the editor until that has been fetched.
 pub fn editor(state: State, label: &'static str, file: Memo<FileRef>) -> AnyView {
+    const STAND_IN_CHARACTERS: usize = 8000;
+    widgets::live(move || {
+        if state.has_editor.get() {
+            return vec![loaded_editor(state, label, file)];
+        }
+        state.document_number.track();
+        let start = |text: &str| text.chars().take(STAND_IN_CHARACTERS).collect::<String>();
+        let text = state.peek(|document| document::text(document, file.get()).map(start));
+        vec![widgets::group("editor", vec![widgets::span("stand-in", text.unwrap_or_default())])]
+    })
+}
+
+fn loaded_editor(state: State, label: &'static str, file: Memo<FileRef>) -> AnyView {
     let parent = NodeRef::<Div>::new();
     let handle = StoredValue::new_local(None::<Editor>);
     on_cleanup(move || {
@@ -80,9 +94,18 @@ fn create(
     parent: &web_sys::HtmlElement,
     loaded: RwSignal<Option<FileRef>>,
 ) -> Editor {
-    let on_change = move |edits: JsValue, replaces_all: bool| {
+    let on_change = move |edits: JsValue, change: JsValue, offset: u32| {
         if let Some(file) = loaded.get_untracked() {
-            state.edit_text(file, &host::from_js::<Vec<Edit>>(edits), replaces_all);
+            state.edit_text(
+                Point { file, offset },
+                &host::from_js::<Vec<Edit>>(edits),
+                host::from_js(change),
+            );
+        }
+    };
+    let on_move = move |offset: u32| {
+        if let Some(file) = loaded.get_untracked() {
+            state.move_cursor(Point { file, offset });
         }
     };
     let on_point = move |offset: Option<u32>| {
@@ -92,9 +115,10 @@ fn create(
             state.hovered.set(focus);
         }
     };
-    let on_change = Closure::<dyn Fn(JsValue, bool)>::new(on_change).into_js_value();
+    let on_change = Closure::<dyn Fn(JsValue, JsValue, u32)>::new(on_change).into_js_value();
     let on_point = Closure::<dyn Fn(Option<u32>)>::new(on_point).into_js_value();
-    Editor::new(parent, label, on_change, on_point)
+    let on_move = Closure::<dyn Fn(u32)>::new(on_move).into_js_value();
+    Editor::new(parent, label, on_change, on_point, on_move)
 }
 
 fn run_commands(state: State, editor: &Editor, file: FileRef) {

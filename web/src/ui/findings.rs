@@ -50,9 +50,11 @@ fn callout(state: State, callout: Callout) -> AnyView {
             widgets::button("button small", "Apply the fix", move || state.apply_fix(file, edits.clone()));
         body.push(widgets::group("buttons", vec![apply]));
     }
-    if !callout.places.is_empty() {
-        let link = |Place { label, spot }| widgets::button("place", label, move || state.go_to(spot));
-        body.push(widgets::group("buttons", callout.places.into_iter().map(link).collect()));
+    let link = |Place { label, spot }| widgets::button("place", label, move || state.go_to(spot));
+    let mut links: Vec<AnyView> = callout.places.into_iter().map(link).collect();
+    links.extend(callout.guide.map(|place| widgets::guide("guide", "docs", &place)));
+    if !links.is_empty() {
+        body.push(widgets::group("buttons", links));
     }
     widgets::callout(callout.tone, &callout.title, body)
 }
@@ -63,7 +65,7 @@ fn links(state: State, tone: Tone, title: &str, others: Vec<OtherFunction>) -> V
     }
     let jump = |OtherFunction { side, function, status }| {
         let label = format!("{}: {status}", function.label);
-        widgets::button("button small wrapping", label, move || state.choose_function(side, Some(&function)))
+        widgets::button("button small wrapping", label, move || state.choose_alone(side, &function))
     };
     let buttons = widgets::group("buttons", others.into_iter().map(jump).collect());
     vec![widgets::callout(tone, title, vec![buttons])]

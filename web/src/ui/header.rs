@@ -6,18 +6,19 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::dropping::{self, Pick};
-use super::{chips, pickers, widgets};
+use super::{chips, pickers, recent, widgets};
 use crate::client::Failure;
 use crate::examples::{self, Example};
 use crate::files::Destination;
-use crate::keeper::{self, Opening, RecentEntry};
+use crate::keeper::Opening;
 use crate::state::State;
-use crate::{document, host};
+use crate::{host, sharing};
 
 pub fn header(state: State) -> AnyView {
     let is_comparing = state.watch(|document| document.other.is_some());
     let ways_in = vec![open_menu(state), widgets::menu("menu", "Examples".into_any(), gallery(state), None)];
     let ways_out = vec![
+        widgets::guide("docs", "Docs", "index.html"),
         widgets::toggle(
             "button",
             "Compare".into_any(),
@@ -25,7 +26,7 @@ pub fn header(state: State) -> AnyView {
             move || state.toggle_comparison(),
         ),
         widgets::menu("menu right", "Export".into_any(), exports(state), None),
-        widgets::button("button primary", "Share", move || spawn_local(share(state))),
+        widgets::button("button primary", "Share", move || spawn_local(sharing::share(state))),
     ];
     view! {
         <div class="top">
@@ -42,54 +43,14 @@ pub fn header(state: State) -> AnyView {
 fn open_menu(state: State) -> AnyView {
     // Other tabs change the list too, so it is read when the menu is about to open.
     let on_open = Trigger::new();
-    let entries = Memo::new(move |_| {
-        on_open.track();
-        (keeper::recent_entries(), state.recent_id())
-    });
-    let recent = widgets::live(move || {
-        let (entries, open_id) = entries.get();
-        if entries.is_empty() {
-            return vec![widgets::paragraph("aside", "What you write is kept here, in this browser.")];
-        }
-        entries
-            .into_iter()
-            .map(|entry| recent_choice(state, open_id.as_ref() == Some(&entry.id), entry))
-            .collect()
-    });
     let content = vec![
         widgets::choice("New document", "", false, move || state.open(Opening::of(Document::default()))),
         dropping::picker(state, "choice", "Open files…", Pick::Files, Destination::NewDocument),
         dropping::picker(state, "choice", "Open a folder…", Pick::Folder, Destination::NewDocument),
         widgets::heading("Recent"),
-        widgets::group("recent", vec![recent]),
+        recent::list(state, on_open),
     ];
     widgets::menu("menu", "Open".into_any(), content, Some(on_open))
-}
-
-fn recent_choice(state: State, is_open: bool, entry: RecentEntry) -> AnyView {
-    let tag = if is_open { "open now".to_owned() } else { age(js_sys::Date::now() - entry.saved) };
-    widgets::choice(&entry.title, &tag, is_open, move || {
-        if !is_open {
-            spawn_local(open_recent(state, entry.id.clone()));
-        }
-    })
-}
-
-async fn open_recent(state: State, id: String) {
-    match keeper::recent_opening(&id).await {
-        Some(opening) => state.open(opening),
-        None => state.notify("That document could not be read from the browser's storage."),
-    }
-}
-
-fn age(milliseconds: f64) -> String {
-    let minutes = milliseconds as u64 / 60_000;
-    match minutes {
-        0 => "just now".to_owned(),
-        1..120 => format!("{minutes} min ago"),
-        120..2880 => format!("{} hours ago", minutes / 60),
-        _ => format!("{} days ago", minutes / (24 * 60)),
-    }
 }
 
 fn gallery(state: State) -> Vec<AnyView> {
@@ -151,21 +112,5 @@ async fn export(state: State, what: Export, output: Output) {
             Ok(()) => state.confirm(confirmation),
             Err(_) => host::download("argscope.txt", &text),
         },
-    }
-}
-
-async fn share(state: State) {
-    let link = match state.peek(keeper::link) {
-        Ok(link) => link,
-        Err(problem) => return state.notify(format!("There is no link: {problem}.")),
-    };
-    let contents = state.peek(document::contents);
-    if host::copy(&link).await.is_ok() {
-        state.confirm(format!("The link is on the clipboard. It holds {contents}."));
-    } else {
-        host::download("argscope-link.txt", &link);
-        state.notify(format!(
-            "The browser would not copy the link, so it was saved as a file. It holds {contents}."
-        ));
     }
 }

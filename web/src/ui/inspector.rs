@@ -17,10 +17,15 @@ pub fn inspector(state: State) -> AnyView {
         None => vec![widgets::span("faint", HINT)],
     });
     let is_pinned = Memo::new(move |_| state.pinned.read().is_some());
+    let guide = state.drawn(|drawing| drawing.guide.clone());
     let unpin = widgets::live(move || {
-        let button =
-            is_pinned.get().then(|| widgets::button("button small", "Unpin", move || state.pinned.set(None)));
-        button.into_iter().collect()
+        if !is_pinned.get() {
+            return Vec::new();
+        }
+        vec![
+            widgets::guide("guide", "docs", &guide.read()),
+            widgets::button("button small", "Unpin", move || state.pin(None)),
+        ]
     });
     view! { <footer class="inspector"><p aria-live="polite" tabindex="0">{text}</p> {mark(state)} {unpin}</footer> }
         .into_any()

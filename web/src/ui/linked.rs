@@ -35,7 +35,7 @@ pub fn button(state: State, focus: Focus, class: String, style: String, content:
     let hover_by_keyboard = hover.clone();
     let pin = move |_| {
         let is_pinned = state.pinned.read_untracked().as_ref() == Some(&*focus);
-        state.pinned.set((!is_pinned).then(|| (*focus).clone()));
+        state.pin((!is_pinned).then(|| (*focus).clone()));
     };
     let is_lit = Memo::new(move |_| is_lit(state, link));
     view! {

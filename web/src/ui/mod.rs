@@ -18,6 +18,9 @@ mod launches;
 mod legend;
 mod notices;
 mod pickers;
+mod primer;
+mod recent;
+mod tree;
 
 mod problems;
 mod tabs;
@@ -28,11 +31,18 @@ mod header;
 mod source;
 
 use argscope_web_engine::Tone;
-use gloo::events::EventListener;
+use gloo::events::{EventListener, EventListenerOptions};
+use gloo::timers::callback::Timeout;
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 
+use crate::host;
 use crate::keeper::Opening;
 use crate::state::{Pane, State};
+
+/// The first diagram has the connection to itself for this long at most.
+const EDITOR_DELAY_MS: u32 = 3000;
+const EDITOR_RETRY_MS: u32 = 5000;
 
 pub fn app(opening: Opening) -> impl IntoView {
     let state = State::new(opening);
@@ -40,14 +50,31 @@ pub fn app(opening: Opening) -> impl IntoView {
     // A phone may end a hidden page without telling it.
     EventListener::new(&document(), "visibilitychange", move |_| state.finish_typing()).forget();
     EventListener::new(&window(), "pagehide", move |_| state.finish_typing()).forget();
+    // The browser asks before it leaves a page whose text is still being written, or could not be.
+    let guard = move |event: &web_sys::Event| {
+        state.finish_typing();
+        if host::has_unsaved() {
+            event.prevent_default();
+        }
+    };
+    EventListener::new_with_options(
+        &window(),
+        "beforeunload",
+        EventListenerOptions::enable_prevent_default(),
+        guard,
+    )
+    .forget();
+    follow_with_document(state);
+    complete_page(state);
 
     let unpin_on_escape = move |event: web_sys::KeyboardEvent| {
         if event.key() == "Escape" {
-            state.pinned.set(None);
+            state.pin(None);
         }
     };
-    let class =
-        move || widgets::classes("app", &[("busy", state.is_busy.get()), ("stale", state.is_stale.get())]);
+    let class = move || {
+        widgets::classes("app", &[("busy", state.is_busy.get()), ("stale", state.staleness.read().is_some())])
+    };
     view! {
         <div class=class on:keydown=unpin_on_escape>
             <header>{header::header(state)} {notices::notices(state)}</header>
@@ -65,6 +92,53 @@ pub fn app(opening: Opening) -> impl IntoView {
             {dropping::overlay(state)}
         </div>
     }
+}
+
+/// What lies outside the page's own elements: the title, and how far each column is scrolled.
+fn follow_with_document(state: State) {
+    let title = state.drawn(|drawing| format!("{} · ", drawing.diagram.title));
+    Effect::new(move || document().set_title(&format!("{}argscope", title.read())));
+    let focused = Memo::new(move |_| linked::focused_link(state));
+    Effect::new(move || {
+        if focused.read().is_some() {
+            host::reveal_lit();
+        }
+    });
+}
+
+/// Fetches the editor once the first diagram is drawn. A view that came ready-drawn gives way when both are here.
+fn complete_page(state: State) {
+    let is_returning = gloo::utils::document_element().class_name() == "returning";
+    let is_due = RwSignal::new(!is_returning);
+    Timeout::new(EDITOR_DELAY_MS, move || is_due.set(true)).forget();
+    let wants_editor = Memo::new(move |_| is_due.get() || state.has_answered.get());
+    Effect::new(move || {
+        if wants_editor.get() {
+            fetch_editor(state);
+        }
+    });
+    Effect::new(move || {
+        let is_ready = state.has_editor.get() && state.has_answered.get() && !state.is_busy.get();
+        let has_news = state.notice.read().is_some() || state.engine_failure.read().is_some();
+        if let Some(predrawn) =
+            document().get_element_by_id("predrawn").filter(|_| is_returning || is_ready || has_news)
+        {
+            predrawn.remove();
+        }
+    });
+}
+
+fn fetch_editor(state: State) {
+    const UNREACHABLE: &str = "The editor could not be fetched. The page keeps trying.";
+    spawn_local(async move {
+        if host::load_editor().await.is_err() {
+            state.notify(UNREACHABLE);
+            Timeout::new(EDITOR_RETRY_MS, move || fetch_editor(state)).forget();
+            return;
+        }
+        state.notice.maybe_update(|notice| notice.take_if(|notice| notice.text == UNREACHABLE).is_some());
+        state.has_editor.set(true);
+    });
 }
 
 fn pane_name(pane: Pane) -> &'static str {

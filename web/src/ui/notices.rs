@@ -1,22 +1,25 @@
 //! Messages under the header. Each goes when it stops being true.
 
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 
 use super::widgets;
-use crate::state::{Notice, State};
+use crate::sharing;
+use crate::state::{Notice, Offer, State};
 
-const UNSAVED: &str = "The browser would not store your text, so keep the link or a copy.";
+const UNSAVED: &str = "The browser would not store your text, so only this tab has it. Keep a copy, or delete some recent documents under Open.";
 
 pub fn notices(state: State) -> AnyView {
     let failures = widgets::live(move || {
-        let mut messages: Vec<String> = state.engine_failure.get().into_iter().collect();
-        if state.is_unsaved.get() {
-            messages.push(UNSAVED.to_owned());
+        let mut notices = Vec::new();
+        if let Some(message) = state.engine_failure.get() {
+            let again = widgets::button("button small", "Try again", move || state.try_again());
+            notices.push(widgets::group("notice failure", vec![widgets::paragraph("", &message), again]));
         }
-        messages
-            .iter()
-            .map(|message| widgets::group("notice failure", vec![widgets::paragraph("", message)]))
-            .collect()
+        if state.is_unsaved.get() {
+            notices.push(widgets::group("notice failure", vec![widgets::paragraph("", UNSAVED)]));
+        }
+        notices
     });
     let latest =
         widgets::live(move || state.notice.get().into_iter().map(|latest| notice(state, &latest)).collect());
@@ -25,8 +28,14 @@ pub fn notices(state: State) -> AnyView {
 
 fn notice(state: State, notice: &Notice) -> AnyView {
     let mut parts = vec![widgets::paragraph("", &notice.text)];
-    if notice.offers_undo {
-        parts.push(widgets::button("button small", "Undo", || _ = gloo::utils::history().back()));
+    if let Some(offer) = notice.offer.clone() {
+        let label =
+            if matches!(offer, Offer::ShareLaunch) { "Share only this launch's files" } else { "Undo" };
+        parts.push(widgets::button("button small", label, move || match &offer {
+            Offer::Undo(before) => state.undo_discard(before),
+            Offer::Reopen(work) => state.reopen(work),
+            Offer::ShareLaunch => spawn_local(sharing::share_launch(state)),
+        }));
     }
     parts.push(widgets::button("button small", "Dismiss", move || state.notice.set(None)));
     widgets::group("notice", parts)

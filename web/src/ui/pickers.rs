@@ -6,7 +6,7 @@ use argscope_core::{Choice, Language, Options};
 use argscope_web_engine::{SideId, Toolchain};
 use leptos::prelude::*;
 
-use super::widgets::{self, Field, SelectOption};
+use super::widgets::{self, Field, SelectOption, SlowSubmit};
 use crate::settings::{self, Control, Setting};
 use crate::state::State;
 
@@ -58,13 +58,10 @@ impl Pickers {
 
     /// What is entered becomes a chip.
     fn field(self, setting: Setting, placeholder: &str) -> AnyView {
-        let submit = move |values: &[String]| {
-            setting.check(&values[0])?;
-            self.state.add_setting(setting, self.side, &values[0]);
-            Ok(())
-        };
+        let submit: SlowSubmit =
+            Rc::new(move |values| Box::pin(self.state.enter_setting(setting, self.side, values[0].clone())));
         let field = Field { name: self.name(setting), placeholder: placeholder.to_owned() };
-        widgets::form(vec![field], if setting.is_list() { "Add" } else { "Set" }, Rc::new(submit))
+        widgets::slow_form(vec![field], if setting.is_list() { "Add" } else { "Set" }, submit)
     }
 
     fn select(self, setting: Setting) -> AnyView {
@@ -98,6 +95,18 @@ impl Pickers {
                 chosen.as_ref().filter(|chosen| options.iter().all(|option| option.value != **chosen))
             {
                 options.push(as_itself(chosen));
+            }
+            // OpenCL launches and compiled code have GPUs of their own, whichever is chosen.
+            let in_force = &toolchain.target;
+            let is_overruled = |option: &&mut SelectOption| {
+                Some(&option.value) == chosen.as_ref() && option.value != *in_force
+            };
+            if let Some(overruled) = options
+                .iter_mut()
+                .find(is_overruled)
+                .filter(|_| setting == Setting::Target && !in_force.is_empty())
+            {
+                overruled.label = format!("{in_force} (not {})", overruled.value);
             }
             let current = chosen.as_deref().or(default).unwrap_or_default();
             let pick = move |value: String| self.state.add_setting(setting, self.side, &value);

@@ -67,7 +67,7 @@ fn item(state: State, problem: Problem, is_comparing: bool) -> AnyView {
     let remedy = problem.remedy.map(|offered| remedy(state, problem.side, offered));
     view! {
         <li class=tone>
-            <p><b>{heading}</b> " " {widgets::prose(&problem.message)} " " {place}</p>
+            <p><b>{heading}</b> " " {widgets::prose(&problem.message)} " " {place} " " {widgets::guide("guide", "docs", &problem.guide)}</p>
             {help}
             {remedy}
         </li>
@@ -118,13 +118,11 @@ fn setting_form(
     verb: &'static str,
     spell: impl Fn(&[String]) -> String + 'static,
 ) -> AnyView {
-    let submit = move |values: &[String]| {
-        let value = spell(values);
-        setting.check(&value)?;
-        state.add_setting(setting, side, &value);
-        Ok(())
-    };
-    widgets::form(fields, verb, Rc::new(submit))
+    widgets::slow_form(
+        fields,
+        verb,
+        Rc::new(move |values| Box::pin(state.enter_setting(setting, side, spell(values)))),
+    )
 }
 
 fn header_buttons(state: State, side: SideId, names: Vec<String>) -> AnyView {

@@ -1,17 +1,19 @@
-//! One side's files, as tabs that can be added and removed.
+//! One side's files, which can be added, renamed and removed. A few are tabs, and many are a tree.
 
 use std::rc::Rc;
 
-use argscope_core::File;
 use argscope_core::permalink::Document;
 use argscope_web_engine::{FileRef, SideId};
 use leptos::prelude::*;
 
 use super::dropping::{self, Pick};
+use super::tree;
 use super::widgets::{self, Field};
 use crate::document;
 use crate::files::Destination;
 use crate::state::State;
+
+const MOST_TABS: usize = 4;
 
 /// The file in the side's editor.
 pub fn open_file(state: State, side: SideId) -> Memo<FileRef> {
@@ -21,9 +23,14 @@ pub fn open_file(state: State, side: SideId) -> Memo<FileRef> {
 pub fn strip(state: State, side: SideId) -> AnyView {
     let names = state.watch(move |document| document::file_names(document::side(document, side)));
     let open = open_file(state, side);
-    let tabs = widgets::live(move || {
+    let is_tree = Memo::new(move |_| names.read().len() > MOST_TABS);
+    let files = widgets::live(move || {
+        if is_tree.get() {
+            return vec![tree::tree(state, side, names, open)];
+        }
         let names = names.read();
-        (0..names.len()).map(|index| tab(state, FileRef { side, index }, &names, open)).collect()
+        let tabs = (0..names.len()).map(|index| tab(state, FileRef { side, index }, &names, open));
+        vec![widgets::group("tabs", tabs.collect())]
     });
     let label = match side {
         SideId::A => "Files",
@@ -31,8 +38,8 @@ pub fn strip(state: State, side: SideId) -> AnyView {
     };
     view! {
         <div class="files" role="group" aria-label=label>
-            <div class="tabs">{tabs}</div>
-            {adder(state, side)}
+            {files}
+            {file_menu(state, open, names)}
         </div>
     }
     .into_any()
@@ -68,26 +75,46 @@ fn remove(state: State, file: FileRef, label: &str) {
     }
 }
 
-fn adder(state: State, side: SideId) -> AnyView {
-    let create = move |values: &[String]| {
-        let name = &values[0];
+fn file_menu(state: State, open: Memo<FileRef>, names: Memo<Vec<String>>) -> AnyView {
+    let side = open.get_untracked().side;
+    let check = move |name: &String| {
         if name.is_empty() {
             return Err("Give the name that the `#include` uses, or one such as `kernels.cu`.".to_owned());
         }
-        if state.peek(|document| document::file_names(document::side(document, side)).contains(name)) {
-            return Err(format!("There is a `{name}` already."));
+        if names.read_untracked().contains(name) {
+            Err(format!("There is a `{name}` already."))
+        } else {
+            Ok(())
         }
+    };
+    let create = move |values: &[String]| check(&values[0]).map(|()| state.open_tab(side, &values[0]));
+    let rename = move |values: &[String]| {
+        check(&values[0])?;
+        let index = open.get_untracked().index;
         state.edit_files(|document| {
-            let side = document::side_mut(document, side);
-            document::add_file(side, File::new(name, ""));
-            side.open_file = Some(name.clone());
+            document::rename_file(document::side_mut(document, side), index, &values[0])
         });
         Ok(())
     };
-    let field = Field { name: "Name of a new file".to_owned(), placeholder: "params.h".to_owned() };
+    let form = |name: &str, placeholder: &str, verb, submit| {
+        let field = Field { name: name.to_owned(), placeholder: placeholder.to_owned() };
+        widgets::group("setting whole", vec![widgets::form(vec![field], verb, submit)])
+    };
+    let for_open_file = widgets::live(move || {
+        let (file, names) = (open.get(), names.read());
+        let name = document::display_name(names.get(file.index).map_or("", String::as_str)).to_owned();
+        let mut parts = vec![form("New name of the open file", &name, "Rename", Rc::new(rename))];
+        if names.len() > MOST_TABS {
+            let label = format!("Remove {name}");
+            parts.push(widgets::choice(&label, "", false, move || remove(state, file, &name)));
+        }
+        parts
+    });
     let content = vec![
-        widgets::group("setting whole", vec![widgets::form(vec![field], "New file", Rc::new(create))]),
+        form("Name of a new file", "params.h", "New file", Rc::new(create)),
         dropping::picker(state, "choice", "Add files…", Pick::Files, Destination::AddTo(side)),
+        widgets::heading("The open file"),
+        for_open_file,
     ];
-    widgets::menu("menu adder", "+ File".into_any(), content, None)
+    widgets::menu("menu adder", "File".into_any(), content, None)
 }

@@ -1,8 +1,11 @@
 //! A checkbox for one value of a setting.
 
+use std::rc::Rc;
+
 use argscope_web_engine::SideId;
 use leptos::prelude::*;
 
+use super::widgets;
 use crate::document;
 use crate::settings::Setting;
 use crate::state::State;
@@ -21,16 +24,13 @@ impl Toggle {
         let is_set = state.watch(move |document| {
             setting.values(&document::side(document, side).request.options).contains(&wanted)
         });
-        let flip = move |_| {
+        let flip = move || {
             if is_set.get_untracked() {
                 state.remove_setting(setting, side, &value);
             } else {
                 state.add_setting(setting, side, &value);
             }
         };
-        view! {
-            <label><input type="checkbox" aria-label=name prop:checked=move || is_set.get() on:change=flip /> {label}</label>
-        }
-        .into_any()
+        widgets::checkbox(label, name, is_set.into(), Rc::new(flip))
     }
 }

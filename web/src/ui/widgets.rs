@@ -2,10 +2,13 @@
 //!
 //! They erase their types, so that each is compiled once, which keeps the download small.
 
+use std::pin::Pin;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use argscope_web_engine::Tone;
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 
 /// `base`, and those of `extras` that apply.
 pub fn classes(base: &str, extras: &[(&str, bool)]) -> String {
@@ -108,7 +111,67 @@ pub fn button(class: &'static str, label: impl Into<String>, action: impl Fn() +
 
 /// A cross, which `name` explains.
 pub fn remover(name: String, action: impl Fn() + 'static) -> AnyView {
-    any_button("remove", "×".into_any(), Some(name), None, Rc::new(action))
+    icon("×", name, action)
+}
+
+pub fn icon(sign: &'static str, name: String, action: impl Fn() + 'static) -> AnyView {
+    any_button("icon", sign.into_any(), Some(name), None, Rc::new(action))
+}
+
+/// A link to a place in the docs. It opens beside the page, which keeps its undo history.
+pub fn guide(class: &'static str, label: &str, place: &str) -> AnyView {
+    view! { <a class=class href=format!("docs/{place}") target="_blank">{label.to_owned()}</a> }.into_any()
+}
+
+pub fn checkbox(label: &'static str, name: String, is_set: Signal<bool>, flip: Rc<dyn Fn()>) -> AnyView {
+    view! {
+        <label><input type="checkbox" aria-label=name prop:checked=move || is_set.get() on:change=move |_| flip() /> {label}</label>
+    }
+    .into_any()
+}
+
+/// A list that draws again only the items that change.
+pub fn keyed<T: Clone + serde::Serialize + Send + Sync + 'static>(
+    items: impl Fn() -> Vec<T> + Send + Sync + 'static,
+    draw: impl Fn(T) -> AnyView + Send + Sync + 'static,
+) -> AnyView {
+    #[derive(Clone)]
+    struct Item {
+        key: (Vec<u8>, usize),
+        draw: Arc<dyn Fn() -> AnyView + Send + Sync>,
+    }
+    fn erased(items: Box<dyn Fn() -> Vec<Item> + Send + Sync>) -> AnyView {
+        view! { <For each=items key=|item| item.key.clone() children=|item| (item.draw)() /> }.into_any()
+    }
+    let draw = Arc::new(draw);
+    erased(Box::new(move || {
+        let mut keyed: Vec<Item> = Vec::new();
+        for item in items() {
+            let bytes = postcard::to_allocvec(&item).unwrap_or_default();
+            let repeats = keyed.iter().filter(|earlier| earlier.key.0 == bytes).count();
+            let draw = draw.clone();
+            keyed.push(Item { key: (bytes, repeats), draw: Arc::new(move || draw(item.clone())) });
+        }
+        keyed
+    }))
+}
+
+pub fn search(
+    name: &'static str,
+    placeholder: Signal<String>,
+    text: Signal<String>,
+    set: Rc<dyn Fn(String)>,
+) -> AnyView {
+    view! {
+        <input
+            type="search"
+            aria-label=name
+            placeholder=move || placeholder.get()
+            prop:value=move || text.get()
+            on:input=move |event| set(event_target_value(&event))
+        />
+    }
+    .into_any()
 }
 
 pub fn toggle(
@@ -167,6 +230,13 @@ pub type Submit = Rc<dyn Fn(&[String]) -> Result<(), String>>;
 
 /// Text fields that are submitted by Enter or by the button. A refused value stays in its field, with the reason.
 pub fn form(fields: Vec<Field>, verb: &'static str, submit: Submit) -> AnyView {
+    slow_form(fields, verb, Rc::new(move |values| Box::pin(std::future::ready(submit(values)))))
+}
+
+pub type SlowSubmit = Rc<dyn Fn(&[String]) -> Pin<Box<dyn Future<Output = Result<(), String>>>>>;
+
+/// Like [`form`], where the engine has a say.
+pub fn slow_form(fields: Vec<Field>, verb: &'static str, submit: SlowSubmit) -> AnyView {
     let refusal = RwSignal::new(None::<String>);
     let mut values = Vec::new();
     let mut inputs = Vec::new();
@@ -192,10 +262,14 @@ pub fn form(fields: Vec<Field>, verb: &'static str, submit: Submit) -> AnyView {
     let on_submit = move |event: leptos::ev::SubmitEvent| {
         event.prevent_default();
         let typed: Vec<String> = values.iter().map(|value| value.get_untracked().trim().to_owned()).collect();
-        match submit(&typed) {
-            Ok(()) => values.iter().for_each(|value| _ = value.try_set(String::new())),
-            Err(reason) => refusal.set(Some(reason)),
-        }
+        let (outcome, values) = (submit(&typed), values.clone());
+        // The form may be gone by then.
+        spawn_local(async move {
+            match outcome.await {
+                Ok(()) => values.iter().for_each(|value| _ = value.try_set(String::new())),
+                Err(reason) => _ = refusal.try_set(Some(reason)),
+            }
+        });
     };
     let reason = live(move || refusal.get().iter().map(|reason| prose(reason)).collect());
     view! {

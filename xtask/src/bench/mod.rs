@@ -234,16 +234,31 @@ impl Bench {
     }
 
     fn page(&self, tools: &Tools) -> Result<()> {
-        let mut node = tools.command("node");
-        node.env("ARGSCOPE_BROWSER", crate::browser::chromium(tools)?).arg("tests/e2e/keystrokes.js");
-        let ours = process::read(&mut node, "")?.trim().parse()?;
+        let chromium = crate::browser::chromium(tools)?;
+        // Each line of a script's output is a name and its figure.
+        let figures = |script: &str| -> Result<Vec<f64>> {
+            let output =
+                process::read(tools.command("node").env("ARGSCOPE_BROWSER", &chromium).arg(script), "")?;
+            output.lines().map(|line| Ok(line.split(' ').nth(1).unwrap_or_default().parse()?)).collect()
+        };
         let other = self.llc("sm_90", &workloads::declarations(1, Vendor::Nvidia))?;
         let goal = Goal::AtLeast(1.0);
-        let work = "Keystroke to painted diagram";
-        Row { work, unit: "ms", ours, other, other_is: "llc on one signature", goal }.print();
-        let ours = first_download_bytes()? as f64 / 1e3;
-        let work = "Download before the first diagram, after brotli";
-        Row { work, unit: "kB", ours, other: 600.0, other_is: "the budget", goal }.print();
+        for (text, ours) in
+            ["200 lines of CUDA", "one line of IR"].into_iter().zip(figures("tests/e2e/keystrokes.js")?)
+        {
+            let work = &format!("Keystroke to painted diagram, in {text}");
+            Row { work, unit: "ms", ours, other, other_is: "llc on one signature", goal }.print();
+        }
+        let budgets = [
+            ("the front page", 150.0),
+            ("an IR link", 500.0),
+            ("a CUDA link", 720.0),
+            ("a CuPy link", 1400.0),
+        ];
+        for ((way_in, other), ours) in budgets.into_iter().zip(figures("tests/e2e/downloads.js")?) {
+            let work = &format!("Download before the first diagram of {way_in}");
+            Row { work, unit: "kB", ours, other, other_is: "the budget", goal }.print();
+        }
         Ok(())
     }
 }
@@ -254,17 +269,4 @@ fn tenfold(work: &str, time_at_scale: impl Fn(usize) -> Result<f64>) -> Result<(
     Row { work, unit: "ms", ours, other: time_at_scale(10)?, other_is: "ten times as much", goal: LINEAR }
         .print();
     Ok(())
-}
-
-/// The full engine and the service worker are fetched later.
-fn first_download_bytes() -> Result<usize> {
-    let mut packed = Vec::new();
-    for entry in fs::read_dir("dist")? {
-        let entry = entry?;
-        let name = entry.file_name().to_string_lossy().into_owned();
-        if !name.starts_with("engine-") && name != "sw.js" {
-            brotli::BrotliCompress(&mut fs::File::open(entry.path())?, &mut packed, &Default::default())?;
-        }
-    }
-    Ok(packed.len())
 }

@@ -1,131 +1,18 @@
-//! `argscope.toml`, which holds a project's settings for `check`. Its paths count from its own folder.
+//! Finds and reads `argscope.toml`.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use argscope_core::check::{FileLanguage, Pairing, Wrapper, gpu_named, standard_named};
-use argscope_core::{Choice, Compiler, Host, Language, Options, Standard, Toolkit};
-use serde::de::Error;
-use serde::{Deserialize, Deserializer};
+use argscope_core::folder::{CONFIG_FILE, Config};
 
 use crate::{Failure, input};
 
-const DEFAULT_PATH: &str = "argscope.toml";
-
-/// Declares a table that has the keys of a build besides its own. serde's `flatten` would let misspelt keys pass.
-macro_rules! with_build_keys {
-    ($(#[$meta:meta])* $name:ident { $($own:tt)* }) => {
-        $(#[$meta])*
-        #[derive(Default, Deserialize)]
-        #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-        pub struct $name {
-            $($own)*
-            pub include_folders: Vec<PathBuf>,
-            pub compile_commands: Option<PathBuf>,
-            pub prelude: Vec<PathBuf>,
-            #[serde(deserialize_with = "languages")]
-            pub languages: Vec<FileLanguage>,
-            defines: Vec<String>,
-            undefines: Vec<String>,
-            assume: Vec<String>,
-            #[serde(deserialize_with = "gpu")]
-            target: Option<String>,
-            #[serde(deserialize_with = "standard")]
-            std: Option<Standard>,
-            host: Option<Host>,
-            compiler: Option<Compiler>,
-            cuda: Option<Toolkit>,
-        }
-
-        impl $name {
-            pub fn apply(&self, options: &mut Options) {
-                options.defines.extend_from_slice(&self.defines);
-                options.undefines.extend_from_slice(&self.undefines);
-                options.assume.extend_from_slice(&self.assume);
-                options.target = self.target.clone().or(options.target.take());
-                options.std = self.std.or(options.std);
-                options.host = self.host.unwrap_or(options.host);
-                options.compiler = self.compiler.or(options.compiler);
-                options.cuda = self.cuda.unwrap_or(options.cuda);
-            }
-        }
-    };
-}
-
-with_build_keys! {
-    /// The whole file. Its keys of a build hold for every build.
-    Config {
-        pub paths: Vec<PathBuf>,
-        pub exclude: Vec<String>,
-        pub strict: bool,
-        pub baseline: Option<PathBuf>,
-        pub harmless_flags: Vec<String>,
-        pub pair: Vec<Pairing>,
-        pub wrapper: Vec<Wrapper>,
-        pub build: Vec<BuildConfig>,
-    }
-}
-
-with_build_keys! {
-    /// One `[[build]]`.
-    BuildConfig {
-        pub name: String,
-    }
-}
-
-fn gpu<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
-    let name = String::deserialize(deserializer)?;
-    gpu_named(&name).map(Some).ok_or_else(|| D::Error::custom(format!("`{name}` is not a known GPU")))
-}
-
-fn standard<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Standard>, D::Error> {
-    let name = String::deserialize(deserializer)?;
-    standard_named(&name)
-        .map(Some)
-        .ok_or_else(|| D::Error::custom(format!("`{name}` is not a known edition")))
-}
-
-fn languages<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<FileLanguage>, D::Error> {
-    let mut languages = Vec::new();
-    for (ending, name) in BTreeMap::<String, String>::deserialize(deserializer)? {
-        let Some(language @ (Language::Cuda | Language::Hip | Language::OpenCl)) = Language::named(&name)
-        else {
-            return Err(D::Error::custom(format!("`{name}` is not `cuda`, `hip` or `opencl`")));
-        };
-        if ending.is_empty() {
-            return Err(D::Error::custom("a key is the end of a file's name, such as \".kern\""));
-        }
-        languages.push(FileLanguage::new(ending, language));
-    }
-    Ok(languages)
-}
-
 /// The file that is named, else the one in the current folder.
 pub fn path(named: Option<&Path>) -> Option<&Path> {
-    named.or(Some(Path::new(DEFAULT_PATH)).filter(|path| path.is_file()))
+    named.or(Some(Path::new(CONFIG_FILE)).filter(|path| path.is_file()))
 }
 
-impl Config {
-    pub fn load(named: Option<&Path>) -> Result<Self, Failure> {
-        let Some(path) = path(named) else { return Ok(Self::default()) };
-        let wrong =
-            |message: &dyn std::fmt::Display| Failure::Usage(format!("{}: {message}", path.display()));
-        let mut config: Self = toml::from_str(&input::text(path)?).map_err(|error| wrong(&error))?;
-        let mut names = BTreeSet::new();
-        if config.build.iter().any(|build| build.name.is_empty() || !names.insert(&build.name)) {
-            return Err(wrong(&"each [[build]] needs a `name` of its own"));
-        }
-        let mut listed: Vec<&mut PathBuf> = config.paths.iter_mut().chain(&mut config.baseline).collect();
-        listed.extend(config.include_folders.iter_mut().chain(&mut config.compile_commands));
-        listed.extend(&mut config.prelude);
-        for build in &mut config.build {
-            listed.extend(&mut build.prelude);
-            listed.extend(build.include_folders.iter_mut().chain(&mut build.compile_commands));
-        }
-        let folder = path.parent().unwrap_or(Path::new(""));
-        for path in listed {
-            *path = folder.join(&path);
-        }
-        Ok(config)
-    }
+pub fn load(named: Option<&Path>) -> Result<Config, Failure> {
+    let Some(path) = path(named) else { return Ok(Config::default()) };
+    Config::parse(&input::text(path)?, path.parent().unwrap_or(Path::new("")))
+        .map_err(|message| Failure::Usage(format!("{}: {message}", path.display())))
 }

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 use argscope_core::check::{self, Build, Check, FileSettings, Finding, Settings};
 use argscope_core::compare::Verdict;
+use argscope_core::folder::{BuildConfig, Config};
 use argscope_core::{File, Options};
 use serde::Serialize;
 
@@ -23,7 +24,6 @@ use crate::tree::{self, Unread};
 use crate::walk::Selection;
 use crate::{Failure, compile_line, messages};
 use baseline::{Baseline, Changes};
-use config::{BuildConfig, Config};
 
 /// A check, and what is to be said of it.
 struct Answer<'a> {
@@ -34,7 +34,7 @@ struct Answer<'a> {
 }
 
 pub fn run(flags: &CheckFlags) -> Outcome {
-    let config = Config::load(flags.config.as_deref())?;
+    let config = config::load(flags.config.as_deref())?;
     let is_strict = flags.strict || config.strict;
     let baseline_path = flags.baseline.as_ref().or(config.baseline.as_ref());
     if flags.update_baseline && baseline_path.is_none() {
@@ -165,16 +165,13 @@ fn settings<'a>(
         apply(&mut line.options);
         line.unknown_flags.retain(|flag| !config.harmless_flags.contains(flag));
     }
-    let folders =
-        [&flags.toolchain.include_folders()[..], &build.include_folders, &config.include_folders].concat();
-    let mut settings = Settings::default();
-    apply(&mut settings.options);
+    let mut settings = config.settings(build);
+    flags.toolchain.apply(&mut settings.options);
     settings.compile_lines = lines;
-    settings.include_folders = folders.iter().map(|folder| tree::name(folder)).collect();
-    settings.pairings = [&config.pair[..], &flags.pair].concat();
-    settings.wrappers.clone_from(&config.wrapper);
-    settings.prelude = config.prelude.iter().chain(&build.prelude).map(|file| tree::name(file)).collect();
-    settings.languages = [&config.languages[..], &build.languages].concat();
+    settings
+        .include_folders
+        .splice(0..0, flags.toolchain.include_folders().iter().map(|folder| tree::name(folder)));
+    settings.pairings.extend_from_slice(&flags.pair);
     settings.kernel = flags.toolchain.function.clone();
     settings.threads = tree::threads();
     settings

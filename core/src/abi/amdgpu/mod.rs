@@ -45,6 +45,7 @@ pub(super) fn adopt(types: &mut Types, signature: &mut Signature) {
     }
 }
 
+#[inline(never)]
 pub(super) fn lower(types: &mut Types, target: &Target, rules: Rules, signature: &Signature) -> Lowering {
     if signature.is_kernel {
         kernel::lower(types, target, rules, signature)

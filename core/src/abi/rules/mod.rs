@@ -127,7 +127,7 @@ pub(crate) fn knows(release: Release, gpu: Gpu) -> bool {
 }
 
 /// `wanted`, or a GPU of the same vendor to stand in for one that the release does not know.
-pub(crate) fn nearest_gpu(release: Release, wanted: &str) -> &str {
+pub fn nearest_gpu(release: Release, wanted: &str) -> &str {
     let Some(gpu) = Gpu::named(wanted).filter(|gpu| !knows(release, *gpu)) else { return wanted };
     // From the newest down, each the usual choice of its time. A stand-in is no newer than what it replaces.
     let stand_ins: &[&str] = if gpu.is_nvidia() {

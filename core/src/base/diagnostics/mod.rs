@@ -143,6 +143,12 @@ impl Diagnostic {
         self.severity == Severity::Error && (self.is(Code::UnusedSetting) || self.is(Code::BadOption))
     }
 
+    /// Whether it refuses the value of an option.
+    #[doc(hidden)]
+    pub fn is_bad_value(&self) -> bool {
+        self.is(Code::BadInstance) || self.is(Code::BadOption)
+    }
+
     /// Whether the text could not be parsed there.
     #[doc(hidden)]
     pub fn is_syntax_error(&self) -> bool {

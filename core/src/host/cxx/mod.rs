@@ -143,6 +143,7 @@ struct Frame<'a> {
 }
 
 /// `own_rows` are those that the project declares for its wrappers.
+#[inline(never)]
 pub(crate) fn launches(project: &Project<'_>, survey: &Survey<'_>, own_rows: &[Model]) -> HostCode {
     let arena = Bump::new();
     let interner = Interner::new(&arena);

@@ -208,6 +208,7 @@ impl<'a> Python<'a> {
 }
 
 /// `own_rows` are the project's own wrappers, as `function` or `Class.method`.
+#[inline(never)]
 pub(crate) fn launches(project: &Project<'_>, own_rows: &[Model]) -> HostCode {
     let modules = Modules::new(project.files().iter().filter(|file| modules::is_python(file)));
     let roots = modules.roots(project, own_rows);

@@ -174,6 +174,7 @@ struct Run {
 }
 
 /// `own_rows` are the project's own wrappers, as `function` or `Type::method`.
+#[inline(never)]
 pub(crate) fn launches(project: &Project<'_>, own_rows: &[Model]) -> HostCode {
     let rust_files = project.files().iter().filter(|file| extension(&file.name) == "rs");
     let files: Vec<SourceFile<'_>> =

@@ -25,7 +25,7 @@ use rustc_hash::FxHashSet;
 
 use crate::abi::classify::Classifier;
 use crate::abi::layout::Dialect;
-use crate::base::diagnostics::{Code, Fallible, Severity};
+use crate::base::diagnostics::{Fallible, Severity};
 use crate::base::options::{Includes, Language, Options, Request};
 use crate::base::target::Target;
 use crate::model::ir::Types;
@@ -145,12 +145,6 @@ fn fill(unit: &mut Unit, files: &mut Files<'_>, dialect: Dialect, options: &Opti
         unit.variables.push(Function { assumptions: doubts.of_record(variable.ty, true), ..entry });
     }
     doubts.finish(unit);
-    let is_macro_name = |name: &String| !name.contains(char::is_lowercase);
-    unit.has_open_names = !model.doubts.is_empty()
-        || unit
-            .diagnostics
-            .iter()
-            .any(|found| found.is(Code::UnknownConstant) || found.missing_type.iter().any(is_macro_name));
 
     let may_differ = findings.depends_on_pass || layouts.may_differ_on_host;
     if let Some(host_dialect) = dialect.host_pass().filter(|_| has_kernels && may_differ) {

@@ -4,7 +4,7 @@
 //! text -syntax, collect-> Program -names, resolver-> Type -> Shape -> Unit
 //! ```
 //!
-//! It takes one text, which stands for a crate. `cfg` is evaluated for the GPU if the crate has kernels, and
+//! It takes the root of a crate, and those of the request's files that are its modules. `cfg` is evaluated for the GPU if the crate has kernels, and
 //! otherwise for the host. A prototype's arguments are to be packed as a launcher packs them, and a kernel's are
 //! lowered by `kernels` or `rust_cuda`. Outside a kernel's parameters, a type has a layout only where Rust promises
 //! one. A name that comes from a file or a crate that is not in sight is unknown.
@@ -24,7 +24,7 @@ pub(crate) mod types;
 
 use crate::base::diagnostics::{Code, Diagnostic, Span};
 use crate::base::limits;
-use crate::base::options::Options;
+use crate::base::options::{File, Options, Request};
 use crate::base::target::Target;
 use crate::base::units::Align;
 use crate::model::ir::{Signature, Types};
@@ -40,22 +40,39 @@ use syntax::cfg::{Config, Platform, Truth};
 use syntax::name_of;
 use types::Type;
 
-pub(crate) fn read(text: &str, target: &Target, options: &Options, types: Types) -> Unit {
-    let mut program = program_for(text, target, options);
+pub(crate) fn read(request: &Request, target: &Target, types: Types) -> Unit {
+    let options = &request.options;
+    let files = crate_files(request, target);
+    let mut program = program_for(&files, target, options);
     let mut unit = Unit::new(types);
+    unit.files = files[1..].iter().map(|file| File::new(file.name, file.text)).collect();
     unit.diagnostics = std::mem::take(&mut program.diagnostics);
-    let mut resolver = Resolver::new(&program, &options.assume, text.len());
-    add_functions(&mut resolver, &Bodies::new(text), target, &mut unit);
+    let whole_crate = files.iter().map(|file| file.text).collect::<Vec<_>>().join("\n");
+    let mut resolver = Resolver::new(&program, &options.assume, whole_crate.len());
+    add_functions(&mut resolver, &Bodies::new(&whole_crate), target, &mut unit);
     add_records(&mut resolver, &mut unit);
     add_switches(&program, &mut unit);
     unit
 }
 
-fn program_for<'a>(text: &'a str, target: &Target, options: &Options) -> Program<'a> {
-    let collect_for = |platform| {
-        collect::collect(&[SourceFile { name: "", text }], Config::new(platform, &options.defines, Truth::No))
-    };
-    if text.contains("-kernel") || text.contains("kernel]") || text.contains("kernel)") {
+/// The request's own text, then the files that its `mod` items lead to.
+fn crate_files<'a>(request: &'a Request, target: &Target) -> Vec<SourceFile<'a>> {
+    let mut files = vec![SourceFile { name: &request.name, text: &request.text }];
+    let others = request.files.iter().filter(|file| crate::read::file_kind::extension(&file.name) == "rs");
+    files.extend(others.map(|file| SourceFile { name: &file.name, text: &file.text }));
+    if files.len() == 1 {
+        return files;
+    }
+    let config = Config::new(Platform::Host(target.host), &request.options.defines, Truth::Maybe);
+    let reached = collect::collect_crate(&files, config).1;
+    (0..files.len()).filter(|index| reached.contains(index)).map(|index| files[index]).collect()
+}
+
+fn program_for<'a>(files: &[SourceFile<'a>], target: &Target, options: &Options) -> Program<'a> {
+    let collect_for =
+        |platform| collect::collect_crate(files, Config::new(platform, &options.defines, Truth::No)).0;
+    if files.iter().any(|file| ["-kernel", "kernel]", "kernel)"].iter().any(|mark| file.text.contains(mark)))
+    {
         let program = collect_for(if target.gpu.is_nvidia() { Platform::Nvptx } else { Platform::Amdgpu });
         let is_kernel = |function: &program::Function| {
             matches!(function.linkage, Linkage::Kernel | Linkage::RustCudaKernel)

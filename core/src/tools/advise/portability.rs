@@ -25,8 +25,7 @@ pub(super) fn notes(request: &Request, includes: Includes<'_>, report: &Report) 
         suspects.look_at(&param.shape);
     }
     let notes_for = |changed: &Request, code: Code, elsewhere: &str| {
-        let other = driver::run_c_family(changed, includes);
-        other.map(|other| differences(report, &other, code, elsewhere)).unwrap_or_default()
+        differences(report, &driver::run(changed, includes), code, elsewhere)
     };
     let mut notes = Vec::new();
     if suspects.by_host {

@@ -150,6 +150,7 @@ fn merge(mut all: Vec<Named>) -> Check {
         unlaunched.retain(|kernel| named.check.unlaunched.binary_search(kernel).is_ok());
     }
 
+    let strings = std::mem::take(&mut all[0].check.strings);
     let mut by_place: BTreeMap<(String, usize, usize), Vec<Launch>> = BTreeMap::new();
     for Named { name, check } in all {
         for mut launch in check.launches {
@@ -167,6 +168,7 @@ fn merge(mut all: Vec<Named>) -> Check {
     }
     Check {
         unlaunched,
+        strings,
         ..Check::new(by_place.into_values().filter_map(worst).collect(), silenced, diagnostics)
     }
 }

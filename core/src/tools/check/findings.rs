@@ -37,6 +37,10 @@ pub struct Check {
     pub skipped: Vec<String>,
     /// What stopped a file from being read, and the errors and warnings of the kernels that are launched.
     pub diagnostics: Vec<Diagnostic>,
+    /// The kernels' sources that the host code holds in strings, where the settings ask for them.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub strings: Vec<super::KernelString>,
 }
 
 choices! {

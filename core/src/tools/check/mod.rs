@@ -17,6 +17,7 @@ mod guesses;
 mod lookup;
 mod places;
 mod reasons;
+mod strings;
 mod summary;
 mod texts;
 mod typed;
@@ -29,6 +30,7 @@ use std::sync::Arc;
 pub use builds::{Build, check_builds};
 pub(crate) use findings::Subject;
 pub use findings::{Check, Difference, Edit, Launch, LaunchVerdict, Place};
+pub use strings::KernelString;
 pub use summary::{Finding, Site};
 
 use crate::base::diagnostics::Diagnostic;
@@ -70,6 +72,9 @@ pub struct Settings<'a> {
     pub threads: usize,
     /// Gives the text of an included file that is not among the files, by its path.
     pub read_outside: Option<ReadFile<'a>>,
+    /// Whether to fill in [`Check::strings`].
+    #[doc(hidden)]
+    pub lists_strings: bool,
     /// Told how many files of a step are done, and how many it has.
     #[doc(hidden)]
     pub progress: Option<&'a (dyn Fn(usize, usize) + Sync)>,
@@ -145,12 +150,20 @@ fn check_once(files: &[File], settings: &Settings<'_>) -> Check {
     let project = project(named.as_deref().unwrap_or(files), settings);
     let survey = Survey::new(&project);
     let rows: Vec<Model> = settings.wrappers.iter().flat_map(Wrapper::to_model).collect();
-    #[cfg_attr(not(any(feature = "python", feature = "rust")), allow(unused_mut))]
-    let mut host_code = crate::host::cxx::launches(&project, &survey, &rows);
+    // The page fetches a walk when it is first called, so none is called without a file in its language.
+    let has_file = |is_its: fn(&File) -> bool| project.files().iter().any(is_its);
+    let mut host_code = HostCode::default();
+    if has_file(|file| read::file_kind::is_c_host(&file.name)) {
+        host_code = crate::host::cxx::launches(&project, &survey, &rows);
+    }
     #[cfg(feature = "python")]
-    host_code.append(crate::host::python::launches(&project, &rows));
+    if has_file(|file| matches!(read::project::extension_of(file), "py" | "ipynb")) {
+        host_code.append(crate::host::python::launches(&project, &rows));
+    }
     #[cfg(feature = "rust")]
-    host_code.append(crate::host::rust::launches(&project, &rows));
+    if has_file(|file| read::project::extension_of(file) == "rs") {
+        host_code.append(crate::host::rust::launches(&project, &rows));
+    }
     debug_assert!(host_code.launches.is_empty() || may_launch(files), "the page would miss these launches");
     judge_all(&project, &survey, host_code, settings, paste_name)
 }
@@ -274,7 +287,9 @@ fn judge_all(
         .filter(|(_, judged)| is_wanted(judged))
         .map(|(launch, judged)| Launch::new(&catalogue, &mut places, Arc::new(launch), judged))
         .collect();
-    Check { unlaunched, ..Check::new(launches, silenced, diagnostics) }
+    let strings =
+        if settings.lists_strings { strings::read(&mut catalogue, &mut places) } else { Vec::new() };
+    Check { unlaunched, strings, ..Check::new(launches, silenced, diagnostics) }
 }
 
 /// An error for each row that is of no use.

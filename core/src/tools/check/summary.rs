@@ -57,6 +57,7 @@ impl Check {
             silenced,
             unlaunched: Vec::new(),
             skipped: Vec::new(),
+            strings: Vec::new(),
             diagnostics,
         };
         check.hide_holes();

@@ -16,6 +16,7 @@ use crate::report::{Function, Lowered};
 
 pub(crate) const COMMENT: &str = ";";
 
+#[inline(never)]
 pub(crate) fn code(
     sheet: &mut Sheet,
     function: &Function,

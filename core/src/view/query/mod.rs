@@ -113,11 +113,19 @@ fn summary(function: &Function) -> Vec<String> {
     if let Some(loads) = function.load_count {
         let pieces = function.piece_count.unwrap_or(0);
         let mut phrase = plural(loads, "load");
-        let is_all_used = !function.has_marks && (function.unread_parts.is_empty() || !function.follows_body);
-        if loads < pieces && is_all_used {
+        if loads < pieces && loads_every_piece(function) {
             phrase += &format!(" for {pieces} pieces, {} saved", pieces - loads);
         }
         phrases.push(phrase);
     }
     phrases
+}
+
+/// Only then is it merging that saves loads, and not that an argument is unused or arrives in registers.
+fn loads_every_piece(function: &Function) -> bool {
+    let is_all_read = !function.has_marks && (function.unread_parts.is_empty() || !function.follows_body);
+    let is_all_loaded = function.lowered.as_deref().is_none_or(|lowered| {
+        lowered.signature.params.iter().all(|param| param.is_used) && lowered.lowering.preload_end.is_none()
+    });
+    is_all_read && is_all_loaded
 }

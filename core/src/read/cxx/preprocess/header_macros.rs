@@ -12,8 +12,6 @@
 //! BUFSIZ 8192 0
 //! M_PI 0
 //! ```
-//!
-//! The page's first download lacks the table. It leaves any text that could depend on it to the full engine.
 
 use std::sync::OnceLock;
 
@@ -23,10 +21,7 @@ use super::predefined::{gpu_name, is_among, name_of};
 use crate::abi::layout::Dialect;
 use crate::base::options::{Choice, Compiler, Host, Language, Release};
 
-#[cfg(feature = "header-macros")]
 const TEXT: &str = include_str!("header_macros.txt");
-#[cfg(not(feature = "header-macros"))]
-const TEXT: &str = "";
 
 /// ISO C has these, so MSVC's headers do, though they were not recorded.
 const ISO: &str = "BUFSIZ CLOCKS_PER_SEC EDOM EOF ERANGE EXIT_FAILURE EXIT_SUCCESS FILENAME_MAX HUGE_VAL INFINITY NAN \

@@ -33,6 +33,21 @@ pub(crate) struct SourceFile<'a> {
 }
 
 pub(crate) fn collect<'a>(files: &[SourceFile<'a>], config: Config) -> Program<'a> {
+    let mut roots: Vec<usize> = (0..files.len()).collect();
+    crate::base::sort::by_key(&mut roots, |&index| likeliness_as_root(files[index].name));
+    collect_from(files, roots, config).0
+}
+
+/// The one crate whose root is the first file, and the positions of the files that it is made of.
+pub(super) fn collect_crate<'a>(files: &[SourceFile<'a>], config: Config) -> (Program<'a>, FxHashSet<usize>) {
+    collect_from(files, vec![0], config)
+}
+
+fn collect_from<'a>(
+    files: &[SourceFile<'a>],
+    roots: Vec<usize>,
+    config: Config,
+) -> (Program<'a>, FxHashSet<usize>) {
     let text_bytes: usize = files.iter().map(|file| file.text.len()).sum();
     let mut collector = Collector {
         program: Program {
@@ -62,9 +77,7 @@ pub(crate) fn collect<'a>(files: &[SourceFile<'a>], config: Config) -> Program<'
     for part in library::parts(|name| files.iter().any(|file| file.text.contains(name))) {
         collector.text(FileId::NOWHERE, part, &Place::root(root, ""));
     }
-    let mut order: Vec<usize> = (0..files.len()).collect();
-    crate::base::sort::by_key(&mut order, |&index| likeliness_as_root(files[index].name));
-    for index in order {
+    for index in roots {
         if !collector.visited.contains(&index) {
             collector.crate_root(index);
         }
@@ -75,7 +88,7 @@ pub(crate) fn collect<'a>(files: &[SourceFile<'a>], config: Config) -> Program<'
             collector.expand(definition, &call, &place);
         }
     }
-    collector.program
+    (collector.program, collector.visited)
 }
 
 /// Lower for a file that is more likely to name others than to be named.
