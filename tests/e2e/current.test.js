@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import {
   append, button, calloutShows, chips, copiedExport, drop, editor, enter, example, exported, isFirefox, open, openMenu,
-  paste, settled, stallingSite, suite, summaryShows, titleShows,
+  paste, serve, settled, stallingSite, suite, summaryShows, titleShows,
 } from "./site.js";
 
 const app = suite();
@@ -15,7 +15,15 @@ const shownLaunch = (page, words) => page.locator(".launch[aria-pressed=true]", 
 const SCRIPT = readFileSync("examples/launches/simulate.py", "utf8");
 
 test("while a part of the engine stalls, the old drawing is dimmed or gone, and the next document does not wait", async (t) => {
-  const site = await stallingSite(t, /engine-(compare|python)/);
+  const site = await serve();
+  t.after(site.close);
+  // A byte now and then keeps the download from being given up, however slow the machine is.
+  site.intercept = (request, response) => {
+    if (!/engine-python/.test(request.url)) return site.answer(request, response);
+    response.writeHead(200, { "content-type": "application/wasm" });
+    const trickle = setInterval(() => response.write("0"), 1000);
+    response.on("close", () => clearInterval(trickle));
+  };
   const page = await open(app.browser, site.url);
   await button(page, "Pack").click();
   await statusShows(page, "Fetching");
@@ -53,7 +61,7 @@ test("slow work shows its progress in place of the last verdicts, and an edit ca
 
 test("a syntax error elsewhere does not keep the page grey", async () => {
   const page = await app.open();
-  await paste(page, "declare void @gone(i8)\ndeclare void @stays(i16)\ndeclare void @broken(i8 i8)");
+  await paste(page, "declare void @gone(i8)\ndeclare void @stays(i16)\ndeclare void @broken(flaot)");
   await editor(page).press("ControlOrMeta+Home");
   await page.keyboard.press("Shift+ArrowDown");
   await page.keyboard.type("\n\n");

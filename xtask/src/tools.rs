@@ -55,7 +55,7 @@ impl Tools {
     /// With what it takes to build for wasm and bind the result to JavaScript.
     pub fn for_wasm() -> Result<Self> {
         let tools = Self::new()?;
-        tools.find("npm").context("Node 20 or later is needed, with npm")?;
+        tools.find("npm").context("Node 20.19 or later is needed, with npm")?;
         tools.install_wasm_target()?;
         tools.install_wasm_bindgen()?;
         Ok(tools)

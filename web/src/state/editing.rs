@@ -131,6 +131,7 @@ impl State {
         self.session(|session| {
             session.arrival = Some(Arrival::Pasted);
             session.arrivals += 1;
+            session.patience = None;
             // The files may have changed places.
             session.launch_point = None;
             session.cursor = None;

@@ -187,6 +187,8 @@ impl State {
         self.session(|session| {
             session.arrival = Some(arrival);
             session.arrivals += 1;
+            // A wait that has already run out was for something else.
+            session.patience = None;
             session.opened_folds.clear();
             session.cursor = None;
             session.cursor_pause = None;
