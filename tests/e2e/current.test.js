@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import {
   append, button, calloutShows, chips, copiedExport, drop, editor, enter, example, exported, isFirefox, open, openMenu,
-  paste, serve, settled, stallingSite, suite, summaryShows, titleShows,
+  paste, pasteAtCursor, serve, settled, stallingSite, suite, summaryShows, titleShows,
 } from "./site.js";
 
 const app = suite();
@@ -77,7 +77,7 @@ test("a launch stays on show when another is added above it", async () => {
   await editor(page).getByText("params = np.array").click();
   await page.keyboard.press("ArrowDown");
   await page.keyboard.press("End");
-  await page.keyboard.insertText("\nclear((1,), (1,), (x, np.int32(1)))\n");
+  await pasteAtCursor(page, "\nclear((1,), (1,), (x, np.int32(1)))\n");
   await shownLaunch(page, "line 30");
   await titleShows(page, "scale");
 });

@@ -121,6 +121,10 @@ export async function text(page, label) {
 export async function paste(page, pasted, label) {
   await editor(page, label).focus();
   await page.keyboard.press("ControlOrMeta+a");
+  await pasteAtCursor(page, pasted, label);
+}
+
+export async function pasteAtCursor(page, pasted, label) {
   await editor(page, label).evaluate((element, pasted) => {
     const event = new Event("paste", { bubbles: true, cancelable: true });
     event.clipboardData = { getData: (type) => (type === "text/plain" ? pasted : "") };
