@@ -18,6 +18,8 @@ pub(crate) const RUST_CHAIN_TOKENS: usize = 1 << 10;
 /// Steps of following one host function, with the calls that it makes.
 pub(crate) const RUN_STEPS: usize = 2_000_000;
 pub(crate) const RUN_STEPS_NAME: &str = "2 million steps for one function";
+/// The same while it is only being found out which functions matter.
+pub(crate) const SCOUTING_RUN_STEPS: usize = 300_000;
 /// The same for all the functions of one language.
 pub(crate) const SEARCH_STEPS: usize = 200_000_000;
 pub(crate) const SEARCH_STEPS_NAME: &str = "200 million steps for one project";
@@ -54,6 +56,8 @@ pub(crate) const EARLY_GUARD_WORK_NAME: &str = "work on the conditions of one la
 pub(crate) const LAUNCHES_GUARD_WORK: usize = 10_000_000;
 /// Of the nodes that later runs find again, in place of making their own.
 pub(crate) const SHARED_GUARD_NODES: usize = 1 << 14;
+/// Results and nodes that one long run finds again.
+pub(crate) const REMEMBERED_GUARDS: usize = 50_000;
 /// Nodes of a path's condition, up to which it remembers the checks that it has passed.
 pub(crate) const CHECKED_PATH_NODES: usize = 32;
 /// Of a condition that is kept as a formula, and of a path from which the ways out are taken.

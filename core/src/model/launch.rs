@@ -351,6 +351,8 @@ pub(crate) enum Fault {
     BothForms,
     /// HIP's `extra` is not the buffer's tag, the size's tag and the end, in that order.
     TagOrder,
+    /// cuda.bindings is given its values or their types in a list.
+    NotTuples,
     /// The size in `extra` is a variable of this type, which is narrower than the `size_t` that is read.
     NarrowSize { type_name: String },
     /// The types of `set_scalar_arg_dtypes`, `prepare` or a `(values, types)` pair are not as many as the values.

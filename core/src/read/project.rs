@@ -153,8 +153,11 @@ impl<'a> Project<'a> {
         let mut candidates = self.ending_in(name);
         candidates.retain(|file| file.name != from);
         let root = |file: &'a File| file.name.strip_suffix(name).unwrap_or(&file.name);
-        let best =
-            only_best(&candidates, |file| (shared_folders(unit, root(file)), unit.starts_with(root(file))))?;
+        let best = only_best(&candidates, |file| {
+            // Of a library's own `include` and a demo's copy of it, the copy lies deeper.
+            let depth = if name.contains('/') { root(file).matches('/').count() } else { 0 };
+            (shared_folders(unit, root(file)), unit.starts_with(root(file)), std::cmp::Reverse(depth))
+        })?;
         // Whoever means the header next door writes quotes, so one in an `include` folder has as good a claim.
         let is_beside = best.name == join_path(folder(from), name);
         let is_rival = |file: &&'a File| ends_with_path(root(file), "include/") && file.text != best.text;

@@ -47,29 +47,11 @@ fn report(launch: &Launch, fault: &str, found: Option<&Found>) -> String {
     text
 }
 
-/// The kinds of launch whose verdict is known to be false. docs/accuracy.md counts them.
-fn is_known_miss(launch: &Launch) -> bool {
-    match (launch.library, launch.slip.as_str()) {
-        // A list for a tuple, which the library refuses.
-        (Library::CudaBindings, "None") => launch.host.contains(", (["),
-        // An integer variable that holds zero arrives as a floating zero, and is a mismatch by its type.
-        (Library::C | Library::Cpp | Library::CudaCore, "Zero") => true,
-        // A raw `cl_mem`, which the binding takes for shared memory.
-        (Library::Cpp, "Quirk(Handle)") => true,
-        // ocl leaves the argument of a `None` unset.
-        (Library::Ocl, "Quirk(Null)") => true,
-        // Local memory of no size.
-        (Library::Ocl | Library::OpenCl3, "Quirk(Empty)") => true,
-        _ => false,
-    }
-}
-
 /// Why a verdict is false, if it is.
 fn fault(launch: &Launch, arrival: &str, found: Option<&Found>) -> Option<&'static str> {
     let Some(found) = found else { return Some("is not listed") };
     let is_unchecked = |name: &str| found.unchecked.iter().any(|what| what.contains(&format!("`{name}`")));
     match found.verdict {
-        _ if is_known_miss(launch) => None,
         LaunchVerdict::Match if arrival == "wrong" && launch.raw_buffer.is_some_and(is_unchecked) => None,
         LaunchVerdict::Match if arrival != "right" => Some("is a match"),
         LaunchVerdict::Mismatch if arrival == "right" && !launch.breaks_specification => {
@@ -118,7 +100,7 @@ fn replay(library: Library) {
         }
         fixed.extend(launches::edited(launches, &with_edits(&project.files[0].1, &check)));
     }
-    fixed.retain(|launch| !is_known_miss(launch));
+
     for launches in fixed.chunks(Project::USUAL_SIZE) {
         let project = Project::new(launches);
         let check = checked(&project);

@@ -76,7 +76,8 @@ impl<'a> Cxx<'a> {
             (model.effect, call.operands, call.receiver)
         {
             let handle = self.stored(receiver);
-            self.machine.append_argument(&handle, &Value::Null);
+            self.move_to(call.tokens);
+            self.machine.reserve_argument(&handle);
             return Some(Term::default());
         }
         let mut arguments = Vec::new();
@@ -128,7 +129,10 @@ impl<'a> Cxx<'a> {
         }
         let api_call =
             ApiCall { location: self.locate(call.tokens), receiver, arguments, keywords: Vec::new() };
-        let Some(result) = apply(self, model, &api_call) else {
+        self.frame.is_copying = matches!(model.effect, Effect::Launch { arguments: Carrier::Block { destination, .. }, .. } if destination != crate::host::apis::Destination::Arguments);
+        let result = apply(self, model, &api_call);
+        self.frame.is_copying = false;
+        let Some(result) = result else {
             // A macro that is not defined may stand for several of the operands.
             if matches!(model.path, std::borrow::Cow::Borrowed(path) if !path.contains("::")) {
                 self.lose_named(call.tokens);

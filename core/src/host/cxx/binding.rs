@@ -48,9 +48,15 @@ impl<'a> Cxx<'a> {
             (Library::Kernel | Library::Functor | Library::Program, [handle, ..]) => {
                 Some(self.scalar_value(handle))
             }
-            (Library::Buffer, [_, _, _, ..]) => {
+            (Library::Buffer, [_, second, _, ..]) => {
                 let buffer = self.new_buffer(tokens);
-                if let Some(host) = operands.get(3) {
+                // `(context, flags, size, pointer)`, or a range with or without a context or a queue before it.
+                let position = if self.types.pointee(second.ty).is_some() {
+                    usize::from(operands.get(2).is_some_and(|third| self.types.pointee(third.ty).is_some()))
+                } else {
+                    3
+                };
+                if let Some(host) = operands.get(position) {
                     self.note_copy(&buffer, host, tokens);
                 }
                 Some(buffer)

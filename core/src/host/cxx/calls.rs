@@ -188,7 +188,9 @@ impl<'a> Cxx<'a> {
         }
         match found {
             Some(Meaning::Functions(functions, _)) => {
-                self.call_declared(&functions, Some(object.ty), member.qualifier().is_empty(), call)
+                self.call_summarised(&functions, call).unwrap_or_else(|| {
+                    self.call_declared(&functions, Some(object.ty), member.qualifier().is_empty(), call)
+                })
             }
             Some(Meaning::Variable(..)) => {
                 let function = self.member_of(object, member.last(), member.tokens);
@@ -317,6 +319,7 @@ impl<'a> Cxx<'a> {
         match self.choose_overload(&constructors, Some(this.ty), &[], operands) {
             Some(Callee { function, .. }) if self.index[function].is_defaulted => true,
             Some(callee) => {
+                self.consider_summary(this.ty, callee, tokens);
                 self.follow(callee, false, &call).is_some() || {
                     self.pass_by(callee, &Call { receiver: None, ..call });
                     false

@@ -81,6 +81,7 @@ impl<'a> Cxx<'a> {
             (Kind::Pointer(pointee), _) => self.pointer_value(pointee, source),
             _ => {
                 let value = self.load(source);
+                let value = self.as_requested_kernel(ty, value);
                 self.number_value(ty, source.ty, value)
             }
         }
@@ -108,6 +109,15 @@ impl<'a> Cxx<'a> {
         }
         if self.types.bare(pointee) != Ty::VOID {
             let value = self.unerased(&value);
+            // A call that is given a source is taken to give it back, unless it is seen to give a struct, as a cache does.
+            if matches!(value, Value::Text(_))
+                && self.types.class(pointee).is_some()
+                && source.ty == Ty::UNKNOWN
+            {
+                let name =
+                    self.machine.name(source.written.tokens.0.first().map_or("", |first| first.text()));
+                return self.machine.unknown(Cause::Call(name));
+            }
             return self.typed_memory(pointee, &value);
         }
         // A pointer that a launch reads through must keep its type, though nothing else is known of it.

@@ -175,7 +175,7 @@ impl<'a> Cxx<'a> {
         match role {
             Role::Wrapper => definitions
                 .retain(|&one| self.machine.role(one) == role && !self.search.costly.contains(&one)),
-            Role::Root if self.is_given_handle(this, call, true) => {
+            Role::Root if self.is_given_handle(this, call, true) || self.is_made_holder(this) => {
                 definitions.retain(|&one| self.machine.role(one) == role)
             }
             Role::Root => return Vec::new(),
@@ -201,6 +201,10 @@ impl<'a> Cxx<'a> {
                 }
             }
         }
+        if role == Role::Wrapper {
+            definitions =
+                definitions.into_iter().map(|definition| self.reading_for_root(callee, definition)).collect();
+        }
         let nearest = definitions.iter().map(|&one| self.closeness(one)).max();
         let mut targets: Vec<Callee<'a>> = Vec::new();
         for function in definitions {
@@ -211,6 +215,25 @@ impl<'a> Cxx<'a> {
             }
         }
         if targets.len() > limits::cxx::OVERRIDERS { Vec::new() } else { targets }
+    }
+
+    /// A definition as it is with the macros that this run's own function was read with, since one build has both.
+    fn reading_for_root(&mut self, callee: Callee<'a>, definition: FunctionId) -> FunctionId {
+        if !self.read_as_root_is(definition) {
+            return definition;
+        }
+        let mut best = definition;
+        for reading in self.definitions_of(callee) {
+            if self.is_same_text(reading, definition)
+                && self.shared_switches(reading) > self.shared_switches(best)
+            {
+                best = reading;
+            }
+        }
+        if best != definition {
+            self.machine.stand_in(best, definition);
+        }
+        best
     }
 
     /// Many programs of one project may each define a function of one name.
@@ -286,6 +309,16 @@ impl<'a> Cxx<'a> {
             && (is_specialisation
                 || is_in_c
                 || self.has_same_parameters(Callee { arguments: &[], ..callee }, other))
+    }
+
+    /// Whether a method's object was seen being made, by any run, and holds a handle. The method alone sees another.
+    fn is_made_holder(&mut self, this: Option<&Value>) -> bool {
+        let objects = this.into_iter().flat_map(Value::possibilities).filter_map(|one| match *one {
+            Value::Object(object) if self.machine.stands_for(object).is_none() => Some(object),
+            _ => None,
+        });
+        let objects = objects.collect();
+        self.machine.holds_handle(objects)
     }
 
     /// With `must_be_fresh`, only an object counts that this run made: others are known to every function.

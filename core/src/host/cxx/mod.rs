@@ -6,9 +6,11 @@
 //! names, resolve, types       what a name means, and the types of the walk; shapes for their layouts
 //! statements, expressions     a body, with operators, literals, variables, objects and conversions
 //! calls, overloads, invoke    which function a call means, and whether it is followed
+//! summaries, gathering        classes that keep a kernel's arguments in lists of their own
 //! standard, strings, libc     the standard libraries
 //! rows, api, binding          the GPU libraries; sending for what an argument is
-//! quoted                      kernel source in strings
+//! unfollowed, frameworks      calls that are not followed
+//! quoted                       kernel source in strings
 //! ```
 //!
 //! Headers may be missing, so no name has to be declared. Templates are run with the types of their call.
@@ -20,6 +22,7 @@ mod binding;
 mod calls;
 mod conversions;
 mod expressions;
+mod frameworks;
 mod gathering;
 mod index;
 mod invoke;
@@ -39,6 +42,7 @@ mod skimming;
 mod standard;
 mod statements;
 mod strings;
+mod summaries;
 mod switches;
 mod terms;
 mod types;
@@ -77,6 +81,7 @@ struct Cxx<'a> {
     units: Units<'a>,
     index: Index<'a>,
     search: search::Search<'a>,
+    summaries: summaries::Summaries<'a>,
 
     // What has been worked out, for good.
     types: types::Types<'a>,
@@ -87,6 +92,7 @@ struct Cxx<'a> {
     initializers: FxHashMap<*const Token<'a>, &'a [MemberInitializer<'a>]>,
     /// The class of each object whose constructor was not followed.
     made_classes: FxHashMap<Symbol, Ty>,
+    kernel_requests: FxHashMap<Symbol, frameworks::KernelRequest>,
     called_lambdas: FxHashSet<engine::Tag>,
     /// Each string, so that the engine knows a source when it meets it again.
     literals: FxHashMap<*const [Token<'a>], Text>,
@@ -140,6 +146,8 @@ struct Frame<'a> {
     loop_depth: usize,
     /// It is a method of a class whose arguments are not trusted, or is called by one. See `gathering`.
     is_gathering: bool,
+    /// The call at hand copies to a variable on the device, so a pointer to an element stands for those after it.
+    is_copying: bool,
 }
 
 /// `own_rows` are those that the project declares for its wrappers.
@@ -159,6 +167,7 @@ pub(crate) fn launches(project: &Project<'_>, survey: &Survey<'_>, own_rows: &[M
         units: Units::new(project, survey, &interner, api_files),
         index: Index::new(),
         search: search::Search::new(api_words),
+        summaries: summaries::Summaries::default(),
         types: types::Types::new(),
         lookups: names::Lookups::default(),
         shapes: shapes::Shapes::default(),
@@ -166,6 +175,7 @@ pub(crate) fn launches(project: &Project<'_>, survey: &Survey<'_>, own_rows: &[M
         definitions: FxHashMap::default(),
         initializers: FxHashMap::default(),
         made_classes: FxHashMap::default(),
+        kernel_requests: FxHashMap::default(),
         called_lambdas: FxHashSet::default(),
         literals: FxHashMap::default(),
         natives: Vec::new(),

@@ -293,6 +293,11 @@ impl<'a> Cxx<'a> {
                 .then_some(BY_CLASS),
                 (Some(Library::Buffer), Some(Library::Buffer | Library::Image)) => Some(PROMOTION),
                 (Some(Library::Holder), _) => Some(BY_CLASS),
+                (Some(Library::List), _)
+                    if self.is_named(to, &["span"]) && self.types.is_aggregate(operand.ty) =>
+                {
+                    Some(BY_CLASS)
+                }
                 (Some(Library::Pointer), Some(Library::Pointer)) => {
                     let class = self.types.class(self.types.argument(to, 0))?;
                     self.as_base(self.types.argument(from, 0), class).map(|_| BY_CLASS)

@@ -7,7 +7,7 @@ use crate::host::apis::{BINDING, C_LIBRARIES, Model};
 use crate::host::engine::{BUFFER_POINTER, BUFFER_SIZE, Stage};
 use crate::read::cxx::token::Token;
 use crate::read::project::{self, base_name, is_c_host};
-use crate::read::survey::{Survey, has_keyword};
+use crate::read::survey::{Survey, has_keyword, words};
 
 /// The words that show a use of the C++ binding's handles, whose rows are named after their classes.
 const BINDING_MAKERS: [&str; 2] = ["Kernel", "Program"];
@@ -38,7 +38,26 @@ impl<'a> Rows<'a> {
                 rows.within.insert(word, model);
             }
         }
+        rows.add_pointers_without_prefix(survey);
         rows
+    }
+
+    /// A loader may drop OpenCL's `cl`: `pSetKernelArg`, in the file that has `clSetKernelArg` for its lookup.
+    fn add_pointers_without_prefix(&mut self, survey: &Survey<'a>) {
+        for (&name, &model) in &self.by_name {
+            let Some(ending) = name.strip_prefix("cl") else { continue };
+            let files = survey.mentioning(name).iter().map(|&file| &survey[file].file.text);
+            for text in files.filter(|text| text.contains(&format!("\"{name}\"")) && text.contains("sym")) {
+                let is_pointer = |word: &&str| {
+                    word.ends_with(ending)
+                        && text.contains(&format!("{word}("))
+                        && !text.contains(&format!("::{word}("))
+                };
+                for word in words(text).filter(is_pointer) {
+                    self.within.entry(word).or_insert(model);
+                }
+            }
+        }
     }
 
     /// The row of the library's own function. `cuda.h` renames some for their versions and streams.

@@ -35,6 +35,7 @@ enum Holding {
 pub(super) struct Search<'a> {
     api_words: FxHashSet<&'a str>,
     wrapper_words: FxHashSet<&'a str>,
+
     /// The functions through which a launch was reached.
     pub launchers: FxHashSet<FunctionId>,
     /// Those that take too long to be followed. Their launches are listed as they are when run alone.
@@ -57,6 +58,10 @@ pub(super) struct Search<'a> {
 impl<'a> Search<'a> {
     pub fn new(api_words: Vec<&'a str>) -> Self {
         Self { api_words: api_words.into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn add_api_words(&mut self, words: Vec<&'a str>) {
+        self.api_words.extend(words);
     }
 
     pub fn is_wrapper_word(&self, word: &str) -> bool {
@@ -126,7 +131,7 @@ impl<'a> Cxx<'a> {
             words.iter().filter_map(|word| self.index.mentions.get(word)).flatten().copied().collect();
         functions.sort_unstable();
         functions.dedup();
-        functions.retain(|&function| !self.has_row(function));
+        functions.retain(|&function| !self.has_row(function) && !self.is_summarised(function));
         functions
     }
 
@@ -160,6 +165,20 @@ impl<'a> Cxx<'a> {
             .collect()
     }
 
+    /// The functions that hold any of these words, in the files that may include one of `homes`, or else in all.
+    fn users_mentioning(&mut self, words: &[&'a str], homes: &[FileIndex], reach: Reach) -> Vec<FunctionId> {
+        let users = self.users_of(homes);
+        let is_user = |file: FileIndex| users.is_empty() || users.iter().any(|users| users.contains(&file));
+        self.read_files(words, reach, &is_user);
+        let mut functions = self.functions_mentioning(words);
+        // A header may use what its includer has declared.
+        functions.retain(|&function| {
+            let unit = self.units[self.index[self.index[function].site.origin]].file;
+            self.survey.index_of(&unit.name).is_none_or(is_user)
+        });
+        functions
+    }
+
     /// The few that share the most folders with `from`.
     fn nearest(&self, mut files: Vec<FileIndex>, from: &str, most: usize) -> Vec<FileIndex> {
         files.retain(|&file| is_host_file(self.survey[file].file));
@@ -186,6 +205,31 @@ impl<'a> Cxx<'a> {
             let class = self.index[self.index[function].site.scope].class.map(|class| self.index[class].name);
             self.read_defining(self.index[function].name, class);
         }
+    }
+
+    /// Reads a function's file with those of this run's macros that it tests. False if it tests none.
+    pub(super) fn read_as_root_is(&mut self, function: FunctionId) -> bool {
+        let mut macros = self.switches_in_force();
+        let Some(file) = self.file_of(self.index[function].tokens.span()) else { return false };
+        macros.retain(|name| self.survey.mentioning(name).binary_search(&file).is_ok());
+        let is_tested = !macros.is_empty() && !is_header(&self.survey[file].file.name);
+        if is_tested {
+            self.units.read_with(&mut self.index, file, &macros);
+        }
+        is_tested
+    }
+
+    /// How many of this run's macros a function was read with.
+    pub(super) fn shared_switches(&self, function: FunctionId) -> usize {
+        let own = &self.units[self.index[self.index[function].site.origin]].switches;
+        self.switches_in_force().iter().filter(|name| own.contains(name)).count()
+    }
+
+    /// The macros that were switched on to see the functions which are under way.
+    fn switches_in_force(&self) -> Vec<&'a str> {
+        let functions = self.frame.functions.iter().filter(|&&function| function != FunctionId::CLOSURE);
+        let units = functions.map(|&function| self.index[self.index[function].site.origin]);
+        units.flat_map(|unit| self.units[unit].switches.iter().copied()).collect()
     }
 
     /// The declaration that gives a global its value, if the nearest that may is the only one so near.
@@ -324,7 +368,15 @@ impl Program for Cxx<'_> {
             functions.append(&mut self.functions_mentioning(&words));
             return functions;
         }
-        self.functions_mentioning(&words)
+        self.summaries.is_closed = true;
+        let classes = self.summaries.classes.iter();
+        let homes: Vec<FileIndex> =
+            classes.filter_map(|&class| self.file_of(self.index[class].record.tokens.span())).collect();
+        let mut functions = self.functions_mentioning(&words);
+        if !homes.is_empty() {
+            functions.append(&mut self.users_mentioning(&self.summaries.words(), &homes, Reach::Functions));
+        }
+        functions
     }
 
     fn callers(&mut self, function: FunctionId) -> Vec<FunctionId> {
@@ -360,8 +412,6 @@ impl Program for Cxx<'_> {
         {
             homes.extend(self.file_of(self.index[function].tokens.span()));
         }
-        let users = self.users_of(&homes);
-        let is_user = |file: FileIndex| users.is_empty() || users.iter().any(|users| users.contains(&file));
         let words = match (role, class) {
             (Special::Ordinary, _) => vec![name],
             (_, Some(class)) => self.words_of_class(self.index[class].name),
@@ -372,13 +422,8 @@ impl Program for Cxx<'_> {
         }
         let reach =
             if self.search.launchers.contains(&function) { Reach::Statements } else { Reach::Functions };
-        self.read_files(&words, reach, &is_user);
-        let mut callers = self.functions_mentioning(&words);
-        // A header may use what its includer has declared.
-        callers.retain(|&caller| {
-            let unit = self.units[self.index[self.index[caller].site.origin]].file;
-            caller != function && self.survey.index_of(&unit.name).is_none_or(is_user)
-        });
+        let mut callers = self.users_mentioning(&words, &homes, reach);
+        callers.retain(|&caller| caller != function);
         callers
     }
 
@@ -447,6 +492,9 @@ impl Program for Cxx<'_> {
         self.blurred.clear();
         self.search.heap_records.clear();
         self.frame = Frame::default();
+        if self.is_summarised(function) {
+            return Value::Null;
+        }
         let found = &self.index[function];
         let (site, signature, template, tokens, Some(body)) =
             (found.site, found.signature, found.parameters, found.tokens, found.body)

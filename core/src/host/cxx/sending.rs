@@ -47,7 +47,13 @@ impl<'a> Cxx<'a> {
         let pointer = self.initial_value(Ty::VOID_POINTER, host);
         let Value::Address(address) = pointer else { return };
         let Pointee { ty, form, .. } = self.pointees[address.pointee.0 as usize];
-        let mut element = if form == PointerForm::Taken { Some(ty) } else { self.types.pointee(ty) };
+        let mut element = if ty == Ty::UNKNOWN {
+            self.types.pointee(host.ty)
+        } else if form == PointerForm::Taken {
+            Some(ty)
+        } else {
+            self.types.pointee(ty)
+        };
         while let Some(Kind::Array(inner, _)) = element.map(|element| self.types.kind(element)) {
             element = Some(inner);
         }
@@ -157,7 +163,11 @@ impl<'a> Cxx<'a> {
         let is_pointer = matches!(self.types.kind(ty), Kind::Pointer(_));
         let sent = match (self.source_of(value), object) {
             (Some(Source::Image), _) => launch::Value::Image,
-            (Some(Source::Buffer(site)), object) if object.is_some() || !is_pointer => self.allocation(site),
+            (Some(Source::Buffer(site)), object)
+                if object.is_some() || !is_pointer || self.types.is_void_pointer(ty) =>
+            {
+                self.allocation(site)
+            }
             (_, Some(object)) => object,
             (Some(Source::Shared), _) => launch::Value::SvmAsBuffer,
             _ if is_pointer && self.is_host_address(value) => launch::Value::HostAddress,
@@ -172,6 +182,10 @@ impl<'a> Cxx<'a> {
                         launch::Value::Integer { shape, value: *value }
                     }
                     Value::Unknown(symbol) if is_integer && self.counts.contains(symbol) => {
+                        launch::Value::Count(shape)
+                    }
+                    // No address is known before the program runs.
+                    Value::Integer(1..) if is_integer && self.machine.call_depth() == 1 => {
                         launch::Value::Count(shape)
                     }
                     _ => launch::Value::Typed(shape),
@@ -249,6 +263,7 @@ impl<'a> Cxx<'a> {
             Transport::OpenCl => {}
             _ if form == PointerForm::Decayed => return self.sent(ty, &Value::Null, &written),
             _ if is_among_others
+                && !self.frame.is_copying
                 && cell.key == Key::Index(0)
                 && self.scalar(element).is_some_and(|scalar| scalar.is_float()) =>
             {
@@ -325,6 +340,13 @@ impl Walk for Cxx<'_> {
         }
         let pointee = self.types.pointee(ty).filter(|_| matches!(self.types.kind(ty), Kind::Pointer(_)));
         let value = match pointee {
+            // Only a device with fine-grained system SVM takes ordinary memory, and a program has to ask for that.
+            _ if passing == Passing::Shared
+                && self.is_host_address(&operand.value)
+                && self.survey.mentioning("CL_DEVICE_SVM_FINE_GRAIN_SYSTEM").is_empty() =>
+            {
+                launch::Value::HostAddress
+            }
             _ if passing == Passing::Shared => launch::Value::Svm { element: self.element_shape(ty) },
             // `cl.hpp` sends it as a buffer, and `opencl.hpp` as shared virtual memory.
             _ if api == Api::OpenCl && self.is_named(ty, &["cl_mem"]) && self.rows.own.is_empty() => {

@@ -104,6 +104,23 @@ pub(super) fn conditional_lines(text: &str, is_wanted: impl Fn(&str) -> bool) ->
     found
 }
 
+/// A struct that a header defines only with some macros.
+pub(super) struct ConditionalStruct<'t> {
+    pub name: &'t str,
+    pub macros: Vec<&'t str>,
+}
+
+pub(super) fn conditional_structs(text: &str) -> Vec<ConditionalStruct<'_>> {
+    let opens_struct =
+        |line: &str| line.trim_start_matches("typedef ").starts_with("struct ") && !line.contains([';', '(']);
+    let mut found = Vec::new();
+    for line in conditional_lines(text, opens_struct) {
+        let name = words(line.text).find(|word| !matches!(*word, "typedef" | "struct"));
+        found.extend(name.map(|name| ConditionalStruct { name, macros: line.macros }));
+    }
+    found
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

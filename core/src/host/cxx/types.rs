@@ -356,6 +356,14 @@ impl<'a> Cxx<'a> {
         if self.types.bare(left) == self.types.bare(right) {
             return Some(true);
         }
+        // One header may declare a library's type for itself, and another unit lack the library's header.
+        for (library, other) in [(left, right), (right, left)] {
+            if let Kind::Library(name, []) = self.types.kind(library)
+                && self.is_named(other, &[name])
+            {
+                return Some(true);
+            }
+        }
         let (first, second) = match (self.types.kind(left), self.types.kind(right)) {
             (Kind::Pointer(left), Kind::Pointer(right))
             | (Kind::Reference(left), Kind::Reference(right))

@@ -77,8 +77,11 @@ impl<'a> Cxx<'a> {
             let value = self.stored(receiver);
             self.loosen(&value, cause, call.word);
         }
-        if trust == Trust::Unseen {
-            self.escape(call, cause);
+        if trust == Trust::Unseen
+            && let Some(result) = self.leave_sight(call, cause)
+        {
+            let result = self.as_requested_kernel(ty, result);
+            return self.term(ty, result, call.tokens);
         }
         if let Some(status) = self.status_of(call).filter(|_| !self.is_defined(call.word)) {
             return self.term(ty, status, call.tokens);
@@ -137,8 +140,10 @@ impl<'a> Cxx<'a> {
         for operand in operands {
             self.give_away(operand, trust, cause, call);
         }
-        if trust == Trust::Unseen {
-            self.escape(call, cause);
+        if trust == Trust::Unseen
+            && let Some(result) = self.leave_sight(call, cause)
+        {
+            return result;
         }
         self.status_of(call).or_else(|| self.made_from_operands(Ty::UNKNOWN, call)).unwrap_or_else(|| {
             match operands {
@@ -174,11 +179,29 @@ impl<'a> Cxx<'a> {
         self.machine.derive(call.word, &values, Some(cause), Sort::Any)
     }
 
+    /// Gives the result of a function that is not in sight, where that may be a kernel.
+    fn leave_sight(&mut self, call: &Call<'_, 'a>, cause: Cause) -> Option<Value> {
+        if self.is_defined(call.word) || !self.enqueue_unseen(call, cause) {
+            self.escape(call, cause);
+        }
+        let request = self.kernel_request(call).filter(|_| !self.is_defined(call.word))?;
+        let result = self.machine.symbol(cause, Sort::Any);
+        self.kernel_requests.insert(result, request);
+        Some(Value::Unknown(result))
+    }
+
     fn escape(&mut self, call: &Call<'_, 'a>, cause: Cause) {
         let mut values = Vec::new();
+        // Other people's code cannot look into a `void *`, as a hash table's value is. It can only hand it to a callback.
+        let has_callback = call.operands.iter().any(|operand| operand.ty == Ty::FUNCTION);
+        let is_foreign = !self.is_defined(call.word) && !has_callback;
         for term in call.receiver.into_iter().chain(call.operands) {
-            if self.scalar(term.ty).is_none() {
-                values.push(self.stored(term));
+            let value = self.stored(term);
+            let is_opaque = is_foreign
+                && self.types.is_void_pointer(term.ty)
+                && !self.unerased(&value).possibilities().any(|one| self.machine.is_kernel(one));
+            if self.scalar(term.ty).is_none() && !is_opaque {
+                values.push(value);
             }
         }
         self.machine.escape(&values, cause);

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
 use super::index::{Index, OriginId, UnitId};
 use super::rows::is_khronos_header;
-use super::switches::conditional_lines;
+use super::switches::{ConditionalStruct, conditional_lines, conditional_structs};
 use crate::base::diagnostics::{Diagnostic, FileId, Span};
 use crate::base::limits;
 use crate::base::options::{File, Request};
@@ -30,7 +30,7 @@ pub(super) struct Unit<'a> {
     /// The file whose place decides which header of a name is meant.
     pub anchor: &'a File,
     /// The macros that are defined besides the file's own options.
-    switches: Vec<&'a str>,
+    pub switches: Vec<&'a str>,
     pub is_cxx: bool,
     pub doubts: DoubtTable,
     pub stand_in: &'static str,
@@ -71,6 +71,7 @@ pub(super) struct Units<'a> {
     /// The files that name a call of the libraries, and those that include one.
     api_files: FxHashSet<FileIndex>,
     api_includers: FxHashSet<FileIndex>,
+    conditional_structs: FxHashMap<FileIndex, Vec<ConditionalStruct<'a>>>,
     /// Stretches that nobody has looked through for kernel source.
     pub unsearched: Vec<Tokens<'a>>,
     pub problems: Vec<(Location, Diagnostic)>,
@@ -114,6 +115,7 @@ impl<'a> Units<'a> {
             stretches: FxHashMap::default(),
             api_includers: survey.with_includers(api_files.iter().copied()),
             api_files,
+            conditional_structs: FxHashMap::default(),
             unsearched: Vec::new(),
             problems: Vec::new(),
         }
@@ -177,6 +179,14 @@ impl<'a> Units<'a> {
                 return;
             }
             self.read(index, main, id);
+        }
+    }
+
+    /// Reads a file again with these macros too, unless it has been.
+    pub fn read_with(&mut self, index: &mut Index<'a>, file: FileIndex, macros: &[&'a str]) {
+        let id = self.file_id(&self.survey[file].file.name);
+        if self.switch_on(file, id, macros) {
+            self.read(index, file, id);
         }
     }
 
@@ -257,7 +267,8 @@ impl<'a> Units<'a> {
                     return self.problems.push((Location::new(file.name.as_str(), 0..0), *problem));
                 }
             };
-        if let Some(macros) = self.macros_hiding_api(file, &read.file_names)
+        if let Some(macros) =
+            self.macros_hiding_api(file, &read.file_names).or_else(|| self.macros_hiding_types(main, &read))
             && self.switch_on(main, id, &macros)
         {
             return self.read(index, main, id);
@@ -325,6 +336,35 @@ impl<'a> Units<'a> {
                 let found = found.and_then(|found| self.survey.index_of(&found.name));
                 if found.is_some_and(|found| self.api_includers.contains(&found)) {
                     return Some(line.macros);
+                }
+            }
+        }
+        None
+    }
+
+    /// A file that calls the libraries compiles only with the structs that it names. Where a header has one under a
+    /// condition and the unit has it nowhere, the macros around it.
+    fn macros_hiding_types(
+        &mut self,
+        main: FileIndex,
+        read: &host_pass::HostTokens<'a>,
+    ) -> Option<Vec<&'a str>> {
+        if !self.api_files.contains(&main) {
+            return None;
+        }
+        let survey = self.survey;
+        for header in read.file_names.iter().skip(1).filter_map(|name| survey.index_of(name)) {
+            let structs = self
+                .conditional_structs
+                .entry(header)
+                .or_insert_with(|| conditional_structs(&survey[header].file.text));
+            for ConditionalStruct { name, macros } in structs.iter() {
+                let defines_it =
+                    |pair: &[Token<'_>]| pair[0].is(name) && matches!(pair[1].text(), "{" | ";" | ":");
+                if survey.mentioning(name).binary_search(&main).is_ok()
+                    && !read.stream.list.windows(2).any(defines_it)
+                {
+                    return Some(macros.clone());
                 }
             }
         }

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::variants::Rehearsed;
 use super::{Dependence, Kind, LaunchCall, Machine, Name, Run, Value, Walk, Way};
 use crate::base::diagnostics::{Code, Diagnostic, Span};
 use crate::base::limits;
@@ -88,6 +89,8 @@ pub(super) struct Outcome {
     pub has_effect: bool,
     pub makes: bool,
     pub launches: bool,
+    /// It launched a kernel that another function made and named.
+    pub has_kept_kernel: bool,
     /// It appended to a list or a handle that another function made.
     pub grows_kept_list: bool,
     /// Of what it cannot be judged without.
@@ -121,6 +124,27 @@ pub(crate) fn initially<W: Walk>(
     value
 }
 
+/// Runs code apart from the run that is under way, to learn what it does. It leaves nothing behind. Gives the launches
+/// that it made.
+pub(crate) fn rehearse<W: Walk>(
+    walk: &mut W,
+    location: Location,
+    work: impl FnOnce(&mut W),
+) -> Vec<Rehearsed> {
+    let machine = walk.machine();
+    let run = machine.new_run(None, location);
+    let outer = std::mem::replace(&mut machine.run, run);
+    let earlier = std::mem::take(&mut machine.sightings);
+    let followed = std::mem::take(&mut machine.followed);
+    work(walk);
+    let machine = walk.machine();
+    let sightings = std::mem::replace(&mut machine.sightings, earlier);
+    let launches = sightings.iter().flat_map(|sighting| machine.rehearsed(sighting)).collect();
+    machine.followed = followed;
+    machine.run = outer;
+    launches
+}
+
 fn run<P: Program>(program: &mut P, function: FunctionId) -> Outcome {
     let location = program.location(function);
     let machine = program.machine();
@@ -128,11 +152,16 @@ fn run<P: Program>(program: &mut P, function: FunctionId) -> Outcome {
     machine.guards.work_before = machine.guards.work;
     let result = program.run_alone(function);
     let machine = program.machine();
+
     machine.run.outcome.gains_from_callers |= machine.hands_back_a_handle(result);
     machine.deposit_all(&Value::Null);
     machine.guards.forget_results();
     machine.symbols.forget_expressions();
     let mut outcome = std::mem::take(&mut machine.run.outcome);
+    // A class that makes its own kernels has them whoever holds the object.
+    if outcome.has_kept_kernel && outcome.dependence == Dependence::Receiver {
+        outcome.dependence = Dependence::None;
+    }
     for names in [&mut outcome.wanted, &mut outcome.stored] {
         names.sort_unstable();
         names.dedup();
@@ -146,6 +175,12 @@ impl Machine {
             return Role::Root;
         }
         self.roles.get(&function).copied().unwrap_or_default()
+    }
+
+    /// Lets a second reading of a function, under other macros, be followed in place of the first.
+    pub fn stand_in(&mut self, reading: FunctionId, original: FunctionId) {
+        self.roles.insert(reading, self.role(original));
+        self.followed.insert(original);
     }
 
     /// Whether this run has met something that cannot be judged without its callers.

@@ -184,6 +184,17 @@ impl Guards {
         }
     }
 
+    /// A table that outgrows the processor's cache is slower than working its results out again.
+    fn keep_tables_small(&mut self) {
+        if self.results.len() > limits::REMEMBERED_GUARDS {
+            self.results.clear();
+            self.overlaps.clear();
+        }
+        if self.by_node.len() > limits::REMEMBERED_GUARDS && self.is_late() {
+            self.by_node.clear();
+        }
+    }
+
     pub(super) fn is_late(&self) -> bool {
         self.work - self.work_before >= limits::EARLY_GUARD_WORK
     }
@@ -195,6 +206,10 @@ impl Guards {
 
     /// A formula that grows past the limit is dropped for a new atom, which can hold together with anything.
     fn combine(&mut self, operator: Operator, left: Guard, right: Guard) -> Guard {
+        if let Some(result) = settled(operator, left, right) {
+            return result;
+        }
+        self.keep_tables_small();
         let mut allowance = self.allowance();
         let result = self.apply(operator, left, right, &mut allowance);
         self.work += self.allowance() - allowance;

@@ -37,6 +37,13 @@ pub(super) struct Deposit {
     is_update: bool,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+struct Holder {
+    home: HomeId,
+    /// Of the object that the home is for.
+    class: Option<Name>,
+}
+
 #[derive(Default)]
 pub(super) struct Kept {
     homes: Vec<Home>,
@@ -44,7 +51,7 @@ pub(super) struct Kept {
     bases: FxHashMap<Name, Vec<Name>>,
     subclasses: FxHashMap<Name, Vec<Name>>,
     /// The homes that hold an object under each field's name.
-    holders: FxHashMap<Name, Vec<HomeId>>,
+    holders: FxHashMap<Name, Vec<Holder>>,
     /// Every key that has a deposit, which makes most reads quick.
     keys: FxHashSet<Key>,
     /// The files whose functions store a handle or a text under each global.
@@ -222,12 +229,20 @@ impl Machine {
             return None;
         }
         let mut groups = self.homes_of(cell.object);
-        // Of an object whose class is not known, the field's name is all there is to go by.
+        // One function may fill `context->devices[i].kernel`, and another be given that device. Of an object whose
+        // class is not known, the field's name is all there is to go by.
         if let Key::Field(name) = cell.key
-            && self.object(cell.object).class.is_none()
             && self.stands_for(cell.object).is_some()
         {
-            groups.extend(self.kept.holders.get(&name).cloned());
+            let class = self.object(cell.object).class;
+            let is_parameter = self.place_of(cell.object).is_none();
+            let holders = self.kept.holders.get(&name).into_iter().flatten();
+            groups.push(
+                holders
+                    .filter(|holder| class.is_none() || (is_parameter && holder.class == class))
+                    .map(|holder| holder.home)
+                    .collect(),
+            );
         }
         let mut deposits = groups.iter().find_map(|group| {
             let deposits: Vec<Deposit> =
@@ -408,9 +423,10 @@ impl Machine {
         if let Key::Field(name) = cell.key {
             let is_shared = self.stands_for(cell.object).is_some();
             if is_shared && holds_object(&deposit.value) {
+                let holder = Holder { home, class: self.object(cell.object).class };
                 let holders = self.kept.holders.entry(name).or_default();
-                if !holders.contains(&home) {
-                    holders.push(home);
+                if !holders.contains(&holder) {
+                    holders.push(holder);
                 }
             }
             self.run.outcome.stored.push(name);

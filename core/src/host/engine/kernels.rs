@@ -8,12 +8,16 @@ use super::{
     Cell, Dependence, FunctionId, Key, Kind, Machine, ObjectId, Piece, Sent, Symbol, Text, Time, Value,
 };
 use crate::base::limits;
+use crate::model::launch::{self, Argument};
 use crate::model::launch::{Api, Location};
 
 /// Holds an unknown once code that is not followed has been given the handle.
 pub(super) const ESCAPED: Key = Key::Variable(0);
 /// The same, for an object that holds the handle.
 pub(super) const HOLDER_ESCAPED: Key = Key::Variable(1);
+
+/// From here on, by a function's number: how many arguments there were when it began to append.
+const FIRST_START: u32 = 2;
 
 pub(super) struct Kernel {
     pub object: ObjectId,
@@ -25,6 +29,8 @@ pub(super) struct Kernel {
     pub location: Location,
     /// The function that was being run alone.
     pub maker: Option<FunctionId>,
+    /// Those that it was following.
+    pub made_within: Vec<FunctionId>,
     pub is_launched: bool,
 }
 
@@ -52,6 +58,7 @@ impl Machine {
                 programs,
                 location,
                 maker: machine.run.function,
+                made_within: machine.run.calls.iter().skip(1).map(|call| call.function).collect(),
                 is_launched: false,
             })
         })
@@ -150,7 +157,13 @@ impl Machine {
             return None;
         }
         let (programs, location) = (kernel.programs.clone(), kernel.location.clone());
-        Some(self.add_kernel(Kernel { name: name.clone(), programs, location, ..*kernel }))
+        Some(self.add_kernel(Kernel {
+            name: name.clone(),
+            programs,
+            location,
+            made_within: kernel.made_within.clone(),
+            ..*kernel
+        }))
     }
 
     /// The object that holds the arguments of one alternative of a handle.
@@ -195,6 +208,7 @@ impl Machine {
     pub fn append_argument(&mut self, handle: &Value, argument: &Value) {
         let argument = self.placed(argument);
         self.change_kernels(handle, &mut |machine, object| {
+            machine.rewind_appends(object);
             let count = machine.length(object);
             let count =
                 machine.map(&count, |_, one| if one.is_null() { Value::Integer(0) } else { one.clone() });
@@ -203,6 +217,48 @@ impl Machine {
             machine.set_length(object, count);
             machine.run.outcome.grows_kept_list |= !machine.is_fresh(object);
         });
+    }
+
+    /// Keeps a place for an argument that is set later.
+    pub fn reserve_argument(&mut self, handle: &Value) {
+        let reserved = self.reserved();
+        self.append_argument(handle, &reserved);
+    }
+
+    /// What stands in a place that is kept.
+    pub fn reserved(&mut self) -> Value {
+        let argument = Argument::new(self.here(), "", launch::Value::Unknown);
+        let lost = Some(self.symbol(super::Cause::Expression, super::Sort::Any));
+        Sent { argument, time: self.now(), lost }.into()
+    }
+
+    /// One function's appends are seen when it is run alone and again through each caller, and happen once.
+    fn rewind_appends(&mut self, object: ObjectId) {
+        let length = Cell { object, key: Key::Length };
+        if self.is_fresh(object) || self.written_keys(object).contains(&Key::Length) {
+            return;
+        }
+        let functions = self
+            .run
+            .calls
+            .iter()
+            .map(|call| call.function)
+            .filter(|&function| function != FunctionId::CLOSURE);
+        let starts: Vec<Cell> =
+            functions.map(|function| Cell { object, key: Key::Variable(FIRST_START + function.0) }).collect();
+        let mut count = self.content(length);
+        if let Some(earlier) = starts
+            .iter()
+            .map(|&start| self.content(start))
+            .find(|start| matches!(start, Value::Integer(_) | Value::Choice(_)))
+        {
+            count = earlier;
+            self.declare(length, count.clone());
+        }
+        let count = if count == Value::Null { Value::Integer(0) } else { count };
+        for start in starts {
+            self.declare(start, count.clone());
+        }
     }
 
     /// Moves an argument to the call that the user wrote to set it.
@@ -229,9 +285,28 @@ impl Machine {
                 },
                 key => key,
             };
-            self.write_slot(Cell { object, key }, argument.clone());
+            let cell = Cell { object, key };
+            let argument = self.with_replaced_setter(cell, argument);
+            self.write_slot(cell, argument);
         }
         self.run.path = outer;
+    }
+
+    /// An argument that is replaced before any launch could use it was probably meant for another index.
+    fn with_replaced_setter(&self, cell: Cell, argument: &Value) -> Value {
+        let (Some(Value::Sent(old)), Value::Sent(new)) = (self.peek(cell), argument) else {
+            return argument.clone();
+        };
+        if self.run.outcome.launches
+            || old.is_reserved()
+            || self.run.calls.len() > 1
+            || old.argument.location == new.argument.location
+        {
+            return argument.clone();
+        }
+        let mut sent = Sent::clone(new);
+        sent.argument.other_setters = old.argument.setters();
+        sent.into()
     }
 
     /// What other functions set stays out of the cell, so that a launch can tell its own arguments from theirs.

@@ -36,7 +36,7 @@ use std::sync::Arc;
 
 pub(crate) use containers::{Item, Items};
 pub(crate) use control::{Cases, branch, contain, for_each, for_items, repeat, repeat_unknown};
-pub(crate) use driver::{FunctionId, Program, Role, Stage, initially, search};
+pub(crate) use driver::{FunctionId, Program, Role, Stage, initially, rehearse, search};
 pub(crate) use effects::{ApiCall, BUFFER_POINTER, BUFFER_SIZE, Operand, apply};
 pub(crate) use guards::{Atom, Guard, Guards};
 pub(crate) use heap::{Cell, Key, Kind, ObjectId};
@@ -93,6 +93,8 @@ pub(crate) struct Machine {
     globals: ObjectId,
     kept: kept::Kept,
     kernels: Vec<kernels::Kernel>,
+    /// By name. See [`Self::find_stand_ins`].
+    stand_ins: FxHashMap<String, Vec<ObjectId>>,
     sources: programs::Sources,
     /// Texts that hold kernels, whether or not a launch is traced to them.
     quoted_sources: Vec<Text>,
@@ -179,6 +181,7 @@ impl Default for Machine {
             globals: ObjectId(0),
             kept: kept::Kept::default(),
             kernels: Vec::new(),
+            stand_ins: FxHashMap::default(),
             sources: programs::Sources::default(),
             quoted_sources: Vec::new(),
             sightings: Vec::new(),
@@ -246,7 +249,8 @@ impl Machine {
     pub fn step(&mut self) -> bool {
         let guard_work = self.guards.work - std::mem::replace(&mut self.run.guard_work, self.guards.work);
         self.spend(1 + guard_work / 2);
-        if self.run.steps > limits::RUN_STEPS {
+        let is_final = self.first_final_run != RunId::NONE || self.run.function.is_none();
+        if self.run.steps > if is_final { limits::RUN_STEPS } else { limits::SCOUTING_RUN_STEPS } {
             self.cut_short(limits::RUN_STEPS_NAME);
         } else if self.total_steps > limits::SEARCH_STEPS {
             self.cut_short(limits::SEARCH_STEPS_NAME);

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::text::Segment;
 use super::{Cell, Dependence, Guard, Key, Kind, Machine, ObjectId, Piece, Symbol, Text, Value};
 use crate::base::limits;
-use crate::model::launch::{Build, EmbeddedSource, HOLE, Location, Origin, SourcePart};
+use crate::model::launch::{Build, EmbeddedSource, HOLE, Location, Origin, SourcePart, macro_name};
 use crate::read::build_options;
 use crate::read::project::{Project, base_name};
 
@@ -114,6 +114,18 @@ impl Machine {
         self.note_effect();
         self.depend_softly(&options);
         self.change_programs(program, OPTIONS, &mut |_, _| options.clone());
+    }
+
+    /// Adds to the options, which are a list, of a program that is built.
+    pub fn add_option(&mut self, program: &Value, option: &str) {
+        self.change_programs(program, OPTIONS, &mut |machine, earlier| {
+            machine.concatenate(&[
+                earlier,
+                Value::text(OPTION_END),
+                Value::text(option),
+                Value::text(OPTION_END),
+            ])
+        });
     }
 
     /// Asks for a template's instance, as `nvrtcAddNameExpression` and CuPy's `name_expressions` do.
@@ -321,14 +333,29 @@ impl Machine {
             let hole = Piece::Hole(self.any_symbol());
             let space = Piece::Known { text: " ".into(), location: None };
             let mut pieces = Vec::new();
+            let mut possible = Vec::new();
             for segment in options.segments() {
-                if !is_doubtful(&segment) {
+                if !is_doubtful(&segment) || self.guards.implies(path, segment.guard) {
                     pieces.push(segment.piece.clone());
-                } else if pieces.last() != Some(&hole) {
-                    pieces.extend([space.clone(), hole.clone()]);
+                } else if self.guards.can_both_hold(path, segment.guard) {
+                    if let Piece::Known { text, .. } = &segment.piece {
+                        let names = text
+                            .split_whitespace()
+                            .filter_map(|word| word.strip_prefix("-D"))
+                            .map(macro_name);
+                        possible.extend(names.map(str::to_owned));
+                    }
+                    if pieces.last() != Some(&hole) {
+                        pieces.extend([space.clone(), hole.clone()]);
+                    }
                 }
             }
-            return Build { is_closed: false, ..self.build_under(&Text::of(pieces), path) };
+            let mut build = Build { is_closed: false, ..self.build_under(&Text::of(pieces), path) };
+            possible.sort_unstable();
+            possible.dedup();
+            possible.retain(|name| build.defines.iter().all(|define| macro_name(define) != name));
+            build.possible_defines.append(&mut possible);
+            return build;
         }
         let mut whole = Build { is_seen: true, is_closed: true, ..Build::default() };
         for spellings in self.spelled_words(options, path) {

@@ -78,7 +78,7 @@ pub(super) struct Sighting {
 impl Machine {
     /// A launch that is given its arguments.
     pub fn launch(&mut self, call: LaunchCall, ways: Vec<Way>) {
-        let mut earliest = self.now();
+        let mut times = Vec::new();
         for way in &ways {
             let sent: Vec<Rc<Sent>> = match &way.given {
                 Given::List(list) => {
@@ -86,7 +86,7 @@ impl Machine {
                         self.depend_on(symbol);
                     }
                     if list.more.is_some() && list.slots.is_empty() {
-                        earliest = Time::default();
+                        times.push(Time::default());
                     }
                     list.slots.iter().flat_map(sent_in).collect()
                 }
@@ -95,10 +95,13 @@ impl Machine {
             };
             for sent in sent {
                 self.depend_on_type(&sent);
-                earliest = earliest.min(sent.time);
+                times.push(sent.time);
             }
         }
-        self.sight(call, earliest, Payload::Given(ways));
+        // It is listed where most of its arguments are chosen, though a caller may give one as it is.
+        times.sort_unstable();
+        let time = times.get(times.len().saturating_sub(1) / 3).copied().unwrap_or(self.now());
+        self.sight(call, time, Payload::Given(ways));
     }
 
     /// A launch with the arguments that were set on its handle.
@@ -118,6 +121,15 @@ impl Machine {
         self.sight(call, earliest.unwrap_or_default(), Payload::Set(handles));
     }
 
+    /// The same, by code that is not in sight, which has no reason to set more once the kernel has all that it reads.
+    pub fn enqueue_out_of_sight(&mut self, call: LaunchCall, cause: super::Cause) {
+        let unknown = self.unknown(cause);
+        self.change_kernels(&call.kernel, &mut |machine, object| {
+            machine.write_slot(super::Cell { object, key: super::kernels::HOLDER_ESCAPED }, unknown.clone());
+        });
+        self.enqueue(call);
+    }
+
     fn sight(&mut self, call: LaunchCall, time: Time, payload: Payload) {
         if !self.is_reachable() {
             return;
@@ -126,6 +138,16 @@ impl Machine {
         self.note_effect();
         self.run.outcome.launches = true;
         self.depend_on_handle(&call.kernel);
+        let is_kept_kernel = |one: &Value| match *one {
+            Value::Object(object) => {
+                !self.is_fresh(object)
+                    && self.kernel(object).is_some_and(|kernel| kernel.name.exact().is_some())
+            }
+            _ => false,
+        };
+        let is_settled = call.kernel.possibilities().any(is_kept_kernel)
+            && call.kernel.possibilities().all(|one| one.is_null() || is_kept_kernel(one));
+        self.run.outcome.has_kept_kernel |= is_settled && self.run.calls.len() == 1;
         let mut chain: Vec<Location> =
             self.run.calls.iter().skip(1).map(|call| call.location.clone()).collect();
         chain.push(call.location.clone());

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::kernels::{ESCAPED, HOLDER_ESCAPED};
+use super::kernels::{ESCAPED, HOLDER_ESCAPED, Kernel};
 use super::sightings::{Payload, Sighting, sent_in};
 use super::variants::{Candidate, Candidates};
 use super::{
@@ -38,6 +38,32 @@ impl Machine {
         slots
     }
 
+    /// A constructor that is run alone makes a kernel which stands for those of all its objects. A method that is run
+    /// alone sets its arguments there, though no call of it on the real object may have been followed.
+    pub(super) fn find_stand_ins(&mut self) {
+        for kernel in &self.kernels {
+            let is_of_final_run = self.object(kernel.object).run >= self.first_final_run;
+            if let Some(name) = kernel.name.exact()
+                && is_of_final_run
+                && kernel.maker.is_some_and(|maker| self.followed.contains(&maker))
+            {
+                self.stand_ins.entry(name.into_owned()).or_default().push(kernel.object);
+            }
+        }
+    }
+
+    fn stand_ins_for(&self, object: ObjectId) -> Vec<ObjectId> {
+        let Some(kernel) = self.kernel(object) else { return Vec::new() };
+        let all =
+            kernel.name.exact().and_then(|name| self.stand_ins.get(&*name)).into_iter().flatten().copied();
+        let is_made_within = |other: &ObjectId| {
+            self.kernel(*other)
+                .and_then(|other| other.maker)
+                .is_some_and(|maker| kernel.made_within.contains(&maker))
+        };
+        all.filter(|other| *other != object && is_made_within(other)).collect()
+    }
+
     pub(super) fn set_candidates(
         &mut self,
         sighting: &Sighting,
@@ -59,6 +85,12 @@ impl Machine {
             if is_fresh {
                 let own_function = self.own_deposits(object, sighting);
                 slots.others.retain(|key, values| values.len() > usize::from(own_function.contains(key)));
+            } else {
+                for stand_in in self.stand_ins_for(object) {
+                    for (key, values) in self.deposited_slots(stand_in) {
+                        slots.others.entry(key).or_insert(values);
+                    }
+                }
             }
         }
 
@@ -94,7 +126,18 @@ impl Machine {
         };
         let last_arguments =
             if is_fresh && escape.is_none() { self.last_arguments(&slots.own, path) } else { Vec::new() };
-        for row in rows {
+        for mut row in rows {
+            // A place that is kept and never filled sends nothing, unless code out of sight fills it.
+            let (mut count, mut why) = (count, why);
+            while let Some(Some(reserved)) =
+                row.entries.pop_if(|last| last.as_ref().is_some_and(|sent| sent.is_reserved()))
+            {
+                count = if count == Count::Exact { Count::UnlessTooFew } else { count };
+                why = why.or(reserved.lost);
+            }
+            if let Some(reserved) = row.entries.iter().flatten().find(|sent| sent.is_reserved()) {
+                (count, why) = (Count::AtLeast, why.or(reserved.lost));
+            }
             let unset = if count == Count::Exact { launch::Value::Unset } else { launch::Value::Unknown };
             let mut entries = self.entries(&row, unset, call);
             for (index, entry) in (0..).zip(&mut entries) {
@@ -170,18 +213,40 @@ impl Machine {
                 seen.push(fingerprints);
                 is_new
             });
-            let theirs = if theirs.is_empty() { Value::Null } else { self.any_of(theirs) };
+            let (reserving, setting): (Vec<Value>, Vec<Value>) =
+                theirs.into_iter().partition(|value| sent_in(value).any(|sent| sent.is_reserved()));
+            let set = if setting.is_empty() { Value::Null } else { self.any_of(setting) };
+            let filled: Vec<Value> =
+                reserving.iter().map(|value| self.fill_reserved(value, &set, path)).collect();
+            let theirs = if filled.is_empty() { set.clone() } else { self.any_of(filled) };
             let Some(own) = slots.own.get(&key) else {
                 values.push(theirs);
                 continue;
             };
-            let mut alternatives = self.alternatives_under(path, own);
+            let own = self.fill_reserved(own, &set, path);
+            let mut alternatives = self.alternatives_under(path, &own);
             for unset in alternatives.iter_mut().filter(|one| one.value == Value::Null) {
                 unset.value = theirs.clone();
             }
             values.push(self.choose(alternatives));
         }
         values
+    }
+
+    /// Puts what another function sets in a place that is kept for it.
+    fn fill_reserved(&mut self, slot: &Value, set: &Value, path: Guard) -> Value {
+        let mut alternatives = self.alternatives_under(path, slot);
+        for one in alternatives
+            .iter_mut()
+            .filter(|one| matches!(&one.value, Value::Sent(sent) if sent.is_reserved()))
+        {
+            let mut setters = self.alternatives_under(path, set);
+            for unset in setters.iter_mut().filter(|setter| setter.value == Value::Null) {
+                unset.value = one.value.clone();
+            }
+            one.value = self.choose(setters);
+        }
+        self.choose(alternatives)
     }
 
     fn is_set(&mut self, value: &Value, path: Guard) -> bool {
@@ -250,12 +315,19 @@ impl Machine {
 
     /// A launch for each handle that has arguments and that no enqueue was seen to get.
     pub(super) fn deferred_sightings(&mut self) -> Vec<Sighting> {
+        let is_settled = |kernel: &Kernel| {
+            let is_launched = |object| self.kernel(object).is_some_and(|other| other.is_launched);
+            kernel.is_launched
+                || kernel.maker.is_some_and(|maker| self.followed.contains(&maker))
+                || self.stand_ins_for(kernel.object).into_iter().any(is_launched)
+        };
+        let waiting: Vec<usize> =
+            (0..self.kernels.len()).filter(|&index| !is_settled(&self.kernels[index])).collect();
         let mut sightings = Vec::new();
-        for index in 0..self.kernels.len() {
+        for index in waiting {
             let kernel = &self.kernels[index];
             let (object, api, made_at) = (kernel.object, kernel.api, kernel.location.clone());
-            let is_left_to_callers = kernel.maker.is_some_and(|maker| self.followed.contains(&maker));
-            if kernel.is_launched || is_left_to_callers || self.object(object).run < self.first_final_run {
+            if self.object(object).run < self.first_final_run {
                 continue;
             }
             let slots = self.deposited_slots(object);

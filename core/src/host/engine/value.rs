@@ -66,6 +66,11 @@ pub(crate) struct Sent {
 pub(crate) struct Time(pub(super) u32);
 
 impl Sent {
+    /// Whether it only keeps a place: see [`Machine::reserve_argument`].
+    pub(super) fn is_reserved(&self) -> bool {
+        self.argument.text.is_empty() && matches!(self.argument.value, crate::model::launch::Value::Unknown)
+    }
+
     /// Equal for arguments that any kernel judges alike, wherever they are written.
     pub(super) fn fingerprint(&self) -> u64 {
         let Argument { value, stated_size, offset, .. } = &self.argument;

@@ -48,9 +48,34 @@ pub(super) struct Candidates {
     pub location: Option<Location>,
 }
 
+/// One way in which a launch of a [`super::rehearse`] may go.
+pub(crate) struct Rehearsed {
+    pub kernel: Value,
+    pub arguments: Arguments,
+}
+
 impl Machine {
+    pub(super) fn rehearsed(&mut self, sighting: &Sighting) -> Vec<Rehearsed> {
+        let mut found = Vec::new();
+        for handle in self.live_handles(&sighting.call.kernel, sighting.path) {
+            let path = self.guards.and(sighting.path, handle.guard);
+            for Candidate { arguments, .. } in self.candidates(sighting, &handle, path).all {
+                found.push(Rehearsed { kernel: handle.value.clone(), arguments });
+            }
+        }
+        found
+    }
+
+    fn candidates(&mut self, sighting: &Sighting, handle: &Alternative, path: Guard) -> Candidates {
+        match &sighting.payload {
+            Payload::Given(ways) => self.given_candidates(ways, path, &sighting.call),
+            Payload::Set(cells) => self.set_candidates(sighting, handle, cells, path),
+        }
+    }
+
     pub(super) fn launches(&mut self, project: &Project<'_>) -> Vec<Launch> {
         let work_at_start = self.guards.work;
+        self.find_stand_ins();
         let sightings = self.standing_sightings();
         let mut found = Vec::new();
         let mut shared_enqueues = Vec::new();
@@ -96,9 +121,31 @@ impl Machine {
         launches
     }
 
+    /// A caller that has lost the handle says less than the wrapper did alone, where both are listed at one place.
+    fn drop_lost_callers(&mut self, sightings: &mut Vec<Sighting>) {
+        let mut traced = FxHashSet::default();
+        let mut is_lost = Vec::new();
+        for sighting in sightings.iter() {
+            let handles = self.live_handles(&sighting.call.kernel, sighting.path);
+            let is_named = |handle: &Alternative| matches!(handle.value, Value::Object(object) if self.kernel(object).is_some_and(|kernel| kernel.name.exact().is_some()));
+            if !handles.is_empty() && handles.iter().all(is_named) {
+                traced.insert((sighting.location.clone(), sighting.chain.clone()));
+            }
+            is_lost.push(!handles.iter().all(|handle| self.is_kernel(&handle.value)));
+        }
+        let mut is_lost = is_lost.into_iter();
+        sightings.retain(|sighting| {
+            let is_known_better = |start: usize| {
+                traced.contains(&(sighting.location.clone(), sighting.chain[start..].to_vec()))
+            };
+            is_lost.next() == Some(false) || !(1..sighting.chain.len()).any(is_known_better)
+        });
+    }
+
     /// Leaves out what a wrapper saw when it ran alone, wherever a caller's run got to the same call.
     fn standing_sightings(&mut self) -> Vec<Sighting> {
         let mut sightings = std::mem::take(&mut self.sightings);
+        self.drop_lost_callers(&mut sightings);
         let mut reached: FxHashSet<Vec<Location>> = FxHashSet::default();
         for sighting in &sightings {
             for start in 1..sighting.chain.len() {
@@ -130,10 +177,7 @@ impl Machine {
         let mut conditions = Vec::new();
         for handle in &handles {
             let path = self.guards.and(sighting.path, handle.guard);
-            let mut candidates = match &sighting.payload {
-                Payload::Given(ways) => self.given_candidates(ways, path, &sighting.call),
-                Payload::Set(cells) => self.set_candidates(sighting, handle, cells, path),
-            };
+            let mut candidates = self.candidates(sighting, handle, path);
             if self.guards.is_late() {
                 candidates = self.unknown_candidates(path, sighting);
             }

@@ -42,12 +42,20 @@ impl<'a> Python<'a> {
         let has_block = second || has_keyword("block");
         let is_cupy = has_values && ((has_grid && (has_block || is_any(1))) || (has_block && is_any(0)));
         let has_operands = items.len() > 3 || (items.len() == 3 && arguments.positional.rest.is_some());
-        let is_pyopencl = has_operands && is_any(0) && second && (third || items[2].value == Value::Null);
+        let is_pyopencl = has_operands
+            && is_any(0)
+            && ((second && (third || items[2].value == Value::Null)) || self.waits_like_pyopencl(arguments));
         let is_pycuda =
             has_keyword("block") && (has_keyword("grid") || is_sizes(self, arguments.keyword("block")));
         [(is_cupy, Api::CuPy), (is_pycuda, Api::PyCuda), (is_pyopencl, Api::PyOpenCl)]
             .into_iter()
             .find_map(|(fits, api)| (fits && self.uses(api)).then_some(api))
+    }
+
+    /// `(queue, size, None, ..., wait_for=events)` shows a launch whatever the size and the method's name are.
+    pub(super) fn waits_like_pyopencl(&self, arguments: &Arguments) -> bool {
+        let items = &arguments.positional.items;
+        items.len() > 3 && items[2].value == Value::Null && arguments.keyword("wait_for").is_some()
     }
 
     /// Whether it is a shape, or a tuple of up to three values that may be integers.
@@ -213,6 +221,20 @@ impl<'a> Python<'a> {
                         if walk.native(&table) == Native::Tuple
                             && walk.native(&values.value) != Native::Address =>
                     {
+                        // `_HelperKernelParams` in cuda.bindings' `utils.pxi` tests for tuples.
+                        if api == Api::CudaBindings
+                            && [values, types].iter().any(|item| walk.native(&item.value) == Native::List)
+                        {
+                            let rejected = launch::Arguments::Rejected {
+                                location: walk.machine.here(),
+                                fault: Fault::NotTuples,
+                            };
+                            return vec![Way {
+                                guard: Guard::ALWAYS,
+                                transport,
+                                given: Given::Settled(rejected),
+                            }];
+                        }
                         let types = walk
                             .new_sequence(Native::Tuple, Sequence { items: vec![types.clone()], rest: None });
                         walk.ways_of_values(&values.value, api, transport, &types)

@@ -318,6 +318,15 @@ impl Python<'_> {
             Conversion::Unknown(_) if matches!(native, Native::Resource(_)) => self.unconverted(api, &source),
             Conversion::Unknown(_) => Value::Unknown,
         };
+        // The `value` of a ctypes object can be assigned, so only one that is made in place is known to be zero.
+        let value = match (value, &native) {
+            (Value::Typed(shape), Native::Scalar(Scalar { origin: Origin::Ctypes, layout, .. }))
+                if layout.is_integer() && text.ends_with("(0)") && text.contains("c_") =>
+            {
+                Value::Integer { shape, value: 0 }
+            }
+            (value, _) => value,
+        };
         let lost = match (&value, conversion) {
             (Value::Unknown, Conversion::Unknown(why)) => Some(*why),
             (Value::Unknown, _) => Some(self.why(&source)),

@@ -124,6 +124,9 @@ impl<'a> Python<'a> {
             } else {
                 api
             };
+        if name == "get_global" && !is_kernel {
+            return Some(self.get_global(api, receiver, arguments));
+        }
         let package = package_of(api)?;
         let rows = if is_kernel { package.kernel_methods } else { package.program_methods };
         let receiver = self.without_missing(receiver);
@@ -183,7 +186,7 @@ impl<'a> Python<'a> {
         }
         // In `program.name(...)`, the attribute is the kernel's name.
         if self.form_of_launch(arguments) == Some(Api::PyOpenCl)
-            && !is_own_name
+            && (!is_own_name || self.waits_like_pyopencl(arguments))
             && self.index.storers(name).is_empty()
         {
             let kernel = self.machine.new_kernel(Api::PyOpenCl, receiver, &Value::text(name));
@@ -411,6 +414,11 @@ impl<'a> Python<'a> {
             && api_call.operand(options.text).is_none()
         {
             self.machine.build_program(&made, &Value::Null);
+        }
+        // CuPy hands the source to nvcc on request, which does not define NVRTC's own macro.
+        let backend = call.arguments.keyword("backend").and_then(|backend| exact(&backend.value));
+        if matches!(row.effect, Effect::Compile { .. }) && backend.as_deref() == Some("nvcc") {
+            self.machine.add_option(&made, "-U__CUDACC_RTC__");
         }
         let is_generic = match row.effect {
             Effect::GetKernel { name, .. } => {

@@ -333,6 +333,14 @@ impl Rust<'_> {
 
     /// What is left of a call that is not followed, once its closures and handles have been seen to.
     pub(super) fn passed_over(&mut self, receiver: Option<&Typed>, call: &Call<'_>, ty: TypeId) -> Typed {
+        let result = self.unknown_result(receiver, call, ty);
+        if call.name == "len" && call.arguments.is_empty() {
+            self.run.counts.extend(result.value.first_unknown());
+        }
+        result
+    }
+
+    fn unknown_result(&mut self, receiver: Option<&Typed>, call: &Call<'_>, ty: TypeId) -> Typed {
         self.move_to(call.span);
         let cause = self.call_cause(&call.name);
         let lent = call.arguments.iter().filter(|argument| argument.references > 0);

@@ -55,7 +55,16 @@ impl Walk for Rust<'_> {
         let typed = self.with_object_type(Typed::clone(&typed));
         let is_memory = self.is_built_in(typed.ty, DEVICE_MEMORY) || self.is_built_in(typed.ty, "Image");
         let value = match passing {
-            Passing::LocalSize => launch::Value::LocalMemory,
+            Passing::LocalSize => {
+                let mut sent = self.sent(&typed, launch::Value::LocalMemory);
+                // ocl counts elements and opencl3 bytes, and only none at all is wrong.
+                sent.argument.stated_size = (typed.value == Value::Integer(0)).then_some(Size::ZERO);
+                return sent.into();
+            }
+            // ocl's `KernelBuilder::build` leaves the argument of a `None` unset.
+            Passing::Value if api == Api::Ocl && is_memory && typed.value == Value::Null => {
+                return self.machine.reserved();
+            }
             Passing::Sampler => launch::Value::Sampler,
             Passing::Shared => launch::Value::Svm {
                 element: self.pointee_type(typed.ty).and_then(|ty| self.known_shape(ty)),

@@ -228,15 +228,11 @@ impl Rust<'_> {
             ("join", [part]) if is_unknown && matches!(part.value, Value::Text(_)) => {
                 self.string(&[receiver.value.clone(), Value::text("/"), part.value.clone()])
             }
-            ("len", []) => {
-                let count = self.passed_over(
-                    Some(&Typed { is_mutable: false, ..receiver.clone() }),
-                    call,
-                    self.types.usize,
-                );
-                self.run.counts.extend(count.value.first_unknown());
-                count
-            }
+            ("len", []) => self.passed_over(
+                Some(&Typed { is_mutable: false, ..receiver.clone() }),
+                call,
+                self.types.usize,
+            ),
             _ => return None,
         })
     }

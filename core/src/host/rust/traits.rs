@@ -17,6 +17,22 @@ use crate::read::rust::types::{Type, TypeId};
 /// The types that a generic parameter may be, once one of its trait's items has been used.
 pub(super) type Instances = Vec<(Guard, TypeId)>;
 
+/// One `impl`'s item.
+struct Implementation {
+    found: Candidate,
+    owner: OwnerId,
+    /// The type that picks it.
+    for_type: TypeId,
+}
+
+/// The `E` of `Kernels<E>`.
+fn first_type_argument(path: &syn::Path) -> Option<&syn::Type> {
+    let syn::PathArguments::AngleBracketed(list) = &path.segments.last()?.arguments else { return None };
+    list.args
+        .iter()
+        .find_map(|argument| if let syn::GenericArgument::Type(ty) = argument { Some(ty) } else { None })
+}
+
 impl Rust<'_> {
     pub(super) fn is_abstract(&self, ty: TypeId) -> bool {
         matches!(self.resolver.types[ty], Type::Parameter { .. } | Type::TraitObject)
@@ -68,7 +84,7 @@ impl Rust<'_> {
     }
 
     /// What each `impl` of the trait has for `name`: its own item, or the trait's default.
-    fn implementations(&mut self, declaration: Member, name: &str) -> Vec<Candidate> {
+    fn implementations(&mut self, declaration: Member, name: &str) -> Vec<Implementation> {
         let members = self.members_named(name);
         let owners = self.impls.entry(declaration.owner).or_insert_with(|| {
             let all = (0..self.program.owners.len()).map(OwnerId);
@@ -78,15 +94,16 @@ impl Rust<'_> {
         // One more than the limit shows that there are too many.
         for owner in owners.iter().copied().take(limits::rust::IMPLEMENTATIONS + 1).collect::<Vec<_>>() {
             let own = self.member_context(owner, None);
-            found.push(match members.iter().find(|member| member.owner == owner) {
+            let for_type = own.generic("Self").unwrap_or(self.types.unknown);
+            let item = match members.iter().find(|member| member.owner == owner) {
                 Some(member) => Candidate { definition: member.definition, context: own },
                 None => Candidate {
                     definition: declaration.definition,
                     context: self.member_context(declaration.owner, own.generic("Self")),
                 },
-            });
+            };
+            found.push(Implementation { found: item, owner, for_type });
         }
-
         found
     }
 
@@ -95,15 +112,14 @@ impl Rust<'_> {
         &mut self,
         ty: TypeId,
         subject: &Value,
-        all: Vec<Candidate>,
+        all: Vec<Implementation>,
         work: &mut dyn FnMut(&mut Self, Candidate) -> Typed,
     ) -> Typed {
         let mut cases = Cases::default();
         let mut joined = Joined::default();
         let mut instances = Instances::new();
         let count = all.len();
-        for (position, found) in all.into_iter().enumerate() {
-            let own = found.context.generic("Self").unwrap_or(self.types.unknown);
+        for (position, Implementation { found, for_type: own, .. }) in all.into_iter().enumerate() {
             let test = if position + 1 == count {
                 Guard::ALWAYS
             } else {
@@ -145,16 +161,32 @@ impl Rust<'_> {
         }
     }
 
-    /// `T::NAME`, where `T` is not settled.
+    /// The `E` of a bound such as `Self: Kernels<E>` on the function at hand, which picks among one type's `impl`s.
+    fn bound_argument(&mut self, of_trait: OwnerId) -> Option<TypeId> {
+        let program = self.program;
+        let bounds = self.resolver.trait_bounds(&program[self.frame.function?]);
+        let (_, path) = bounds.into_iter().find(|(id, _)| *id == of_trait)?;
+        Some(self.local_type(first_type_argument(&path)?))
+    }
+
+    /// `T::NAME`, where `T` is not settled, or has an `impl` for each argument of the trait.
     pub(super) fn constant_of_any(&mut self, ty: TypeId, name: &str) -> Option<Typed> {
-        if !self.is_abstract(ty) {
-            return None;
-        }
         let declaration = self.declaration(name, None)?;
         let Definition::Constant(id) = declaration.definition else { return None };
         let context = self.member_context(declaration.owner, Some(ty));
         let declared = self.written_type(&self.program[id].ty, &context);
-        let all = self.implementations(declaration, name);
+        let bound = if self.is_abstract(ty) { None } else { Some(self.bound_argument(declaration.owner)?) };
+        let mut all = self.implementations(declaration, name);
+        if let Some(argument) = bound {
+            for one in &mut all {
+                let written = self.program[one.owner].implemented.as_ref().and_then(first_type_argument)?;
+                one.for_type = self.written_type(written, &one.found.context);
+            }
+            if !self.is_abstract(argument) && all.iter().any(|one| one.for_type == argument) {
+                all.retain(|one| one.for_type == argument);
+            }
+        }
+        let ty = bound.unwrap_or(ty);
         let subject = self.type_symbol(ty);
         if all.is_empty() || all.len() > limits::rust::IMPLEMENTATIONS {
             return Some(Typed::new(self.derived(name, &subject), declared));
@@ -200,7 +232,7 @@ impl Rust<'_> {
         };
         if all.len() > limits::rust::IMPLEMENTATIONS
             || self.is_number(returned)
-            || !all.iter().any(|found| is_worth(self, found))
+            || !all.iter().any(|one| is_worth(self, &one.found))
         {
             return Some(self.unfollowed(receiver, call, returned));
         }

@@ -354,8 +354,8 @@ impl<'a, 't> Lexer<'a, 't> {
         let rest = self.rest();
         let may_be_long = self.byte(1).is_some_and(|next| b":#>.<=&|+-*%\\".contains(&next));
         // [lex.pptoken]: `<::` is `<` and `::`, not the digraph of `[`.
-        let long = PUNCTUATORS.iter().filter(|_| may_be_long && !rest.starts_with("<::"));
-        let length = match long.into_iter().find_map(|punctuator| self.spliced_length(punctuator)) {
+        let long: &[&str] = if may_be_long && !rest.starts_with("<::") { &PUNCTUATORS } else { &[] };
+        let length = match long.iter().find_map(|punctuator| self.spliced_length(punctuator)) {
             Some(length) => length,
             None => rest.chars().next().map_or(1, char::len_utf8),
         };

@@ -24,7 +24,9 @@ use crate::tools::judge::identity::Identity;
 /// clang's `AMDGPUTargetInfo` and `NVPTXTargetInfo`, and from NVIDIA's driver.
 fn is_device_macro(word: &str) -> bool {
     matches!(word, "__AMDGPU__" | "__AMD__" | "__NVPTX__" | "__NV_CL_C_VERSION")
-        || ["__AMDGCN_", "__gfx", "__GFX"].iter().any(|prefix| word.starts_with(prefix))
+        || ["__AMDGCN_", "__gfx", "__GFX", "cl_amd_", "cl_nv_", "cl_intel_"]
+            .iter()
+            .any(|prefix| word.starts_with(prefix))
 }
 
 /// One reading of a file or a string.
@@ -163,8 +165,13 @@ impl<'p> Catalogue<'p> {
         };
         job.defines.extend(build.defines.iter().filter(|define| matters(macro_name(define))).cloned());
         // PyCUDA runs nvcc, and the others NVRTC.
-        if build.is_seen && language == Language::Cuda && api != Api::PyCuda {
-            job.defines.push("__CUDACC_RTC__".to_owned());
+        let of_nvrtc = "__CUDACC_RTC__".to_owned();
+        if build.is_seen
+            && language == Language::Cuda
+            && api != Api::PyCuda
+            && !build.undefines.contains(&of_nvrtc)
+        {
+            job.defines.push(of_nvrtc);
         }
         job.standard = build.standard.as_deref().and_then(Standard::named);
         if language == Language::Cuda {

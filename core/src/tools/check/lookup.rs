@@ -150,7 +150,7 @@ impl Query {
         let found: Vec<KernelId> =
             sources.iter().flat_map(|&source| wanted.kernels_in(catalogue, source)).collect();
         if !found.is_empty() {
-            return found;
+            return found.into_iter().map(|kernel| with_its_types(catalogue, kernel)).collect();
         }
         let mut hidden = Vec::new();
         for source in sources {
@@ -172,6 +172,24 @@ impl Query {
         }
         hidden.concat()
     }
+}
+
+/// A kernel compiles only with its types. If one is missing, and a macro that a missing header may define brings it
+/// in, the build has that macro: `#if HAVE_CUDA` around a struct, where `config.h` is generated.
+fn with_its_types(catalogue: &mut Catalogue<'_>, kernel: KernelId) -> KernelId {
+    let is_typed = |catalogue: &Catalogue<'_>, kernel| {
+        catalogue.function(kernel).params.iter().all(|param| param.size.is_some())
+    };
+    let report = catalogue.source(kernel).report.clone();
+    if is_typed(catalogue, kernel) || report.missing_headers.is_empty() {
+        return kernel;
+    }
+    let mut switches = report.switches.clone();
+    switches.retain(|name| catalogue.texts.is_known_to_host(name));
+    let readings = catalogue.read_with(kernel.source, &switches);
+    let (name, plain) = (&catalogue.function(kernel).name, &catalogue.identity(kernel).plain);
+    let mut twins = readings.into_iter().flat_map(|source| catalogue.kernels_named(source, plain));
+    twins.find(|&twin| catalogue.function(twin).name == *name && is_typed(catalogue, twin)).unwrap_or(kernel)
 }
 
 /// For each macro, the definitions that the build may give it, or else just its name.
@@ -276,6 +294,20 @@ impl Lookup {
             found.sort_unstable();
             found.dedup();
             (likely, remote) = nearest(catalogue, &query.from, found);
+            // `"fft" + n` may be a kernel that the code nearby writes, and not `fft_shift` in a file further off.
+            if matches!(wanted, Wanted::Pattern { .. }) {
+                let found_at = likely
+                    .iter()
+                    .map(|&kernel| file_closeness(&catalogue.source(kernel).file, &query.from))
+                    .max();
+                let written_at = catalogue
+                    .texts
+                    .files_naming_kernels()
+                    .iter()
+                    .map(|file| file_closeness(file, &query.from))
+                    .max();
+                is_open |= written_at > found_at;
+            }
         }
         if let KernelName::Exact(name) = &query.name {
             is_open |= !narrow(catalogue, name, &mut likely);
@@ -315,7 +347,9 @@ fn unnamed(catalogue: &mut Catalogue<'_>, query: &Query) -> Candidates {
     };
     let own = kernels_in(&query.own_texts.concat());
     if !own.is_empty() {
-        let is_open = query.own_texts.iter().any(Vec::is_empty);
+        let hides_kernels =
+            own.iter().any(|&kernel| !catalogue.source(kernel).report.hidden_kernels.is_empty());
+        let is_open = hides_kernels || query.own_texts.iter().any(Vec::is_empty);
         return Candidates {
             likely: distinct(catalogue, own),
             is_open,

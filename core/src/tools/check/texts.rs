@@ -45,6 +45,8 @@ pub(super) struct Texts<'p> {
     compiled: Vec<TextId>,
     /// The macros that expand to a kernel's keyword.
     keyword_macros: FxHashSet<&'p str>,
+    quoted_words: OnceCell<FxHashSet<&'p str>>,
+    naming_files: OnceCell<Vec<&'p str>>,
 }
 
 impl std::ops::Index<TextId> for Texts<'_> {
@@ -57,6 +59,17 @@ impl std::ops::Index<TextId> for Texts<'_> {
 
 fn stem(path: &str) -> &str {
     base_name(path).split('.').next().unwrap_or_default()
+}
+
+/// The words that Python and Rust files may pass as macros: `"NAME"`, `'NAME'` and `-DNAME`.
+fn quoted_words<'p>(project: &Project<'p>) -> FxHashSet<&'p str> {
+    let mut found = FxHashSet::default();
+    for file in project.files().iter().filter(|file| matches!(extension(&file.name), "py" | "rs")) {
+        let is_word = |text: &&str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        found.extend(file.text.split(['"', '\'']).filter(is_word));
+        found.extend(file.text.split("-D").skip(1).filter_map(|rest| survey::words(rest).next()));
+    }
+    found
 }
 
 pub(super) fn holds_kernels(file: &File) -> bool {
@@ -88,6 +101,8 @@ impl<'p> Texts<'p> {
             strings_by_word: FxHashMap::default(),
             compiled: Vec::new(),
             keyword_macros,
+            quoted_words: OnceCell::new(),
+            naming_files: OnceCell::new(),
         };
         let spelled: FxHashSet<FileIndex> =
             ["__global__", "__kernel"].iter().flat_map(|word| survey.mentioning(word)).copied().collect();
@@ -306,15 +321,21 @@ impl<'p> Texts<'p> {
     /// Whether a file that holds no kernel mentions a macro, as a host that defines it would.
     pub fn is_known_to_host(&self, name: &str) -> bool {
         let is_host = |&file: &FileIndex| !self.by_file.contains_key(self.survey[file].file.name.as_str());
-        let others =
-            || self.project.files().iter().filter(|file| matches!(extension(&file.name), "py" | "rs"));
-        self.survey
-            .mentioning(name)
-            .iter()
-            .any(|file| is_host(file) && !self.survey[*file].outline.quotes_kernel)
-            || others().any(|file| {
-                holds(file, &[&format!("-D{name}"), &format!("\"{name}\""), &format!("'{name}'")])
-            })
+
+        // The survey has `-DNAME` as the word `DNAME`.
+        let mut files =
+            self.survey.mentioning(name).iter().chain(self.survey.mentioning(&format!("D{name}")));
+        files.any(|file| is_host(file) && !self.survey[*file].outline.quotes_kernel)
+            || self.quoted_words.get_or_init(|| quoted_words(self.project)).contains(name)
+    }
+
+    /// The files that write the text of a kernel, and put in its name when they run.
+    pub fn files_naming_kernels(&self) -> &[&'p str] {
+        self.naming_files.get_or_init(|| {
+            let openings = ["kernel void \"", "kernel void %s", "__global__ void \"", "__global__ void %s"];
+            let files = self.project.files().iter().filter(|file| holds(file, &openings));
+            files.map(|file| file.name.as_str()).collect()
+        })
     }
 
     /// Whether `<<< >>>` or the like may launch a kernel of this name, which the compiler checks.

@@ -7,6 +7,7 @@ use super::catalogue::{Catalogue, Job, KernelId};
 use super::lookup::{self, Candidates, Lookup};
 use super::reasons::{Presumption, Reason};
 use crate::base::diagnostics::Severity;
+use crate::model::diff::FindingKind;
 use crate::model::launch::{
     Api, Argument, Arguments, Build, Count, HOLE, KernelName, KernelRef, Launch, Transport, Value, Variant,
     macro_name,
@@ -43,6 +44,13 @@ struct Pair {
 impl Pair {
     fn is_wrong(&self) -> bool {
         self.shown.outcome.is_mismatch()
+    }
+
+    /// Whether it only swaps two arguments that `other` gives the same kernel in order, as double buffering does.
+    fn takes_turns_with(&self, other: &Self) -> bool {
+        let mut faults = self.shown.outcome.issues.iter().filter(|issue| issue.severity != Severity::Note);
+        self.shown.kernel == other.shown.kernel
+            && faults.all(|issue| issue.finding.kind == FindingKind::Swapped)
     }
 
     /// How far the launch is from the kernel, to show the nearest.
@@ -397,8 +405,13 @@ impl Trial<'_, '_> {
             return (LaunchVerdict::Partial, doubtful.doubt.clone(), Some(nearest.shown.clone()));
         }
         // What is amiss with one candidate is not worth a warning while another fits.
-        let faulty = pairs.iter().find(|pair| pair.is_wrong() || pair.distance()[1] > nearest.distance()[1]);
-        let open = pairs.iter().find(|pair| !pair.is_wrong() && self.is_open(&pair.shown));
+        let faulty = pairs.iter().find(|pair| {
+            pair.is_wrong() || (pair.distance()[1] > nearest.distance()[1] && !pair.takes_turns_with(nearest))
+        });
+        let open = pairs
+            .iter()
+            .filter(|pair| !pair.is_wrong() && self.is_open(&pair.shown))
+            .min_by_key(|pair| pair.distance());
         if let (Some(faulty), None) = (faulty, open) {
             let kernel = self.catalogue.function(faulty.shown.kernel);
             let read = faulty.shown.outcome.issues.iter().filter(|issue| issue.severity != Severity::Note);
@@ -410,8 +423,7 @@ impl Trial<'_, '_> {
             };
             // With one kernel and the right count, some branch sends another type than the rest.
             let count = self.launch.variants[faulty.shown.variant].arguments.as_slice().len();
-            let is_telling = pairs.iter().all(|pair| pair.shown.kernel == faulty.shown.kernel)
-                && count == kernel.params.len();
+            let is_telling = titles.len() == 1 && count == kernel.params.len();
             return (
                 LaunchVerdict::Partial,
                 Some(reason),

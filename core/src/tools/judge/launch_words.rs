@@ -41,7 +41,8 @@ pub(super) fn rejected(fault: &Fault) -> (String, String) {
             "the launch gives both `kernelParams` and `extra`, which the driver refuses.".to_owned(),
             "Pass null for one of them.".to_owned(),
         ),
-        Fault::TagOrder => (
+        Fault::NotTuples => ("cuda.bindings takes the values and their types only as tuples.".to_owned(), "Write both with round brackets: `((a, b), (None, ctypes.c_int))`.".to_owned()),
+Fault::TagOrder => (
             "the tags in `extra` are in an order that HIP refuses.".to_owned(),
             "Write `HIP_LAUNCH_PARAM_BUFFER_POINTER`, the buffer, `HIP_LAUNCH_PARAM_BUFFER_SIZE`, the size's address and `HIP_LAUNCH_PARAM_END`.".to_owned(),
         ),

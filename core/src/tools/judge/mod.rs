@@ -115,7 +115,12 @@ impl List<'_> {
         // A lone word that is not known may be a macro for several parameters.
         let may_be_macro = |param: &Param| {
             let is_unnamed = param.name.starts_with(|first: char| first.is_ascii_digit());
-            param.size.is_none() && is_unnamed && function.kind != Kind::Record
+            // So may one after a parameter's name: `int count MORE_PARAMETERS`.
+            let mut from_name =
+                crate::read::survey::words(&param.type_name).skip(1).skip_while(|word| *word != param.name);
+            param.size.is_none()
+                && (is_unnamed || from_name.nth(1).is_some())
+                && function.kind != Kind::Record
         };
         let pack = function.has_open_pack.then(|| function.params.len().saturating_sub(1));
         let open_from = function.params.iter().position(may_be_macro).or(pack);

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::argument::last_name;
-use super::{Issue, Judge, List, Outcome, Problem};
+use super::{Entry, Issue, Judge, List, Outcome, Problem};
 use crate::base::diagnostics::Severity;
 use crate::model::diff::{Finding, FindingKind, same_name};
 
@@ -74,6 +74,14 @@ pub(super) fn swapped_names(host: &List<'_>, kernel: &List<'_>) -> Option<Issue>
     None
 }
 
+/// Whether a variable has a parameter's name, or ends as that does: `cl_data` for `saltdata`.
+fn is_named_after(variable: &str, parameter: &str) -> bool {
+    /// `in`, `out` and `buf` end too many names.
+    const SHORTEST_ENDING: usize = 4;
+    let ending = variable.rsplit('_').next().unwrap_or(variable);
+    same_name(variable, parameter) || (ending.len() >= SHORTEST_ENDING && parameter.ends_with(ending))
+}
+
 /// An index that is set again, with the value that another index always has and that its parameter is named
 /// after. Buffers that take turns are set at both indices, and do not count.
 pub(super) fn stale_index(host: &List<'_>, kernel: &List<'_>) -> Option<Issue> {
@@ -84,13 +92,17 @@ pub(super) fn stale_index(host: &List<'_>, kernel: &List<'_>) -> Option<Issue> {
         }
         for setter in setters {
             let name = last_name(&setter.text);
-            let Some(meant) = kernel.entries.iter().position(|other| same_name(&other.item.path, name))
-            else {
-                continue;
+            let is_always_at = |index: usize| {
+                let at_index = host.entries.get(index).and_then(|other| other.argument);
+                at_index.is_some_and(|argument| {
+                    argument.setters().iter().all(|other| last_name(&other.text) == name)
+                })
             };
-            let Some(at_meant) = host.entries.get(meant).and_then(|other| other.argument) else { continue };
-            let is_always_there = at_meant.setters().iter().all(|other| last_name(&other.text) == name);
-            if meant != facing.item.root_index && is_always_there {
+            let is_meant = |(index, other): (usize, &Entry<'_>)| {
+                is_named_after(name, &other.item.path) && is_always_at(index)
+            };
+            let Some(meant) = kernel.entries.iter().enumerate().position(is_meant) else { continue };
+            if meant != facing.item.root_index && !is_named_after(name, &facing.item.path) {
                 let problem = Problem::StaleIndex { setter, meant };
                 return Some(Issue::between(Severity::Warning, problem, &entry.item, &facing.item));
             }

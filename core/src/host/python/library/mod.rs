@@ -7,6 +7,7 @@ mod formatting;
 mod memory;
 mod numpy;
 mod operators;
+mod variables;
 
 use super::Python;
 use super::calls::Site;
@@ -165,7 +166,8 @@ impl<'a> Python<'a> {
             _ if PACKAGES.iter().any(|launcher| launcher.name == package) => self
                 .call_package(package, name, arguments, site)
                 .or_else(|| self.call_on_memory(package, name, arguments))
-                .or_else(|| self.call_on_device(package, path, arguments)),
+                .or_else(|| self.call_on_device(package, path, arguments))
+                .inspect(|result| self.note_variable_use(package, name, arguments, result, site)),
             _ => self.call_standard(dotted_name, arguments, site),
         };
         let result = result.or_else(|| self.call_own_row_named(name, None, arguments, site));

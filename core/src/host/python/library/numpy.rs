@@ -227,7 +227,30 @@ impl Python<'_> {
                     _ => None,
                 };
                 let position = if name.starts_with("from") { 1 } else { usize::MAX };
-                self.for_each_dtype(arguments.item(position, "dtype"), None, |_, element| Array {
+                let bounds: Vec<Value> =
+                    arguments.positional.items.iter().map(|item| item.value.clone()).collect();
+                let default = match name {
+                    _ if arguments.positional.rest.is_some()
+                        || arguments.unknown_keywords.iter().next().is_some() =>
+                    {
+                        None
+                    }
+                    "arange" if bounds.len() <= 3 && arguments.keyword("step").is_none() => {
+                        let bounds = self.tuple(bounds);
+                        self.element_of(&bounds)
+                            .filter(|element| element.shape.size().is_some_and(|size| size.bytes() == 8))
+                    }
+                    "linspace"
+                        if bounds.len() <= 3
+                            && bounds.iter().all(|bound| {
+                                self.is_integer(bound) || self.native(bound) == Native::Float
+                            }) =>
+                    {
+                        sized('f', 8)
+                    }
+                    _ => None,
+                };
+                self.for_each_dtype(arguments.item(position, "dtype"), default, |_, element| Array {
                     count,
                     rank: Some(1),
                     ..Array::new(memory, element)
@@ -302,6 +325,8 @@ impl Python<'_> {
             }),
             ("pycuda", _) => self.create(Memory::Cuda, name.strip_prefix("gpuarray.")?, 0, arguments),
             ("pyopencl", "tools.get_or_register_dtype") => arguments.get(1, "dtype"),
+            ("pyopencl", "csvm_empty" | "fsvm_empty") => self.create(Memory::Host, "empty", 1, arguments),
+            ("pyopencl", "svm_empty") => self.create(Memory::Host, "empty", 2, arguments),
             ("pyopencl", _) => self.create(Memory::OpenCl, name.strip_prefix("array.")?, 1, arguments),
             _ => None,
         }

@@ -150,9 +150,16 @@ impl Resolver<'_> {
 
     /// The traits that a function's and its `impl`'s parameters are bound by, and the one that it is written in.
     pub fn bounds_of(&mut self, function: &Function) -> Vec<OwnerId> {
-        let program = self.program;
         let mut traits: Vec<OwnerId> = function.owner.into_iter().collect();
         traits.extend(function.owner.and_then(|owner| self.implemented_trait(owner)));
+        traits.extend(self.trait_bounds(function).into_iter().map(|(id, _)| id));
+        traits
+    }
+
+    /// The traits that bound a function's generics and those of its `impl`, each as it is written.
+    pub fn trait_bounds(&mut self, function: &Function) -> Vec<(OwnerId, syn::Path)> {
+        let program = self.program;
+        let mut traits = Vec::new();
         let owners = function.owner.map(|owner| &program[owner].generics);
         for generics in owners.into_iter().chain([&function.signature.generics]) {
             let direct = generics.type_params().flat_map(|parameter| &parameter.bounds);
@@ -161,7 +168,7 @@ impl Resolver<'_> {
                     && let Ok(Prefix { definition: Definition::Trait(id), .. }) =
                         self.names.resolve(function.scope, &bound.path, Namespace::Type)
                 {
-                    traits.push(id);
+                    traits.push((id, bound.path.clone()));
                 }
             }
         }
