@@ -31,6 +31,7 @@ macro_rules! topics {
 topics! {
     beside_arguments,
     cxx_driver,
+    cxx_frameworks,
     cxx_objects,
     cxx_opencl,
     kernel_lookup,

@@ -10,7 +10,9 @@ use super::values::{Native, Origin, UNIT};
 use super::{Rust, Typed};
 use crate::base::limits;
 use crate::host::apis::{C_LIBRARIES, Carrier, Effect, Lines, Model, Part, RUST_CRATES, Slot};
-use crate::host::engine::{self, ApiCall, Cell, Dependence, Key, Kind, Operand, Stage, Value};
+use crate::host::engine::{
+    self, Alternative, ApiCall, Cell, Dependence, Guard, Key, Kind, Operand, Stage, Value,
+};
 use crate::model::launch::Api;
 use crate::read::rust::collect::SourceFile;
 use crate::read::rust::program::Definition;
@@ -460,7 +462,21 @@ impl<'p> Rust<'p> {
         for position in 0..elements.len() {
             let element = self.field(&typed, &position.to_string());
             let element = Typed { origin: element.origin.or(typed.origin), references: 0, ..element };
-            pointers.push(self.address_of(element).value);
+            // A generic parameter has another type for each `impl` that it picks.
+            let instances = self
+                .run
+                .instances
+                .get(&element.ty)
+                .cloned()
+                .unwrap_or_else(|| vec![(Guard::ALWAYS, element.ty)]);
+            let mut addresses = Vec::new();
+            for (guard, ty) in instances {
+                addresses.push(Alternative {
+                    guard,
+                    value: self.address_of(Typed { ty, ..element.clone() }).value,
+                });
+            }
+            pointers.push(self.machine.choose(addresses));
         }
         Typed { value: Value::Object(self.machine.new_list(pointers, None)), ..typed }
     }

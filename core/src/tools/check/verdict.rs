@@ -423,7 +423,10 @@ impl Trial<'_, '_> {
             };
             // With one kernel and the right count, some branch sends another type than the rest.
             let count = self.launch.variants[faulty.shown.variant].arguments.as_slice().len();
-            let is_telling = titles.len() == 1 && count == kernel.params.len();
+            let mut of_branch = pairs.iter().filter(|pair| pair.shown.variant == faulty.shown.variant);
+            let is_telling = titles.len() == 1
+                && of_branch.all(|pair| pair.shown.outcome.has_faults())
+                && count == kernel.params.len();
             return (
                 LaunchVerdict::Partial,
                 Some(reason),
