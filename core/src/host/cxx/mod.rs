@@ -5,7 +5,8 @@
 //! units, switches, index      files to declarations, on demand
 //! names, resolve, types       what a name means, and the types of the walk; shapes for their layouts
 //! statements, expressions     a body, with operators, literals, variables, objects and conversions
-//! calls, overloads, invoke    which function a call means, and whether it is followed
+//! calls, overloads, targets   which function a call means, and whether it is followed
+//! invoke, activation, lambdas following it
 //! summaries, gathering        classes that keep a kernel's arguments in lists of their own
 //! standard, strings, libc     the standard libraries
 //! rows, api, binding          the GPU libraries; sending for what an argument is
@@ -17,6 +18,7 @@
 //!
 //! A value of class type is an object, and so is a pointer to one. A pointer to anything else is the address of a cell.
 
+mod activation;
 mod api;
 mod binding;
 mod calls;
@@ -26,6 +28,7 @@ mod frameworks;
 mod gathering;
 mod index;
 mod invoke;
+mod lambdas;
 mod libc;
 mod literals;
 mod names;
@@ -44,6 +47,7 @@ mod statements;
 mod strings;
 mod summaries;
 mod switches;
+mod targets;
 mod terms;
 mod types;
 mod unfollowed;
@@ -88,7 +92,7 @@ struct Cxx<'a> {
     lookups: names::Lookups<'a>,
     shapes: shapes::Shapes,
     bodies: FxHashMap<*const Token<'a>, &'a [Statement<'a>]>,
-    definitions: invoke::Definitions,
+    definitions: targets::Definitions,
     initializers: FxHashMap<*const Token<'a>, &'a [MemberInitializer<'a>]>,
     /// The class of each object whose constructor was not followed.
     made_classes: FxHashMap<Symbol, Ty>,

@@ -3,8 +3,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::activation::Activation;
 use super::index::{Special, VariableId};
-use super::invoke::Activation;
 use super::overloads::Callee;
 use super::rows::{self, Rows, is_host_file};
 use super::skimming::is_stored;

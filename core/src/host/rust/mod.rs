@@ -14,6 +14,7 @@
 
 mod bytes;
 mod calls;
+mod collection_methods;
 mod collections;
 mod control;
 mod expressions;
