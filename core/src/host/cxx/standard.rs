@@ -278,7 +278,14 @@ impl<'a> Cxx<'a> {
             {
                 self.machine.extend(list, more);
             }
-            (word, _) if OBSERVERS.contains(&word) => return self.call_harmless(call),
+            ("insert", [at, value]) if self.stored(at).possibilities().all(|one| matches!(one, Value::Address(found) if found.cell == Cell { object: list, key: Key::Index(0) })) && let Some(later) = self.machine.exact_elements(list) => {
+    let first = self.initial_value(element, value);
+    self.empty_out(list, 0);
+    for value in std::iter::once(first).chain(later) {
+        self.machine.push(list, value);
+    }
+}
+(word, _) if OBSERVERS.contains(&word) => return self.call_harmless(call),
             _ => {
                 let name = self.machine.name(call.word);
                 self.machine.forget(list, Cause::Call(name));

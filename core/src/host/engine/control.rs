@@ -178,7 +178,17 @@ impl Machine {
     /// it is of a function that has a launch of its own. `own` is the call of the library.
     pub(super) fn call_after(&self, time: Time, own: &Location) -> Location {
         let calls = &self.run.calls;
-        let start = calls.iter().rposition(|call| self.role(call.function) == Role::Root).unwrap_or(0);
+        // A closure within a wrapper that was given the arguments is a part of that wrapper.
+        let wrapper = calls
+            .iter()
+            .skip(1)
+            .position(|call| call.time > time && self.role(call.function) == Role::Wrapper);
+        let has_own_launch = |(position, call): (usize, &Call)| {
+            let is_in_wrapper =
+                call.function == FunctionId::CLOSURE && wrapper.is_some_and(|wrapper| wrapper < position);
+            self.role(call.function) == Role::Root && !is_in_wrapper
+        };
+        let start = calls.iter().enumerate().rposition(has_own_launch).unwrap_or(0);
         calls.iter().skip(start + 1).find(|call| call.time > time).map_or(own, |call| &call.location).clone()
     }
 

@@ -424,7 +424,12 @@ impl Trial<'_, '_> {
             // With one kernel and the right count, some branch sends another type than the rest.
             let count = self.launch.variants[faulty.shown.variant].arguments.as_slice().len();
             let mut of_branch = pairs.iter().filter(|pair| pair.shown.variant == faulty.shown.variant);
+            // A setting that picks the arrays' type most often picks the kernel's too, by a way that was not followed.
+            let is_of_elements = |issue: &Issue| {
+                issue.severity == Severity::Note || issue.finding.kind == FindingKind::Pointee
+            };
             let is_telling = titles.len() == 1
+                && !faulty.shown.outcome.issues.iter().all(is_of_elements)
                 && of_branch.all(|pair| pair.shown.outcome.has_faults())
                 && count == kernel.params.len();
             return (
