@@ -405,9 +405,14 @@ impl Trial<'_, '_> {
             return (LaunchVerdict::Partial, doubtful.doubt.clone(), Some(nearest.shown.clone()));
         }
         // What is amiss with one candidate is not worth a warning while another fits.
-        let faulty = pairs.iter().find(|pair| {
+        let is_faulty = |pair: &&&Pair| {
             pair.is_wrong() || (pair.distance()[1] > nearest.distance()[1] && !pair.takes_turns_with(nearest))
-        });
+        };
+        let has_right_count = |pair: &Pair| {
+            self.launch.variants[pair.shown.variant].arguments.as_slice().len()
+                == self.catalogue.function(pair.shown.kernel).params.len()
+        };
+        let faulty = pairs.iter().filter(is_faulty).min_by_key(|pair| !has_right_count(pair));
         let open = pairs
             .iter()
             .filter(|pair| !pair.is_wrong() && self.is_open(&pair.shown))
@@ -422,7 +427,7 @@ impl Trial<'_, '_> {
                 parameter: parameter.map(|param| param.name.clone()),
             };
             // With one kernel and the right count, some branch sends another type than the rest.
-            let count = self.launch.variants[faulty.shown.variant].arguments.as_slice().len();
+
             let mut of_branch = pairs.iter().filter(|pair| pair.shown.variant == faulty.shown.variant);
             // A setting that picks the arrays' type most often picks the kernel's too, by a way that was not followed.
             let is_of_elements = |issue: &Issue| {
@@ -431,7 +436,7 @@ impl Trial<'_, '_> {
             let is_telling = titles.len() == 1
                 && !faulty.shown.outcome.issues.iter().all(is_of_elements)
                 && of_branch.all(|pair| pair.shown.outcome.has_faults())
-                && count == kernel.params.len();
+                && has_right_count(faulty);
             return (
                 LaunchVerdict::Partial,
                 Some(reason),

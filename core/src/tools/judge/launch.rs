@@ -1,13 +1,15 @@
 //! Judges one variant of a launch against one kernel.
 
+use std::borrow::Cow;
+
 use super::argument::memory_of;
 use super::memory::is_memory;
 use super::{Entry, Issue, Judge, List, Outcome, Problem};
 use crate::base::diagnostics::Severity;
 use crate::base::options::Language;
-use crate::base::units::{Align, BitRange, Bits};
-use crate::model::launch::{Api, Arguments, Count, Transport, Value, Variant};
-use crate::model::shape::{Class, Nature};
+use crate::base::units::{Align, BitRange, Bits, Size};
+use crate::model::launch::{Api, Argument, Arguments, Count, Transport, Value, Variant};
+use crate::model::shape::{Class, Form, Nature};
 use crate::report::{Function, Report};
 
 /// `kernel` is one of the report's functions.
@@ -21,10 +23,8 @@ pub(crate) fn launch(api: Api, variant: &Variant, report: &Report, kernel: &Func
         api: Some(api),
     };
     let mut read = List::of(kernel);
-    let mut sent = List {
-        entries: variant.arguments.as_slice().iter().enumerate().map(Entry::sent).collect(),
-        is_open: false,
-    };
+    let arguments = without_overrun_arrays(variant, kernel);
+    let mut sent = List { entries: arguments.iter().enumerate().map(Entry::sent).collect(), is_open: false };
     if report.language.is_compiled() {
         find_pointers(&sent, &mut read);
     }
@@ -86,4 +86,23 @@ fn place_after_unknown_pointers(sent: &mut List<'_>, read: &List<'_>) {
         }
         end = item.bits.end;
     }
+}
+
+/// `clSetKernelArg(k, 0, 8, &numbers[5])` sends two numbers. Where the kernel reads one, the size is what is wrong.
+fn without_overrun_arrays<'v>(variant: &'v Variant, kernel: &Function) -> Cow<'v, [Argument]> {
+    let mut arguments = Cow::Borrowed(variant.arguments.as_slice());
+    if variant.transport != Transport::OpenCl || arguments.len() != kernel.params.len() {
+        return arguments;
+    }
+    for (index, param) in kernel.params.iter().enumerate() {
+        if let Value::Typed(shape) = &arguments[index].value
+            && let Form::Array { element, count: 2.. } = &shape.form
+            && arguments[index].stated_size.is_some()
+            && param.size.is_some()
+            && element.size().map(Size::bytes) == param.size
+        {
+            arguments.to_mut()[index].value = Value::Typed(element.clone());
+        }
+    }
+    arguments
 }
