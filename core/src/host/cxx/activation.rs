@@ -9,7 +9,9 @@ use super::variables::declared_typing;
 use super::{Cxx, Frame};
 use crate::base::limits;
 use crate::host::engine::{Cause, Cell, FunctionId, Key, Role, Sort, Value};
-use crate::read::cxx::syntax::{Body, FunctionType, MemberInitializer, Parameter, TemplateParameter, Tokens};
+use crate::read::cxx::syntax::{
+    Body, FunctionType, Initializer, MemberInitializer, Parameter, TemplateParameter, Tokens,
+};
 use rustc_hash::FxHasher;
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
@@ -218,7 +220,7 @@ impl<'a> Cxx<'a> {
                 }
                 Meaning::Type(ty) if self.types.class(ty).is_some() => {
                     let mut operands = self.initializer_terms(*initializer);
-                    if let (crate::read::cxx::syntax::Initializer::Braced(_), Some(Held::Braces(elements))) =
+                    if let (Initializer::Braced(_), Some(Held::Braces(elements))) =
                         (initializer, operands.first().map(|first| first.held.clone()))
                     {
                         operands = elements.iter().map(|element| element.term.clone()).collect();

@@ -6,7 +6,7 @@ use super::rows;
 use super::sending::Source;
 use super::terms::{Held, Term};
 use super::types::Ty;
-use crate::host::apis::{Carrier, Effect, Model, Passing, Slot};
+use crate::host::apis::{Carrier, Destination, Effect, Model, Passing, Slot};
 use crate::host::engine::{ApiCall, Cause, Cell, Key, Operand, Sort, Stage, Tag, Value, apply};
 use crate::model::launch::Location;
 
@@ -129,7 +129,12 @@ impl<'a> Cxx<'a> {
         }
         let api_call =
             ApiCall { location: self.locate(call.tokens), receiver, arguments, keywords: Vec::new() };
-        self.frame.is_copying = matches!(model.effect, Effect::Launch { arguments: Carrier::Block { destination, .. }, .. } if destination != crate::host::apis::Destination::Arguments);
+        self.frame.is_copying = match model.effect {
+            Effect::Launch { arguments: Carrier::Block { destination, .. }, .. } => {
+                destination != Destination::Arguments
+            }
+            _ => false,
+        };
         let result = apply(self, model, &api_call);
         self.frame.is_copying = false;
         let Some(result) = result else {
