@@ -25,7 +25,8 @@ usage: cargo xtask TASK
   dist [--dev]                            build the site into dist/; with --dev, quickly and unoptimised
   npm                                     build the npm package into js/pkg/
   wheel                                   build the Python wheel into target/wheels/
-  bench [annotate]                        measure speed and size against the real compilers
+  bench [SECTION] [--cli FILE] [--keep FOLDER]
+                                          measure speed and size; see docs/performance.md
   record [SUITE] [--count N] [--seed S]   ask the real compilers; rewrite tests/recorded";
 
 fn main() -> ExitCode {
@@ -55,8 +56,10 @@ fn run(mut args: Arguments) -> Result<()> {
         Some("npm") => Box::new(|| site::npm(&Tools::for_wasm()?)),
         Some("wheel") => Box::new(python::wheel),
         Some("bench") => {
-            let part: Option<String> = args.opt_free_from_str()?;
-            Box::new(move || bench::run(part.as_deref()))
+            let cli = args.opt_value_from_str("--cli")?;
+            let keep = args.opt_value_from_str("--keep")?;
+            let settings = bench::Settings { cli, keep, section: args.opt_free_from_str()? };
+            Box::new(move || bench::run(settings))
         }
         Some("record") => {
             let count = args.opt_value_from_str("--count")?;

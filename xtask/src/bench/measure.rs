@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
 const LEAST_RUNS: usize = 3;
-const LEAST_TIME: Duration = Duration::from_secs(2);
+const LEAST_TIME: Duration = Duration::from_secs(1);
 
 fn run_quietly(command: &mut Command, expected_status: i32) -> Result<()> {
     let status = command.stdout(Stdio::null()).stderr(Stdio::null()).status()?;

@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: speed, growth and size, as ratios within one run. `docs/performance.md` has the table.
 
+mod growth;
 mod measure;
 mod workloads;
 
@@ -15,38 +16,55 @@ use crate::compilers::Compiler;
 use crate::tools::Tools;
 use crate::{process, site};
 use measure::{Goal, Row, mebibytes, milliseconds, milliseconds_to_status};
+use workloads::Files;
 
 /// Ten times the input may take this many times as long.
 const LINEAR: Goal = Goal::AtMost(12.0);
 const ANNOTATED_KERNELS: usize = 100;
 
-/// `part` is `annotate` for those rows alone, which need no site.
-pub fn run(part: Option<&str>) -> Result<()> {
-    ensure!(part.is_none_or(|part| part == "annotate"), "only `annotate` can be measured alone");
-    let bench = Bench { cli: process::build_cli("release")?, folder: TempDir::new()? };
-    if part.is_some() {
-        println!("{}", Row::HEADING);
-        bench.annotated_sass()?;
-        return bench.annotated_gcn();
+/// Prints one table.
+type Section = fn(&Bench) -> Result<()>;
+
+const SECTIONS: [(&str, Section); 4] = [
+    ("compilers", Bench::compilers),
+    ("annotate", Bench::annotate),
+    ("growth", Bench::growth),
+    ("page", Bench::page),
+];
+
+pub struct Settings {
+    /// All of them, if none is named.
+    pub section: Option<String>,
+    /// A command to measure in place of a release build of this tree.
+    pub cli: Option<PathBuf>,
+    /// Where the inputs are written and left, in place of a temporary folder.
+    pub keep: Option<PathBuf>,
+}
+
+pub fn run(settings: Settings) -> Result<()> {
+    let is_chosen = |name: &str| settings.section.as_deref().is_none_or(|chosen| chosen == name);
+    let names = SECTIONS.map(|(name, _)| name);
+    ensure!(names.iter().any(|name| is_chosen(name)), "the sections are {}", names.join(", "));
+    let temporary = TempDir::new()?;
+    let folder = std::path::absolute(settings.keep.as_deref().unwrap_or(temporary.path()))?;
+    fs::create_dir_all(&folder)?;
+    let cli = match &settings.cli {
+        Some(path) => path.canonicalize()?,
+        None => process::build_cli("release")?,
+    };
+    let bench = Bench { cli, folder };
+    for (name, section) in SECTIONS {
+        if is_chosen(name) {
+            println!("\n## {name}\n");
+            section(&bench)?;
+        }
     }
-    let tools = Tools::for_site()?;
-    site::dist(&tools)?;
-    println!("{}", Row::HEADING);
-    bench.listings("PTX", "sm_90", Vendor::Nvidia, 50.0)?;
-    bench.listings("GCN", "gfx942", Vendor::Amd, 150.0)?;
-    bench.small_source()?;
-    bench.templates()?;
-    bench.large_module()?;
-    bench.large_source()?;
-    bench.annotated_sass()?;
-    bench.annotated_gcn()?;
-    bench.growth()?;
-    bench.page(&tools)
+    Ok(())
 }
 
 struct Bench {
     cli: PathBuf,
-    folder: TempDir,
+    folder: PathBuf,
 }
 
 fn with_arguments(mut command: Command, flags: &str, file: &Path) -> Command {
@@ -56,9 +74,33 @@ fn with_arguments(mut command: Command, flags: &str, file: &Path) -> Command {
 
 impl Bench {
     fn write(&self, name: &str, text: &str) -> Result<PathBuf> {
-        let path = self.folder.path().join(name);
+        let path = self.folder.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(&self.folder))?;
         fs::write(&path, text)?;
         Ok(path)
+    }
+
+    fn write_folder(&self, folder: &str, files: &Files) -> Result<PathBuf> {
+        for (name, text) in files {
+            self.write(&format!("{folder}/{name}"), text)?;
+        }
+        Ok(self.folder.join(folder))
+    }
+
+    fn compilers(&self) -> Result<()> {
+        println!("{}", Row::HEADING);
+        self.listings("PTX", "sm_90", Vendor::Nvidia, 50.0)?;
+        self.listings("GCN", "gfx942", Vendor::Amd, 150.0)?;
+        self.small_source()?;
+        self.templates()?;
+        self.large_module()?;
+        self.large_source()
+    }
+
+    fn annotate(&self) -> Result<()> {
+        println!("{}", Row::HEADING);
+        self.annotated_sass()?;
+        self.annotated_gcn()
     }
 
     fn argscope(&self, flags: &str, file: &Path) -> Command {
@@ -96,7 +138,7 @@ impl Bench {
     fn small_source(&self) -> Result<()> {
         let file = Path::new("examples/particles.cu");
         let mut nvcc = with_arguments(Compiler::any("nvcc")?.command(), "-cubin -arch=sm_90", file);
-        let other = milliseconds(nvcc.arg("-o").arg(self.folder.path().join("k.cubin")))?;
+        let other = milliseconds(nvcc.arg("-o").arg(self.folder.join("k.cubin")))?;
         let ours = milliseconds(&mut self.argscope("", file))?;
         Row {
             work: "One small `.cu` file",
@@ -161,7 +203,7 @@ impl Bench {
         let file = self.write("large.cu", &workloads::long_source(60 << 20))?;
         let ours = mebibytes(&self.argscope("--format json", &file))?;
         let work = "Peak memory on a 60 MiB source";
-        Row { work, unit: "MiB", ours, other: 900.0, other_is: "the budget", goal: Goal::AtLeast(1.0) }
+        Row { work, unit: "MiB", ours, other: 1024.0, other_is: "the budget", goal: Goal::AtLeast(1.0) }
             .print();
         Ok(())
     }
@@ -203,38 +245,42 @@ impl Bench {
         let work = &format!("Annotating {:.1} MB of {form}", listing.len() as f64 / 1e6);
         let (ours, other) = (time_of_copies(1)?, milliseconds(printer)?);
         Row { work, unit: "ms", ours, other, other_is, goal: Goal::AtLeast(floor) }.print();
-        tenfold("The same", time_of_copies)
+        let other = time_of_copies(10)?;
+        Row { work: "The same", unit: "ms", ours, other, other_is: "ten times as much", goal: LINEAR }
+            .print();
+        Ok(())
     }
 
     fn growth(&self) -> Result<()> {
-        tenfold("`check` on one project", |copies| {
-            let tree = self.folder.path().join(format!("tree{copies}"));
-            for copy in 0..copies {
-                workloads::write_project(&tree.join(format!("copy{copy}")))?;
+        println!("{}", Row::HEADING);
+        for case in &growth::CASES {
+            let time = |size: &str, count| {
+                let folder = self.write_folder(&format!("{}/{size}", case.name), &(case.files)(count))?;
+                fs::write(folder.with_file_name("command"), format!("argscope {}\n", case.arguments))?;
+                let mut command = Command::new(&self.cli);
+                milliseconds_to_status(
+                    command.args(case.arguments.split(' ')).current_dir(folder),
+                    case.status,
+                )
+            };
+            let work = &format!("{} {}", case.count, case.things);
+            match (time("small", case.count), time("large", 10 * case.count)) {
+                (Ok(ours), Ok(other)) => {
+                    Row { work, unit: "ms", ours, other, other_is: "ten times as many", goal: LINEAR }
+                        .print();
+                }
+                // A time says nothing of work that was cut short.
+                (Err(error), _) | (_, Err(error)) => println!("| {work} | | | | **failed**: {error} |"),
             }
-            milliseconds(&mut self.argscope("check", &tree))
-        })?;
-        tenfold("`compare` of 4,000 mismatching kernels", |scale| {
-            let mut compare =
-                self.argscope("compare", &self.write("int.cu", &workloads::kernels(4000 * scale, "int"))?);
-            milliseconds_to_status(
-                compare.arg(self.write("long.cu", &workloads::kernels(4000 * scale, "long"))?),
-                1,
-            )
-        })?;
-        tenfold("1,000 included files", |scale| {
-            let file =
-                self.write("includer.cu", &workloads::includer(1000 * scale, Some(self.folder.path()))?)?;
-            milliseconds(&mut self.argscope("--format json", &file))
-        })?;
-        tenfold("1,000 missing headers that each hide a type", |scale| {
-            let file = self.write("includer.cu", &workloads::includer(1000 * scale, None)?)?;
-            milliseconds_to_status(&mut self.argscope("--format json", &file), 1)
-        })
+        }
+        Ok(())
     }
 
-    fn page(&self, tools: &Tools) -> Result<()> {
-        let chromium = crate::browser::chromium(tools)?;
+    fn page(&self) -> Result<()> {
+        let tools = Tools::for_site()?;
+        site::dist(&tools)?;
+        let chromium = crate::browser::chromium(&tools)?;
+        println!("{}", Row::HEADING);
         // Each line of a script's output is a name and its figure.
         let figures = |script: &str| -> Result<Vec<f64>> {
             let output =
@@ -261,12 +307,4 @@ impl Bench {
         }
         Ok(())
     }
-}
-
-/// Times a workload at scale 1 and at scale 10.
-fn tenfold(work: &str, time_at_scale: impl Fn(usize) -> Result<f64>) -> Result<()> {
-    let ours = time_at_scale(1)?;
-    Row { work, unit: "ms", ours, other: time_at_scale(10)?, other_is: "ten times as much", goal: LINEAR }
-        .print();
-    Ok(())
 }

@@ -1,11 +1,17 @@
 //! The benchmark's inputs. All are generated, so that it needs no download.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::fs;
-use std::path::Path;
 
-use anyhow::Result;
 use argscope_testkit::signatures::{self, Tier, Vendor};
+
+/// Texts by their paths.
+pub type Files = BTreeMap<String, String>;
+
+/// The texts for the numbers below `count`, one after another.
+pub fn each(count: usize, text: impl Fn(usize) -> String) -> String {
+    (0..count).map(text).collect()
+}
 
 pub fn declarations(count: usize, vendor: Vendor) -> String {
     let random = signatures::random(1, count, Tier::Everyday, vendor, 22);
@@ -102,48 +108,27 @@ template <class T, int M> struct Params { Pipeline<T, M, stages(M * sizeof(T))> 
 
 /// Kernels whose second parameter has this type.
 pub fn kernels(count: usize, second_type: &str) -> String {
-    (0..count)
-        .map(|number| format!("__global__ void k{number}(float *out, {second_type} n) {{}}\n"))
-        .collect()
-}
-
-/// Each kernel takes a type that only its own header defines. The headers are written if there is a folder for them.
-pub fn includer(count: usize, header_folder: Option<&Path>) -> Result<String> {
-    let mut text = String::new();
-    for number in 0..count {
-        if let Some(folder) = header_folder {
-            fs::write(
-                folder.join(format!("type{number}.h")),
-                format!("struct Type{number} {{ int n; }};\n"),
-            )?;
-        }
-        let stem = if header_folder.is_some() { "type" } else { "missing" };
-        _ = writeln!(
-            text,
-            "#include \"{stem}{number}.h\"\n__global__ void k{number}(Type{number} value) {{}}"
-        );
-    }
-    Ok(text)
+    each(count, |number| format!("__global__ void k{number}(float *out, {second_type} n) {{}}\n"))
 }
 
 /// A project of kernels, each with a launch from C and one from Python.
-pub fn write_project(folder: &Path) -> Result<()> {
-    fs::create_dir_all(folder)?;
-    for number in 0..100 {
+pub fn project(kernels: usize) -> Files {
+    let mut files = Files::new();
+    for number in 0..kernels {
         let kernel =
             format!("extern \"C\" __global__ void scale{number}(float *data, int n, float factor) {{}}\n");
-        fs::write(folder.join(format!("scale{number}.cu")), &kernel)?;
         let driver = format!(
             "void run{number}(CUmodule module, CUdeviceptr data, int n, float factor) {{\n  CUfunction scale;\n  \
              cuModuleGetFunction(&scale, module, \"scale{number}\");\n  void *args[] = {{ &data, &n, &factor }};\n  \
              cuLaunchKernel(scale, 1, 1, 1, 1, 1, 1, 0, 0, args, 0);\n}}\n"
         );
-        fs::write(folder.join(format!("run{number}.c")), driver)?;
         let script = format!(
             "import cupy\nscale = cupy.RawKernel('''{kernel}''', 'scale{number}')\n\
-             scale((1,), (1,), (cupy.zeros(8), cupy.int32(8), cupy.float32(2)))\n"
+             scale((1,), (1,), (cupy.zeros(8, cupy.float32), cupy.int32(8), cupy.float32(2)))\n"
         );
-        fs::write(folder.join(format!("run{number}.py")), script)?;
+        files.insert(format!("scale{number}.cu"), kernel);
+        files.insert(format!("run{number}.c"), driver);
+        files.insert(format!("run{number}.py"), script);
     }
-    Ok(())
+    files
 }
