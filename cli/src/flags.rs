@@ -98,6 +98,9 @@ Exit status: 1 on a mismatch, or for a comment or pairing that matches nothing; 
         /// The host's language
         #[arg(long, value_name = "LANGUAGE", value_parser = choice::<HostLanguage>())]
         to: HostLanguage,
+        /// What to print; JSON has the code, and its records as data
+        #[arg(long, value_enum, default_value_t)]
+        format: Output,
         #[command(flatten)]
         toolchain: Toolchain,
     },

@@ -4,7 +4,9 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use argscope_core::{File, INPUT_BYTES, Language, Request, Search, is_binary, plain_text, read_binary_with};
+use argscope_core::{
+    BinaryError, File, INPUT_BYTES, Language, Request, Search, is_binary, plain_text, read_binary_with,
+};
 
 use crate::{Failure, tree};
 
@@ -46,7 +48,7 @@ pub fn text(path: &Path) -> Result<String, Failure> {
 }
 
 /// A thin archive's members lie beside it.
-fn layout(path: &Path, data: &[u8]) -> Result<String, String> {
+fn layout(path: &Path, data: &[u8]) -> Result<String, BinaryError> {
     let folder = path.parent().unwrap_or(Path::new(""));
     let member = |name: &str| bytes(&Some(folder.join(name)).filter(|path| path.is_file())?).ok();
     read_binary_with(data, &member)
@@ -55,7 +57,7 @@ fn layout(path: &Path, data: &[u8]) -> Result<String, String> {
 /// A file's text, or a binary's layout. The error is a phrase on what is wrong.
 pub fn text_or_layout(path: &Path) -> Result<String, String> {
     let data = bytes(path).map_err(|error| error.to_string())?;
-    if is_binary(&data) { layout(path, &data) } else { Ok(decode(&data)) }
+    if is_binary(&data) { Ok(layout(path, &data)?) } else { Ok(decode(&data)) }
 }
 
 pub fn request(path: &Path) -> Result<Request, Failure> {

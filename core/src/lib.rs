@@ -54,7 +54,7 @@ pub use base::target::{is_target, targets};
 #[doc(hidden)]
 pub use base::text::{is_unprintable, plain_text, printable};
 pub use model::unit::{Kind, Reached, Route};
-pub use read::binary::{Members, is_binary, read_binary, read_binary_with};
+pub use read::binary::{BinaryError, Members, is_binary, read_binary, read_binary_with};
 pub use report::{Access, Field, Function, HiddenArgument, Param, Piece, Report, ScalarClass, Site};
 #[cfg(feature = "folder")]
 #[doc(hidden)]

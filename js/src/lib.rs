@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use argscope_core::check::{self, FileLanguage, Pairing, Wrapper};
 use argscope_core::compare::{self, Input};
-use argscope_core::{File, Language, Options, Report, Request, render};
-use js_sys::JSON;
+use argscope_core::decode::{self as decoding, SubjectError};
+use argscope_core::pack::{self as packing, HostLanguage};
+use argscope_core::{Choice, File, Language, Options, Report, Request, Severity, render};
+use js_sys::{ArrayBuffer, JSON, Uint8Array};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
@@ -112,6 +114,47 @@ fn report(source: &JsValue) -> Result<Report, JsError> {
     Ok(report)
 }
 
+/// For an answer that has no room for diagnostics, and that an error in the text would leave with gaps.
+fn clean_report(source: &JsValue) -> Result<Report, JsError> {
+    let report = report(source)?;
+    match report.diagnostics.iter().find(|found| found.severity == Severity::Error) {
+        None => Ok(report),
+        Some(error) => {
+            let file = error.file.as_ref().map(|file| format!("{file}, ")).unwrap_or_default();
+            let place = error.line.map(|line| format!("{file}line {line}: ")).unwrap_or_default();
+            Err(JsError::new(&format!("{place}{}", error.message)))
+        }
+    }
+}
+
+/// The bytes of a dump, an `ArrayBuffer`, or any view of one.
+fn bytes(buffer: &JsValue) -> Result<Vec<u8>, JsError> {
+    if let Some(dump) = buffer.as_string() {
+        return Ok(decoding::parse_dump(&dump)?);
+    }
+    if buffer.is_instance_of::<ArrayBuffer>() {
+        return Ok(Uint8Array::new(buffer).to_vec());
+    }
+    if !ArrayBuffer::is_view(buffer) {
+        return Err(JsError::new("the buffer must be a string, an ArrayBuffer, a typed array or a DataView"));
+    }
+    let view: &View = buffer.unchecked_ref();
+    Ok(Uint8Array::new_with_byte_offset_and_length(&view.buffer(), view.byte_offset(), view.byte_length())
+        .to_vec())
+}
+
+#[wasm_bindgen]
+extern "C" {
+    /// What typed arrays and a `DataView` have in common.
+    type View;
+    #[wasm_bindgen(method, getter)]
+    fn buffer(this: &View) -> JsValue;
+    #[wasm_bindgen(method, getter, js_name = byteOffset)]
+    fn byte_offset(this: &View) -> u32;
+    #[wasm_bindgen(method, getter, js_name = byteLength)]
+    fn byte_length(this: &View) -> u32;
+}
+
 /// Lays out every function. What is wrong with the text is among the diagnostics; only a bad option throws.
 #[wasm_bindgen(unchecked_return_type = "Report")]
 pub fn analyze(
@@ -140,6 +183,35 @@ pub fn annotate(
         beside.push(question(source)?.request);
     }
     to_js(&argscope_core::annotate::annotate(&code.request, &beside, code.function.as_deref(), &|_, _| None))
+}
+
+/// Each kernel's argument block, or a struct, as host code. An error in the text throws.
+#[wasm_bindgen]
+pub fn pack(
+    #[wasm_bindgen(unchecked_param_type = "Source")] source: &JsValue,
+    #[wasm_bindgen(unchecked_param_type = "HostLanguage")] to: &JsValue,
+) -> Result<String, JsError> {
+    let language = to.as_string().and_then(|name| HostLanguage::named(&name)).ok_or_else(|| {
+        let names: Vec<_> = HostLanguage::ALL.iter().map(|language| language.name()).collect();
+        JsError::new(&format!("the language must be one of {}", names.join(", ")))
+    })?;
+    let report = clean_report(source)?;
+    Ok(packing::pack(&report, packing::subjects(&report), language)?)
+}
+
+/// What a kernel's argument buffer, or a struct, holds field by field. A string is a dump, such as xxd or gdb prints.
+/// An error in the text throws, and a wrong length does not: see `length_error`.
+#[wasm_bindgen(unchecked_return_type = "Decoded")]
+pub fn decode(
+    #[wasm_bindgen(unchecked_param_type = "Source")] source: &JsValue,
+    #[wasm_bindgen(unchecked_param_type = "ArrayBuffer | ArrayBufferView | string")] buffer: &JsValue,
+) -> Result<JsValue, JsError> {
+    let report = clean_report(source)?;
+    let function = decoding::subject(&report).map_err(|error| match error {
+        SubjectError::Several => JsError::new(&format!("{error}; choose one with `function`")),
+        _ => error.into(),
+    })?;
+    to_js(&decoding::decode(function, &bytes(buffer)?))
 }
 
 /// Finds where two argument lists disagree.
@@ -185,5 +257,5 @@ pub fn check(
 /// Reads a cubin, fatbin, code object, object file or library into a text for `analyze`, `compare` and `check`.
 #[wasm_bindgen(js_name = readBinary)]
 pub fn read_binary(data: &[u8]) -> Result<String, JsError> {
-    argscope_core::read_binary(data).map_err(|problem| JsError::new(&problem))
+    Ok(argscope_core::read_binary(data)?)
 }

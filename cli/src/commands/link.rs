@@ -64,7 +64,7 @@ pub fn run(path: &Path, site: &str, toolchain: &Toolchain) -> Outcome {
 
     let mut document = Document::default();
     document.main = Side::new(request, toolchain.function.clone());
-    let fragment = permalink::encode(&document).map_err(Failure::Input)?;
+    let fragment = permalink::encode(&document).map_err(|error| Failure::Input(error.to_string()))?;
     if fragment.len() > LONGEST_FRAGMENT {
         let length = fragment.len();
         messages::warning(&format!(

@@ -10,6 +10,7 @@ mod summary;
 
 use std::path::Path;
 
+use argscope_core::decode::SubjectError;
 use argscope_core::pack::{self, HostLanguage};
 use argscope_core::{
     Function, Includes, Kind, Language, Report, Request, Severity, analyze_named, analyze_with, decode,
@@ -31,7 +32,7 @@ pub fn run(flags: Flags) -> Outcome {
         Some(Command::Annotate(flags)) => annotate::run(&flags),
         Some(Command::Check(flags)) => check::run(&flags),
         Some(Command::Compare(flags)) => compare::run(&flags),
-        Some(Command::Pack { file, to, toolchain }) => pack(&file, to, &toolchain),
+        Some(Command::Pack { file, to, format, toolchain }) => pack(&file, to, &toolchain, format),
         Some(Command::Decode { file, hex, format, toolchain }) => decode(&file, &hex, &toolchain, format),
         Some(Command::Releases { file, format, toolchain }) => releases::run(&file, &toolchain, format),
         Some(Command::Link { file, site, toolchain }) => link::run(&file, &site, &toolchain),
@@ -121,29 +122,30 @@ fn is_clean(report: &Report, is_strict: bool) -> bool {
     report.diagnostics.iter().all(|found| found.severity > mildest)
 }
 
-fn pack(path: &Path, language: HostLanguage, toolchain: &Toolchain) -> Outcome {
+fn pack(path: &Path, language: HostLanguage, toolchain: &Toolchain, format: Output) -> Outcome {
     let (request, report) = load_described(path, toolchain)?;
     messages::problems(&request, &report);
-    let has_kernel = report.functions.iter().any(|function| function.kind == Kind::Kernel);
-    let entries = if has_kernel { &report.functions } else { &report.records };
-    let packed = pack::pack_with_notes(&report, entries, language).map_err(Failure::Input)?;
+    let packed = pack::pack_with_records(&report, pack::subjects(&report), language)
+        .map_err(|error| Failure::Input(error.to_string()))?;
     packed.renamed.iter().for_each(|sentence| messages::warning(sentence));
-    output::plain(&packed.code)?;
+    match format {
+        Output::Json => output::json(&packed)?,
+        Output::Text => output::plain(&packed.code)?,
+    }
     Ok(!report.has_errors())
 }
 
 fn decode(path: &Path, hex: &str, toolchain: &Toolchain, format: Output) -> Outcome {
     let (request, report) = load_described(path, toolchain)?;
     messages::problems(&request, &report);
-    let kernels: Vec<_> = report.functions.iter().filter(|function| function.kind == Kind::Kernel).collect();
-    let function = match (&kernels[..], &report.records[..]) {
-        ([only], _) => *only,
-        ([], [only]) => only,
-        ([], []) => return Err(Failure::Input("there is no kernel or struct to decode".to_owned())),
-        _ => {
-            let choices = listed(kernels.into_iter().chain(&report.records));
+    let function = match decode::subject(&report) {
+        Ok(function) => function,
+        Err(SubjectError::Several) => {
+            let kernels = report.functions.iter().filter(|function| function.kind == Kind::Kernel);
+            let choices = listed(kernels.chain(&report.records));
             return Err(Failure::Usage(format!("choose one with --function{choices}")));
         }
+        Err(error) => return Err(Failure::Input(error.to_string())),
     };
     let is_file = hex == "-" || Path::new(hex).is_file();
     let dump = if is_file { input::text(Path::new(hex))? } else { hex.to_owned() };

@@ -4,6 +4,7 @@
 
 pub(crate) mod byte_set;
 pub(crate) mod diagnostics;
+pub(crate) mod errors;
 pub(crate) mod folded;
 pub(crate) mod limits;
 pub(crate) mod options;

@@ -1,10 +1,13 @@
 //! A whole document in a URL fragment. `docs/permalinks.md` gives the format.
 
+use std::fmt;
+
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use miniz_oxide::inflate::TINFLStatus;
 use serde::{Deserialize, Serialize};
 
+use crate::base::errors::user_error;
 use crate::base::limits;
 use crate::base::options::Request;
 use crate::view::query::Link;
@@ -75,11 +78,42 @@ impl Side {
     }
 }
 
-/// The fragment for a document, without its `#`. The error says that it is too large.
-pub fn encode(document: &Document) -> Result<String, String> {
-    let json = serde_json::to_vec(document).map_err(|error| error.to_string())?;
+/// Why a link cannot be made or opened.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub enum PermalinkError {
+    /// The document is over the limit for a link.
+    TooLarge,
+    /// It is cut short, or is no link.
+    Damaged,
+    /// A later release made it.
+    Newer,
+}
+
+user_error!(PermalinkError);
+
+impl fmt::Display for PermalinkError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TooLarge => {
+                let limit = format!("{} MiB", limits::PERMALINK_BYTES >> 20);
+                formatter.write_str(&limits::exceeded("the document in a link", limit))
+            }
+            Self::Damaged => {
+                formatter.write_str("this link is damaged; it may have been cut short when it was copied")
+            }
+            Self::Newer => {
+                formatter.write_str("this link was made by a newer argscope; reload the page, or update")
+            }
+        }
+    }
+}
+
+/// The fragment for a document, without its `#`.
+pub fn encode(document: &Document) -> Result<String, PermalinkError> {
+    let json = serde_json::to_vec(document).expect("a document has only texts as keys");
     if json.len() > limits::PERMALINK_BYTES {
-        return Err(too_large());
+        return Err(PermalinkError::TooLarge);
     }
     let level = if json.len() < 1 << 16 { 9 } else { 2 };
     Ok(format!(
@@ -88,28 +122,24 @@ pub fn encode(document: &Document) -> Result<String, String> {
     ))
 }
 
-/// The document in a fragment or a whole address. The error is a sentence for the user.
-pub fn decode(address: &str) -> Result<Document, String> {
-    let damaged = || "this link is damaged; it may have been cut short when it was copied".to_owned();
+/// The document in a fragment or a whole address.
+pub fn decode(address: &str) -> Result<Document, PermalinkError> {
+    use PermalinkError::{Damaged, Newer, TooLarge};
+
     let fragment = address.rsplit('#').next().unwrap_or(address).trim();
     let (version, payload) =
-        fragment.strip_prefix('v').and_then(|rest| rest.split_once('.')).ok_or_else(damaged)?;
+        fragment.strip_prefix('v').and_then(|rest| rest.split_once('.')).ok_or(Damaged)?;
     // Chat tools take the punctuation after a link for part of it, and the browser then spells `>` as `%3E`.
     let is_payload = |character: char| character.is_ascii_alphanumeric() || matches!(character, '-' | '_');
     let payload = payload.split(|character| !is_payload(character)).next().unwrap_or(payload);
-    let newer = || "this link was made by a newer argscope; reload the page, or update".to_owned();
     match version.parse() {
         Ok(VERSION) => {}
-        Ok(later) if later > VERSION => return Err(newer()),
-        _ => return Err(damaged()),
+        Ok(later) if later > VERSION => return Err(Newer),
+        _ => return Err(Damaged),
     }
-    let packed = URL_SAFE_NO_PAD.decode(payload).map_err(|_| damaged())?;
+    let packed = URL_SAFE_NO_PAD.decode(payload).map_err(|_| Damaged)?;
     let json = miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(&packed, limits::PERMALINK_BYTES)
-        .map_err(|error| if error.status == TINFLStatus::HasMoreOutput { too_large() } else { damaged() })?;
+        .map_err(|error| if error.status == TINFLStatus::HasMoreOutput { TooLarge } else { Damaged })?;
     // The checksum held, so a value that is not understood is one from a later release.
-    serde_json::from_slice(&json).map_err(|error| if error.is_data() { newer() } else { damaged() })
-}
-
-fn too_large() -> String {
-    limits::exceeded("the document in a link", format_args!("{} MiB", limits::PERMALINK_BYTES >> 20))
+    serde_json::from_slice(&json).map_err(|error| if error.is_data() { Newer } else { Damaged })
 }

@@ -2,7 +2,7 @@
 //!
 //! The offsets in PTX are those of ptxas 12.9, and the rest are stated by the inputs themselves.
 
-use argscope_core::{read_binary, read_binary_with};
+use argscope_core::{BinaryError, read_binary, read_binary_with};
 use argscope_testkit::recording;
 
 use crate::{first_slots, has, only, report, slots};
@@ -93,7 +93,7 @@ fn a_thin_archive_reads_as_a_whole_one() {
     let thin = archive(&[("k.o", &cubin)], true);
     let whole = read_binary(&archive(&[("k.o", &cubin)], false)).unwrap();
     assert_eq!(read_binary_with(&thin, &|name| (name == "k.o").then(|| cubin.clone())), Ok(whole));
-    assert!(read_binary(&thin).unwrap_err().contains("`k.o`"));
+    assert_eq!(read_binary(&thin), Err(BinaryError::MissingMember("k.o".to_owned())));
 }
 
 #[test]

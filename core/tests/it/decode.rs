@@ -1,6 +1,6 @@
 //! Buffers, in the forms that people have them.
 
-use argscope_core::decode::{decode, parse_dump};
+use argscope_core::decode::{DumpError, decode, parse_dump};
 
 use crate::report;
 
@@ -16,7 +16,9 @@ fn every_kind_of_dump_gives_the_same_bytes() {
     for dump in dumps {
         assert_eq!(parse_dump(dump).unwrap(), b"\x01\x02\xab\xcdABCD", "{dump}");
     }
-    assert!(parse_dump("01\n0x7ffe10:\t12\t34").unwrap_err().starts_with("line 2: `12` is not hexadecimal"));
+    let decimal = parse_dump("01\n0x7ffe10:\t12\t34").unwrap_err();
+    assert_eq!(decimal, DumpError::NotHexadecimal { line: 2, word: "12".to_owned() });
+    assert!(decimal.to_string().starts_with("line 2: `12` is not hexadecimal"));
     assert!(parse_dump("abc").is_err());
 }
 
@@ -62,7 +64,7 @@ fn little_endian_groups_are_read_as_such_or_refused() {
     assert_eq!(parse_dump("00000000: 44434241     4645                     ABCDEF").unwrap(), b"ABCDEF");
     assert_eq!(parse_dump("00000000: 41424344 4546                         ABCDEF").unwrap(), b"ABCDEF");
     let ambiguous = parse_dump("00000000: 00000001 00000002                     ........");
-    assert!(ambiguous.as_ref().is_err_and(|message| message.contains("xxd -e")), "{ambiguous:?}");
+    assert_eq!(ambiguous, Err(DumpError::UnknownOrder));
 }
 
 #[test]

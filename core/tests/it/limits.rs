@@ -121,7 +121,7 @@ fn decompression_is_bounded() {
     let mut bundle =
         std::fs::read(argscope_testkit::recording::folder().join("binaries/compressed.hipfb")).unwrap();
     bundle[16..24].copy_from_slice(&(1u64 << 40).to_le_bytes());
-    assert!(argscope_core::read_binary(&bundle).unwrap_err().contains("over the limit"));
+    assert!(argscope_core::read_binary(&bundle).unwrap_err().to_string().contains("over the limit"));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Links that were once made must open for ever.
 
-use argscope_core::permalink::{Document, decode, encode};
+use argscope_core::permalink::{Document, PermalinkError, decode, encode};
 use serde_json::Value;
 
 /// Later releases may add keys, so only the stored ones are compared.
@@ -44,8 +44,8 @@ fn any_document_comes_back() {
 #[test]
 fn a_damaged_or_newer_link_says_so() {
     let link = encode(&Document::default()).unwrap();
-    (0..link.len()).for_each(|length| assert!(decode(&link[..length]).unwrap_err().contains("damaged")));
-    assert!(decode(&link.replacen("v1", "v2", 1)).unwrap_err().contains("newer"));
+    (0..link.len()).for_each(|length| assert_eq!(decode(&link[..length]), Err(PermalinkError::Damaged)));
+    assert_eq!(decode(&link.replacen("v1", "v2", 1)), Err(PermalinkError::Newer));
 }
 
 #[test]
@@ -53,7 +53,7 @@ fn a_link_cannot_unpack_without_bound() {
     use base64::Engine;
     let bomb = miniz_oxide::deflate::compress_to_vec_zlib(&vec![b' '; 17 << 20], 1);
     let link = format!("v1.{}", base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(bomb));
-    assert!(decode(&link).unwrap_err().contains("16 MiB"));
+    assert!(decode(&link).unwrap_err().to_string().contains("16 MiB"));
 }
 
 #[test]

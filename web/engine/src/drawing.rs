@@ -216,7 +216,9 @@ fn fill_panel<'a>(scene: &Scene<'a>, kernel: &Owner<'a>, listed: &Owner<'a>, cod
     let function = described.as_ref().unwrap_or(kernel.function);
     match scene.viewport.panel {
         Panel::FirstListing | Panel::Listing(_) => {}
-        Panel::Pack(language) => code.host_code = Some(pack::pack(kernel.report, [function], language)),
+        Panel::Pack(language) => {
+            code.host_code = Some(pack::pack(kernel.report, [function], language).map_err(String::from))
+        }
         Panel::Releases => code.releases = compare::timeline(listed.report, listed.function),
         Panel::Decode => match scene.buffer() {
             None => {}

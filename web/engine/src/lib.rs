@@ -125,7 +125,7 @@ impl Engine {
 
 #[inline(never)]
 fn read_binary(bytes: &[u8]) -> Result<String, String> {
-    argscope_core::read_binary(bytes)
+    Ok(argscope_core::read_binary(bytes)?)
 }
 
 /// Files with launches or with instructions stay together. Otherwise, what describes kernels a second time goes to

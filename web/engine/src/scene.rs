@@ -153,7 +153,7 @@ impl<'a> Scene<'a> {
     /// The bytes of the dump, if there is one.
     pub fn buffer(&self) -> Option<Result<Vec<u8>, String>> {
         let dump = &self.viewport.buffer;
-        (!dump.trim().is_empty()).then(|| decode::parse_dump(dump))
+        (!dump.trim().is_empty()).then(|| decode::parse_dump(dump).map_err(String::from))
     }
 
     pub fn diagram(&self) -> Option<Diagram> {

@@ -6,7 +6,10 @@
 
 #[cfg(feature = "binary")]
 mod containers;
+mod error;
 mod magic;
+
+pub use error::BinaryError;
 
 /// Gives the bytes of a thin archive's member, by the path that the archive holds.
 pub type Members<'a> = &'a dyn Fn(&str) -> Option<Vec<u8>>;
@@ -17,21 +20,19 @@ pub fn is_binary(data: &[u8]) -> bool {
 }
 
 /// The layout of every kernel in a compiled file, as a text to [`analyze`](crate::analyze).
-///
-/// The error is a sentence on what is wrong with the file.
-pub fn read_binary(data: &[u8]) -> Result<String, String> {
+pub fn read_binary(data: &[u8]) -> Result<String, BinaryError> {
     read_binary_with(data, &|_| None)
 }
 
 /// Like [`read_binary`], and asks `members` for the files that a thin archive only names.
 #[cfg(feature = "binary")]
-pub fn read_binary_with(data: &[u8], members: Members<'_>) -> Result<String, String> {
-    let images = containers::images(data, members).map_err(|error| error.to_string())?;
+pub fn read_binary_with(data: &[u8], members: Members<'_>) -> Result<String, BinaryError> {
+    let images = containers::images(data, members)?;
     Ok(super::compiled::layout::write(&images))
 }
 
 /// Like [`read_binary`], and asks `members` for the files that a thin archive only names.
 #[cfg(not(feature = "binary"))]
-pub fn read_binary_with(_data: &[u8], _members: Members<'_>) -> Result<String, String> {
-    Err("this build of argscope-core lacks the `binary` feature, so it cannot open compiled files".to_owned())
+pub fn read_binary_with(_data: &[u8], _members: Members<'_>) -> Result<String, BinaryError> {
+    Err(BinaryError::FeatureOff)
 }

@@ -3,14 +3,14 @@
 //! Each line is told apart by its own form. Where a tool's text column follows the data, it is found by its
 //! position, since it can hold any printable character.
 
-use crate::base::diagnostics::excerpt;
+use super::DumpError;
 
 /// Reads plain hex, a list such as `0x01, 0x02`, or the output of `xxd`, `hexdump -C`, `od -t x1` or gdb's `x`.
 ///
 /// Bare digits are bytes in memory order, and so are those of a whole dump with one `0x` before it. Otherwise a `0x`
 /// word is one little-endian number, as wide as it is written.
 /// `xxd -e` is told from plain `xxd` by its text column, and refused where that cannot tell them apart.
-pub fn parse_dump(text: &str) -> Result<Vec<u8>, String> {
+pub fn parse_dump(text: &str) -> Result<Vec<u8>, DumpError> {
     let text = without_leading_prefix(text.trim_start_matches('\u{feff}'))?;
     if let Some(bytes) = od_bytes(text)? {
         return Ok(bytes);
@@ -23,13 +23,13 @@ pub fn parse_dump(text: &str) -> Result<Vec<u8>, String> {
     let order = xxd_order(lines.iter().map(|(_, line)| line))?;
     let mut bytes = Vec::new();
     for (number, line) in &lines {
-        bytes.append(&mut line.bytes(order).map_err(|problem| format!("line {number}: {problem}"))?);
+        bytes.append(&mut line.bytes(*number, order)?);
     }
     Ok(bytes)
 }
 
 /// Takes the `0x` off a dump that has only one, unless that is a number of 1, 2 or 4 bytes.
-fn without_leading_prefix(text: &str) -> Result<&str, String> {
+fn without_leading_prefix(text: &str) -> Result<&str, DumpError> {
     let Some(rest) = without_prefix(text.trim()).filter(|rest| rest.split_whitespace().all(is_hex)) else {
         return Ok(text);
     };
@@ -37,33 +37,23 @@ fn without_leading_prefix(text: &str) -> Result<&str, String> {
     match rest.len() {
         _ if rest.contains(char::is_whitespace) => Ok(rest),
         ..=2 | 4 | 8 => Ok(text),
-        16 if !is_palindrome() => {
-            Err("line 1: this may be one little-endian number, or 8 bytes in memory order; \
-            leave out the `0x` for bytes, or put a comma after a number"
-                .to_owned())
-        }
+        16 if !is_palindrome() => Err(DumpError::NumberOrBytes),
         _ => Ok(rest),
     }
 }
 
 /// The bytes of `od`'s output, or of plain `hexdump`'s. `None` if the text is neither.
-fn od_bytes(text: &str) -> Result<Option<Vec<u8>>, String> {
-    const ADVICE: &str = "dump again with `od -v -t x1` or `xxd`";
+fn od_bytes(text: &str) -> Result<Option<Vec<u8>>, DumpError> {
     let lines: Vec<&str> =
         text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with("$ ")).collect();
     let (Some(first), Some(last)) = (lines.first(), lines.last()) else { return Ok(None) };
-    let refusal = || {
-        Err(format!(
-            "line 1: this is `od` or `hexdump` output whose words are not single hexadecimal bytes; {ADVICE}"
-        ))
-    };
     let Some((address, data)) = first.split_once(' ') else { return Ok(None) };
     if address.is_empty() {
         // With `-An`, each line starts with one space, and words of 2, 4 or 8 bytes are little-endian.
         let has_words = data.split(' ').all(|word| is_hex(word) && matches!(word.len(), 4 | 6 | 8 | 16));
         let is_od =
             has_words && lines.iter().all(|line| line.starts_with(' ') && line.len() <= " 000000".len() * 8);
-        return if is_od { refusal() } else { Ok(None) };
+        return if is_od { Err(DumpError::OdWords) } else { Ok(None) };
     }
     // An address has 7 octal or decimal digits, or 6 hexadecimal ones. The last line is the length alone.
     let is_address = |word: &str| word.len() == address.len() && matches!(word.len(), 6 | 7) && is_hex(word);
@@ -75,15 +65,16 @@ fn od_bytes(text: &str) -> Result<Option<Vec<u8>>, String> {
     let mut bytes = Vec::new();
     for (index, line) in lines.iter().enumerate() {
         if line.trim() == "*" {
-            return Err(format!("line {}: `*` stands for repeated lines; {ADVICE}", index + 1));
+            return Err(DumpError::OdRepeats { line: index + 1 });
         }
         // `-t x1z` adds a column of text. Decimal bytes have more than one space between them.
         let data = line.split("  >").next().unwrap_or(line).trim_end();
         let mut words = data.split(' ');
         if !words.next().is_some_and(is_address) || !words.all(|word| word.len() == 2 && is_hex(word)) {
-            return refusal();
+            return Err(DumpError::OdWords);
         }
-        bytes.append(&mut read_words(&data[address.len()..], Order::AsInMemory)?);
+        let read = read_words(&data[address.len()..], Order::AsInMemory);
+        bytes.append(&mut read.map_err(|bad| bad.on_line(index + 1))?);
     }
     Ok(Some(bytes))
 }
@@ -167,24 +158,23 @@ impl<'a> Line<'a> {
         }
     }
 
-    fn bytes(&self, xxd_order: Order) -> Result<Vec<u8>, String> {
-        match self {
-            Self::NoData => Ok(Vec::new()),
-            Self::Repeats => {
-                Err("`*` stands for repeated lines; dump again with `hexdump -v` or plain `xxd`".to_owned())
-            }
+    fn bytes(&self, line: usize, xxd_order: Order) -> Result<Vec<u8>, DumpError> {
+        let read = match self {
+            Self::NoData => return Ok(Vec::new()),
+            Self::Repeats => return Err(DumpError::Repeats { line }),
             Self::Gdb(data) => match words(data).find(|word| without_prefix(word).is_none()) {
-                Some(word) => Err(format!("`{}` is not hexadecimal; use gdb's `x/64xb`", excerpt(word))),
+                Some(word) => return Err(DumpError::NotHexadecimal { line, word: word.to_owned() }),
                 None => read_words(data, Order::AsInMemory),
             },
             Self::Plain(data) | Self::Hexdump(data) => read_words(data, Order::AsInMemory),
             Self::Xxd { groups, .. } => read_words(groups, xxd_order),
-        }
+        };
+        read.map_err(|bad| bad.on_line(line))
     }
 }
 
 /// The one order that all of xxd's text columns allow.
-fn xxd_order<'a>(lines: impl Iterator<Item = &'a Line<'a>>) -> Result<Order, String> {
+fn xxd_order<'a>(lines: impl Iterator<Item = &'a Line<'a>>) -> Result<Order, DumpError> {
     let mut possible = vec![Order::AsInMemory, Order::LittleEndian];
     let mut has_wide_groups = false;
     let mut order_matters = false;
@@ -202,9 +192,7 @@ fn xxd_order<'a>(lines: impl Iterator<Item = &'a Line<'a>>) -> Result<Order, Str
     match possible[..] {
         [order] => Ok(order),
         // Plain xxd groups two bytes, and `xxd -e` four.
-        _ if has_wide_groups && order_matters => {
-            Err("nothing tells whether these groups are little-endian, as from `xxd -e`; dump again with plain `xxd`".to_owned())
-        }
+        _ if has_wide_groups && order_matters => Err(DumpError::UnknownOrder),
         _ => Ok(Order::AsInMemory),
     }
 }
@@ -223,8 +211,18 @@ fn without_prefix(word: &str) -> Option<&str> {
     word.strip_prefix("0x").or(word.strip_prefix("0X"))
 }
 
+/// A word that is not whole bytes in hexadecimal.
+#[derive(PartialEq)]
+struct BadWord<'a>(&'a str);
+
+impl BadWord<'_> {
+    fn on_line(self, line: usize) -> DumpError {
+        DumpError::NotBytes { line, word: self.0.to_owned() }
+    }
+}
+
 /// `bare_order` is for the words without `0x`.
-fn read_words(data: &str, bare_order: Order) -> Result<Vec<u8>, String> {
+fn read_words(data: &str, bare_order: Order) -> Result<Vec<u8>, BadWord<'_>> {
     let mut bytes = Vec::new();
     for word in words(data) {
         let (digits, order) = match without_prefix(word) {
@@ -232,7 +230,7 @@ fn read_words(data: &str, bare_order: Order) -> Result<Vec<u8>, String> {
             None => (word.replace("\\x", ""), bare_order),
         };
         let Ok(mut group) = hex::decode(digits) else {
-            return Err(format!("`{}` is not whole bytes in hexadecimal", excerpt(word)));
+            return Err(BadWord(word));
         };
         if order == Order::LittleEndian {
             group.reverse();

@@ -3,17 +3,20 @@
 //! It takes a function of a report and the bytes, and assumes that the host is little-endian, as all GPUs are.
 
 mod dump;
+mod error;
 mod scalar;
 
 use serde::Serialize;
 
 pub use dump::parse_dump;
+pub use error::{DumpError, SubjectError};
 pub(crate) use scalar::scalar_text;
 
 use crate::base::diagnostics::Span;
 use crate::base::units::{BitRange, plural};
 use crate::model::shape::{self, Class, Node, Shape};
-use crate::report::Function;
+use crate::model::unit::Kind;
+use crate::report::{Function, Report};
 
 const MOST_VALUES: usize = 1 << 15;
 /// Also counts the aggregates on the way to the values.
@@ -21,6 +24,7 @@ const MOST_VISITS: usize = 16 * MOST_VALUES;
 
 /// What a buffer holds.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Decoded {
     /// Each scalar that the buffer holds whole, in order, up to 32,768.
@@ -33,6 +37,7 @@ pub struct Decoded {
 
 /// One scalar of a buffer.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "DecodedValue"))]
 #[non_exhaustive]
 pub struct Value {
     /// The parameter's name and the way into it.
@@ -44,6 +49,17 @@ pub struct Value {
     pub offset: u64,
     /// As its type reads.
     pub value: String,
+}
+
+/// What a buffer is read as, if nothing is chosen: the one kernel, or where there is none, the one struct.
+pub fn subject(report: &Report) -> Result<&Function, SubjectError> {
+    let kernels: Vec<_> = report.functions.iter().filter(|function| function.kind == Kind::Kernel).collect();
+    match (&kernels[..], &report.records[..]) {
+        ([only], _) => Ok(only),
+        ([], [only]) => Ok(only),
+        ([], []) => Err(SubjectError::None),
+        _ => Err(SubjectError::Several),
+    }
 }
 
 /// Reads `buffer` as the argument block of a kernel, or as a struct.

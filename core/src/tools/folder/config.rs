@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
+use super::SettingsError;
 use crate::base::options::{Choice, Compiler, Host, Language, Options, Standard, Toolkit};
 use crate::host::apis::Wrapper;
 use crate::read::build_options::{gpu_named, standard_named};
@@ -108,11 +109,12 @@ fn name(path: &Path) -> String {
 
 impl Config {
     /// `folder` holds the file.
-    pub fn parse(text: &str, folder: &Path) -> Result<Self, String> {
-        let mut config: Self = toml::from_str(text).map_err(|error| error.to_string())?;
+    pub fn parse(text: &str, folder: &Path) -> Result<Self, SettingsError> {
+        let mut config: Self =
+            toml::from_str(text).map_err(|error| SettingsError::Toml(error.to_string()))?;
         let mut names = BTreeSet::new();
         if config.build.iter().any(|build| build.name.is_empty() || !names.insert(&build.name)) {
-            return Err("each [[build]] needs a `name` of its own".to_owned());
+            return Err(SettingsError::BuildName);
         }
         let mut listed: Vec<&mut PathBuf> = config.paths.iter_mut().chain(&mut config.baseline).collect();
         listed.extend(config.include_folders.iter_mut().chain(&mut config.compile_commands));

@@ -4,10 +4,12 @@
 #![allow(missing_docs, reason = "the keys of the settings are in docs/check.md")]
 
 mod config;
+mod error;
 
 use std::path::Path;
 
 pub use config::{BuildConfig, Config};
+pub use error::SettingsError;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use ignore::overrides::{Override, OverrideBuilder};
 
@@ -55,12 +57,13 @@ impl Ignores {
 pub struct Exclusions(Override);
 
 impl Exclusions {
-    pub fn new(folder: &Path, patterns: &[String]) -> Result<Self, String> {
+    pub fn new(folder: &Path, patterns: &[String]) -> Result<Self, SettingsError> {
+        let invalid = |error: ignore::Error| SettingsError::Pattern(error.to_string());
         let mut overrides = OverrideBuilder::new(folder);
         for pattern in patterns {
-            overrides.add(&format!("!{pattern}")).map_err(|error| error.to_string())?;
+            overrides.add(&format!("!{pattern}")).map_err(invalid)?;
         }
-        overrides.build().map(Self).map_err(|error| error.to_string())
+        overrides.build().map(Self).map_err(invalid)
     }
 
     pub fn exclude(&self, path: &Path, is_folder: bool) -> bool {

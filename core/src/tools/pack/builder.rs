@@ -58,8 +58,8 @@ impl Builder {
         self.module.heading.push(comment(sentence));
     }
 
-    /// The kernel's layout must be known whole.
-    pub fn add_kernel(&mut self, kernel: &Function) {
+    /// The kernel's layout must be known whole. Returns the name of the record of its explicit arguments.
+    pub fn add_kernel(&mut self, kernel: &Function) -> String {
         let title = kernel.title();
         let stem = if kernel.demangled.is_some() { kernel.plain_name() } else { &kernel.name };
         for assumption in &kernel.assumptions {
@@ -78,9 +78,17 @@ impl Builder {
         } else {
             "For hipModuleLaunchKernel's HIP_LAUNCH_PARAM_BUFFER_SIZE."
         };
-        self.add_block(arguments, usage);
+        let record_name = self.add_block(arguments, usage);
+        if !kernel.hidden.is_empty()
+            && let Some(end) = kernel.block_end()
+        {
+            self.add_kernarg_segment(kernel, stem, end);
+        }
+        record_name
+    }
 
-        let Some(end) = kernel.block_end().filter(|_| !kernel.hidden.is_empty()) else { return };
+    fn add_kernarg_segment(&mut self, kernel: &Function, stem: &str, end: u64) {
+        let title = kernel.title();
         let mut drafts = explicit_arguments(kernel);
         // Some code objects list hidden arguments past the end of a segment that an attribute shortened.
         for hidden in kernel.hidden.iter().filter(|hidden| hidden.offset + hidden.size <= end) {
@@ -101,29 +109,23 @@ impl Builder {
         self.add_block(segment, "The bytes to allocate for the dispatch packet's kernarg_address.");
     }
 
-    /// A struct on its own, whose size must be known.
-    pub fn add_struct(&mut self, entry: &Function) {
+    /// A struct on its own, whose size must be known. Returns the name of its record.
+    pub fn add_struct(&mut self, entry: &Function) -> Option<String> {
         for assumption in &entry.assumptions {
             self.add_to_heading(&format!("The layout of {} assumes that {assumption}.", entry.name));
         }
-        for shape in entry.params.iter().map(|param| &param.shape) {
-            match shape.form {
-                Form::Record { is_union, .. } => _ = self.record_for(shape, is_union, shape.known_size()),
-                _ => {
-                    let drafts = vec![Draft::new("value", Size::ZERO, shape)];
-                    let name = format!("{}_abi", shape.name);
-                    let size = shape.known_size();
-                    self.add_record(Outline {
-                        name,
-                        comment: shape.name.clone(),
-                        is_union: false,
-                        size,
-                        drafts,
-                        member_prefix: "f",
-                    });
-                }
-            }
-        }
+        let shape = &entry.params.first()?.shape;
+        Some(match shape.form {
+            Form::Record { is_union, .. } => self.record_for(shape, is_union, shape.known_size()),
+            _ => self.add_record(Outline {
+                name: format!("{}_abi", shape.name),
+                comment: shape.name.clone(),
+                is_union: false,
+                size: shape.known_size(),
+                drafts: vec![Draft::new("value", Size::ZERO, shape)],
+                member_prefix: "f",
+            }),
+        })
     }
 
     /// Also gives a sentence on each member that could not keep its name.
@@ -156,12 +158,13 @@ impl Builder {
         (self.module, renamed)
     }
 
-    /// A record, and a constant for its size.
-    fn add_block(&mut self, outline: Outline, usage: &'static str) {
+    /// A record, and a constant for its size. Returns the record's name.
+    fn add_block(&mut self, outline: Outline, usage: &'static str) -> String {
         let size = outline.size;
         let record_name = self.add_record(outline);
         let name = self.scope.fresh(&format!("{record_name}_size"), "").to_ascii_uppercase();
         self.module.constants.push(Constant { name, size, usage });
+        record_name
     }
 
     /// Returns the name that the record was given.

@@ -4,8 +4,8 @@
 //! left to the entry itself to say.
 
 use super::bytes::{Bytes, Coverage};
-use super::error::{Error, Result};
 use super::{Compression, Walker};
+use crate::read::binary::error::{BinaryError, Result};
 use crate::read::binary::magic::{BUNDLE, Kind};
 
 impl Walker<'_> {
@@ -50,7 +50,7 @@ impl Walker<'_> {
             1 => (data.len(), data.u32(8)?.into(), 20),
             2 => (data.u32(8)?.into(), data.u32(12)?.into(), 24),
             3 => (data.u64(8)?, data.u64(16)?, 32),
-            version => return Err(Error::BundleVersion(version)),
+            version => return Err(BinaryError::BundleVersion(version)),
         };
         let method = if data.u16(6)? == 0 { Compression::Zlib } else { Compression::Zstd };
         let unpacked = self.unpack(method, data.slice(0, length)?.skip(header_length)?, unpacked_size)?;
@@ -66,7 +66,7 @@ impl Walker<'_> {
         let count = match whole.u32(4)? {
             1 => 1,
             2 => whole.u64(24)?,
-            version => return Err(Error::OffloadBinaryVersion(version)),
+            version => return Err(BinaryError::OffloadBinaryVersion(version)),
         };
         let mut entries = whole.skip(whole.u64(16)?)?;
         let mut coverage = Coverage::of(whole);

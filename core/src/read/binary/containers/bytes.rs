@@ -1,15 +1,15 @@
 //! Checked little-endian reads, at offsets that come from the file itself.
 
-use super::error::{Error, Result};
+use crate::read::binary::error::{BinaryError, Result};
 
 #[derive(Clone, Copy)]
 pub(super) struct Bytes<'a>(pub &'a [u8]);
 
 impl Bytes<'_> {
     pub fn slice(self, offset: u64, length: u64) -> Result<Self> {
-        let start = usize::try_from(offset).map_err(|_| Error::PastTheEnd)?;
-        let length = usize::try_from(length).map_err(|_| Error::PastTheEnd)?;
-        self.0.get(start..).and_then(|rest| rest.get(..length)).map(Self).ok_or(Error::PastTheEnd)
+        let start = usize::try_from(offset).map_err(|_| BinaryError::PastTheEnd)?;
+        let length = usize::try_from(length).map_err(|_| BinaryError::PastTheEnd)?;
+        self.0.get(start..).and_then(|rest| rest.get(..length)).map(Self).ok_or(BinaryError::PastTheEnd)
     }
 
     pub fn skip(self, offset: u64) -> Result<Self> {
@@ -30,7 +30,7 @@ impl Bytes<'_> {
     }
 
     fn array<const N: usize>(self, offset: u64) -> Result<[u8; N]> {
-        self.skip(offset)?.0.first_chunk().copied().ok_or(Error::PastTheEnd)
+        self.skip(offset)?.0.first_chunk().copied().ok_or(BinaryError::PastTheEnd)
     }
 
     pub fn u8(self, offset: u64) -> Result<u8> {
@@ -61,7 +61,7 @@ impl Coverage {
     }
 
     pub fn add<'a>(&mut self, part: Bytes<'a>) -> Result<Bytes<'a>> {
-        self.left = self.left.checked_sub(part.len()).ok_or(Error::Overlap)?;
+        self.left = self.left.checked_sub(part.len()).ok_or(BinaryError::Overlap)?;
         Ok(part)
     }
 }

@@ -7,9 +7,9 @@ use object::{Endianness, Object, ObjectSection, ObjectSymbol};
 use rustc_hash::FxHashMap;
 
 use super::bytes::{Bytes, Coverage};
-use super::error::{Error, Result};
 use crate::base::diagnostics::Span;
 use crate::base::limits;
+use crate::read::binary::error::{BinaryError, Result};
 use crate::read::compiled::{EntryRegisters, Image, UserSgprs, metadata};
 
 /// `NT_AMDGPU_METADATA`, and `NT_AMD_HSA_METADATA`, which version 2 has instead.
@@ -52,13 +52,14 @@ pub(super) fn read(file: &ElfFile64<'_, Endianness>) -> Result<Vec<Image>> {
             match (note.name(), note.n_type(endian).0) {
                 (b"AMDGPU", METADATA_NOTE) => {
                     let tree = rmpv::decode::read_value_with_max_depth(&mut content, limits::NESTING)
-                        .map_err(Error::MessagePack)?;
-                    let mut image = metadata::image(&tree, Span::NOWHERE).map_err(Error::Metadata)?;
+                        .map_err(|error| BinaryError::Malformed(error.to_string()))?;
+                    let mut image = metadata::image(&tree, Span::NOWHERE)
+                        .map_err(|error| BinaryError::Metadata(error.to_string()))?;
                     let stated = image.gpu.take().unwrap_or_else(|| format!("amdgcn-0x{machine}"));
                     image.gpu = Some(gpu.map_or(stated, |gpu| format!("gfx{gpu}")));
                     images.push(image);
                 }
-                (b"AMD", OLD_METADATA_NOTE) => return Err(Error::OldCodeObject),
+                (b"AMD", OLD_METADATA_NOTE) => return Err(BinaryError::OldCodeObject),
                 _ => {}
             }
         }

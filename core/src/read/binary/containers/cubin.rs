@@ -8,9 +8,9 @@ use object::{Endianness, Object, ObjectSection, ObjectSymbol};
 use rustc_hash::FxHashSet;
 
 use super::bytes::{Bytes, Coverage};
-use super::error::Result;
 use crate::base::sort;
 use crate::base::units::Size;
+use crate::read::binary::error::Result;
 use crate::read::compiled::{Argument, Format, Image, Routine};
 
 /// In a record of this format, the value is the length of a payload.

@@ -10,8 +10,8 @@
 use std::borrow::Cow;
 
 use super::bytes::{Bytes, Coverage};
-use super::error::Result;
 use super::{Compression, Walker};
+use crate::read::binary::error::Result;
 use crate::read::binary::magic::Kind;
 
 const PTX: u16 = 1;

@@ -9,7 +9,6 @@ mod bytes;
 mod code_object;
 mod cubin;
 mod debug;
-mod error;
 mod fatbin;
 mod symbols;
 
@@ -20,11 +19,11 @@ use object::read::elf::ElfFile64;
 use object::{Object, ObjectSection};
 
 use super::Members;
+use super::error::{BinaryError, DEEPEST_CONTAINER, Result, UNPACKED_BYTES};
 use super::magic::Kind;
 use crate::base::limits;
 use crate::read::compiled::{Image, ptx};
 use bytes::{Bytes, Coverage};
-use error::{DEEPEST_CONTAINER, Error, Result, UNPACKED_BYTES};
 
 /// The place of `e_machine` in an ELF header, and its values `EM_CUDA` and `EM_AMDGPU`.
 const ELF_MACHINE_OFFSET: u64 = 18;
@@ -41,7 +40,7 @@ pub(super) fn images(data: &[u8], members: Members<'_>) -> Result<Vec<Image>> {
     walker.visit(Bytes(data))?;
     walker.images.retain(|image| !image.routines.is_empty());
     if walker.images.is_empty() {
-        return Err(if walker.has_bitcode { Error::OnlyBitcode } else { Error::NoKernel });
+        return Err(if walker.has_bitcode { BinaryError::OnlyBitcode } else { BinaryError::NoKernel });
     }
     Ok(walker.images)
 }
@@ -65,7 +64,7 @@ impl Walker<'_> {
     /// What is of no known kind, such as a bundle's empty entry for the host, holds no kernel.
     fn visit(&mut self, data: Bytes<'_>) -> Result<()> {
         if self.depth > DEEPEST_CONTAINER {
-            return Err(Error::TooDeep);
+            return Err(BinaryError::TooDeep);
         }
         self.depth += 1;
         match Kind::of(data.0) {
@@ -102,7 +101,8 @@ impl Walker<'_> {
             let member = member?;
             if member.is_thin() {
                 let path = String::from_utf8_lossy(member.name());
-                let content = (self.members)(&path).ok_or_else(|| Error::MissingMember(path.into_owned()))?;
+                let content =
+                    (self.members)(&path).ok_or_else(|| BinaryError::MissingMember(path.into_owned()))?;
                 self.reserve(content.len() as u64)?;
                 self.visit(Bytes(&content))?;
             } else {
@@ -126,7 +126,7 @@ impl Walker<'_> {
     fn ptx(&mut self, data: Bytes<'_>) -> Result<()> {
         let parsed = ptx::parse(String::from_utf8_lossy(data.0).trim_end_matches('\0'));
         if let Some(error) = parsed.diagnostics.into_iter().next() {
-            return Err(Error::Ptx(Box::new(error)));
+            return Err(BinaryError::Ptx(error.message));
         }
         for mut image in parsed.images {
             // Beside kernels, PTX does not say whether its device functions are there to be linked.
@@ -140,9 +140,9 @@ impl Walker<'_> {
 
     /// Checks that `size` more bytes may be unpacked.
     fn reserve(&mut self, size: u64) -> Result<usize> {
-        let size = usize::try_from(size).map_err(|_| Error::UnpacksTooLarge)?;
+        let size = usize::try_from(size).map_err(|_| BinaryError::UnpacksTooLarge)?;
         if size > self.unpacked_left.min(limits::INPUT_BYTES) {
-            return Err(Error::UnpacksTooLarge);
+            return Err(BinaryError::UnpacksTooLarge);
         }
         self.unpacked_left -= size;
         Ok(size)
@@ -153,15 +153,18 @@ impl Walker<'_> {
         let limit = self.reserve(size)?;
         match method {
             Compression::Lz4Block => {
-                lz4_flex::block::decompress(packed.0, limit).map_err(|_| Error::Compression("LZ4"))
+                lz4_flex::block::decompress(packed.0, limit).map_err(|_| BinaryError::Compression("LZ4"))
             }
             Compression::Zlib => miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(packed.0, limit)
-                .map_err(|_| Error::Compression("zlib")),
+                .map_err(|_| BinaryError::Compression("zlib")),
             Compression::Zstd => {
                 let decoder = ruzstd::decoding::StreamingDecoder::new(packed.0)
-                    .map_err(|_| Error::Compression("zstd"))?;
+                    .map_err(|_| BinaryError::Compression("zstd"))?;
                 let mut unpacked = Vec::new();
-                decoder.take(size).read_to_end(&mut unpacked).map_err(|_| Error::Compression("zstd"))?;
+                decoder
+                    .take(size)
+                    .read_to_end(&mut unpacked)
+                    .map_err(|_| BinaryError::Compression("zstd"))?;
                 Ok(unpacked)
             }
         }

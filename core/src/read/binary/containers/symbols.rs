@@ -4,9 +4,9 @@ use object::read::elf::ElfFile64;
 use object::{Endianness, Object, ObjectKind, ObjectSection, ObjectSymbol, SymbolIndex};
 
 use super::bytes::Bytes;
-use super::error::{Error, Result};
 use crate::base::limits;
 use crate::base::units::Size;
+use crate::read::binary::error::{BinaryError, Result};
 use crate::read::compiled::{Argument, Routine};
 
 /// `STT_OBJECT`, and what a relocatable cubin has in its place.
@@ -40,8 +40,8 @@ pub(super) fn device_functions(file: &ElfFile64<'_, Endianness>) -> Result<Vec<R
     for entry in prototypes.data()?.chunks_exact(8).map(Bytes) {
         let symbol = file.symbol_by_index(SymbolIndex(entry.u32(0)? as usize))?.name()?;
         let text = strings.skip(entry.u32(4)?.into())?.0;
-        let length = memchr::memchr(0, text).ok_or(Error::PastTheEnd)?;
-        bytes_left = bytes_left.checked_sub(length + symbol.len()).ok_or(Error::TooManyPrototypes)?;
+        let length = memchr::memchr(0, text).ok_or(BinaryError::PastTheEnd)?;
+        bytes_left = bytes_left.checked_sub(length + symbol.len()).ok_or(BinaryError::TooManyPrototypes)?;
         // ptxas brings its own routines for division and the like.
         if !symbol.starts_with("__cuda_") {
             routines.extend(routine(symbol, &String::from_utf8_lossy(&text[..length])));

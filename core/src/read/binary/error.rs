@@ -2,44 +2,65 @@
 
 use std::fmt;
 
-use crate::base::diagnostics::{Diagnostic, excerpt};
+use crate::base::diagnostics::excerpt;
+use crate::base::errors::user_error;
 use crate::base::limits;
-use crate::read::compiled::metadata;
 
-pub(super) type Result<T> = std::result::Result<T, Error>;
+pub(super) type Result<T> = std::result::Result<T, BinaryError>;
 
 /// A library holds an object, which holds a compressed bundle, which holds a bundle of code objects.
 pub(super) const DEEPEST_CONTAINER: usize = 8;
 /// What all the compressed parts of a file may unpack to. One part is held at a time.
 pub(super) const UNPACKED_BYTES: usize = 2 * limits::INPUT_BYTES;
 
-#[derive(Debug)]
-pub(crate) enum Error {
+/// Why a compiled file gives no kernels.
+#[derive(Clone, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub enum BinaryError {
+    /// It holds no GPU code.
     NoKernel,
+    /// Its GPU code is all LLVM bitcode.
     OnlyBitcode,
+    /// It is an AMD code object of version 2.
     OldCodeObject,
+    /// The member of a thin archive at this path could not be read.
     MissingMember(String),
+    /// It is a compressed bundle of a version that is not read.
     BundleVersion(u16),
+    /// It is an offload binary of a version that is not read.
     OffloadBinaryVersion(u32),
+    /// Its containers nest past the limit.
     TooDeep,
+    /// A cubin's list of device functions is over the limit.
     TooManyPrototypes,
+    /// What it unpacks to is over the limit.
     UnpacksTooLarge,
+    /// A part runs past the end of the file.
     PastTheEnd,
+    /// Two parts have bytes in common.
     Overlap,
+    /// A part cannot be unpacked by this method.
     Compression(&'static str),
-    Object(object::Error),
-    MessagePack(rmpv::decode::Error),
-    Metadata(metadata::Error),
-    Ptx(Box<Diagnostic>),
+    /// An object file or a note cannot be parsed, for this reason.
+    Malformed(String),
+    /// A code object's metadata is refused, for this reason.
+    Metadata(String),
+    /// The PTX in it has this error.
+    Ptx(String),
+    /// The crate was built without the `binary` feature.
+    FeatureOff,
 }
 
-impl From<object::Error> for Error {
+user_error!(BinaryError);
+
+#[cfg(feature = "binary")]
+impl From<object::Error> for BinaryError {
     fn from(error: object::Error) -> Self {
-        Self::Object(error)
+        Self::Malformed(error.to_string())
     }
 }
 
-impl fmt::Display for Error {
+impl fmt::Display for BinaryError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         const DAMAGED: &str = "the file is truncated or corrupt";
         match self {
@@ -69,10 +90,11 @@ impl fmt::Display for Error {
             Self::PastTheEnd => write!(formatter, "{DAMAGED}: a part runs past the end"),
             Self::Overlap => write!(formatter, "{DAMAGED}: its parts overlap"),
             Self::Compression(method) => write!(formatter, "{DAMAGED}: a part is not valid {method}"),
-            Self::Object(error) => write!(formatter, "{DAMAGED}: {error}"),
-            Self::MessagePack(error) => write!(formatter, "{DAMAGED}: {error}"),
-            Self::Metadata(error) => error.fmt(formatter),
-            Self::Ptx(error) => write!(formatter, "{DAMAGED}: in its PTX, {}", error.message),
+            Self::Malformed(reason) => write!(formatter, "{DAMAGED}: {reason}"),
+            Self::Metadata(reason) => formatter.write_str(reason),
+            Self::Ptx(message) => write!(formatter, "{DAMAGED}: in its PTX, {message}"),
+            Self::FeatureOff => formatter
+                .write_str("this build of argscope-core lacks the `binary` feature, so it cannot open compiled files"),
         }
     }
 }
