@@ -10,13 +10,25 @@ permissions:
 
 jobs:
   test:
-    runs-on: ubuntu-24.04
+    name: ${{ matrix.stage }} on ${{ matrix.os }}
+    strategy:
+      fail-fast: false
+      matrix:
+        # Together these are `cargo xtask test`.
+        stage: [lint, native, wheel, wasm, e2e]
+        os: [ubuntu-24.04]
+        include:
+          - { stage: native, os: windows-2025 }
+          - { stage: native, os: macos-15 }
+    runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
           node-version: 20
-          cache: npm
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
       - uses: dtolnay/rust-toolchain@v1
         with:
           toolchain: "1.95"
@@ -24,12 +36,14 @@ jobs:
           targets: wasm32-unknown-unknown
       - uses: Swatinem/rust-cache@v2
         with:
-          cache-directories: ~/.cache/argscope
-      - run: .ci/run
+          key: ${{ matrix.stage }}
+          cache-directories: ~/.cache/argscope/cargo
+      - run: cargo xtask test ${{ matrix.stage }}
         env:
           # The runner has both browsers. Naming this one makes its absence an error.
           ARGSCOPE_FIREFOX: firefox
-      - uses: actions/upload-pages-artifact@v3
+      - if: matrix.stage == 'e2e'
+        uses: actions/upload-pages-artifact@v3
         with:
           path: dist
 

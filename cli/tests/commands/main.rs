@@ -175,13 +175,15 @@ fn host_code_compiles_runs_and_packs_the_right_bytes() {
         "000000c000000000",
         "100000000000000007"
     );
+    let (cc, python) = if cfg!(windows) { ("gcc", "python") } else { ("cc", "python3") };
+    let program = format!("main{}", std::env::consts::EXE_SUFFIX);
     let ways = [
-        ("c", "h", "cc", "-std=c11 -Wall -Werror main.c -o main"),
-        ("rust", "rs", "rustc", "main.rs -o main"),
-        ("python", "py", "python3", "main.py"),
+        ("c", "h", cc, format!("-std=c11 -Wall -Werror main.c -o {program}")),
+        ("rust", "rs", "rustc", format!("main.rs -o {program}")),
+        ("python", "py", python, "main.py".to_owned()),
     ];
     for gpu in ["sm_90", "gfx942"] {
-        for (language, extension, tool, arguments) in ways {
+        for (language, extension, tool, arguments) in &ways {
             fs::write(
                 here.join(format!("args.{extension}")),
                 argscope(here, &format!("pack k.cu --to {language} --target {gpu}")).1,
@@ -190,7 +192,7 @@ fn host_code_compiles_runs_and_packs_the_right_bytes() {
             let (status, out, errors) = run(tool, here, arguments);
             assert_eq!(status, 0, "{errors}");
             assert_eq!(
-                if language == "python" { out } else { run(here.join("main"), here, "").1 },
+                if *language == "python" { out } else { run(here.join(&program), here, "").1 },
                 expected,
                 "{language} for {gpu}"
             );
