@@ -1,141 +1,147 @@
 """Where each byte of a GPU kernel's arguments goes, and whether the host agrees.
 
-Each function runs the `argscope` binary that came with this package. A `str` is source text, and a
-`pathlib.Path` is a file. `flags` are the command line's, such as `["--target", "gfx942", "-DN=4"]`.
+Each function runs the `argscope` binary that came with this package. A `str` is source text, bytes are a
+file's content, and a `pathlib.Path` is a file. The `Keywords` are the command line's options, as in
+`target="gfx942", defines={"N": 4}`. `function` picks one function or struct by its name.
 """
 
 from __future__ import annotations
 
-import ast
-import functools
-import importlib.metadata
-import json
 import os
-import subprocess
-import tempfile
-from collections.abc import Sequence
+import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Union, cast
+from typing import TYPE_CHECKING, Any, cast
 
-from .results import Annotation, Check, Comparison, Report
+from ._command import Error, Source, run
+from ._keywords import AnyPath, CheckKeywords, CompareKeywords, Keywords, to_flags
+from ._notebook import Svg, make_drawable
+from .results import Annotation, Check, Comparison, Decoded, HostLanguage, Packed, Report
 
 if TYPE_CHECKING:
     import numpy
+    from typing_extensions import Buffer, Unpack
 
 __all__ = [
     "Annotation",
+    "AssumptionWarning",
     "Check",
+    "CheckKeywords",
+    "CompareKeywords",
     "Comparison",
+    "Decoded",
     "Error",
+    "Keywords",
     "Report",
+    "Source",
+    "Svg",
     "analyze",
     "annotate",
+    "assembly",
     "check",
     "compare",
+    "decode",
+    "diagram",
     "dtype",
+    "pack",
 ]
 
-Source = Union[str, "os.PathLike[str]"]
+
+class AssumptionWarning(UserWarning):
+    """A dtype rests on something that the source does not show, such as a macro of a missing header."""
 
 
-class Error(Exception):
-    """argscope gave no answer. A mismatch or a diagnostic is an answer, and raises nothing."""
+def analyze(source: Source, function: str | None = None, **keywords: Unpack[Keywords]) -> Report:
+    """The layout of every function. In a notebook, each of them shows as its diagram."""
+    flags = to_flags(keywords, function)
+    report = run(["--format=json"], [source], flags).json()
+    make_drawable(report, source, flags)
+    return cast(Report, report)
 
 
-@functools.cache
-def _binary() -> Path:
-    for file in importlib.metadata.files("argscope") or []:
-        if file.name in ("argscope", "argscope.exe"):
-            return Path(str(file.locate())).resolve()
-    raise Error("the argscope package was installed without its binary")
+def diagram(source: Source, function: str | None = None, **keywords: Unpack[Keywords]) -> Svg:
+    """The byte map of every function, as the text of an SVG image, which a notebook shows."""
+    return Svg(run(["--format=svg"], [source], to_flags(keywords, function)).text())
 
 
-def analyze(source: Source, *, flags: Sequence[str] = ()) -> Report:
-    """The layout of every function in a text or a file."""
-    return cast(Report, _answer([], [source], flags))
+def assembly(source: Source, function: str | None = None, **keywords: Unpack[Keywords]) -> str:
+    """The PTX or GCN that moves the arguments."""
+    return run(["--format=asm"], [source], to_flags(keywords, function)).text()
 
 
-def annotate(code: Source, *sources: Source, flags: Sequence[str] = ()) -> Annotation:
+def annotate(
+    code: Source, *sources: Source, function: str | None = None, **keywords: Unpack[Keywords]
+) -> Annotation:
     """Each access to a parameter in PTX, SASS, AMD assembly or LLVM IR, named from the sources."""
-    return cast(Annotation, _answer(["annotate"], [code, *sources], flags))
+    output = run(["annotate", "--format=json"], [code, *sources], to_flags(keywords, function))
+    return cast(Annotation, output.json())
 
 
-def compare(left: Source, right: Source, *, flags: Sequence[str] = ()) -> Comparison:
-    """Where two argument lists disagree."""
-    return cast(Comparison, _answer(["compare"], [left, right], flags))
+def compare(
+    left: Source,
+    right: Source,
+    function: str | None = None,
+    *,
+    vs: Keywords | None = None,
+    **keywords: Unpack[CompareKeywords],
+) -> Comparison:
+    """Where two argument lists disagree. The keywords hold for both sides, and `vs` for the right alone."""
+    flags = to_flags(keywords, function, allowed=CompareKeywords.__optional_keys__)
+    right_flags = to_flags(vs or {})
+    if right_flags:
+        flags += ["--vs", *right_flags]
+    return cast(Comparison, run(["compare", "--format=json"], [left, right], flags).json())
 
 
-def check(*paths: str | os.PathLike[str], flags: Sequence[str] = ()) -> Check:
+def check(*paths: AnyPath, **keywords: Unpack[CheckKeywords]) -> Check:
     """Holds each launch in these files and folders against its kernel. Here a `str` is a path too."""
-    return cast(Check, _answer(["check"], [Path(path) for path in paths], flags))
+    flags = to_flags(keywords, allowed=CheckKeywords.__optional_keys__)
+    return cast(Check, run(["check", "--format=json"], [Path(path) for path in paths], flags).json())
 
 
-def dtype(source: Source, kernel: str, *, flags: Sequence[str] = ()) -> numpy.dtype[numpy.void]:
+def pack(source: Source, to: HostLanguage, function: str | None = None, **keywords: Unpack[Keywords]) -> str:
+    """Each kernel's argument block, or a struct, as host code."""
+    return run(["pack", f"--to={to}"], [source], to_flags(keywords, function)).text()
+
+
+def decode(
+    source: Source,
+    buffer: Buffer | numpy.ndarray[Any, Any] | numpy.void | AnyPath,
+    function: str | None = None,
+    **keywords: Unpack[Keywords],
+) -> Decoded:
+    """What a kernel's argument buffer, or a struct, holds field by field.
+
+    `buffer` is bytes, a NumPy array or a ctypes structure. A `str` is a dump, such as xxd or gdb prints, and
+    a path is a file that holds one. A wrong length raises nothing: see `length_error`.
+    """
+    if isinstance(buffer, (str, os.PathLike)):
+        dump: Source = buffer
+    elif hasattr(buffer, "tobytes"):
+        # NumPy gives no memoryview of a dtype that has a union.
+        dump = buffer.tobytes().hex()
+    else:
+        dump = memoryview(buffer).hex()
+    output = run(["decode", "--format=json"], [source, dump], to_flags(keywords, function))
+    decoded = cast(Decoded, output.json())
+    if output.status != 0 and decoded["length_error"] is None:
+        raise output.error()
+    return decoded
+
+
+def dtype(source: Source, kernel: str, **keywords: Unpack[Keywords]) -> numpy.dtype[numpy.void]:
     """A kernel's argument block as a NumPy dtype. Index it by a parameter's name for that one's dtype.
 
     `kernel` may also name a struct, a typedef or a template's instance, such as `"Record<HitData>"`.
     """
-    done = _run(["pack", "--to", "numpy", f"--function={kernel}"], [source], flags)
-    if done.returncode != 0:
-        raise Error(done.stderr.strip())
-    dtypes: dict[str, numpy.dtype[numpy.void]] = {}
-    for statement in ast.parse(done.stdout).body:
-        if isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Call):
-            dtypes[ast.unparse(statement.targets[0])] = _evaluate(statement.value, dtypes)
-    blocks = [block for name, block in dtypes.items() if name.rstrip("_0123456789").endswith("_args")]
-    if not blocks:
-        # A struct comes after those that it holds.
-        blocks = list(dtypes.values())[-1:]
-    if len(blocks) != 1:
-        raise Error(done.stderr.strip() or f"`{kernel}` has {len(blocks)} argument blocks, not one")
-    return blocks[0]
+    from ._dtypes import dtypes_of
 
-
-def _evaluate(node: ast.expr, dtypes: dict[str, numpy.dtype[numpy.void]]) -> Any:
-    """Builds a dtype from what `pack` wrote, without running that as code."""
-    import numpy
-
-    if isinstance(node, ast.Call):
-        return numpy.dtype(_evaluate(node.args[0], dtypes))
-    if isinstance(node, ast.Name):
-        return dtypes[node.id]
-    if isinstance(node, ast.List):
-        return [_evaluate(item, dtypes) for item in node.elts]
-    if isinstance(node, ast.Tuple):
-        return tuple(_evaluate(item, dtypes) for item in node.elts)
-    if isinstance(node, ast.Dict):
-        keys = [ast.literal_eval(key) for key in node.keys if key is not None]
-        return dict(zip(keys, (_evaluate(value, dtypes) for value in node.values)))
-    return ast.literal_eval(node)
-
-
-def _answer(command: list[str], sources: Sequence[Source], flags: Sequence[str]) -> object:
-    done = _run([*command, "--format", "json"], sources, flags)
-    try:
-        return json.loads(done.stdout)
-    except json.JSONDecodeError:
-        raise Error(done.stderr.strip() or f"argscope ended with status {done.returncode}") from None
-
-
-def _run(
-    command: list[str], sources: Sequence[Source], flags: Sequence[str]
-) -> subprocess.CompletedProcess[str]:
-    if isinstance(flags, str):
-        raise TypeError("flags is a list of words, not one string")
-    with tempfile.TemporaryDirectory() as folder:
-        paths = []
-        text = None
-        for source in sources:
-            if not isinstance(source, str):
-                path = os.fspath(source)
-                paths.append(os.path.join(os.curdir, path) if path.startswith("-") else path)
-            elif text is None:
-                text = source
-                paths.append("-")
-            else:
-                # There is only one standard input.
-                other = Path(folder, "second" if len(paths) == 1 else f"input-{len(paths) + 1}")
-                other.write_bytes(source.encode())
-                paths.append(str(other))
-        arguments = [str(_binary()), *command, *paths, *flags]
-        return subprocess.run(arguments, input=text or "", capture_output=True, encoding="utf-8", check=False)
+    output = run(["pack", "--to=numpy", "--format=json"], [source], to_flags(keywords, kernel))
+    if output.status != 0:
+        raise output.error()
+    packed = cast(Packed, output.json())
+    entries = packed["entries"]
+    if len(entries) != 1:
+        raise Error(f"`{kernel}` has {len(entries)} argument blocks, not one")
+    for assumption in entries[0]["assumptions"]:
+        warnings.warn(f"the layout of `{kernel}` assumes that {assumption}", AssumptionWarning, stacklevel=2)
+    return dtypes_of(packed["records"])[entries[0]["record"]]

@@ -3,6 +3,6 @@
 import subprocess
 import sys
 
-from . import _binary
+from ._command import binary
 
-sys.exit(subprocess.call([_binary(), *sys.argv[1:]]))
+sys.exit(subprocess.call([binary(), *sys.argv[1:]]))

@@ -8,6 +8,7 @@ import { join, resolve } from "node:path";
 import { after, before, test } from "node:test";
 import { build } from "esbuild";
 import { wasmLoader } from "esbuild-plugin-wasm";
+import { launch, serve } from "./site.js";
 
 const folder = mkdtempSync(join(tmpdir(), "argscope-"));
 const run = (program, ...args) => execFileSync(program, args, { cwd: folder, encoding: "utf8" }).trim();
@@ -20,6 +21,24 @@ const read = annotate("ld.param.f64 %fd1, [fade_param_1];", [text]).functions[0]
 const opcode = analyze(text).functions[0].params[2].accesses[0].opcode;
 console.log(size, compare(text, text).verdict, compare(text, binary).pairs[0].differences[0].cause, read, opcode);`;
 const PRINTED = "17 match width gain ld.param.s8";
+
+const BUFFERS = `
+import { decode, pack } from "argscope";
+const source = "struct P { short id; float x; }; __global__ void one(int n, P p) {} __global__ void two(Gone g) {}";
+const one = { text: source, function: "one" };
+const memory = new DataView(new ArrayBuffer(16), 4);
+memory.setFloat32(8, 1.5, true);
+const values = [memory, new Float32Array([0, 0, 1.5]), memory.buffer.slice(4), "00000000 00000000 0000c03f"]
+  .map((buffer) => decode(one, buffer).values[2].value);
+console.log(...values, decode(one, "00").length_error !== null, pack(one, "rust").includes("struct one_args"));
+const refused = [
+  () => decode(one, "0"),
+  () => decode("__global__ void a(int n) {} __global__ void b(int n) {}", "00"),
+  () => pack(source, "c"),
+];
+for (const call of refused) {
+  try { call(); } catch (error) { console.log(String(error)); }
+}`;
 
 const CHECK = `
 import { check } from "argscope";
@@ -72,6 +91,29 @@ test("in a bundler", async () => {
   assert.equal(run("node", "out.js"), PRINTED);
 });
 
+test("in a browser with no bundler", async (t) => {
+  const imports = { argscope: "./node_modules/argscope/web/argscope.js" };
+  const page = `<script type="importmap">${JSON.stringify({ imports })}</script><script type="module" src="main.js"></script>`;
+  writeFileSync(join(folder, "index.html"), page);
+  const site = await serve(folder);
+  t.after(site.close);
+  const browser = await launch();
+  t.after(() => browser.close());
+  const tab = await browser.newPage();
+  const printed = tab.waitForEvent("console", (message) => message.type() === "log");
+  await tab.goto(site.url);
+  assert.equal((await printed).text(), PRINTED);
+});
+
+test("pack and decode take any buffer, and say why they refuse", () => {
+  writeFileSync(join(folder, "buffers.js"), BUFFERS);
+  const [answers, dump, several, unknown] = run("node", "buffers.js").split("\n");
+  assert.equal(answers, "1.5 1.5 1.5 1.5 true true");
+  assert.match(dump, /line 1: `0` is not whole bytes/);
+  assert.match(several, /choose one with `function`/);
+  assert.match(unknown, /line 1: .*Gone/);
+});
+
 test("check takes a prelude, languages and wrappers", () => {
   writeFileSync(join(folder, "check.js"), CHECK);
   assert.equal(run("node", "check.js"), "mismatch spare unused-setting");
@@ -84,6 +126,6 @@ test("deep nesting is answered or refused by name", () => {
 });
 
 test("its types accept the right options and refuse a wrong one", () => {
-  writeFileSync(join(folder, "main.ts"), `${PROGRAM}${CHECK}\n// @ts-expect-error: no such host\nanalyze({ text, options: { host: "amiga" } });`);
+  writeFileSync(join(folder, "main.ts"), `${PROGRAM}${CHECK}${BUFFERS}\n// @ts-expect-error: no such host\nanalyze({ text, options: { host: "amiga" } });`);
   assert.equal(run("node", resolve("node_modules/typescript/bin/tsc"), "--noEmit", "--strict", "--module", "nodenext", "--target", "es2022", "main.ts"), "");
 });

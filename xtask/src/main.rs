@@ -3,6 +3,8 @@
 mod bench;
 mod browser;
 mod compilers;
+mod corpus;
+mod npm;
 mod process;
 mod python;
 mod record;
@@ -10,6 +12,7 @@ mod site;
 mod test;
 mod tools;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
@@ -27,6 +30,7 @@ usage: cargo xtask TASK
   wheel                                   build the Python wheel into target/wheels/
   bench [SECTION] [--cli FILE] [--keep FOLDER]
                                           measure speed and size; see docs/performance.md
+  corpus FOLDER [--binary FILE]           score `check` on the checkouts in a folder
   record [SUITE] [--count N] [--seed S]   ask the real compilers; rewrite tests/recorded";
 
 fn main() -> ExitCode {
@@ -40,6 +44,7 @@ fn main() -> ExitCode {
 }
 
 fn run(mut args: Arguments) -> Result<()> {
+    let users_folder = std::env::current_dir()?;
     std::env::set_current_dir(argscope_testkit::repository())?;
     let task: Box<dyn FnOnce() -> Result<()>> = match args.subcommand()?.as_deref() {
         Some("serve") => {
@@ -53,13 +58,19 @@ fn run(mut args: Arguments) -> Result<()> {
         Some("dist") if args.contains("--dev") => Box::new(|| site::unoptimised_dist(&Tools::for_site()?)),
         Some("finish-site") => Box::new(site::finish),
         Some("dist") => Box::new(|| site::dist(&Tools::for_site()?)),
-        Some("npm") => Box::new(|| site::npm(&Tools::for_wasm()?)),
+        Some("npm") => Box::new(|| npm::build(&Tools::for_wasm()?)),
         Some("wheel") => Box::new(python::wheel),
         Some("bench") => {
             let cli = args.opt_value_from_str("--cli")?;
             let keep = args.opt_value_from_str("--keep")?;
             let settings = bench::Settings { cli, keep, section: args.opt_free_from_str()? };
             Box::new(move || bench::run(settings))
+        }
+        Some("corpus") => {
+            let binary: Option<PathBuf> = args.opt_value_from_str("--binary")?;
+            let binary = binary.map(|path| users_folder.join(path));
+            let Some(folder) = args.opt_free_from_str::<PathBuf>()? else { bail!(USAGE) };
+            Box::new(move || corpus::run(&users_folder.join(folder), binary))
         }
         Some("record") => {
             let count = args.opt_value_from_str("--count")?;

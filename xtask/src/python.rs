@@ -12,6 +12,7 @@ use anyhow::{Context, Result};
 use crate::process::{self, say};
 use crate::tools::Tools;
 
+pub const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 const REQUIREMENTS: &str = "python/requirements.txt";
 
 /// A virtual environment.
@@ -21,8 +22,7 @@ pub struct Environment {
 
 impl Environment {
     fn create(folder: PathBuf) -> Result<Self> {
-        let python = if cfg!(windows) { "python" } else { "python3" };
-        process::run(Command::new(python).args(["-m", "venv", "--clear"]).arg(&folder))
+        process::run(Command::new(PYTHON).args(["-m", "venv", "--clear"]).arg(&folder))
             .context("Python 3.11 or later is needed, with its venv module")?;
         Ok(Self { folder })
     }
@@ -70,21 +70,21 @@ pub fn lint() -> Result<()> {
 
 /// Builds the wheel into `target/wheels/`.
 pub fn wheel() -> Result<()> {
-    build("release", &process::target_dir().join("wheels"))
+    build(&Tools::new()?, "--release", &process::target_dir().join("wheels"))
 }
 
-fn build(profile: &str, folder: &Path) -> Result<()> {
-    let mut maturin =
-        Environment::with_tools()?.command(&format!("maturin build --locked --profile {profile} --out"));
+fn build(tools: &Tools, flags: &str, folder: &Path) -> Result<()> {
+    let mut maturin = Environment::with_tools()?.command(&format!("maturin build --locked {flags} --out"));
+    tools.set_environment(&mut maturin);
     say("building the wheel");
     process::run(maturin.arg(folder))
 }
 
-/// Installs the wheel into a new environment outside the checkout, and runs its tests there.
-pub fn test() -> Result<()> {
+/// Installs a wheel with these cargo features into a new environment outside the checkout, and runs its tests there.
+pub fn test(tools: &Tools, features: &str) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let wheels = scratch.path().join("wheels");
-    build("dev", &wheels)?;
+    build(tools, &format!("--profile dev --features {features}"), &wheels)?;
     let wheel = fs::read_dir(&wheels)?.next().context("maturin wrote no wheel")??.path();
 
     say("testing the wheel");

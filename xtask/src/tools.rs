@@ -28,6 +28,8 @@ pub struct Tools {
     home: PathBuf,
     /// The PATH of every command: our installations, then the user's PATH.
     path: OsString,
+    /// Cargo keeps what makes a second compilation quick, where the profile asks for that.
+    is_incremental: bool,
 }
 
 impl Tools {
@@ -40,7 +42,12 @@ impl Tools {
         let mut folders =
             vec![home.join("npm/node_modules/.bin"), home.join("conda/bin"), home.join("cargo/bin")];
         folders.extend(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
-        Ok(Self { home, path: env::join_paths(folders)? })
+        Ok(Self { home, path: env::join_paths(folders)?, is_incremental: true })
+    }
+
+    /// For what is compiled once, which is quicker that way.
+    pub fn without_incremental(self) -> Self {
+        Self { is_incremental: false, ..self }
     }
 
     /// With everything that building the site takes.
@@ -81,10 +88,19 @@ impl Tools {
         let mut words = line.split(' ');
         let program = words.next().unwrap_or_default();
         let mut command = Command::new(self.find(program).unwrap_or_else(|| program.into()));
-        command.args(words).env("PATH", &self.path);
+        command.args(words);
+        self.set_environment(&mut command);
+        command
+    }
+
+    /// Makes a command, and any cargo that it starts, see the tools.
+    pub fn set_environment(&self, command: &mut Command) {
+        command.env("PATH", &self.path);
         // The cargo that started this task must not pass for the one on our PATH.
         command.env_remove("CARGO").env_remove("RUSTC");
-        command
+        if !self.is_incremental {
+            command.env("CARGO_INCREMENTAL", "0");
+        }
     }
 
     pub fn run(&self, line: &str) -> Result<()> {

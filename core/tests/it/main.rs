@@ -10,6 +10,7 @@ mod compare;
 mod compare_files;
 mod compiled;
 mod debug_names;
+mod declarations;
 mod decode;
 mod depth;
 mod diagnostics;
