@@ -70,6 +70,27 @@ fn an_unknown_flag_takes_a_match_away_until_it_is_called_harmless() {
 }
 
 #[test]
+fn an_unknown_flag_takes_a_mismatch_away_too() {
+    let project = with_commands(&["cl -fshort-enums /c t.c"]);
+    let (status, out, _) = argscope(project.path(), "check");
+    assert_eq!(status, 0);
+    assert_holds(&out, &["partial", "`-fshort-enums`", "warning[width]"]);
+}
+
+#[test]
+fn a_baseline_fails_for_a_new_diagnostic() {
+    let passes = b"struct P {\n#ifdef __CUDA_ARCH__\ndouble a;\n#else\nfloat a;\n#endif\n};
+        __global__ void step(P p) {}\nvoid run(P p) { auto f = step; f<<<1, 1>>>(p); }";
+    let without_diagnostics = br#"{"version": 1, "launches": [], "skipped": []}"#;
+    let project = folder(&[("step.cu", passes), ("known.json", without_diagnostics)]);
+    let (status, out, _) = argscope(project.path(), "check --baseline known.json");
+    assert_eq!(status, 1);
+    assert_holds(&out, &["1 new finding, 0 known, 0 no longer judged"]);
+    argscope(project.path(), "check --baseline known.json --update-baseline");
+    assert_eq!(argscope(project.path(), "check --baseline known.json").0, 0);
+}
+
+#[test]
 fn a_database_of_another_checkout_is_no_all_clear() {
     let database = br#"[{"directory": "/ci", "file": "/ci/t.c", "command": "cl /c t.c"}]"#;
     let project = folder(&[("t.c", HOST), ("k.cu", SIZED), ("compile_commands.json", database)]);

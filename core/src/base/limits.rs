@@ -79,8 +79,15 @@ pub(crate) const DEPOSITS: usize = 16;
 pub(crate) const FIELD_PATH: usize = 12;
 /// Sources that are searched for the kernels of one name or pattern, the nearest first.
 pub(crate) const KERNEL_TEXTS: usize = 64;
+pub(crate) const KERNEL_TEXTS_NAME: &str = "64 sources for one kernel's name";
+/// Between two launches that are taken for the two branches of one `if`.
+pub(crate) const BRANCH_BYTES: usize = 1000;
+/// Errors that are listed for one list of arguments.
+pub(crate) const ERRORS_PER_LIST: usize = 16;
+/// Of one name, that `compare` tries against each other.
+pub(crate) const COMPARED_OVERLOADS: usize = 64;
 /// Of the macros that a kernel's parameters turn on and that nothing defines, so many are tried.
-pub(crate) const KERNEL_SWITCHES: usize = 12;
+pub(crate) const KERNEL_MACROS: usize = 12;
 /// Of the parts of an object, and the cells of each, in which a quick look seeks a handle.
 pub(crate) const NEAREST_OBJECTS: usize = 32;
 /// Objects that are searched for the handles within one value.
@@ -139,6 +146,14 @@ pub(crate) mod python {
     pub(crate) const ITEMS: usize = 256;
     /// Ancestors of one class, and its descendants, among which a member is looked for.
     pub(crate) const RELATIVES: usize = 64;
+    /// A longer `range` is run once for all its values, unless the loop's body is short.
+    pub(crate) const UNROLLED_RANGE: usize = 4;
+    pub(crate) const SHORT_BODY_BYTES: usize = 200;
+    pub(crate) const SHORT_BODY_RANGE: usize = 64;
+    /// Of the operators within one another through which a use shows a value to be an integer.
+    pub(crate) const INTEGER_OPERATORS: usize = 6;
+    /// A helper that overruns its share by so many steps is not followed again.
+    pub(crate) const COSTLY_OVERRUN: usize = 4 * HELPER_STEPS;
     /// Of a dotted name in a library.
     pub(crate) const NAME_BYTES: usize = 200;
 }

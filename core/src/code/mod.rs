@@ -1,6 +1,6 @@
 //! What compiled code reads of its parameters: PTX, SASS and GCN, as compilers and disassemblers print them.
 //!
-//! Each reader takes a whole file or a pasted piece, and gives a [`Routine`] for each function in it, whose body is
+//! Each reader takes a whole file or a pasted piece, and gives a [`CompiledFunction`] for each function in it, whose body is
 //! in terms of offsets. Names are not its business. Bodies in source and in IR are read beside their declarations,
 //! in `read`, and end in the same `Body`.
 
@@ -29,13 +29,13 @@ choices! {
 
 #[derive(Default)]
 pub(crate) struct Listing {
-    pub routines: Vec<Routine>,
+    pub functions: Vec<CompiledFunction>,
     /// What the text itself says about the parameters.
     pub declared: Compiled,
 }
 
 #[derive(Default)]
-pub(crate) struct Routine {
+pub(crate) struct CompiledFunction {
     /// Empty for a piece that was pasted without its name.
     pub symbol: String,
     /// Where its name stands, or else its first instruction.
@@ -119,12 +119,12 @@ impl Form {
             Some(Self::Llvm)
         } else if line.contains(" = ") {
             None
-        } else if ptx::is_telling(line) {
+        } else if ptx::identifies_form(line) {
             Some(Self::Ptx)
-        } else if sass::is_telling(line) {
+        } else if sass::identifies_form(line) {
             Some(Self::Sass)
         } else {
-            gcn::is_telling(line).then_some(Self::Gcn)
+            gcn::identifies_form(line).then_some(Self::Gcn)
         }
     }
 }
@@ -151,13 +151,16 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
-/// A decimal or hexadecimal number, with or without a sign.
+/// A number as PTX and LLVM's assembler write it, which is as in C, with or without a sign.
 fn integer(text: &str) -> Option<i64> {
     let text = text.trim().trim_start_matches('+');
     let digits = text.strip_prefix('-').unwrap_or(text);
-    let magnitude = match digits.strip_prefix("0x") {
-        Some(hexadecimal) => u64::from_str_radix(hexadecimal, 16),
-        None => digits.parse(),
+    let number = digits.strip_suffix('U').unwrap_or(digits);
+    let magnitude = match number.as_bytes() {
+        [b'0', b'x' | b'X', ..] => u64::from_str_radix(&number[2..], 16),
+        [b'0', b'b' | b'B', ..] => u64::from_str_radix(&number[2..], 2),
+        [b'0', ..] => u64::from_str_radix(number, 8),
+        _ => number.parse(),
     };
     let magnitude = magnitude.ok()?.cast_signed();
     Some(if digits.len() < text.len() { magnitude.wrapping_neg() } else { magnitude })

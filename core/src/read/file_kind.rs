@@ -27,7 +27,10 @@ const KINDS: &[Kind] = &[
     },
     Kind { extensions: &["cuh"], group: Group::Header },
     Kind { extensions: &["c"], group: Group::Source },
-    Kind { extensions: &["cpp", "cc", "cxx", "c++"], group: Group::Source },
+    Kind {
+        extensions: &["cpp", "cc", "cxx", "c++", "cppm", "ccm", "cxxm", "ixx", "mm"],
+        group: Group::Source,
+    },
     Kind { extensions: &["cu"], group: Group::Source },
     Kind { extensions: &["hip"], group: Group::Source },
     Kind { extensions: &["cl", "ocl", "opencl"], group: Group::OpenCl },

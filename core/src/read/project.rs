@@ -9,7 +9,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use memchr::memmem;
 use rustc_hash::FxHashMap;
 
-pub(crate) use super::file_kind::{extension, extension_of, is_c_host, is_c_like, is_header};
 use crate::base::options::{File, Language, Options};
 use crate::base::search::Search;
 
@@ -25,7 +24,8 @@ pub(crate) struct CompileLine {
 
 pub(crate) struct Project<'a> {
     files: &'a [File],
-    /// By the last component of the name.
+    by_name: FxHashMap<&'a str, &'a File>,
+    /// By the last component of the name, in [`path_order`].
     by_base_name: FxHashMap<&'a str, Vec<&'a File>>,
     pub common: CompileLine,
     pub compile_lines: FxHashMap<String, CompileLine>,
@@ -44,11 +44,17 @@ pub(crate) struct Project<'a> {
 impl<'a> Project<'a> {
     pub fn new(files: &'a [File], options: Options) -> Self {
         let mut by_base_name: FxHashMap<&str, Vec<&File>> = FxHashMap::default();
+        let mut by_name = FxHashMap::default();
         for file in files {
+            by_name.entry(file.name.as_str()).or_insert(file);
             by_base_name.entry(base_name(&file.name)).or_default().push(file);
+        }
+        for same_named in by_base_name.values_mut() {
+            same_named.sort_by_key(|file| path_order(&file.name));
         }
         Self {
             files,
+            by_name,
             by_base_name,
             common: CompileLine { options, include_folders: Vec::new() },
             compile_lines: FxHashMap::default(),
@@ -65,7 +71,7 @@ impl<'a> Project<'a> {
     }
 
     pub fn file(&self, name: &str) -> Option<&'a File> {
-        self.by_base_name.get(base_name(name))?.iter().copied().find(|file| file.name == name)
+        self.by_name.get(name).copied()
     }
 
     /// The options that `file` is compiled with.
@@ -101,7 +107,11 @@ impl<'a> Project<'a> {
     /// The header that [`Self::include`] gives, if it is in none of the folders that a compiler is known to search.
     pub fn guessed_include(&self, unit: &str, search: Search<'_>, name: &str) -> Option<&'a File> {
         let is_there = |path: String| self.file(&path).is_some() || (self.outside)(&path).is_some();
-        self.find_elsewhere(unit, search, name).filter(|_| !self.paths(unit, search, name).any(is_there))
+        if self.paths(unit, search, name).any(is_there) {
+            None
+        } else {
+            self.find_elsewhere(unit, search, name)
+        }
     }
 
     /// A header that is in none of the known folders.
@@ -134,24 +144,28 @@ impl<'a> Project<'a> {
         folders.into_iter().map(move |folder| join_path(folder, name))
     }
 
-    /// The files whose names end in `name`.
-    fn ending_in(&self, name: &str) -> Vec<&'a File> {
-        let name = join_path("", name);
-        let ending = name.trim_start_matches("../");
-        let same_base = self.by_base_name.get(base_name(ending)).into_iter().flatten();
-        same_base.copied().filter(|file| ends_with_path(&file.name, ending)).collect()
+    /// The files whose names end in `name`, the nearest to `from` first.
+    fn ending_in(&self, name: &str, from: &str) -> impl Iterator<Item = &'a File> + use<'a, '_> {
+        let ending = join_path("", name).trim_start_matches("../").to_owned();
+        let same_base = self.by_base_name.get(base_name(&ending)).map_or(&[][..], Vec::as_slice);
+        let sorted = nearest_first(same_base, |file| &file.name, from);
+        sorted.filter(move |file| ends_with_path(&file.name, &ending))
     }
 
     /// The nearest file whose name ends in `name`.
     fn find_by_ending(&self, from: &str, name: &str) -> Option<&'a File> {
-        only_best(&self.ending_in(name), |file| shared_folders(from, &file.name))
+        only_best(&only_nearest(self.ending_in(name, from), |file| &file.name, from), |_| ())
     }
 
     /// `<name>` where the build's include folders are not known. They are chosen for `unit`, so the place of the
     /// header that asks says nothing, and it does not ask for itself.
     fn find_in_likely_folder(&self, unit: &str, from: &str, name: &str) -> Option<&'a File> {
-        let mut candidates = self.ending_in(name);
-        candidates.retain(|file| file.name != from);
+        let others = || self.ending_in(name, unit).filter(|file| file.name != from);
+        let candidates = if name.contains('/') {
+            others().collect()
+        } else {
+            only_nearest(others(), |file| &file.name, unit)
+        };
         let root = |file: &'a File| file.name.strip_suffix(name).unwrap_or(&file.name);
         let best = only_best(&candidates, |file| {
             // Of a library's own `include` and a demo's copy of it, the copy lies deeper.
@@ -160,9 +174,8 @@ impl<'a> Project<'a> {
         })?;
         // Whoever means the header next door writes quotes, so one in an `include` folder has as good a claim.
         let is_beside = best.name == join_path(folder(from), name);
-        let is_rival = |file: &&'a File| ends_with_path(root(file), "include/") && file.text != best.text;
-        let is_contested =
-            is_beside && !ends_with_path(root(best), "include/") && candidates.iter().any(is_rival);
+        let is_rival = |file: &'a File| ends_with_path(root(file), "include/") && file.text != best.text;
+        let is_contested = is_beside && !ends_with_path(root(best), "include/") && others().any(is_rival);
         (!is_contested).then_some(best)
     }
 
@@ -234,6 +247,59 @@ pub(crate) fn shared_folders(first: &str, second: &str) -> usize {
     pairs.take_while(|(first, second)| first == second).count()
 }
 
+/// Higher for a `file` that is nearer to `from`, and highest for `from` itself.
+pub(crate) fn closeness(file: &str, from: &str) -> usize {
+    if file == from { usize::MAX } else { shared_folders(file, from) }
+}
+
+/// Sorts the files of each folder together, after those that are in none.
+pub(crate) fn path_order(path: &str) -> (bool, &str) {
+    (path.contains('/'), path)
+}
+
+/// The items by falling [`closeness`] to `from`, without a look at those that are not asked for. They must be in
+/// [`path_order`].
+pub(crate) fn nearest_first<'s, 'n, T: Copy, F: Fn(T) -> &'n str>(
+    sorted: &'s [T],
+    path: F,
+    from: &str,
+) -> impl Iterator<Item = T> + use<'s, T, F> {
+    let range = |first: (bool, &str), holds: &dyn Fn(&str) -> bool| {
+        let start = sorted.partition_point(|&item| path_order(path(item)) < first);
+        start..start + sorted[start..].partition_point(|&item| holds(path(item)))
+    };
+    // Each of these ranges lies within the next.
+    let mut ranges = vec![range(path_order(from), &|other| other == from)];
+    if !from.contains('/') {
+        ranges.push(range(path_order(""), &|other| !other.contains('/')));
+    }
+    for (slash, _) in from.rmatch_indices('/') {
+        let folder = &from[..=slash];
+        ranges.push(range(path_order(folder), &|other| other.starts_with(folder)));
+    }
+    ranges.push(0..sorted.len());
+    let mut parts = vec![&sorted[ranges[0].clone()]];
+    for pair in ranges.windows(2) {
+        let (inner, outer) = (&pair[0], &pair[1]);
+        parts.extend([&sorted[outer.start..inner.start], &sorted[inner.end..outer.end]]);
+    }
+    parts.into_iter().flatten().copied()
+}
+
+/// Of items that come [`nearest_first`], those that share the most folders with `from`.
+pub(crate) fn only_nearest<'n, T: Copy>(
+    items: impl Iterator<Item = T>,
+    path: impl Fn(T) -> &'n str,
+    from: &str,
+) -> Vec<T> {
+    let mut most = None;
+    let is_nearest = |&item: &T| {
+        let shared = shared_folders(path(item), from);
+        *most.get_or_insert(shared) == shared
+    };
+    items.take_while(is_nearest).collect()
+}
+
 /// `name` as seen from `folder`, with `.` and `..` worked out.
 pub(crate) fn join_path(folder: &str, name: &str) -> String {
     let folder = if name.starts_with('/') { "" } else { folder };
@@ -264,6 +330,17 @@ mod tests {
         assert_eq!(found(&files, "a/src/k.cu", "util.h").as_deref(), Some("a/src/util.h"));
         assert_eq!(found(&files, "a/src/k.cu", "../util.h").as_deref(), Some("a/util.h"));
         assert_eq!(found(&files, "b/src/k.cu", "util.h").as_deref(), Some("b/include/util.h"));
+    }
+
+    #[test]
+    fn files_come_by_their_closeness() {
+        let mut paths = ["a/b/x", "a/b.c/x", "a/b/c/x", "a/x", "ab/x", "m", "z", "a/b/y"];
+        paths.sort_by_key(|path| path_order(path));
+        for from in ["a/b/y", "a/b/new", "z", "new", "other/x"] {
+            let found: Vec<&str> = nearest_first(&paths, |path| path, from).collect();
+            assert_eq!(found.len(), paths.len());
+            assert!(found.iter().rev().is_sorted_by_key(|path| closeness(path, from)), "{from}: {found:?}");
+        }
     }
 
     #[test]

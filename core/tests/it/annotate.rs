@@ -485,3 +485,33 @@ fn what_a_disassembler_s_options_add_changes_no_answer() {
     assert_ne!(relocated, plain);
     assert_eq!(answers(&relocated, "gfx90a.txt"), answers(&plain, "gfx90a.txt"));
 }
+
+#[test]
+fn an_offset_is_read_as_ptx_writes_it_or_not_at_all() {
+    let access = |place: &str| {
+        let code = format!(
+            ".version 8.0\n.target sm_90\n.address_size 64\n\
+             .entry step(.param .u64 out, .param .align 4 .b8 p[24], .param .u32 n) {{\n\
+             ld.param.f32 %f1, [{place}];\nret;\n}}"
+        );
+        let annotation = run(&code, &[named("k.cu", STEP)]);
+        let access = &function(&annotation, "step").accesses[0];
+        (access.kind, access.offset)
+    };
+    for place in ["p+8U", "p+0X8", "p+010", "p + 0b1000"] {
+        assert_eq!(access(place), (AccessKind::Exact, Some(16)), "{place}");
+    }
+    for place in ["p+4*2", "8+p"] {
+        assert_eq!(access(place), (AccessKind::Indexed, None), "{place}");
+    }
+}
+
+#[test]
+fn a_bank_operand_that_is_not_understood_leaves_nothing_unread() {
+    let code = listing("sm_90.sass");
+    let unread = |code: &str| function(&run(code, &beside("sm_90.sass")), "straight").unread.is_some();
+    assert!(unread(&code));
+    for operand in ["c[R9][0x210]", "c[0x0][0x108*2]"] {
+        assert!(!unread(&code.replace("c[0x0][0x210]", operand)), "{operand}");
+    }
+}

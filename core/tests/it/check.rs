@@ -166,3 +166,34 @@ fn what_a_c_hosts_type_takes_for_granted_is_carried() {
     let check = checked(&[("run.c", host), ("k.cu", SCALE)]);
     assert_eq!(check.launches[0].assumptions, ["the missing `config.h` does not define `WIDE`"]);
 }
+
+#[test]
+fn only_a_comment_that_opens_with_the_mark_silences() {
+    let host = script("'scale'", "data, 2.0");
+    let silenced = |ending: &str| {
+        let text = format!("{}{ending}\n", host.trim_end().strip_suffix(')').unwrap());
+        checked(&[("run.py", &text), ("k.cu", SCALE)]).silenced
+    };
+    for ending in [")  # argscope: ignore, as it's meant", ")  # noqa  # argscope: ignore"] {
+        assert_eq!(silenced(ending), 1, "{ending}");
+    }
+    for ending in
+        [")  # do not add argscope: ignore", ")  # argscope: ignored", ", note='# argscope: ignore')"]
+    {
+        assert_eq!(silenced(ending), 0, "{ending}");
+    }
+}
+
+#[test]
+fn one_kernels_launches_include_those_that_may_be_of_it() {
+    let of_kernel = |wanted: &str, name: &str| {
+        let mut settings = Settings::default();
+        settings.kernel = Some(wanted.to_owned());
+        let host = script(name, "data, 2.0").replace("k.cu", "gone.cu");
+        check::check_with(&files(&[("run.py", &host), ("k.cu", SCALE), ("other.cu", CLEAR)]), &settings)
+    };
+    let counts = ["suffix", "'gone'", "'clear'"].map(|name| of_kernel("scale", name).launches.len());
+    assert_eq!(counts, [1, 0, 0]);
+    assert!(!of_kernel("scale", "'clear'").has_bad_settings());
+    assert_eq!(of_kernel("scael", "'scale'").diagnostics[0].message, "no kernel `scael` is among the inputs");
+}

@@ -37,3 +37,21 @@ fn the_deepest_rust_that_is_read_fits_the_stack() {
         }
     }
 }
+
+#[test]
+fn the_limits_on_sources_and_on_macros_are_named() {
+    let host = "void run(cl_program p, cl_command_queue q, int n) {
+        cl_kernel k = clCreateKernel(p, \"fill\", 0);
+        clSetKernelArg(k, 0, sizeof n, &n);
+        clEnqueueTask(q, k, 0, 0, 0); }";
+    let assumptions = |kernels: Vec<File>| {
+        let files = [kernels, vec![File::new("host.c", host)]].concat();
+        check(&files, &Options::default()).launches[0].assumptions.join("; ")
+    };
+    let copies = (0..65).map(|number| File::new(format!("k{number}.cl"), "kernel void fill(int n) {}"));
+    assert!(assumptions(copies.collect()).contains("limit of 64 sources"));
+    let tests: Vec<String> = (0..13).map(|number| format!("defined(M{number})")).collect();
+    let kernel =
+        format!("kernel void fill(\n#if {}\nuint n\n#else\nint n\n#endif\n) {{}}", tests.join(" || "));
+    assert!(assumptions(vec![File::new("k.cl", kernel)]).contains("of the 13 macros"));
+}

@@ -35,12 +35,14 @@ topics! {
     cxx_objects,
     cxx_opencl,
     kernel_lookup,
+meant_so,
     python_cupy,
     python_libraries,
     python_projects,
     reported_bugs,
     rust_idioms,
     rust_libraries,
+unseen_stores,
 }
 
 const EXPECTATION_MARKS: [&str; 2] = ["//: ", "#: "];

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::path::{Path, PathBuf};
 
 use argscope_core::check::{Check, Difference, Finding, Launch, LaunchVerdict};
-use argscope_core::{Choice, File, Severity};
+use argscope_core::{Choice, Diagnostic, File, Severity};
 use serde::{Deserialize, Serialize};
 
 use super::text::text_of;
@@ -22,6 +22,8 @@ pub struct Baseline {
     launches: Vec<Entry>,
     /// Files that could not be read in full.
     skipped: Vec<String>,
+    #[serde(default)]
+    diagnostics: Vec<StoredDiagnostic>,
     /// Of the file. Its names count from here.
     #[serde(skip)]
     folder: PathBuf,
@@ -38,6 +40,14 @@ struct Entry {
     findings: Vec<String>,
 }
 
+/// An error or a warning that is about no one launch.
+#[derive(Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+struct StoredDiagnostic {
+    file: String,
+    code: String,
+    message: String,
+}
+
 /// How a check differs from the baseline.
 #[derive(Serialize, Default)]
 pub struct Changes {
@@ -46,9 +56,12 @@ pub struct Changes {
     /// Those that it does not.
     pub new: usize,
     pub regressions: Vec<Regression>,
+    /// How many of those are launches and files that were judged, or under `--strict` should be.
+    #[serde(skip)]
+    pub unjudged: usize,
 }
 
-/// A loss of what could be judged.
+/// A loss of what could be judged, or a new diagnostic.
 #[derive(Serialize)]
 pub struct Regression {
     pub file: String,
@@ -65,6 +78,13 @@ fn finding_name(difference: &Difference) -> String {
     let severity = if difference.severity == Severity::Error { "error" } else { "warning" };
     let parameter = difference.parameter.as_ref().map(|name| format!(" at {name}")).unwrap_or_default();
     format!("{severity} {}{parameter}", difference.cause.name())
+}
+
+/// A bad setting fails whatever the baseline holds, and a file that was not read in full is compared by its name.
+fn compared_diagnostics(check: &Check) -> impl Iterator<Item = &Diagnostic> {
+    let is_of_skipped =
+        |found: &Diagnostic| found.file.as_ref().is_some_and(|file| check.skipped.contains(file));
+    check.diagnostics.iter().filter(move |found| !found.is_bad_setting() && !is_of_skipped(found))
 }
 
 fn absolute(path: &Path) -> PathBuf {
@@ -91,11 +111,20 @@ impl Baseline {
 
     pub fn write(path: &Path, check: &Check, files: &[File]) -> Result<Self, Failure> {
         let folder = absolute(&path.join(".."));
-        let mut baseline = Self { version: VERSION, launches: Vec::new(), skipped: Vec::new(), folder };
+        let mut baseline = Self {
+            version: VERSION,
+            launches: Vec::new(),
+            skipped: Vec::new(),
+            diagnostics: Vec::new(),
+            folder,
+        };
         baseline.launches = check.launches.iter().map(|launch| baseline.entry(launch, files)).collect();
         // Moving a function then changes nothing in the file.
         baseline.launches.sort();
         baseline.skipped = check.skipped.iter().map(|file| baseline.stored_name(file)).collect();
+        baseline.diagnostics =
+            compared_diagnostics(check).map(|found| baseline.stored_diagnostic(found)).collect();
+        baseline.diagnostics.sort();
         let json = serde_json::to_string_pretty(&baseline).map_err(std::io::Error::from)?;
         std::fs::write(path, json + "\n")
             .map_err(|error| Failure::Usage(format!("{}: {error}", path.display())))?;
@@ -115,6 +144,36 @@ impl Baseline {
     fn shown_name(&self, stored: &str) -> String {
         let file = absolute(&self.folder.join(stored));
         tree::name(file.strip_prefix(absolute(Path::new(""))).unwrap_or(&file))
+    }
+
+    fn stored_diagnostic(&self, diagnostic: &Diagnostic) -> StoredDiagnostic {
+        StoredDiagnostic {
+            file: diagnostic.file.as_deref().map(|file| self.stored_name(file)).unwrap_or_default(),
+            code: diagnostic.code.to_string(),
+            message: diagnostic.message.clone(),
+        }
+    }
+
+    fn compare_diagnostics(&self, check: &Check, changes: &mut Changes) {
+        let mut held: BTreeMap<&StoredDiagnostic, usize> = BTreeMap::new();
+        for stored in &self.diagnostics {
+            *held.entry(stored).or_default() += 1;
+        }
+        let found: Vec<_> =
+            compared_diagnostics(check).map(|found| (found, self.stored_diagnostic(found))).collect();
+        for (diagnostic, stored) in &found {
+            if let Some(count @ 1..) = held.get_mut(stored) {
+                *count -= 1;
+                changes.known += 1;
+                continue;
+            }
+            changes.new += 1;
+            changes.regressions.push(Regression {
+                file: diagnostic.file.clone().unwrap_or_default(),
+                line: diagnostic.line,
+                message: format!("this is new: {}", diagnostic.message),
+            });
+        }
     }
 
     fn entry(&self, launch: &Launch, files: &[File]) -> Entry {
@@ -153,7 +212,9 @@ impl Baseline {
                 }
                 None => is_strict.then(|| format!("this launch is new, and is {now}: {reason}")),
             };
-            if let Some(message) = message.filter(|_| !is_judged(now)) {
+            if !is_judged(now)
+                && let Some(message) = message
+            {
                 let place = &launch.place;
                 changes.regressions.push(Regression {
                     file: place.file.clone(),
@@ -180,6 +241,9 @@ impl Baseline {
             let message = "this file can no longer be read in full".to_owned();
             changes.regressions.push(Regression { file: file.clone(), line: None, message });
         }
+
+        changes.unjudged = changes.regressions.len();
+        self.compare_diagnostics(check, &mut changes);
 
         let mut held: Vec<Vec<String>> = earlier
             .iter()

@@ -42,8 +42,10 @@ pub fn run(flags: &CheckFlags) -> Outcome {
             "--update-baseline needs --baseline FILE, or `baseline` in argscope.toml".to_owned(),
         ));
     }
-    let mut baseline =
-        baseline_path.filter(|_| !flags.update_baseline).map(|path| Baseline::read(path)).transpose()?;
+    let mut baseline = match baseline_path {
+        Some(path) if !flags.update_baseline => Some(Baseline::read(path)?),
+        _ => None,
+    };
 
     let (mut check, mut files) = check_project(flags, &config)?;
     if flags.fix {
@@ -53,7 +55,9 @@ pub fn run(flags: &CheckFlags) -> Outcome {
             (check, files) = check_project(flags, &config)?;
         }
     }
-    if let Some(path) = baseline_path.filter(|_| flags.update_baseline) {
+    if flags.update_baseline
+        && let Some(path) = baseline_path
+    {
         baseline = Some(Baseline::write(path, &check, &files)?);
     }
     let mut findings = check.findings();

@@ -16,7 +16,7 @@ use crate::output::{self, plural, printable};
 use crate::{Failure, input};
 
 /// Of a list within a line.
-const MOST_NAMED: usize = 5;
+const NAMED_IN_LINE: usize = 5;
 
 /// `files` are in the order of their names.
 pub fn text_of<'a>(files: &'a [File], name: &str) -> Cow<'a, str> {
@@ -170,15 +170,15 @@ pub fn totals(answer: &Answer<'_>) -> String {
             " Against the baseline: {}, {} known, {} no longer judged.",
             plural(changes.new, "new finding", "new findings"),
             changes.known,
-            changes.regressions.len()
+            changes.unjudged
         );
     }
     printable(&out) + "\n"
 }
 
 fn first_few(items: impl ExactSizeIterator<Item = String>) -> String {
-    let rest = items.len().saturating_sub(MOST_NAMED);
-    let named = items.take(MOST_NAMED).collect::<Vec<_>>().join(", ");
+    let rest = items.len().saturating_sub(NAMED_IN_LINE);
+    let named = items.take(NAMED_IN_LINE).collect::<Vec<_>>().join(", ");
     if rest == 0 { named } else { format!("{named} and {rest} more") }
 }
 

@@ -140,8 +140,10 @@ impl<'a> Instruction<'a> {
 
     /// The two operations of a `v_dual_`, which read their sources before either writes.
     pub fn halves(&self) -> Option<[Self; 2]> {
-        let (first, second) =
-            self.operands.split_once("::").filter(|_| self.opcode.starts_with("v_dual_"))?;
+        if !self.opcode.starts_with("v_dual_") {
+            return None;
+        }
+        let (first, second) = self.operands.split_once("::")?;
         Some([Self { operands: first, ..*self }, Self::parse(self.position, None, second.trim_start())?])
     }
 

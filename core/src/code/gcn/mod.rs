@@ -11,7 +11,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{BlindSpot, Context, Listing, Routine, integer, lines, split_word};
+use super::{BlindSpot, CompiledFunction, Context, Listing, integer, lines, split_word};
 use crate::base::target::Gpu;
 use crate::model::body::{Body, Precision};
 use crate::read::compiled::metadata::{self, gpu_of};
@@ -19,7 +19,7 @@ use crate::read::compiled::{Compiled, EntryRegisters, UserSgprs};
 use instruction::{Flow, Instruction};
 use trace::{Graph, Trace};
 
-pub(super) fn is_telling(line: &str) -> bool {
+pub(super) fn identifies_form(line: &str) -> bool {
     let is_instruction = || {
         let telling = ["s_load_dword", "s_load_b", "s_endpgm", "s_waitcnt", "s_mov_b", "v_mov_b"];
         // HIP libraries name their wrappers after the instructions.
@@ -43,7 +43,7 @@ pub(super) fn read(text: &str, context: &Context<'_>) -> Listing {
     let offset_unit =
         if gpu.and_then(Gpu::named).is_some_and(|gpu| (0x600..0x800).contains(&gpu.gfx())) { 4 } else { 1 };
 
-    let mut routines = Vec::new();
+    let mut traced = Vec::new();
     for function in program.functions(context) {
         let instructions = &program.instructions[function.instructions.clone()];
         let graph = Graph::new(instructions, |branch| program.target(branch, &function.instructions));
@@ -54,7 +54,7 @@ pub(super) fn read(text: &str, context: &Context<'_>) -> Listing {
         };
         let mut body = Body { reads: trace.reads, ..Body::default() };
         trace::add_copies(instructions, &mut body);
-        routines.push(Routine {
+        traced.push(CompiledFunction {
             symbol: function.symbol.to_owned(),
             position: function.position,
             end: instructions
@@ -65,10 +65,10 @@ pub(super) fn read(text: &str, context: &Context<'_>) -> Listing {
             body,
             entry: function.entry,
             blind_spot: trace.blind_spot,
-            ..Routine::default()
+            ..CompiledFunction::default()
         });
     }
-    Listing { routines, declared }
+    Listing { functions: traced, declared }
 }
 
 /// With no descriptor, the pointer is told from the loads. Of the pointers that a kernel can start with it is the
@@ -166,7 +166,9 @@ impl<'a> Program<'a> {
             return;
         }
         let (word, rest) = split_word(code);
-        if let Some(label) = word.strip_suffix(':').filter(|_| Instruction::parse(0, None, rest).is_some()) {
+        if let Some(label) = word.strip_suffix(':')
+            && Instruction::parse(0, None, rest).is_some()
+        {
             self.add_label(position, label);
             self.instructions.extend(Instruction::parse(position, None, rest));
             return;
@@ -232,7 +234,7 @@ impl<'a> Program<'a> {
         };
 
         let mut functions = Vec::new();
-        if let Some(first) = self.instructions.first().filter(|_| !has_descriptors) {
+        if !has_descriptors && let Some(first) = self.instructions.first() {
             functions.push(Function {
                 symbol: "",
                 position: first.position,

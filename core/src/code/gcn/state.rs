@@ -113,7 +113,8 @@ impl State {
     }
 
     fn write(&mut self, register: Register, value: Option<Value>) {
-        let kept = self.addresses.remove(&register).filter(|_| self.masked.contains(&register));
+        let old = self.addresses.remove(&register);
+        let kept = if self.masked.contains(&register) { old } else { None };
         self.masked.retain(|masked| *masked != register);
         self.constants.remove(&register);
         match value {
@@ -215,8 +216,8 @@ impl State {
         offset_unit: i64,
     ) -> Option<Read> {
         let mut terms = sources.to_vec();
-        if let Some(Operand::Constant(immediate)) =
-            terms.last_mut().filter(|_| instruction.starts_with(&["s_"]))
+        if instruction.starts_with(&["s_"])
+            && let Some(Operand::Constant(immediate)) = terms.last_mut()
         {
             *immediate = immediate.wrapping_mul(offset_unit);
         }
@@ -274,7 +275,7 @@ impl State {
             // Whatever else is computed from an address may be one. Some instructions also read their result.
             _ => {
                 let keeps_result = instruction.starts_with(&["s_cmov", "s_bitset"]);
-                let kept = self.addresses.get(&result.first).copied().filter(|_| keeps_result);
+                let kept = if keeps_result { self.addresses.get(&result.first).copied() } else { None };
                 self.addresses_in(sources)
                     .next()
                     .or(kept)

@@ -160,10 +160,10 @@ pub(super) fn add_copies(instructions: &[Instruction<'_>], body: &mut Body) {
             let (data, index) =
                 if is_data_first { (operands[0], operands[1]) } else { (operands[1], operands[0]) };
             // An index that is the same in all lanes is in the last operand.
-            let scalar = operands
-                .last()
-                .filter(|_| instruction.starts_with(&["scratch_"]))
-                .and_then(|last| last.registers());
+            let scalar = match operands.last() {
+                Some(last) if instruction.starts_with(&["scratch_"]) => last.registers(),
+                _ => None,
+            };
             let base = scalar.map_or(Some(0), |scalar| frame_bases.get(&scalar.first).copied());
             match (index.registers(), base) {
                 (None, Some(base)) if is_store => {
@@ -211,6 +211,9 @@ fn follow_contents(instruction: &Instruction<'_>, loaded: Option<i64>, contents:
         return;
     };
     let is_copy = is_move(instruction.opcode) || instruction.opcode == "v_pk_mov_b32";
-    let source = operands.get(1).and_then(|source| source.registers()).filter(|_| is_copy);
+    let source = match operands.get(1) {
+        Some(source) if is_copy => source.registers(),
+        _ => None,
+    };
     contents.fill(result.iter(), loaded.or_else(|| contents.get(source?.first)));
 }

@@ -7,7 +7,7 @@ mod text;
 
 use rustc_hash::FxHashMap;
 
-use super::{BlindSpot, Listing, Routine, integer, operands};
+use super::{BlindSpot, CompiledFunction, Listing, integer, operands};
 use crate::model::body::{Address, Base, Body, FrameStore, FrameUse, FrameUseKind, Precision, Read};
 use crate::model::definitions::{Addresses, Definitions};
 use crate::read::compiled::{self, Compiled};
@@ -17,7 +17,7 @@ use text::{Instruction, PlainText, words};
 const DEPOT: &str = "__local_depot";
 const GENERATED_NAME: &str = "_param_";
 
-pub(super) fn is_telling(line: &str) -> bool {
+pub(super) fn identifies_form(line: &str) -> bool {
     [".version ", ".entry ", ".visible .", ".func ", ".weak .", "ld.param."]
         .iter()
         .any(|start| line.starts_with(start))
@@ -26,7 +26,7 @@ pub(super) fn is_telling(line: &str) -> bool {
 pub(super) fn read(original: &str) -> Listing {
     let text = PlainText::of(original).0;
     let mut declared = compiled::ptx::parse(&text);
-    let mut routines = Vec::new();
+    let mut functions = Vec::new();
     let mut starts: Vec<usize> = declared
         .images
         .iter()
@@ -45,7 +45,7 @@ pub(super) fn read(original: &str) -> Listing {
                 continue;
             }
             let names = header.arguments.iter().map(|argument| declared_name(&text[argument.span.range()]));
-            routines.push(Routine {
+            functions.push(CompiledFunction {
                 symbol: header.symbol.clone(),
                 position: header.span.start as usize,
                 end: body.instructions.last().map_or(header_end as usize, |last| last.position),
@@ -53,14 +53,14 @@ pub(super) fn read(original: &str) -> Listing {
                 is_device: header.is_device,
                 body: trace(&body.instructions, names.zip(0..).collect()),
                 blind_spot: (!body.is_closed).then_some(BlindSpot::Excerpt),
-                ..Routine::default()
+                ..CompiledFunction::default()
             });
         }
     }
-    if routines.is_empty() && declared.diagnostics.is_empty() {
-        return Listing { routines: excerpt(&text).into_iter().collect(), declared: Compiled::default() };
+    if functions.is_empty() && declared.diagnostics.is_empty() {
+        return Listing { functions: excerpt(&text).into_iter().collect(), declared: Compiled::default() };
     }
-    Listing { routines, declared }
+    Listing { functions, declared }
 }
 
 /// The name in `.param .align 8 .b8 name[16]`.
@@ -69,19 +69,19 @@ fn declared_name(declaration: &str) -> &str {
 }
 
 /// Instructions without a header. A compiler's name for a parameter, `step_param_2`, tells its function and position.
-fn excerpt(text: &str) -> Option<Routine> {
+fn excerpt(text: &str) -> Option<CompiledFunction> {
     let (symbol, _) = words(text).find_map(|word| word.rsplit_once(GENERATED_NAME))?;
     let position_of =
         |word: &str| word.strip_prefix(symbol)?.strip_prefix(GENERATED_NAME)?.parse::<u16>().ok();
     let params = words(text).filter_map(|word| Some((word, position_of(word)?.into()))).collect();
     let instructions = text::instructions(text, 0).instructions;
-    Some(Routine {
+    Some(CompiledFunction {
         symbol: symbol.to_owned(),
         position: instructions.first()?.position,
         end: instructions.last()?.position,
         body: trace(&instructions, params),
         blind_spot: Some(BlindSpot::Excerpt),
-        ..Routine::default()
+        ..CompiledFunction::default()
     })
 }
 
@@ -123,33 +123,39 @@ fn define<'a>(instruction: &Instruction<'a>, definitions: &mut Definitions<&'a s
     let sources: Vec<&str> = list.collect();
     match (instruction.name(), &sources[..]) {
         ("setp" | "isspacep", _) => {}
-        ("mov" | "cvta" | "cvt", [source]) => {
-            let (name, added) = name_and_offset(source);
+        ("mov" | "cvta" | "cvt", [source]) if let Some((name, added)) = name_and_offset(source) => {
             definitions.add_exact(result, Some(name), added);
         }
-        ("add", [source, constant] | [constant, source]) if let Some(added) = integer(constant) => {
-            definitions.add_exact(result, Some(source), added);
+        ("add", [source, constant] | [constant, source])
+            if let Some(added) = integer(constant)
+                && let Some((name, offset)) = name_and_offset(source) =>
+        {
+            definitions.add_exact(result, Some(name), offset.wrapping_add(added));
         }
-        ("sub", [source, constant]) if let Some(taken) = integer(constant) => {
-            definitions.add_exact(result, Some(source), taken.wrapping_neg());
+        ("sub", [source, constant])
+            if let Some(taken) = integer(constant)
+                && let Some((name, offset)) = name_and_offset(source) =>
+        {
+            definitions.add_exact(result, Some(name), offset.wrapping_sub(taken));
         }
         ("selp", [first, second, _]) => {
             definitions.add_exact(result, Some(first), 0);
             definitions.add_exact(result, Some(second), 0);
         }
         _ => {
-            for source in sources {
-                definitions.add_indexed(result, name_and_offset(source).0, 0);
+            for source in sources.into_iter().flat_map(words) {
+                definitions.add_indexed(result, source, 0);
             }
         }
     }
 }
 
-/// The parts of `[%rd4+-20]`, or of `name+8`.
-fn name_and_offset(operand: &str) -> (&str, i64) {
-    let inner = operand.trim_start_matches('[').split(']').next().unwrap_or_default();
-    let (name, offset) = inner.split_at(inner.find(['+', '-']).unwrap_or(inner.len()));
-    (name.trim(), integer(&offset.replace(' ', "")).unwrap_or(0))
+/// The parts of `[%rd4+-20]`, or of `name+8`. None for any other expression, such as `[name+4*3]`.
+fn name_and_offset(operand: &str) -> Option<(&str, i64)> {
+    let inner = operand.trim_start_matches('[').split(']').next().unwrap_or_default().trim();
+    let offset = inner.trim_start_matches(|next| text::is_in_word(next) || next == '.');
+    let name = &inner[..inner.len() - offset.len()];
+    Some((name, if offset.is_empty() { 0 } else { integer(&offset.replace([' ', '\t'], ""))? }))
 }
 
 struct Tracer<'a> {
@@ -176,8 +182,13 @@ impl<'a> Tracer<'a> {
     }
 
     fn addresses_in(&self, place: &str) -> Vec<Address> {
-        let (name, offset) = name_and_offset(place);
-        self.addresses.get(name).into_iter().flatten().map(|address| address.plus(offset)).collect()
+        let addresses = |name| self.addresses.get(name).into_iter().flatten();
+        match name_and_offset(place) {
+            Some((name, offset)) => addresses(name).map(|address| address.plus(offset)).collect(),
+            None => {
+                words(place).flat_map(addresses).map(|address| address.at_best(Precision::Indexed)).collect()
+            }
+        }
     }
 
     fn load(&mut self, instruction: &Instruction<'a>, result: &'a str, place: &str, size: u64) {
@@ -187,10 +198,10 @@ impl<'a> Tracer<'a> {
                 continue;
             }
             let registers: Vec<&str> = words(result).collect();
-            for (register, lane) in
-                registers.iter().zip(0..).filter(|_| address.precision == Precision::Exact)
-            {
-                self.loaded.insert(register, address.plus(lane * (size / registers.len() as u64) as i64));
+            if address.precision == Precision::Exact {
+                for (register, lane) in registers.iter().zip(0..) {
+                    self.loaded.insert(register, address.plus(lane * (size / registers.len() as u64) as i64));
+                }
             }
             let registers = registers.into_iter().map(str::to_owned).collect();
             self.body.reads.push(Read { registers, ..Read::new(instruction.position, address, Some(size)) });

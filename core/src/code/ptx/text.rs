@@ -130,7 +130,7 @@ pub(super) fn instructions(text: &str, start: usize) -> Block<'_> {
     }
 }
 
-fn is_in_word(character: char) -> bool {
+pub(super) fn is_in_word(character: char) -> bool {
     character.is_ascii_alphanumeric() || matches!(character, '_' | '$' | '%')
 }
 

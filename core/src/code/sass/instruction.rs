@@ -125,10 +125,30 @@ impl<'a> Instruction<'a> {
         self.modifiers().find_map(type_bytes).unwrap_or(4)
     }
 
+    /// Whether it may read the bank in a way that [`Self::bank_read`] does not know, as `c[R9][0x224]` may.
+    pub fn has_unread_operand(&self) -> bool {
+        let Some((before, after)) = self.operands.split_once("c[") else { return false };
+        // `desc[UR4]` is no bank.
+        if before.ends_with(|last: char| last.is_ascii_alphabetic()) {
+            return false;
+        }
+        let Some(place) = after.strip_prefix("0x0]") else {
+            return after.split(']').next().and_then(integer).is_none_or(|bank| bank == 0);
+        };
+        let is_term = |term: &str| {
+            matches!(term, "RZ" | "URZ") || Register::parse(term).is_some() || integer(term).is_some()
+        };
+        let terms = place.trim_start().strip_prefix('[').and_then(|inside| inside.split(']').next());
+        !terms.is_some_and(|terms| terms.split('+').map(str::trim).all(is_term))
+    }
+
     pub fn bank_read(&self, bank: Bank) -> Option<BankRead> {
         let Some((before, after)) = self.operands.split_once("c[0x0]") else {
             return self.texture_handle(bank);
         };
+        if self.has_unread_operand() {
+            return None;
+        }
         let inside = after.trim_start().strip_prefix('[')?;
         let mut place = Place::parse(inside);
         if place.index.is_none() && place.constant < 0 {

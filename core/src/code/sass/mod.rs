@@ -9,7 +9,7 @@ mod instruction;
 mod records;
 mod trace;
 
-use super::{BlindSpot, Context, Listing, Routine, integer, lines, split_word};
+use super::{BlindSpot, CompiledFunction, Context, Listing, integer, lines, split_word};
 use crate::abi::placement::SMALL_BANK_LIMIT;
 use crate::base::diagnostics::Span;
 use crate::base::target::Gpu;
@@ -19,7 +19,7 @@ use bank::{Bank, LARGE_VOLTA_BASE};
 use instruction::{Instruction, Register};
 use records::Records;
 
-pub(super) fn is_telling(line: &str) -> bool {
+pub(super) fn identifies_form(line: &str) -> bool {
     [".headerflags", ".elftype", "code for sm_"].iter().any(|start| line.starts_with(start))
         || (line.contains("c[0x0]") && Instruction::parse(0, line).is_some())
 }
@@ -109,14 +109,14 @@ impl<'a> Reader<'a> {
         let told_bank = function.bank_by_stack_pointer();
         let gpu = self.stated_gpu.or(told_bank.map(|told| self.given_gpu_with(told))).or(self.given_gpu);
         let parameters = self.records.by_kernel.remove(function.symbol);
-        let mut routine = Routine {
+        let mut compiled = CompiledFunction {
             symbol: function.symbol.to_owned(),
             position: if function.symbol.is_empty() { first.position } else { function.position },
             end: function.instructions.iter().rfind(|last| last.opcode != "NOP").unwrap_or(first).position,
             gpu: gpu.map(str::to_owned),
             // Only a kernel sets up the stack.
             is_device: told_bank.is_none() && first.address == Some(0),
-            ..Routine::default()
+            ..CompiledFunction::default()
         };
         match gpu.and_then(Bank::of_gpu) {
             Some(bank) => {
@@ -125,33 +125,37 @@ impl<'a> Reader<'a> {
                     &function.instructions,
                     bank,
                     stated_base.unwrap_or_else(|| function.base(bank)),
-                    &mut routine,
+                    &mut compiled,
                 );
                 let is_whole = told_bank.is_some() && function.ends_in_trap && !function.has_gap();
-                let cause = if routine.is_device { BlindSpot::Registers } else { BlindSpot::Excerpt };
-                routine.blind_spot = (!is_whole).then_some(cause);
+                let cause = if compiled.is_device { BlindSpot::Registers } else { BlindSpot::Excerpt };
+                if !is_whole {
+                    compiled.blind_spot = Some(cause);
+                } else if function.instructions.iter().any(Instruction::has_unread_operand) {
+                    compiled.blind_spot = Some(BlindSpot::UnreadInstruction);
+                }
             }
-            None => routine.blind_spot = Some(BlindSpot::UnknownBank),
+            None => compiled.blind_spot = Some(BlindSpot::UnknownBank),
         }
         if let Some(mut parameters) = parameters.filter(|found| found.arguments.len() <= limits::PARAMETERS) {
             sort::by_key(&mut parameters.arguments, |(ordinal, _)| [*ordinal]);
             let header = compiled::Routine {
-                symbol: routine.symbol.clone(),
-                span: Span::new(routine.position..routine.position),
+                symbol: compiled.symbol.clone(),
+                span: Span::new(compiled.position..compiled.position),
                 size: parameters.size,
                 arguments: parameters.arguments.into_iter().map(|(_, argument)| argument).collect(),
                 ..compiled::Routine::default()
             };
             let images = &mut self.listing.declared.images;
             match images.last_mut() {
-                Some(image) if image.gpu == routine.gpu => image.routines.push(header),
+                Some(image) if image.gpu == compiled.gpu => image.routines.push(header),
                 _ => images.push(Image {
                     routines: vec![header],
-                    ..Image::new(routine.gpu.clone(), Format::MachineCode)
+                    ..Image::new(compiled.gpu.clone(), Format::MachineCode)
                 }),
             }
         }
-        self.listing.routines.push(routine);
+        self.listing.functions.push(compiled);
     }
 
     /// The GPU that the user named, unless the code shows that it is for another.

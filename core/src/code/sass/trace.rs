@@ -6,7 +6,7 @@ use super::bank::Bank;
 use super::fixed_index::FixedIndex;
 use super::instruction::{BankRead, Instruction, Place, Register};
 use crate::code::copies::Contents;
-use crate::code::{LaunchRead, Routine, integer};
+use crate::code::{CompiledFunction, LaunchRead, integer};
 use crate::model::body::{Address, Base, FrameUse, FrameUseKind, Precision, Read};
 
 /// What an index register was last made from. It only suggests which array is read, and bounds nothing.
@@ -18,8 +18,8 @@ enum Origin {
     ClusterSize,
 }
 
-pub(super) fn run(instructions: &[Instruction<'_>], bank: Bank, base: u64, routine: &mut Routine) {
-    routine.bank_base = Some(base);
+pub(super) fn run(instructions: &[Instruction<'_>], bank: Bank, base: u64, compiled: &mut CompiledFunction) {
+    compiled.bank_base = Some(base);
     // Few functions have either, and following registers takes most of the time.
     let has_index = |instruction: &Instruction<'_>| {
         instruction.is_constant_load()
@@ -28,8 +28,13 @@ pub(super) fn run(instructions: &[Instruction<'_>], bank: Bank, base: u64, routi
     let follows_origins = instructions.iter().any(has_index);
     let follows_contents = instructions.iter().any(|instruction| instruction.name() == "STL");
 
-    let mut tracer =
-        Tracer { bank, base: base as i64, routine, origins: FxHashMap::default(), contents: Contents::new() };
+    let mut tracer = Tracer {
+        bank,
+        base: base as i64,
+        compiled,
+        origins: FxHashMap::default(),
+        contents: Contents::new(),
+    };
     let mut fixed_index = if follows_origins { FixedIndex::new(instructions) } else { None };
     for instruction in instructions {
         let read = instruction.bank_read(bank);
@@ -49,7 +54,7 @@ pub(super) fn run(instructions: &[Instruction<'_>], bank: Bank, base: u64, routi
 struct Tracer<'a> {
     bank: Bank,
     base: i64,
-    routine: &'a mut Routine,
+    compiled: &'a mut CompiledFunction,
     origins: FxHashMap<Register, Origin>,
     contents: Contents<Register>,
 }
@@ -71,21 +76,21 @@ impl Tracer<'_> {
             }
             Some(_) => address = address.at_best(Precision::Indexed),
         }
-        let result = instruction.result().filter(|_| instruction.is_constant_load());
+        let result = if instruction.is_constant_load() { instruction.result() } else { None };
         let registers = result.into_iter().flat_map(|first| first.run(size)).map(Register::name).collect();
-        self.routine.body.reads.push(Read { registers, ..Read::new(position, address, Some(size)) });
+        self.compiled.body.reads.push(Read { registers, ..Read::new(position, address, Some(size)) });
         (address.precision == Precision::Exact).then_some(address.offset)
     }
 
     fn add_launch_read(&mut self, position: usize, start: u64, size: u64) {
         if self.bank.generic_address() == Some(start) {
             let anywhere = Address::start_of(Base::Block).at_best(Precision::Indexed);
-            self.routine.body.reads.push(Read::new(position, anywhere, None));
+            self.compiled.body.reads.push(Read::new(position, anywhere, None));
             return;
         }
         let names = self.bank.names(&(start..start + size));
         if !names.is_empty() {
-            self.routine.launch_reads.push(LaunchRead { position, size, names });
+            self.compiled.launch_reads.push(LaunchRead { position, size, names });
         }
     }
 
@@ -127,7 +132,7 @@ impl Tracer<'_> {
         let position = instruction.position;
         let size = instruction.width();
         let mut use_frame =
-            |kind| self.routine.body.frame_uses.push(FrameUse { position, kind, frame_offset: None });
+            |kind| self.compiled.body.frame_uses.push(FrameUse { position, kind, frame_offset: None });
         let place = || Some(Place::parse(instruction.operands.split_once('[')?.1));
         let is_indexed = |place: Place| place.index != Some(Register::STACK_POINTER);
         match instruction.name() {
@@ -139,7 +144,7 @@ impl Tracer<'_> {
                     place().zip(instruction.operands().nth(1).and_then(Register::parse))
                 {
                     let stores = self.contents.stored(first.run(size), size, place.constant, position);
-                    self.routine.body.frame_stores.extend(stores);
+                    self.compiled.body.frame_stores.extend(stores);
                 }
             }
             _ => {}
@@ -151,6 +156,6 @@ impl Tracer<'_> {
             || matches!(instruction.opcode, "IMAD.MOV.U32" | "IMAD.U32");
         let sources = instruction.operands().skip(1).filter_map(Register::parse);
         let first = sources.filter_map(|source| self.contents.get(source)).chain(loaded).min();
-        self.contents.fill(result.run(size), first.filter(|_| is_move));
+        self.contents.fill(result.run(size), if is_move { first } else { None });
     }
 }

@@ -12,7 +12,7 @@ use super::terms::Term;
 use super::types::Ty;
 use crate::host::engine::{Cause, LaunchCall, Value};
 use crate::model::launch::Api;
-use crate::read::project::extension;
+use crate::read::file_kind::extension;
 
 /// What a call that is not in sight was given.
 #[derive(Clone)]

@@ -6,7 +6,8 @@ use crate::base::options::File;
 use crate::host::apis::{BINDING, C_LIBRARIES, Model};
 use crate::host::engine::{BUFFER_POINTER, BUFFER_SIZE, Stage};
 use crate::read::cxx::token::Token;
-use crate::read::project::{self, base_name, is_c_host};
+use crate::read::file_kind::{self, is_c_host};
+use crate::read::project::{self, base_name};
 use crate::read::survey::{Survey, has_keyword, words};
 
 /// The words that show a use of the C++ binding's handles, whose rows are named after their classes.
@@ -129,7 +130,7 @@ pub(crate) fn starts_search(file: &File) -> bool {
 
 /// A file of device code has its kernels outside its strings.
 fn may_quote(file: &File) -> bool {
-    !matches!(project::extension(&file.name), "cu" | "cuh" | "hip")
+    !matches!(file_kind::extension(&file.name), "cu" | "cuh" | "hip")
 }
 
 pub(super) fn is_host_file(file: &File) -> bool {

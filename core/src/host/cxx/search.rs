@@ -17,7 +17,8 @@ use crate::host::engine::{Cause, Cell, FunctionId, Name, ObjectId, Program, Stag
 use crate::model::launch::{Api, Location};
 use crate::read::cxx::syntax::Tokens;
 use crate::read::cxx::token::Token;
-use crate::read::project::{is_header, shared_folders};
+use crate::read::file_kind::is_header;
+use crate::read::project::shared_folders;
 use crate::read::survey::FileIndex;
 
 /// The most that the fields or globals of one name hold, by their types.

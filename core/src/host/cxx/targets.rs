@@ -211,8 +211,9 @@ impl<'a> Cxx<'a> {
         for &function in &found {
             let Some(pattern) = self.index[function].pattern else { continue };
             let env = self.env_at(self.index[function].site, callee.owner);
-            if let Some(Some(_)) = self.within(env, |walk| walk.match_pattern(&[], pattern, callee.arguments))
-            {
+            // `add<int>` may leave out the later arguments, such as an `enable_if`.
+            let spelled = callee.arguments.get(..pattern.len().max(1)).unwrap_or(callee.arguments);
+            if let Some(Some(_)) = self.within(env, |walk| walk.match_pattern(&[], pattern, spelled)) {
                 special.push(function);
             }
         }

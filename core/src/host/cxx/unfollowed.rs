@@ -10,7 +10,7 @@ use super::terms::{Held, Native, Term};
 use super::types::{Library, Ty};
 use crate::host::engine::{Cause, Cell, FunctionId, Key, Kind, Piece, Role, Sort, Text, Value};
 use crate::read::cxx::syntax::{Error, Tokens, TypeKind};
-use crate::read::project::extension;
+use crate::read::file_kind::extension;
 use crate::read::survey::has_keyword;
 
 const CODE_EXTENSIONS: [&str; 10] =

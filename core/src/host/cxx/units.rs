@@ -22,7 +22,8 @@ use crate::model::source::DoubtTable;
 use crate::read::cxx::host_pass::{self, Question};
 use crate::read::cxx::syntax::{Grammar, Syntax, Tokens};
 use crate::read::cxx::token::{Interner, Token};
-use crate::read::project::{Project, is_header};
+use crate::read::file_kind::is_header;
+use crate::read::project::Project;
 use crate::read::survey::{FileIndex, Survey, words};
 
 pub(super) struct Unit<'a> {

@@ -13,7 +13,7 @@ use crate::host::engine::{self, Cause, Value};
 
 impl<'a> Python<'a> {
     pub(super) fn execute_assignment(&mut self, targets: &'a [Expr], value: &'a Expr) {
-        let mut value = self.evaluate(value);
+        let Item { mut value, placed } = self.evaluate_item(value);
         let name = last_name(&targets[0]);
         if !name.is_empty() {
             let place = self.place(targets[0].range());
@@ -27,7 +27,9 @@ impl<'a> Python<'a> {
             });
         }
         for target in targets {
-            self.assign(target, value.clone().into());
+            // A variable is quoted by its name, and an item of a list by what was put there.
+            let placed = if target.is_subscript_expr() { placed } else { None };
+            self.assign(target, Item { value: value.clone(), placed });
         }
     }
 
@@ -49,6 +51,9 @@ impl<'a> Python<'a> {
                 let receiver = self.evaluate(&attribute.value);
                 self.move_to(target.range());
                 self.store_attribute(&receiver, &attribute.attr, &item.value);
+                if attribute.attr.as_str() == "dtype" {
+                    self.retype_array(&attribute.value, &receiver, item);
+                }
             }
             Expr::Subscript(subscript) => {
                 let container = self.evaluate(&subscript.value);
@@ -60,6 +65,27 @@ impl<'a> Python<'a> {
                 });
             }
             _ => {}
+        }
+    }
+
+    /// `a.dtype = t` is taken for `a = a.view(t)`, and leaves the elements unknown for whatever else holds the array.
+    fn retype_array(&mut self, written: &'a Expr, array: &Value, dtype: Item) {
+        let is_array = |walk: &Self, one: &Value| matches!(walk.native(one), Native::Array(_));
+        if !array.possibilities().any(|one| is_array(self, one)) {
+            return;
+        }
+        let arguments = Arguments::default().after([dtype]);
+        let view = self.map(array, |walk, one| {
+            let &Value::Unknown(symbol) = one else { return one.clone() };
+            if !is_array(walk, one) {
+                return one.clone();
+            }
+            walk.retyped_arrays.insert(symbol);
+            walk.call_library_method(one, "view", &arguments).unwrap_or_else(|| one.clone())
+        });
+        // Binding a global would make it a local.
+        if written.as_name_expr().is_none_or(|name| self.bound_value(&name.id).is_some()) {
+            self.assign(written, view.into());
         }
     }
 
@@ -93,6 +119,9 @@ impl<'a> Python<'a> {
             (_, Native::Instance(_)) => {
                 let arguments = Arguments::of([key.clone(), item.value.clone()]);
                 self.call_special(container, "__setitem__", &arguments, &self.locate(target.range()));
+            }
+            _ if let Some(instance) = self.owner_of(container) => {
+                self.store_attribute_named(&instance, key, &item.value)
             }
             (&Value::Unknown(symbol), _)
                 if self.is_opaque(container) && self.is_worth_keeping(&item.value) =>

@@ -38,6 +38,9 @@ impl<'a> Python<'a> {
             }
             Native::Library(parent) => self.library_member(&parent, name),
             Native::Module(path) => self.module_attribute(&path, name),
+            Native::Instance(class) if name == ATTRIBUTES && !self.open_classes.contains(&class) => {
+                self.namespace_of(receiver)
+            }
             Native::Instance(class) => self.instance_attribute(receiver, class, name),
             Native::Class(class) if name == "__name__" => Value::text(self.index.class_name(class)),
             Native::Function(function) if name == "__name__" => {
@@ -128,14 +131,14 @@ impl<'a> Python<'a> {
         let members = self.members(instance, &ancestry, &descendants, name);
         let own = self.own_field(instance, name);
         let is_unseen = |walk: &Self, value: &Value| matches!(*value, Value::Unknown(symbol) if walk.machine.found_in(symbol).is_some() && walk.is_opaque(value));
-        match (own, members) {
+        let is_written = self.fields_of(instance).is_some_and(|object| {
+            let cell = self.field(object, name);
+            self.run.stored.contains(&cell)
+        });
+        let value = match (own, members) {
             (Some(own), _) if is_exact => own,
             (None, Some(member)) if member != Value::Null => member,
             (Some(own), Some(member)) if member != Value::Null && annotation.is_none() => {
-                let is_written = self.fields_of(instance).is_some_and(|object| {
-                    let cell = self.field(object, name);
-                    self.run.stored.contains(&cell)
-                });
                 if is_unseen(self, &own) && !is_assigned {
                     member
                 } else if is_written {
@@ -151,10 +154,13 @@ impl<'a> Python<'a> {
             {
                 none
             }
-            (own, _) => match self.fallback(instance, class, &ancestry, name).filter(|_| !is_assigned) {
-                Some(value) => value,
-                None => own.unwrap_or_else(|| self.stored_in_class(instance, class, name)),
-            },
+            _ if !is_assigned && let Some(value) = self.fallback(instance, class, &ancestry, name) => value,
+            (own, _) => own.unwrap_or_else(|| self.stored_in_class(instance, class, name)),
+        };
+        if is_written {
+            value
+        } else {
+            self.with_unnamed_stores(value, &[ancestry, descendants].concat(), name)
         }
     }
 
@@ -169,7 +175,9 @@ impl<'a> Python<'a> {
         let mut found = Vec::new();
         let own = self.member(ancestry, name);
         for &subclass in descendants {
-            if let Some(member) = self.member(&[subclass], name).filter(|_| found.len() < WAYS) {
+            if found.len() < WAYS
+                && let Some(member) = self.member(&[subclass], name)
+            {
                 // A subclass's method runs only on that subclass.
                 let narrowed = self.as_instance(instance, subclass);
                 found.push(self.bind_method(&member, &narrowed));
@@ -201,11 +209,13 @@ impl<'a> Python<'a> {
                 return Some(found);
             }
         }
-        if let Some(hook) = self.member(ancestry, "__getattr__").filter(|_| !is_special) {
+        if !is_special && let Some(hook) = self.member(ancestry, "__getattr__") {
             let arguments = Arguments::of([instance.clone(), Value::text(name)]);
             return Some(self.call(&hook, &arguments, &super::calls::Site::implicit(&self.machine.here())));
         }
-        self.library_base(class).filter(|_| name != BASE)?;
+        if name == BASE || self.library_base(class).is_none() {
+            return None;
+        }
         let base = self.underlying(instance);
         if let Some(symbol) = base.first_unknown() {
             self.machine.want_stores_of(symbol);
@@ -280,11 +290,23 @@ impl<'a> Python<'a> {
         }
     }
 
+    /// A global of this frame's module, or what another module has assigned to it, as in `settings.GAIN = 2.0`.
+    pub(super) fn with_outside_stores(&mut self, name: &str, own: Value) -> Value {
+        if self.frame.function.is_none() || !self.index.reassigned.contains(name) {
+            return own;
+        }
+        let path = super::modules::import_path(&self.modules.file(self.frame.module).name);
+        let module = self.constant(Native::Module(path.into()));
+        match self.patch_of(&module, name, None) {
+            Some(patch) if self.is_opaque(&own) => patch,
+            Some(patch) if patch != own => self.machine.any_of(vec![own, patch]),
+            _ => own,
+        }
+    }
+
     /// `setattr(instance, kernel.function_name, kernel)`, after which each kernel is found by its name.
     pub(super) fn store_under_unknown_name(&mut self, instance: &Value, name: &Value, value: &Value) {
-        if let Native::Instance(class) = self.native(instance)
-            && self.is_worth_keeping(value)
-        {
+        if let Native::Instance(class) = self.native(instance) {
             let attributes = self.new_dict(true);
             self.set_entry(attributes, name, value);
             self.open_classes.insert(class);
@@ -303,7 +325,7 @@ impl<'a> Python<'a> {
             if let Some((global, cell)) = walk.patch_cell(receiver, name) {
                 walk.patched.insert(global);
                 walk.machine.write(cell, value.clone());
-            } else if let Some(object) = walk.fields_of(receiver).filter(|_| is_holder) {
+            } else if is_holder && let Some(object) = walk.fields_of(receiver) {
                 let cell = walk.field(object, name);
                 walk.run.stored.insert(cell);
                 walk.machine.write(cell, value.clone());

@@ -11,7 +11,7 @@ use super::scopes::last_name;
 use super::sequences::{Arguments, Sequence};
 use super::{Frame, Python};
 use crate::base::limits::STACK_NAME;
-use crate::base::limits::python::{HELPER_BYTES, HELPER_STEPS, OPTIONAL_STEPS};
+use crate::base::limits::python::{COSTLY_OVERRUN, HELPER_BYTES, HELPER_STEPS, OPTIONAL_STEPS};
 use crate::host::engine::{self, Alternative, Cause, Cell, FunctionId, Piece, Role, Sort, Value};
 use crate::model::launch::Location;
 
@@ -76,9 +76,11 @@ impl<'a> Python<'a> {
         let Some(id) = self.index.function_at(self.place(range)) else {
             return self.machine.unknown(Cause::Expression);
         };
-        match self.frame.variables.filter(|_| self.frame.function.is_some()) {
-            Some(variables) => self.compound(Native::Function(id), &[Value::Object(variables)]),
-            None => self.constant(Native::Function(id)),
+        match self.frame.variables {
+            Some(variables) if self.frame.function.is_some() => {
+                self.compound(Native::Function(id), &[Value::Object(variables)])
+            }
+            _ => self.constant(Native::Function(id)),
         }
     }
 
@@ -133,6 +135,9 @@ impl<'a> Python<'a> {
         // A launch is given all the kernels that it may be of, so that each is paired with its own arguments.
         if let Some(result) = self.call_handle_method(receiver, name, arguments, site) {
             return result;
+        }
+        if let Some(instance) = self.owner_of(receiver) {
+            self.call_namespace_method(&instance, name, arguments);
         }
         let callee = engine::for_each(self, receiver, &mut |walk, receiver| walk.method(receiver, name));
         if self.is_untraced(receiver)
@@ -290,6 +295,9 @@ impl<'a> Python<'a> {
                         walk.forget_entries(dict, cause)
                     }
                     (_, Native::Class(class)) => walk.doubt_structure(class),
+                    _ if let Some(instance) = walk.owner_of(one) => {
+                        walk.doubt_attributes(&instance, &Value::Null)
+                    }
                     _ if walk.machine.is_kernel(one) => walk.machine.escape(std::slice::from_ref(one), cause),
                     _ => {}
                 }
@@ -360,7 +368,7 @@ impl<'a> Python<'a> {
         self.run.needed_since = outer_start;
         let deadline = std::mem::replace(&mut self.run.helper_deadline, outer_deadline);
         if outer_deadline.is_none()
-            && deadline.is_some_and(|deadline| self.steps() > deadline + 4 * HELPER_STEPS)
+            && deadline.is_some_and(|deadline| self.steps() > deadline + COSTLY_OVERRUN)
         {
             self.habits(id).is_costly = true;
         }
@@ -473,9 +481,14 @@ impl<'a> Python<'a> {
         let mut values = Vec::new();
         for (index, parameter) in parameters.iter_non_variadic_params().enumerate() {
             let name = parameter.name().as_str();
-            let positional = arguments.positional.items.get(index).filter(|_| index < by_position);
-            let rest =
-                arguments.positional.rest.as_ref().filter(|_| index < by_position).map(|rest| &rest.item);
+            let (positional, rest) = if index < by_position {
+                (
+                    arguments.positional.items.get(index),
+                    arguments.positional.rest.as_ref().map(|rest| &rest.item),
+                )
+            } else {
+                (None, None)
+            };
             let value = match (
                 positional.or_else(|| arguments.keyword(name)),
                 rest.or(arguments.unknown_keywords.as_ref()),
@@ -514,11 +527,10 @@ impl<'a> Python<'a> {
 
     /// `float` and `int` promise nothing, as callers pass NumPy's for them.
     fn refined(&mut self, value: Value, annotation: Option<&'a Expr>) -> Value {
-        let Some(annotation @ (Expr::Name(_) | Expr::Attribute(_))) =
-            annotation.filter(|_| self.is_opaque(&value))
-        else {
+        let Some(annotation @ (Expr::Name(_) | Expr::Attribute(_))) = annotation else { return value };
+        if !self.is_opaque(&value) {
             return value;
-        };
+        }
         let promised = self.evaluate(annotation);
         let native = match (self.type_of(&promised), self.native(&promised)) {
             (Some((layout, origin)), _) if origin == super::natives::Origin::NumPy || layout.is_record() => {

@@ -129,7 +129,9 @@ impl<'a> Python<'a> {
     pub(super) fn descendants(&self, class: ClassId) -> Vec<ClassId> {
         let mut found = vec![class];
         let mut next = 0;
-        while let Some(current) = found.get(next).filter(|_| found.len() < RELATIVES) {
+        while found.len() < RELATIVES
+            && let Some(current) = found.get(next)
+        {
             let subclasses = self.classes.get(current).map_or(&[][..], |class| &class.subclasses);
             let new: Vec<ClassId> =
                 subclasses.iter().copied().filter(|class| !found.contains(class)).collect();

@@ -270,11 +270,11 @@ impl Python<'_> {
                 self.add_entries(dict, arguments.positional.items.first().map(|item| &item.value), arguments);
                 Value::Null
             }
-            "clear" | "popitem" => {
+            "__contains__" | "__getitem__" | "__iter__" | "__len__" | "fromkeys" => return None,
+            _ => {
                 self.forget_entries(dict, Cause::Expression);
                 return None;
             }
-            _ => return None,
         })
     }
 

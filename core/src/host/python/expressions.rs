@@ -119,7 +119,11 @@ impl<'a> Python<'a> {
         let value = self.evaluate(expression);
         Item {
             value,
-            placed: Some(Placed { place: self.place(expression.range()), time: self.machine.now() }),
+            placed: Some(Placed {
+                place: self.place(expression.range()),
+                time: self.machine.now(),
+                choice: None,
+            }),
         }
     }
 

@@ -10,10 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Python;
 use super::natives::Native;
+use crate::base::limits::python::INTEGER_OPERATORS;
 use crate::host::engine::{Symbol, Value};
-
-/// Of the operators within one another that are looked through.
-const DEPTH: usize = 6;
 
 #[derive(Default)]
 pub(super) struct Integers {
@@ -57,7 +55,7 @@ impl Python<'_> {
 
     /// Whether it is an integer, of Python or of NumPy.
     pub(super) fn is_integral(&self, value: &Value) -> bool {
-        self.is_integral_within(value, DEPTH)
+        self.is_integral_within(value, INTEGER_OPERATORS)
     }
 
     fn is_integral_within(&self, value: &Value, depth: usize) -> bool {

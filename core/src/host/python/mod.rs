@@ -5,7 +5,9 @@
 //! search                     which functions the engine runs
 //! statements, expressions    the walk, with names, assignments, calls, classes and attributes
 //! natives, sequences, dicts  Python's values, as the engine's
+//! reflection                 stores that the syntax does not show
 //! integers                   the unknowns that their uses show to be integers
+//! templates                  the kernels in templates that nothing is seen to fill in
 //! library/                   what is not run: built-ins, NumPy, ctypes
 //! rows, launches, packing    the calls of the launching libraries, and what each sends
 //! ```
@@ -31,6 +33,7 @@ mod scopes;
 mod search;
 mod sequences;
 mod statements;
+mod templates;
 
 use ruff_text_size::TextRange;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -71,8 +74,11 @@ struct Python<'a> {
     /// Each string and each file, so that the engine knows a source when it meets it again.
     literals: FxHashMap<Place, Text>,
     file_texts: FxHashMap<&'a str, Text>,
-    /// Where the items of lists were written.
-    places: Vec<Placed>,
+    places: sequences::Places,
+    templates: templates::Templates,
+    unnamed_stores: reflection::UnnamedStores,
+    /// The arrays whose `dtype` is assigned, so that they have other elements than they were made with.
+    retyped_arrays: FxHashSet<Symbol>,
     /// What is copied to or from each buffer.
     contents: FxHashMap<Symbol, Vec<Contents>>,
     /// Each record type that was given a name, where that happened.
@@ -153,7 +159,10 @@ impl<'a> Python<'a> {
             open_classes: FxHashSet::default(),
             literals: FxHashMap::default(),
             file_texts: FxHashMap::default(),
-            places: Vec::new(),
+            places: sequences::Places::default(),
+            templates: templates::Templates::default(),
+            unnamed_stores: reflection::UnnamedStores::default(),
+            retyped_arrays: FxHashSet::default(),
             contents: FxHashMap::default(),
             records: Vec::new(),
             frame: Frame::default(),
@@ -228,6 +237,7 @@ pub(crate) fn launches(project: &Project<'_>, own_rows: &[Model]) -> HostCode {
         }
     }
     let mut host = engine::search(&mut python, project);
+    python.templates.drop_filled(&mut host.sources);
     host.problems.append(&mut problems);
     host
 }

@@ -15,6 +15,7 @@ use crate::base::options::File;
 use crate::host::apis::Model;
 use crate::host::apis::python::{PACKAGES, Package};
 use crate::model::launch::Location;
+use crate::read::file_kind;
 use crate::read::project::{self, Project};
 use crate::read::python::script::Script;
 
@@ -40,7 +41,7 @@ pub(super) struct Root {
 pub(super) const KERNEL_WORDS: [&str; 4] = ["__global__", "__kernel", "kernel void", ".entry"];
 
 /// Whether a method's name is of several words, as `get_function` is. Any class may have a `build`.
-pub(super) fn is_telling(word: &str) -> bool {
+pub(super) fn is_distinctive(word: &str) -> bool {
     word.trim_matches('_').contains('_')
 }
 
@@ -60,7 +61,7 @@ pub(super) struct Modules<'a> {
 }
 
 pub(super) fn is_python(file: &File) -> bool {
-    matches!(project::extension_of(file), "py" | "ipynb")
+    matches!(file_kind::extension_of(file), "py" | "ipynb")
 }
 
 /// `a/b` for both `a/b.py` and `a/b/__init__.py`.
@@ -80,7 +81,7 @@ impl<'a> Modules<'a> {
                 script: OnceLock::new(),
                 packages: OnceLock::new(),
             });
-            if project::extension(&file.name) == "py" {
+            if file_kind::extension(&file.name) == "py" {
                 all.by_stem
                     .entry(project::base_name(import_path(&file.name)))
                     .or_default()
@@ -119,8 +120,8 @@ impl<'a> Modules<'a> {
     pub fn roots(&self, project: &Project<'_>, own_rows: &[Model]) -> Vec<Root> {
         // A method can be called on what another module made, so its word counts without its package's.
         let methods = PACKAGES.iter().flat_map(|package| [package.program_methods, package.kernel_methods]);
-        let telling = methods.flatten().map(Model::word).filter(|word| is_telling(word));
-        let calls: Vec<String> = telling.map(|word| format!(".{word}(")).collect();
+        let distinctive = methods.flatten().map(Model::word).filter(|word| is_distinctive(word));
+        let calls: Vec<String> = distinctive.map(|word| format!(".{word}(")).collect();
         let mut words: Vec<&str> =
             calls.iter().map(String::as_str).chain(own_rows.iter().map(Model::word)).collect();
         // Much Python has an attribute `entry`, and all PTX names its target.
@@ -169,8 +170,8 @@ impl<'a> Modules<'a> {
 
     /// The module at exactly this path.
     pub fn at(&self, path: &str) -> Option<ModuleId> {
-        let namesakes = self.by_stem.get(project::base_name(path))?;
-        namesakes.iter().copied().find(|&module| import_path(&self.file(module).name) == path)
+        let same_named = self.by_stem.get(project::base_name(path))?;
+        same_named.iter().copied().find(|&module| import_path(&self.file(module).name) == path)
     }
 
     /// Whether a module or a package may be at this path.
@@ -192,8 +193,9 @@ impl<'a> Modules<'a> {
         if level > 0 {
             return Some(project::join_path(importer, &("../".repeat(level as usize) + &ending)));
         }
-        let namesakes = self.by_stem.get(project::base_name(&ending)).map_or(&[][..], Vec::as_slice);
-        let paths = namesakes.iter().filter(|&&module| module != from).map(|&module| &self.file(module).name);
+        let same_named = self.by_stem.get(project::base_name(&ending)).map_or(&[][..], Vec::as_slice);
+        let paths =
+            same_named.iter().filter(|&&module| module != from).map(|&module| &self.file(module).name);
         let candidates: Vec<_> =
             paths.filter(|name| project::ends_with_path(import_path(name), &ending)).collect();
         let nearness = |name: &str| project::shared_folders(importer, name);

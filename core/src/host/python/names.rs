@@ -97,14 +97,18 @@ impl<'a> Python<'a> {
         self.machine.choose(all.iter().filter(|one| one.value != Value::Null).cloned().collect())
     }
 
-    /// Lets the kernels in a string be found, unless it is a template that is yet to be filled in.
+    /// Lets the kernels in a string be found, unless it has fields of a syntax that is not known.
     pub(super) fn quote(&mut self, value: &Value) {
         for one in value.possibilities() {
+            if let Native::Template(syntax) = self.native(one) {
+                self.quote_template(one, syntax);
+            }
             let Value::Text(text) = one else { continue };
             let is_string = text.location().is_some_and(|location| {
                 self.project.file(&location.file).is_none_or(super::modules::is_python)
             });
-            if let Some(source) = text.exact().filter(|_| is_string)
+            if is_string
+                && let Some(source) = text.exact()
                 && KERNEL_WORDS.iter().any(|word| source.contains(word))
                 && !["{{", "%(", "%s", "$"].iter().any(|mark| source.contains(mark))
             {
@@ -224,7 +228,10 @@ impl<'a> Python<'a> {
                 let function = self.frame.function.map(|function| self.index.function(function));
                 let position = function.map_or(END_OF_MODULE, |function| function.place.range.start());
                 self.move_to(written.range);
-                self.global(self.frame.module, name, position).or_else(|| self.predefined(name))
+                match self.global(self.frame.module, name, position) {
+                    Some(own) => Some(self.with_outside_stores(name, own)),
+                    None => self.predefined(name),
+                }
             }
         };
         match value {
@@ -340,9 +347,9 @@ impl<'a> Python<'a> {
     fn import(&mut self, level: u32, dotted_name: &str) -> Value {
         let package = dotted_name.split('.').next().unwrap_or_default();
         let is_library = level == 0 && library::is_modelled(package);
-        match self.modules.resolve(self.frame.module, level, dotted_name).filter(|_| !is_library) {
-            Some(path) => self.constant(Native::Module(path.into())),
-            None => self.library(dotted_name),
+        match self.modules.resolve(self.frame.module, level, dotted_name) {
+            Some(path) if !is_library => self.constant(Native::Module(path.into())),
+            _ => self.library(dotted_name),
         }
     }
 

@@ -60,6 +60,8 @@ pub(super) enum Native {
     File,
     /// Its part is the text.
     Template(TemplateSyntax),
+    /// What `re.compile` gives. Its part is the pattern.
+    Regex,
 
     Float,
     Complex,
@@ -183,7 +185,12 @@ impl Python<'_> {
             Value::Unknown(symbol) if let Sort::Native(tag) = self.machine.sort(symbol) => Some(tag),
             _ => None,
         };
-        tag.map_or(Native::Other, |tag| self.natives.all[tag.0 as usize].clone())
+        match (tag.map_or(Native::Other, |tag| self.natives.all[tag.0 as usize].clone()), value) {
+            (Native::Array(array), Value::Unknown(symbol)) if self.retyped_arrays.contains(symbol) => {
+                Native::Array(Array { rank: array.rank, ..Array::new(array.memory, None) })
+            }
+            (native, _) => native,
+        }
     }
 
     pub(super) fn constant(&mut self, native: Native) -> Value {

@@ -219,8 +219,9 @@ impl Python<'_> {
     fn settled_value(&mut self, item: &Item, api: Api) -> engine::Value {
         let value = self.machine.narrowed(item.value.clone());
         let is_written_none = item.placed.is_some_and(|placed| self.modules.code(placed.place) == "None");
-        if let Some(placeholder) =
-            self.run.placeholder.filter(|_| value == engine::Value::Null && !is_written_none)
+        if value == engine::Value::Null
+            && !is_written_none
+            && let Some(placeholder) = self.run.placeholder
         {
             return engine::Value::Unknown(placeholder);
         }
@@ -287,7 +288,7 @@ impl Python<'_> {
     }
 
     pub(super) fn send_one(&mut self, item: &Item, api: Api, conversion: &Conversion) -> Sent {
-        let (location, text, time) = match item.placed {
+        let (location, text, time) = match item.placed.and_then(|placed| self.place_on_this_path(placed)) {
             Some(placed) => {
                 (self.modules.location(placed.place), self.modules.code(placed.place), placed.time)
             }
@@ -468,7 +469,8 @@ fn send_array(api: Api, array: &Array) -> Value {
     let element = array.element.as_ref();
     match (api, array.memory, element, array.count) {
         // An empty array is a placeholder, whose type is of no account.
-        (Api::CuPy | Api::PyCuda, Memory::Cuda, _, count) => buffer(element.filter(|_| count != Some(0))),
+        (Api::CuPy | Api::PyCuda, Memory::Cuda, _, Some(0)) => buffer(None),
+        (Api::CuPy | Api::PyCuda, Memory::Cuda, ..) => buffer(element),
         (Api::PyOpenCl, Memory::OpenCl, ..) => refused("pyopencl.array.Array"),
         (Api::CudaCore, Memory::Cuda, ..) => refused("cupy.ndarray"),
         (Api::CudaCore, Memory::Host, ..) | (Api::CuPy, Memory::Host, _, Some(0 | 2..)) => {

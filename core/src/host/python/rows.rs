@@ -5,7 +5,7 @@ use ruff_text_size::Ranged;
 use super::Python;
 use super::calls::Site;
 use super::index::{Binding, Function};
-use super::modules::is_telling;
+use super::modules::is_distinctive;
 use super::natives::{Native, exact};
 use super::sequences::{Arguments, Item, Placed, Sequence};
 use crate::base::options::Choice;
@@ -175,9 +175,9 @@ impl<'a> Python<'a> {
         for package in self.modules.packages(self.frame.module) {
             let methods = package.program_methods.iter().chain(package.kernel_methods);
             let is_plausible = |row: &&Model| {
-                is_telling(name) || (!is_own_name && matches!(row.effect, Effect::DeclareTypes { .. }))
+                is_distinctive(name) || (!is_own_name && matches!(row.effect, Effect::DeclareTypes { .. }))
             };
-            let others = package.other_methods.iter().filter(|_| is_given_a_kernel);
+            let others = if is_given_a_kernel { package.other_methods } else { &[] };
             let rows = methods.filter(is_plausible).chain(others).filter(|row| row.path == name);
             let call = RowCall { api: package.api, receiver: Some(receiver.clone()), arguments, site };
             if let Some(result) = self.apply_rows(rows, call) {
@@ -280,12 +280,10 @@ impl<'a> Python<'a> {
                     call.receiver = Some(made);
                 }
                 let is_handle = !row.effect.launches();
-                result = Some(
-                    call.receiver
-                        .clone()
-                        .filter(|_| is_handle)
-                        .unwrap_or_else(|| self.machine.unknown(Cause::Expression)),
-                );
+                result = Some(match &call.receiver {
+                    Some(handle) if is_handle => handle.clone(),
+                    _ => self.machine.unknown(Cause::Expression),
+                });
             }
         }
         result
@@ -313,8 +311,7 @@ impl<'a> Python<'a> {
         let buffer = call
             .site
             .written
-            .and_then(|written| written.arguments.args.get(position))
-            .filter(|_| position > 0);
+            .and_then(|written| if position > 0 { written.arguments.args.get(position) } else { None });
         items.splice(
             position.min(items.len())..(position + usize::from(buffer.is_some())).min(items.len()),
             [pointer],
@@ -377,9 +374,10 @@ impl<'a> Python<'a> {
             let name = if let Slot::Named(_, name) = slot { name } else { "" };
             let given =
                 call.arguments.positional.items.get(position).or_else(|| call.arguments.keyword(name));
-            let Some(mut item) = call.item(slot).filter(|_| given.is_some() || !name.is_empty()) else {
+            if given.is_none() && name.is_empty() {
                 continue;
-            };
+            }
+            let Some(mut item) = call.item(slot) else { continue };
             item.value = self.prepared_operand(&item.value, row, slot, call.api);
             arguments.keywords.retain(|(keyword, _)| keyword != name);
             match arguments.positional.items.get_mut(position) {
@@ -468,13 +466,12 @@ impl<'a> Python<'a> {
             let location = site.written.map_or(site.location.clone(), |call| self.locate(call.func.range()));
             return Operand { value: item.value.clone(), location, tag: NOWHERE };
         };
-        self.places.push(placed);
-        let tag = Tag(self.places.len() as u32 - 1);
+        let tag = Tag(self.places.add(placed) as u32);
         Operand { value: item.value.clone(), location: self.modules.location(placed.place), tag }
     }
 
     fn item_of(&self, operand: &Operand, value: &Value) -> Item {
-        let placed: Option<Placed> = self.places.get(operand.tag.0 as usize).copied();
+        let placed: Option<Placed> = self.places.get(operand.tag.0 as usize);
         Item { value: value.clone(), placed }
     }
 }

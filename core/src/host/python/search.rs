@@ -10,7 +10,7 @@ use ruff_python_ast::visitor::{self, Visitor};
 use ruff_text_size::{Ranged, TextRange};
 
 use super::index::{Binding, Body};
-use super::modules::{ModuleId, Place, Root, is_telling};
+use super::modules::{ModuleId, Place, Root, is_distinctive};
 use super::natives::Native;
 use super::scopes::has_launch_form;
 use super::{Python, Run};
@@ -70,7 +70,7 @@ impl Python<'_> {
         let is_named = PACKAGES.iter().any(|package| {
             let is_used = used.iter().any(|other| other.api == package.api);
             let mut words = package.rows().filter(|row| row.effect.stage() == Stage::Making).map(Model::word);
-            words.any(|word| function.scope.called.contains(word) && (is_used || is_telling(word)))
+            words.any(|word| function.scope.called.contains(word) && (is_used || is_distinctive(word)))
         });
         self.habits(id).names_a_maker = Some(is_named);
         is_named

@@ -9,11 +9,36 @@ use super::natives::{Native, exact};
 use crate::base::limits::python::{ITEMS, LENGTHS_NAME, WAYS};
 use crate::host::engine::{Alternative, Cause, Cell, Guard, Key, ObjectId, Sort, Text, Time, Value};
 
+/// These leave a list as it is. Sets and NumPy's arrays of addresses are lists here too.
+const LOOKING_METHODS: &str = "__contains__ __getitem__ __iter__ __len__ astype count difference index intersection \
+    isdisjoint issubset issuperset tobytes tolist union view";
+
 /// Where and when an expression was worked out.
 #[derive(Clone, Copy)]
 pub(super) struct Placed {
     pub place: Place,
     pub time: Time,
+    /// For an item that was written in other places on other paths, its position in [`Places::choices`].
+    pub choice: Option<usize>,
+}
+
+/// Where the items of lists were written.
+#[derive(Default)]
+pub(super) struct Places {
+    all: Vec<Placed>,
+    /// Each is a choice of positions in `all`.
+    choices: Vec<Value>,
+}
+
+impl Places {
+    pub fn add(&mut self, placed: Placed) -> usize {
+        self.all.push(placed);
+        self.all.len() - 1
+    }
+
+    pub fn get(&self, number: usize) -> Option<Placed> {
+        self.all.get(number).copied()
+    }
 }
 
 #[derive(Clone, Default)]
@@ -136,8 +161,26 @@ impl Python<'_> {
     }
 
     fn number_of(&mut self, placed: Option<Placed>) -> Option<Value> {
-        self.places.push(placed?);
-        Some(Value::Integer(self.places.len() as i128 - 1))
+        Some(Value::Integer(self.places.add(placed?) as i128))
+    }
+
+    /// The first of the places that a number may stand for, which remembers the others.
+    fn place_numbered(&mut self, number: Value) -> Option<Placed> {
+        let mut placed = self.places.all[number.possibilities().find_map(Value::as_integer)? as usize];
+        if matches!(number, Value::Choice(_)) {
+            placed.choice = Some(self.places.choices.len());
+            self.places.choices.push(number);
+        }
+        Some(placed)
+    }
+
+    /// After `if wide: args[1] = np.float64(x)`, the item was written there only on the paths that are `wide`.
+    pub(super) fn place_on_this_path(&mut self, mut placed: Placed) -> Option<Placed> {
+        while let Some(choice) = placed.choice {
+            let number = self.machine.narrowed(self.places.choices[choice].clone());
+            placed = self.places.all[number.possibilities().find_map(Value::as_integer)? as usize];
+        }
+        Some(placed)
     }
 
     pub(super) fn push(&mut self, list: ObjectId, item: Item) {
@@ -190,8 +233,7 @@ impl Python<'_> {
         let mut placed = None;
         if let Key::Index(index) = cell.key {
             let number = self.machine.read(Cell { key: Key::Variable(index as u32), ..cell });
-            placed =
-                number.possibilities().find_map(Value::as_integer).map(|number| self.places[number as usize]);
+            placed = self.place_numbered(number);
         }
         Item { value: self.machine.read(cell), placed }
     }
@@ -307,7 +349,17 @@ impl Python<'_> {
             let alternative =
                 |way: &Way| Alternative { guard: way.guard, value: way.sequence.items[index].value.clone() };
             let value = self.machine.choose(ways.iter().map(alternative).collect());
-            merged.items.push(Item { value, placed: ways[0].sequence.items[index].placed });
+            let mut placed = ways[0].sequence.items[index].placed;
+            if ways.len() > 1 && matches!(value, Value::Choice(_)) {
+                let numbered = |way: &Way| Alternative {
+                    guard: way.guard,
+                    value: self.number_of(way.sequence.items[index].placed).unwrap_or_default(),
+                };
+                let numbers = ways.iter().map(numbered).collect();
+                let number = self.machine.choose(numbers);
+                placed = self.place_numbered(number);
+            }
+            merged.items.push(Item { value, placed });
         }
         for way in ways {
             let further = way.sequence.skipping(common);
@@ -432,7 +484,7 @@ impl Python<'_> {
         })
     }
 
-    /// The methods of a list. None for one that is not modelled, and changes nothing.
+    /// The methods of a list. None for one whose result is not modelled.
     pub(super) fn call_list_method(
         &mut self,
         list: ObjectId,
@@ -458,8 +510,12 @@ impl Python<'_> {
                 return Some(popped);
             }
             "reverse" => self.edit(list, &Value::Integer(0), &|items, _| items.reverse()),
-            "remove" | "sort" | "add" | "update" => self.scramble(list),
-            _ => return None,
+            _ => {
+                if !LOOKING_METHODS.split_whitespace().any(|known| known == name) {
+                    self.scramble(list);
+                }
+                return None;
+            }
         }
         Some(Value::Null)
     }

@@ -8,12 +8,10 @@ use super::Python;
 use super::natives::Native;
 use super::scopes::{Mentions, last_name};
 use super::sequences::{Arguments, Item, Sequence};
-use crate::base::limits::python::{HURRIED_TEST_NODES, TEST_NODES};
+use crate::base::limits::python::{
+    HURRIED_TEST_NODES, SHORT_BODY_BYTES, SHORT_BODY_RANGE, TEST_NODES, UNROLLED_RANGE,
+};
 use crate::host::engine::{self, Cause, Guard, Role, Value};
-
-/// A longer `range` is run once for all its values, unless the loop's body is at most so long.
-const UNROLLED_RANGE: usize = 4;
-const SHORT_BODY_BYTES: usize = 200;
 
 impl<'a> Python<'a> {
     pub(super) fn execute_block(&mut self, body: &'a [Stmt]) -> Value {
@@ -280,7 +278,7 @@ impl<'a> Python<'a> {
         let body_bytes = usize::from(statement.end() - statement.iter.end());
         if is_range && let Some(items) = self.exact_items(&iterable) {
             let is_worth_unrolling = items.len() <= UNROLLED_RANGE
-                || (body_bytes <= SHORT_BODY_BYTES && items.len() <= 4 * crate::base::limits::python::WAYS);
+                || (body_bytes <= SHORT_BODY_BYTES && items.len() <= SHORT_BODY_RANGE);
             if !is_worth_unrolling {
                 let counter = Value::Unknown(self.machine.symbol(Cause::Loop, engine::Sort::Integer));
                 iterable = self.new_sequence(Native::List, Sequence::open(counter.clone(), counter));

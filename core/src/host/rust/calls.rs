@@ -284,8 +284,10 @@ impl Rust<'_> {
         }
         // A type's constructor is taken to give that type, even where it is derived or not in sight.
         let is_constructor = is_among(&call.name, "default new zeroed splat from");
-        let ty =
-            owner.filter(|_| is_constructor).map_or(self.types.unknown, |owner| self.seen_through(owner));
+        let ty = match owner {
+            Some(owner) if is_constructor => self.seen_through(owner),
+            _ => self.types.unknown,
+        };
         self.unfollowed(None, call, ty)
     }
 
@@ -349,13 +351,8 @@ impl Rust<'_> {
             self.disturb(changed, cause);
             is_pure = false;
         }
-        for argument in &call.arguments {
-            if let Value::Address(address) = argument.value
-                && let Some(target) = self.natives.operand(address.pointee)
-            {
-                let value = self.machine.read(address.cell);
-                self.disturb(&Typed { value, ..Typed::clone(&target) }, cause);
-            }
+        for operand in receiver.into_iter().chain(&call.arguments) {
+            self.disturb_pointee(&operand.value, cause);
         }
         let mut values: Vec<Value> =
             receiver.into_iter().chain(&call.arguments).map(|one| one.value.clone()).collect();

@@ -112,7 +112,7 @@ impl Rust<'_> {
             return array.value.clone();
         };
         self.map(&array.value, |walk, one| {
-            let Some(object) = walk.container(one).filter(|_| matches!(one, Value::Unknown(_))) else {
+            let (Value::Unknown(_), Some(object)) = (one, walk.container(one)) else {
                 return one.clone();
             };
             let elements = (0..length as i64)

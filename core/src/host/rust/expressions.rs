@@ -127,9 +127,8 @@ impl Rust<'_> {
             _ => return self.unknown(),
         };
         let (ty, integer) = match Primitive::named(suffix) {
-            Some(primitive) => {
-                (self.intern(Type::Primitive(primitive)), integer.filter(|_| !suffix.starts_with('f')))
-            }
+            Some(primitive) if suffix.starts_with('f') => (self.intern(Type::Primitive(primitive)), None),
+            Some(primitive) => (self.intern(Type::Primitive(primitive)), integer),
             None if matches!(literal, Lit::Float(_)) => (self.types.float_literal, None),
             None => (self.types.integer_literal, integer),
         };
@@ -140,7 +139,7 @@ impl Rust<'_> {
     }
 
     pub(super) fn path(&mut self, path: &syn::ExprPath) -> Typed {
-        let variable = path.path.get_ident().filter(|_| path.qself.is_none());
+        let variable = if path.qself.is_none() { path.path.get_ident() } else { None };
         variable.and_then(|name| self.variable(&name_of(name))).unwrap_or_else(|| self.item(path))
     }
 
@@ -157,8 +156,9 @@ impl Rust<'_> {
                 _ => self.untyped(Value::Null),
             };
         }
-        if let Some(argument) =
-            context.generic(&name).filter(|_| path.path.segments.len() == 1 && name != "Self")
+        if path.path.segments.len() == 1
+            && name != "Self"
+            && let Some(argument) = context.generic(&name)
         {
             return self.const_parameter(argument, &name);
         }

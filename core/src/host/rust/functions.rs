@@ -113,7 +113,8 @@ impl Rust<'_> {
         let outer_deadline = self.run.helper_deadline;
         self.run.helper_deadline = match worth {
             Worth::Helper => outer_deadline.or(Some(self.machine.steps() + HELPER_STEPS)),
-            _ => outer_deadline.filter(|_| self.machine.role(engine_id(id)) != Role::Wrapper),
+            _ if self.machine.role(engine_id(id)) == Role::Wrapper => None,
+            _ => outer_deadline,
         };
         let result = self.follow(id, context, arguments, call.span, subject);
         let is_given_up = self.is_spent() && outer_deadline.is_none();
@@ -261,7 +262,9 @@ impl Rust<'_> {
             *ty = found.get(name).copied().unwrap_or(*ty);
         }
         let self_syntax = function.owner.and_then(|owner| self.program[owner].self_type.as_ref());
-        if let Some(syntax) = self_syntax.filter(|_| !found.is_empty()) {
+        if !found.is_empty()
+            && let Some(syntax) = self_syntax
+        {
             let ty = self.resolver.lower(syntax, &context);
             context.generics.push(("Self".to_owned(), ty));
         }
@@ -287,7 +290,7 @@ impl Rust<'_> {
             FnArg::Typed(typed) => self.program.config.exists(&typed.attrs) == Truth::Yes,
             FnArg::Receiver(_) => true,
         });
-        let mut arguments = arguments.into_iter().filter(|_| is_lined_up);
+        let mut arguments = if is_lined_up { arguments } else { Vec::new() }.into_iter();
         for input in inputs {
             let argument = arguments.next().unwrap_or_else(|| self.unknown());
             self.bind_parameter(input, argument, function.signature.generics.params.is_empty());

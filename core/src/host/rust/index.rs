@@ -98,8 +98,8 @@ impl Index {
                 let TokenTree::Ident(word) = token else { return };
                 let own = uses.entry(name_of(word)).or_default();
                 own.all += usize::from(!is_word(next, "as"));
-                if let Some(list) =
-                    as_group(next, Delimiter::Parenthesis).filter(|_| word == "arg" || word == "set_arg")
+                if (word == "arg" || word == "set_arg")
+                    && let Some(list) = as_group(next, Delimiter::Parenthesis)
                 {
                     let mut tokens = list.stream().into_iter().skip_while(|token| is_punct(Some(token), '&'));
                     if let (Some(TokenTree::Ident(sent)), None) = (tokens.next(), tokens.next()) {

@@ -29,7 +29,8 @@ impl Rust<'_> {
         if name == "launch" {
             self.reached.insert(self.program.span(&last.ident));
         }
-        let definition = self.macro_named(&call.path).filter(|_| name != "bail" && !is_among(&name, LOOKING));
+        let definition =
+            if name == "bail" || is_among(&name, LOOKING) { None } else { self.macro_named(&call.path) };
         // cust's own source may be among the project's crates.
         let root = self.program[self.frame.context.scope].root;
         let is_own = definition.is_some_and(|id| self.program[self.program[id].scope].root == root);
@@ -55,7 +56,7 @@ impl Rust<'_> {
         // `use` can export a macro that is in sight by its text alone, and a path to it is not followed that far.
         let name = last_name(path);
         let [only] = self.program.macros_by_name.get(&name)?[..] else { return None };
-        Some(only).filter(|_| !is_among(&name, "format vec write matches concat"))
+        if is_among(&name, "format vec write matches concat") { None } else { Some(only) }
     }
 
     fn expand(&mut self, id: MacroId, call: &syn::Macro, span: Span) -> Option<Typed> {

@@ -42,7 +42,8 @@ use super::engine::{self, Cause, Machine, Name, ObjectId, Symbol, Text, Time, Va
 use crate::base::diagnostics::Span;
 use crate::base::limits;
 use crate::model::launch::{HostCode, Location};
-use crate::read::project::{Project, extension};
+use crate::read::file_kind::extension;
+use crate::read::project::Project;
 use crate::read::rust::collect::{self, SourceFile};
 use crate::read::rust::program::{ConstantId, DataId, FunctionId, OwnerId, Program, ScopeId};
 use crate::read::rust::resolver::{Context, Resolver};

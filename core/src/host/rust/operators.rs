@@ -22,10 +22,11 @@ impl Rust<'_> {
         let is_reference =
             operand.references > 0 || (pointee == Some(operand.ty) && !self.is_unknown(operand.ty));
         if is_reference && (pointee.is_some() || self.is_unknown(ty)) && !self.is_string(operand.ty) {
-            operand.ty = self.merged(
-                pointee.filter(|_| self.array_length(operand.ty).is_none()).unwrap_or(operand.ty),
-                operand.ty,
-            );
+            if self.array_length(operand.ty).is_none()
+                && let Some(pointee) = pointee
+            {
+                operand.ty = self.merged(pointee, operand.ty);
+            }
             return self.address_of_written(operand, &cast.expr);
         }
         let value = match self.primitive(ty) {
@@ -95,7 +96,14 @@ impl Rust<'_> {
                 ..Typed::clone(&target)
             };
         }
-        Typed::new(self.machine.derive_anew(&pointer.value), self.seen_through(pointee))
+        // `*args.as_mut_ptr() = x` stores in the first element.
+        let place = match pointer.value {
+            Value::Address(address) if self.machine.kind(address.cell.object) == Kind::List => {
+                Some(Place::of(address.cell))
+            }
+            _ => None,
+        };
+        Typed { place, ..Typed::new(self.machine.derive_anew(&pointer.value), self.seen_through(pointee)) }
     }
 
     pub(super) fn unary(&mut self, unary: &syn::ExprUnary) -> Typed {

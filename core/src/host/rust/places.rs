@@ -318,7 +318,10 @@ impl Rust<'_> {
             let key =
                 if tag.is_some() { self.machine.name(&name) } else { self.field_name(ty, &name, declared) };
             self.machine.declare(Cell { object, key: Key::Field(key) }, value.clone());
-            if let Some(id) = self.own_data(ty).filter(|_| tag.is_none() && self.is_kept(declared)) {
+            if let Some(id) = self.own_data(ty)
+                && tag.is_none()
+                && self.is_kept(declared)
+            {
                 self.publish(id, key, &value);
             }
         }
@@ -425,6 +428,19 @@ impl Rust<'_> {
         if is_replaced && !self.reaches_handle(std::slice::from_ref(&typed.value)) {
             let unknown = self.machine.unknown(cause);
             self.store(typed, &unknown);
+        }
+    }
+
+    /// The same for what a raw pointer points at: in `ptr::write(args.as_mut_ptr(), x)`, any element of `args`.
+    pub(super) fn disturb_pointee(&mut self, pointer: &Value, cause: Cause) {
+        for one in pointer.possibilities() {
+            let Value::Address(address) = one else { continue };
+            let Some(target) = self.natives.operand(address.pointee) else { continue };
+            let value = match target.value {
+                Value::Object(list) if list == address.cell.object => Value::Object(list),
+                _ => self.machine.read(address.cell),
+            };
+            self.disturb(&Typed { value, ..Typed::clone(&target) }, cause);
         }
     }
 

@@ -134,7 +134,7 @@ impl<'p> Rows<'p> {
         let rows = self.by_word.values().flatten().copied().chain(own);
         let sign = |row: Row<'p>| Sign {
             word: row.word(),
-            beside: row.type_name().filter(|_| is_among(row.word(), COMMON_WORDS)),
+            beside: if is_among(row.word(), COMMON_WORDS) { row.type_name() } else { None },
         };
         rows.filter(|row| row.model.effect.stage() == stage).map(sign).collect()
     }

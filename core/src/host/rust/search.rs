@@ -159,8 +159,9 @@ impl engine::Program for Rust<'_> {
         let mut callers = self.index.mentioning(&name_of(&callee.signature.ident));
         let type_name = callee.owner.and_then(|owner| self.self_name(owner));
         let is_inherent = callee.owner.is_some_and(|owner| self.program[owner].implemented.is_none());
-        if let Some(type_name) =
-            type_name.as_ref().filter(|_| is_inherent && callee.signature.receiver().is_none())
+        if is_inherent
+            && callee.signature.receiver().is_none()
+            && let Some(type_name) = &type_name
         {
             callers = self.naming_type(callers, type_name);
         } else if callers.len() > limits::rust::CALLERS {

@@ -143,8 +143,11 @@ impl Rust<'_> {
     fn sent_value(&mut self, typed: &Typed) -> launch::Value {
         let ty = self.with_default_types(typed.ty);
         if self.is_built_in(ty, DEVICE_MEMORY) {
-            let element =
-                self.resolver.types[ty].parts().first().copied().filter(|_| !self.has_literal(typed.ty));
+            let element = if self.has_literal(typed.ty) {
+                None
+            } else {
+                self.resolver.types[ty].parts().first().copied()
+            };
             return launch::Value::Buffer { element: element.and_then(|element| self.known_shape(element)) };
         }
         if self.is_built_in(ty, "Image") {
@@ -157,7 +160,7 @@ impl Rust<'_> {
             return launch::Value::HostAddress;
         }
         // A type that says itself how it is sent may send anything.
-        let shape = self.known_shape(ty).filter(|_| self.member(ty, "as_kernel_param").is_none());
+        let shape = if self.member(ty, "as_kernel_param").is_some() { None } else { self.known_shape(ty) };
         let is_integer = matches!(self.primitive(ty), Some(Primitive::Integer(_)));
         match (shape, &typed.value) {
             (None, _) => launch::Value::Unknown,

@@ -27,8 +27,8 @@ impl Rust<'_> {
             call.arguments.last().is_some_and(|last| self.natives.callable(&last.value).is_some());
         Some(match (name, &call.arguments[..]) {
             ("as_ref" | "as_mut", [])
-                if let Some(pointee) =
-                    self.pointee_type(receiver.ty).filter(|_| !matches!(value, Value::Object(_))) =>
+                if !matches!(value, Value::Object(_))
+                    && let Some(pointee) = self.pointee_type(receiver.ty) =>
             {
                 self.pointed_at(receiver, pointee)
             }
@@ -284,7 +284,10 @@ impl Rust<'_> {
     }
 
     fn pointer_method(&mut self, receiver: &Typed, call: &Call<'_>) -> Typed {
+        // The result is not followed, and anything may be written through it.
         if !call.arguments.is_empty() {
+            let cause = self.call_cause(&call.name);
+            self.disturb_pointee(&receiver.value, cause);
             return self.unknown_of(receiver.ty);
         }
         let pointee = call.type_arguments.first().copied().unwrap_or(self.types.unknown);

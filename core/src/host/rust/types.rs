@@ -195,7 +195,10 @@ impl Rust<'_> {
         };
         let lowered = self.resolver.lower(written, context);
         let ty = self.seen_through(lowered);
-        let Some(last) = last.filter(|_| self.is_partial(ty)) else { return ty };
+        let Some(last) = last else { return ty };
+        if !self.is_partial(ty) {
+            return ty;
+        }
         let mut arguments = given_arguments(&last.arguments).filter_map(|argument| match argument {
             syn::GenericArgument::Type(ty) => Some(ty),
             _ => None,
@@ -361,7 +364,10 @@ impl Rust<'_> {
             return known.clone();
         }
         let found = self.resolver.associated_value(ty, name).or_else(|| {
-            let element = self.element_type(ty).filter(|_| !self.is_map(ty))?;
+            if self.is_map(ty) {
+                return None;
+            }
+            let element = self.element_type(ty)?;
             let slice = self.intern(Type::Slice(element));
             self.resolver.associated_value(slice, name)
         });

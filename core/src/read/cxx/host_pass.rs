@@ -12,7 +12,7 @@ use crate::base::diagnostics::{Code, Fallible, Span, fail};
 use crate::base::options::{Compiler, Includes, Language, Os, Pointers, Request};
 use crate::base::target::{Gpu, Target};
 use crate::model::shape::Shape;
-use crate::read::project::extension;
+use crate::read::file_kind::extension;
 
 pub(crate) struct HostTokens<'a> {
     pub stream: TokenStream<'a>,

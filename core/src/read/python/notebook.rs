@@ -10,6 +10,7 @@ use serde_json::value::RawValue;
 
 use crate::base::diagnostics::{Code, Diagnostic, Span};
 use crate::base::options::File;
+use crate::read::file_kind;
 use crate::read::project;
 
 const TRANSPARENT_MAGICS: [&str; 4] = ["time", "timeit", "capture", "prun"];
@@ -58,14 +59,15 @@ pub(super) fn is_notebook(text: &str) -> bool {
 /// kernels are read where they stand.
 #[doc(hidden)]
 pub fn written_files(notebook: &File) -> Vec<File> {
-    if project::extension(&notebook.name) != "ipynb" || !project::holds(notebook, &["%%writefile", "%%file"])
+    if file_kind::extension(&notebook.name) != "ipynb"
+        || !project::holds(notebook, &["%%writefile", "%%file"])
     {
         return Vec::new();
     }
     let mut files = cells(&notebook.text).unwrap_or_default().written;
-    files.retain(|file| match project::extension(&file.name) {
+    files.retain(|file| match file_kind::extension(&file.name) {
         "cu" | "hip" => project::holds(file, &["LaunchKernel"]),
-        extension => extension == "rs" || project::is_c_host(&file.name),
+        extension => extension == "rs" || file_kind::is_c_host(&file.name),
     });
     for file in &mut files {
         file.name = format!("{}/{}", notebook.name, project::base_name(&file.name));
@@ -92,7 +94,7 @@ pub(super) fn cells(text: &str) -> Result<Cells, Box<Diagnostic>> {
         let is_python = match words.next() {
             Some("writefile" | "file") => {
                 saved_as = words.last().map(|name| name.trim_matches(['"', '\'']));
-                saved_as.is_some_and(|name| project::extension(name) == "py")
+                saved_as.is_some_and(|name| file_kind::extension(name) == "py")
             }
             Some(magic) => TRANSPARENT_MAGICS.contains(&magic) || magic.starts_with("python"),
             None => true,

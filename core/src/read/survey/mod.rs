@@ -10,7 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use scan::{Lexeme, scan, words};
 
 use crate::base::options::File;
-use crate::read::project::{Project, base_name, is_c_like};
+use crate::read::file_kind::is_c_like;
+use crate::read::project::{Project, base_name};
 
 /// A file's position in [`Survey::files`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]

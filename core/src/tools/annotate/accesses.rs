@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use super::model::{AccessKind, CodeAccess, RegisterContent};
 use super::names::{self, Named, Owner, Part};
-use super::{AccessKind, CodeAccess, RegisterContent};
 use crate::base::limits;
 use crate::code::{Form, LaunchRead};
 use crate::model::body::{Address, Base, Precision, Read};
@@ -14,7 +14,7 @@ const SGPR_BYTES: u64 = 4;
 /// The comment on a load of more registers than this says which gets what.
 const REGISTERS_IN_PLAIN_ORDER: usize = 2;
 /// A comment that would list more arguments than this counts the rest.
-const MOST_LISTED: usize = 6;
+const NAMED_IN_COMMENT: usize = 6;
 
 pub(super) struct Namer<'a> {
     /// None where nothing describes the parameters.
@@ -167,7 +167,9 @@ impl Namer<'_> {
             let owners = reachable(function, read.address, is_escape);
             access.reads = owners.iter().map(|&owner| names::name_of(function, owner).to_owned()).collect();
             access.parts = owners.iter().map(|&owner| names::whole(function, owner)).collect();
-            access.likely = likely_array(function, read.address).filter(|_| !is_escape);
+            if !is_escape {
+                access.likely = likely_array(function, read.address);
+            }
             if owners.iter().all(|owner| matches!(owner, Owner::Hidden(_))) {
                 listed = "the hidden arguments".to_owned();
             } else if owners.len() == 1 || owners.len() < function.params.len() {
@@ -214,8 +216,8 @@ pub(super) fn register_run(run: &[RegisterContent]) -> String {
 }
 
 fn short_list(paths: &[String]) -> String {
-    let labels: Vec<String> = paths.iter().take(MOST_LISTED).map(|path| names::label(path)).collect();
-    match paths.len().saturating_sub(MOST_LISTED) {
+    let labels: Vec<String> = paths.iter().take(NAMED_IN_COMMENT).map(|path| names::label(path)).collect();
+    match paths.len().saturating_sub(NAMED_IN_COMMENT) {
         0 => labels.join(", "),
         more => format!("{} and {more} more", labels.join(", ")),
     }
@@ -265,6 +267,6 @@ fn reachable(function: &Function, address: Address, is_escape: bool) -> Vec<Owne
         params().chain(hidden()).collect()
     } else {
         let indexable = params().filter(|owner| is_aggregate(owner) || Some(*owner) == pointed);
-        indexable.chain(hidden().filter(|_| is_past_params)).collect()
+        if is_past_params { indexable.chain(hidden()).collect() } else { indexable.collect() }
     }
 }

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::accesses::register_run;
+use super::model::AnnotatedFunction;
 use super::names::label;
-use super::{AnnotatedFunction, Form};
 use crate::base::options::Choice;
 use crate::base::text::printable;
 use crate::base::units::plural;
+use crate::code::Form;
 
 pub(crate) fn comment_marker(form: Option<Form>) -> &'static str {
     if form == Some(Form::Llvm) { ";" } else { "//" }

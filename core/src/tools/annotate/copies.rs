@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::model::{CopyCause, LocalCopy};
 use super::names::{self, Owner};
-use super::{CopyCause, LocalCopy};
 use crate::base::byte_set::ByteSet;
 use crate::model::body::{Base, Body, FrameStore, FrameUse, FrameUseKind};
 use crate::model::shape::Form;
@@ -22,9 +22,10 @@ pub(super) fn find(body: &Body, function: &Function, line_of: &dyn Fn(usize) -> 
     let mut copies: Vec<LocalCopy> = Vec::new();
     for ((index, start), stores) in by_start {
         let param = &function.params[index];
-        let Some(size) = param.size.filter(|_| !matches!(param.shape.form, Form::Scalar { .. })) else {
+        if matches!(param.shape.form, Form::Scalar { .. }) {
             continue;
-        };
+        }
+        let Some(size) = param.size else { continue };
         let stored: ByteSet = stores
             .iter()
             .map(|(store, offset)| *offset..offset.saturating_add(store.size).min(size))

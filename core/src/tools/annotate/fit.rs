@@ -1,24 +1,33 @@
 //! Whether a description of a function's parameters fits its code, and the one layout that the two make.
 
 use super::names::{self, label};
-use super::sources::Candidate;
 use crate::base::diagnostics::{Code, Diagnostic, Severity, Span};
 use crate::base::units::plural;
-use crate::code::{Form, Routine};
+use crate::code::{CompiledFunction, Form};
 use crate::model::body::{Base, Precision};
 use crate::report::{Function, Param};
+use crate::tools::compare::Pair;
 
 pub(super) const ON_TRUST: &str = "The code states no sizes, so the source's layout is taken on trust. \
                                    With the binary beside it, that is checked.";
 
-pub(super) struct Misfit {
+/// A function beside the code that goes by the same name as one in it.
+pub(super) struct Candidate<'a> {
+    pub file: &'a str,
+    pub function: &'a Function,
+    pub pair: Option<&'a Pair>,
+    pub is_compiled: bool,
+    pub request: usize,
+}
+
+pub(super) struct SourceMismatch {
     file: String,
     /// A clause.
     cause: String,
     help: &'static str,
 }
 
-impl Misfit {
+impl SourceMismatch {
     pub fn new(file: &str, cause: String) -> Self {
         Self {
             file: file.to_owned(),
@@ -40,18 +49,18 @@ impl Misfit {
 
 /// `stated` is what is already known of the parameters.
 pub(super) fn check(
-    routine: &Routine,
+    compiled: &CompiledFunction,
     stated: Option<&Function>,
     candidate: &Candidate<'_>,
     form: Form,
-) -> Result<(), Misfit> {
+) -> Result<(), SourceMismatch> {
     let cause = match stated {
         // IR has one type for a whole union, or for a run of bit-fields, so only its sizes count.
-        Some(stated) => other_sizes(stated, candidate.function)
-            .or_else(|| other_types(candidate).filter(|_| form != Form::Llvm)),
-        None => stray_read(routine, candidate.function),
+        Some(stated) if form == Form::Llvm => other_sizes(stated, candidate.function),
+        Some(stated) => other_sizes(stated, candidate.function).or_else(|| other_types(candidate)),
+        None => stray_read(compiled, candidate.function),
     };
-    cause.map_or(Ok(()), |cause| Err(Misfit::new(candidate.file, cause)))
+    cause.map_or(Ok(()), |cause| Err(SourceMismatch::new(candidate.file, cause)))
 }
 
 fn other_sizes(stated: &Function, described: &Function) -> Option<String> {
@@ -79,10 +88,10 @@ fn other_types(candidate: &Candidate<'_>) -> Option<String> {
     Some(error.message.trim_end_matches('.').to_owned())
 }
 
-/// Code that states no sizes can only show a misfit by reading where no parameter is.
-fn stray_read(routine: &Routine, described: &Function) -> Option<String> {
+/// Code that states no sizes can only show a mismatch by reading where no parameter is.
+fn stray_read(compiled: &CompiledFunction, described: &Function) -> Option<String> {
     let explicit_end = described.explicit_end();
-    for read in routine.body.reads.iter().filter(|read| read.address.precision == Precision::Exact) {
+    for read in compiled.body.reads.iter().filter(|read| read.address.precision == Precision::Exact) {
         let Some(bytes) = read.bytes() else { continue };
         match read.address.base {
             Base::Param(index) => {

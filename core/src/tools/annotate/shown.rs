@@ -7,11 +7,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::comments::{comment_marker, comments};
-use super::{
-    AccessKind, AnnotatedFunction, Annotation, CodeAccess, Form, Owner, annotate_with_reports, explain, names,
-};
+use super::describe::{annotate_with_reports, explain};
+use super::model::{AccessKind, AnnotatedFunction, Annotation, CodeAccess};
+use super::names::{self, Owner};
 use crate::base::options::{Choice, Includes, Request};
 use crate::base::units::{Align, Size};
+use crate::code::Form;
 use crate::model::shape::{self, Extent, Shape};
 use crate::model::unit::Kind;
 use crate::report::code::{CodeLine, CodeLoad, ShownCode};

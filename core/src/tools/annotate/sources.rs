@@ -7,12 +7,12 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::fit::{self, Misfit};
-use super::{line_span, triton};
+use super::fit::{self, Candidate, SourceMismatch};
+use super::triton;
 use crate::base::diagnostics::{Code, Diagnostic, Severity, Span, excerpt};
 use crate::base::options::{Compiler, Includes, Language, Options, Request};
 use crate::base::sort;
-use crate::code::{self, Context, Form, Listing, Routine};
+use crate::code::{self, CompiledFunction, Context, Form, Listing};
 use crate::model::unit::Kind;
 use crate::read::compiled::{self, Compiled, Format, Image};
 use crate::read::{self, mangled};
@@ -39,7 +39,7 @@ pub(super) struct Layout {
 
 #[derive(Default)]
 pub(super) struct Paired {
-    pub routines: Vec<(Routine, Layout)>,
+    pub functions: Vec<(CompiledFunction, Layout)>,
     pub reports: Vec<Report>,
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -59,29 +59,29 @@ pub(super) fn pair(
         listing
     });
     paired.diagnostics.append(&mut listing.declared.diagnostics);
-    let has_code = !listing.routines.is_empty();
+    let has_code = !listing.functions.is_empty();
     if let Some(name) = wanted {
-        listing.routines.retain(|routine| answers_to(&routine.symbol, name));
+        listing.functions.retain(|compiled| answers_to(&compiled.symbol, name));
     }
-    if listing.routines.is_empty() {
-        let message = match wanted.filter(|_| has_code) {
-            Some(name) => format!("the code has no function `{}`", excerpt(name)),
-            None => "the code has no function with a body".to_owned(),
+    if listing.functions.is_empty() {
+        let message = match wanted {
+            Some(name) if has_code => format!("the code has no function `{}`", excerpt(name)),
+            _ => "the code has no function with a body".to_owned(),
         };
         paired.diagnostics.push(Diagnostic::error(Code::NothingFound, Span::NOWHERE, message));
     }
 
-    let mut by_gpu: BTreeMap<Option<String>, Vec<Routine>> = BTreeMap::new();
-    for routine in listing.routines {
-        by_gpu.entry(routine.gpu.clone()).or_default().push(routine);
+    let mut by_gpu: BTreeMap<Option<String>, Vec<CompiledFunction>> = BTreeMap::new();
+    for compiled in listing.functions {
+        by_gpu.entry(compiled.gpu.clone()).or_default().push(compiled);
     }
-    for (gpu, routines) in by_gpu {
+    for (gpu, functions) in by_gpu {
         let (own, stated) = match ir_report.take() {
             Some(report) => (
                 report,
-                routines.iter().map(|routine| (routine.symbol.clone(), Statement::Declared)).collect(),
+                functions.iter().map(|compiled| (compiled.symbol.clone(), Statement::Declared)).collect(),
             ),
-            None => own_report(form, gpu.as_deref(), &routines, &mut listing.declared, code),
+            None => own_report(form, gpu.as_deref(), &functions, &mut listing.declared, code),
         };
         paired.reports = beside
             .iter()
@@ -89,20 +89,30 @@ pub(super) fn pair(
             .collect();
         let matcher = Matcher::new(form, &own, stated, beside, &paired.reports, wanted);
         let mut unpaired = Vec::new();
-        for routine in routines {
-            let (layout, misfit) = matcher.layout(&routine);
-            let span = line_span(&code.text, routine.position);
-            if let Some(misfit) = misfit.filter(|_| !routine.is_device) {
-                paired.diagnostics.push(misfit.diagnostic(span).concerning(&routine.symbol));
-            } else if layout.described_by.is_none() && !routine.is_device && !beside.is_empty() {
-                unpaired.push((span, routine.symbol.clone()));
+        for compiled in functions {
+            let (layout, mismatch) = matcher.layout(&compiled);
+            let span = line_span(&code.text, compiled.position);
+            if !compiled.is_device
+                && let Some(mismatch) = mismatch
+            {
+                paired.diagnostics.push(mismatch.diagnostic(span).concerning(&compiled.symbol));
+            } else if layout.described_by.is_none() && !compiled.is_device && !beside.is_empty() {
+                unpaired.push((span, compiled.symbol.clone()));
             }
-            paired.routines.push((routine, layout));
+            paired.functions.push((compiled, layout));
         }
         paired.diagnostics.extend(unpaired_warning(&unpaired, beside, &paired.reports));
     }
-    sort::by_key(&mut paired.routines, |(routine, _)| [routine.position as u64]);
+    sort::by_key(&mut paired.functions, |(compiled, _)| [compiled.position as u64]);
     paired
+}
+
+/// From a position to the end of its line.
+pub(super) fn line_span(text: &str, position: usize) -> Span {
+    let rest = &text[text.floor_char_boundary(position)..];
+    let line = rest.lines().next().unwrap_or_default();
+    let start = text.len() - rest.len();
+    Span::new(start + line.len() - line.trim_start().len()..start + line.len())
 }
 
 fn answers_to(symbol: &str, name: &str) -> bool {
@@ -142,7 +152,7 @@ fn read_ir(code: &Request) -> (Report, Listing) {
         .extend(report.diagnostics.iter().filter(|found| found.severity == Severity::Error).cloned());
     if let Some(context) = &report.context {
         for (signature, body) in read::llvm::bodies(&code.text, &context.target) {
-            listing.routines.push(Routine {
+            listing.functions.push(CompiledFunction {
                 position: signature.span.start as usize,
                 end: body
                     .reads
@@ -154,7 +164,7 @@ fn read_ir(code: &Request) -> (Report, Listing) {
                 symbol: signature.symbol,
                 gpu: Some(report.target.clone()),
                 body,
-                ..Routine::default()
+                ..CompiledFunction::default()
             });
         }
     }
@@ -165,7 +175,7 @@ fn read_ir(code: &Request) -> (Report, Listing) {
 fn own_report(
     form: Form,
     gpu: Option<&str>,
-    routines: &[Routine],
+    functions: &[CompiledFunction],
     declared: &mut Compiled,
     code: &Request,
 ) -> (Report, FxHashMap<String, Statement>) {
@@ -178,18 +188,20 @@ fn own_report(
     // The others are listed too, so that they can be paired.
     let mut others = Vec::new();
     let mut seen: FxHashSet<String> = stated.keys().cloned().collect();
-    for routine in
-        routines.iter().filter(|routine| !routine.symbol.is_empty() && seen.insert(routine.symbol.clone()))
+    for compiled in functions
+        .iter()
+        .filter(|compiled| !compiled.symbol.is_empty() && seen.insert(compiled.symbol.clone()))
     {
-        let readable = read::demangle(&routine.symbol).unwrap_or_else(|| routine.symbol.clone());
-        let arguments = mangled::arguments(&readable, code.options.host).filter(|_| !routine.is_device);
+        let readable = read::demangle(&compiled.symbol).unwrap_or_else(|| compiled.symbol.clone());
+        let arguments =
+            if compiled.is_device { None } else { mangled::arguments(&readable, code.options.host) };
         if arguments.is_some() {
-            stated.insert(routine.symbol.clone(), Statement::MangledName);
+            stated.insert(compiled.symbol.clone(), Statement::MangledName);
         }
         others.push(compiled::Routine {
-            symbol: routine.symbol.clone(),
-            span: Span::new(routine.position..routine.position),
-            is_device: routine.is_device,
+            symbol: compiled.symbol.clone(),
+            span: Span::new(compiled.position..compiled.position),
+            is_device: compiled.is_device,
             arguments: arguments.unwrap_or_default(),
             ..compiled::Routine::default()
         });
@@ -279,15 +291,6 @@ struct Beside<'a> {
     triton_kernels: FxHashMap<String, Option<read::triton::Kernel>>,
 }
 
-/// A function beside the code that goes by the same name as one in it.
-pub(super) struct Candidate<'a> {
-    pub file: &'a str,
-    pub function: &'a Function,
-    pub pair: Option<&'a Pair>,
-    is_compiled: bool,
-    request: usize,
-}
-
 impl<'a> Matcher<'a> {
     fn new(
         form: Form,
@@ -321,17 +324,17 @@ impl<'a> Matcher<'a> {
         Self { form, own, by_symbol, stated, beside, wanted }
     }
 
-    fn own_position(&self, routine: &Routine) -> Option<usize> {
-        match self.by_symbol.get(routine.symbol.as_str())?[..] {
+    fn own_position(&self, compiled: &CompiledFunction) -> Option<usize> {
+        match self.by_symbol.get(compiled.symbol.as_str())?[..] {
             [only] => Some(only),
             ref several => several
                 .iter()
                 .copied()
-                .find(|&position| self.own.functions[position].span.start as usize == routine.position),
+                .find(|&position| self.own.functions[position].span.start as usize == compiled.position),
         }
     }
 
-    fn candidate(&self, request: usize, routine: &Routine) -> Option<Candidate<'_>> {
+    fn candidate(&self, request: usize, compiled: &CompiledFunction) -> Option<Candidate<'_>> {
         let Beside { name, report, pairs, .. } = &self.beside[request];
         let candidate = |entry: usize, pair| {
             Some(Candidate {
@@ -342,16 +345,19 @@ impl<'a> Matcher<'a> {
                 request,
             })
         };
-        let kind = if routine.is_device { Kind::Device } else { Kind::Kernel };
+        let kind = if compiled.is_device { Kind::Device } else { Kind::Kernel };
         let only = |is_wanted: &dyn Fn(&Function) -> bool| {
             let mut found = report
                 .functions
                 .iter()
                 .enumerate()
                 .filter(|(_, function)| function.kind == kind && is_wanted(function));
-            found.next().filter(|_| found.next().is_none()).and_then(|(entry, _)| candidate(entry, None))
+            match (found.next(), found.next()) {
+                (Some((only, _)), None) => candidate(only, None),
+                _ => None,
+            }
         };
-        if routine.symbol.is_empty() {
+        if compiled.symbol.is_empty() {
             return match self.wanted {
                 Some(name) => {
                     only(&|function| report.function(name).is_some_and(|named| std::ptr::eq(named, function)))
@@ -360,36 +366,38 @@ impl<'a> Matcher<'a> {
             };
         }
         // `compare` also pairs what is left over, whatever it is called. That is too little to take names from.
-        let identity = Identity::of_name(&routine.symbol);
-        let is_namesake = |function: &Function| {
+        let identity = Identity::of_name(&compiled.symbol);
+        let has_same_name = |function: &Function| {
             let other = Identity::of(function);
             let is_generic = other.template_arguments.is_empty();
             other.plain == identity.plain
                 && (is_generic || other.template_arguments == identity.template_arguments)
         };
-        let pair = self.own_position(routine).and_then(|position| pairs.get(&position));
+        let pair = self.own_position(compiled).and_then(|position| pairs.get(&position));
         let paired = pair.and_then(|pair| candidate(pair.origin.as_ref()?.positions[1].entry, Some(pair)));
-        paired.filter(|paired| paired.function.kind == kind && is_namesake(paired.function)).or_else(|| {
+        paired.filter(|paired| paired.function.kind == kind && has_same_name(paired.function)).or_else(|| {
             // A template whose layout is the same for all its instances is listed once.
             let is_instance = !identity.template_arguments.is_empty();
-            only(&|function| is_instance && function.plain_name() == identity.plain && is_namesake(function))
+            only(&|function| {
+                is_instance && function.plain_name() == identity.plain && has_same_name(function)
+            })
         })
     }
 
-    fn layout(&self, routine: &Routine) -> (Layout, Option<Misfit>) {
-        let own = self.own_position(routine).filter(|_| self.stated.contains_key(&routine.symbol));
+    fn layout(&self, compiled: &CompiledFunction) -> (Layout, Option<SourceMismatch>) {
+        let own = if self.stated.contains_key(&compiled.symbol) { self.own_position(compiled) } else { None };
         let mut stated = own.map(|position| self.own.functions[position].clone());
         let mut candidates: Vec<Candidate<'_>> =
-            (0..self.beside.len()).filter_map(|request| self.candidate(request, routine)).collect();
-        // Binaries go first, so that a source is held against them, and has the last word on names.
+            (0..self.beside.len()).filter_map(|request| self.candidate(request, compiled)).collect();
+        // Binaries go first, so that a source is compared with them, and has the last word on names.
         candidates.sort_by_key(|candidate| !candidate.is_compiled);
 
         let mut layout = Layout::default();
-        let mut misfit = None;
+        let mut mismatch = None;
         for candidate in candidates {
-            let judged = Candidate { pair: candidate.pair.filter(|_| own.is_some()), ..candidate };
-            if let Err(found) = fit::check(routine, stated.as_ref(), &judged, self.form) {
-                misfit = Some(found);
+            let judged = Candidate { pair: own.and(candidate.pair), ..candidate };
+            if let Err(found) = fit::check(compiled, stated.as_ref(), &judged, self.form) {
+                mismatch = Some(found);
                 continue;
             }
             if stated.is_none() && !judged.is_compiled {
@@ -397,7 +405,7 @@ impl<'a> Matcher<'a> {
             }
             let mut merged = fit::merged(stated, judged.function, &mut layout.remarks);
             if layout.described_by.is_none()
-                && self.stated.get(&routine.symbol) == Some(&Statement::MangledName)
+                && self.stated.get(&compiled.symbol) == Some(&Statement::MangledName)
             {
                 merged.hidden.clone_from(&judged.function.hidden);
                 merged.size = judged.function.size;
@@ -406,24 +414,30 @@ impl<'a> Matcher<'a> {
             layout.source_name = Some(judged.file.to_owned());
             layout.described_by = Some(judged.request);
             if !judged.is_compiled {
-                misfit = None;
+                mismatch = None;
                 break;
             }
         }
         layout.function = stated;
-        let triton_misfit = self.name_from_triton(routine, &mut layout).err();
-        (layout, misfit.or(triton_misfit))
+        let triton_misfit = self.name_from_triton(compiled, &mut layout).err();
+        (layout, mismatch.or(triton_misfit))
     }
 
     /// Takes the names from the first Triton source that fits. Triton's sources say too little to stand for sizes.
-    fn name_from_triton(&self, routine: &Routine, layout: &mut Layout) -> Result<(), Misfit> {
+    fn name_from_triton(
+        &self,
+        compiled: &CompiledFunction,
+        layout: &mut Layout,
+    ) -> Result<(), SourceMismatch> {
         let mut outcome = Ok(());
         for (request, beside) in self.beside.iter().enumerate() {
-            let Some(Some(kernel)) = beside.triton_kernels.get(&routine.symbol) else { continue };
+            let Some(Some(kernel)) = beside.triton_kernels.get(&compiled.symbol) else { continue };
             let Some(function) = &layout.function else {
-                let misfit =
-                    Misfit::new(beside.name, "the code does not say where its parameters are".to_owned());
-                return Err(misfit.with_help("give the binary that it was printed from too"));
+                let mismatch = SourceMismatch::new(
+                    beside.name,
+                    "the code does not say where its parameters are".to_owned(),
+                );
+                return Err(mismatch.with_help("give the binary that it was printed from too"));
             };
             match triton::named(function, kernel, beside.name) {
                 Ok(named) => {
@@ -433,7 +447,7 @@ impl<'a> Matcher<'a> {
                     layout.remarks.extend(kernel.is_from_python.then(|| triton::FROM_PYTHON.to_owned()));
                     return Ok(());
                 }
-                Err(misfit) => outcome = Err(misfit),
+                Err(mismatch) => outcome = Err(mismatch),
             }
         }
         outcome

@@ -1,6 +1,6 @@
 //! Gives the parameters of a compiled Triton kernel their names, where it is sure which is which.
 
-use super::fit::Misfit;
+use super::fit::SourceMismatch;
 use crate::base::units::plural;
 use crate::read::triton::Kernel;
 use crate::report::Function;
@@ -14,10 +14,10 @@ const GIVE_IR: &str =
     "give the `.ttir` file that lies beside the code in Triton's cache; it says what each parameter is";
 
 /// `function` with the names of `kernel`, which is declared in `file`.
-pub(super) fn named(function: &Function, kernel: &Kernel, file: &str) -> Result<Function, Misfit> {
+pub(super) fn named(function: &Function, kernel: &Kernel, file: &str) -> Result<Function, SourceMismatch> {
     if let Some(cause) = obstacle(function, kernel) {
-        let misfit = Misfit::new(file, cause);
-        return Err(if kernel.is_from_python { misfit.with_help(GIVE_IR) } else { misfit });
+        let mismatch = SourceMismatch::new(file, cause);
+        return Err(if kernel.is_from_python { mismatch.with_help(GIVE_IR) } else { mismatch });
     }
     let mut function = Function { span: kernel.span, ..function.clone() };
     let (own, appended) = function.params.split_at_mut(kernel.params.len());

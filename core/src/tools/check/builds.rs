@@ -7,8 +7,10 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::directives::unused;
-use super::{Check, FileLanguage, FileSettings, Launch, LaunchVerdict, Settings, check_once, project};
-use crate::base::diagnostics::{Code, Diagnostic, Span};
+use super::model::{Check, Launch, LaunchVerdict};
+use super::pipeline::check_once;
+use super::settings::{FileLanguage, FileSettings, Settings, project};
+use crate::base::diagnostics::{Code, Diagnostic, Severity, Span};
 use crate::base::limits;
 use crate::base::options::File;
 use crate::tools::judge::listed;
@@ -104,14 +106,25 @@ fn check_lines(files: &[File], settings: &Settings<'_>) -> Check {
     check
 }
 
-/// A flag that is not understood may change a type on either side.
+/// A flag that is not understood may change a type on either side, which may break a launch or mend it.
 fn doubt_unknown_flags(check: &mut Check, lines: &[FileSettings]) {
     let with_unknown = lines.iter().filter(|line| !line.unknown_flags.is_empty());
     let by_file: FxHashMap<&str, &FileSettings> =
         with_unknown.map(|line| (line.file.as_str(), line)).collect();
-    for launch in check.launches.iter_mut().filter(|launch| launch.verdict == LaunchVerdict::Match) {
+    for launch in check
+        .launches
+        .iter_mut()
+        .filter(|launch| matches!(launch.verdict, LaunchVerdict::Match | LaunchVerdict::Mismatch))
+    {
         let Some(line) = launch.files().find_map(|file| by_file.get(file)) else { continue };
         launch.verdict = LaunchVerdict::Partial;
+        for difference in &mut launch.differences {
+            difference.severity = difference.severity.max(Severity::Warning);
+            difference.edits.clear();
+        }
+        for issue in launch.subject.iter_mut().flat_map(|subject| &mut subject.issues) {
+            issue.severity = issue.severity.max(Severity::Warning);
+        }
         launch.reason = Some(format!(
             "{} is compiled with {}, whose effect on layouts is not known; if it has none, list it under `harmless-flags` in argscope.toml",
             line.file,
@@ -120,14 +133,24 @@ fn doubt_unknown_flags(check: &mut Check, lines: &[FileSettings]) {
     }
 }
 
-fn badness(launch: &Launch) -> (u8, bool) {
-    let rank = match launch.verdict {
-        LaunchVerdict::Match => 0,
-        LaunchVerdict::Partial => 1,
-        LaunchVerdict::Unknown => 2,
-        LaunchVerdict::Mismatch => 3,
-    };
-    (if launch.has_faults() { rank.max(2) } else { rank }, launch.has_faults())
+/// From the best to the worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Badness {
+    Match,
+    Partial,
+    Unknown,
+    Warning,
+    Mismatch,
+}
+
+fn badness(launch: &Launch) -> Badness {
+    match launch.verdict {
+        LaunchVerdict::Mismatch => Badness::Mismatch,
+        _ if launch.has_faults() => Badness::Warning,
+        LaunchVerdict::Unknown => Badness::Unknown,
+        LaunchVerdict::Partial => Badness::Partial,
+        LaunchVerdict::Match => Badness::Match,
+    }
 }
 
 fn merge(mut all: Vec<Named>) -> Check {
@@ -138,9 +161,9 @@ fn merge(mut all: Vec<Named>) -> Check {
     let mut diagnostics: Vec<Diagnostic> = Vec::new();
     for diagnostic in all.iter().flat_map(|named| &named.check.diagnostics) {
         // A row, a pairing or a comment is of use if any build has a use for it.
-        let is_moot = diagnostic.is(Code::UnusedSetting)
+        let is_used_elsewhere = diagnostic.is(Code::UnusedSetting)
             && !all.iter().all(|named| named.check.diagnostics.contains(diagnostic));
-        if !is_moot {
+        if !is_used_elsewhere {
             diagnostics.push(diagnostic.clone());
         }
     }

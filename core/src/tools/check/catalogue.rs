@@ -6,16 +6,18 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::guesses::{Guess, guesses};
+use super::guesses::{GuessedHeader, guesses};
+use super::model::Place;
 use super::places::Places;
 use super::texts::{TextId, Texts, without_outer_holes};
-use crate::base::diagnostics::{Code, Diagnostic, FileId, Severity};
+use crate::base::diagnostics::{Code, Diagnostic, FileId, Severity, Span};
 use crate::base::limits;
 use crate::base::options::{Choice, Language, Options, Request, Standard};
-use crate::model::launch::{Api, Build, EmbeddedSource, Transport, macro_name};
+use crate::model::launch::{Api, Build, EmbeddedSource, Location, Transport, macro_name};
 use crate::model::unit::Kind;
 use crate::read;
-use crate::read::project::{Project, extension, is_c_like};
+use crate::read::file_kind::{extension, is_c_like};
+use crate::read::project::Project;
 use crate::read::survey::{self, Survey};
 use crate::report::{Function, Report, driver};
 use crate::tools::judge::identity::Identity;
@@ -30,19 +32,33 @@ fn is_device_macro(word: &str) -> bool {
 }
 
 /// One reading of a file or a string.
-pub(super) struct Source {
+pub(super) struct Reading {
     pub file: Arc<str>,
     pub embedded: Option<Arc<EmbeddedSource>>,
     pub report: Arc<Report>,
     /// One for each of the report's functions.
     identities: Vec<Identity>,
     by_plain_name: FxHashMap<String, Vec<usize>>,
-    pub job: Job,
+    pub request: ReadRequest,
     /// Parts of the text between its declarations are not known, and may define macros.
     pub has_outer_holes: bool,
-    pub guesses: Vec<Guess>,
+    pub guesses: Vec<GuessedHeader>,
     /// The macros of OpenCL devices that it may test, and that the user has not settled.
     pub device_macros: Vec<String>,
+}
+
+impl Reading {
+    /// Of a span of its report.
+    fn location(&self, places: &Places<'_>, span: Span) -> Location {
+        match self.report.file_name(span.file) {
+            Some(included) => Location::new(included, span.range()),
+            None => places.in_text(&self.file, self.embedded.as_deref(), span),
+        }
+    }
+
+    pub fn place(&self, places: &mut Places<'_>, span: Span) -> Place {
+        places.place(&self.location(places, span))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -53,12 +69,12 @@ pub(super) struct KernelId {
 
 /// A text, and how to read it.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Job {
+pub(super) struct ReadRequest {
     pub text: TextId,
     pub language: Language,
     pub defines: Vec<String>,
     /// The macros that are tried besides, to see what they change.
-    pub switched_on: Vec<String>,
+    pub tried_macros: Vec<String>,
     pub standard: Option<Standard>,
     pub gpu: Option<String>,
     pub instances: Vec<String>,
@@ -74,8 +90,8 @@ pub(super) struct Catalogue<'p> {
     pub texts: Texts<'p>,
     /// The macros of OpenCL devices that any file names.
     named_device_macros: Vec<&'p str>,
-    pub sources: Vec<Source>,
-    by_job: FxHashMap<Job, usize>,
+    pub readings: Vec<Reading>,
+    by_request: FxHashMap<ReadRequest, usize>,
 }
 
 /// The project holds them already, and many files include the same.
@@ -110,8 +126,8 @@ impl<'p> Catalogue<'p> {
             survey,
             texts,
             named_device_macros,
-            sources: Vec::new(),
-            by_job: FxHashMap::default(),
+            readings: Vec::new(),
+            by_request: FxHashMap::default(),
         }
     }
 
@@ -129,7 +145,11 @@ impl<'p> Catalogue<'p> {
                 read::detect(name, content)
             }
             _ if is_opencl && !content.contains("__global__") => Language::OpenCl,
-            _ if let Some(language) = self.project.options(name).lang.filter(|_| is_c_like(name)) => language,
+            _ if is_c_like(name)
+                && let Some(language) = self.project.options(name).lang =>
+            {
+                language
+            }
             _ if content.contains("hip/hip_runtime") => Language::Hip,
             "cu" | "cuh" if api != Api::Hip => Language::Cuda,
             _ if content.contains("__global__") && api != Api::Hip => Language::Cuda,
@@ -138,13 +158,13 @@ impl<'p> Catalogue<'p> {
     }
 
     /// How a text is read for a launch that builds it so.
-    pub fn job(&self, text: TextId, api: Api, build: &Build) -> Job {
+    pub fn request(&self, text: TextId, api: Api, build: &Build) -> ReadRequest {
         let language = self.language(text, api);
-        let mut job = Job {
+        let mut request = ReadRequest {
             text,
             language,
             defines: Vec::new(),
-            switched_on: Vec::new(),
+            tried_macros: Vec::new(),
             standard: None,
             gpu: None,
             instances: Vec::new(),
@@ -152,7 +172,7 @@ impl<'p> Catalogue<'p> {
             lists_variables: false,
         };
         if !matches!(language, Language::Cuda | Language::Hip | Language::OpenCl) {
-            return job;
+            return request;
         }
         let is_in_value = |name: &str| {
             let values = build.defines.iter().filter(|other| self.texts.heeds(text, macro_name(other)));
@@ -163,7 +183,7 @@ impl<'p> Catalogue<'p> {
         let matters = |name: &str| {
             self.texts.heeds(text, name) || !self.project.prelude.is_empty() || is_in_value(name)
         };
-        job.defines.extend(build.defines.iter().filter(|define| matters(macro_name(define))).cloned());
+        request.defines.extend(build.defines.iter().filter(|define| matters(macro_name(define))).cloned());
         // PyCUDA runs nvcc, and the others NVRTC.
         let of_nvrtc = "__CUDACC_RTC__".to_owned();
         if build.is_seen
@@ -171,74 +191,76 @@ impl<'p> Catalogue<'p> {
             && api != Api::PyCuda
             && !build.undefines.contains(&of_nvrtc)
         {
-            job.defines.push(of_nvrtc);
+            request.defines.push(of_nvrtc);
         }
-        job.standard = build.standard.as_deref().and_then(Standard::named);
+        request.standard = build.standard.as_deref().and_then(Standard::named);
         if language == Language::Cuda {
-            job.gpu.clone_from(&build.gpu);
+            request.gpu.clone_from(&build.gpu);
         }
-        job.instances.clone_from(&build.instances);
-        job
+        request.instances.clone_from(&build.instances);
+        request
     }
 
-    /// The same job with the file that defines the text's keyword, if it needs one and the user has named none.
-    pub fn with_prelude(&self, job: &Job) -> Option<Job> {
+    /// The same request with the file that defines the text's keyword, if it needs one and the user has named none.
+    pub fn with_prelude(&self, request: &ReadRequest) -> Option<ReadRequest> {
+        if !self.project.prelude.is_empty() {
+            return None;
+        }
         let keywords: &[&str] =
-            if job.language == Language::OpenCl { &["__kernel", "kernel"] } else { &["__global__"] };
-        let prelude =
-            self.texts.prelude_for(job.text, keywords).filter(|_| self.project.prelude.is_empty())?;
-        Some(Job { prelude: Some(prelude.to_owned()), ..job.clone() })
+            if request.language == Language::OpenCl { &["__kernel", "kernel"] } else { &["__global__"] };
+        let prelude = self.texts.prelude_for(request.text, keywords)?;
+        Some(ReadRequest { prelude: Some(prelude.to_owned()), ..request.clone() })
     }
 
-    /// Gives each job's position among the sources.
-    pub fn read(&mut self, jobs: &[Job]) -> Vec<usize> {
-        let mut new: Vec<(&Job, Request, bool)> = Vec::new();
-        for job in jobs {
-            if !self.by_job.contains_key(job) {
-                self.by_job.insert(job.clone(), self.sources.len() + new.len());
-                let (text, has_outer_holes) = without_outer_holes(self.texts.content(job.text));
-                let name = self.texts[job.text].file.to_string();
+    /// Gives each request's position among the readings.
+    pub fn read(&mut self, requests: &[ReadRequest]) -> Vec<usize> {
+        let mut new: Vec<(&ReadRequest, Request, bool)> = Vec::new();
+        for request in requests {
+            if !self.by_request.contains_key(request) {
+                self.by_request.insert(request.clone(), self.readings.len() + new.len());
+                let (text, has_outer_holes) = without_outer_holes(self.texts.content(request.text));
+                let name = self.texts[request.text].file.to_string();
                 new.push((
-                    job,
-                    Request { text, options: self.options(job), name, files: Vec::new() },
+                    request,
+                    Request { text, options: self.options(request), name, files: Vec::new() },
                     has_outer_holes,
                 ));
             }
         }
         let project = self.project;
-        let reports = project.map(&new, |(job, request, _)| read_kernels(project, request, job));
-        for ((job, request, has_outer_holes), report) in new.into_iter().zip(reports) {
+        let reports = project.map(&new, |(request, input, _)| read_kernels(project, input, request));
+        for ((request, input, has_outer_holes), report) in new.into_iter().zip(reports) {
             let identities: Vec<Identity> = report.functions.iter().map(Identity::of).collect();
             let mut by_plain_name: FxHashMap<String, Vec<usize>> = FxHashMap::default();
             for (function, identity) in identities.iter().enumerate() {
                 by_plain_name.entry(identity.plain.clone()).or_default().push(function);
             }
-            let text = &self.texts[job.text];
+            let text = &self.texts[request.text];
             let files = report.files.iter().map(|file| file.name.as_str());
             let files: Vec<&str> = files.chain(text.embedded.is_none().then_some(&*text.file)).collect();
-            self.sources.push(Source {
+            self.readings.push(Reading {
                 guesses: files.iter().flat_map(|from| self.guesses(&text.file, from)).collect(),
-                device_macros: self.device_macros(job, &request.text, &files),
+                device_macros: self.device_macros(request, &input.text, &files),
                 file: text.file.clone(),
                 embedded: text.embedded.clone(),
                 report: Arc::new(report),
                 identities,
                 by_plain_name,
-                job: job.clone(),
+                request: request.clone(),
                 has_outer_holes,
             });
         }
-        jobs.iter().map(|job| self.by_job[job]).collect()
+        requests.iter().map(|request| self.by_request[request]).collect()
     }
 
     /// The doubtful headers that `from` includes itself, when `unit` is compiled.
-    pub fn guesses(&self, unit: &str, from: &str) -> Vec<Guess> {
+    pub fn guesses(&self, unit: &str, from: &str) -> Vec<GuessedHeader> {
         guesses(self.project, self.survey, unit, from)
     }
 
-    /// The user's, for a job's text.
-    fn given_options(&self, job: &Job) -> &Options {
-        let text = &self.texts[job.text];
+    /// The user's, for a request's text.
+    fn given_options(&self, request: &ReadRequest) -> &Options {
+        let text = &self.texts[request.text];
         match text.embedded {
             Some(_) => &self.project.common.options,
             None => self.project.options(&text.file),
@@ -246,18 +268,20 @@ impl<'p> Catalogue<'p> {
     }
 
     /// Those that neither the user nor the host has settled.
-    fn open_device_macros(&self, job: &Job) -> Vec<&str> {
-        let given = self.given_options(job);
-        if job.language != Language::OpenCl
+    fn open_device_macros(&self, request: &ReadRequest) -> Vec<&str> {
+        let given = self.given_options(request);
+        if request.language != Language::OpenCl
             || given.target.as_ref().is_some_and(|gpu| !gpu.starts_with("sm_"))
         {
             return Vec::new();
         }
-        let settled =
-            || given.defines.iter().chain(&given.undefines).chain(&job.defines).chain(&job.switched_on);
+        let settled = || {
+            given.defines.iter().chain(&given.undefines).chain(&request.defines).chain(&request.tried_macros)
+        };
         let mut names = self.named_device_macros.clone();
-        if self.texts[job.text].embedded.is_some() {
-            names.extend(survey::words(self.texts.content(job.text)).filter(|word| is_device_macro(word)));
+        if self.texts[request.text].embedded.is_some() {
+            names
+                .extend(survey::words(self.texts.content(request.text)).filter(|word| is_device_macro(word)));
         }
         names.sort_unstable();
         names.dedup();
@@ -266,32 +290,32 @@ impl<'p> Catalogue<'p> {
     }
 
     /// `files` are all that were read with the text.
-    fn device_macros(&self, job: &Job, text: &str, files: &[&str]) -> Vec<String> {
+    fn device_macros(&self, request: &ReadRequest, text: &str, files: &[&str]) -> Vec<String> {
         let is_tested = |name: &&str| {
             let mut mentions = self.survey.mentioning(name).iter();
             (text.contains(name)
                 || mentions.any(|&file| files.contains(&self.survey[file].file.name.as_str())))
-                && self.texts.heeds(job.text, name)
+                && self.texts.heeds(request.text, name)
         };
-        self.open_device_macros(job).into_iter().filter(is_tested).map(str::to_owned).collect()
+        self.open_device_macros(request).into_iter().filter(is_tested).map(str::to_owned).collect()
     }
 
-    fn options(&self, job: &Job) -> Options {
-        let text = &self.texts[job.text];
-        let mut options = self.given_options(job).clone();
-        options.undefines.extend(self.open_device_macros(job).into_iter().map(str::to_owned));
-        options.lang = Some(job.language);
-        options.defines.extend(job.defines.iter().chain(&job.switched_on).cloned());
-        options.instantiate.extend_from_slice(&job.instances);
-        options.target = job.gpu.clone().or(options.target);
-        options.std = job.standard.or(options.std);
+    fn options(&self, request: &ReadRequest) -> Options {
+        let text = &self.texts[request.text];
+        let mut options = self.given_options(request).clone();
+        options.undefines.extend(self.open_device_macros(request).into_iter().map(str::to_owned));
+        options.lang = Some(request.language);
+        options.defines.extend(request.defines.iter().chain(&request.tried_macros).cloned());
+        options.instantiate.extend_from_slice(&request.instances);
+        options.target = request.gpu.clone().or(options.target);
+        options.std = request.standard.or(options.std);
         let preludes =
-            self.project.prelude.iter().chain(&job.prelude).filter(|prelude| ***prelude != *text.file);
-        if matches!(job.language, Language::Cuda | Language::Hip | Language::OpenCl) {
+            self.project.prelude.iter().chain(&request.prelude).filter(|prelude| ***prelude != *text.file);
+        if matches!(request.language, Language::Cuda | Language::Hip | Language::OpenCl) {
             options.include.extend(preludes.cloned());
         }
         // The judge tells OpenCL's local pointers by their size on AMD, and compiled code has its own target.
-        if job.language == Language::OpenCl
+        if request.language == Language::OpenCl
             && options.target.as_ref().is_some_and(|target| target.starts_with("sm_"))
         {
             options.target = None;
@@ -299,36 +323,46 @@ impl<'p> Catalogue<'p> {
         options
     }
 
-    /// The readings of a source with each of these macros defined, and with all of them.
-    pub fn read_with(&mut self, source: usize, switches: &[String]) -> Vec<usize> {
-        let job = &self.sources[source].job;
-        let switches = &switches[..switches.len().min(limits::KERNEL_SWITCHES)];
-        let sets = switches.chunks(1).chain(Some(switches).filter(|all| all.len() > 1));
-        let jobs: Vec<Job> = sets
-            .map(|set| Job { switched_on: [&job.switched_on[..], set].concat(), ..job.clone() })
+    /// The readings of a source with each of the first of these macros defined, and with all of them.
+    pub fn read_with(&mut self, source: usize, macros: &[String]) -> Vec<usize> {
+        let request = &self.readings[source].request;
+        let together = (macros.len() > 1).then_some(macros);
+        let sets = macros.chunks(1).take(limits::KERNEL_MACROS).chain(together);
+        let requests: Vec<ReadRequest> = sets
+            .map(|set| ReadRequest {
+                tried_macros: [&request.tried_macros[..], set].concat(),
+                ..request.clone()
+            })
             .collect();
-        self.read(&jobs)
+        self.read(&requests)
+    }
+
+    /// Whether any text seems to define a kernel of this plain name.
+    pub fn has_kernel(&self, plain: &str) -> bool {
+        let is_in_text = |text| self.texts.heads(text).iter().any(|head| head.name == plain);
+        self.readings.iter().any(|source| source.by_plain_name.contains_key(plain))
+            || self.texts.spelling([plain]).into_iter().any(is_in_text)
     }
 
     pub fn kernels_of(&self, source: usize) -> impl Iterator<Item = KernelId> + use<> {
-        (0..self.sources[source].identities.len()).map(move |function| KernelId { source, function })
+        (0..self.readings[source].identities.len()).map(move |function| KernelId { source, function })
     }
 
     pub fn kernels_named(&self, source: usize, plain: &str) -> impl Iterator<Item = KernelId> {
-        let functions = self.sources[source].by_plain_name.get(plain).into_iter().flatten();
+        let functions = self.readings[source].by_plain_name.get(plain).into_iter().flatten();
         functions.map(move |&function| KernelId { source, function })
     }
 
-    pub fn source(&self, kernel: KernelId) -> &Source {
-        &self.sources[kernel.source]
+    pub fn reading(&self, kernel: KernelId) -> &Reading {
+        &self.readings[kernel.source]
     }
 
     pub fn function(&self, kernel: KernelId) -> &Function {
-        &self.source(kernel).report.functions[kernel.function]
+        &self.reading(kernel).report.functions[kernel.function]
     }
 
     pub fn identity(&self, kernel: KernelId) -> &Identity {
-        &self.source(kernel).identities[kernel.function]
+        &self.reading(kernel).identities[kernel.function]
     }
 
     /// What stopped whole sources from being read, and what is wrong with these kernels.
@@ -340,7 +374,7 @@ impl<'p> Catalogue<'p> {
         let launched: FxHashSet<(usize, &str)> =
             kernels.map(|kernel| (kernel.source, self.function(kernel).name.as_str())).collect();
         let mut found = Vec::new();
-        for (position, source) in self.sources.iter().enumerate() {
+        for (position, source) in self.readings.iter().enumerate() {
             for diagnostic in
                 source.report.diagnostics.iter().filter(|diagnostic| diagnostic.severity != Severity::Note)
             {
@@ -350,13 +384,13 @@ impl<'p> Catalogue<'p> {
                     Some(function) => launched.contains(&(position, function.as_str())),
                     None => source.report.context.is_none() || diagnostic.is(Code::Limit),
                 };
-                if is_relevant && source.job.switched_on.is_empty() {
+                if is_relevant && source.request.tried_macros.is_empty() {
                     let span = if diagnostic.span.file == FileId::NOWHERE {
                         Default::default()
                     } else {
                         diagnostic.span
                     };
-                    found.push(places.diagnostic(diagnostic.clone(), &places.location(source, span)));
+                    found.push(places.diagnostic(diagnostic.clone(), &source.location(places, span)));
                 }
             }
         }
@@ -364,17 +398,17 @@ impl<'p> Catalogue<'p> {
     }
 }
 
-fn read_kernels(project: &Project<'_>, request: &Request, job: &Job) -> Report {
-    let includes = |from: &str, name: &str| project.include(&request.name, from, name);
-    let mut report = driver::run(request, &includes);
+fn read_kernels(project: &Project<'_>, input: &Request, request: &ReadRequest) -> Report {
+    let includes = |from: &str, name: &str| project.include(&input.name, from, name);
+    let mut report = driver::run(input, &includes);
     if report.context.is_none() && !report.available_targets.is_empty() {
-        let mut request = request.clone();
-        request.options.target = None;
-        report = driver::run(&request, &includes);
+        let mut input = input.clone();
+        input.options.target = None;
+        report = driver::run(&input, &includes);
     }
     report.functions.retain(|function| function.kind == Kind::Kernel);
     let variables = std::mem::take(&mut report.variables);
-    if job.lists_variables {
+    if request.lists_variables {
         report.functions = variables;
     }
     report.records = Vec::new();

@@ -9,12 +9,12 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Pairing;
 use super::places::Places;
+use super::settings::Pairing;
 use crate::base::diagnostics::{Code, Diagnostic, Span, excerpt};
 use crate::base::options::File;
 use crate::model::launch::{KernelName, KernelRef, Launch, Location};
-use crate::read::file_kind::may_hold_launches;
+use crate::read::file_kind::{extension_of, may_hold_launches};
 use crate::read::project::{Project, ends_with_path, join_path};
 
 const MARK: &str = "argscope:";
@@ -36,33 +36,64 @@ fn line_start(text: &str, offset: usize) -> usize {
     text[..text.floor_char_boundary(offset)].rfind('\n').map_or(0, |index| index + 1)
 }
 
-/// The marks from `start` to `end` that are in a comment.
+/// The marks from `start` to `end` that open a comment. Prose may mention the tool, and so may a string.
 fn comments(file: &File, start: usize, end: usize) -> Vec<Comment<'_>> {
     let mut found = Vec::new();
     for (distance, _) in file.text[start..end].match_indices(MARK) {
         let mark = start + distance;
         let before = &file.text[line_start(&file.text, mark)..mark];
         let line = file.text[mark + MARK.len()..].lines().next().unwrap_or_default();
+        if !opens_comment(before) || line.starts_with(':') || is_in_string(file, before, line) {
+            continue;
+        }
         // A notebook has each line in quotes.
         let said =
             line.split("*/").next().unwrap_or(line).split(['\\', '"']).next().unwrap_or(line).trim_end();
         let name = said.trim_start().strip_prefix("kernel").and_then(|rest| rest.strip_prefix([' ', '=']));
+        let after_ignore = said.trim_start().strip_prefix("ignore");
         let meaning = match name {
             Some(name) => Meaning::Kernel(name.trim()),
-            None if said.trim_start().starts_with("ignore") => Meaning::Ignore,
+            None if after_ignore.is_some_and(|rest| !rest.starts_with(char::is_alphanumeric)) => {
+                Meaning::Ignore
+            }
             None => Meaning::NotUnderstood,
         };
-        let is_in_comment = COMMENT_OPENINGS.iter().any(|opening| match meaning {
-            // Prose may mention the tool.
-            Meaning::NotUnderstood => before.trim_end().ends_with(opening) && !said.starts_with(':'),
-            _ => before.contains(opening) || before.trim_start().starts_with('*'),
-        });
-        if is_in_comment {
-            let location = Location::new(file.name.as_str(), mark..mark + MARK.len() + said.len());
+        let location = Location::new(file.name.as_str(), mark..mark + MARK.len() + said.len());
+        // Within a longer comment, a line may start with the tool's name for any reason.
+        if meaning != Meaning::NotUnderstood || before.trim() != "*" {
             found.push(Comment { location, meaning });
         }
     }
     found
+}
+
+/// Whether the text of a comment starts after this part of a line, as it does after `f(); //`, `/**` and ` * `.
+fn opens_comment(before: &str) -> bool {
+    let before = before.trim();
+    let plain = before.trim_end_matches(['!', '<']);
+    before == "*" || plain.ends_with("/**") || COMMENT_OPENINGS.iter().any(|opening| plain.ends_with(opening))
+}
+
+/// Whether a quote that is open at the end of `before` is closed in `after`, the rest of the line.
+fn is_in_string(file: &File, before: &str, after: &str) -> bool {
+    let is_python = matches!(extension_of(file), "py" | "ipynb");
+    let is_notebook = is_python && file.text.trim_start_matches('\u{feff}').trim_start().starts_with('{');
+    let code = |text: &str| match is_notebook {
+        true => text.split("\\\"").map(|part| part.replace('"', "")).collect::<Vec<_>>().join("\""),
+        false => text.to_owned(),
+    };
+    let mut open = None;
+    let before = code(before);
+    let mut characters = before.chars();
+    while let Some(character) = characters.next() {
+        match open {
+            Some(_) if character == '\\' => _ = characters.next(),
+            Some(quote) if character == quote => open = None,
+            None if character == '"' || (is_python && character == '\'') => open = Some(character),
+            _ => {}
+        }
+    }
+    open.is_some_and(|quote| code(after).contains(quote))
 }
 
 /// Those in the call's lines, and in the line above if that holds only a comment.
@@ -87,7 +118,7 @@ pub(super) fn unused(message: String) -> Diagnostic {
 }
 
 /// Gives launches the kernels that comments and pairings name, and an error for each that fits no launch.
-pub(super) fn pair(
+pub(super) fn apply(
     project: &Project<'_>,
     places: &mut Places<'_>,
     launches: &mut [Launch],
@@ -149,7 +180,7 @@ fn is_paired(pairing: &Pairing, places: &mut Places<'_>, launch: &Launch) -> boo
 }
 
 /// For a launch of which no kernel was found: an error if the user has named one.
-pub(super) fn named_in_vain(
+pub(super) fn unresolved_name(
     project: &Project<'_>,
     places: &mut Places<'_>,
     launch: &Launch,

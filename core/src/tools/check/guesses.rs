@@ -7,14 +7,19 @@ use crate::read::project::{Project, ends_with_path, shared_folders};
 use crate::read::survey::{self, Survey};
 
 #[derive(Clone, PartialEq, Debug)]
-pub(super) struct Guess {
+pub(super) struct GuessedHeader {
     /// As `#include` writes it.
     pub name: String,
     pub file: String,
 }
 
 /// Those of the headers that `from` includes itself. `unit` is the file that is compiled.
-pub(super) fn guesses(project: &Project<'_>, survey: &Survey<'_>, unit: &str, from: &str) -> Vec<Guess> {
+pub(super) fn guesses(
+    project: &Project<'_>,
+    survey: &Survey<'_>,
+    unit: &str,
+    from: &str,
+) -> Vec<GuessedHeader> {
     let Some(index) = survey.index_of(from) else { return Vec::new() };
     let mut found = Vec::new();
     // A name with a folder in it is seldom shared.
@@ -24,7 +29,7 @@ pub(super) fn guesses(project: &Project<'_>, survey: &Survey<'_>, unit: &str, fr
             && is_unrelated(&file.name, from)
             && is_unrelated(&file.name, unit)
         {
-            found.push(Guess { name: include.name.to_owned(), file: file.name.clone() });
+            found.push(GuessedHeader { name: include.name.to_owned(), file: file.name.clone() });
         }
     }
     found
@@ -39,7 +44,7 @@ fn is_unrelated(header: &str, includer: &str) -> bool {
     depth > 1 + usize::from(is_for_headers)
 }
 
-impl Guess {
+impl GuessedHeader {
     /// Whether the header may be where one of these types is from.
     pub fn may_declare<'t>(&self, survey: &Survey<'_>, type_names: impl Iterator<Item = &'t str>) -> bool {
         const BUILT_IN: &str =

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::catalogue::{Catalogue, Job, KernelId};
+use super::catalogue::{Catalogue, KernelId, ReadRequest};
 use super::texts::TextId;
 use crate::base::diagnostics::Code;
 use crate::base::limits;
@@ -17,8 +17,8 @@ use crate::model::diff;
 use crate::model::launch::{
     Api, Arguments, Build, KernelName, KernelRef, Launch, Origin, Transport, macro_name,
 };
-use crate::read::project::extension;
-use crate::read::project::shared_folders;
+use crate::read::file_kind::extension;
+use crate::read::project::{closeness, nearest_first, path_order};
 use crate::report::{Function, Param};
 use crate::tools::judge::identity::Identity;
 
@@ -26,9 +26,13 @@ use crate::tools::judge::identity::Identity;
 pub(super) struct Candidates {
     pub likely: Vec<KernelId>,
     /// Kernels of the same name further away. They can excuse a launch, but not accuse it.
-    pub remote: Vec<KernelId>,
+    pub further: Vec<KernelId>,
     /// The kernel may be none of these.
     pub is_open: bool,
+    /// More texts might have had it than are searched.
+    pub is_cut_short: bool,
+    /// Some of those were as near as any.
+    pub is_arbitrary: bool,
     /// Nothing leads to them, but the inputs have no other kernel.
     pub is_by_default: bool,
     /// They are in the very text that the host compiles.
@@ -52,11 +56,12 @@ struct Query {
 #[derive(Default)]
 pub(super) struct Lookup {
     answers: FxHashMap<Query, Rc<Candidates>>,
-    making_names: Option<Vec<TextId>>,
-    spelling_pattern: FxHashMap<Vec<String>, Vec<TextId>>,
+    /// See [`Self::nearest_texts`]. They are in [`path_order`].
+    texts: FxHashMap<Option<Wanted>, Vec<TextId>>,
 }
 
-/// The part of a name that a kernel's plain name is held against.
+/// The part of a name that a kernel's plain name is compared with.
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Wanted {
     Exact(String),
     Pattern { parts: Vec<String>, is_mangled: bool },
@@ -114,55 +119,64 @@ impl Query {
         }
     }
 
-    fn jobs(&self, catalogue: &Catalogue<'_>, texts: &[TextId]) -> Vec<Job> {
-        let mut jobs: Vec<Job> = texts
+    fn requests(&self, catalogue: &Catalogue<'_>, texts: &[TextId]) -> Vec<ReadRequest> {
+        let mut requests: Vec<ReadRequest> = texts
             .iter()
-            .map(|&text| Job {
+            .map(|&text| ReadRequest {
                 lists_variables: self.is_of_variable,
-                ..catalogue.job(text, self.api, &self.build)
+                ..catalogue.request(text, self.api, &self.build)
             })
             .collect();
-        jobs.retain(|job| self.can_run(job.language));
+        requests.retain(|request| self.can_run(request.language));
         if let KernelName::Exact(name) = &self.name
             && name.ends_with('>')
         {
-            for job in jobs
-                .iter_mut()
-                .filter(|job| !job.instances.contains(name) && !catalogue.texts.is_compiled(job.text))
-            {
-                job.instances = vec![name.clone()];
+            for request in requests.iter_mut().filter(|request| {
+                !request.instances.contains(name) && !catalogue.texts.is_compiled(request.text)
+            }) {
+                request.instances = vec![name.clone()];
             }
         }
-        jobs
+        requests
+    }
+
+    fn find(&self, catalogue: &mut Catalogue<'_>, wanted: &Wanted, texts: &[TextId]) -> Vec<KernelId> {
+        let found = self.find_as_read(catalogue, wanted, texts);
+        found.into_iter().map(|kernel| with_its_types(catalogue, kernel)).collect()
     }
 
     /// A text that lacks the kernel is read again with its keyword's prelude, and then with the macros that hide kernels.
-    fn find(&self, catalogue: &mut Catalogue<'_>, wanted: &Wanted, texts: &[TextId]) -> Vec<KernelId> {
-        let jobs = self.jobs(catalogue, texts);
-        let mut sources = catalogue.read(&jobs);
+    fn find_as_read(
+        &self,
+        catalogue: &mut Catalogue<'_>,
+        wanted: &Wanted,
+        texts: &[TextId],
+    ) -> Vec<KernelId> {
+        let requests = self.requests(catalogue, texts);
+        let mut sources = catalogue.read(&requests);
         for source in &mut sources {
             if catalogue.kernels_of(*source).next().is_none()
-                && let Some(job) = catalogue.with_prelude(&catalogue.sources[*source].job)
+                && let Some(request) = catalogue.with_prelude(&catalogue.readings[*source].request)
             {
-                *source = catalogue.read(&[job])[0];
+                *source = catalogue.read(&[request])[0];
             }
         }
         let found: Vec<KernelId> =
             sources.iter().flat_map(|&source| wanted.kernels_in(catalogue, source)).collect();
         if !found.is_empty() {
-            return found.into_iter().map(|kernel| with_its_types(catalogue, kernel)).collect();
+            return found;
         }
         let mut hidden = Vec::new();
         for source in sources {
             let Wanted::Exact(plain) = wanted else { break };
-            let reading = &catalogue.sources[source];
-            let switches = reading.report.hidden_kernels.iter().filter(|kernel| kernel.name == *plain);
-            let mut switches: Vec<String> = switches.flat_map(|kernel| kernel.switches.clone()).collect();
-            if switches.is_empty() && (texts.len() == 1 || catalogue.texts.heeds(reading.job.text, plain)) {
-                switches.clone_from(&reading.report.switches);
+            let reading = &catalogue.readings[source];
+            let macros = reading.report.hidden_kernels.iter().filter(|kernel| kernel.name == *plain);
+            let mut macros: Vec<String> = macros.flat_map(|kernel| kernel.switches.clone()).collect();
+            if macros.is_empty() && (texts.len() == 1 || catalogue.texts.heeds(reading.request.text, plain)) {
+                macros.clone_from(&reading.report.switches);
             }
-            let switches = definitions(&switches, &self.build);
-            let others = catalogue.read_with(source, &switches);
+            let macros = definitions(&macros, &self.build);
+            let others = catalogue.read_with(source, &macros);
             hidden.extend(
                 others
                     .into_iter()
@@ -172,6 +186,28 @@ impl Query {
         }
         hidden.concat()
     }
+
+    /// Whether one of these texts has a kernel of this name that only the host's options switch on.
+    ///
+    /// With `scale` in `a.cl`, and under `#if MODE == 3` in `b.cl`, the launch may mean either.
+    fn has_hidden_rival(&self, catalogue: &mut Catalogue<'_>, name: &str, texts: &[TextId]) -> bool {
+        if texts.len() < 2 {
+            return false;
+        }
+        let wanted = Wanted::Exact(name.to_owned());
+        for &text in texts {
+            if !catalogue.seems_to_define(text, name) || !self.find(catalogue, &wanted, &[text]).is_empty() {
+                continue;
+            }
+            let kind = |text: TextId| extension(&catalogue.texts[text].file);
+            let alike: Vec<TextId> =
+                texts.iter().copied().filter(|&other| kind(other) == kind(text)).collect();
+            if !self.find(catalogue, &wanted, &alike).is_empty() {
+                return true;
+            }
+        }
+        false
+    }
 }
 
 /// A kernel compiles only with its types. If one is missing, and a macro that a missing header may define brings it
@@ -180,16 +216,18 @@ fn with_its_types(catalogue: &mut Catalogue<'_>, kernel: KernelId) -> KernelId {
     let is_typed = |catalogue: &Catalogue<'_>, kernel| {
         catalogue.function(kernel).params.iter().all(|param| param.size.is_some())
     };
-    let report = catalogue.source(kernel).report.clone();
+    let report = catalogue.reading(kernel).report.clone();
     if is_typed(catalogue, kernel) || report.missing_headers.is_empty() {
         return kernel;
     }
-    let mut switches = report.switches.clone();
-    switches.retain(|name| catalogue.texts.is_known_to_host(name));
-    let readings = catalogue.read_with(kernel.source, &switches);
+    let mut macros = report.switches.clone();
+    macros.retain(|name| catalogue.texts.is_known_to_host(name));
+    let readings = catalogue.read_with(kernel.source, &macros);
     let (name, plain) = (&catalogue.function(kernel).name, &catalogue.identity(kernel).plain);
-    let mut twins = readings.into_iter().flat_map(|source| catalogue.kernels_named(source, plain));
-    twins.find(|&twin| catalogue.function(twin).name == *name && is_typed(catalogue, twin)).unwrap_or(kernel)
+    let mut same_named = readings.into_iter().flat_map(|source| catalogue.kernels_named(source, plain));
+    same_named
+        .find(|&other| catalogue.function(other).name == *name && is_typed(catalogue, other))
+        .unwrap_or(kernel)
 }
 
 /// For each macro, the definitions that the build may give it, or else just its name.
@@ -215,7 +253,8 @@ impl Lookup {
     ) -> Rc<Candidates> {
         let from = launch.location.file.clone();
         let is_of_variable = matches!(launch.variants[variant].arguments, Arguments::Copy(_));
-        let by_symbol = symbol_of(reference, &from).filter(|_| is_of_variable && launch.api != Api::OptiX);
+        let by_symbol =
+            if is_of_variable && launch.api != Api::OptiX { symbol_of(reference, &from) } else { None };
         let reference = by_symbol.as_ref().unwrap_or(reference);
         let query = Query {
             api: reference.api.unwrap_or(launch.api),
@@ -246,87 +285,88 @@ impl Lookup {
         let mut own_texts = query.own_texts.concat();
         own_texts.sort_unstable();
         own_texts.dedup();
-        let mut likely = query.find(catalogue, wanted, &own_texts);
-        let is_traced = !likely.is_empty();
-        let mut remote = Vec::new();
-        let mut is_open = false;
+        let likely = query.find(catalogue, wanted, &own_texts);
         // A variable that its own file or module lacks may be a parameter, or anything else of that name.
-        if !is_traced && (!query.is_of_variable || own_texts.is_empty()) {
-            let mut found = Vec::new();
-            for is_spelled in [true, false] {
-                let mut texts = self.texts_for(catalogue, wanted, is_spelled);
-                texts.sort_by_key(|&text| {
-                    std::cmp::Reverse(file_closeness(&catalogue.texts[text].file, &query.from))
-                });
-                let surplus = texts
-                    .iter()
-                    .filter(|&&text| !catalogue.texts.is_compiled(text))
-                    .nth(limits::KERNEL_TEXTS);
-                if let Some(first_left_out) =
-                    surplus.and_then(|surplus| texts.iter().position(|text| text == surplus))
-                {
-                    texts.truncate(first_left_out);
-                    is_open |= matches!(wanted, Wanted::Pattern { .. });
-                }
-                found.extend(query.find(catalogue, wanted, &texts));
-                // A namesake that only the host's options switch on may be the one that is meant.
-                if let (Wanted::Exact(name), true, [_, _, ..]) =
-                    (wanted, is_spelled && !found.is_empty(), &texts[..])
-                {
-                    for text in texts
-                        .iter()
-                        .copied()
-                        .filter(|&text| catalogue.seems_to_define(text, name))
-                        .collect::<Vec<_>>()
-                    {
-                        let is_alike = |other: &TextId| {
-                            extension(&catalogue.texts[*other].file) == extension(&catalogue.texts[text].file)
-                        };
-                        let alike: Vec<TextId> = texts.iter().copied().filter(is_alike).collect();
-                        is_open |= query.find(catalogue, wanted, &[text]).is_empty()
-                            && !query.find(catalogue, wanted, &alike).is_empty();
-                    }
-                }
-                if !found.is_empty() && matches!(wanted, Wanted::Exact(_)) {
-                    break;
-                }
-            }
-            found.sort_unstable();
-            found.dedup();
-            (likely, remote) = nearest(catalogue, &query.from, found);
-            // `"fft" + n` may be a kernel that the code nearby writes, and not `fft_shift` in a file further off.
-            if matches!(wanted, Wanted::Pattern { .. }) {
-                let found_at = likely
-                    .iter()
-                    .map(|&kernel| file_closeness(&catalogue.source(kernel).file, &query.from))
-                    .max();
-                let written_at = catalogue
-                    .texts
-                    .files_naming_kernels()
-                    .iter()
-                    .map(|file| file_closeness(file, &query.from))
-                    .max();
-                is_open |= written_at > found_at;
-            }
-        }
+        let mut candidates = if likely.is_empty() && (!query.is_of_variable || own_texts.is_empty()) {
+            self.anywhere(catalogue, query, wanted)
+        } else {
+            Candidates { is_traced: !likely.is_empty(), likely, ..Candidates::default() }
+        };
         if let KernelName::Exact(name) = &query.name {
-            is_open |= !narrow(catalogue, name, &mut likely);
-            narrow(catalogue, name, &mut remote);
+            candidates.is_open |= !narrow(catalogue, name, &mut candidates.likely);
+            narrow(catalogue, name, &mut candidates.further);
         }
-        Candidates { likely: distinct(catalogue, likely), remote, is_open, is_by_default: false, is_traced }
+        Candidates { likely: distinct(catalogue, candidates.likely), ..candidates }
     }
 
-    /// Those that spell the name, or else those that may make it with macros.
-    fn texts_for(&mut self, catalogue: &Catalogue<'_>, wanted: &Wanted, is_spelled: bool) -> Vec<TextId> {
-        let texts = &catalogue.texts;
+    /// Searches the whole project: the texts that spell the name, and then those that may make it with macros.
+    fn anywhere(&mut self, catalogue: &mut Catalogue<'_>, query: &Query, wanted: &Wanted) -> Candidates {
+        let mut candidates = Candidates::default();
+        let texts = self.nearest_texts(catalogue, Some(wanted), &query.from, &mut candidates);
+        let mut found = query.find_as_read(catalogue, wanted, &texts);
         match wanted {
-            _ if !is_spelled => self.making_names.get_or_insert_with(|| texts.making_names()).clone(),
-            Wanted::Exact(plain) => texts.spelling([plain.as_str()]),
-            Wanted::Pattern { parts, .. } => {
-                let spelling = || texts.spelling(texts.words_where(|word| fits(word, parts)));
-                self.spelling_pattern.entry(parts.clone()).or_insert_with(spelling).clone()
+            Wanted::Exact(name) if !found.is_empty() => {
+                candidates.is_open = query.has_hidden_rival(catalogue, name, &texts);
+            }
+            _ => {
+                let texts = self.nearest_texts(catalogue, None, &query.from, &mut candidates);
+                found.extend(query.find_as_read(catalogue, wanted, &texts));
             }
         }
+        // A pattern with more sources than are searched gets no verdict, whatever its kernels' types are.
+        if !candidates.is_cut_short || matches!(wanted, Wanted::Exact(_)) {
+            found = found.into_iter().map(|kernel| with_its_types(catalogue, kernel)).collect();
+        }
+        found.sort_unstable();
+        found.dedup();
+        (candidates.likely, candidates.further) = nearest(catalogue, &query.from, found);
+        // `"fft" + n` may be a kernel that the code nearby writes, and not `fft_shift` in a file further off.
+        if matches!(wanted, Wanted::Pattern { .. }) {
+            let from_here = |file: &str| closeness(file, &query.from);
+            let found_at =
+                candidates.likely.iter().map(|&kernel| from_here(&catalogue.reading(kernel).file)).max();
+            let written_at = catalogue.texts.files_naming_kernels().iter().map(|file| from_here(file)).max();
+            candidates.is_open = candidates.is_cut_short || written_at > found_at;
+        }
+        candidates
+    }
+
+    /// Of those that spell a name or, without one, of those that may make any.
+    fn nearest_texts(
+        &mut self,
+        catalogue: &Catalogue<'_>,
+        spelled: Option<&Wanted>,
+        from: &str,
+        candidates: &mut Candidates,
+    ) -> Vec<TextId> {
+        let texts = &catalogue.texts;
+        let all = self.texts.entry(spelled.cloned()).or_insert_with(|| {
+            let mut all = match spelled {
+                None => texts.making_names(),
+                Some(Wanted::Exact(plain)) => texts.spelling([plain.as_str()]),
+                Some(Wanted::Pattern { parts, .. }) => {
+                    texts.spelling(texts.words_where(|word| fits(word, parts)))
+                }
+            };
+            all.sort_by_key(|&text| path_order(&texts[text].file));
+            all
+        });
+        let mut nearest = Vec::new();
+        let mut source_count = 0;
+        for text in nearest_first(all, |text| &texts[text].file, from) {
+            source_count += usize::from(!texts.is_compiled(text));
+            if source_count > limits::KERNEL_TEXTS {
+                // Those that are left out matter only if they are as near as the nearest.
+                let is_as_near = |&first: &TextId| {
+                    closeness(&texts[first].file, from) == closeness(&texts[text].file, from)
+                };
+                candidates.is_cut_short = true;
+                candidates.is_arbitrary |= nearest.first().is_some_and(is_as_near);
+                break;
+            }
+            nearest.push(text);
+        }
+        nearest
     }
 }
 
@@ -342,13 +382,13 @@ fn symbol_of(reference: &KernelRef, from: &str) -> Option<KernelRef> {
 /// Any kernel of the handle's own program, or else the only one that there is.
 fn unnamed(catalogue: &mut Catalogue<'_>, query: &Query) -> Candidates {
     let mut kernels_in = |texts: &[TextId]| -> Vec<KernelId> {
-        let jobs = query.jobs(catalogue, texts);
-        catalogue.read(&jobs).into_iter().flat_map(|source| catalogue.kernels_of(source)).collect()
+        let requests = query.requests(catalogue, texts);
+        catalogue.read(&requests).into_iter().flat_map(|source| catalogue.kernels_of(source)).collect()
     };
     let own = kernels_in(&query.own_texts.concat());
     if !own.is_empty() {
         let hides_kernels =
-            own.iter().any(|&kernel| !catalogue.source(kernel).report.hidden_kernels.is_empty());
+            own.iter().any(|&kernel| !catalogue.reading(kernel).report.hidden_kernels.is_empty());
         let is_open = hides_kernels || query.own_texts.iter().any(Vec::is_empty);
         return Candidates {
             likely: distinct(catalogue, own),
@@ -359,11 +399,11 @@ fn unnamed(catalogue: &mut Catalogue<'_>, query: &Query) -> Candidates {
     }
     let mut only: Vec<KernelId> = Vec::new();
     for text in catalogue.texts.ids() {
-        let jobs = query.jobs(catalogue, &[text]);
-        for source in catalogue.read(&jobs) {
+        let requests = query.requests(catalogue, &[text]);
+        for source in catalogue.read(&requests) {
             only.extend(catalogue.kernels_of(source));
         }
-        let is_hidden = only.is_empty() && !jobs.is_empty() && !catalogue.texts.heads(text).is_empty();
+        let is_hidden = only.is_empty() && !requests.is_empty() && !catalogue.texts.heads(text).is_empty();
         if is_hidden
             || only
                 .iter()
@@ -375,8 +415,13 @@ fn unnamed(catalogue: &mut Catalogue<'_>, query: &Query) -> Candidates {
     Candidates { likely: distinct(catalogue, only), is_by_default: true, ..Candidates::default() }
 }
 
-fn file_closeness(file: &str, from: &str) -> usize {
-    if file == from { usize::MAX } else { shared_folders(file, from) }
+/// Whether a name that was not found may be that of the kernel with this plain name.
+pub(super) fn may_name(name: &KernelName, plain: &str) -> bool {
+    match Wanted::of(name) {
+        Some(Wanted::Exact(wanted)) => wanted == plain,
+        Some(Wanted::Pattern { parts, is_mangled }) => is_mangled || fits(plain, &parts),
+        None => true,
+    }
 }
 
 /// Whether `name` is these parts, with any text between each and the next.
@@ -392,10 +437,7 @@ fn fits(name: &str, parts: &[impl AsRef<str>]) -> bool {
 
 /// Splits kernels into the nearest of each name, and the others.
 fn nearest(catalogue: &Catalogue<'_>, from: &str, kernels: Vec<KernelId>) -> (Vec<KernelId>, Vec<KernelId>) {
-    let closeness = |kernel: KernelId| {
-        let file = &catalogue.source(kernel).file;
-        file_closeness(file, from)
-    };
+    let closeness = |kernel: KernelId| closeness(&catalogue.reading(kernel).file, from);
     let mut closest: FxHashMap<&str, usize> = FxHashMap::default();
     for &kernel in &kernels {
         let best = closest.entry(&catalogue.identity(kernel).plain).or_default();
@@ -423,7 +465,7 @@ fn narrow(catalogue: &Catalogue<'_>, name: &str, kernels: &mut Vec<KernelId>) ->
     prefer(&|identity| identity.parameters == wanted.parameters);
     // A source was asked for the instance, and may spell its arguments in another way.
     let was_instantiated = |&kernel: &KernelId| {
-        let report = &catalogue.source(kernel).report;
+        let report = &catalogue.reading(kernel).report;
         let has_failed = report.diagnostics.iter().any(|diagnostic| diagnostic.is(Code::BadInstance));
         matches!(report.language, Language::Cuda | Language::Hip) && !has_failed && name.ends_with('>')
     };
@@ -434,9 +476,9 @@ fn narrow(catalogue: &Catalogue<'_>, name: &str, kernels: &mut Vec<KernelId>) ->
 /// and one that lacks a type gives way to one that has it.
 fn distinct(catalogue: &Catalogue<'_>, kernels: Vec<KernelId>) -> Vec<KernelId> {
     let declaration = |kernel: KernelId| {
-        let source = catalogue.source(kernel);
+        let source = catalogue.reading(kernel);
         let function = catalogue.function(kernel);
-        let string = source.embedded.as_ref().filter(|_| function.file.is_none()).map(|_| source.job.text);
+        let string = (source.embedded.is_some() && function.file.is_none()).then_some(source.request.text);
         (
             function.file.as_deref().unwrap_or(&source.file),
             string,

@@ -2,11 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Place;
-use super::catalogue::Source;
+use super::model::Place;
 use crate::base::diagnostics::{Diagnostic, Locator, Span};
 use crate::model::launch::{EmbeddedSource, Location};
-use crate::read::project::{Project, is_c_host};
+use crate::read::file_kind::is_c_host;
+use crate::read::project::Project;
+
+/// More bytes than the prefix and the quotes of a string take, as in `rb"""`.
+const LONGEST_OPENING: usize = 8;
 
 pub(super) struct Places<'a> {
     project: &'a Project<'a>,
@@ -72,21 +75,11 @@ impl<'a> Places<'a> {
         count(self.before(location)) > 1 || others.any(|file| is_c_host(&file.name) && count(&file.text) > 0)
     }
 
-    pub fn in_source(&mut self, source: &Source, span: Span) -> Place {
-        self.place(&self.location(source, span))
-    }
-
-    pub fn location(&self, source: &Source, span: Span) -> Location {
-        match source.report.file_name(span.file) {
-            Some(included) => Location::new(included, span.range()),
-            None => self.in_text(&source.file, source.embedded.as_deref(), span),
-        }
-    }
-
     /// Of a span of a file, or of a string in it.
     pub fn in_text(&self, file: &str, embedded: Option<&EmbeddedSource>, span: Span) -> Location {
         let Some(embedded) = embedded else { return Location::new(file, span.range()) };
-        let Some(part) = embedded.parts.iter().find(|part| part.range.contains(&(span.start as usize)))
+        let next = embedded.parts.partition_point(|part| part.range.end <= span.start as usize);
+        let Some(part) = embedded.parts.get(next).filter(|part| part.range.contains(&(span.start as usize)))
         else {
             return self.in_string(&embedded.text, &embedded.location, span);
         };
@@ -105,12 +98,18 @@ impl<'a> Places<'a> {
             let line = &value[line_start..span.end as usize];
             let string_start = location.start as usize;
             let string = host_text.get(location.range())?;
-            let is_verbatim = |start: &usize| string[*start..].starts_with(&value[..span.end as usize]);
-            let end = (0..string.len().min(8))
-                .filter(|&start| string.is_char_boundary(start))
+            let is_verbatim =
+                |start: &usize| string.get(start + line_start..).is_some_and(|rest| rest.starts_with(line));
+            let with_escapes = || {
+                let line = line.replace('"', "\\\"");
+                let end = string.find(&line)? + line.len();
+                line.ends_with(part).then_some(string_start + end)
+            };
+            let end = (0..LONGEST_OPENING)
                 .find(is_verbatim)
                 .map(|start| string_start + start + span.end as usize)
                 .or_else(|| Some(string_start + string.find(line)? + line.len()))
+                .or_else(with_escapes)
                 .or_else(|| Some(host_text.find(line)? + line.len()))
                 .or_else(|| Some(string_start + string.find(part)? + part.len()))?;
             Some(Location::new(location.file.clone(), end - part.len()..end))

@@ -2,21 +2,35 @@
 
 use std::fmt;
 
-use super::guesses::Guess;
+use super::guesses::GuessedHeader;
 use super::places::Places;
 use crate::base::diagnostics::excerpt;
+use crate::base::limits;
 use crate::model::launch::{HOLE, KernelName, Loss, Lost};
 use crate::tools::judge::listed;
 
 /// What is taken for granted about which kernel is launched.
-pub(super) enum Presumption {
-    OnlyKernel { name: String },
-    NeverLoaded { name: String },
-    Prelude { file: String },
-    Header(Guess),
+#[derive(Clone)]
+pub(super) enum Assumption {
+    OnlyKernel {
+        name: String,
+    },
+    NeverLoaded {
+        name: String,
+    },
+    Prelude {
+        file: String,
+    },
+    Header(GuessedHeader),
+    /// Past [`limits::KERNEL_TEXTS`].
+    UnreadSources,
+    /// Past [`limits::KERNEL_MACROS`].
+    UntriedMacros {
+        count: usize,
+    },
 }
 
-impl fmt::Display for Presumption {
+impl fmt::Display for Assumption {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::OnlyKernel { name } => {
@@ -29,7 +43,17 @@ impl fmt::Display for Presumption {
                     excerpt(name)
                 )
             }
-            Self::Header(Guess { name, file }) => write!(formatter, "`{}` is {file}", excerpt(name)),
+            Self::Header(GuessedHeader { name, file }) => write!(formatter, "`{}` is {file}", excerpt(name)),
+            Self::UnreadSources => write!(
+                formatter,
+                "its kernel is not in a source past the limit of {}",
+                limits::KERNEL_TEXTS_NAME
+            ),
+            Self::UntriedMacros { count } => write!(
+                formatter,
+                "of the {count} macros that its kernel turns on, those past the limit of {} change nothing when defined alone",
+                limits::KERNEL_MACROS
+            ),
             Self::Prelude { file } => {
                 write!(formatter, "{file}, which defines the kernel's keyword, is put before its source")
             }
@@ -71,7 +95,7 @@ pub(super) enum Reason {
         kernel: String,
         parameter: Option<String>,
     },
-    FitsRemote {
+    FitsFurther {
         file: String,
     },
     FitsWithMacros {
@@ -84,7 +108,7 @@ pub(super) enum Reason {
     /// The same, where the header that may define them was only guessed.
     FitsWithGuess {
         macros: Vec<String>,
-        guess: Guess,
+        guess: GuessedHeader,
     },
     /// It fits one of the two, and not the other.
     Stale {
@@ -144,6 +168,7 @@ fn trail(lost: Option<&Lost>, places: &mut Places<'_>) -> String {
 
 fn agreeing(known: usize) -> String {
     match known {
+        0 => "no argument could be compared".to_owned(),
         1 => "the first argument agrees".to_owned(),
         _ => format!("the first {known} agree"),
     }
@@ -202,7 +227,7 @@ impl Reason {
                 trail(lost.as_ref(), places)
             ),
             Self::UnknownParameters { parameters, type_name } => {
-                let remedy = match type_name.contains(HOLE) {
+                let remedy = match type_name.contains(HOLE) || type_name.contains('…') {
                     true => "its text is made at run time".to_owned(),
                     false => format!("say what `{}` is with -D, --assume or a prelude", excerpt(type_name)),
                 };
@@ -223,7 +248,7 @@ impl Reason {
                     excerpt(kernel)
                 )
             }
-            Self::FitsRemote { file } => {
+            Self::FitsFurther { file } => {
                 format!("it fits only a kernel of that name in {file}; if that is meant, check the two alone")
             }
             Self::FitsWithMacros { macros } => {

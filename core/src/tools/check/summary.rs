@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Check, Difference, Edit, Launch, LaunchVerdict, Place, fixes};
+use super::fixes;
+use super::model::{Check, Difference, Edit, Launch, LaunchVerdict, Place};
 use crate::base::diagnostics::{Code, Diagnostic, Severity, Span};
 use crate::model::launch::HOLE;
 use crate::read::file_kind::may_hold_launches;

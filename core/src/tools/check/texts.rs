@@ -9,7 +9,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::base::options::File;
 use crate::model::launch::{EmbeddedSource, HOLE, Origin};
 use crate::read;
-use crate::read::project::{Project, base_name, extension, holds, is_c_like, is_header, shared_folders};
+use crate::read::file_kind::{extension, is_c_like, is_header};
+use crate::read::project::{
+    Project, base_name, holds, nearest_first, only_nearest, path_order, shared_folders,
+};
 use crate::read::survey::{self, FileIndex, KERNEL_KEYWORDS, Lexeme, Outline, Survey};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -35,6 +38,7 @@ pub(super) struct Texts<'p> {
     survey: &'p Survey<'p>,
     all: Vec<KernelText>,
     by_file: FxHashMap<Arc<str>, TextId>,
+    /// In the [`path_order`] of their files.
     by_stem: FxHashMap<String, Vec<TextId>>,
     by_string: FxHashMap<Arc<EmbeddedSource>, TextId>,
     /// The same, without hashing a text. Each string is kept, so that its address is not used again.
@@ -146,12 +150,20 @@ impl<'p> Texts<'p> {
             return known;
         }
         let text = self.add(file.name.as_str().into(), None);
-        self.by_file.insert(self[text].file.clone(), text);
-        self.by_stem.entry(stem(&file.name).to_owned()).or_default().push(text);
+        self.name_after_file(text);
         if self.survey.index_of(&file.name).is_none() || read::compiled::layout::is_layout(&file.text) {
             self.compiled.push(text);
         }
         text
+    }
+
+    fn name_after_file(&mut self, text: TextId) {
+        let file = self[text].file.clone();
+        let same_stem = self.by_stem.entry(stem(&file).to_owned()).or_default();
+        let position =
+            same_stem.partition_point(|other| path_order(&self.all[other.0].file) <= path_order(&file));
+        same_stem.insert(position, text);
+        self.by_file.insert(file, text);
     }
 
     fn add_string(&mut self, string: &Arc<EmbeddedSource>) -> TextId {
@@ -183,7 +195,7 @@ impl<'p> Texts<'p> {
         if let Some(file) = self.project.file(path).or_else(|| self.project.find(from, path)) {
             return vec![self.add_file(file)];
         }
-        self.nearest(from, self.by_stem.get(stem(path)).cloned().unwrap_or_default())
+        only_nearest(self.with_stem_of(path, from), |text| &self[text].file, from)
     }
 
     /// The nearest sources that are named like a compiled file, and that it may have been built from.
@@ -191,15 +203,15 @@ impl<'p> Texts<'p> {
         if self[compiled].embedded.is_some() {
             return Vec::new();
         }
-        let mut sources = self.by_stem.get(stem(&self[compiled].file)).cloned().unwrap_or_default();
-        sources.retain(|&text| !self.is_compiled(text));
-        self.nearest(&self[compiled].file, sources)
+        let file = &self[compiled].file;
+        let sources = self.with_stem_of(file, file).filter(|&text| !self.is_compiled(text));
+        only_nearest(sources, |text| &self[text].file, file)
     }
 
-    fn nearest(&self, from: &str, mut texts: Vec<TextId>) -> Vec<TextId> {
-        let closest = texts.iter().map(|&text| shared_folders(from, &self[text].file)).max();
-        texts.retain(|&text| Some(shared_folders(from, &self[text].file)) == closest);
-        texts
+    /// The nearest to `from` first.
+    fn with_stem_of(&self, path: &str, from: &str) -> impl Iterator<Item = TextId> + use<'_, 'p> {
+        let same_stem = self.by_stem.get(stem(path)).map_or(&[][..], Vec::as_slice);
+        nearest_first(same_stem, |text| &self[text].file, from)
     }
 
     /// Those that spell any of these words. A header's kernel is also read with the files that include it.
@@ -267,9 +279,9 @@ impl<'p> Texts<'p> {
     }
 
     fn with_outline<T>(&self, text: TextId, work: impl FnOnce(&Outline<'_>) -> T) -> T {
-        match self.survey.index_of(&self[text].file).filter(|_| self[text].embedded.is_none()) {
-            Some(file) => work(&self.survey[file].outline),
-            None => work(&Outline::new(self.content(text)).0),
+        match self.survey.index_of(&self[text].file) {
+            Some(file) if self[text].embedded.is_none() => work(&self.survey[file].outline),
+            _ => work(&Outline::new(self.content(text)).0),
         }
     }
 
@@ -336,17 +348,6 @@ impl<'p> Texts<'p> {
             let files = self.project.files().iter().filter(|file| holds(file, &openings));
             files.map(|file| file.name.as_str()).collect()
         })
-    }
-
-    /// Whether `<<< >>>` or the like may launch a kernel of this name, which the compiler checks.
-    pub fn has_typed_launch(&self, name: &str, typed: &FxHashSet<FileIndex>) -> bool {
-        self.survey.mentioning(name).iter().any(|file| typed.contains(file))
-    }
-
-    /// The files that have such launches.
-    pub fn files_with_typed_launches(&self) -> FxHashSet<FileIndex> {
-        let signs = ["<<<", "hipLaunchKernelGGL", "cudaLaunchKernelEx"];
-        self.survey.indices().filter(|&file| holds(self.survey[file].file, &signs)).collect()
     }
 }
 

@@ -51,7 +51,7 @@ impl<'a> Linked<'a> {
         })
     }
 
-    /// Whether the types of the two can be held against each other too: both state them, and pass each value alike.
+    /// Whether the types of the two can be compared with each other too: both state them, and pass each value alike.
     pub fn has_comparable_types(&self) -> bool {
         let addresses = |side: &Declarations<'_>| -> Vec<Origin> {
             side.params.iter().filter(|carrier| carrier.is_address()).map(|carrier| carrier.origin).collect()

@@ -333,10 +333,10 @@ fn compare_inputs<'a>(
     Comparison {
         version: 1,
         verdict,
-        reason: paired
-            .shortfall
-            .filter(|_| verdict == Verdict::Unknown)
-            .map(|shortfall| shortfall.to_string()),
+        reason: match paired.shortfall {
+            Some(shortfall) if verdict == Verdict::Unknown => Some(shortfall.to_string()),
+            _ => None,
+        },
         left,
         right,
         launcher,
@@ -415,7 +415,9 @@ fn compare_pair(sides: &Sides<'_>, partners: [Partner<'_>; 2]) -> Pair {
     let wording = sides.wording(functions);
     let mut differences = Vec::from_iter(resized);
     // The types say more about a difference than the declarations do.
-    if let Some(linked) = linked.filter(|_| !outcome.is_mismatch()) {
+    if !outcome.is_mismatch()
+        && let Some(linked) = linked
+    {
         differences
             .extend(linked.difference(sides.labels.each_ref().map(String::as_str), wording.is_one_text));
     }

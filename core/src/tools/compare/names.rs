@@ -3,10 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::pairing::{Agree, Partner};
+use crate::base::limits;
 use crate::tools::judge::identity::Identity;
-
-/// Overloads are tried against each other while there are no more than this many under one name.
-const MOST_OVERLOADS: usize = 64;
 
 /// What two functions must share, from the most to the least.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -110,7 +108,7 @@ fn pair_instances(
     for side in 0..2 {
         let others = group[1 - side].iter().copied();
         let templates: Vec<usize> =
-            others.filter(|&other| is_generic(1 - side, other)).take(MOST_OVERLOADS).collect();
+            others.filter(|&other| is_generic(1 - side, other)).take(limits::COMPARED_OVERLOADS).collect();
         for &instance in group[side].iter().filter(|&&index| is_instance(side, index)) {
             let with =
                 |&template: &usize| if side == 0 { [instance, template] } else { [template, instance] };
@@ -126,7 +124,7 @@ fn pair_overloads(
     agree: &dyn Fn([usize; 2]) -> bool,
 ) -> Vec<[usize; 2]> {
     let mut pairs = Vec::new();
-    if left.len() + right.len() > 2 && left.len().max(right.len()) <= MOST_OVERLOADS {
+    if left.len() + right.len() > 2 && left.len().max(right.len()) <= limits::COMPARED_OVERLOADS {
         left.retain(|&candidate| {
             let Some(found) = right.iter().position(|&other| agree([candidate, other])) else { return true };
             pairs.push([candidate, right.remove(found)]);

@@ -1,6 +1,6 @@
 //! Decides which function, struct or variable on the left goes with which on the right.
 //!
-//! Each file of a side is held against each file of the other that shares a name with it (`names`). Where no kernel
+//! Each file of a side is compared with each file of the other that shares a name with it (`names`). Where no kernel
 //! finds a partner that way, the one thing that each side is about is taken. A function that is asked for by name
 //! gets the partner that it has in the whole pairing.
 
@@ -259,7 +259,7 @@ impl<'a> Pairing<'a, '_> {
             |subject: &Partner<'_>| subject.is_kernel() && takes_one_struct(subject.function);
         match self.only_subject(0).zip(self.only_subject(1)).map(<[_; 2]>::from) {
             Some(subjects) if subjects.iter().any(is_whole_block) => pairs.push(subjects),
-            Some(subjects) if is_free(&subjects) => pairs.push(self.with_namesake_struct(subjects)),
+            Some(subjects) if is_free(&subjects) => pairs.push(self.with_same_named_struct(subjects)),
             _ if pairs.is_empty() => *pairs = structs,
             _ => {}
         }
@@ -322,7 +322,7 @@ impl<'a> Pairing<'a, '_> {
     }
 
     /// A struct against a function stands for the whole block, unless it mirrors one of the function's own structs.
-    fn with_namesake_struct(&self, mut subjects: [Partner<'a>; 2]) -> [Partner<'a>; 2] {
+    fn with_same_named_struct(&self, mut subjects: [Partner<'a>; 2]) -> [Partner<'a>; 2] {
         for side in 0..2 {
             let [record, function] = [subjects[side].function, subjects[1 - side].function];
             let ([host_struct], Kind::Record, Kind::Kernel) =
@@ -361,7 +361,10 @@ impl<'a> Pairing<'a, '_> {
         let candidates = || entries.iter().filter(|entry| !entry.is_variable && !is_nested(entry));
         let best = candidates().map(rank).min()?;
         let mut subjects = candidates().filter(|entry| rank(entry) == best);
-        subjects.next().filter(|_| subjects.next().is_none()).copied()
+        match (subjects.next(), subjects.next()) {
+            (Some(&only), None) => Some(only),
+            _ => None,
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Judges host data that is copied to the start of a variable on the device.
 //!
-//! A copy may fill a part of a variable, or move raw bytes. Only like is held against like: a struct against a
+//! A copy may fill a part of a variable, or move raw bytes. Only like is compared with like: a struct against a
 //! struct, and numbers against numbers.
 
 use std::sync::Arc;

@@ -1,4 +1,4 @@
-//! A function's name taken apart, so that a source, a binary and a host's string can be held against each other.
+//! A function's name taken apart, so that a source, a binary and a host's string can be compared with each other.
 
 use crate::read;
 use crate::report::Function;

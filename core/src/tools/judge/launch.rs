@@ -12,46 +12,73 @@ use crate::model::launch::{Api, Argument, Arguments, Count, Transport, Value, Va
 use crate::model::shape::{Class, Form, Nature};
 use crate::report::{Function, Report};
 
-/// `kernel` is one of the report's functions.
-pub(crate) fn launch(api: Api, variant: &Variant, report: &Report, kernel: &Function) -> Outcome {
-    let is_nvidia = report.is_nvidia();
-    let judge = Judge {
-        transport: Some(variant.transport),
-        is_host_known: true,
-        is_total_checked: is_nvidia && api != Api::Hip,
-        knows_local_memory: !is_nvidia && report.language != Language::Rust,
-        api: Some(api),
-    };
-    let mut read = List::of(kernel);
-    let arguments = without_overrun_arrays(variant, kernel);
-    let mut sent = List { entries: arguments.iter().enumerate().map(Entry::sent).collect(), is_open: false };
-    if report.language.is_compiled() {
-        find_pointers(&sent, &mut read);
+/// What a variant sends. One launch may be judged against thousands of kernels, so its list is made once.
+pub(crate) struct Sent<'v> {
+    api: Api,
+    variant: &'v Variant,
+    list: List<'v>,
+}
+
+fn list_of(arguments: &[Argument]) -> List<'_> {
+    List { entries: arguments.iter().enumerate().map(Entry::sent).collect(), is_open: false }
+}
+
+impl<'v> Sent<'v> {
+    pub fn new(api: Api, variant: &'v Variant) -> Self {
+        Self { api, variant, list: list_of(variant.arguments.as_slice()) }
     }
-    if api == Api::PyCuda && variant.transport == Transport::Packed {
-        place_after_unknown_pointers(&mut sent, &read);
+
+    /// `kernel` is one of the report's functions.
+    pub fn judge(&mut self, report: &Report, kernel: &Function) -> Outcome {
+        let (api, variant) = (self.api, self.variant);
+        let is_nvidia = report.is_nvidia();
+        let judge = Judge {
+            transport: Some(variant.transport),
+            is_host_known: true,
+            is_total_checked: is_nvidia && api != Api::Hip,
+            knows_local_memory: !is_nvidia && report.language != Language::Rust,
+            api: Some(api),
+        };
+        let mut read = List::of(kernel);
+        if report.language.is_compiled() {
+            find_pointers(&self.list, &mut read);
+        }
+        if api == Api::PyCuda && variant.transport == Transport::Packed {
+            let mut sent = list_of(variant.arguments.as_slice());
+            place_after_unknown_pointers(&mut sent, &read);
+            return judge.arguments(&variant.arguments, &mut sent, &read);
+        }
+        match without_overrun_arrays(variant, kernel) {
+            Cow::Owned(arguments) => judge.arguments(&variant.arguments, &mut list_of(&arguments), &read),
+            Cow::Borrowed(_) => judge.arguments(&variant.arguments, &mut self.list, &read),
+        }
     }
-    match &variant.arguments {
-        Arguments::List { count, .. } => {
-            sent.is_open = match count {
-                Count::Exact => false,
-                Count::AtLeast => true,
-                Count::UnlessTooFew => sent.entries.len() < read.entries.len(),
-            };
-            judge.lists(&sent, &read)
-        }
-        Arguments::HostPass(_) => judge.lists(&sent, &read),
-        Arguments::Copy(value) => match &read.entries[..] {
-            [variable] => judge.copy(value, &sent.entries[0].item.path, &variable.item),
-            _ => Outcome::UNDECIDED,
-        },
-        Arguments::Block(block) => {
-            sent.entries[0].is_placed = true;
-            judge.block(&sent, &read, block.stated_size)
-        }
-        Arguments::Rejected { location, fault } => {
-            let problem = Problem::Rejected { location: location.clone(), fault: fault.clone() };
-            Outcome::of(Issue::of_call(Severity::Error, problem))
+}
+
+impl Judge {
+    fn arguments(&self, arguments: &Arguments, sent: &mut List<'_>, read: &List<'_>) -> Outcome {
+        match arguments {
+            Arguments::List { count, .. } => {
+                sent.is_open = match count {
+                    Count::Exact => false,
+                    Count::AtLeast => true,
+                    Count::UnlessTooFew => sent.entries.len() < read.entries.len(),
+                };
+                self.lists(sent, read)
+            }
+            Arguments::HostPass(_) => self.lists(sent, read),
+            Arguments::Copy(value) => match &read.entries[..] {
+                [variable] => self.copy(value, &sent.entries[0].item.path, &variable.item),
+                _ => Outcome::UNDECIDED,
+            },
+            Arguments::Block(block) => {
+                sent.entries[0].is_placed = true;
+                self.block(sent, read, block.stated_size)
+            }
+            Arguments::Rejected { location, fault } => {
+                let problem = Problem::Rejected { location: location.clone(), fault: fault.clone() };
+                Outcome::of(Issue::of_call(Severity::Error, problem))
+            }
         }
     }
 }

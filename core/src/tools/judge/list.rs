@@ -5,11 +5,10 @@ use std::cmp::Ordering;
 use super::order::{stale_index, swapped_names};
 use super::{Entry, HOST, Issue, Judge, KERNEL, List, Outcome, Problem};
 use crate::base::diagnostics::Severity;
+use crate::base::limits;
 use crate::base::units::Size;
 use crate::model::diff::{self, Filler, Finding, FindingKind, Lineup, line_up};
 use crate::model::launch::Transport;
-
-const MOST_ERRORS: usize = 16;
 
 impl Judge {
     /// One value for each parameter.
@@ -99,14 +98,10 @@ impl Judge {
     }
 
     fn one_by_one(&self, host: &List<'_>, kernel: &List<'_>) -> Outcome {
-        let items = [host, kernel]
-            .map(|list| list.entries.iter().map(|entry| entry.item.clone()).collect::<Vec<_>>());
-        let names =
-            items.each_ref().map(|items| items.iter().map(|item| item.path.as_str()).collect::<Vec<_>>());
-        let pair_count = items[HOST].len().min(items[KERNEL].len());
+        let pair_count = host.entries.len().min(kernel.entries.len());
         let by_position: Vec<_> = (0..pair_count).map(|index| [index, index]).collect();
-        let shorter = if items[HOST].len() < items[KERNEL].len() { host } else { kernel };
-        if items[HOST].len() == items[KERNEL].len() || shorter.is_open {
+        let shorter = if host.entries.len() < kernel.entries.len() { host } else { kernel };
+        if host.entries.len() == kernel.entries.len() || shorter.is_open {
             let mut outcome = self.pairs(host, kernel, &by_position);
             outcome.is_complete &= !host.is_open && !kernel.is_open;
             if !outcome.is_mismatch() {
@@ -119,6 +114,10 @@ impl Judge {
             return outcome;
         }
 
+        let items = [host, kernel]
+            .map(|list| list.entries.iter().map(|entry| entry.item.clone()).collect::<Vec<_>>());
+        let names =
+            items.each_ref().map(|items| items.iter().map(|item| item.path.as_str()).collect::<Vec<_>>());
         let mut agree =
             |[sent, read]: [usize; 2]| !self.entry(&host.entries[sent], &items[KERNEL][read]).is_mismatch();
         let lineup = line_up([&names[HOST], &names[KERNEL]], &mut agree);
@@ -130,7 +129,7 @@ impl Judge {
                 let problem = Problem::Counts { counts: [items[HOST].len(), items[KERNEL].len()], paths };
                 return vec![Issue { severity, problem, finding: findings.swap_remove(0) }];
             }
-            let findings = findings.into_iter().take(MOST_ERRORS);
+            let findings = findings.into_iter().take(limits::ERRORS_PER_LIST);
             findings.map(|finding| Issue { severity, problem: Problem::Layout, finding }).collect::<Vec<_>>()
         };
         let is_surplus_ignored =
@@ -215,7 +214,7 @@ fn limit_errors(mut outcome: Outcome) -> Outcome {
     let mut error_count = 0;
     outcome.issues.retain(|issue| {
         error_count += usize::from(issue.severity == Severity::Error);
-        error_count <= MOST_ERRORS
+        error_count <= limits::ERRORS_PER_LIST
     });
     outcome
 }

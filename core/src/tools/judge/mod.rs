@@ -24,7 +24,7 @@ pub(crate) mod spelling;
 mod value;
 pub(crate) mod words;
 
-pub(crate) use launch::launch;
+pub(crate) use launch::Sent;
 pub(crate) use launch_words::listed;
 
 use crate::base::diagnostics::{Severity, Span};

@@ -86,6 +86,9 @@ fn is_named_after(variable: &str, parameter: &str) -> bool {
 /// after. Buffers that take turns are set at both indices, and do not count.
 pub(super) fn stale_index(host: &List<'_>, kernel: &List<'_>) -> Option<Issue> {
     for (entry, facing) in host.entries.iter().zip(&kernel.entries) {
+        if entry.argument?.other_setters.is_empty() {
+            continue;
+        }
         let setters = entry.argument?.setters();
         if setters.iter().all(|setter| last_name(&setter.text) == entry.item.path) {
             continue;

@@ -98,7 +98,10 @@ impl Judge {
         if matches!(finding.kind, FindingKind::Swapped | FindingKind::Pointee) {
             return Some(Severity::Warning);
         }
-        let Some((side, item)) = finding.lone_item().filter(|_| finding.kind != FindingKind::Missing) else {
+        if finding.kind == FindingKind::Missing {
+            return Some(Severity::Error);
+        }
+        let Some((side, item)) = finding.lone_item() else {
             return Some(Severity::Error);
         };
         if !self.is_host_known {

@@ -50,6 +50,7 @@ impl<'a> Python<'a> {
                 self.compound(Native::Template(TemplateSyntax::Mako), &[text])
             }
             "jinja2.Template" => self.compound(Native::Template(TemplateSyntax::Jinja), &[first]),
+            "re.compile" => self.compound(Native::Regex, &[first]),
             "re.sub" => self.substitute_pattern(&first, &arguments.at(1), &arguments.get(2, "string")?),
             "math.ceil" | "math.floor" | "math.trunc" | "math.gcd" | "math.isqrt" | "math.comb"
             | "math.factorial" | "operator.index" => self.some_integer(dotted_name, &operands),
@@ -193,15 +194,10 @@ impl<'a> Python<'a> {
                 let has = self.holds(&first, |walk, one| walk.has_attribute(one, &second));
                 engine::branch(self, has, |walk| walk.attribute_named(&first, &second), |_| default)
             }
-            "setattr" => {
-                let names = self.few_texts(&second);
-                self.map(&names, |walk, name| {
-                    match exact(name) {
-                        Some(name) => walk.store_attribute(&first, &name, &arguments.at(2)),
-                        None => walk.store_under_unknown_name(&first, name, &arguments.at(2)),
-                    }
-                    Value::Null
-                })
+            "vars" if matches!(self.native(&first), Native::Instance(_)) => self.namespace_of(&first),
+            "setattr" | "object.__setattr__" => {
+                self.store_attribute_named(&first, &second, &arguments.at(2));
+                Value::Null
             }
             _ => return None,
         })
@@ -276,13 +272,13 @@ impl<'a> Python<'a> {
             None => exact(value),
         };
         let keys: Option<Vec<String>> = sequence.items.iter().map(|item| key_of(self, &item.value)).collect();
-        match keys.filter(|_| arguments.keywords.is_empty() && sequence.rest.is_none()) {
-            Some(keys) => {
+        match keys {
+            Some(keys) if arguments.keywords.is_empty() && sequence.rest.is_none() => {
                 let mut keyed: Vec<(String, Item)> = keys.into_iter().zip(sequence.items).collect();
                 keyed.sort_by(|first, second| first.0.cmp(&second.0));
                 sequence = Sequence { items: keyed.into_iter().map(|(_, item)| item).collect(), rest: None };
             }
-            None => sequence = Sequence { items: Vec::new(), rest: Some(self.as_rest(sequence)) },
+            _ => sequence = Sequence { items: Vec::new(), rest: Some(self.as_rest(sequence)) },
         }
         self.new_sequence(Native::List, sequence)
     }

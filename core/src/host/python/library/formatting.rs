@@ -10,6 +10,7 @@ use crate::host::python::natives::{Native, TemplateSyntax, exact};
 use crate::host::python::sequences::{Arguments, Sequence};
 use crate::model::launch::Location;
 use crate::read::project;
+use crate::read::survey;
 
 /// Stands for a piece that is not known. It is a noncharacter, so no real text has it.
 const GAP: char = '\u{ffff}';
@@ -36,9 +37,12 @@ impl Flat {
 
     /// Each piece of the part keeps its place.
     fn part(&self, part: Range<usize>) -> Value {
+        if part.is_empty() {
+            return Value::Text(Text::of([]));
+        }
         let first = self.pieces.partition_point(|(range, _)| range.end <= part.start);
         let within = self.pieces[first..].iter().take_while(|(range, _)| range.start < part.end);
-        let pieces = within.filter(|_| !part.is_empty()).map(|(range, piece)| match piece {
+        let pieces = within.map(|(range, piece)| match piece {
             Piece::Known { location, .. } if part.start > range.start || part.end < range.end => {
                 let text = self.whole[range.start.max(part.start)..range.end.min(part.end)].into();
                 Piece::Known { text, location: location.clone() }
@@ -98,6 +102,8 @@ impl<'f> Filler<'f> {
         Value::Text(text.compacted())
     }
 }
+
+const NUMBER_TYPES: [&str; 7] = ["char", "double", "float", "half", "int", "long", "short"];
 
 fn is_source(text: &str) -> bool {
     KERNEL_WORDS.iter().any(|word| text.contains(word)) || text.contains('\n')
@@ -210,7 +216,7 @@ impl Python<'_> {
     }
 
     /// `template.substitute(...)` or `template.render(...)`. Control flow is not run: its tags become holes.
-    pub(super) fn render(
+    pub(in crate::host::python) fn render(
         &mut self,
         template: &Value,
         syntax: TemplateSyntax,
@@ -345,7 +351,20 @@ impl Python<'_> {
         let pattern = exact(pattern).unwrap_or_default();
         let word = pattern.trim_start_matches("\\b").trim_end_matches("\\b");
         let is_word = word.chars().all(|character| character.is_alphanumeric() || "_@ ".contains(character));
-        self.replace(text, &Value::text(if is_word { word } else { "" }), new, word != pattern)
+        if is_word {
+            return self.replace(text, &Value::text(word), new, word != pattern);
+        }
+        // Of any other pattern, only the types that it spells are taken to change, into something unknown.
+        // `re.sub(r"(^|\W)double([248]?\W)", ...)` may make `double2` anything.
+        let mut text = self.replace(text, &Value::text(""), new, false);
+        let unescaped = pattern.replace("\\b", " ");
+        for type_name in survey::words(&unescaped).filter(|word| NUMBER_TYPES.contains(word)) {
+            let unknown = self.machine.unknown(Cause::Expression);
+            for lanes in ["", "2", "3", "4", "8", "16"] {
+                text = self.replace(&text, &Value::text(&format!("{type_name}{lanes}")), &unknown, true);
+            }
+        }
+        text
     }
 
     pub(super) fn slice_text(
@@ -354,7 +373,7 @@ impl Python<'_> {
         bounds: impl Fn(usize) -> Option<Range<usize>>,
     ) -> Value {
         self.edit_text(text, |_, text| {
-            Some(text.part(bounds(text.whole.len()).filter(|_| text.whole.is_ascii())?))
+            if text.whole.is_ascii() { Some(text.part(bounds(text.whole.len())?)) } else { None }
         })
     }
 

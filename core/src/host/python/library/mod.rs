@@ -19,7 +19,7 @@ use crate::base::options::Host;
 use crate::host::apis::python::PACKAGES;
 use crate::host::engine::{Cause, Value};
 
-/// The packages that are modelled here, or that change nothing which they are given.
+/// The packages that are modelled here, in whole or in part.
 const STANDARD: [&str; 21] = [
     "builtins",
     "collections",
@@ -47,6 +47,21 @@ const STANDARD: [&str; 21] = [
 /// An import of one of these never means a file of the project.
 pub(super) fn is_modelled(package: &str) -> bool {
     STANDARD.contains(&package) || PACKAGES.iter().any(|launcher| launcher.name == package)
+}
+
+/// Whether a library's function is known to leave the lists and dicts that it is given as they are.
+///
+/// `math.prod(sizes)` does. `operator.setitem(args, 1, x)` and `list.append(args, x)` do not.
+fn only_looks(dotted_name: &str) -> bool {
+    let (owner, name) = dotted_name.rsplit_once('.').unwrap_or_default();
+    match owner.split('.').next().unwrap_or_default() {
+        "builtins" => matches!(owner, "builtins" | "builtins.str") || name == "fromkeys",
+        "operator" => {
+            matches!(name, "attrgetter" | "concat" | "contains" | "eq" | "getitem" | "itemgetter" | "ne")
+        }
+        "numpy" => !owner.starts_with("numpy.random"),
+        package => is_modelled(package),
+    }
 }
 
 /// What a name means that nothing binds: a built-in, or the usual import that a pasted snippet left out.
@@ -174,7 +189,7 @@ impl<'a> Python<'a> {
         let callee = self.library(dotted_name);
         match result {
             Some(result) => result,
-            None if is_modelled(package) => {
+            None if only_looks(dotted_name) => {
                 self.unknown_result(name, &[arguments.values(), vec![callee]].concat())
             }
             None if self.launch_by_form(&callee, arguments, site) => self.machine.unknown(Cause::Expression),
@@ -191,7 +206,15 @@ impl<'a> Python<'a> {
     ) -> Option<Value> {
         match (receiver, self.native(receiver)) {
             (Value::Text(_), _) => self.call_text_method(receiver, name, arguments),
-            (_, Native::Template(syntax)) => Some(self.render(receiver, syntax, arguments)),
+            (_, Native::Template(syntax)) => {
+                let text = self.part(receiver, 0);
+                self.templates.note_filled(&text);
+                Some(self.render(receiver, syntax, arguments))
+            }
+            (_, Native::Regex) if name == "sub" => {
+                let pattern = self.part(receiver, 0);
+                Some(self.substitute_pattern(&pattern, &arguments.at(0), &arguments.get(1, "string")?))
+            }
             (_, Native::File) => {
                 let path = self.part(receiver, 0);
                 match name {

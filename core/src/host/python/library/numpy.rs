@@ -215,7 +215,8 @@ impl Python<'_> {
             }),
             "zeros_like" | "ones_like" | "empty_like" => self.map(&arguments.at(0), |walk, model| {
                 let default = walk.element_of(model);
-                walk.for_each_dtype(arguments.item(1, "dtype").filter(|_| skipped == 0), default, plain)
+                let dtype = if skipped == 0 { arguments.item(1, "dtype") } else { None };
+                walk.for_each_dtype(dtype, default, plain)
             }),
             "random.rand" | "random.randn" if !arguments.positional.items.is_empty() => {
                 self.for_each_dtype(arguments.item(usize::MAX, "dtype"), sized('f', 8), plain)

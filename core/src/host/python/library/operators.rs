@@ -157,7 +157,9 @@ impl Python<'_> {
                 .map_or_else(|| vec![self.machine.derive_anew(count)], |times| vec![value.clone(); times]);
             return Some(self.machine.concatenate(&parts));
         }
-        self.as_list(value).filter(|_| self.is_integer(count) || self.is_opaque(count))?;
+        if self.as_list(value).is_none() || !(self.is_integer(count) || self.is_opaque(count)) {
+            return None;
+        }
         let sequence = self.sequence(value);
         let mut repeated = Sequence::default();
         match times.filter(|times| times * sequence.items.len() <= ITEMS) {

@@ -13,16 +13,22 @@ pub(crate) fn string_value(tokens: Tokens<'_>) -> Option<String> {
         if token.kind() != TokenKind::String {
             return None;
         }
-        let (prefix, rest) = token.text().split_once('"')?;
-        let quoted = rest.strip_suffix('"')?;
-        if prefix.ends_with('R') {
-            let (delimiter, rest) = quoted.split_once('(')?;
-            value.push_str(rest.strip_suffix(delimiter)?.strip_suffix(')')?);
-        } else {
-            unescape(quoted, &mut value);
-        }
+        append_string_value(token.text(), &mut value)?;
     }
     Some(value)
+}
+
+/// `literal` has its prefix and its quotes. `None` if it is not closed.
+pub(crate) fn append_string_value(literal: &str, value: &mut String) -> Option<()> {
+    let (prefix, rest) = literal.split_once('"')?;
+    let quoted = rest.strip_suffix('"')?;
+    if prefix.ends_with('R') {
+        let (delimiter, rest) = quoted.split_once('(')?;
+        value.push_str(rest.strip_suffix(delimiter)?.strip_suffix(')')?);
+    } else {
+        unescape(quoted, value);
+    }
+    Some(())
 }
 
 fn unescape(quoted: &str, into: &mut String) {

@@ -17,12 +17,14 @@ pub(super) fn fix(fault: &Fault<'_>) -> Option<Fix> {
             if diff::items(fault.host, fault.kernel).findings.is_empty() && fault.host.is_sized() =>
         {
             let variable = fault.argument.text.split_once('&')?.1;
+            if !is_access(variable) {
+                return None;
+            }
             Fix::replacing(
                 fault.places,
                 fault.argument.size_location.as_ref()?,
                 format!("sizeof({variable})"),
             )
-            .filter(|_| is_access(variable))
         }
         _ if fault.is_of_number_types() => number(fault),
         _ => None,
@@ -44,7 +46,7 @@ fn take_address(fault: &Fault<'_>) -> Option<Fix> {
         .and_then(|cast| cast.split_once(')'))
         .map_or(text.as_str(), |(_, rest)| rest.trim_start());
     let place = Location { start: whole.end - variable.len() as u32, ..whole };
-    Fix::replacing(fault.places, &place, format!("&{variable}")).filter(|_| is_access(variable))
+    if is_access(variable) { Fix::replacing(fault.places, &place, format!("&{variable}")) } else { None }
 }
 
 fn number(fault: &Fault<'_>) -> Option<Fix> {

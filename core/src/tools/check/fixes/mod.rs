@@ -8,7 +8,7 @@ mod rust;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Launch;
+use super::model::Launch;
 use super::places::Places;
 use crate::base::diagnostics::{Severity, excerpt};
 use crate::model::diff::{FindingKind, Item};

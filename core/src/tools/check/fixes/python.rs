@@ -47,8 +47,10 @@ fn elements(fault: &Fault<'_>) -> Option<Fix> {
     let scalar = diff::first_scalar(&element)?;
     let typing = fault.argument.typing.as_ref().filter(|typing| typing.kind == TypingKind::NumPyType);
     // For vectors and structs the count of elements would change too.
-    let edit =
-        typing.filter(|_| element.class().is_some()).and_then(|typing| retype(fault, typing, &scalar.shape));
+    let edit = match typing {
+        Some(typing) if element.class().is_some() => retype(fault, typing, &scalar.shape),
+        _ => None,
+    };
     let dtype = Vocabulary::NumPy.spell_in_full(&scalar.shape)?;
     let text = excerpt(&fault.argument.text);
     Some(edit.unwrap_or_else(|| {
@@ -106,13 +108,13 @@ fn wrap(fault: &Fault<'_>) -> Option<Fix> {
     let name =
         if api == Api::PyCuda && is_bool { "uint8" } else { Vocabulary::NumPy.spell(&kernel.shape)? };
     let words = Fix::words(format!("Write `numpy.{name}({})`.", excerpt(&argument.text)));
-    let edit = fault
-        .expression()
-        .filter(|_| is_bool || is_accepted(api, Vocabulary::NumPy, &kernel.shape))
-        .and_then(|place| {
-            let module = numpy_name(fault, &place)?;
-            Fix::replacing(fault.places, &place, format!("{module}.{name}({})", argument.text))
-        });
+    if !is_bool && !is_accepted(api, Vocabulary::NumPy, &kernel.shape) {
+        return Some(words);
+    }
+    let edit = fault.expression().and_then(|place| {
+        let module = numpy_name(fault, &place)?;
+        Fix::replacing(fault.places, &place, format!("{module}.{name}({})", argument.text))
+    });
     Some(edit.unwrap_or(words))
 }
 

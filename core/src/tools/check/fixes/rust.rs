@@ -20,8 +20,10 @@ pub(super) fn fix(fault: &Fault<'_>) -> Option<Fix> {
     }
     let wanted = Vocabulary::Rust.spell(&kernel.shape)?;
     // `as` gives no `bool`, and the 16-bit floats are no primitives.
-    let is_primitive = !matches!(wanted, "bool" | "f16" | "bf16");
-    let typing = argument.typing.as_ref().filter(|_| is_primitive)?;
+    if matches!(wanted, "bool" | "f16" | "bf16") {
+        return None;
+    }
+    let typing = argument.typing.as_ref()?;
     let old = places.text(&typing.location)?;
     match typing.kind {
         TypingKind::Cast => Fix::replacing(places, &typing.location, wanted.to_owned()),

@@ -18,46 +18,65 @@ use crate::read::survey::{self, FileIndex, Lexeme, Survey};
 /// The macros that only a device pass defines.
 const PASS_MACROS: [&str; 2] = ["__CUDA_ARCH__", "__HIP_DEVICE_COMPILE__"];
 const HIP_LAUNCH: &str = "hipLaunchKernelGGL";
+/// The ways of launching whose arguments the compiler checks.
+const SIGNS: [&str; 3] = ["<<<", HIP_LAUNCH, "cudaLaunchKernelEx"];
 
 #[derive(Default)]
-pub(super) struct TypedLaunches {
+pub(super) struct ChevronLaunches {
     pub launches: Vec<Launch>,
-    /// Kernels that differ too, but share their name, so that no one launch can be blamed.
+    /// Kernels that differ too, but share their name or are launched through a macro or a pointer, so that no one
+    /// launch can be blamed.
     pub ambiguous: Vec<KernelId>,
 }
 
 /// False only where [`find`] finds nothing.
 pub(super) fn may_differ(files: &[File]) -> bool {
-    files.iter().any(|file| holds(file, &["<<<", HIP_LAUNCH]))
-        && files.iter().any(|file| holds(file, &PASS_MACROS))
+    files.iter().any(|file| holds(file, &SIGNS)) && files.iter().any(|file| holds(file, &PASS_MACROS))
 }
 
-pub(super) fn find(catalogue: &mut Catalogue<'_>, survey: &Survey<'_>) -> TypedLaunches {
+/// The files that have such a launch, or a macro that expands to one.
+pub(super) fn launching_files(survey: &Survey<'_>) -> FxHashSet<FileIndex> {
+    let mut files: FxHashSet<FileIndex> =
+        survey.indices().filter(|&file| holds(survey[file].file, &SIGNS)).collect();
+    let macros = files.iter().flat_map(|&file| &survey[file].outline.macros);
+    let launching =
+        macros.filter(|definition| SIGNS.iter().any(|sign| definition.replacement.contains(sign)));
+    for name in survey.with_macros(launching.map(|definition| definition.name)) {
+        files.extend(survey.mentioning(name));
+    }
+    files
+}
+
+pub(super) fn find(catalogue: &mut Catalogue<'_>, survey: &Survey<'_>) -> ChevronLaunches {
     let mentions = PASS_MACROS.iter().flat_map(|name| survey.mentioning(name)).copied();
     let affected = survey.with_includers(mentions.filter(|&file| tests_the_pass(survey, file)));
-    let mut files: Vec<&File> = Vec::new();
-    for index in survey.indices().filter(|index| affected.contains(index)) {
-        if holds(survey[index].file, &["<<<", HIP_LAUNCH]) {
-            files.push(survey[index].file);
-        }
+    if affected.is_empty() {
+        return ChevronLaunches::default();
     }
-    let mut jobs = Vec::new();
+    let launching = launching_files(survey);
+    let indices = survey.indices().filter(|index| affected.contains(index) && launching.contains(index));
+    let files: Vec<&File> = indices.map(|index| survey[index].file).collect();
+    let mut requests = Vec::new();
     for file in &files {
         let text = catalogue.texts.add_file(file);
-        jobs.push(catalogue.job(text, Api::CudaRuntime, &Build::default()));
+        requests.push(catalogue.request(text, Api::CudaRuntime, &Build::default()));
     }
 
-    let mut found = TypedLaunches::default();
+    let mut found = ChevronLaunches::default();
     let mut listed = FxHashSet::default();
-    for (file, source) in files.into_iter().zip(catalogue.read(&jobs)) {
+    for (file, source) in files.into_iter().zip(catalogue.read(&requests)) {
         for kernel in catalogue.kernels_of(source) {
-            let report = &catalogue.source(kernel).report;
+            let report = &catalogue.reading(kernel).report;
             let name = &catalogue.function(kernel).name;
             let Some(view) = report.host_views.iter().find(|view| view.kernel == *name) else { continue };
             let plain = &catalogue.identity(kernel).plain;
             let calls = calls_of(file, plain);
-            if catalogue.kernels_named(source, plain).count() > 1 {
-                found.ambiguous.extend(Some(kernel).filter(|_| !calls.is_empty()));
+            if calls.is_empty() || catalogue.kernels_named(source, plain).count() > 1 {
+                // `GO(step, p)` and `auto f = step;` name it once more than its definition does.
+                let definitions = usize::from(catalogue.function(kernel).file.is_none());
+                if !calls.is_empty() || mentions_of(file, plain) > definitions {
+                    found.ambiguous.push(kernel);
+                }
                 continue;
             }
             let api = if report.language == Language::Hip { Api::Hip } else { Api::CudaRuntime };
@@ -78,6 +97,17 @@ fn tests_the_pass(survey: &Survey<'_>, file: FileIndex) -> bool {
         }
         _ => false,
     })
+}
+
+fn mentions_of(file: &File, name: &str) -> usize {
+    let count = |(_, lexeme)| match lexeme {
+        Lexeme::Word(word) => usize::from(word == name),
+        Lexeme::Directive { name: "define", rest } => {
+            survey::words(rest).filter(|word| *word == name).count()
+        }
+        _ => 0,
+    };
+    survey::scan(&file.text).map(count).sum()
 }
 
 /// Each place where the name is launched: `name<<<`, `name<T><<<`, or `hipLaunchKernelGGL(name`.

@@ -1,22 +1,16 @@
-//! What `check` answers: the public, serialisable model, and how a judged launch becomes part of it.
+//! What `check` answers: the public, serialisable model.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::catalogue::Catalogue;
-use super::fixes::{self, Fix, Replacement, host_language};
-use super::places::Places;
-use super::unlaunched::Unlaunched;
-use super::verdict::{Judged, Shown};
 use crate::base::diagnostics::{Diagnostic, Severity};
 use crate::base::options::choices;
-use crate::model::launch::{self, Api, Argument, Arguments, Transport};
+use crate::model::launch::{self, Api, Argument, Arguments};
 use crate::report::{Function, Report};
 use crate::tools::compare::Verdict;
-use crate::tools::judge::words::{Wording, source_language};
-use crate::tools::judge::{Cause, HOST, Issue, KERNEL, Unchecked};
+use crate::tools::judge::{Cause, Issue};
 
 /// Every launch that was found, with its verdict. It serialises to the JSON format.
 #[derive(Clone, Debug, Serialize)]
@@ -40,7 +34,7 @@ pub struct Check {
     /// The kernels' sources that the host code holds in strings, where the settings ask for them.
     #[doc(hidden)]
     #[serde(skip)]
-    pub strings: Vec<super::KernelString>,
+    pub strings: Vec<KernelString>,
 }
 
 choices! {
@@ -157,12 +151,12 @@ impl Place {
 /// The arguments and the kernel that a launch's differences are between, kept for drawing.
 #[derive(Clone)]
 pub(crate) struct Subject {
-    launch: Arc<launch::Launch>,
-    variant: usize,
+    pub(super) launch: Arc<launch::Launch>,
+    pub(super) variant: usize,
     pub report: Arc<Report>,
     /// The file that was read for the report.
-    source_file: Arc<str>,
-    function: usize,
+    pub(super) source_file: Arc<str>,
+    pub(super) function: usize,
     pub issues: Vec<Issue>,
     /// Of each argument, and of each parameter.
     pub places: [Vec<Place>; 2],
@@ -188,151 +182,7 @@ impl Subject {
     }
 }
 
-/// One phrase for each kind of thing that was not seen.
-fn unchecked(mut all: Vec<Unchecked>, kernel: &Function) -> Vec<String> {
-    all.sort_unstable();
-    all.dedup();
-    let phrase = |of_a_kind: &[Unchecked]| {
-        let params = of_a_kind.iter().filter_map(|one| kernel.params.get(one.parameter));
-        of_a_kind[0].unseen.phrase(&params.map(|param| param.name.clone()).collect::<Vec<_>>())
-    };
-    all.chunk_by(|first, second| first.unseen == second.unseen).map(phrase).collect()
-}
-
 impl Launch {
-    pub(super) fn new(
-        catalogue: &Catalogue<'_>,
-        places: &mut Places<'_>,
-        launch: Arc<launch::Launch>,
-        judged: Judged,
-    ) -> Self {
-        let mut names = judged.kernels.iter().map(|&kernel| &catalogue.identity(kernel).plain);
-        let first_name =
-            names.next().filter(|&first| judged.are_all_found && names.all(|other| other == first));
-        let mut found = Self {
-            place: places.place(&launch.location),
-            api: launch.api,
-            kernel: first_name.cloned(),
-            verdict: judged.verdict,
-            reason: judged.reason.map(|reason| reason.describe(places)),
-            differences: Vec::new(),
-            assumptions: judged.presumptions.iter().map(ToString::to_string).collect(),
-            unchecked: Vec::new(),
-            builds: Vec::new(),
-            subject: None,
-        };
-        if let Some(shown) = judged.shown {
-            found.describe(catalogue, places, launch, shown);
-        }
-        found
-    }
-
-    fn describe(
-        &mut self,
-        catalogue: &Catalogue<'_>,
-        places: &mut Places<'_>,
-        launch: Arc<launch::Launch>,
-        mut shown: Shown,
-    ) {
-        let source = catalogue.source(shown.kernel);
-        let kernel = catalogue.function(shown.kernel);
-        let variant = &launch.variants[shown.variant];
-        let arguments = variant.arguments.as_slice();
-        let wording = Wording {
-            labels: match variant.arguments {
-                Arguments::HostPass(_) => ["the host pass", "the device pass"],
-                Arguments::Copy(_) => ["the copy", "the device"],
-                _ => ["the launch", "the kernel"],
-            },
-            languages: [Some(host_language(launch.api)), source_language(source.report.language)],
-            is_host_known: true,
-            is_one_text: matches!(variant.arguments, Arguments::HostPass(_)),
-            is_packed: variant.transport == Transport::Packed,
-            is_block: matches!(variant.arguments, Arguments::Block(_)),
-            has_constant_bank: source.report.is_nvidia(),
-        };
-        let sent_places: Vec<_> = arguments.iter().map(|argument| places.place(&argument.location)).collect();
-        shown.outcome.sort();
-        // Where the counts differ, or the kernel is one of several, which type an argument should have is a guess.
-        let is_lined_up = self.kernel.is_some() && arguments.len() == kernel.params.len();
-        for issue in &shown.outcome.issues {
-            let sentences = wording.describe(issue);
-            let sent = issue.on_ruler(HOST);
-            let read = issue.on_ruler(KERNEL);
-            let argument = sent.map(|item| item.root_index);
-            let typing = argument.and_then(|index| arguments.get(index)?.typing.as_ref());
-            let proposed = match variant.arguments {
-                Arguments::HostPass(_) | Arguments::Copy(_) => None,
-                _ => fixes::propose(launch.api, issue, arguments, places),
-            };
-            let mut fix = proposed.unwrap_or(Fix::words(sentences.fix));
-            // A value that is named after another parameter is more likely out of place than of the wrong type.
-            let is_named_otherwise = sent.is_some_and(|item| {
-                let position = kernel.params.iter().position(|param| param.name == item.path);
-                position.is_some_and(|position| position != item.root_index)
-            });
-            if !is_lined_up || is_named_otherwise {
-                fix.replacements.clear();
-            }
-            let edit = |Replacement { location, text }| Edit {
-                original: places.text(&location).unwrap_or_default().to_owned(),
-                place: places.place(&location),
-                replacement: text,
-            };
-            let edits = fix.replacements.into_iter().map(edit).collect();
-            self.differences.push(Difference {
-                severity: issue.severity,
-                cause: issue.cause(),
-                parameter: read
-                    .and_then(|item| kernel.params.get(item.root_index))
-                    .map(|param| param.name.clone()),
-                message: sentences.message,
-                fix: fix.sentence,
-                edits,
-                sent: match issue.own_location() {
-                    Some(location) => places.place(location),
-                    None => argument.and_then(|index| sent_places.get(index)).unwrap_or(&self.place).clone(),
-                },
-                decided: typing.filter(|_| issue.is_of_types()).map(|typing| places.place(&typing.location)),
-                read: places.in_source(source, read.map_or(kernel.span, |item| item.span)),
-                argument,
-                sent_type: issue.sent_type(),
-            });
-        }
-        self.unchecked = unchecked(shown.outcome.unchecked, kernel);
-        if self.verdict == LaunchVerdict::Match && self.has_faults() {
-            self.verdict = LaunchVerdict::Partial;
-            let about = self.differences[0]
-                .parameter
-                .as_ref()
-                .map(|name| format!(" for `{name}`"))
-                .unwrap_or_default();
-            self.reason = Some(format!("the sizes agree, but there is a warning{about}"));
-        }
-
-        self.assumptions.extend_from_slice(&kernel.assumptions);
-        for assumption in arguments
-            .iter()
-            .filter_map(|argument| argument.value.shape())
-            .flat_map(|shape| &shape.assumptions)
-        {
-            let assumption = assumption.to_string();
-            if !self.assumptions.contains(&assumption) {
-                self.assumptions.push(assumption);
-            }
-        }
-        let read_places = kernel.params.iter().map(|param| places.in_source(source, param.span)).collect();
-        self.subject = Some(Subject {
-            variant: shown.variant,
-            report: source.report.clone(),
-            source_file: source.file.clone(),
-            function: shown.kernel.function,
-            issues: shown.outcome.issues,
-            places: [sent_places, read_places],
-            launch,
-        });
-    }
-
     /// Whether it has an error or a warning.
     pub(super) fn has_faults(&self) -> bool {
         self.differences.iter().any(|difference| difference.severity != Severity::Note)
@@ -358,4 +208,29 @@ impl Launch {
     pub fn shown_kernel(&self) -> Option<(&Report, &Function)> {
         self.subject.as_ref().map(|subject| (&*subject.report, subject.kernel()))
     }
+}
+
+/// A kernel that no listed launch may name.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[non_exhaustive]
+pub struct Unlaunched {
+    /// Where it is defined.
+    pub file: String,
+    /// Counted from 1.
+    pub line: u32,
+    /// Its plain name.
+    pub kernel: String,
+}
+
+/// One string, as it was read.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct KernelString {
+    /// Where the string is.
+    pub place: Place,
+    /// Its value, which the report's own spans count in.
+    pub text: String,
+    /// Its kernels and structs.
+    pub report: Report,
 }
