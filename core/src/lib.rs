@@ -80,7 +80,7 @@ pub mod annotate {
 pub mod check {
     pub use crate::host::apis::{Wrapper, WrapperOperand, WrapperRole};
     #[doc(hidden)]
-    pub use crate::read::build_options::{BuildOptions, gpu_named, standard_named};
+    pub use crate::read::build_options::{gpu_named, standard_named};
     #[doc(hidden)]
     pub use crate::read::file_kind::{
         folder_extensions, has_known_extension, is_header, is_script, why_not_read,

@@ -38,6 +38,49 @@ test("a folder obeys .gitignore, skips environments and reads argscope.toml", as
   await page.locator(".problems .error", { hasText: /argscope.toml is not used[^]*defnes/ }).waitFor();
 });
 
+const KERNEL_AND_LAUNCH = {
+  "app/src/k.cu": `#ifdef WIDE\ntypedef double real;\n#else\ntypedef float real;\n#endif\n${kernel("k", "real")}`,
+  "app/src/run.py": 'import cupy, numpy\ncupy.RawModule(path="k.cubin").get_function("k")((1,), (1,), (numpy.float32(1),))',
+};
+const database = (directory, file) => JSON.stringify([{ directory, file, command: `nvcc -DWIDE -c ${file}` }]);
+const launchIs = (page, verdict) => page.locator(".launch").getByText(verdict, { exact: true }).waitFor();
+
+test("a folder's compilation database is read from an ignored build folder, wherever the checkout was", async () => {
+  const page = await app.open();
+  await chooseFolder(page, {
+    ...KERNEL_AND_LAUNCH,
+    "app/.gitignore": "build/",
+    "app/build/generated.cu": kernel("generated"),
+    "app/build/compile_commands.json": database("/home/me/elsewhere/build", "../src/k.cu"),
+  });
+  await launchIs(page, "mismatch");
+  assert.deepEqual(await fileTabs(page), ["k.cu", "run.py", "compile_commands.json"]);
+
+  await button(page, "compile_commands.json").click();
+  await paste(page, "[]");
+  await launchIs(page, "match");
+  await paste(page, database("C:\\me\\app\\build", "C:\\me\\app\\src\\k.cu"));
+  await launchIs(page, "mismatch");
+  await paste(page, "[{");
+  await page.locator(".problems .error", { hasText: "compile_commands.json is not used" }).waitFor();
+  assert.equal(await page.locator(".callout.good").count(), 0);
+});
+
+test("argscope.toml names the database and the paths, and the page says that its baseline is not read", async () => {
+  const page = await app.open();
+  await chooseFolder(page, {
+    ...KERNEL_AND_LAUNCH,
+    "app/argscope.toml": 'paths = ["src"]\ncompile-commands = ".out/gpu/flags.json"\nbaseline = "known.json"',
+    "app/.out/gpu/flags.json": database("/app", "src/k.cu"),
+    "app/.out/other.cu": kernel("other"),
+    "app/old/run.py": KERNEL_AND_LAUNCH["app/src/run.py"],
+  });
+  await launchIs(page, "mismatch");
+  assert.equal(await page.locator(".launch").count(), 1);
+  await page.locator(".problems", { hasText: /search for launches to app\/src[^]*baseline is not read/ }).waitFor();
+  assert.equal(await page.locator(".problems .error").count(), 0);
+});
+
 test("many files are a tree that is searched, and the open one is named, renamed and searched in", async () => {
   const page = await app.open();
   await chooseFolder(page, many(200, (index) => [`app/part${index % 10}/k${index}.cu`, kernel(`k${index}`)]));
@@ -66,6 +109,14 @@ test("a file that its name keeps from being read says so, and is read once renam
   await openMenu(page, "File");
   await enter(page, "New name of the open file", "host.c");
   await calloutShows(page, "Mismatch at light");
+});
+
+test("a kernel's quotes do not make it pass for host code", async () => {
+  const page = await app.open();
+  await drop(page, { "k.cu": kernel("k"), "say.cl": '__kernel void say(int n) {\n  printf("%d", n);\n}' });
+  await titleShows(page, "k");
+  await settled(page);
+  assert.equal(await page.locator(".problems .warning").count(), 0);
 });
 
 test("a link can hold just the files that the launch on show needs", async () => {

@@ -77,13 +77,13 @@ async fn read_and_place(
     Ok(refusals)
 }
 
-/// The first file is the one in the editor, and is read by itself. So a crate's root goes first, and headers last.
+/// The first file is the one in the editor, and is read by itself. So a crate's root goes first, then headers, and settings last.
 fn with_likely_first(files: Vec<File>) -> Vec<File> {
     let mut groups: [Vec<File>; 4] = Default::default();
     for file in files {
         let group = match document::base_name(&file.name) {
             "lib.rs" | "main.rs" => 0,
-            CONFIG_FILE => 3,
+            name if name == CONFIG_FILE || name.ends_with(".json") => 3,
             name if is_header(name) => 2,
             _ => 1,
         };

@@ -265,8 +265,7 @@ impl Function {
     }
 
     /// This entry of compiled code with the names and types of `source`, if that puts the same sizes in the same places.
-    #[doc(hidden)]
-    pub fn described_by(&self, source: &Self) -> Option<Self> {
+    pub(super) fn described_by(&self, source: &Self) -> Option<Self> {
         let is_same = |(own, other): (&Param, &Param)| own.bytes().is_some() && own.bytes() == other.bytes();
         if self.params.len() != source.params.len() || !self.params.iter().zip(&source.params).all(is_same) {
             return None;

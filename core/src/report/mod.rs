@@ -56,9 +56,8 @@ pub struct Report {
     /// The structs that the text defines, each as an entry with one parameter.
     pub records: Vec<Function>,
     /// The `__constant__` and `__device__` variables, each like a struct, under the variable's name.
-    #[doc(hidden)]
     #[serde(skip)]
-    pub variables: Vec<Function>,
+    pub(crate) variables: Vec<Function>,
     /// The included files that were not found, as the text names them.
     pub missing_headers: Vec<String>,
     /// The macros that nothing defines, and that change a layout or hide a kernel.

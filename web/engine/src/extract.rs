@@ -5,7 +5,6 @@
 use argscope_core::File;
 use argscope_core::check::Launch;
 
-use crate::folder;
 use crate::messages::Extract;
 use crate::scene::{Scene, Shown};
 use crate::side::Side;
@@ -20,7 +19,7 @@ pub fn launch_on_show(scene: &Scene<'_>) -> Option<Extract> {
     let files = &side.files;
     let kernel_name = launch.shown_kernel().map(|(_, kernel)| kernel.name.as_str());
     let mut chosen: Vec<bool> =
-        files.iter().map(|file| file.name == launch.place.file || folder::is_config(&file.name)).collect();
+        files.iter().map(|file| file.name == launch.place.file || side.holds_settings(file)).collect();
 
     let is_named_by_chosen =
         |chosen: &[bool], file: &File| kept(files, chosen).any(|other| mentions(other, file));

@@ -7,7 +7,10 @@ mod messages;
 mod utf16;
 mod wording;
 
+mod checkout;
 mod folder;
+
+mod project;
 
 mod side;
 

@@ -1,9 +1,11 @@
 //! Gathers the diagnostics that concern a scene, each with its place in the editor and its remedy.
 
-use argscope_core::check::{may_launch, why_not_read};
-use argscope_core::{Diagnostic, File, Severity};
+use argscope_core::check::{has_known_extension, may_launch, why_not_read};
+use argscope_core::folder::CONFIG_FILE;
+use argscope_core::{Diagnostic, File, Language, Severity};
 
 use crate::messages::{Edit, Place, Problem, Problems, Remedy, SideId, Spot, Squiggle, Tone};
+use crate::project::Unread;
 use crate::scene::{Scene, Shown};
 use crate::side::{Side, Unit};
 use crate::{folder, launches, wording};
@@ -28,9 +30,7 @@ pub fn problems(scene: &Scene<'_>) -> Problems {
         let side = &scene.sides[id as usize];
         // Where both sides read one text, side A speaks for its files.
         if side.file_ref(0).side == id {
-            problems.listed.extend(
-                (0..side.files.len()).filter_map(|file| file_problem(side, file)).take(MOST_LISTED / 2),
-            );
+            problems.listed.extend(file_problems(side));
         }
     }
     for candidate in candidates {
@@ -66,43 +66,56 @@ pub fn problems(scene: &Scene<'_>) -> Problems {
     problems
 }
 
-/// Why a file does not count as its text would suggest.
-fn file_problem(side: &Side, index: usize) -> Option<Problem> {
-    let file = &side.files[index];
-    let name = &file.name;
-    let is_config = folder::config_among(&side.files).is_some_and(|config| config.name == *name);
-    let (tone, message, guide) = match &side.project {
-        Some(Err(problem)) if is_config => {
-            (Tone::Error, format!("`{name}` is not used: {problem}"), "check.html#saying-more")
-        }
-        Some(Ok(project)) if is_config && project.names_database => {
-            let message = format!("`{name}` names a compilation database, which only the command line reads");
-            (Tone::Warning, message, "check.html#builds")
-        }
-        _ if is_hidden_by_name(file) => {
-            let message = format!(
-                "`{name}` reads like host code, but its name keeps it from being searched for launches. Rename it"
-            );
-            (Tone::Warning, message, "reference.html#inputs")
-        }
-        _ => return None,
+/// Why a file or a setting does not count as its text would suggest.
+fn file_problems(side: &Side) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    let mut add = |name: &str, tone: Tone, message: String, guide: &str| {
+        let index = side.files.iter().position(|file| file.name == name);
+        let spot = index.map(|index| Spot { file: side.file_ref(index), from: 0, to: 0 });
+        problems.push(Problem {
+            side: side.file_ref(0).side,
+            tone,
+            message,
+            help: None,
+            guide: guide.to_owned(),
+            place: spot.map(|spot| Place { label: side.place_label(spot), spot }),
+            remedy: None,
+        });
     };
-    let spot = Spot { file: side.file_ref(index), from: 0, to: 0 };
-    let place = Some(Place { label: side.place_label(spot), spot });
-    Some(Problem {
-        side: spot.file.side,
-        tone,
-        message,
-        help: None,
-        guide: guide.to_owned(),
-        place,
-        remedy: None,
-    })
+    if let Some(project) = &side.project {
+        for Unread { name, reason } in &project.unread {
+            add(name, Tone::Error, format!("`{name}` is not used: {reason}"), "check.html#saying-more");
+        }
+        let config = folder::outermost(&side.files, CONFIG_FILE).map_or("", |file| &file.name);
+        if side.files.iter().any(|file| !side.holds_settings(file) && !project.checks(&file.name)) {
+            let message =
+                format!("`paths` keeps the search for launches to `{}`", project.paths.join("`, `"));
+            add(config, Tone::Note, message, "check.html#saying-more");
+        }
+        if project.has_baseline {
+            let message =
+                "`baseline` is not read, so the page also lists the findings that it holds".to_owned();
+            add(config, Tone::Note, message, "page.html#projects");
+        }
+    }
+    let files = side.files.iter().zip(side.languages());
+    let hidden = files.filter(|&(file, language)| is_hidden_by_name(file, language));
+    for (File { name, .. }, _) in hidden.take(MOST_LISTED / 2) {
+        let message = format!(
+            "`{name}` reads like host code, but its name keeps it from being searched for launches. Rename it"
+        );
+        add(name, Tone::Warning, message, "reference.html#inputs");
+    }
+    problems
 }
 
-fn is_hidden_by_name(file: &File) -> bool {
-    let is_searched = may_launch(std::slice::from_ref(file)) && why_not_read(file).is_none();
-    !file.name.is_empty() && !is_searched && may_launch(&[File::new("", file.text.clone())])
+fn is_hidden_by_name(file: &File, language: Language) -> bool {
+    // It is read for what its name says, and its strings are no sign that the name is wrong.
+    if has_known_extension(&file.name) && language.is_c_family() {
+        return false;
+    }
+    let is_searched = || may_launch(std::slice::from_ref(file), None) && why_not_read(file).is_none();
+    !file.name.is_empty() && !is_searched() && may_launch(&[File::new("", file.text.clone())], None)
 }
 
 /// Notes are kept only for what is on show.

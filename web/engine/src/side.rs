@@ -8,8 +8,8 @@ use argscope_core::check::{self, Build, Check, KernelString, is_header};
 use argscope_core::compare::{self, Reading};
 use argscope_core::{File, Function, Language, Options, Report, Request};
 
-use crate::folder::{self, Project};
 use crate::messages::{FileRef, Point, SideId, Spot};
+use crate::project::Project;
 use crate::utf16::Utf16Index;
 
 /// With more sources than this, compiled code is held only against those that are called like it.
@@ -27,8 +27,8 @@ pub struct Side {
     pub options: Options,
     /// The first is that of the first file.
     pub units: Vec<Unit>,
-    /// What its `argscope.toml` says, or what is wrong with that.
-    pub project: Option<Result<Project, String>>,
+    /// What its `argscope.toml` and its compilation databases say.
+    pub project: Option<Project>,
     /// Its launches, if it may have any.
     pub check: Option<Check>,
     progress: Progress,
@@ -70,11 +70,8 @@ impl Side {
         let mut files = vec![File::new(request.name, request.text)];
         files.extend(request.files);
         let indexes = files.iter().map(|file| Utf16Index::of(&file.text)).collect();
-        let project = folder::config_among(&files).map(|file| folder::project(file, &request.options));
-        let options = match &project {
-            Some(Ok(project)) => project.options.clone(),
-            _ => request.options,
-        };
+        let project = Project::of(&files, &request.options);
+        let options = project.as_ref().map_or(request.options, |project| project.options.clone());
         Self { holder, files, indexes, options, units: Vec::new(), project, check: None, progress }
     }
 
@@ -84,7 +81,7 @@ impl Side {
         let mut kept = earlier.map(|earlier| self.untouched_units(earlier)).unwrap_or_default();
         // What may be included comes last, so that by then it is known whether it is.
         let mut others: Vec<usize> =
-            (1..self.files.len()).filter(|&file| !folder::is_config(&self.files[file].name)).collect();
+            (1..self.files.len()).filter(|&file| !self.holds_settings(&self.files[file])).collect();
         others.sort_by_key(|&file| reading_order(&self.files[file].name));
         for (done, file) in [0].into_iter().chain(others).enumerate() {
             if self.includer(file).is_some() {
@@ -101,6 +98,10 @@ impl Side {
         for &file in &code_files {
             self.overlay(file, &code_files);
         }
+    }
+
+    pub fn holds_settings(&self, file: &File) -> bool {
+        self.project.as_ref().is_some_and(|project| project.settings_files.contains(&file.name))
     }
 
     /// The files of PTX, SASS, AMD assembly or IR with bodies, but for one that the language picker calls source.
@@ -242,7 +243,8 @@ impl Side {
     }
 
     fn options_of(&self, file: usize) -> Options {
-        let mut options = self.options.clone();
+        let of_project = self.project.as_ref().map(|project| project.options_of(&self.files[file].name));
+        let mut options = of_project.unwrap_or(&self.options).clone();
         if file != 0 {
             // The picker is for the first file. The others have names to go by.
             options.lang = None;
@@ -252,7 +254,11 @@ impl Side {
 
     /// Finds the launches, and with them the kernels that the host code holds in strings.
     pub fn find_launches(&mut self) {
-        self.check = self.launches_of(&self.files);
+        let first = &self.units[0];
+        let is_detected =
+            self.files[0].name.is_empty() && first.options.lang.is_none() && first.annotation.is_none();
+        let detected = is_detected.then_some(first.report.language);
+        self.check = check::may_launch(&self.files, detected).then(|| self.check(&self.files));
         let strings = self.check.as_mut().map(|check| std::mem::take(&mut check.strings));
         for KernelString { place, text, report, .. } in strings.unwrap_or_default() {
             let Some(file) = self.files.iter().position(|file| file.name == place.file) else { continue };
@@ -276,14 +282,18 @@ impl Side {
 
     /// The launches of these files under this side's settings. None if they can have none.
     pub fn launches_of(&self, files: &[File]) -> Option<Check> {
-        check::may_launch(files).then(|| self.check(files))
+        check::may_launch(files, None).then(|| self.check(files))
     }
 
     #[inline(never)]
     fn check(&self, files: &[File]) -> Check {
+        let is_checked =
+            |file: &&File| self.project.as_ref().is_none_or(|project| project.checks(&file.name));
+        let checked: Vec<File> = files.iter().filter(is_checked).cloned().collect();
+        let read_unchecked = |name: &str| Some(files.iter().find(|file| file.name == name)?.text.clone());
         let mut builds = match &self.project {
-            Some(Ok(project)) => project.builds.clone(),
-            _ => {
+            Some(project) => project.builds.clone(),
+            None => {
                 let mut only = Build::default();
                 only.settings.options = self.options.clone();
                 vec![only]
@@ -292,12 +302,16 @@ impl Side {
         for Build { settings, .. } in &mut builds {
             // The language picker is for the first file, so it counts only for an only file.
             settings.options.lang = settings.options.lang.filter(|_| self.files.len() == 1);
+            for line in &mut settings.compile_lines {
+                line.options.lang = None;
+            }
+            settings.read_outside = Some(&read_unchecked);
             settings.lists_strings = true;
             settings.progress = Some(&self.progress);
         }
-        let mut check = check::check_builds(files, &builds);
-        if let (Some(Err(_)), Some(file)) = (&self.project, folder::config_among(files)) {
-            check.add_unread_file(&file.name, "its settings are not valid");
+        let mut check = check::check_builds(&checked, &builds);
+        for unread in self.project.iter().flat_map(|project| &project.unread) {
+            check.add_unread_file(&unread.name, "its settings are not in force");
         }
         // Copies that are right would take the place of the kernels, which is what such a text is opened for.
         if check

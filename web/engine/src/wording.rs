@@ -3,6 +3,8 @@
 const CONTROLS: &[(&str, &str)] = &[
     ("as in `--out p=i32`", "under Treat as"),
     ("with `argscope annotate CODE SOURCE`", "by adding its source as another file"),
+    ("with `argscope pack`", "under Pack"),
+    ("or its folder with -I", "or drop its folder"),
     ("the same -D and -I", "the same macros and headers"),
     ("--function", "the list of functions"),
     ("--lang", "the Language picker"),

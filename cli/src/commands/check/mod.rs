@@ -10,10 +10,10 @@ mod text;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use argscope_core::File;
 use argscope_core::check::{self, Build, Check, FileSettings, Finding, Settings};
 use argscope_core::compare::Verdict;
 use argscope_core::folder::{BuildConfig, Config};
-use argscope_core::{File, Options};
 use serde::Serialize;
 
 use super::Outcome;
@@ -158,20 +158,13 @@ fn settings<'a>(
     flags: &CheckFlags,
     config: &Config,
     build: &BuildConfig,
-    mut lines: Vec<FileSettings>,
+    lines: Vec<FileSettings>,
 ) -> Settings<'a> {
-    let apply = |options: &mut Options| {
-        config.apply(options);
-        build.apply(options);
-        flags.toolchain.apply(options);
-    };
-    for line in &mut lines {
-        apply(&mut line.options);
-        line.unknown_flags.retain(|flag| !config.harmless_flags.contains(flag));
-    }
-    let mut settings = config.settings(build);
+    let mut settings = config.settings(build, lines);
     flags.toolchain.apply(&mut settings.options);
-    settings.compile_lines = lines;
+    for line in &mut settings.compile_lines {
+        flags.toolchain.apply(&mut line.options);
+    }
     settings
         .include_folders
         .splice(0..0, flags.toolchain.include_folders().iter().map(|folder| tree::name(folder)));

@@ -125,7 +125,14 @@ pub(crate) fn starts_search(file: &File) -> bool {
         launches.map(Model::word).chain(FUNCTORS).chain(["clSetKernelArg", "setArg"]).collect();
     is_host_file(file)
         && (project::holds(file, &words)
-            || (file.text.contains('"') && has_keyword(&file.text) && may_quote(file)))
+            || (may_quote(file) && has_keyword(&file.text) && file.text.lines().any(may_start_kernel_string)))
+}
+
+/// A string with a kernel's keyword, or one that may go on in the next line.
+fn may_start_kernel_string(line: &str) -> bool {
+    let after_linkage = line.trim_start().trim_start_matches("extern \"C\"");
+    let Some((before, rest)) = after_linkage.split_once('"') else { return false };
+    has_keyword(rest) || before.ends_with('R') || rest.contains("R\"") || rest.trim_end().ends_with('\\')
 }
 
 /// A file of device code has its kernels outside its strings.

@@ -3,6 +3,8 @@
 //! Each flag is understood, known to be harmless, or listed as unknown. In the options of a run-time compiler,
 //! [`HOLE`] stands for text that is not known.
 
+#![cfg_attr(not(feature = "folder"), allow(dead_code, reason = "only a compilation database has commands"))]
+
 mod flags;
 mod words;
 
@@ -15,10 +17,8 @@ use crate::base::target::is_target;
 use crate::model::launch::{Build, HOLE, macro_name};
 
 /// What a compiler's options say.
-#[doc(hidden)]
 #[derive(Clone, PartialEq, Eq, Hash, Debug, Default)]
-#[non_exhaustive]
-pub struct BuildOptions {
+pub(crate) struct BuildOptions {
     /// As `NAME` or `NAME=VALUE`. A value may hold a hole.
     pub defines: Vec<String>,
     pub undefines: Vec<String>,
@@ -36,11 +36,6 @@ pub struct BuildOptions {
 }
 
 impl BuildOptions {
-    /// OpenCL's options, which are one string.
-    pub fn of_line(line: &str) -> Self {
-        Self::of_list(&words::of_line(line, Quoting::Windows))
-    }
-
     /// NVRTC's and hipRTC's options, of which each element is one: `-DIDX=unsigned long long`.
     pub fn of_list(list: &[impl AsRef<str>]) -> Self {
         let mut reader = Reader::new(&|_| None);

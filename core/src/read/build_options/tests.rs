@@ -78,10 +78,10 @@ fn an_element_of_a_list_is_one_option() {
 
 #[test]
 fn a_value_may_be_unknown_but_not_a_name() {
-    let options = BuildOptions::of_line(&format!("-DA={HOLE} -I{HOLE}"));
+    let options = BuildOptions::of_list(&[format!("-DA={HOLE}"), format!("-I{HOLE}")]);
     assert_eq!((options.defines, options.is_open), (vec![format!("A={HOLE}")], false));
     for line in [format!("-D{HOLE}=1"), format!("-D USE_{HOLE}"), format!("-O2 {HOLE}"), "-D%s".to_owned()] {
-        let options = BuildOptions::of_line(&line);
+        let options = BuildOptions::of_list(&line.split(' ').collect::<Vec<_>>());
         assert_eq!((options.defines.len(), options.is_open), (0, true), "{line}");
     }
 }

@@ -20,7 +20,7 @@ use crate::read::survey::Survey;
 
 /// No file has more than one compile line.
 pub(super) fn check_once(files: &[File], settings: &Settings<'_>) -> Check {
-    let named = name_paste(files);
+    let named = name_paste(files, None);
     let paste_name = named
         .as_ref()
         .and_then(|named| Some(named[files.iter().position(|file| file.name.is_empty())?].name.as_str()));
@@ -41,14 +41,15 @@ pub(super) fn check_once(files: &[File], settings: &Settings<'_>) -> Check {
     if has_file(|file| read::file_kind::extension_of(file) == "rs") {
         host_code.append(crate::host::rust::launches(&project, &rows));
     }
-    debug_assert!(host_code.launches.is_empty() || may_launch(files), "the page would miss these launches");
+    debug_assert!(host_code.launches.is_empty() || may_launch(files, None), "the page would miss these launches");
     judge_all(&project, &survey, host_code, settings, paste_name)
 }
 
 /// False only where [`check`](super::check) would find nothing. It links none of the readers, so the page can start without them.
+/// `detected` is the language of the file without a name, if that has been detected already.
 #[doc(hidden)]
-pub fn may_launch(files: &[File]) -> bool {
-    let named = name_paste(files);
+pub fn may_launch(files: &[File], detected: Option<Language>) -> bool {
+    let named = name_paste(files, detected);
     let may_call = |file: &File| {
         crate::host::cxx::starts_search(file)
             || matches!(read::file_kind::extension_of(file), "py" | "ipynb" | "rs")
@@ -57,10 +58,10 @@ pub fn may_launch(files: &[File]) -> bool {
 }
 
 /// The readers go by extensions, so a text without a name gets one. None if there is no such text.
-fn name_paste(files: &[File]) -> Option<Vec<File>> {
+fn name_paste(files: &[File], detected: Option<Language>) -> Option<Vec<File>> {
     let position = files.iter().position(|file| file.name.is_empty())?;
     let text = &files[position].text;
-    let extension = match read::detect("", text) {
+    let extension = match detected.unwrap_or_else(|| read::detect("", text)) {
         // The reader tells a notebook by its content.
         Language::Python => "py",
         Language::Rust => "rs",

@@ -11,7 +11,7 @@ use crate::base::options::{Choice, Compiler, Host, Language, Options, Standard, 
 use crate::host::apis::Wrapper;
 use crate::read::build_options::{gpu_named, standard_named};
 use crate::read::project::join_path;
-use crate::tools::check::{FileLanguage, Pairing, Settings};
+use crate::tools::check::{FileLanguage, FileSettings, Pairing, Settings};
 
 /// Declares a table that has the keys of a build besides its own. serde's `flatten` would let misspelt keys pass.
 macro_rules! with_build_keys {
@@ -39,7 +39,7 @@ macro_rules! with_build_keys {
         }
 
         impl $name {
-            pub fn apply(&self, options: &mut Options) {
+            fn apply(&self, options: &mut Options) {
                 options.defines.extend_from_slice(&self.defines);
                 options.undefines.extend_from_slice(&self.undefines);
                 options.assume.extend_from_slice(&self.assume);
@@ -60,7 +60,7 @@ with_build_keys! {
         pub exclude: Vec<String>,
         pub strict: bool,
         pub baseline: Option<PathBuf>,
-        pub harmless_flags: Vec<String>,
+        harmless_flags: Vec<String>,
         pub pair: Vec<Pairing>,
         pub wrapper: Vec<Wrapper>,
         pub build: Vec<BuildConfig>,
@@ -102,7 +102,7 @@ fn languages<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<FileLangu
 }
 
 /// A path as the answers spell it.
-fn name(path: &Path) -> String {
+pub fn path_name(path: &Path) -> String {
     let name = join_path("", &path.to_string_lossy());
     if name.is_empty() { ".".to_owned() } else { name }
 }
@@ -129,18 +129,24 @@ impl Config {
         Ok(config)
     }
 
-    /// What the file says of one of its builds, but for the compilation database.
-    pub fn settings<'a>(&self, build: &BuildConfig) -> Settings<'a> {
+    /// What the file says of one of its builds, laid over the lines of that build's compilation database.
+    pub fn settings<'a>(&self, build: &BuildConfig, mut compile_lines: Vec<FileSettings>) -> Settings<'a> {
+        for line in &mut compile_lines {
+            self.apply(&mut line.options);
+            build.apply(&mut line.options);
+            line.unknown_flags.retain(|flag| !self.harmless_flags.contains(flag));
+        }
         let mut settings = Settings {
+            compile_lines,
             include_folders: build
                 .include_folders
                 .iter()
                 .chain(&self.include_folders)
-                .map(|path| name(path))
+                .map(|path| path_name(path))
                 .collect(),
             pairings: self.pair.clone(),
             wrappers: self.wrapper.clone(),
-            prelude: self.prelude.iter().chain(&build.prelude).map(|path| name(path)).collect(),
+            prelude: self.prelude.iter().chain(&build.prelude).map(|path| path_name(path)).collect(),
             languages: [&self.languages[..], &build.languages].concat(),
             ..Settings::default()
         };

@@ -4,11 +4,13 @@
 #![allow(missing_docs, reason = "the keys of the settings are in docs/check.md")]
 
 mod config;
+mod database;
 mod error;
 
 use std::path::Path;
 
-pub use config::{BuildConfig, Config};
+pub use config::{BuildConfig, Config, path_name};
+pub use database::{DATABASE_FILE, Database, Disk, usual_databases};
 pub use error::SettingsError;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use ignore::overrides::{Override, OverrideBuilder};

@@ -138,7 +138,7 @@ impl<'a> Editor<'a> {
         }
         // A launch through an API may put its kernel's name together, and so needs to mention nothing.
         let is_own_rust = |index: usize| index == 0 && self.report.language == Language::Rust;
-        let may_launch = |text: &Text<'_>| may_launch(&[File::new(text.name, text.content)]);
+        let may_launch = |text: &Text<'_>| may_launch(&[File::new(text.name, text.content)], None);
         match self.texts.iter().enumerate().find(|&(index, text)| !is_own_rust(index) && may_launch(text)) {
             Some((0, _)) => {
                 Offer::Stopped("change it by hand, as this file may launch kernels by name".to_owned())
