@@ -21,6 +21,9 @@ jobs:
           - { stage: native, os: windows-2025 }
           - { stage: native, os: macos-15 }
     runs-on: ${{ matrix.os }}
+    permissions:
+      contents: read
+      pages: read
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
@@ -38,8 +41,14 @@ jobs:
         with:
           key: ${{ matrix.stage }}
           cache-directories: ~/.cache/argscope/cargo
+      # The tests run even where Pages is not set up.
+      - id: pages
+        if: matrix.stage == 'e2e' && github.ref == 'refs/heads/main'
+        continue-on-error: true
+        uses: actions/configure-pages@v5
       - run: cargo xtask test ${{ matrix.stage }}
         env:
+          ARGSCOPE_SITE_URL: ${{ steps.pages.outputs.base_url }}
           # The runner has both browsers. Naming this one makes its absence an error.
           ARGSCOPE_FIREFOX: firefox
       - if: matrix.stage == 'e2e'

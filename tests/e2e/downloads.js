@@ -10,8 +10,8 @@ const linkTo = (name) => fragmentOf({ main: { request: { name, text: readFileSyn
 /** `later` is what the diagram must not wait for. The server withholds it. */
 export const WAYS_IN = {
   front: { fragment: "", later: /\.(js|wasm)$/ },
-  ir: { fragment: linkTo("vectorize.ll"), later: /editor-|engine-(advice|c)-|sw\.js/ },
-  cuda: { fragment: linkTo("particles.cu"), later: /editor-|engine-advice-|sw\.js/ },
+  ir: { fragment: linkTo("vectorize.ll"), later: /editor-|engine-(advice|c|cxx|floats)-|sw\.js/ },
+  cuda: { fragment: linkTo("particles.cu"), later: /editor-|engine-(advice|cxx|floats)-|sw\.js/ },
   cupy: { fragment: linkTo("launches/simulate.py"), later: /editor-|sw\.js/ },
 };
 

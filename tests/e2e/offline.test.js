@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { filesBeforeDiagram, WAYS_IN } from "./downloads.js";
-import { button, calloutShows, example, open, paste, serve, settled, stallingSite, suite, titleShows, until } from "./site.js";
+import { button, calloutShows, example, fragmentOf, open, paste, serve, settled, stallingSite, suite, titleShows, until } from "./site.js";
 
 const app = suite();
 const goOffline = (request) => request.socket.destroy();
@@ -40,13 +40,20 @@ async function nextRelease(t) {
   return next;
 }
 
-const PARTS = { front: [], ir: ["base", "llvm"], cuda: ["base", "c"], cupy: ["advice", "base", "c", "python", "tools"] };
+const partsAmong = (files) => files.flatMap((file) => file.match(/^engine-(.*)-\w+\.wasm$/)?.[1] ?? []).sort();
+const PARTS = { front: [], ir: ["base", "llvm"], cuda: ["base", "c"], cupy: ["advice", "base", "c", "cxx", "floats", "python", "tools"] };
 for (const [name, parts] of Object.entries(PARTS)) {
   test(`the first diagram of the ${name} way in waits only for its own parts of the engine`, async () => {
     const files = await filesBeforeDiagram(app.browser, WAYS_IN[name]);
-    assert.deepEqual(files.flatMap((file) => file.match(/^engine-(.*)-\w+\.wasm$/)?.[1] ?? []).sort(), parts);
+    assert.deepEqual(partsAmong(files), parts);
   });
 }
+
+test("a link to a pasted kernel with C linkage does not wait for the search for launches", async () => {
+  const text = '#include "k.h"\nextern "C" __global__ void k(float *x, float by) { *x *= 0.5f * by; }';
+  const files = await filesBeforeDiagram(app.browser, { ...WAYS_IN.cuda, fragment: fragmentOf({ main: { request: { text } } }) });
+  assert.deepEqual(partsAmong(files), PARTS.cuda);
+});
 
 test("the ready-drawn view is what the live page draws, and nothing comes from elsewhere", async () => {
   const page = await app.open();

@@ -45,6 +45,17 @@ test("a launch in another tab stops Apply, and is named", async () => {
   assert.equal(await button(page, "Apply").count(), 0);
 });
 
+test("recursion that passes between the parts of the engine ends at a limit, and not at the end of the stack", async () => {
+  const page = await app.open();
+  const count = "template <int N> struct Count { static constexpr int value = 1 + Count<N - 1>::value; };";
+  const depth = "constexpr int depth(int n) { if (n == 0) return 1; return depth(n - 1); }";
+  for (const length of [`${count} const int length = Count<5>::value;`, `${depth} const int length = depth(100000);`]) {
+    await paste(page, `${length}\nstruct S { char text[length]; };\n__global__ void k(S s) {}`);
+    await page.locator(".problems", { hasText: "limit" }).waitFor();
+    assert.equal(await page.locator(".notice").count(), 0);
+  }
+});
+
 test("Decode reads halves, and each form of xxd", async () => {
   const page = await app.open();
   await paste(page, "#include <cuda_fp16.h>\n__global__ void k(__half h, short s, int n) {}");

@@ -16,6 +16,11 @@ class MissingPart {
   constructor(readonly name: string) {}
 }
 
+/** Stands for a function of a part that is not there. That part puts the real one in its place. */
+const missing = (part: string) => () => {
+  throw new MissingPart(part);
+};
+
 export class Instance {
   private readonly exports = new Map<string, WebAssembly.Exports>();
 
@@ -24,20 +29,11 @@ export class Instance {
     for (const [name, module] of parts) {
       const imports: WebAssembly.Imports = { page: { progress } };
       for (const { module: part, name } of WebAssembly.Module.imports(module)) {
-        (imports[part] ??= {})[name] ??= instance.exports.get(part)?.[name] ?? instance.gate(part, name);
+        (imports[part] ??= {})[name] ??= instance.exports.get(part)?.[name] ?? missing(part);
       }
       instance.exports.set(name, (await WebAssembly.instantiate(module, imports)).exports);
     }
     return instance;
-  }
-
-  /** Stands for a function of a part that comes later, or has not been fetched. */
-  private gate(part: string, name: string): (...operands: unknown[]) => unknown {
-    return (...operands) => {
-      const target = this.exports.get(part)?.[name];
-      if (typeof target !== "function") throw new MissingPart(part);
-      return target(...operands);
-    };
   }
 
   ask(question: Uint8Array): Reply {

@@ -11,16 +11,17 @@ use crate::process::{self, say};
 use crate::tools::{Tools, WASM};
 
 pub fn build(tools: &Tools) -> Result<()> {
+    tools.run(&format!("cargo build --quiet --locked --package argscope-js --profile wasm --target {WASM}"))?;
+    assemble(tools)
+}
+
+/// From the wasm that was last compiled.
+pub fn assemble(tools: &Tools) -> Result<()> {
     say("building the npm package into js/pkg/");
     let package = Path::new("js/pkg");
     if package.exists() {
         fs::remove_dir_all(package)?;
     }
-    // With the site's packages among those named, core has the site's features, and is compiled once for both.
-    tools.run(&format!(
-        "cargo build --quiet --locked --package argscope-js --package argscope-web --package argscope-web-engine \
-         --lib --profile wasm --target {WASM}"
-    ))?;
     let module = process::target_dir().join(WASM).join("wasm/argscope_js.wasm");
     let bind = |flavor: &str, name: &str| {
         let mut command = tools.command(&format!("wasm-bindgen --target {flavor} --out-name {name}"));

@@ -124,8 +124,9 @@ fn build_for_browsers() -> Result<()> {
     // Any that is missing is installed now, while there is other work for the processor.
     browser::chromium(&tools)?;
     browser::firefox(&tools)?;
+    site::compile_with_package(&tools)?;
     site::dist(&tools)?;
-    npm::build(&tools)
+    npm::assemble(&tools)
 }
 
 fn test_in_browsers() -> Result<()> {

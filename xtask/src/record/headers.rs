@@ -14,6 +14,7 @@ use super::macros::{Invocation, Macros, gpus, ranges, words_that_start};
 use crate::compilers::{self, Compiler};
 
 const PATH: &str = "core/src/read/cxx/preprocess/header_macros.txt";
+const FAMILIES_PATH: &str = "core/src/read/cxx/preprocess/header_macro_families.txt";
 const HEADERS: &str = include_str!("headers.txt");
 
 /// Each host's name in argscope, and its triple.
@@ -23,6 +24,11 @@ const HOSTS: [(&str, &str, &str); 2] =
 /// How the names of other processors' builtins go on after `__builtin_`.
 const OTHER_PROCESSORS: &str = "HEXAGON aarch64 altivec arm bitrev brev circ crypto dx hlsl ia32 lasx loongarch lsx mips \
     mma msa mve neon ppc r600 riscv rvv s390 sme spirv sve ve vsx wasm";
+
+/// How the names start in the large families that a kernel seldom names.
+const FAMILIES: &str = "? CL_ CLONE_ CUDART_ CURAND_ MADV_ PFN_ PTHREAD_ RLIMIT_ STATX_ STA_ SVE_ _BITS_ _CG_ _CMP_ \
+    _CS_ _CUDA_ _GLIBCXX _MM_ _PC_ _POSIX _PSTL_ _SC_ _SIDD_ _STL_ _SYS_ _XOPEN_ __CL_ __DECL_ \
+    __GLIBC_ __HAVE_ __SM_ __SVE_ __S_ __TGMATH_ __USE_ __glibc _tile_ bit_ signature_";
 
 struct Layer {
     name: String,
@@ -91,8 +97,7 @@ pub fn record(job: &mut Job) -> Result<()> {
         table.layers.push(Layer { name: format!("opencl/{standard}"), is_systems: true, lines });
     }
     table.add_builtins(&clang, &job.tool("g++")?)?;
-    fs::write(PATH, table.to_text(&versions)?)?;
-    Ok(())
+    table.write(&versions)
 }
 
 /// The `-D` and `-I` flags with which nvcc has the host's compiler preprocess device code.
@@ -253,7 +258,7 @@ impl Table {
         factored
     }
 
-    fn to_text(&self, versions: &[String]) -> Result<String> {
+    fn write(&self, versions: &[String]) -> Result<()> {
         let mut text = "# Written by `cargo xtask record headers`.\n".to_owned();
         for version in versions {
             writeln!(text, "# {version}")?;
@@ -268,14 +273,18 @@ impl Table {
         }
         let mut groups: BTreeMap<&[usize], usize> = BTreeMap::new();
         let mut lines = String::new();
-        for ((_, line), layers) in &holders {
+        let mut family_lines = String::new();
+        for ((name, line), layers) in &holders {
             if !groups.contains_key(layers.as_slice()) {
                 groups.insert(layers, groups.len());
                 writeln!(text, "@ {}", ranges(layers))?;
             }
+            let is_in_family = FAMILIES.split(' ').any(|start| name.starts_with(start));
+            let lines = if is_in_family { &mut family_lines } else { &mut lines };
             writeln!(lines, "{line} {}", groups[layers.as_slice()])?;
         }
-        Ok(format!("{text}\n{lines}"))
+        fs::write(PATH, format!("{text}* {FAMILIES}\n\n{lines}"))?;
+        Ok(fs::write(FAMILIES_PATH, family_lines)?)
     }
 }
 

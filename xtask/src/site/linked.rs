@@ -1,5 +1,6 @@
 //! A wasm module that was linked with `--emit-relocs`, as a graph of its functions and its pieces of data.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -8,6 +9,9 @@ use wasmparser::{
     ConstExpr, DataKind, ElementItems, ElementKind, ExternalKind, KnownCustom, Linking, Name, Operator,
     Parser, Payload, RelocationEntry, RelocationType, SymbolInfo, TypeRef,
 };
+
+/// The opcode, and the five bytes that the linker leaves for an index that it has relocated.
+pub const CALL_BYTES: usize = 6;
 
 #[derive(Default)]
 pub struct Linked<'a> {
@@ -40,18 +44,27 @@ pub struct Segment<'a> {
 
 pub struct Node<'a> {
     pub kind: NodeKind<'a>,
+    /// In the order of their places in it.
     pub references: Vec<Reference>,
+}
+
+impl Node<'_> {
+    /// Whether it is the function of this path, or one in the module of this path.
+    pub fn is_in(&self, module: &str) -> bool {
+        let NodeKind::Function { path, .. } = &self.kind else { return false };
+        path.strip_prefix(module).is_some_and(|rest| rest.is_empty() || rest.starts_with("::"))
+    }
 }
 
 pub enum NodeKind<'a> {
     Import { module: &'a str, name: &'a str, ty: u32 },
-    Function { path: String, ty: u32, body: &'a [u8] },
+    Function { path: String, ty: u32, body: Cow<'a, [u8]> },
     Data { segment: usize, bytes: Range<usize> },
 }
 
 pub struct Reference {
     pub target: usize,
-    /// For a direct call, where the function's index is in the caller's body.
+    /// For a direct call, where its instruction is in the caller's body.
     pub call_at: Option<usize>,
 }
 
@@ -74,6 +87,17 @@ fn constant(expression: &ConstExpr<'_>) -> Result<i32> {
     }
 }
 
+/// `a::Type::f` for a method beside its type, and `a::b::f` for one that the module `a::b` adds to it.
+fn plain_path(symbol: &str) -> String {
+    let mut path = format!("{:#}", rustc_demangle::demangle(symbol));
+    if let (Some(start), Some(end)) = (path.find("::<impl "), path.rfind(">::"))
+        && start < end
+    {
+        path.replace_range(start..=end, "");
+    }
+    path.replace(['<', '>'], "")
+}
+
 impl<'a> Linked<'a> {
     pub fn read(wasm: &'a [u8]) -> Result<Self> {
         let mut linked = Self::default();
@@ -84,6 +108,14 @@ impl<'a> Linked<'a> {
         ensure!(!sections.code_relocations.is_empty(), "the engine was linked without --emit-relocs");
         linked.connect(&sections)?;
         Ok(linked)
+    }
+
+    /// Empty for a function.
+    pub fn data(&self, node: &Node<'_>) -> &'a [u8] {
+        match &node.kind {
+            NodeKind::Data { segment, bytes } => &self.segments[*segment].bytes[bytes.clone()],
+            _ => &[],
+        }
     }
 
     fn push(&mut self, kind: NodeKind<'a>) -> usize {
@@ -143,7 +175,8 @@ impl<'a> Linked<'a> {
             Payload::CodeSectionEntry(body) => {
                 let Range { start, end } = body.range();
                 let ty = sections.function_types[sections.bodies.len()];
-                let node = self.push(NodeKind::Function { path: String::new(), ty, body: &wasm[start..end] });
+                let node =
+                    self.push(NodeKind::Function { path: String::new(), ty, body: wasm[start..end].into() });
                 sections.bodies.push((node, start - sections.code_start..end - sections.code_start));
             }
             Payload::DataSection(segments) => {
@@ -214,7 +247,7 @@ impl<'a> Linked<'a> {
                     if let (NodeKind::Function { path, .. }, Some(name)) =
                         (&mut self.nodes[*index as usize].kind, name)
                     {
-                        *path = format!("{:#}", rustc_demangle::demangle(name)).replace(['<', '>'], "");
+                        *path = plain_path(name);
                     }
                     node_of_symbol.insert(position, *index as usize);
                 }
@@ -252,7 +285,7 @@ impl<'a> Linked<'a> {
                 for entry in &relocations[first..end] {
                     let Some(&target) = node_of_symbol.get(&entry.index) else { continue };
                     let call_at = (entry.ty == RelocationType::FunctionIndexLeb)
-                        .then(|| entry.offset as usize - bytes.start);
+                        .then(|| entry.offset as usize - bytes.start - 1);
                     self.nodes[*node].references.push(Reference { target, call_at });
                 }
             }

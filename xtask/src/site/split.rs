@@ -4,18 +4,22 @@
 //! passing a gate. So all that a part refers to is in the part or in an ancestor, but for gates. A call to another
 //! module is an import from the module of that part's name, which `web/host/instance.ts` binds. The first part owns
 //! the memory, the table and the globals.
+//!
+//! A call to a gate goes through a slot of the table. The caller's part puts its import there, which throws if the
+//! gate's part is missing, and the gate's part puts the function itself there. So once both have come, no JavaScript
+//! lies between them, which would be slow and would use up the stack.
 
 use std::borrow::Cow;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use anyhow::{Context, Result, ensure};
 use wasm_encoder::{
     CodeSection, ConstExpr, DataSection, ElementSection, Elements, EntityType, ExportKind, ExportSection,
-    FunctionSection, GlobalSection, GlobalType, ImportSection, MemorySection, MemoryType, Module, RawSection,
-    RefType, SectionId, TableSection, TableType, ValType,
+    FunctionSection, GlobalSection, GlobalType, ImportSection, InstructionSink, MemorySection, MemoryType,
+    Module, RawSection, RefType, SectionId, TableSection, TableType, ValType,
 };
 
-use super::linked::{Linked, NodeKind};
+use super::linked::{CALL_BYTES, Linked, Node, NodeKind};
 use super::parts::Part;
 
 const BASE: usize = 0;
@@ -27,11 +31,16 @@ struct Splitter<'a> {
     owners: Vec<Option<usize>>,
     /// For each part, the functions of the others that it calls.
     imports: Vec<BTreeSet<usize>>,
+    ancestry: Ancestry,
+    /// For each function that is called by a part that can be there without it.
+    gate_slots: BTreeMap<usize, u32>,
 }
 
 /// A module for each of `parts`.
 pub fn split(linked: &Linked<'_>, parts: &[Part]) -> Result<Vec<Vec<u8>>> {
-    let owners = owners(linked, parts)?;
+    let ancestry = Ancestry::of(parts);
+    let owners = owners(linked, parts, &ancestry)?;
+    let mut gate_slots = BTreeMap::new();
     let mut imports = vec![BTreeSet::new(); parts.len()];
     for (node, &owner) in linked.nodes.iter().zip(&owners) {
         let Some(part) = owner else { continue };
@@ -41,9 +50,13 @@ pub fn split(linked: &Linked<'_>, parts: &[Part]) -> Result<Vec<Vec<u8>>> {
             {
                 imports[part].insert(call.target);
             }
+            if owners[call.target].is_some_and(|callee| !ancestry.needs(part, callee)) {
+                let next_slot = linked.table_size as u32 + gate_slots.len() as u32;
+                gate_slots.entry(call.target).or_insert(next_slot);
+            }
         }
     }
-    let splitter = Splitter { linked, parts, owners, imports };
+    let splitter = Splitter { linked, parts, owners, imports, ancestry, gate_slots };
     (0..parts.len()).map(|part| splitter.module(part)).collect()
 }
 
@@ -60,13 +73,34 @@ impl Ancestry {
         Self(sets)
     }
 
+    fn needs(&self, part: usize, other: usize) -> bool {
+        self.0[part] & 1 << other != 0
+    }
+
     /// Where something goes that `user` needs too.
     fn share(&self, owner: Option<usize>, user: usize) -> usize {
         (self.0[owner.unwrap_or(user)] & self.0[user]).ilog2() as usize
     }
 }
 
-fn owners(linked: &Linked<'_>, parts: &[Part]) -> Result<Vec<Option<usize>>> {
+/// The part of each function in a cold module. One whose address is taken cannot be a gate.
+fn cold_functions(linked: &Linked<'_>, parts: &[Part]) -> HashMap<usize, usize> {
+    let references = linked.nodes.iter().flat_map(|node| &node.references);
+    let addressed: HashSet<usize> = references
+        .filter(|reference| reference.call_at.is_none())
+        .map(|reference| reference.target)
+        .collect();
+    let mut cold = HashMap::new();
+    for (index, node) in linked.nodes.iter().enumerate() {
+        let is_its_part = |part: &Part| part.cold.iter().any(|module| node.is_in(module));
+        if let Some(part) = parts.iter().position(is_its_part).filter(|_| !addressed.contains(&index)) {
+            cold.insert(index, part);
+        }
+    }
+    cold
+}
+
+fn owners(linked: &Linked<'_>, parts: &[Part], ancestry: &Ancestry) -> Result<Vec<Option<usize>>> {
     let mut gates = HashMap::new();
     for (part, &gate) in
         parts.iter().enumerate().flat_map(|(part, listed)| listed.gates.iter().map(move |gate| (part, gate)))
@@ -86,7 +120,7 @@ fn owners(linked: &Linked<'_>, parts: &[Part]) -> Result<Vec<Option<usize>>> {
             pending.push((index, BASE));
         }
     }
-    let ancestry = Ancestry::of(parts);
+    let cold = cold_functions(linked, parts);
     let mut owners: Vec<Option<usize>> = vec![None; linked.nodes.len()];
     while let Some((node, user)) = pending.pop() {
         let owner = ancestry.share(owners[node], user);
@@ -97,19 +131,12 @@ fn owners(linked: &Linked<'_>, parts: &[Part]) -> Result<Vec<Option<usize>>> {
             if gates.contains_key(&reference.target) {
                 ensure!(reference.call_at.is_some(), "the address of a gate is taken");
             } else {
-                pending.push((reference.target, owner));
+                let cold_part = cold.get(&reference.target).filter(|&&part| !ancestry.needs(owner, part));
+                pending.push((reference.target, cold_part.copied().unwrap_or(owner)));
             }
         }
     }
     Ok(owners)
-}
-
-/// The linker leaves five bytes for every index that it has relocated.
-fn write_index(bytes: &mut [u8], index: u32) {
-    for (position, byte) in bytes[..5].iter_mut().enumerate() {
-        let continues = if position < 4 { 0x80 } else { 0 };
-        *byte = (index >> (7 * position)) as u8 & 0x7f | continues;
-    }
 }
 
 impl Splitter<'_> {
@@ -129,15 +156,9 @@ impl Splitter<'_> {
         let mut functions = FunctionSection::new();
         let mut code = CodeSection::new();
         for node in own.iter().map(|&node| &linked.nodes[node]) {
-            let NodeKind::Function { ty, body, .. } = node.kind else { continue };
-            let mut body = body.to_vec();
-            for reference in &node.references {
-                if let Some(position) = reference.call_at {
-                    write_index(&mut body[position..], indices[&reference.target]);
-                }
-            }
-            functions.function(ty);
-            code.raw(&body);
+            let NodeKind::Function { ty, body, .. } = &node.kind else { continue };
+            functions.function(*ty);
+            code.raw(&self.with_calls_bound(part, node, body, &indices));
         }
 
         let mut module = Module::new();
@@ -156,11 +177,40 @@ impl Splitter<'_> {
         Ok(module.finish())
     }
 
+    fn with_calls_bound(
+        &self,
+        part: usize,
+        caller: &Node<'_>,
+        body: &[u8],
+        indices: &HashMap<usize, u32>,
+    ) -> Vec<u8> {
+        let mut bound = Vec::new();
+        let mut copied = 0;
+        for reference in &caller.references {
+            let Some(position) = reference.call_at else { continue };
+            bound.extend(&body[copied..position]);
+            copied = position + CALL_BYTES;
+            let mut instructions = InstructionSink::new(&mut bound);
+            match self.linked.nodes[reference.target].kind {
+                NodeKind::Function { ty, .. } if self.is_gate_for(part, reference.target) => {
+                    instructions.i32_const(self.gate_slots[&reference.target] as i32).call_indirect(0, ty)
+                }
+                _ => instructions.call(indices[&reference.target]),
+            };
+        }
+        bound.extend(&body[copied..]);
+        bound
+    }
+
+    fn is_gate_for(&self, part: usize, node: usize) -> bool {
+        self.owners[node].is_some_and(|owner| !self.ancestry.needs(part, owner))
+    }
+
     fn table(&self) -> TableType {
         TableType {
             element_type: RefType::FUNCREF,
             table64: false,
-            minimum: self.linked.table_size,
+            minimum: self.linked.table_size + self.gate_slots.len() as u64,
             maximum: None,
             shared: false,
         }
@@ -221,8 +271,15 @@ impl Splitter<'_> {
     }
 
     fn element_section(&self, part: usize, indices: &HashMap<usize, u32>) -> ElementSection {
-        let own: Vec<_> =
-            self.linked.slots.iter().filter(|(_, node)| self.owners[*node] == Some(part)).collect();
+        let mut own = self.linked.slots.clone();
+        own.retain(|&(_, node)| self.owners[node] == Some(part));
+        for (&node, &slot) in &self.gate_slots {
+            let is_called_gate = self.imports[part].contains(&node) && self.is_gate_for(part, node);
+            if is_called_gate || self.owners[node] == Some(part) {
+                own.push((slot, node));
+            }
+        }
+        own.sort_unstable();
         let mut elements = ElementSection::new();
         for run in own.chunk_by(|first, second| first.0 + 1 == second.0) {
             let functions: Vec<u32> = run.iter().map(|(_, node)| indices[node]).collect();
@@ -237,28 +294,35 @@ impl Splitter<'_> {
 
     /// Strings can share bytes, so each byte is placed by itself. One that no symbol covers is padding, or is kept to be safe.
     fn data_section(&self, part: usize) -> DataSection {
-        let ancestry = Ancestry::of(self.parts);
         let mut data = DataSection::new();
         for (index, segment) in self.linked.segments.iter().enumerate() {
             let mut owners: Vec<Option<usize>> = vec![None; segment.bytes.len()];
+            let mut is_in_symbol = vec![false; segment.bytes.len()];
             for (node, owner) in self.linked.nodes.iter().zip(&self.owners) {
-                let (NodeKind::Data { segment, bytes }, Some(user)) = (&node.kind, *owner) else { continue };
-                if *segment == index {
-                    for byte in &mut owners[bytes.clone()] {
-                        *byte = Some(ancestry.share(*byte, user));
-                    }
+                let NodeKind::Data { segment, bytes } = &node.kind else { continue };
+                if *segment != index {
+                    continue;
+                }
+                is_in_symbol[bytes.clone()].fill(true);
+                let Some(user) = *owner else { continue };
+                for byte in &mut owners[bytes.clone()] {
+                    *byte = Some(self.ancestry.share(*byte, user));
                 }
             }
-            // A zero of padding goes with what comes before it, which makes for fewer runs.
+            // What nothing refers to becomes padding. That goes with what comes before it, which makes for fewer runs.
+            let mut bytes = segment.bytes.to_vec();
             let mut last = BASE;
-            for (owner, &byte) in owners.iter_mut().zip(segment.bytes) {
-                last = *owner.get_or_insert(if byte == 0 && segment.is_read_only { last } else { BASE });
+            for ((owner, byte), is_in_symbol) in owners.iter_mut().zip(&mut bytes).zip(is_in_symbol) {
+                if is_in_symbol && owner.is_none() {
+                    *byte = 0;
+                }
+                last = *owner.get_or_insert(if *byte == 0 && segment.is_read_only { last } else { BASE });
             }
             let mut start = 0;
             for run in owners.chunk_by(|first, second| first == second) {
                 if run[0] == Some(part) {
                     let address = ConstExpr::i32_const((segment.address + start) as i32);
-                    data.active(0, &address, segment.bytes[start..start + run.len()].iter().copied());
+                    data.active(0, &address, bytes[start..start + run.len()].iter().copied());
                 }
                 start += run.len();
             }

@@ -4,10 +4,12 @@
 //! defines in one setting. Its line has the numbers of the layers that it holds whole, and starts with `=` for the
 //! system's macros or `+` for a toolkit's. A *group* is a set of layers. After an empty line come the macros in the
 //! order of their names, each with its group. Only integer arithmetic keeps its body. `?` marks a builtin.
+//! The macros whose names start as `*` lists are in `header_macro_families.txt`, which the page seldom needs to fetch.
 //!
 //! ```text
 //! = linux/c++/stdio.h 3 17
 //! @ 20 31-33
+//! * CL_ _GLIBCXX
 //!
 //! BUFSIZ 8192 0
 //! M_PI 0
@@ -22,6 +24,7 @@ use crate::abi::layout::Dialect;
 use crate::base::options::{Choice, Compiler, Host, Language, Release};
 
 const TEXT: &str = include_str!("header_macros.txt");
+const FAMILIES: &str = include_str!("header_macro_families.txt");
 
 /// ISO C has these, so MSVC's headers do, though they were not recorded.
 const ISO: &str = "BUFSIZ CLOCKS_PER_SEC EDOM EOF ERANGE EXIT_FAILURE EXIT_SUCCESS FILENAME_MAX HUGE_VAL INFINITY NAN \
@@ -38,7 +41,8 @@ struct Table {
     /// A toolkit's header has two layers: its own macros, and the system's that it brings in.
     by_name: FxHashMap<&'static str, Vec<usize>>,
     groups: Vec<&'static str>,
-    /// The sorted lines.
+    family_starts: Vec<&'static str>,
+    /// The sorted lines, but for those of the families.
     macros: &'static str,
 }
 
@@ -55,6 +59,7 @@ fn table() -> &'static Table {
                     table.layers.push(Layer { is_systems: marker == "=", bases });
                 }
                 "@" => table.groups.push(rest),
+                "*" => table.family_starts.extend(rest.split(' ')),
                 _ => {}
             }
         }
@@ -62,21 +67,33 @@ fn table() -> &'static Table {
     })
 }
 
-impl Table {
-    /// The definitions of `name`, each with its layers. A binary search needs no index to be built first.
-    fn definitions(&self, name: &str) -> impl Iterator<Item = (&'static str, &'static str)> {
-        let text = self.macros;
-        let (mut low, mut high) = (0, text.len());
-        while low < high {
-            let start = text[low..(low + high) / 2].rfind('\n').map_or(low, |distance| low + distance + 1);
-            let end = text[start..].find('\n').map_or(text.len(), |distance| start + distance + 1);
-            if name_of(&text[start..end]) < name {
-                low = end;
-            } else {
-                high = start;
-            }
+/// The sorted lines from the first one for `name` on. A binary search needs no index to be built first.
+fn lines_from(name: &str, text: &'static str) -> &'static str {
+    let (mut low, mut high) = (0, text.len());
+    while low < high {
+        let start = text[low..(low + high) / 2].rfind('\n').map_or(low, |distance| low + distance + 1);
+        let end = text[start..].find('\n').map_or(text.len(), |distance| start + distance + 1);
+        if name_of(&text[start..end]) < name {
+            low = end;
+        } else {
+            high = start;
         }
-        text[low..].lines().take_while(move |line| name_of(line) == name).filter_map(|line| {
+    }
+    &text[low..]
+}
+
+/// `xtask/src/site/parts.rs` names it.
+#[inline(never)]
+fn family_lines_from(name: &str) -> &'static str {
+    lines_from(name, FAMILIES)
+}
+
+impl Table {
+    /// The definitions of `name`, each with its layers.
+    fn definitions(&self, name: &str) -> impl Iterator<Item = (&'static str, &'static str)> {
+        let is_in_family = self.family_starts.iter().any(|start| name.starts_with(start));
+        let lines = if is_in_family { family_lines_from(name) } else { lines_from(name, self.macros) };
+        lines.lines().take_while(move |line| name_of(line) == name).filter_map(|line| {
             let (definition, group) = line.rsplit_once(' ')?;
             Some((definition, *self.groups.get(group.parse::<usize>().ok()?)?))
         })
