@@ -108,21 +108,44 @@ test("the export of a pair that agrees names the pairs that do not", async () =>
   assert.match(await copiedExport(page, /Markdown/), /- mismatch\W+other/);
 });
 
-test("the pickers show what is in force for a C host, an OpenCL launch and a fatbin", async () => {
+test("the pickers show what is in force for a C host and an OpenCL launch", async () => {
   const page = await app.open();
   await example(page, "clSetKernelArg");
   assert.equal(await picked(page, "Language"), "C host code (auto)");
   await page.getByLabel("Target", { exact: true }).selectOption("sm_90");
   await settled(page);
   assert.equal(await picked(page, "Target"), "gfx942 (not sm_90)");
+});
 
-  await drop(page, { "fade.o": readFileSync("tests/recorded/binaries/zstd.o") });
-  await button(page, "fade.o").waitFor();
+const FATBIN = { "fade.fatbin": readFileSync("tests/recorded/binaries/lz4.fatbin") };
+
+test("a fatbin with two targets is drawn for the one that is picked", async () => {
+  const page = await app.open();
+  await drop(page, FATBIN);
+  await button(page, "fade.fatbin").waitFor();
   await settled(page);
-  await page.getByLabel("Target", { exact: true }).selectOption("sm_80");
-  await settled(page);
-  assert.equal(await picked(page, "Target"), "sm_80");
-  assert.equal(JSON.parse(await exported(page, /JSON/)).target, "sm_80");
+  await page.locator(".chooser summary").click();
+  await button(page, /mapped/).click();
+  const target = page.getByLabel("Target", { exact: true });
+  assert.deepEqual(await target.locator("option:not([value=''])").allTextContents(), ["sm_80", "sm_100"]);
+  // The map is aligned to 64 in the constant bank, where each GPU starts the parameters at another address.
+  for (const [gpu, size] of [["sm_80", "96 bytes"], ["sm_100", "128 bytes"]]) {
+    await target.selectOption(gpu);
+    await summaryShows(page, size);
+    assert.equal(await picked(page, "Target"), gpu);
+  }
+});
+
+test("a fatbin that is compared with its source follows the source's target", async () => {
+  const page = await app.open();
+  await drop(page, { "fade.cu": readFileSync("tests/inputs/compiled.cu"), ...FATBIN });
+  await page.getByLabel("Target of side B").waitFor();
+  for (const gpu of ["sm_80", "sm_100"]) {
+    await page.getByLabel("Target", { exact: true }).selectOption(gpu);
+    await settled(page);
+    assert.equal(await picked(page, "Target of side B"), `${gpu} (auto)`);
+    await page.locator(".callout.good").waitFor();
+  }
 });
 
 test("a release that lacks the chosen GPU has a stand-in only while it is on show", async () => {

@@ -1,7 +1,8 @@
 //! Reads the files of a comparison, each as what it is when it stands opposite the others.
 //!
 //! Two things about a file depend on the other side. C and C++ with no device code is the host's, so it is read
-//! without `__CUDACC__`, and its plain prototypes count. And a source that names no GPU takes its binary's.
+//! without `__CUDACC__`, and its plain prototypes count. And a source that names no GPU takes its binary's, as a
+//! binary for several takes its source's.
 
 use rustc_hash::FxHashSet;
 
@@ -95,7 +96,11 @@ impl<'a> Reader<'a> {
             .filter(|other| host_rank(other.language) < host_rank(next.language) && other.context.is_some())
             .collect();
         let (Some(first), None) = (leaders.first(), &options.target) else {
-            return vec![read(options.target.as_ref())];
+            let own = read(options.target.as_ref());
+            let mut named_opposite =
+                self.files[1 - next.side].iter().filter_map(|other| other.options.target.as_ref());
+            let held = named_opposite.find(|target| own.report.available_targets.contains(target));
+            return vec![held.filter(|_| options.target.is_none()).map_or(own, |target| read(Some(target)))];
         };
         if leaders.iter().all(|leader| leader.target == first.target) {
             return vec![read(Some(&first.target))];
