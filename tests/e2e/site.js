@@ -3,7 +3,7 @@
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { basename, extname, join } from "node:path";
-import { after, afterEach, before } from "node:test";
+import { after, afterEach, before, beforeEach } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { deflateSync, inflateSync } from "node:zlib";
 import { chromium } from "playwright-core";
@@ -44,21 +44,40 @@ export async function launch() {
   return firefox.launch({ channel: "moz-firefox", executablePath });
 }
 
-/** A server and a browser for the tests of one file. Each test's contexts are closed after it. */
+/**
+ * A browser for the tests of one file, and a server for each. A new window takes a browser longer than most tests do,
+ * so a test's first page is the one that the test before left. Its origin is new, so it has nothing in storage.
+ */
 export function suite() {
-  const shared = { open: (fragment = "", options = {}) => open(shared.browser, shared.site.url + fragment, options) };
+  const sites = [];
+  let kept;
+  let isKeptInUse = false;
+  const shared = {};
+  /** With `options`, even none, the page has a profile of its own, which a test may change for good. */
+  shared.open = async (fragment = "", options = undefined) => {
+    const url = shared.site.url + fragment;
+    if (options || isKeptInUse) return open(shared.browser, url, options);
+    isKeptInUse = true;
+    kept ??= await blankTab(await newProfile(shared.browser));
+    return visit(kept, url);
+  };
   /** The example that has padding, overlapping loads and advice. */
   shared.openParticles = async (options) => {
     const page = await shared.open("", options);
     await example(page, "A struct and its padding");
     return page;
   };
-  before(async () => {
-    shared.site = await serve();
-    shared.browser = await launch();
+  before(async () => (shared.browser = await launch()));
+  // A server stays open to the end, so that no other gets its port.
+  beforeEach(async () => sites.push((shared.site = await serve())));
+  afterEach(async () => {
+    if (kept?.isClosed() || kept?.context().pages().length > 1) kept = undefined;
+    const others = shared.browser.contexts().filter((context) => context !== kept?.context());
+    await Promise.all(others.map((context) => context.close()));
+    if (isKeptInUse) await kept?.goto("about:blank").then(() => kept.mouse.move(0, 0));
+    isKeptInUse = false;
   });
-  afterEach(() => Promise.all(shared.browser.contexts().map((context) => context.close())));
-  after(() => Promise.all([shared.site.close(), shared.browser.close()]));
+  after(() => Promise.all([...sites.map((site) => site.close()), shared.browser.close()]));
   return shared;
 }
 
@@ -66,17 +85,24 @@ export async function settled(page) {
   await page.locator("body:not(:has(#predrawn)) > .app:not(.busy) .cm-content").first().waitFor({ state: "attached" });
 }
 
-/** Another tab of the same browser profile, which fails on any uncaught error. */
-export async function newTab(context, url) {
+/** It fails on any uncaught error. */
+async function blankTab(context) {
   const page = await context.newPage();
   page.setDefaultTimeout(PATIENCE_MS);
   page.on("pageerror", (error) => {
     throw error;
   });
+  return page;
+}
+
+async function visit(page, url) {
   await page.goto(url);
   await settled(page);
   return page;
 }
+
+/** Another tab of the same browser profile. */
+export const newTab = async (context, url) => visit(await blankTab(context), url);
 
 /**
  * A page in a profile of its own, by default without the service worker, which would copy the site for every test.

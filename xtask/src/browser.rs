@@ -12,6 +12,9 @@ use anyhow::{Context, Result};
 use crate::process::{self, say};
 use crate::tools::Tools;
 
+/// Chromium without its own interface, which takes longer to open than most tests take to run.
+const HEADLESS_SHELLS: [&str; 2] = ["chromium-headless-shell", "chrome-headless-shell"];
+
 /// Names on PATH, then the places where macOS and Windows keep a browser that is not on PATH.
 const CHROMIUMS: [&str; 7] = [
     "chromium",
@@ -35,7 +38,9 @@ pub fn chromium(tools: &Tools) -> Result<PathBuf> {
     if let Some(chosen) = env::var_os("ARGSCOPE_BROWSER") {
         return Ok(chosen.into());
     }
-    find_or_install(tools, &CHROMIUMS, "chromium").map_or_else(|| download(tools), Ok)
+    find_or_install(tools, &HEADLESS_SHELLS, "chromium-headless-shell")
+        .or_else(|| find_or_install(tools, &CHROMIUMS, "chromium"))
+        .map_or_else(|| download(tools), Ok)
 }
 
 /// None if there is none, or if `ARGSCOPE_FIREFOX` is empty. One that it names must exist.
