@@ -53,6 +53,11 @@ test("version 1 links open", async () => {
   }
 });
 
+test("a link opens with the mark that followed it in a message", async () => {
+  const [{ link, document }] = links;
+  for (const mark of [">", '"']) assert.equal(await text(await app.open(`#${link}${mark}`)), document.main.request.text);
+});
+
 test("a version 1 draft opens, and stays among the recent documents", async () => {
   const page = await secondTab(await withStorage({ "argscope.draft.v1": JSON.stringify(links[0].document) }));
   assert.equal(await text(page), links[0].document.main.request.text);

@@ -45,6 +45,22 @@ for (const [width, height] of [[320, 568], [660, 900], [720, 400], [960, 700], [
   });
 }
 
+test("on a phone, the top bar has three rows that each reach from edge to edge", async () => {
+  const page = await app.open("", { viewport: { width: 390, height: 800 } });
+  for (const width of [390, 320]) {
+    await page.setViewportSize({ width, height: 800 });
+    const rows = [];
+    for (const control of await page.locator(".top").locator("h1, .docs, .buttons > button, summary, .pickers > select").all()) {
+      const box = await control.boundingBox();
+      const middle = box.y + box.height / 2;
+      const row = rows.find((row) => Math.abs(row.middle - middle) < 8);
+      if (row) Object.assign(row, { left: Math.min(row.left, box.x), right: Math.max(row.right, box.x + box.width) });
+      else rows.push({ middle, left: box.x, right: box.x + box.width });
+    }
+    assert.deepEqual(rows.map(({ left, right }) => [Math.round(left), Math.round(width - right)]), [[8, 8], [8, 8], [8, 8]]);
+  }
+});
+
 test("at 200% zoom, a few launches leave the explanation and its button uncovered", async () => {
   const page = await app.open("", { viewport: { width: 720, height: 400 } });
   await example(page, "A CuPy script");

@@ -50,12 +50,20 @@ test("the keyboard reaches every cell", async () => {
   await inspectorShows(page, /^ld.param.v4.b32 offset 0/);
 });
 
-test("the language follows the text, and half-typed text keeps the last diagram", async () => {
+test("the language follows the text, and half-typed text keeps the last diagram for a moment", async () => {
   const page = await app.open();
   await paste(page, "declare amdgpu_kernel void @k(i32, i64)");
   await summaryShows(page, "272 bytes, or 16 without");
+  // The drawing is held only for a moment, so the page itself notes what it has when it turns grey.
+  await page.locator(".app").evaluate((app) => {
+    const note = () => app.querySelector(".status").textContent.includes("syntax error") && (window.held = app.querySelector(".summary").textContent);
+    new MutationObserver(note).observe(app, { childList: true, subtree: true });
+  });
   await page.keyboard.press("Backspace");
-  await page.locator(".app.stale .squiggle.error").waitFor();
+  await page.locator(".app:not(.stale) .empty", { hasText: "Nothing can be drawn until the errors" }).waitFor();
+  assert.match(await page.evaluate(() => window.held), /272 bytes/);
+  await page.locator(".squiggle.error").waitFor();
+  await page.keyboard.type(")");
   await summaryShows(page, "272 bytes");
 });
 
@@ -160,7 +168,7 @@ test("a panic in the worker leaves the text and a message", { skip: isFirefox &&
 });
 
 test("keystrokes are answered on the page's thread, where a panic is as harmless", async () => {
-  const page = await app.open();
+  const page = await app.open("", {});
   await paste(page, "__global__ void k(int n)");
   // The first keystroke that is answered on this thread traps.
   await page.addInitScript(() => {

@@ -68,6 +68,13 @@ test("a diagnostic, a difference and a pinned reason each lead to their place in
   }
 });
 
+test("a reason beside its load leads to the docs, with nothing pinned", async () => {
+  const page = await app.open();
+  const reasons = await page.locator(".reason").all();
+  assert.notEqual(reasons.length, 0);
+  for (const reason of reasons) assert.equal(await reason.getByRole("link").getAttribute("href"), "docs/lowering.html#nvptx-flatten-plan-emit");
+});
+
 test("every link in the docs leads somewhere, and an example opens in the site", async () => {
   for (const file of readdirSync("dist/docs").filter((name) => name.endsWith(".html"))) {
     const links = [...readFileSync(`dist/docs/${file}`, "utf8").matchAll(/(?:href|src)="([^"]+)"/g)].map(([, link]) => link);

@@ -11,7 +11,7 @@ use crate::document;
 
 /// An answer that comes sooner simply takes the place of the last.
 const PATIENCE_MS: u32 = 250;
-/// How long a syntax error may keep the last drawing in the place of another.
+/// How long a syntax error may keep the last drawing in the place of another, or of none.
 const HALF_TYPED_MS: u32 = 1200;
 
 impl State {
@@ -62,7 +62,7 @@ impl State {
         set_if_changed(self.staleness, Some(Staleness::HalfTyped));
         self.sides.set(view.sides.clone());
         self.anchors.set(Vec::new());
-        if view.drawing.is_some() && !is_overtaken {
+        if !is_overtaken {
             let hold = Timeout::new(HALF_TYPED_MS, move || self.show(view, version, false));
             self.session(|session| session.half_typed_hold = Some(hold));
         }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use argscope_web_engine::SideId;
+use argscope_web_engine::{SideId, Tone};
 use leptos::prelude::*;
 
 use super::{chooser, diagram, findings, launches, legend, primer, widgets};
@@ -11,6 +11,8 @@ use crate::state::{Staleness, State};
 const LABEL: &str = "Byte diagram. The arrow keys move between cells.";
 const NOTHING: &str =
     "Type a signature such as `void f(i32, <5 x float>)`, paste a kernel or its launch, or drop files.";
+const ONLY_ERRORS: &str =
+    "Nothing can be drawn until the errors that are listed under the source are mended.";
 /// More rows than this do not fit a screen in full.
 const MANY_ROWS: usize = 7;
 
@@ -18,10 +20,12 @@ pub fn column(state: State) -> AnyView {
     let is_empty = Memo::new(move |_| {
         state.drawing.read().is_none() && state.has_answered.get() && state.staleness.read().is_none()
     });
-    let nothing =
-        widgets::live(
-            move || if is_empty.get() { vec![widgets::paragraph("empty", NOTHING)] } else { Vec::new() },
-        );
+    let has_errors =
+        Memo::new(move |_| state.problems.read().listed.iter().any(|problem| problem.tone == Tone::Error));
+    let nothing = widgets::live(move || {
+        let words = if has_errors.get() { ONLY_ERRORS } else { NOTHING };
+        is_empty.get().then(|| widgets::paragraph("empty", words)).into_iter().collect()
+    });
     let remarks = state.drawn(|drawing| drawing.diagram.remarks.clone());
     let remarks =
         widgets::live(move || remarks.read().iter().map(|remark| widgets::paragraph("", remark)).collect());

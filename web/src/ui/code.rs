@@ -168,10 +168,15 @@ fn listing(
         }
         parts
     };
+    let guide = state.drawn(|drawing| format!("docs/{}", drawing.guide));
     let draw = move |part| match part {
         ListingPart::Line(drawn, argument) => line(state, &drawn, argument),
         ListingPart::Reason(reason, argument) => {
-            widgets::span(format!("reason {}", widgets::hue(argument)), reason)
+            // The keyboard reaches the same link by pinning the line, so the listing stays one stop of Tab.
+            let link =
+                view! { <a class="guide" href=move || guide.get() target="_blank" tabindex="-1">"docs"</a> };
+            view! { <span class=format!("reason {}", widgets::hue(argument))>{reason} " " {link}</span> }
+                .into_any()
         }
     };
     let owner = Memo::new(move |_| code.read().listings_owner.clone());
