@@ -11,7 +11,8 @@ use crate::process::{self, say};
 use crate::tools::{Tools, WASM};
 
 pub fn build(tools: &Tools) -> Result<()> {
-    tools.run(&format!("cargo build --quiet --locked --package argscope-js --profile wasm --target {WASM}"))?;
+    tools
+        .run(&format!("cargo build --quiet --locked --package argscope-js --profile wasm --target {WASM}"))?;
     assemble(tools)
 }
 

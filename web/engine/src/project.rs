@@ -52,7 +52,7 @@ impl Project {
             let top = folder_of(&file.name);
             match Config::parse(&file.text, top) {
                 Ok(parsed) => config = parsed,
-                Err(reason) => project.add_unread(&file.name, reason),
+                Err(error) => project.add_unread(&file.name, error.to_string()),
             }
             for pairing in &mut config.pair {
                 pairing.file = path_name(&top.join(&pairing.file));
@@ -91,8 +91,8 @@ impl Project {
                 let checkout = Checkout::behind(&database, files);
                 database.compile_lines(&checkout)
             }
-            Err(reason) => {
-                self.add_unread(&file.name, reason);
+            Err(error) => {
+                self.add_unread(&file.name, error.to_string());
                 Vec::new()
             }
         }

@@ -41,7 +41,10 @@ pub(super) fn check_once(files: &[File], settings: &Settings<'_>) -> Check {
     if has_file(|file| read::file_kind::extension_of(file) == "rs") {
         host_code.append(crate::host::rust::launches(&project, &rows));
     }
-    debug_assert!(host_code.launches.is_empty() || may_launch(files, None), "the page would miss these launches");
+    debug_assert!(
+        host_code.launches.is_empty() || may_launch(files, None),
+        "the page would miss these launches"
+    );
     judge_all(&project, &survey, host_code, settings, paste_name)
 }
 

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use super::SettingsError;
 use crate::read::build_options::BuildOptions;
 use crate::tools::check::FileSettings;
 
@@ -35,8 +36,9 @@ pub struct Database(Vec<Entry>);
 
 impl Database {
     /// `folder` holds the file.
-    pub fn parse(text: &str, folder: &Path) -> Result<Self, String> {
-        let mut entries: Vec<Entry> = serde_json::from_str(text).map_err(|error| error.to_string())?;
+    pub fn parse(text: &str, folder: &Path) -> Result<Self, SettingsError> {
+        let mut entries: Vec<Entry> =
+            serde_json::from_str(text).map_err(|error| SettingsError::Database(error.to_string()))?;
         for entry in &mut entries {
             entry.directory = folder.join(&entry.directory);
         }

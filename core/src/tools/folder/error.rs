@@ -13,6 +13,8 @@ pub enum SettingsError {
     BuildName,
     /// Why a pattern to exclude is not valid.
     Pattern(String),
+    /// The JSON parser's message on a compilation database.
+    Database(String),
 }
 
 user_error!(SettingsError);
@@ -20,7 +22,7 @@ user_error!(SettingsError);
 impl fmt::Display for SettingsError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {
-            Self::Toml(message) | Self::Pattern(message) => message,
+            Self::Toml(message) | Self::Pattern(message) | Self::Database(message) => message,
             Self::BuildName => "each [[build]] needs a `name` of its own",
         })
     }
