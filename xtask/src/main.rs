@@ -28,7 +28,7 @@ usage: cargo xtask TASK
   dist [--dev]                            build the site into dist/; with --dev, quickly and unoptimised
   npm                                     build the npm package into js/pkg/
   wheel                                   build the Python wheel into target/wheels/
-  bench [SECTION] [--cli FILE] [--keep FOLDER]
+  bench [SECTION] [--cli FILE] [--no-build] [--keep FOLDER]
                                           measure speed and size; see docs/performance.md
   corpus FOLDER [--binary FILE]           score `check` on the checkouts in a folder
   record [SUITE] [--count N] [--seed S]   ask the real compilers; rewrite tests/recorded";
@@ -63,7 +63,8 @@ fn run(mut args: Arguments) -> Result<()> {
         Some("bench") => {
             let cli = args.opt_value_from_str("--cli")?;
             let keep = args.opt_value_from_str("--keep")?;
-            let settings = bench::Settings { cli, keep, section: args.opt_free_from_str()? };
+            let builds = !args.contains("--no-build");
+            let settings = bench::Settings { cli, keep, builds, section: args.opt_free_from_str()? };
             Box::new(move || bench::run(settings))
         }
         Some("corpus") => {

@@ -73,6 +73,15 @@ pub fn wheel() -> Result<()> {
     build(&Tools::new()?, "--release", &process::target_dir().join("wheels"))
 }
 
+/// A new environment in `folder`, with the newest of the wheels that [`wheel`] has built.
+pub fn with_latest_wheel(folder: &Path) -> Result<Environment> {
+    let wheels = fs::read_dir(process::target_dir().join("wheels")).context("no wheel has been built")?;
+    let wheel = wheels.flatten().max_by_key(|entry| entry.metadata().and_then(|data| data.modified()).ok());
+    let environment = Environment::create(folder.to_owned())?;
+    process::run(environment.pip_install().arg(wheel.context("no wheel has been built")?.path()))?;
+    Ok(environment)
+}
+
 fn build(tools: &Tools, flags: &str, folder: &Path) -> Result<()> {
     let mut maturin = Environment::with_tools()?.command(&format!("maturin build --locked {flags} --out"));
     tools.set_environment(&mut maturin);

@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: speed, growth and size, as ratios within one run. `docs/performance.md` has the table.
 
 mod growth;
+mod interfaces;
 mod measure;
 mod workloads;
 
@@ -25,10 +26,11 @@ const ANNOTATED_KERNELS: usize = 100;
 /// Prints one table.
 type Section = fn(&Bench) -> Result<()>;
 
-const SECTIONS: [(&str, Section); 4] = [
+const SECTIONS: [(&str, Section); 5] = [
     ("compilers", Bench::compilers),
     ("annotate", Bench::annotate),
     ("growth", Bench::growth),
+    ("interfaces", interfaces::run),
     ("page", Bench::page),
 ];
 
@@ -39,6 +41,8 @@ pub struct Settings {
     pub cli: Option<PathBuf>,
     /// Where the inputs are written and left, in place of a temporary folder.
     pub keep: Option<PathBuf>,
+    /// Whether the site, the npm package and the wheel are built first, or taken as they are.
+    pub builds: bool,
 }
 
 pub fn run(settings: Settings) -> Result<()> {
@@ -52,7 +56,7 @@ pub fn run(settings: Settings) -> Result<()> {
         Some(path) => path.canonicalize()?,
         None => process::build_cli("release")?,
     };
-    let bench = Bench { cli, folder };
+    let bench = Bench { cli, folder, builds: settings.builds };
     for (name, section) in SECTIONS {
         if is_chosen(name) {
             println!("\n## {name}\n");
@@ -65,6 +69,7 @@ pub fn run(settings: Settings) -> Result<()> {
 struct Bench {
     cli: PathBuf,
     folder: PathBuf,
+    builds: bool,
 }
 
 fn with_arguments(mut command: Command, flags: &str, file: &Path) -> Command {
@@ -278,7 +283,9 @@ impl Bench {
 
     fn page(&self) -> Result<()> {
         let tools = Tools::for_site()?;
-        site::dist(&tools)?;
+        if self.builds {
+            site::dist(&tools)?;
+        }
         let chromium = crate::browser::chromium(&tools)?;
         println!("{}", Row::HEADING);
         // Each line of a script's output is a name and its figure.
