@@ -70,7 +70,9 @@ pub enum Output {
     Json,
 }
 
+// Only the flags of the subcommand that is run are built.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Find the launches in C, C++, Python and Rust, and hold each against its kernel
     #[command(after_help = "A comment on a launch, or on the line above it, speaks for that launch:
@@ -224,7 +226,7 @@ pub struct CompareFlags {
     pub toolchain: Toolchain,
 }
 
-/// What belongs to neither side, and so may stand before or after `--vs`.
+// What belongs to neither side, and so may stand before or after `--vs`. A doc comment would become the command's help.
 #[derive(Args)]
 pub struct ComparisonFlags {
     /// What to print [default: text]

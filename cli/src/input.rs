@@ -1,8 +1,9 @@
 //! Reads single files into texts and requests. A binary is read to its layout text.
 
+use std::borrow::Cow;
 use std::fs;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use argscope_core::{
     BinaryError, File, INPUT_BYTES, Language, Request, Search, is_binary, plain_text, read_binary_with,
@@ -31,8 +32,17 @@ fn bytes(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 /// UTF-8, or UTF-16 after its byte order mark.
-fn decode(data: &[u8]) -> String {
-    plain_text(&encoding_rs::UTF_8.decode(data).0).into_owned()
+fn decode(data: Vec<u8>) -> String {
+    // Most files are right as they are, and a large one is not worth copying.
+    let text = match String::from_utf8(data) {
+        Ok(text) if !text.starts_with('\u{feff}') => text,
+        Ok(text) => text['\u{feff}'.len_utf8()..].to_owned(),
+        Err(error) => encoding_rs::UTF_8.decode(error.as_bytes()).0.into_owned(),
+    };
+    match plain_text(&text) {
+        Cow::Borrowed(plain) if plain.len() == text.len() => text,
+        plain => plain.into_owned(),
+    }
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> Failure {
@@ -44,7 +54,7 @@ fn unreadable(path: &Path, error: &io::Error) -> Failure {
 }
 
 pub fn text(path: &Path) -> Result<String, Failure> {
-    bytes(path).map(|data| decode(&data)).map_err(|error| unreadable(path, &error))
+    bytes(path).map(decode).map_err(|error| unreadable(path, &error))
 }
 
 /// A thin archive's members lie beside it.
@@ -57,7 +67,7 @@ fn layout(path: &Path, data: &[u8]) -> Result<String, BinaryError> {
 /// A file's text, or a binary's layout. The error is a phrase on what is wrong.
 pub fn text_or_layout(path: &Path) -> Result<String, String> {
     let data = bytes(path).map_err(|error| error.to_string())?;
-    if is_binary(&data) { Ok(layout(path, &data)?) } else { Ok(decode(&data)) }
+    if is_binary(&data) { Ok(layout(path, &data)?) } else { Ok(decode(data)) }
 }
 
 pub fn request(path: &Path) -> Result<Request, Failure> {
@@ -68,7 +78,7 @@ pub fn request(path: &Path) -> Result<Request, Failure> {
             .map_err(|message| Failure::Input(format!("{}: {message}", path.display())))?;
         request.options.lang = Some(Language::Layout);
     } else {
-        request.text = decode(&data);
+        request.text = decode(data);
     }
     if !is_standard_input(path) {
         request.name = path.display().to_string();
@@ -83,11 +93,15 @@ pub fn included_text(path: &Path) -> Option<String> {
 
 /// Looks for an included file as a compiler with these include folders does.
 pub fn include(folders: &[PathBuf], from: &str, name: &str) -> Option<File> {
-    let path = find_included(folders, from, name)?;
+    let mut path = find_included(folders, from, name)?;
     // Taking out `..` changes the meaning of a path that goes through a link.
-    let real = path.canonicalize().ok()?;
-    let is_plain = path_clean::clean(&path).canonicalize().is_ok_and(|cleaned| cleaned == real);
-    Some(File::new(tree::name(if is_plain { &path } else { &real }), included_text(&path)?))
+    if path.components().any(|part| part == Component::ParentDir) {
+        let real = path.canonicalize().ok()?;
+        if !path_clean::clean(&path).canonicalize().is_ok_and(|cleaned| cleaned == real) {
+            path = real;
+        }
+    }
+    Some(File::new(tree::name(&path), text(&path).ok()?))
 }
 
 fn find_included(folders: &[PathBuf], from: &str, name: &str) -> Option<PathBuf> {

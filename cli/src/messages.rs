@@ -1,16 +1,16 @@
 //! Prints diagnostics with their source lines, on standard error.
 
-use std::io::Write;
+use std::io;
 use std::ops::Range;
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use argscope_core::{Diagnostic, Report, Request, Severity};
 
-use crate::output::{printable, with_colours_only};
+use crate::output::{printable, with_colours_only, write_coloured};
 
 /// A large module can have a note for each function.
-pub const MOST_NOTES: usize = 20;
-pub const MOST_PROBLEMS: usize = 100;
+pub const SHOWN_NOTES: usize = 20;
+pub const SHOWN_PROBLEMS: usize = 100;
 /// Bytes of a long line that are shown after the start of what is marked.
 const SHOWN_BYTES: usize = 200;
 
@@ -26,7 +26,7 @@ pub fn problems(request: &Request, report: &Report) {
 fn down_to(mildest: Severity, request: &Request, report: &Report) {
     let wanted = report.diagnostics.iter().filter(|found| found.severity <= mildest);
     let (notes, problems): (Vec<_>, Vec<_>) = wanted.partition(|found| found.severity == Severity::Note);
-    let shown: Vec<_> = notes.iter().take(MOST_NOTES).chain(problems.iter().take(MOST_PROBLEMS)).collect();
+    let shown: Vec<_> = notes.iter().take(SHOWN_NOTES).chain(problems.iter().take(SHOWN_PROBLEMS)).collect();
     for found in &shown {
         match &found.file {
             Some(name) => diagnostic(found, name, report.included(name).unwrap_or_default()),
@@ -110,10 +110,10 @@ impl<'a> Marked<'a> {
 }
 
 pub fn render(group: Group<'_>) -> String {
-    with_colours_only(&Renderer::styled().render(&[group]))
+    with_colours_only(&Renderer::styled().render(&[group])).into_owned()
 }
 
 fn print(group: Group<'_>) {
     // There is nowhere left to report a closed standard error.
-    _ = writeln!(anstream::stderr(), "{}", render(group));
+    _ = write_coloured(io::stderr(), &(render(group) + "\n"));
 }

@@ -46,8 +46,8 @@ pub use base::diagnostics::Remedy;
 pub use base::diagnostics::{Diagnostic, Severity};
 pub use base::limits::INPUT_BYTES;
 pub use base::options::{
-    Choice, CodeObject, Compiler, File, Host, Includes, KernargLowering, Language, Offsets, Options, Os,
-    Pointers, Release, Request, Standard, Toolkit,
+    Choice, CodeObject, Compiler, Depth, File, Host, Includes, KernargLowering, Language, Offsets, Options,
+    Os, Pointers, Release, Request, Standard, Toolkit,
 };
 pub use base::search::Search;
 pub use base::target::{is_target, targets};
@@ -158,6 +158,9 @@ pub fn analyze_without_advice(request: &Request, includes: Includes<'_>) -> Repo
 /// Adds the advice to the report that [`analyze_without_advice`] gave for this request.
 #[doc(hidden)]
 pub fn advise(request: &Request, includes: Includes<'_>, report: &mut Report) {
+    if request.depth == Depth::Offsets {
+        return;
+    }
     let notes = tools::advise::notes(request, includes, report);
     report.add_diagnostics(notes, &request.text);
 }

@@ -6,7 +6,7 @@ use argscope_core::check::{self, FileLanguage, Pairing, Wrapper};
 use argscope_core::compare::{self, Input};
 use argscope_core::decode::{self as decoding, SubjectError};
 use argscope_core::pack::{self as packing, HostLanguage};
-use argscope_core::{Choice, File, Language, Options, Report, Request, Severity, render};
+use argscope_core::{Choice, Depth, File, Language, Options, Report, Request, Severity, render};
 use js_sys::{ArrayBuffer, JSON, Uint8Array};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -106,8 +106,9 @@ fn question(source: &JsValue) -> Result<Question, JsError> {
     Ok(Question { request, function: source.function })
 }
 
-fn report(source: &JsValue) -> Result<Report, JsError> {
+fn report(source: &JsValue, depth: Depth) -> Result<Report, JsError> {
     let Question { mut request, function } = question(source)?;
+    request.depth = depth;
     let Some(name) = function else { return Ok(argscope_core::analyze(&request)) };
     let mut report = argscope_core::analyze_named(&mut request, &|_, _| None, &name);
     report.keep_only(&name);
@@ -116,7 +117,7 @@ fn report(source: &JsValue) -> Result<Report, JsError> {
 
 /// For an answer that has no room for diagnostics, and that an error in the text would leave with gaps.
 fn clean_report(source: &JsValue) -> Result<Report, JsError> {
-    let report = report(source)?;
+    let report = report(source, Depth::Offsets)?;
     match report.diagnostics.iter().find(|found| found.severity == Severity::Error) {
         None => Ok(report),
         Some(error) => {
@@ -160,7 +161,7 @@ extern "C" {
 pub fn analyze(
     #[wasm_bindgen(unchecked_param_type = "Source")] source: &JsValue,
 ) -> Result<JsValue, JsError> {
-    to_js(&report(source)?)
+    to_js(&report(source, Depth::Instructions)?)
 }
 
 /// The PTX or GCN that moves the arguments.
@@ -168,7 +169,7 @@ pub fn analyze(
 pub fn assembly(
     #[wasm_bindgen(unchecked_param_type = "Source")] source: &JsValue,
 ) -> Result<String, JsError> {
-    Ok(render::assembly(&report(source)?))
+    Ok(render::assembly(&report(source, Depth::Instructions)?))
 }
 
 /// Names each access to a parameter in PTX, SASS, AMD assembly or LLVM IR, from the sources beside it.

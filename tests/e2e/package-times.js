@@ -7,7 +7,7 @@ import { join, resolve } from "node:path";
 const LEAST_RUNS = 3;
 const LEAST_MS = 500;
 
-const argscope = createRequire(import.meta.url)(resolve("js/pkg"));
+const argscope = createRequire(import.meta.url)(resolve("js/pkg/nodejs/argscope.js"));
 const names = ["kernels.cu", "changed.cu", "advised.cu", "run.cpp", "kernels.ptx", "buffer.txt"];
 const [kernels, changed, advised, host, ptx, buffer] = names.map((name) => ({ name, text: readFileSync(join(process.argv[2], name), "utf8") }));
 

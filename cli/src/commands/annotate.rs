@@ -34,16 +34,16 @@ pub fn run(flags: &AnnotateFlags) -> Outcome {
             if !annotation.functions.is_empty() {
                 output::plain(&render::annotated(&code.text, &annotation))?;
             }
-            for found in annotation.diagnostics.iter().take(messages::MOST_PROBLEMS) {
+            for found in annotation.diagnostics.iter().take(messages::SHOWN_PROBLEMS) {
                 messages::diagnostic(found, &code.name, &code.text);
             }
-            messages::left_out(annotation.diagnostics.len().saturating_sub(messages::MOST_PROBLEMS));
+            messages::left_out(annotation.diagnostics.len().saturating_sub(messages::SHOWN_PROBLEMS));
             let mut remarks: Vec<&String> =
                 annotation.functions.iter().flat_map(|function| &function.remarks).collect();
             remarks.sort_unstable();
             remarks.dedup();
-            remarks.iter().take(messages::MOST_NOTES).for_each(|remark| messages::note(remark));
-            messages::left_out(remarks.len().saturating_sub(messages::MOST_NOTES));
+            remarks.iter().take(messages::SHOWN_NOTES).for_each(|remark| messages::note(remark));
+            messages::left_out(remarks.len().saturating_sub(messages::SHOWN_NOTES));
         }
     }
     let mildest = if flags.strict { Severity::Warning } else { Severity::Error };

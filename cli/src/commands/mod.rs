@@ -13,13 +13,13 @@ use std::path::Path;
 use argscope_core::decode::SubjectError;
 use argscope_core::pack::{self, HostLanguage};
 use argscope_core::{
-    Function, Includes, Kind, Language, Report, Request, Severity, analyze_named, analyze_with, decode,
-    render,
+    Depth, Function, Includes, Kind, Language, Report, Request, Severity, analyze_named, analyze_with,
+    decode, render,
 };
 use clap::CommandFactory;
 
 use crate::flags::{Command, Flags, Output, Toolchain};
-use crate::{Failure, input, messages, output};
+use crate::{Failure, input, messages, output, tree};
 
 type Outcome = Result<bool, Failure>;
 
@@ -45,8 +45,10 @@ pub fn run(flags: Flags) -> Outcome {
     }
 }
 
-fn load(path: &Path, toolchain: &Toolchain) -> Result<(Request, Report), Failure> {
+fn load(path: &Path, toolchain: &Toolchain, depth: Depth) -> Result<(Request, Report), Failure> {
     let mut request = input::request(path)?;
+    request.depth = depth;
+    request.threads = threads_for(&request.text);
     toolchain.apply(&mut request.options);
     let folders = toolchain.include_folders();
     let includes = |from: &str, name: &str| input::include(&folders, from, name);
@@ -56,6 +58,12 @@ fn load(path: &Path, toolchain: &Toolchain) -> Result<(Request, Report), Failure
         report.keep_only(name);
     }
     Ok((request, report))
+}
+
+/// Asking the system for its cores takes a dozen calls, and a short text has too few functions to use them.
+fn threads_for(text: &str) -> usize {
+    const SHORT_BYTES: usize = 4096;
+    if text.len() < SHORT_BYTES { 1 } else { tree::threads() }
 }
 
 fn analyze(request: &mut Request, includes: Includes<'_>, toolchain: &Toolchain) -> Report {
@@ -68,7 +76,7 @@ fn analyze(request: &mut Request, includes: Includes<'_>, toolchain: &Toolchain)
 /// Like `load`, but compiled code without debug information takes its names and types from the source beside it: the
 /// file of the same name with a source's extension.
 fn load_described(path: &Path, toolchain: &Toolchain) -> Result<(Request, Report), Failure> {
-    let (request, mut report) = load(path, toolchain)?;
+    let (request, mut report) = load(path, toolchain, Depth::Offsets)?;
     let is_compiled = matches!(report.language, Language::Layout | Language::Ptx | Language::Metadata);
     // As in `k.cubin`, `k.sm_90.cubin` and `k.cu.o`.
     let stem = path.with_file_name(path.file_prefix().unwrap_or_default());
@@ -78,6 +86,7 @@ fn load_described(path: &Path, toolchain: &Toolchain) -> Result<(Request, Report
     };
     let mut source = input::request(&source_path)?;
     toolchain.apply(&mut source.options);
+    source.depth = Depth::Offsets;
     source.options.lang = None;
     source.options.target = Some(report.target.clone());
     let folders = toolchain.include_folders();
@@ -111,8 +120,8 @@ fn require(request: &Request, report: &Report, name: &str) -> Result<(), Failure
 }
 
 fn listed<'a>(functions: impl Iterator<Item = &'a Function>) -> String {
-    const MOST_NAMES: usize = 12;
-    let names: Vec<_> = functions.take(MOST_NAMES).map(|function| function.name.as_str()).collect();
+    const SHOWN_NAMES: usize = 12;
+    let names: Vec<_> = functions.take(SHOWN_NAMES).map(|function| function.name.as_str()).collect();
     if names.is_empty() { String::new() } else { format!("; the input has {}", names.join(", ")) }
 }
 

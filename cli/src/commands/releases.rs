@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use argscope_core::compare::{self, ReleaseRun};
-use argscope_core::render;
+use argscope_core::{Depth, render};
 use serde::Serialize;
 
 use super::{Outcome, load};
@@ -23,7 +23,7 @@ struct History<'a> {
 }
 
 pub fn run(path: &Path, toolchain: &Toolchain, format: Output) -> Outcome {
-    let (request, report) = load(path, toolchain)?;
+    let (request, report) = load(path, toolchain, Depth::Instructions)?;
     messages::problems(&request, &report);
     let mut functions = Vec::new();
     let mut texts = Vec::new();

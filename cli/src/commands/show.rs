@@ -2,20 +2,20 @@
 
 use std::path::Path;
 
-use argscope_core::{query, render};
+use argscope_core::{Depth, query, render};
 
 use super::{Outcome, is_clean, load};
 use crate::flags::{Format, ShowFlags};
 use crate::{Failure, messages, output};
 
 pub fn run(path: &Path, flags: &ShowFlags) -> Outcome {
-    let (request, report) = load(path, &flags.toolchain)?;
+    let (request, mut report) = load(path, &flags.toolchain, Depth::Instructions)?;
     let entries = if report.functions.is_empty() { &report.records } else { &report.functions };
     let lacks_instructions = !entries.is_empty() && entries.iter().all(|entry| entry.signature.is_none());
     match flags.format {
         Format::Text if flags.explain => output::coloured(&render::explained_text(&report))?,
         Format::Text => output::coloured(&render::text(&report))?,
-        Format::Json => output::json(&report)?,
+        Format::Json => output::json_report(&mut report)?,
         Format::Asm | Format::Ir if lacks_instructions && !report.has_errors() => {
             let message =
                 "there are no instructions to show: that takes a function in LLVM IR, CUDA, HIP or OpenCL";

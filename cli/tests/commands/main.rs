@@ -199,3 +199,14 @@ fn host_code_compiles_runs_and_packs_the_right_bytes() {
         }
     }
 }
+
+#[test]
+fn the_json_of_many_functions_is_that_of_the_library() {
+    let text: String = (0..300)
+        .map(|number| format!("struct S{number} {{ int n; }};\n__global__ void k{number}(S{number} s);\n"))
+        .collect();
+    let folder = folder(&[("many.cu", text.as_bytes())]);
+    let report = argscope_core::analyze(&argscope_core::Request::new(text));
+    let expected = serde_json::to_string_pretty(&report).unwrap() + "\n";
+    assert_eq!(argscope(folder.path(), "many.cu --format json"), (0, expected, String::new()));
+}

@@ -13,4 +13,4 @@ pub(crate) mod placement;
 pub(crate) mod plan;
 pub(crate) mod rules;
 
-pub(crate) use lower::{lower, lower_by};
+pub(crate) use lower::{BackEnd, adopt, lower, lower_by};

@@ -256,6 +256,42 @@ pub(crate) const HELPER_DEPTH: usize = 16;
 /// Of a permalink's document, once decompressed.
 pub(crate) const PERMALINK_BYTES: usize = 16 << 20;
 
+/// Of an AMD kernel's arguments. Past that, only one example of each repeat is followed to its load.
+pub(crate) const KERNARG_LEAVES: u64 = 1 << 11;
+/// Of one argument of an AMD device function. A larger one is folded, and only its first parts get a register by name.
+pub(crate) const NAMED_REGISTER_LEAVES: u64 = 256;
+/// Private pointers of one IR function that are tried as out-arguments. Each costs a pass over the body.
+pub(crate) const OUT_CANDIDATES: usize = 64;
+/// Of an array, whose empty subobjects are kept apart. Empty bases seldom reach further into an object.
+pub(crate) const EMPTY_ELEMENTS: u64 = 32;
+
+/// How much a diagram, a table or a listing shows. Each says what it leaves out.
+pub(crate) mod shown {
+    /// Of a whole diagram, before any fold is opened.
+    pub(crate) const ROWS: u64 = 64;
+    /// Of a device function's diagram, which has one for each parameter.
+    pub(crate) const SECTIONS: usize = 64;
+    /// Of one kind in one row.
+    pub(crate) const LANES: usize = 8;
+    /// The members that are looked at for one row. Nested unions can put any number there.
+    pub(crate) const ROW_MEMBERS: usize = 600;
+    /// In a diagram's legend.
+    pub(crate) const ARGUMENTS: usize = 512;
+    /// In the remark on what is never read.
+    pub(crate) const UNREAD_NAMES: usize = 12;
+    /// Of a listing beside a diagram.
+    pub(crate) const LISTING_LINES: usize = 300;
+    /// Of longer compiled code, of which only the lines with a comment are shown.
+    pub(crate) const COMMENTED_LINES: usize = 1000;
+    /// Of one parameter in the table. Its holes are all listed, also past these.
+    pub(crate) const TABLE_FIELDS: usize = 256;
+    /// Of what one launch sends, in Markdown.
+    pub(crate) const SENT_MEMBERS: usize = 4096;
+    pub(crate) const TYPE_NAME_BYTES: usize = 160;
+    /// The user may give a function's name back as an option.
+    pub(crate) const FUNCTION_NAME_BYTES: usize = 1 << 14;
+}
+
 /// How far the stack has grown, to be compared with an earlier result.
 pub(crate) fn stack_address() -> usize {
     let local = 0u8;

@@ -12,4 +12,5 @@ pub(crate) mod search;
 pub(crate) mod sort;
 pub(crate) mod target;
 pub(crate) mod text;
+pub(crate) mod threads;
 pub(crate) mod units;

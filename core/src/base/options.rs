@@ -282,6 +282,23 @@ pub struct Request {
     pub files: Vec<File>,
     /// The toolchain and the other settings.
     pub options: Options,
+    /// How much of the answer is worked out.
+    #[serde(skip)]
+    pub depth: Depth,
+    /// How many threads may work at once, on the report and on its listing. With fewer than two, none is started.
+    #[serde(skip)]
+    pub threads: usize,
+}
+
+/// How much of a report is worked out.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+#[non_exhaustive]
+pub enum Depth {
+    /// Offsets, sizes, fields, errors and warnings: all that packing and decoding need. There is no listing or advice.
+    Offsets,
+    /// Also each function's signature, pieces and accesses.
+    #[default]
+    Instructions,
 }
 
 impl Request {

@@ -4,16 +4,12 @@
 //! gathers each one's facts with [`Project::map`], and joins them across files. The texts are all in memory.
 //! Names use `/`, and hold no `.` or `..` but at their start.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use memchr::memmem;
 use rustc_hash::FxHashMap;
 
 use crate::base::options::{File, Language, Options};
 use crate::base::search::Search;
-
-/// Room for `limits::NESTING` levels of any reader in a debug build.
-const THREAD_STACK_BYTES: usize = 64 << 20;
+use crate::base::threads;
 
 /// How one file is compiled, where that differs from the rest.
 #[derive(Clone, Debug, Default)]
@@ -181,34 +177,11 @@ impl<'a> Project<'a> {
 
     /// Does `work` for each item, on as many threads as the caller allows. The results keep the items' order.
     pub fn map<'i, T: Sync, R: Send>(&self, items: &'i [T], work: impl Fn(&'i T) -> R + Sync) -> Vec<R> {
-        let next = AtomicUsize::new(0);
-        let work_through = || {
-            let mut results = Vec::new();
-            loop {
-                let index = next.fetch_add(1, Ordering::Relaxed);
-                let Some(item) = items.get(index) else { return results };
-                (self.progress)(index, items.len());
-                results.push((index, work(item)));
-            }
+        let work_on = |(): &mut (), (index, item)| {
+            (self.progress)(index, items.len());
+            work(item)
         };
-        let helper_count = self.threads.min(items.len()).saturating_sub(1);
-        let mut results = if helper_count == 0 {
-            work_through()
-        } else {
-            std::thread::scope(|scope| {
-                let builder = || std::thread::Builder::new().stack_size(THREAD_STACK_BYTES);
-                // A thread that cannot start leaves its share to the others.
-                let helpers: Vec<_> =
-                    (0..helper_count).flat_map(|_| builder().spawn_scoped(scope, work_through)).collect();
-                let mut results = work_through();
-                for helper in helpers {
-                    results.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-                }
-                results
-            })
-        };
-        results.sort_unstable_by_key(|(index, _)| *index);
-        results.into_iter().map(|(_, result)| result).collect()
+        threads::map(self.threads, items.iter().enumerate(), || (), work_on)
     }
 }
 

@@ -7,36 +7,59 @@ use super::offsets::OffsetStyle;
 use super::places::Places;
 use super::{Context, Function, HiddenArgument, Lowered, Param, Report, plan, unread};
 use crate::abi::plan::{Lowering, Slot};
-use crate::abi::rules;
-use crate::abi::{self, placement};
+use crate::abi::rules::{self, Rules};
+use crate::abi::{self, BackEnd, placement};
 use crate::base::diagnostics::{Code, Diagnostic};
-use crate::base::options::Options;
-use crate::base::sort;
+use crate::base::options::{Depth, Options};
 use crate::base::target::Target;
+use crate::base::{sort, threads};
 use crate::model::assumption;
 use crate::model::ir::{Origin, Signature, Types};
 use crate::model::unit::{self, Backing, Kind, Placement, Unit, Value};
 
-pub(super) fn fill(report: &mut Report, unit: Unit, target: Target, options: &Options, main_text: &str) {
-    let mut builder = Builder {
-        target: &target,
-        follows_bodies: !options.every_field,
-        types: unit.types,
-        places: Places::new(main_text, &unit.files),
-        field_lists: FieldLists::default(),
-        diagnostics: unit.diagnostics,
-    };
-    let gpu = unit.unknown_gpu.as_deref().unwrap_or(target.gpu.name);
-    for function in unit.functions {
-        let mut entry = builder.function(function);
-        entry.offset_style = OffsetStyle::of(options.offsets, gpu, &entry);
-        match entry.kind {
-            Kind::Record => report.records.push(entry),
-            _ => report.functions.push(entry),
+/// What a request asks of a report, besides its text.
+#[derive(Clone, Copy)]
+pub(super) struct Demand<'a> {
+    pub options: &'a Options,
+    pub depth: Depth,
+    pub threads: usize,
+}
+
+pub(super) fn fill(report: &mut Report, mut unit: Unit, target: Target, demand: Demand<'_>, main_text: &str) {
+    let Demand { options, depth, threads } = demand;
+    let rules = Rules::of(target.llvm);
+    for function in &mut unit.functions {
+        if let Backing::Ir(signature) = &mut function.backing {
+            abi::adopt(rules, &mut unit.types, &target, signature);
         }
     }
-    report.variables = unit.variables.into_iter().map(|variable| builder.function(variable)).collect();
-    let Builder { types, diagnostics, .. } = builder;
+    let Unit { types, mut diagnostics, functions, variables, .. } = unit;
+    let places = Places::new(main_text, &unit.files);
+    let new_builder = || Builder {
+        target: &target,
+        depth,
+        follows_bodies: !options.every_field,
+        types: &types,
+        places: &places,
+        back_end: BackEnd::new(rules, &types, &target, depth),
+        field_lists: FieldLists::default(),
+    };
+    let build = |written: Vec<unit::Function>| {
+        let threads = threads::for_functions(threads, written.len());
+        threads::map(threads, written.into_iter(), new_builder, Builder::function)
+    };
+    let gpu = unit.unknown_gpu.as_deref().unwrap_or(target.gpu.name);
+    report.functions.reserve_exact(functions.iter().filter(|function| function.kind != Kind::Record).count());
+    for Built { mut function, found } in build(functions) {
+        diagnostics.extend(found);
+        function.offset_style = OffsetStyle::of(options.offsets, gpu, &function);
+        match function.kind {
+            Kind::Record => report.records.push(function),
+            _ => report.functions.push(function),
+        }
+    }
+    // A variable has no signature, and so nothing is found wrong with it here.
+    report.variables = build(variables).into_iter().map(|built| built.function).collect();
     report.target = unit.unknown_gpu.unwrap_or_else(|| target.gpu.name.to_owned());
     report.compiler = target.compiler;
     report.missing_headers = unit.missing_headers;
@@ -44,21 +67,29 @@ pub(super) fn fill(report: &mut Report, unit: Unit, target: Target, options: &Op
     report.hidden_kernels = unit.hidden_kernels;
     report.host_views = unit.host_views;
     report.files = unit.files;
-    report.context = Some(Arc::new(Context { target, types }));
+    report.context = Some(Arc::new(Context { target, types, threads }));
     report.add_diagnostics(diagnostics, main_text);
 }
 
+/// One thread's.
 struct Builder<'a> {
     target: &'a Target,
+    depth: Depth,
     follows_bodies: bool,
-    types: Types,
-    places: Places<'a>,
+    types: &'a Types,
+    places: &'a Places<'a>,
+    back_end: BackEnd<'a>,
     field_lists: FieldLists,
-    diagnostics: Vec<Diagnostic>,
+}
+
+struct Built {
+    function: Function,
+    /// What the back end has to say of it.
+    found: Vec<Diagnostic>,
 }
 
 impl Builder<'_> {
-    fn function(&mut self, written: unit::Function) -> Function {
+    fn function(&mut self, written: unit::Function) -> Built {
         let mut assumptions = written.assumptions;
         for value in written.params.iter().chain(&written.result) {
             assumption::merge(&mut assumptions, &value.shape.assumptions);
@@ -90,20 +121,21 @@ impl Builder<'_> {
             function.unread_parts = unread::unread(&function.params, &body.bytes_read(function.params.len()));
             function.unread = Some(function.unread_parts.iter().map(|part| part.path.clone()).collect());
         }
+        let mut found = Vec::new();
         match written.backing {
             Backing::Placed(placement) => place_as_stated(&mut function, placement),
             Backing::Packed => {
                 let extents: Vec<_> = function.params.iter().map(|param| param.shape.extent).collect();
                 place_as_stated(&mut function, placement::pack(self.target, &extents));
             }
-            Backing::Ir(signature) => self.lower(&mut function, *signature),
+            Backing::Ir(signature) => found = self.lower(&mut function, *signature),
         }
-        function
+        Built { function, found }
     }
 
     /// A value as its type alone describes it. Placing or lowering adds the rest.
     fn param(&mut self, value: Value) -> Param {
-        let list = self.field_lists.of(&value.shape, &self.places);
+        let list = self.field_lists.of(&value.shape, self.places);
         let place = self.places.of(value.span);
         Param {
             passing: value.passing,
@@ -117,8 +149,8 @@ impl Builder<'_> {
         }
     }
 
-    fn lower(&mut self, function: &mut Function, mut signature: Signature) {
-        let mut lowering = abi::lower(&mut self.types, self.target, &mut signature);
+    fn lower(&mut self, function: &mut Function, signature: Signature) -> Vec<Diagnostic> {
+        let mut lowering = self.back_end.lower(&signature);
         for slot in lowering.slots.iter().chain(&lowering.result) {
             let carried = match slot.origin {
                 Origin::Param { index, .. } | Origin::AddressOf(Some(index)) => {
@@ -128,26 +160,35 @@ impl Builder<'_> {
                 Origin::Variadic => None,
             };
             if let Some(param) = carried {
-                describe_slot(param, slot, signature.is_kernel);
+                record_slot(param, slot, signature.is_kernel);
             }
         }
-        describe_block(function, &lowering);
+        record_block(function, &lowering);
+        let mut found = Vec::new();
+        for mut diagnostic in lowering.diagnostics.drain(..) {
+            if diagnostic.is(Code::ParameterLimit) {
+                diagnostic = diagnostic.with_help(largest_parts(function));
+            }
+            found.push(diagnostic.concerning(&function.name));
+        }
+        if self.depth == Depth::Instructions {
+            self.add_plan(function, Lowered { signature, lowering });
+        }
+        found
+    }
+
+    fn add_plan(&self, function: &mut Function, lowered: Lowered) {
+        let Lowered { signature, lowering } = &lowered;
         let syntax = rules::ir_syntax(self.target.llvm);
         if let Some(rewrite) = &lowering.rewrite {
             function.rewritten_return = Some(self.types.spell(rewrite.returned, syntax.typed_pointers));
         }
         function.approximate = lowering.approximations.reason();
         if !signature.is_partial {
-            function.signature = Some(signature.spell(&self.types, syntax, None));
-            count_accesses(function, &lowering);
+            function.signature = Some(signature.spell(self.types, syntax, None));
+            count_accesses(function, lowering);
         }
-        for mut diagnostic in lowering.diagnostics.drain(..) {
-            if diagnostic.is(Code::ParameterLimit) {
-                diagnostic = diagnostic.with_help(largest_parts(function));
-            }
-            self.diagnostics.push(diagnostic.concerning(&function.name));
-        }
-        let lowered = Arc::new(Lowered { signature, lowering });
+        let lowered = Arc::new(lowered);
         plan::attach(function, &lowered);
         function.lowered = Some(lowered);
     }
@@ -173,7 +214,7 @@ fn place_as_stated(function: &mut Function, placement: Placement) {
     }
 }
 
-fn describe_slot(param: &mut Param, slot: &Slot, is_kernel: bool) {
+fn record_slot(param: &mut Param, slot: &Slot, is_kernel: bool) {
     if is_kernel {
         param.offset = slot.offset;
         param.size = Some(slot.size);
@@ -191,7 +232,7 @@ fn describe_slot(param: &mut Param, slot: &Slot, is_kernel: bool) {
     }
 }
 
-fn describe_block(function: &mut Function, lowering: &Lowering) {
+fn record_block(function: &mut Function, lowering: &Lowering) {
     function.size = lowering.size;
     function.align = lowering.align.map(|align| align.bytes());
     function.size_without_hidden = lowering.explicit_size;

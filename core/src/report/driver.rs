@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use crate::abi::rules;
 use crate::base::diagnostics::{Code, Diagnostic, Fallible, Span};
 use crate::base::limits;
-use crate::base::options::{Choice, Compiler, Includes, Language, Options, Request};
+use crate::base::options::{Choice, Compiler, Depth, Includes, Language, Options, Request};
 use crate::base::target::Target;
 use crate::base::text::plain_text;
 use crate::code::Form;
@@ -15,6 +15,7 @@ use crate::model::ir::Types;
 use crate::model::unit::Unit;
 use crate::read::compiled::{Compiled, Format, Image};
 use crate::read::{self, Hints};
+use crate::report::build::Demand;
 use crate::report::{Report, build, marks, resolve};
 
 pub(crate) fn with_plain_text(request: &Request) -> Cow<'_, Request> {
@@ -29,7 +30,7 @@ pub(crate) fn run_compiled(compiled: &Compiled, language: Language, text: &str) 
     let options = Options::default();
     let mut report = empty_report(language, &options);
     let outcome = read_compiled(compiled, &options, &mut report);
-    finish(&mut report, outcome, &options, text);
+    finish(&mut report, outcome, Demand { options: &options, depth: Depth::default(), threads: 1 }, text);
     report
 }
 
@@ -77,7 +78,8 @@ pub(crate) fn run(request: &Request, includes: Includes<'_>) -> Report {
         Some(refusal) => Err(Box::new(refusal)),
         None => read(request, includes, &mut report),
     };
-    finish(&mut report, outcome, &request.options, text);
+    let demand = Demand { options: &request.options, depth: request.depth, threads: request.threads };
+    finish(&mut report, outcome, demand, text);
     if report.functions.is_empty()
         && report.has_errors()
         && let Some(form @ (Form::Sass | Form::Gcn)) = Form::of(text)
@@ -89,11 +91,11 @@ pub(crate) fn run(request: &Request, includes: Includes<'_>) -> Report {
     report
 }
 
-fn finish(report: &mut Report, outcome: Fallible<(Target, Unit)>, options: &Options, text: &str) {
+fn finish(report: &mut Report, outcome: Fallible<(Target, Unit)>, demand: Demand<'_>, text: &str) {
     match outcome {
         Ok((target, mut unit)) => {
-            marks::apply(&mut unit, options);
-            build::fill(report, unit, target, options, text);
+            marks::apply(&mut unit, demand.options);
+            build::fill(report, unit, target, demand, text);
         }
         Err(error) => report.add_diagnostics(vec![*error], text),
     }
@@ -162,7 +164,7 @@ fn read_c_family(request: &Request, includes: Includes<'_>, language: Language) 
 fn read_llvm(request: &Request) -> Fallible<(Target, Unit)> {
     let hints = read::llvm::hints(&request.text);
     let (target, types) = toolchain(request, Language::Llvm, &hints)?;
-    let mut unit = read::llvm::read(&request.text, &target, types);
+    let mut unit = read::llvm::read(&request.text, &target, types, request.threads);
     unit.diagnostics.extend(hints.warning);
     Ok((target, unit))
 }

@@ -79,6 +79,8 @@ pub struct Report {
 pub(crate) struct Context {
     pub target: Target,
     pub types: Types,
+    /// How many may work on a listing.
+    pub threads: usize,
 }
 
 impl fmt::Debug for Context {

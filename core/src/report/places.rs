@@ -1,6 +1,6 @@
 //! Turns spans into the file names, lines and columns of the public model.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use super::Report;
 use crate::base::diagnostics::{Diagnostic, FileId, Locator, Span};
@@ -24,12 +24,12 @@ pub(super) struct Places<'a> {
 struct Text<'a> {
     included_as: Option<&'a str>,
     content: &'a str,
-    locator: OnceCell<Locator<'a>>,
+    locator: OnceLock<Locator<'a>>,
 }
 
 impl<'a> Text<'a> {
     fn new(included_as: Option<&'a str>, content: &'a str) -> Self {
-        Self { included_as, content, locator: OnceCell::new() }
+        Self { included_as, content, locator: OnceLock::new() }
     }
 
     fn locator(&self) -> &Locator<'a> {

@@ -128,3 +128,41 @@ fn decompression_is_bounded() {
 fn a_method_cut_off_at_its_parenthesis_is_an_error() {
     assert!(report("struct S { int f(};", "").has_errors());
 }
+
+#[test]
+fn thousands_of_using_directives_stay_within_the_steps() {
+    let mut text = String::new();
+    for number in 0..3000 {
+        text += &format!("namespace n{number} {{ typedef short T{number}; }}\nusing namespace n{number};\n");
+    }
+    // `Far` is reached through another directive, and `Late` comes into sight only after the first kernel.
+    text += "namespace far { typedef double Far; } namespace n7 { using namespace far; }
+        namespace late { typedef long Late; }
+        __global__ void early(Late unseen) {}
+        using namespace late;
+        __global__ void k(T0 first, ::T2999 last, Far far, Late late) {}";
+    let report = report(&text, "");
+    assert_eq!(crate::slots(&report.functions[0]), "?+?");
+    assert_eq!(crate::slots(&report.functions[1]), "0+2 2+2 8+8 16+8");
+}
+
+#[test]
+fn what_a_view_leaves_out_is_named() {
+    let remarks = |text: &str| {
+        let report = report(text, "");
+        argscope_core::query::diagram(&report, &report.functions[0], Default::default()).remarks.join(" ")
+    };
+    let listed = |count: usize, item: &str, separator: &str| {
+        (0..count).map(|number| format!("{item}{number}")).collect::<Vec<_>>().join(separator)
+    };
+    let union = |count| format!("union U {{ {}; }};\n__global__ void k(U u);", listed(count, "int m", "; "));
+    assert!(!remarks(&union(8)).contains("lanes"));
+    assert!(remarks(&union(9)).contains("at most 8 lanes"));
+    assert!(
+        remarks(&format!("__global__ void k({});", listed(513, "int p", ", "))).contains("the first 512")
+    );
+
+    let text = format!("define void @f({}) {{\n  ret void\n}}", listed(65, "ptr addrspace(5) %p", ", "));
+    let report = report(&text, "--target gfx942");
+    assert!(report.functions[0].params[64].passing.as_ref().unwrap().contains("first 64 private pointers"));
+}

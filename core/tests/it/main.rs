@@ -14,6 +14,7 @@ mod declarations;
 mod decode;
 mod depth;
 mod diagnostics;
+mod effort;
 mod fixes;
 mod launch_limits;
 mod launches;

@@ -14,7 +14,7 @@ use super::Bench;
 use super::measure::milliseconds_to_status;
 use super::workloads::{Files, each};
 use crate::tools::Tools;
-use crate::{browser, process, python, site};
+use crate::{browser, npm, process, python, site};
 
 struct Feature {
     name: &'static str,
@@ -50,7 +50,7 @@ type Times = HashMap<String, f64>;
 pub fn run(bench: &Bench) -> Result<()> {
     let tools = Tools::for_site()?;
     if bench.builds {
-        site::npm(&tools)?;
+        npm::build(&tools)?;
         site::dist(&tools)?;
         python::wheel()?;
     }

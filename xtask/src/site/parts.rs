@@ -18,7 +18,7 @@ pub const PARTS: &[Part] = &[
         name: "amd",
         needs: &["base"],
         gates: &["argscope_core::abi::amdgpu::lower", "argscope_core::view::listing::gcn::code"],
-        cold: &[],
+        cold: &["argscope_core::abi::amdgpu::device_function::add_types"],
     },
     Part {
         name: "floats",
@@ -56,7 +56,7 @@ pub const PARTS: &[Part] = &[
             "argscope_core::read::cxx::sema::expressions::folds",
             "argscope_core::read::cxx::sema::expressions::initialize::construct",
             "argscope_core::read::cxx::sema::expressions::overloads",
-            "argscope_core::read::cxx::sema::output::launched",
+            "argscope_core::read::cxx::sema::output::implicit_instances",
             "argscope_core::read::cxx::sema::templates::apply_template",
             "argscope_core::read::cxx::sema::templates::arguments",
             "argscope_core::read::cxx::sema::templates::constraints",

@@ -28,12 +28,12 @@ pub fn text_of<'a>(files: &'a [File], name: &str) -> Cow<'a, str> {
 
 pub fn print(answer: &Answer<'_>, files: &[File]) -> Result<(), Failure> {
     let check = answer.check;
-    for diagnostic in check.diagnostics.iter().take(messages::MOST_PROBLEMS) {
+    for diagnostic in check.diagnostics.iter().take(messages::SHOWN_PROBLEMS) {
         let name = diagnostic.file.as_deref().unwrap_or_default();
         let text = if diagnostic.line.is_some() { text_of(files, name) } else { Cow::default() };
         messages::diagnostic(diagnostic, name, &text);
     }
-    messages::left_out(check.diagnostics.len().saturating_sub(messages::MOST_PROBLEMS));
+    messages::left_out(check.diagnostics.len().saturating_sub(messages::SHOWN_PROBLEMS));
 
     let mut out = String::new();
     for launch in &check.launches {

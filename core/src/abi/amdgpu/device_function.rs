@@ -10,10 +10,19 @@ use crate::base::target::Target;
 use crate::base::units::Align;
 use crate::model::ir::{Origin, Param, Signature, Ty, Type, Types};
 
-pub(super) fn lower(types: &mut Types, target: &Target, rules: Rules, signature: &Signature) -> Lowering {
+/// Adds the types that [`lower`] looks up. The page fetches this back end when it is first called.
+#[inline(never)]
+pub(super) fn add_types(types: &mut Types, rules: Rules, signature: &Signature) {
+    if let Some(returned) = returned_struct(signature, &out_arguments::decide(types, rules, signature)) {
+        types.add(returned);
+    }
+    types.add(Type::Pointer(0));
+}
+
+pub(super) fn lower(types: &Types, target: &Target, rules: Rules, signature: &Signature) -> Lowering {
     let decision = out_arguments::decide(types, rules, signature);
-    let returned = returned_struct(types, signature, &decision);
-    let buffer_pointer = Param::new(types.add(Type::Pointer(0)), signature.span, Origin::Variadic);
+    let returned = returned_struct(signature, &decision).map(|returned| types.added(&returned));
+    let buffer_pointer = Param::new(types.added(&Type::Pointer(0)), signature.span, Origin::Variadic);
     let splitter = Splitter { types, rules, chip: Chip::of(target), is_kernel: false };
 
     let mut allocator = Allocator::new(splitter);
@@ -52,13 +61,13 @@ pub(super) fn lower(types: &mut Types, target: &Target, rules: Rules, signature:
 }
 
 /// The function's own result, then the out-arguments. None if there are none.
-fn returned_struct(types: &mut Types, signature: &Signature, decision: &Decision) -> Option<Ty> {
+fn returned_struct(signature: &Signature, decision: &Decision) -> Option<Type> {
     if decision.returned.is_empty() {
         return None;
     }
     let mut fields: Vec<Ty> = signature.result.iter().map(|result| result.ty).collect();
     fields.extend(decision.returned.iter().map(|out| out.ty));
-    Some(types.add(Type::Struct { name: None, fields, packed: false }))
+    Some(Type::Struct { name: None, fields, packed: false })
 }
 
 /// Each is aligned to 4, whatever its type. LLVM: `Amdgpu::slotInfo` in `ExpandVariadics`.

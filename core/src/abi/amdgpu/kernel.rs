@@ -17,16 +17,22 @@ use crate::abi::placement;
 use crate::abi::plan::{Approximation, Declaration, Lowering, Slot};
 use crate::abi::rules::{Rule, Rules};
 use crate::base::diagnostics::{Code, Diagnostic};
-use crate::base::options::{Choice, Os};
+use crate::base::options::{Choice, Depth, Os};
 use crate::base::target::{Arch, Target};
 use crate::base::units::{Align, Size};
 use crate::model::ir::{HiddenUse, Param, Signature, Type, Types};
 use crate::model::shape::Extent;
 
-pub(super) fn lower(types: &Types, target: &Target, rules: Rules, signature: &Signature) -> Lowering {
+pub(super) fn lower(
+    types: &Types,
+    target: &Target,
+    rules: Rules,
+    depth: Depth,
+    signature: &Signature,
+) -> Lowering {
     let splitter = Splitter { types, rules, chip: Chip::of(target), is_kernel: true };
     let mut lowering = Lowering::default();
-    lowering.slots.extend(signature.params.iter().map(|param| slot(splitter, param)));
+    lowering.slots.extend(signature.params.iter().map(|param| slot(splitter, param, depth)));
     let extents: Vec<Extent> = lowering.slots.iter().map(Slot::extent).collect();
     let block = placement::place(target, &extents);
     for (slot, offset) in lowering.slots.iter_mut().zip(&block.offsets) {
@@ -45,6 +51,9 @@ pub(super) fn lower(types: &Types, target: &Target, rules: Rules, signature: &Si
     }
 
     let preloaded = preload::assign(types, target, rules, signature, &mut lowering);
+    if depth == Depth::Offsets {
+        return lowering;
+    }
     let mut loaded = Vec::new();
     for (param, offset) in signature.params.iter().zip(&block.offsets).skip(preloaded) {
         if param.is_used {
@@ -55,7 +64,7 @@ pub(super) fn lower(types: &Types, target: &Target, rules: Rules, signature: &Si
     lowering
 }
 
-fn slot(splitter: Splitter<'_>, param: &Param) -> Slot {
+fn slot(splitter: Splitter<'_>, param: &Param, depth: Depth) -> Slot {
     let types = splitter.types;
     let ty = param.value_type();
     let align = match param.align {
@@ -69,7 +78,10 @@ fn slot(splitter: Splitter<'_>, param: &Param) -> Slot {
         _ => "by_value",
     });
     let slot = Slot::new(param.origin, types.size(ty), align, Declaration::ValueKind(value_kind));
-    Slot { pieces: splitter.folded(ty), ..slot }
+    match depth {
+        Depth::Offsets => slot,
+        Depth::Instructions => Slot { pieces: splitter.folded(ty), ..slot },
+    }
 }
 
 /// Adds the hidden arguments after `explicit_end`, and the size and alignment of the whole.

@@ -18,13 +18,11 @@ use crate::abi::plan::{Access, Approximation, Approximations, Lowering, Piece, V
 use crate::abi::rules::{Rule, Rules};
 use crate::base::byte_set::ByteSet;
 use crate::base::folded::unfolded;
+use crate::base::limits;
 use crate::base::options::KernargLowering;
 use crate::base::sort;
 use crate::base::units::{Align, Bits};
 use crate::model::ir::{Float, Param, Passing, Type};
-
-/// Above this many leaves in a kernel, only one example of each repeat is followed.
-const MOST_LEAVES: u64 = 1 << 11;
 
 /// An argument that needs loading.
 pub(super) struct Argument<'a> {
@@ -44,11 +42,11 @@ pub(super) fn plan(
         types.leaves(param.value_type()).min(param.used_bytes.as_ref().map_or(u64::MAX, ByteSet::count))
     });
     let leaf_count = leaf_counts.fold(0, u64::saturating_add);
-    lowering.is_abridged = leaf_count > MOST_LEAVES;
+    lowering.is_abridged = leaf_count > limits::KERNARG_LEAVES;
     if lowering.is_abridged {
         lowering.approximations.add(Approximation::RepeatsLeftOut);
     }
-    let mut loads = Vec::with_capacity(leaf_count.min(MOST_LEAVES) as usize);
+    let mut loads = Vec::with_capacity(leaf_count.min(limits::KERNARG_LEAVES) as usize);
     for argument in arguments {
         add_loads(splitter, path, argument, lowering.is_abridged, &mut loads);
     }

@@ -21,6 +21,7 @@ mod vectorize;
 use crate::abi::plan::Lowering;
 use crate::abi::rules::Rules;
 use crate::base::diagnostics::{Code, Diagnostic};
+use crate::base::options::Depth;
 use crate::base::target::{Arch, Target};
 use crate::model::ir::{Passing, Signature, Type, Types};
 
@@ -32,9 +33,11 @@ mod address_space {
     pub const PRIVATE: u32 = 5;
 }
 
-/// In an AMD kernel `byval` is no way to pass anything, but it is what IR written for NVIDIA says.
-pub(super) fn adopt(types: &mut Types, signature: &mut Signature) {
+/// Adds the types that lowering needs. In an AMD kernel `byval` is no way to pass anything, but it is
+/// what IR written for NVIDIA says.
+pub(super) fn adopt(types: &mut Types, rules: Rules, signature: &mut Signature) {
     if !signature.is_kernel {
+        device_function::add_types(types, rules, signature);
         return;
     }
     for param in &mut signature.params {
@@ -46,9 +49,15 @@ pub(super) fn adopt(types: &mut Types, signature: &mut Signature) {
 }
 
 #[inline(never)]
-pub(super) fn lower(types: &mut Types, target: &Target, rules: Rules, signature: &Signature) -> Lowering {
+pub(super) fn lower(
+    types: &Types,
+    target: &Target,
+    rules: Rules,
+    depth: Depth,
+    signature: &Signature,
+) -> Lowering {
     if signature.is_kernel {
-        kernel::lower(types, target, rules, signature)
+        kernel::lower(types, target, rules, depth, signature)
     } else if target.gpu.arch == Arch::R600 {
         let message = "R600 has no calls, so only kernels have arguments";
         let error = Diagnostic::error(Code::Unsupported, signature.span, message);

@@ -61,6 +61,9 @@ pub(super) fn decide(types: &Types, rules: Rules, signature: &Signature) -> Deci
             Some(OutUse::Undecided) => {
                 decision.kept.push(KeptPointer { index, remark: Remark::RewriteUndecided })
             }
+            Some(OutUse::Untried) => {
+                decision.kept.push(KeptPointer { index, remark: Remark::RewriteUntried })
+            }
             Some(OutUse::Stored { ty, through_bitcast, later }) => {
                 let looks_through = *through_bitcast && !rules.has(Rule::RewriteByStoredType);
                 match returned_type(types, signature, param, *ty, looks_through) {

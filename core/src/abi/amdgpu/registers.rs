@@ -11,6 +11,7 @@ use crate::abi::flatten;
 use crate::abi::plan::{Declaration, Location, Remark, Slot};
 use crate::abi::rules::Rule;
 use crate::base::folded::Folded;
+use crate::base::limits;
 use crate::base::units::Align;
 use crate::model::ir::{Origin, Param, Passing, Ty};
 
@@ -21,8 +22,6 @@ const ARGUMENT_SGPRS: Range<u64> = 16..30;
 /// Free on the chips that need no buffer descriptor for scratch.
 const DESCRIPTOR_SGPRS: Range<u64> = 0..4;
 const STACK_SLOT_BYTES: u64 = 4;
-/// A value with more leaves is folded, and only its first parts are given a location by name.
-const MOST_LEAVES: u64 = 256;
 
 #[derive(Clone, Copy, PartialEq)]
 enum RegisterFile {
@@ -96,7 +95,11 @@ impl<'a> Allocator<'a> {
 
     fn assign(&mut self, slot: &mut Slot, ty: Ty, file: RegisterFile) {
         let types = self.splitter.types;
-        let folds = if types.leaves(ty) > MOST_LEAVES { flatten::folds(types, ty) } else { Vec::new() };
+        let folds = if types.leaves(ty) > limits::NAMED_REGISTER_LEAVES {
+            flatten::folds(types, ty)
+        } else {
+            Vec::new()
+        };
         let mut pieces = self.splitter.unfolded(ty, &folds);
         let named = match folds.first() {
             Some(fold) => pieces.partition_point(|piece| piece.offset < fold.bytes.start),

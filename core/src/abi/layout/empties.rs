@@ -48,17 +48,15 @@ impl Empties {
     }
 
     pub fn repeated(&self, stride: Size, count: u64) -> Self {
-        /// Empty bases seldom reach further into an object than this many elements.
-        const MOST_ELEMENTS: u64 = 32;
         let mut all = Self::default();
         if self.subobjects.is_empty() {
             return all;
         }
-        for index in 0..count.min(MOST_ELEMENTS) {
+        for index in 0..count.min(limits::EMPTY_ELEMENTS) {
             all.add(self, stride * index);
         }
-        if count > MOST_ELEMENTS {
-            all.cut_at(stride * MOST_ELEMENTS);
+        if count > limits::EMPTY_ELEMENTS {
+            all.cut_at(stride * limits::EMPTY_ELEMENTS);
         }
         all
     }

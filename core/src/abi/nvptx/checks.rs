@@ -1,12 +1,13 @@
 //! Parameters that crash llc, that yield PTX which ptxas rejects, or that the model does not cover.
 //!
-//! It takes one planned parameter, and adds diagnostics and approximations to the lowering. The classes are
+//! It takes one planned parameter, and adds diagnostics and approximations to its plan. The classes are
 //! measured, on the exotic tier of `nvptx`.
 
 use super::bank;
+use super::plans::Plan;
 use super::subtarget::Subtarget;
 use crate::abi::flatten::Leaf;
-use crate::abi::plan::{Approximation, Declaration, Lowering, Slot, ValueType};
+use crate::abi::plan::{Approximation, Declaration, Slot, ValueType};
 use crate::abi::rules::Rule;
 use crate::base::diagnostics::{Code, Diagnostic};
 use crate::base::units::Align;
@@ -21,29 +22,29 @@ pub(super) struct Checker<'a> {
 
 impl Checker<'_> {
     /// `leaves` holds one of each distinct leaf of the parameter.
-    pub fn check(&self, slot: &Slot, leaves: &[Leaf], lowering: &mut Lowering) {
-        lowering.diagnostics.extend(self.bad_declaration(slot));
+    pub fn check(&self, leaves: &[Leaf], plan: &mut Plan) {
+        plan.diagnostics.extend(self.bad_declaration(&plan.slot));
         let is_underaligned = self
             .param
             .in_memory()
             .is_some_and(|ty| self.param.align.is_some_and(|align| align < self.types.align(ty)));
         if is_underaligned && self.subtarget.has(Rule::UnderalignedReadInParts) {
-            lowering.approximations.add(Approximation::UnderalignedByVal);
+            plan.approximations.add(Approximation::UnderalignedByVal);
         }
-        if self.may_mask_across_pairs(slot, leaves) {
-            lowering.approximations.add(Approximation::MaskedAcrossPairs);
+        if self.may_mask_across_pairs(&plan.slot, leaves) {
+            plan.approximations.add(Approximation::MaskedAcrossPairs);
         }
         for leaf in leaves {
             if let Some(approximation) = self.approximation(*leaf) {
-                lowering.approximations.add(approximation);
+                plan.approximations.add(approximation);
             }
         }
         if let Some(leaf) = leaves.iter().find(|leaf| self.crashes_llc(**leaf)) {
             let ty = self.types.spell(leaf.ty, false);
             let message = format!("this release of llc crashes when it passes `{ty}` like this");
             let warning = Diagnostic::warning(Code::LlcCrashes, self.param.span, message);
-            lowering.diagnostics.push(warning.with_help("LLVM 22 compiles it"));
-            lowering.approximations.add(Approximation::LlcCrashes);
+            plan.diagnostics.push(warning.with_help("LLVM 22 compiles it"));
+            plan.approximations.add(Approximation::LlcCrashes);
         }
     }
 

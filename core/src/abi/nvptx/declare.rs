@@ -5,7 +5,7 @@
 use crate::abi::plan::{Declaration, PtxClass, Remark, Slot};
 use crate::abi::rules::{Rule, Rules};
 use crate::base::units::Align;
-use crate::model::ir::{Param, Passing, Signature, Ty, Type, Types};
+use crate::model::ir::{Param, Passing, Ty, Type, Types};
 
 /// The type of the bytes in parameter space.
 pub(super) fn declared_type(param: &Param) -> Ty {
@@ -18,7 +18,9 @@ pub(super) fn declared_type(param: &Param) -> Ty {
 pub(super) struct Declarer<'a> {
     pub types: &'a Types,
     pub rules: Rules,
-    pub signature: &'a Signature,
+    pub is_kernel: bool,
+    /// llc sees every call to the function.
+    pub has_known_callers: bool,
 }
 
 impl Declarer<'_> {
@@ -51,7 +53,7 @@ impl Declarer<'_> {
         };
         if param.is_align_exact {
             param.align.unwrap_or(asked)
-        } else if self.signature.is_kernel {
+        } else if self.is_kernel {
             stack_align.unwrap_or(asked)
         } else if self.rules.has(Rule::ByValAlignedToFour) {
             asked.max(Align::DWORD)
@@ -71,7 +73,7 @@ impl Declarer<'_> {
 
     /// Whether llc sees every call, and so is free to choose the alignment.
     fn is_raised(&self) -> bool {
-        self.rules.has(Rule::RaisedLocalAlignment) && self.signature.is_local && !self.signature.address_taken
+        self.rules.has(Rule::RaisedLocalAlignment) && self.has_known_callers
     }
 
     /// None where it is declared as an array of bytes.
@@ -81,7 +83,7 @@ impl Declarer<'_> {
         }
         let bits = self.types.width(param.ty).count() as u32;
         let scalar = |class, bits| Declaration::Scalar { class, bits };
-        if !self.signature.is_kernel {
+        if !self.is_kernel {
             let bits = if self.rules.has(Rule::RoundedScalars) { bits.next_power_of_two() } else { bits };
             return Some(scalar(PtxClass::Untyped, bits.max(32)));
         }

@@ -19,36 +19,49 @@ mod groups;
 mod in_place;
 mod masked;
 mod pieces;
+mod plans;
 mod subtarget;
 mod value;
 
 use crate::abi::flatten;
-use crate::abi::plan::{Approximation, ExtraArgument, Lowering, Slot, ValueType};
+use crate::abi::plan::{Approximation, Approximations, ExtraArgument, Lowering, Slot, ValueType};
 use crate::abi::rules::{Rule, Rules};
 use crate::base::diagnostics::{Code, Diagnostic};
 use crate::base::folded;
+use crate::base::options::Depth;
 use crate::base::target::Target;
 use crate::model::ir::{Origin, Param, Passing, Signature, Ty, Type, Types};
+pub(super) use plans::Plans;
+use plans::{Plan, Value};
 use subtarget::Subtarget;
 use value::ValuePlanner;
 
 /// IR written for AMD passes a kernel's structs `byref`, which means nothing here.
 pub(super) fn adopt(types: &mut Types, signature: &mut Signature) {
+    let generic_pointer = types.add(Type::Pointer(0));
     if !signature.is_kernel {
         return;
     }
     for param in &mut signature.params {
         if let Passing::ByRef(ty) = param.passing {
-            param.ty = types.add(Type::Pointer(0));
+            param.ty = generic_pointer;
             param.passing = Passing::ByVal(ty);
         }
     }
 }
 
-pub(super) fn lower(types: &mut Types, target: &Target, rules: Rules, signature: &Signature) -> Lowering {
-    let generic_pointer = types.add(Type::Pointer(0));
+pub(super) fn lower(
+    types: &Types,
+    target: &Target,
+    rules: Rules,
+    depth: Depth,
+    signature: &Signature,
+    plans: &mut Plans,
+) -> Lowering {
     let mut planner = FunctionPlanner {
         types,
+        depth,
+        plans,
         subtarget: Subtarget { rules, sm: target.gpu.sm() },
         signature,
         lowering: Lowering::default(),
@@ -57,7 +70,7 @@ pub(super) fn lower(types: &mut Types, target: &Target, rules: Rules, signature:
     };
     let mut slots: Vec<Slot> = signature.params.iter().map(|param| planner.slot(param)).collect();
     if let Some(extra) = &signature.variadic {
-        slots.extend(planner.variadic_buffer(extra, generic_pointer));
+        slots.extend(planner.variadic_buffer(extra, types.added(&Type::Pointer(0))));
     }
     let result = signature.result.as_ref().map(|result| planner.slot(result));
 
@@ -88,6 +101,8 @@ pub(super) fn lower(types: &mut Types, target: &Target, rules: Rules, signature:
 
 struct FunctionPlanner<'a> {
     types: &'a Types,
+    depth: Depth,
+    plans: &'a mut Plans,
     subtarget: Subtarget,
     signature: &'a Signature,
     lowering: Lowering,
@@ -125,31 +140,55 @@ impl FunctionPlanner<'_> {
     }
 
     fn slot(&mut self, param: &Param) -> Slot {
-        let types = self.types;
-        let is_kernel = self.signature.is_kernel;
-        let declarer = declare::Declarer { types, rules: self.subtarget.rules, signature: self.signature };
-        let mut slot = declarer.slot(param);
-
-        let mut value = ValuePlanner::new(types, self.subtarget, param, declarer.alignment(param), is_kernel);
-        let folds = flatten::folds(types, declare::declared_type(param));
-        // The range is open, because pieces of some odd vectors lie past the value's end.
-        for bytes in folded::unfolded(&folds, folded::UNBOUNDED) {
-            value.plan(&bytes);
+        let Self { types, subtarget, depth, signature, .. } = *self;
+        let value = Value::new(param, signature.is_kernel, signature.is_local && !signature.address_taken);
+        let plan = self.plans.get_or_plan(value, |value| plan(types, subtarget, depth, value));
+        for mut diagnostic in plan.diagnostics {
+            diagnostic.span = param.span;
+            self.lowering.diagnostics.push(diagnostic);
         }
-
-        let checker = checks::Checker { types, subtarget: self.subtarget, param, is_kernel };
-        checker.check(&slot, &value.leaves, &mut self.lowering);
-        self.has_copy_loop |= value.has_copy_loop();
-        if value.has_byte_before_misaligned() {
-            self.lowering.approximations.add(Approximation::ByteBeforeMisaligned);
-        }
-        self.has_odd_vector |=
-            value.leaves.iter().any(|leaf| !ValueType::of(types, leaf.ty).lanes.is_power_of_two());
-        let is_read_in_place = value.fill(&mut slot, &folds);
-        if let Some(used) = param.used_bytes.as_ref().filter(|_| param.is_used && is_read_in_place) {
-            let value = ValuePlanner::new(types, self.subtarget, param, declarer.alignment(param), is_kernel);
-            slot.callee = value.loads_of(used, &mut self.lowering.approximations);
-        }
-        slot
+        self.lowering.approximations.add_all(&plan.approximations);
+        self.has_copy_loop |= plan.has_copy_loop;
+        self.has_odd_vector |= plan.has_odd_vector;
+        Slot { origin: param.origin, ..plan.slot }
     }
+}
+
+/// Declares and checks one value, and if the depth asks for it, works out its pieces and accesses.
+fn plan(types: &Types, subtarget: Subtarget, depth: Depth, value: &Value) -> Plan {
+    let Value { ref param, is_kernel, has_known_callers } = *value;
+    let declarer = declare::Declarer { types, rules: subtarget.rules, is_kernel, has_known_callers };
+    let mut plan = Plan {
+        slot: declarer.slot(param),
+        approximations: Approximations::default(),
+        diagnostics: Vec::new(),
+        has_copy_loop: false,
+        has_odd_vector: false,
+    };
+    let new_planner = || ValuePlanner::new(types, subtarget, param, declarer.alignment(param), is_kernel);
+    let mut planner = new_planner();
+    let folds = flatten::folds(types, declare::declared_type(param));
+    // The range is open, because pieces of some odd vectors lie past the value's end.
+    for bytes in folded::unfolded(&folds, folded::UNBOUNDED) {
+        match depth {
+            Depth::Offsets => planner.add_leaves(&bytes),
+            Depth::Instructions => planner.plan(&bytes),
+        }
+    }
+    checks::Checker { types, subtarget, param, is_kernel }.check(&planner.leaves, &mut plan);
+    if depth == Depth::Offsets {
+        return plan;
+    }
+
+    plan.has_copy_loop = planner.has_copy_loop();
+    if planner.has_byte_before_misaligned() {
+        plan.approximations.add(Approximation::ByteBeforeMisaligned);
+    }
+    plan.has_odd_vector =
+        planner.leaves.iter().any(|leaf| !ValueType::of(types, leaf.ty).lanes.is_power_of_two());
+    let is_read_in_place = planner.fill(&mut plan.slot, &folds);
+    if let Some(used) = param.used_bytes.as_ref().filter(|_| param.is_used && is_read_in_place) {
+        plan.slot.callee = new_planner().loads_of(used, &mut plan.approximations);
+    }
+    plan
 }

@@ -115,15 +115,25 @@ impl<'a> ValuePlanner<'a> {
         self.used.as_ref().is_none_or(|used| used.overlaps(&(offset..offset + 1)))
     }
 
+    fn leaves_in(&self, bytes: &Range<u64>) -> Vec<Leaf> {
+        let mut leaves = flatten::leaves(self.types, declare::declared_type(self.param), bytes);
+        if self.is_kernel {
+            leaves.retain(|leaf| !leaf.is_padding);
+        }
+        leaves
+    }
+
+    /// Adds the leaves in `bytes`, and plans nothing.
+    pub fn add_leaves(&mut self, bytes: &Range<u64>) {
+        self.leaves.extend(self.leaves_in(bytes));
+    }
+
     /// Adds the pieces and accesses that start in `bytes`.
     pub fn plan(&mut self, bytes: &Range<u64>) {
         // A margin on each side holds the pieces that straddle into the range, or end a group in it.
         let margin = folded::grid().bytes();
         let around = bytes.start.saturating_sub(margin)..bytes.end + margin;
-        let mut leaves = flatten::leaves(self.types, declare::declared_type(self.param), &around);
-        if self.is_kernel {
-            leaves.retain(|leaf| !leaf.is_padding);
-        }
+        let mut leaves = self.leaves_in(&around);
         let mut pieces = Vec::with_capacity(leaves.len());
         for leaf in &leaves {
             pieces::split(self.types, self.subtarget, *leaf, &mut pieces);

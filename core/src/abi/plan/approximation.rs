@@ -124,6 +124,12 @@ impl Approximations {
         }
     }
 
+    pub fn add_all(&mut self, others: &Self) {
+        for &approximation in &others.0 {
+            self.add(approximation);
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

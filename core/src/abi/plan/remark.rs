@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Location;
+use crate::base::limits;
 use crate::model::ir::OtherUse;
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -24,6 +25,7 @@ pub(crate) enum Remark {
     OutArgument,
     NotRewritten(RewriteRefusal),
     RewriteUndecided,
+    RewriteUntried,
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -64,7 +66,8 @@ impl fmt::Display for Remark {
             Self::Copied { to } => write!(out, "Copied to the stack, at {to}."),
             Self::OutArgument => out.write_str("An out-argument: rewriting returns its value in registers."),
             Self::NotRewritten(refusal) => write!(out, "Not rewritten as an out-argument, because {refusal}."),
-            Self::RewriteUndecided => out.write_str(
+            Self::RewriteUntried => write!(out, "Only a function's first {} private pointers are tried as out-arguments.", limits::OUT_CANDIDATES),
+Self::RewriteUndecided => out.write_str(
                 "Whether it is rewritten as an out-argument depends on alias analysis, which is not modelled.",
             ),
         }

@@ -92,12 +92,16 @@ impl<'a> Locator<'a> {
 }
 
 impl Position {
-    /// Where these bytes of UTF-8 end, if they start here.
+    /// Where these bytes of UTF-8 end, if they start here. There are at most `Locator::STRIDE` of them.
     fn after(self, bytes: &[u8]) -> Self {
-        let characters = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count() as u32;
+        // A count that fits a byte compiles to vector code.
+        fn count(bytes: &[u8], is_counted: impl Fn(u8) -> bool) -> u32 {
+            bytes.iter().fold(0u8, |count, &byte| count + u8::from(is_counted(byte))).into()
+        }
+        let characters = |bytes| count(bytes, |byte| byte & 0xc0 != 0x80);
         match memchr::memrchr(b'\n', bytes) {
             Some(last_break) => Self {
-                line: self.line + memchr::memchr_iter(b'\n', bytes).count() as u32,
+                line: self.line + count(bytes, |byte| byte == b'\n'),
                 column: 1 + characters(&bytes[last_break + 1..]),
             },
             None => Self { column: self.column + characters(bytes), ..self },

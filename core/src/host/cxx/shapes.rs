@@ -196,8 +196,8 @@ impl<'a> Cxx<'a> {
             let request = Request {
                 text: stand_in.to_owned(),
                 name: "types.cpp".to_owned(),
-                files: Vec::new(),
                 options,
+                ..Request::default()
             };
             let question = Question { scopes: Vec::new(), text: name.clone(), pack: None };
             host_pass::shapes(request, &|_, _| None, &[question]).remove(0)

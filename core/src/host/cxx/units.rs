@@ -237,7 +237,7 @@ impl<'a> Units<'a> {
     fn request(&self, file: &File, switches: &[&str]) -> Request {
         let mut options = self.project.options(&file.name).clone();
         options.defines.extend(switches.iter().map(|name| (*name).to_owned()));
-        Request { text: file.text.clone(), name: file.name.clone(), files: Vec::new(), options }
+        Request { text: file.text.clone(), name: file.name.clone(), options, ..Request::default() }
     }
 
     fn include(&self, unit: &File, from: &str, name: &str) -> Option<File> {

@@ -54,7 +54,7 @@ impl Signature {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, PartialEq, Debug)]
 pub(crate) struct Param {
     pub ty: Ty,
     pub span: Span,
@@ -172,6 +172,8 @@ pub(crate) enum OutUse {
     Other(OtherUse),
     /// Whether the stored value survives until the `ret` depends on alias analysis.
     Undecided,
+    /// It comes after `limits::OUT_CANDIDATES` other private pointers.
+    Untried,
 }
 
 /// Why a pointer is not simply stored to before each `ret`.

@@ -137,6 +137,11 @@ impl Types {
         id
     }
 
+    /// The identity of a type that has been added.
+    pub fn added(&self, ty: &Type) -> Ty {
+        self.ids[ty]
+    }
+
     pub fn count(&self) -> usize {
         self.entries.len()
     }

@@ -50,6 +50,9 @@ impl<'a> Token<'a> {
 
 /// Drops the quotes, and turns each `\XX` into the byte that it stands for.
 pub(super) fn unquote(text: &str) -> Cow<'_, str> {
+    if !text.starts_with('"') {
+        return Cow::Borrowed(text);
+    }
     let text = text.trim_matches('"');
     let Some((plain, escaped)) = text.split_once('\\') else { return Cow::Borrowed(text) };
     let mut bytes = plain.as_bytes().to_vec();

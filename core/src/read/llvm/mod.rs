@@ -28,6 +28,7 @@ use rustc_hash::FxHashMap;
 use crate::abi::rules;
 use crate::base::diagnostics::{Diagnostic, excerpt};
 use crate::base::target::Target;
+use crate::base::threads;
 use crate::model::body::Body;
 use crate::model::ir::{Signature, Ty, Types};
 use crate::model::shape::Shape;
@@ -77,15 +78,19 @@ pub(crate) fn bodies(text: &str, target: &Target) -> Vec<(Signature, Body)> {
         .collect()
 }
 
-pub(crate) fn read(text: &str, target: &Target, types: Types) -> Unit {
+pub(crate) fn read(text: &str, target: &Target, types: Types, threads: usize) -> Unit {
     let Module { mut resolver, headers, mut diagnostics } = read_headers(text, target, types);
     let mut reader = BodyReader::new(&mut resolver, &headers);
     let bodies: Vec<Option<Body>> = headers.iter().map(|header| reader.read(header, Detail::Bytes)).collect();
 
+    let threads = threads::for_functions(threads, headers.len());
+    let demangled =
+        threads::map(threads, headers.iter(), || (), |(), header| super::demangle(&header.signature.symbol));
+
     let declared_parameters = super::debug::metadata::parameters(text);
     let mut shapes = Shapes::default();
     let mut functions = Vec::with_capacity(headers.len());
-    for (mut header, body) in headers.into_iter().zip(bodies) {
+    for ((mut header, body), demangled) in headers.into_iter().zip(bodies).zip(demangled) {
         let found = std::mem::take(&mut header.errors);
         // Only AMDGPU's back end rewrites out arguments.
         if let Some(range) =
@@ -94,7 +99,7 @@ pub(crate) fn read(text: &str, target: &Target, types: Types) -> Unit {
             stores::mark_out_arguments(&mut resolver, &mut header, range);
         }
         diagnostics.extend(found.into_iter().map(|found| found.concerning(&header.signature.symbol)));
-        let mut function = Function { body, ..function(header, &resolver, &mut shapes) };
+        let mut function = Function { body, demangled, ..function(header, &resolver, &mut shapes) };
         if let Some(declared) = declared_parameters.get(function.name.as_str()) {
             debug_names::apply(&mut function, declared);
         }
@@ -130,7 +135,7 @@ fn function(header: Header<'_>, resolver: &Resolver<'_>, shapes: &mut Shapes) ->
             .result
             .as_ref()
             .map(|result| Value::new("result", result.span, shapes.of(resolver, result.ty))),
-        demangled: super::demangle(&signature.symbol),
+
         ..Function::new(
             signature.symbol.clone(),
             kind,

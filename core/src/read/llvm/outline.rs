@@ -34,8 +34,11 @@ impl<'a> Outline<'a> {
         let mut outline = Self::default();
         let mut item = OpenItem::default();
         let mut line_start = 0;
-        for line in text.split_inclusive('\n') {
-            let code = line.trim_start_matches(is_blank);
+        for line_end in
+            memchr::memchr_iter(b'\n', text.as_bytes()).map(|newline| newline + 1).chain([text.len()])
+        {
+            let line = &text[line_start..line_end];
+            let code = line.trim_ascii_start().trim_start_matches(is_blank);
             let indentation = line.len() - code.len();
             if !code.is_empty() && !code.starts_with(';') {
                 if item.ends_before(code) {
@@ -44,7 +47,7 @@ impl<'a> Outline<'a> {
                 }
                 item.add_line(code, indentation > 0);
             }
-            line_start += line.len();
+            line_start = line_end;
         }
         outline.add(text, item.start..line_start);
         outline
@@ -106,6 +109,10 @@ impl OpenItem {
     }
 
     fn ends_before(&self, code: &str) -> bool {
+        // Most lines of a module are these.
+        if self.is_in_body && code.starts_with('%') {
+            return false;
+        }
         let starts_with =
             |word| code.strip_prefix(word).is_some_and(|rest: &str| rest.starts_with(char::is_whitespace));
         if starts_with("define") || starts_with("declare") || starts_with("attributes") {

@@ -12,11 +12,10 @@ use super::header::Header;
 use super::lexer::{Cursor, TokenKind};
 use super::types::Resolver;
 use super::uses;
+use crate::base::limits;
 use crate::model::ir::{OtherUse, OutUse, Ty, Type};
 
 const PRIVATE_POINTER: Type = Type::Pointer(5);
-/// Each candidate costs a pass over the body, and no more than this many fit the return registers.
-const MOST_CANDIDATES: usize = 64;
 const MEMORY_OPCODES: [&str; 7] = ["store", "load", "call", "tail", "atomicrmw", "cmpxchg", "fence"];
 
 /// A parameter that points to private memory.
@@ -58,11 +57,13 @@ pub(super) fn mark_out_arguments<'a>(
 ) {
     let names = header.local_names();
     let params = &mut header.signature.params;
-    let candidates: Vec<Candidate<'_>> = (0..params.len())
+    let mut candidates: Vec<Candidate<'_>> = (0..params.len())
         .filter(|&index| resolver.types[params[index].ty] == PRIVATE_POINTER)
-        .take(MOST_CANDIDATES)
         .map(|index| Candidate { index, name: &names[index] })
         .collect();
+    for untried in candidates.split_off(candidates.len().min(limits::OUT_CANDIDATES)) {
+        params[untried.index].out = Some(OutUse::Untried);
+    }
     for candidate in &candidates {
         params[candidate.index].out = Some(classify(resolver, body.clone(), candidate.name, &candidates));
     }

@@ -34,7 +34,7 @@ pub(crate) fn hints(text: &str) -> Hints {
         "nvptx64" => hints.pointers = data_layout.contains("-p3:32:32").then_some(Pointers::Short),
         _ => {
             // Only AMDGPU allocates in address space 5.
-            if data_layout.contains("-A5") || text.contains("amdgpu_kernel") {
+            if data_layout.contains("-A5") || after(text, "amdgpu_kernel").is_some() {
                 hints.default_gpu = Some("gfx942");
             }
             if !architecture.is_empty() {
@@ -49,8 +49,8 @@ pub(crate) fn hints(text: &str) -> Hints {
     if let Some(cpu) = quoted_after(text, "\"target-cpu\"=") {
         add_cpu(cpu, &mut hints);
     }
-    let flag = text.split_once("code_object_version\", i32 ");
-    hints.code_object = flag.and_then(|(_, hundredfold)| CodeObject::named(hundredfold.get(..1)?));
+    let flag = after(text, "code_object_version\", i32 ");
+    hints.code_object = flag.and_then(|hundredfold| CodeObject::named(hundredfold.get(..1)?));
     hints
 }
 
@@ -83,6 +83,11 @@ fn gpu_of_architecture(architecture: &str) -> Option<String> {
 /// What `addrspace("A")` and `addrspace("G")` mean where the module states no data layout: llc takes the target's.
 pub(super) fn default_address_spaces(target: &Target) -> &'static str {
     if matches!(target.gpu.arch, Arch::Nvidia(_)) { "" } else { "A5-G1" }
+}
+
+/// What follows the first `key`. The standard library's search is several times slower.
+fn after<'a>(text: &'a str, key: &str) -> Option<&'a str> {
+    Some(&text[memchr::memmem::find(text.as_bytes(), key.as_bytes())? + key.len()..])
 }
 
 /// The first string after the first `key` that is not on a line of comment.

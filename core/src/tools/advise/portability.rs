@@ -6,7 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::base::diagnostics::{Code, Diagnostic};
-use crate::base::options::{Choice, Host, Includes, Language, Request, Standard};
+use crate::base::options::{Choice, Depth, Host, Includes, Language, Request, Standard};
 use crate::base::units::Align;
 use crate::model::diff;
 use crate::model::shape::{Class, Form, Nature, Shape};
@@ -24,8 +24,13 @@ pub(super) fn notes(request: &Request, includes: Includes<'_>, report: &Report) 
     for param in report.functions.iter().flat_map(|function| &function.params) {
         suspects.look_at(&param.shape);
     }
-    let notes_for = |changed: &Request, code: Code, elsewhere: &str| {
-        differences(report, &driver::run(changed, includes), code, elsewhere)
+    let notes_for = |changed: Request, code: Code, elsewhere: &str| {
+        differences(
+            report,
+            &driver::run(&Request { depth: Depth::Offsets, ..changed }, includes),
+            code,
+            elsewhere,
+        )
     };
     let mut notes = Vec::new();
     if suspects.by_host {
@@ -34,7 +39,7 @@ pub(super) fn notes(request: &Request, includes: Includes<'_>, report: &Report) 
         changed.options.lang = Some(report.language);
         changed.options.host = host;
         let elsewhere = format!("with a {} host", host.label());
-        notes.extend(notes_for(&changed, Code::HostDependent, &elsewhere));
+        notes.extend(notes_for(changed, Code::HostDependent, &elsewhere));
     }
     if suspects.by_vendor {
         let is_nvidia = report.is_nvidia();
@@ -45,14 +50,14 @@ pub(super) fn notes(request: &Request, includes: Includes<'_>, report: &Report) 
         changed.options.lang = Some(language);
         changed.options.target = Some(gpu.to_owned());
         let elsewhere = format!("in {} on {gpu}", language.label());
-        notes.extend(notes_for(&changed, Code::VendorDependent, &elsewhere));
+        notes.extend(notes_for(changed, Code::VendorDependent, &elsewhere));
     }
     // nvcc 12 lends a base's tail padding from C++20 on, if the base defaults or deletes a constructor.
     if suspects.has_bases && request.options.std.is_none() && report.language == Language::Cuda {
         let mut changed = request.clone();
         changed.options.lang = Some(report.language);
         changed.options.std = Some(Standard::Cxx20);
-        notes.extend(notes_for(&changed, Code::EditionDependent, "in C++20"));
+        notes.extend(notes_for(changed, Code::EditionDependent, "in C++20"));
     }
     notes
 }

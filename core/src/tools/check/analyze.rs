@@ -21,8 +21,8 @@ pub fn analyze_files<'a>(
         let request = Request {
             text: file.text.clone(),
             name: file.name.clone(),
-            files: Vec::new(),
             options: settings.options.clone(),
+            ..Request::default()
         };
         let mut report = driver::run(&request, &|from, name| project.include(&file.name, from, name));
         catalogue::drop_included_texts(&mut report);

@@ -222,7 +222,7 @@ impl<'p> Catalogue<'p> {
                 let name = self.texts[request.text].file.to_string();
                 new.push((
                     request,
-                    Request { text, options: self.options(request), name, files: Vec::new() },
+                    Request { text, options: self.options(request), name, ..Request::default() },
                     has_outer_holes,
                 ));
             }

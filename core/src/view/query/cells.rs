@@ -1,10 +1,10 @@
 //! Makes the cells of one row: the values and their members, then the pieces and accesses that move them.
 
 use super::lanes::{Lanes, Level, describe};
-use super::model::{Cell, CellStyle, Declaration, Lane, LaneKind, ROW_BYTES, bytes_in_main_file};
-use super::rows::MOST_NODES;
+use super::model::{Cell, CellStyle, Declaration, LaneKind, ROW_BYTES, bytes_in_main_file};
 use super::sections::{PlacedValue, Ruler, SharedLoad};
 use crate::abi::plan::{Access, Piece, WIDEST_ACCESS, Why};
+use crate::base::limits;
 use crate::base::units::BitRange;
 use crate::model::shape::{self, Form, Node};
 use crate::report::Report;
@@ -14,14 +14,14 @@ use crate::tools::decode;
 /// Deeper members are drawn in the last of these lanes, under their full path.
 const NESTED_LANES: usize = 3;
 
-/// The lanes of the row at `offset`. With a buffer, scalars also show their values.
-pub(super) fn lanes(report: &Report, ruler: &Ruler<'_>, offset: u64, buffer: Option<&[u8]>) -> Vec<Lane> {
+/// The lanes of the row at `offset`, yet to be finished. With a buffer, scalars also show their values.
+pub(super) fn lanes(report: &Report, ruler: &Ruler<'_>, offset: u64, buffer: Option<&[u8]>) -> Lanes {
     let mut row = RowBuilder { report, ruler, buffer, offset, lanes: Lanes::new(ruler.section, offset) };
     row.add_values();
     row.add_rest_of_block();
     row.add_accesses();
     row.add_code_loads();
-    row.lanes.finish()
+    row.lanes
 }
 
 struct RowBuilder<'a> {
@@ -55,7 +55,7 @@ fn label(node: &Node<'_>) -> String {
 
 impl RowBuilder<'_> {
     fn add_values(&mut self) {
-        let mut budget = MOST_NODES;
+        let mut budget = limits::shown::ROW_MEMBERS;
         let window = self.lanes.window;
         for value in &self.ruler.values {
             shape::walk(&value.param.node(value.offset), window, &mut budget, &mut |node| {
@@ -65,6 +65,7 @@ impl RowBuilder<'_> {
                 true
             });
         }
+        self.lanes.is_crowded |= budget == 0;
     }
 
     fn add_node(&mut self, node: &Node<'_>, value: &PlacedValue<'_>) {

@@ -1,18 +1,15 @@
 //! The user's own code as a listing. Of a long function it shows the lines that concern the parameters.
 
-use super::listings::MOST_LINES;
 use super::{Link, Listing, ListingLine, Token, TokenKind};
+use crate::base::limits;
 use crate::base::units::{BitRange, plural};
 use crate::report::code::{CodeLine, ShownCode};
 
-/// Of the lines that have a comment.
-const MOST_COMMENTED: usize = 1000;
-
 pub(super) fn listing(code: &ShownCode) -> Listing {
-    let is_long = code.lines.len() > MOST_LINES;
+    let is_long = code.lines.len() > limits::shown::LISTING_LINES;
     let mut lines = Vec::new();
     let mut skipped = 0;
-    let mut room = MOST_COMMENTED;
+    let mut room = limits::shown::COMMENTED_LINES;
     for (index, line) in code.lines.iter().enumerate() {
         if is_long && index > 0 && (line.comment.is_empty() || room == 0) {
             skipped += 1;

@@ -1,11 +1,9 @@
 //! The lanes of one row: cuts cells to the row, and stacks those that overlap.
 
 use super::model::{Cell, CellStyle, Lane, LaneKind, Link, ROW_BYTES};
+use crate::base::limits;
 use crate::base::sort;
 use crate::base::units::{BitRange, Bits, plural};
-
-/// Of one kind. Cells that find no room in these are left out.
-const MOST_LANES: usize = 8;
 
 /// The first lane that a cell may go in: the one of this kind with `depth` of its kind above it.
 #[derive(Clone, Copy)]
@@ -25,6 +23,8 @@ pub(super) struct Lanes {
     /// The row's bits.
     pub window: BitRange,
     lanes: Vec<Lane>,
+    /// Something in the row is left out.
+    pub is_crowded: bool,
 }
 
 /// Where some bits are, in words.
@@ -40,7 +40,7 @@ pub(super) fn describe(bits: BitRange) -> String {
 
 impl Lanes {
     pub fn new(section: u32, row_offset: u64) -> Self {
-        Self { section, window: BitRange::bytes(row_offset, ROW_BYTES), lanes: Vec::new() }
+        Self { section, window: BitRange::bytes(row_offset, ROW_BYTES), lanes: Vec::new(), is_crowded: false }
     }
 
     /// The part of `bits` that is in this row, as a cell of plain data that belongs to no argument.
@@ -71,13 +71,14 @@ impl Lanes {
         if cell.width == 0 {
             return;
         }
-        for depth in level.depth..MOST_LANES {
+        for depth in level.depth..limits::shown::LANES {
             let lane = self.lane(level.kind, depth);
             if lane.cells.iter().all(|other| !other.link.overlaps(&cell.link)) {
                 lane.cells.push(cell);
                 return;
             }
         }
+        self.is_crowded = true;
     }
 
     /// Adds the lane, and those above it, where they are missing.

@@ -1,16 +1,15 @@
 //! The list of a function's parameters that stands beside its diagram.
 
 use super::model::{Argument, Declaration, Link, bytes_in_main_file};
+use crate::base::limits;
 use crate::base::units::BitRange;
 use crate::model::ir::{self, Origin, Type};
 use crate::model::unit::Kind;
 use crate::report::{Function, Param, Report};
 
-const MOST_ARGUMENTS: usize = 512;
-
 /// The parameters, then the result.
 pub(super) fn arguments(report: &Report, function: &Function) -> Vec<Argument> {
-    let listed = function.values().take(MOST_ARGUMENTS).enumerate();
+    let listed = function.values().take(limits::shown::ARGUMENTS).enumerate();
     listed.map(|(index, param)| argument(report, function, index, param)).collect()
 }
 

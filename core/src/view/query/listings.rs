@@ -4,13 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use super::Link;
 use super::sections::Sections;
+use crate::base::limits;
 use crate::base::target::Target;
 use crate::model::ir::Types;
 use crate::report::{Context, Function, Lowered, Report};
 use crate::view::listing::probe::Probe;
 use crate::view::listing::{Detail, Line, Sheet, gcn, metadata, ptx};
-
-pub(super) const MOST_LINES: usize = 300;
 
 /// One view of a function's code.
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
@@ -65,7 +64,7 @@ pub fn listings(report: &Report, function: &Function) -> Vec<Listing> {
     if let Some(code) = &function.code {
         return vec![super::code::listing(code)];
     }
-    let Some(Context { target, types }) = report.context.as_deref() else { return Vec::new() };
+    let Some(Context { target, types, .. }) = report.context.as_deref() else { return Vec::new() };
     let Some(lowered) = function.lowered.as_deref().filter(|lowered| !lowered.signature.is_partial) else {
         return Vec::new();
     };
@@ -113,7 +112,7 @@ fn declaration(sheet: &mut Sheet, lowered: &Lowered, types: &Types, target: &Tar
 
 /// All of them, or the first ones and a comment that counts the rest.
 fn first_lines(mut sheet: Sheet, sections: &Sections<'_>) -> Vec<ListingLine> {
-    let left_out = MOST_LINES..sheet.lines.len();
+    let left_out = limits::shown::LISTING_LINES..sheet.lines.len();
     if !left_out.is_empty() {
         sheet.comment(&format!("{} more lines", left_out.len()));
     }

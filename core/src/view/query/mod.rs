@@ -21,16 +21,12 @@ pub use model::{Argument, Cell, CellStyle, Diagram, Fold, Lane, LaneKind, Link, 
 #[doc(hidden)]
 pub use overlay::add_values;
 
+use crate::base::limits;
 use crate::base::options::Choice;
 use crate::base::units::plural;
 use crate::model::unit::Kind;
 use crate::report::{Function, Report, unread};
 use sections::Sections;
-
-/// A device function with more parameters has the rest left out.
-const MOST_SECTIONS: usize = 64;
-/// The remark on what is never read counts the rest.
-const MOST_UNREAD: usize = 12;
 
 /// What to add to a diagram.
 #[derive(Clone, Copy, Default)]
@@ -45,12 +41,15 @@ pub struct Overlay<'a> {
 /// Draws one of a report's functions.
 pub fn diagram(report: &Report, function: &Function, overlay: Overlay<'_>) -> Diagram {
     let sections = Sections::of(function);
-    let mut rows_left = rows::SHOWN_UNASKED;
+    let mut rows_left = limits::shown::ROWS;
     let mut drawn = Vec::new();
-    for ruler in sections.rulers.iter().take(MOST_SECTIONS) {
+    let mut is_crowded = false;
+    for ruler in sections.rulers.iter().take(limits::shown::SECTIONS) {
         let mut rows = rows::choose(ruler, overlay.opened, &mut rows_left);
         for row in rows.iter_mut().filter(|row| row.fold.is_none()) {
-            row.lanes = cells::lanes(report, ruler, row.offset, overlay.buffer);
+            let lanes = cells::lanes(report, ruler, row.offset, overlay.buffer);
+            is_crowded |= lanes.is_crowded;
+            row.lanes = lanes.finish();
         }
         drawn.push(Section { title: ruler.title.clone(), rows });
     }
@@ -58,13 +57,13 @@ pub fn diagram(report: &Report, function: &Function, overlay: Overlay<'_>) -> Di
         title: function.title().to_owned(),
         summary: summary(function),
         legend: legend::arguments(report, function),
-        remarks: remarks(function, sections.rulers.len() - drawn.len()),
+        remarks: remarks(function, sections.rulers.len() - drawn.len(), is_crowded),
         assumptions: function.assumptions.clone(),
         sections: drawn,
     }
 }
 
-fn remarks(function: &Function, sections_left_out: usize) -> Vec<String> {
+fn remarks(function: &Function, sections_left_out: usize, is_crowded: bool) -> Vec<String> {
     let mut remarks = function.remarks.clone();
     if let Some(size) = function.size
         && function.block_end() != Some(size)
@@ -75,7 +74,7 @@ fn remarks(function: &Function, sections_left_out: usize) -> Vec<String> {
         ));
     }
     if let Some(paths) = function.unread.as_ref().filter(|paths| !paths.is_empty()) {
-        let more = paths.len().saturating_sub(MOST_UNREAD);
+        let more = paths.len().saturating_sub(limits::shown::UNREAD_NAMES);
         let rest = if more > 0 { format!(" and {more} more") } else { String::new() };
         remarks.push(format!("Never read: {}{rest}.", paths[..paths.len() - more].join(", ")));
     }
@@ -84,6 +83,12 @@ fn remarks(function: &Function, sections_left_out: usize) -> Vec<String> {
     }
     if sections_left_out > 0 {
         remarks.push(format!("{} not drawn.", plural(sections_left_out as u64, "more parameter")));
+    } else if function.params.len() > limits::shown::ARGUMENTS {
+        remarks.push(format!("The legend lists the first {} parameters.", limits::shown::ARGUMENTS));
+    }
+    if is_crowded {
+        let (lanes, members) = (limits::shown::LANES, limits::shown::ROW_MEMBERS);
+        remarks.push(format!("Some of what overlaps is not drawn: a row has at most {lanes} lanes of a kind, and {members} members."));
     }
     remarks
 }

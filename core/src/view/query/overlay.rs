@@ -124,7 +124,7 @@ pub fn add_values(
     };
     for row in &mut section.rows {
         let Some(last) = row.lanes.iter().rposition(|lane| lane.kind == kernel_lanes) else { continue };
-        let mut values = cells::lanes(report, ruler, row.offset, Some(buffer));
+        let mut values = cells::lanes(report, ruler, row.offset, Some(buffer)).finish();
         values.retain(|lane| lane.kind == LaneKind::Value);
         for cell in values.iter_mut().flat_map(|lane| &mut lane.cells) {
             cell.argument = Some(usize::from(is_lower(kernel_lanes)));

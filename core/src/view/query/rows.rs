@@ -7,18 +7,15 @@ use std::ops::Range;
 
 use super::model::{Fold, Link, ROW_BYTES, Row};
 use super::sections::Ruler;
+use crate::base::limits;
 use crate::base::sort;
 use crate::base::units::{Align, BitRange, period, plural};
 use crate::model::shape::{self, Form, Node};
 
-/// The rows of a whole diagram, before any fold is opened.
-pub(super) const SHOWN_UNASKED: u64 = 64;
 /// The rows that opening a fold adds.
 const SHOWN_ON_OPENING: u64 = 32;
 /// A fold takes a row itself, so it must hide more than that.
 const SMALLEST_FOLD: u64 = 2;
-/// The members that are looked at for one row. Nested unions can put any number there.
-pub(super) const MOST_NODES: usize = 600;
 const ROW_ALIGN: Align = Align::SIXTEEN;
 
 /// Rows that are worth folding, by index.
@@ -106,7 +103,7 @@ fn repeat_at(ruler: &Ruler<'_>, row: u64) -> Option<Foldable> {
     let is_useful =
         |fold: &Foldable| fold.rows.contains(&row) && fold.rows.end >= fold.rows.start + SMALLEST_FOLD;
     let mut found = None;
-    let mut budget = MOST_NODES;
+    let mut budget = limits::shown::ROW_MEMBERS;
     for value in ruler.values.iter().filter(|value| (value.offset..value.end()).contains(&offset)) {
         shape::walk(&value.param.node(value.offset), BitRange::bytes(offset, 1), &mut budget, &mut |node| {
             if found.is_none() {

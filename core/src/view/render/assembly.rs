@@ -5,12 +5,15 @@ use std::fmt::Write;
 use crate::abi::rules::{self, CodeObjectSwitch, Rule, Rules};
 use crate::base::options::{Choice, CodeObject, KernargLowering, Pointers};
 use crate::base::target::Target;
+use crate::base::threads;
 use crate::report::{Context, Function, Lowered, Report};
 use crate::view::listing::probe::Probe;
 use crate::view::listing::{Detail, Sheet, gcn, metadata, ptx};
 
-/// Room for most listings, so that a long text is not copied as it grows.
-const USUAL_FUNCTION_BYTES: usize = 4096;
+/// Of the functions that a thread lists at a time.
+const BATCH: usize = 32;
+/// Room for most listings, so that a text is not copied as it grows.
+const USUAL_FUNCTION_BYTES: usize = 2048;
 
 fn all_lowered(report: &Report) -> impl Iterator<Item = &Lowered> {
     report.functions.iter().filter_map(|function| function.lowered.as_deref())
@@ -30,16 +33,42 @@ pub fn assembly(report: &Report) -> String {
         let address_size = context.types.layout.pointer_bits(0);
         _ = write!(text, "\n.version {version}\n.target {gpu}\n.address_size {address_size}\n");
     }
-    text.reserve(USUAL_FUNCTION_BYTES * all_lowered(report).count().min(1 << 12));
-    let mut sheet = Sheet::new(mark);
-    for function in &report.functions {
-        function_code(&mut sheet, context, function);
-        sheet.drain_into(&mut text);
+    let mut parts = vec![text];
+    parts
+        .extend(list_each(report, context, mark, &|sheet, function| function_code(sheet, context, function)));
+    if metadata::exists(target) && report.functions.iter().any(|function| whole_kernel(function).is_some()) {
+        parts.push("\n\t.amdgpu_metadata\n---\namdhsa.kernels:\n".to_owned());
+        parts.extend(list_each(report, context, metadata::COMMENT, &|sheet, function| {
+            if let Some(lowered) = whole_kernel(function) {
+                metadata::kernel(sheet, lowered, target, Detail::Whole);
+            }
+        }));
+        parts.push(end_of_metadata(target));
     }
-    if metadata::exists(target) {
-        append_metadata(&mut text, report, target);
-    }
-    text
+    parts.concat()
+}
+
+/// What `list` writes for each function, in some texts that follow one another.
+fn list_each(
+    report: &Report,
+    context: &Context,
+    comment_mark: &'static str,
+    list: &(dyn Fn(&mut Sheet, &Function) + Sync),
+) -> Vec<String> {
+    let list_batch = |sheet: &mut Sheet, batch: &[Function]| {
+        let mut text = String::with_capacity(USUAL_FUNCTION_BYTES * batch.len());
+        for function in batch {
+            list(sheet, function);
+            sheet.drain_into(&mut text);
+        }
+        text
+    };
+    let threads = threads::for_functions(context.threads, report.functions.len());
+    threads::map(threads, report.functions.chunks(BATCH), || Sheet::new(comment_mark), list_batch)
+}
+
+fn whole_kernel(function: &Function) -> Option<&Lowered> {
+    function.lowered.as_deref().filter(|lowered| lowered.signature.is_kernel && !lowered.signature.is_partial)
 }
 
 fn function_code(sheet: &mut Sheet, context: &Context, function: &Function) {
@@ -68,26 +97,18 @@ fn function_code(sheet: &mut Sheet, context: &Context, function: &Function) {
     }
 }
 
-fn append_metadata(text: &mut String, report: &Report, target: &Target) {
-    let is_whole_kernel = |lowered: &&Lowered| lowered.signature.is_kernel && !lowered.signature.is_partial;
-    let mut kernels = all_lowered(report).filter(is_whole_kernel).peekable();
-    if kernels.peek().is_none() {
-        return;
-    }
-    text.push_str("\n\t.amdgpu_metadata\n---\namdhsa.kernels:\n");
-    let mut sheet = Sheet::new(metadata::COMMENT);
-    for lowered in kernels {
-        metadata::kernel(&mut sheet, lowered, target, Detail::Whole);
-        sheet.drain_into(text);
-    }
+fn end_of_metadata(target: &Target) -> String {
     // LLVM: `AMDGPU::HSAMD::VersionMinorV3` and its successors.
     let minor = match Rules::of(target.llvm).code_object(target) {
         None => 0,
         Some(CodeObject::V4) => 1,
         Some(_) => 2,
     };
-    _ = writeln!(text, "amdhsa.target:   {}--{}", target.triple(), target.gpu.name);
-    _ = writeln!(text, "amdhsa.version:\n  - 1\n  - {minor}\n...\n\n\t.end_amdgpu_metadata");
+    format!(
+        "amdhsa.target:   {}--{}\namdhsa.version:\n  - 1\n  - {minor}\n...\n\n\t.end_amdgpu_metadata\n",
+        target.triple(),
+        target.gpu.name
+    )
 }
 
 /// The LLVM module that the listing stands for: each function with a body that uses once each leaf that
@@ -102,7 +123,7 @@ pub fn function_probe(report: &Report, function: &Function) -> String {
 }
 
 fn probe_of(report: &Report, functions: &mut dyn Iterator<Item = &Lowered>) -> String {
-    let Some(Context { target, types }) = report.context.as_deref() else { return String::new() };
+    let Some(Context { target, types, .. }) = report.context.as_deref() else { return String::new() };
     let mut probe = Probe::new(types, target);
     for lowered in functions {
         probe.add(lowered);

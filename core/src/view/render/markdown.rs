@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use crate::base::limits;
 use crate::base::units::{BitRange, Size};
 use crate::model::shape::{self, Form};
 use crate::model::unit::Kind;
@@ -11,8 +12,6 @@ use crate::tools::check::Launch;
 use crate::view::query::{number, overlay};
 
 const HEADINGS: &str = "\n\n| Offset | Size | Name | Type |\n|--:|--:|---|---|\n";
-/// Of what one launch sends.
-const MOST_MEMBERS: usize = 4096;
 
 /// The parameters, their fields and the hidden arguments, with offsets from the start of the block.
 pub fn markdown(report: &Report, function: &Function) -> String {
@@ -56,7 +55,7 @@ pub fn markdown(report: &Report, function: &Function) -> String {
 pub fn sent_markdown(launch: &Launch) -> Option<String> {
     let (sent, _) = overlay::sent_block(launch.subject.as_ref()?);
     let mut out = format!("**Sent** by the launch{HEADINGS}");
-    let mut budget = MOST_MEMBERS;
+    let mut budget = limits::shown::SENT_MEMBERS;
     for argument in &sent.params {
         // The diagram cuts an argument to the room that it has, but its shape is whole.
         let size = argument.shape.size().map(Size::bytes);
@@ -70,6 +69,9 @@ pub fn sent_markdown(launch: &Launch) -> Option<String> {
             }
             matches!(node.shape.form, Form::Record { .. })
         });
+    }
+    if budget == 0 {
+        _ = writeln!(out, "\nOnly the first {} members are listed.", limits::shown::SENT_MEMBERS);
     }
     Some(out)
 }

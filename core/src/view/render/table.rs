@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::paint::{DIM, PLAIN, paint};
+use crate::base::limits;
 use crate::base::options::Choice;
 use crate::base::units::{BitRange, Bits, Size, plural};
 use crate::model::shape;
@@ -11,8 +12,6 @@ use crate::report::{Field, Function, Param};
 use crate::tools::decode::Decoded;
 use crate::view::query::{Diagram, number};
 
-/// Of one parameter. Its holes are all listed, also past these.
-const MOST_FIELDS: usize = 256;
 /// A longer entry pushes the rest of its line along, and leaves the other lines alone.
 const WIDEST_COLUMN: usize = 48;
 
@@ -80,7 +79,7 @@ pub(super) fn parameters(function: &Function, diagram: &Diagram) -> String {
 /// Its fields, with each hole before the first field that follows it.
 fn add_members(entries: &mut Vec<Entry>, function: &Function, param: &Param) {
     let mut holes = shape::holes(&param.shape).into_iter().peekable();
-    for field in param.fields.iter().take(MOST_FIELDS) {
+    for field in param.fields.iter().take(limits::shown::TABLE_FIELDS) {
         let start = field
             .offset
             .map(|offset| Size::from_bytes(offset).to_bits() + Bits::new(field.bit_offset.unwrap_or(0)));
@@ -89,7 +88,7 @@ fn add_members(entries: &mut Vec<Entry>, function: &Function, param: &Param) {
         }
         entries.push(field_entry(function, param, field));
     }
-    if param.fields.len() > MOST_FIELDS {
+    if param.fields.len() > limits::shown::TABLE_FIELDS {
         let type_name = "more in --format json".to_owned();
         entries.push(Entry { name: "  …".to_owned(), type_name, ..Entry::default() });
     }

@@ -49,7 +49,9 @@ struct Table {
 fn table() -> &'static Table {
     static TABLE: OnceLock<Table> = OnceLock::new();
     TABLE.get_or_init(|| {
-        let (head, macros) = TEXT.split_once("\n\n").unwrap_or_default();
+        let blank_line =
+            memchr::memmem::find(TEXT.as_bytes(), b"\n\n").expect("the macros follow an empty line");
+        let (head, macros) = (&TEXT[..blank_line], &TEXT[blank_line + 2..]);
         let mut table = Table { macros, ..Table::default() };
         for (marker, rest) in head.lines().filter_map(|line| line.split_once(' ')) {
             match marker {

@@ -90,7 +90,7 @@ fn recording() -> &'static Recording {
 }
 
 pub(super) fn name_of(definition: &str) -> &str {
-    definition.split([' ', '(']).next().unwrap_or(definition)
+    &definition[..memchr::memchr2(b' ', b'(', definition.as_bytes()).unwrap_or(definition.len())]
 }
 
 #[derive(Clone, Copy)]

@@ -49,8 +49,9 @@ macro_rules! table {
 }
 
 mod declarations;
+mod directives;
 mod expressions;
-mod hosts;
+mod host_types;
 mod names;
 mod outcome;
 mod output;
@@ -108,6 +109,7 @@ pub(crate) struct Sema<'a> {
     bindings: Vec<scopes::Binding<'a>>,
     /// The newest binding of each name.
     names: FxHashMap<(ScopeId, &'a str), BindingId>,
+    directive_index: directives::Index<'a>,
     usings: Vec<scopes::Using<'a>>,
     aliases: Vec<variables::Alias<'a>>,
     variables: Vec<variables::Variable<'a>>,
@@ -204,6 +206,7 @@ impl<'a> Sema<'a> {
             scopes: Vec::new(),
             bindings: Vec::new(),
             names: FxHashMap::default(),
+            directive_index: directives::Index::default(),
             usings: Vec::new(),
             aliases: Vec::new(),
             variables: Vec::new(),

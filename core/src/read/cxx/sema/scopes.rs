@@ -8,6 +8,7 @@ use super::declarations::classes::ClassId;
 use super::declarations::enums::EnumeratorId;
 use super::declarations::functions::FunctionId;
 use super::declarations::variables::{AliasId, Component, VariableId};
+use super::directives::Directive;
 use super::expressions::values::Operand;
 use super::outcome::{Failure, Memo, Outcome, UnknownId};
 use super::templates::TemplateId;
@@ -63,14 +64,6 @@ pub(crate) enum ScopeKind<'a> {
     /// It holds the parameters, and `this`.
     Function,
     Block,
-}
-
-/// `using namespace`, or what an inline or unnamed namespace implies.
-#[derive(Clone, Copy)]
-pub(crate) struct Directive {
-    pub target: ScopeId,
-    pub position: u32,
-    pub doubts: Doubts,
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -173,6 +166,9 @@ impl<'a> Sema<'a> {
             Binding { entity, previous: None, is_built_in: false, is_public: true, doubts: Doubts::NONE };
         let id = BindingId::push(self, binding);
         self[id].previous = self.names.insert((scope, name), id);
+        if self[id].previous.is_none() {
+            self.index_name(scope, name);
+        }
         id
     }
 
@@ -311,8 +307,10 @@ impl<'a> Sema<'a> {
                 self.spend(1)?;
                 let declared = self.find_declared(scope, name, horizon, wanted)?;
                 found = self.merge(found, declared);
-                for directive in
-                    self[scope].directives.iter().filter(|directive| directive.position <= horizon)
+                for directive in self
+                    .directives_towards(scope, name)
+                    .iter()
+                    .filter(|directive| directive.position <= horizon)
                 {
                     let is_member =
                         self.is_inline(directive.target) && self[directive.target].parent == Some(scope);
@@ -337,7 +335,7 @@ impl<'a> Sema<'a> {
         let mut hidden_by = None;
         let mut next = Some(env.scope);
         while let Some(scope) = next {
-            self.nominate(scope, env, &mut nominated)?;
+            self.nominate(scope, name, env, &mut nominated)?;
             let found = match self[scope].kind {
                 ScopeKind::Template { parameters, arguments } => {
                     let mut bound = parameters.iter().zip(arguments);
@@ -383,13 +381,19 @@ impl<'a> Sema<'a> {
         Ok(None)
     }
 
-    /// Adds the namespaces that the directives in `scope` lead to.
-    fn nominate(&mut self, scope: ScopeId, env: Env, nominated: &mut Vec<Directive>) -> Outcome<()> {
+    /// Adds the namespaces that the directives in `scope` lead to, on the way to `name`.
+    fn nominate(
+        &mut self,
+        scope: ScopeId,
+        name: &str,
+        env: Env,
+        nominated: &mut Vec<Directive>,
+    ) -> Outcome<()> {
         let mut source = scope;
         let mut next = nominated.len();
         loop {
             let horizon = if self.is_namespace(source) { env.namespace_horizon } else { u32::MAX };
-            for directive in &self[source].directives {
+            for directive in self.directives_towards(source, name).iter() {
                 if directive.position <= horizon
                     && nominated.iter().all(|known| known.target != directive.target)
                 {

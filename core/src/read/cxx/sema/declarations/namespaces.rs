@@ -2,19 +2,20 @@
 
 use super::Site;
 use crate::read::cxx::sema::Sema;
+use crate::read::cxx::sema::directives::Directive;
 use crate::read::cxx::sema::names::Meaning;
 use crate::read::cxx::sema::outcome::Memo;
-use crate::read::cxx::sema::scopes::{Directive, Entity, ScopeId, ScopeKind, Using, UsingId, Wanted};
+use crate::read::cxx::sema::scopes::{Entity, ScopeId, ScopeKind, Using, UsingId, Wanted};
 use crate::read::cxx::sema::types::Kind;
 use crate::read::cxx::syntax::Name;
 
 impl<'a> Sema<'a> {
     pub(super) fn open_namespace(&mut self, name: &'a str, is_inline: bool, site: Site<'a>) -> ScopeId {
         let parent = site.env.scope;
-        let inline_children =
-            self[parent].directives.iter().map(|directive| directive.target).filter(|&target| {
-                matches!(self[target].kind, ScopeKind::Namespace { is_inline: true, .. }) && !name.is_empty()
-            });
+        let directives = self.directives_towards(parent, name);
+        let inline_children = directives.iter().map(|directive| directive.target).filter(|&target| {
+            matches!(self[target].kind, ScopeKind::Namespace { is_inline: true, .. }) && !name.is_empty()
+        });
         let mut bindings =
             std::iter::once(parent).chain(inline_children).flat_map(|scope| self.bindings_of(scope, name));
         let existing = bindings.find_map(|binding| match binding.entity {
@@ -27,11 +28,10 @@ impl<'a> Sema<'a> {
             let binding = self.bind(parent, name, Entity::Namespace(namespace));
             self[binding].is_built_in = site.is_built_in();
             if is_inline || name.is_empty() {
-                self[parent].directives.push(Directive {
-                    target: namespace,
-                    position: 0,
-                    doubts: Default::default(),
-                });
+                self.add_directive(
+                    parent,
+                    Directive { target: namespace, position: 0, doubts: Default::default() },
+                );
             }
             namespace
         })
@@ -42,14 +42,12 @@ impl<'a> Sema<'a> {
         let env = self.here(site.env);
         let found = self.find_name(name, env, Wanted::TypeOrNamespace);
         match found.and_then(|entity| self.meaning_of(entity, name.last().arguments, env)) {
-            Ok(Meaning::Namespace(target))
-                if self[env.scope].directives.iter().all(|known| known.target != target) =>
-            {
+            Ok(Meaning::Namespace(target)) if !self.has_directive(env.scope, target) => {
                 // A binding of its own puts it between the declarations on either side.
                 self.bind(env.scope, "using", Entity::Namespace(target));
                 let position = self.bindings.len() as u32;
                 let doubts = self.stream.doubts_in(site.tokens.0);
-                self[env.scope].directives.push(Directive { target, position, doubts });
+                self.add_directive(env.scope, Directive { target, position, doubts });
             }
             Ok(Meaning::Type(ty)) => {
                 if let Kind::Enum(enumeration) = self.kind(ty) {

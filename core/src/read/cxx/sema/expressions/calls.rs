@@ -336,7 +336,8 @@ impl<'a> Sema<'a> {
             {
                 functions.extend_from_slice(found);
             }
-            let children = self[namespace].directives.iter().map(|directive| directive.target);
+            let directives = self.directives_towards(namespace, name);
+            let children = directives.iter().map(|directive| directive.target);
             namespaces.extend(
                 children.filter(|&child| self[child].parent == Some(namespace) && self.is_inline(child)),
             );

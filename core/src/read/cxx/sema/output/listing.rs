@@ -5,9 +5,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::explicit_instances::{Entry, spelled_instance};
 use super::findings::mentions_kernel;
-use super::launched::Use;
-use super::requested::{Entry, spelled_instance};
+use super::implicit_instances::Use;
 use crate::abi::layout::Obstacle;
 use crate::base::options::Language;
 use crate::model::source::{Function, FunctionKind, UnknownCause, Variable};

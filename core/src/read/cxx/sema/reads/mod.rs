@@ -75,8 +75,8 @@ impl<'a> Sema<'a> {
             return None;
         }
         self.prepare_bodies();
-        let namesakes = self.bodies.by_name.get(self[function].name)?;
-        let is_specialized = namesakes.iter().any(|&other| self[other].is_specialization());
+        let overloads = self.bodies.by_name.get(self[function].name)?;
+        let is_specialized = overloads.iter().any(|&other| self[other].is_specialization());
         if self[function].is_template() && is_specialized {
             return None;
         }

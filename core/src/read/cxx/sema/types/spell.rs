@@ -5,6 +5,7 @@
 use std::fmt::Write;
 
 use super::{Argument, Kind, Length, Ty};
+use crate::base::limits;
 use crate::model::source::{AddressSpace, Scalar};
 use crate::read::cxx::sema::Sema;
 use crate::read::cxx::sema::expressions::arithmetic::scalar_of;
@@ -12,11 +13,6 @@ use crate::read::cxx::sema::expressions::values::Value;
 use crate::read::cxx::sema::scopes::{ScopeId, ScopeKind};
 use crate::read::cxx::sema::templates::packs::flatten;
 use crate::read::cxx::syntax::{Builtin, ReferenceKind};
-
-/// In bytes, for what a diagram shows.
-const SHOWN_LENGTH: usize = 160;
-/// In bytes, for a function's name, which the user may give back as an option.
-const FULL_LENGTH: usize = 1 << 14;
 
 struct Speller<'s, 'a> {
     sema: &'s Sema<'a>,
@@ -68,7 +64,7 @@ impl<'a> Sema<'a> {
 
 impl<'a> Speller<'_, 'a> {
     fn length(&self) -> usize {
-        if self.is_full { FULL_LENGTH } else { SHOWN_LENGTH }
+        if self.is_full { limits::shown::FUNCTION_NAME_BYTES } else { limits::shown::TYPE_NAME_BYTES }
     }
 
     fn is_over(&self) -> bool {
