@@ -114,7 +114,7 @@ fn wasm() -> Result<()> {
     let tools = Tools::for_wasm()?.without_incremental();
     say("replaying the recordings and testing the page's engine, in wasm");
     tools.run(&format!(
-        "cargo test --quiet --locked --target {WASM} --package argscope-core --test it \
+        "cargo test --locked --target {WASM} --package argscope-core --test it \
          --package argscope-web-engine --test engine --package argscope-web --bin argscope-web"
     ))
 }
