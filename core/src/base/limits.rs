@@ -142,6 +142,7 @@ pub(crate) mod python {
     /// Lengths of one list, results of one operator, and texts from one formatting that are kept apart.
     pub(crate) const WAYS: usize = 16;
     pub(crate) const LENGTHS_NAME: &str = "16 lengths for one list";
+    pub(crate) const BINDINGS_NAME: &str = "16 values for one global";
     /// Of a `range` or a repetition that is spelled out.
     pub(crate) const ITEMS: usize = 256;
     /// Ancestors of one class, and its descendants, among which a member is looked for.
@@ -174,6 +175,7 @@ pub(crate) mod rust {
     pub(crate) const WAYS: usize = 16;
     /// Of one trait, that a call on a generic type may go to.
     pub(crate) const IMPLEMENTATIONS: usize = 32;
+    pub(crate) const IMPLEMENTATIONS_NAME: &str = "32 implementations of one trait";
     /// Of more functions that mention a method's name, only those near its type or near a GPU library may call it.
     pub(crate) const CALLERS: usize = 24;
     /// Of callers within callers that are asked for a module or a source.

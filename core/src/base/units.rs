@@ -231,6 +231,13 @@ pub(crate) fn plural(count: u64, noun: &str) -> String {
     }
 }
 
+/// "a, b", or with more than `most` of them, "a, b and 3 more".
+pub(crate) fn first_few(items: impl ExactSizeIterator<Item = String>, most: usize) -> String {
+    let rest = items.len().saturating_sub(most);
+    let named = items.take(most).collect::<Vec<_>>().join(", ");
+    if rest == 0 { named } else { format!("{named} and {rest} more") }
+}
+
 /// The smallest common multiple of `stride` and `grid`, in bytes.
 pub(crate) fn period(stride: u64, grid: Align) -> u64 {
     stride * (grid.bytes() / grid.restrict_for_offset(stride).bytes())

@@ -1,8 +1,8 @@
 //! What compiled code reads of its parameters: PTX, SASS and GCN, as compilers and disassemblers print them.
 //!
-//! Each reader takes a whole file or a pasted piece, and gives a [`CompiledFunction`] for each function in it, whose body is
-//! in terms of offsets. Names are not its business. Bodies in source and in IR are read beside their declarations,
-//! in `read`, and end in the same `Body`.
+//! Each reader takes a whole file or a pasted piece, and gives a [`CompiledFunction`] for each function in it, whose
+//! body is in terms of offsets. Names are not its business. Bodies in source and in IR are read beside their
+//! declarations, in `read`, and end in the same `Body`.
 
 mod copies;
 mod gcn;

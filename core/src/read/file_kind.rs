@@ -5,43 +5,45 @@
 use super::detect;
 use crate::base::options::{File, Language};
 
-#[derive(Clone, Copy, PartialEq)]
-enum Group {
-    Header,
-    Source,
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(crate) enum FileKind {
+    CHeader,
+    CxxHeader,
+    CudaHeader,
+    C,
+    Cxx,
+    Cuda,
+    Hip,
     OpenCl,
+    OpenClHeader,
+    Python,
+    Notebook,
+    Rust,
+    Ptx,
+    Llvm,
+    Layout,
+    Binary,
     Other,
 }
 
-struct Kind {
-    /// The first is the usual one.
-    extensions: &'static [&'static str],
-    group: Group,
-}
-
-const KINDS: &[Kind] = &[
-    Kind { extensions: &["h"], group: Group::Header },
-    Kind {
-        extensions: &["hpp", "hh", "hxx", "h++", "inl", "inc", "ipp", "tpp", "tcc"],
-        group: Group::Header,
-    },
-    Kind { extensions: &["cuh"], group: Group::Header },
-    Kind { extensions: &["c"], group: Group::Source },
-    Kind {
-        extensions: &["cpp", "cc", "cxx", "c++", "cppm", "ccm", "cxxm", "ixx", "mm"],
-        group: Group::Source,
-    },
-    Kind { extensions: &["cu"], group: Group::Source },
-    Kind { extensions: &["hip"], group: Group::Source },
-    Kind { extensions: &["cl", "ocl", "opencl"], group: Group::OpenCl },
-    Kind { extensions: &["clh"], group: Group::OpenCl },
-    Kind { extensions: &["py", "pyw"], group: Group::Other },
-    Kind { extensions: &["ipynb"], group: Group::Other },
-    Kind { extensions: &["rs"], group: Group::Other },
-    Kind { extensions: &["ptx"], group: Group::Other },
-    Kind { extensions: &["ll"], group: Group::Other },
-    Kind { extensions: &["layout"], group: Group::Other },
-    Kind { extensions: &["cubin", "fatbin", "hsaco", "co", "hipfb"], group: Group::Other },
+/// The first extension of each is its usual one.
+const KINDS: &[(FileKind, &[&str])] = &[
+    (FileKind::CHeader, &["h"]),
+    (FileKind::CxxHeader, &["hpp", "hh", "hxx", "h++", "inl", "inc", "ipp", "tpp", "tcc"]),
+    (FileKind::CudaHeader, &["cuh"]),
+    (FileKind::C, &["c"]),
+    (FileKind::Cxx, &["cpp", "cc", "cxx", "c++", "cppm", "ccm", "cxxm", "ixx", "mm"]),
+    (FileKind::Cuda, &["cu"]),
+    (FileKind::Hip, &["hip"]),
+    (FileKind::OpenCl, &["cl", "ocl", "opencl"]),
+    (FileKind::OpenClHeader, &["clh"]),
+    (FileKind::Python, &["py", "pyw"]),
+    (FileKind::Notebook, &["ipynb"]),
+    (FileKind::Rust, &["rs"]),
+    (FileKind::Ptx, &["ptx"]),
+    (FileKind::Llvm, &["ll"]),
+    (FileKind::Layout, &["layout"]),
+    (FileKind::Binary, &["cubin", "fatbin", "hsaco", "co", "hipfb"]),
 ];
 
 /// Prose and data, which may quote code of any language.
@@ -60,37 +62,66 @@ fn written_extension(path: &str) -> &str {
     }
 }
 
-fn kind(path: &str) -> Option<&'static Kind> {
-    // To GCC and clang, this one capital means C++.
-    let written = match written_extension(path) {
-        "C" => "cpp",
-        written => written,
-    };
-    KINDS.iter().find(|kind| kind.extensions.iter().any(|known| known.eq_ignore_ascii_case(written)))
+impl FileKind {
+    pub fn of_name(path: &str) -> Self {
+        // To GCC and clang, this one capital means C++.
+        let written = match written_extension(path) {
+            "C" => "cpp",
+            written => written,
+        };
+        let mut kinds = KINDS.iter();
+        let found =
+            kinds.find(|(_, extensions)| extensions.iter().any(|known| known.eq_ignore_ascii_case(written)));
+        found.map_or(Self::Other, |(kind, _)| *kind)
+    }
+
+    /// Where the name says nothing, as a script's may not, the text decides.
+    pub fn of(file: &File) -> Self {
+        let by_name = Self::of_name(&file.name);
+        let written = written_extension(&file.name);
+        if by_name != Self::Other
+            || NOT_CODE.iter().any(|other| other.eq_ignore_ascii_case(written))
+            || detect::shading_language(&file.name, &file.text).is_some()
+        {
+            return by_name;
+        }
+        match detect::by_evidence(&file.name, &file.text) {
+            Some(Language::Python) => Self::Python,
+            Some(Language::Rust) => Self::Rust,
+            Some(Language::OpenCl) => Self::OpenCl,
+            Some(Language::Cuda | Language::Hip) => Self::Cxx,
+            Some(Language::Ptx) => Self::Ptx,
+            Some(Language::Llvm) => Self::Llvm,
+            _ => Self::Other,
+        }
+    }
+
+    pub fn is_python(self) -> bool {
+        matches!(self, Self::Python | Self::Notebook)
+    }
+
+    /// Whether it is compiled for a GPU, and by itself.
+    pub fn is_gpu_source(self) -> bool {
+        matches!(self, Self::Cuda | Self::Hip | Self::OpenCl)
+    }
+
+    pub fn is_gpu_header(self) -> bool {
+        matches!(self, Self::CudaHeader | Self::OpenClHeader)
+    }
+
+    fn is_opencl(self) -> bool {
+        matches!(self, Self::OpenCl | Self::OpenClHeader)
+    }
 }
 
 /// The usual extension of files of this kind: `cu` for `K.CU` and `k.cu.in`, and `cl` for `k.ocl`. One that is not
 /// listed is given as it is written.
 pub(crate) fn extension(path: &str) -> &str {
-    kind(path).map_or(written_extension(path), |kind| kind.extensions[0])
-}
-
-/// Like [`extension`], but where the name says nothing, as a script's may not, the text decides.
-pub(crate) fn extension_of(file: &File) -> &str {
-    let written = extension(&file.name);
-    if kind(&file.name).is_some() || NOT_CODE.iter().any(|other| other.eq_ignore_ascii_case(written)) {
-        return written;
-    }
-    match detect::by_evidence(&file.name, &file.text) {
-        _ if detect::shading_language(&file.name, &file.text).is_some() => written,
-        Some(Language::Python) => "py",
-        Some(Language::Rust) => "rs",
-        Some(Language::OpenCl) => "cl",
-        Some(Language::Cuda | Language::Hip) => "cpp",
-        Some(Language::Ptx) => "ptx",
-        Some(Language::Llvm) => "ll",
-        _ => written,
-    }
+    let kind = FileKind::of_name(path);
+    KINDS
+        .iter()
+        .find(|(listed, _)| *listed == kind)
+        .map_or(written_extension(path), |(_, extensions)| extensions[0])
 }
 
 /// Why `check` looks for neither kernels nor launches in this file, as a clause.
@@ -100,39 +131,37 @@ pub fn why_not_read(file: &File) -> Option<String> {
         return Some(format!("it is {language}, which has layout rules of its own"));
     }
     let is_compiled = super::compiled::layout::is_layout(&file.text) || file.text.contains("amdhsa.kernels");
-    let is_read = is_compiled || folder_extensions().any(|known| known == extension_of(file));
+    let is_read = is_compiled || FileKind::of(file) != FileKind::Other;
     (!is_read).then(|| "neither its name nor its text shows a language that argscope reads".to_owned())
-}
-
-fn is_in(path: &str, groups: &[Group]) -> bool {
-    kind(path).is_some_and(|kind| groups.contains(&kind.group))
 }
 
 /// Whether a file with this name is a C or C++ header.
 #[doc(hidden)]
 pub fn is_header(path: &str) -> bool {
-    is_in(path, &[Group::Header])
+    matches!(FileKind::of_name(path), FileKind::CHeader | FileKind::CxxHeader | FileKind::CudaHeader)
 }
 
 /// Whether a file with this name may hold host code in C or C++.
 pub(crate) fn is_c_host(path: &str) -> bool {
-    is_in(path, &[Group::Header, Group::Source])
+    is_header(path)
+        || matches!(FileKind::of_name(path), FileKind::C | FileKind::Cxx | FileKind::Cuda | FileKind::Hip)
 }
 
 /// False only where the name shows kernels alone, as source or compiled.
 pub(crate) fn may_hold_launches(path: &str) -> bool {
-    !matches!(extension(path), "cl" | "clh" | "ptx" | "ll" | "layout" | "cubin")
+    let kind = FileKind::of_name(path);
+    !kind.is_opencl() && !matches!(kind, FileKind::Ptx | FileKind::Llvm | FileKind::Layout | FileKind::Binary)
 }
 
 /// Whether the C and C++ reader takes a file with this name.
 pub(crate) fn is_c_like(path: &str) -> bool {
-    is_in(path, &[Group::Header, Group::Source, Group::OpenCl])
+    is_c_host(path) || FileKind::of_name(path).is_opencl()
 }
 
 /// Whether a file with this name is read when its folder is. A file that is named by itself may have any name.
 #[doc(hidden)]
 pub fn has_known_extension(path: &str) -> bool {
-    kind(path).is_some()
+    FileKind::of_name(path) != FileKind::Other
 }
 
 /// Whether a file that starts so is a Python script, by its `#!` line.
@@ -145,7 +174,7 @@ pub fn is_script(start: &str) -> bool {
 /// The extensions of [`has_known_extension`], in lower case.
 #[doc(hidden)]
 pub fn folder_extensions() -> impl Iterator<Item = &'static str> {
-    KINDS.iter().flat_map(|kind| kind.extensions).copied()
+    KINDS.iter().flat_map(|(_, extensions)| *extensions).copied()
 }
 
 #[cfg(test)]
@@ -161,9 +190,9 @@ mod tests {
 
     #[test]
     fn the_text_decides_where_the_name_does_not() {
-        assert_eq!(extension_of(&File::new("bin/run", "#!/usr/bin/env python3\nmain()")), "py");
-        assert_eq!(extension_of(&File::new("blur.kernel", "kernel void k(int n) {}")), "cl");
-        assert_eq!(extension_of(&File::new("README.md", "import cupy")), "md");
-        assert_eq!(extension_of(&File::new("LICENSE", "All rights reserved.")), "");
+        assert_eq!(FileKind::of(&File::new("bin/run", "#!/usr/bin/env python3\nmain()")), FileKind::Python);
+        assert_eq!(FileKind::of(&File::new("blur.kernel", "kernel void k(int n) {}")), FileKind::OpenCl);
+        assert_eq!(FileKind::of(&File::new("README.md", "import cupy")), FileKind::Other);
+        assert_eq!(FileKind::of(&File::new("LICENSE", "All rights reserved.")), FileKind::Other);
     }
 }

@@ -55,3 +55,17 @@ fn the_limits_on_sources_and_on_macros_are_named() {
         format!("kernel void fill(\n#if {}\nuint n\n#else\nint n\n#endif\n) {{}}", tests.join(" || "));
     assert!(assumptions(vec![File::new("k.cl", kernel)]).contains("of the 13 macros"));
 }
+
+#[test]
+fn the_limit_on_a_traits_implementations_is_named() {
+    let implementation =
+        |number| format!("struct S{number}; impl Op for S{number} {{ const NAME: &str = \"scale\"; }}\n");
+    let text = format!(
+        "use cudarc::driver::*; trait Op {{ const NAME: &str; }} {}
+        fn run<T: Op>(module: &CudaModule, stream: &CudaStream) {{
+            stream.launch_builder(&module.load_function(&format!(\"a_{{}}\", T::NAME))?).launch(config); }}",
+        (0..33).map(implementation).collect::<String>()
+    );
+    let reason = checked("src/main.rs", &text).launches[0].reason.clone().unwrap();
+    assert!(reason.contains("32 implementations"), "{reason}");
+}

@@ -118,6 +118,11 @@ impl<'a> Python<'a> {
         (value != Value::Null || self.machine.peek(cell).is_some()).then_some(value)
     }
 
+    /// The cell that an unknown was read from, because nothing had been stored there.
+    fn found_in(&self, value: &Value) -> Option<Cell> {
+        if let Value::Unknown(symbol) = *value { self.machine.found_in(symbol) } else { None }
+    }
+
     fn instance_attribute(&mut self, instance: &Value, class: ClassId, name: &str) -> Value {
         if name == "__class__" {
             return self.constant(Native::Class(class));
@@ -130,7 +135,7 @@ impl<'a> Python<'a> {
         let annotation = self.is_field(class, name);
         let members = self.members(instance, &ancestry, &descendants, name);
         let own = self.own_field(instance, name);
-        let is_unseen = |walk: &Self, value: &Value| matches!(*value, Value::Unknown(symbol) if walk.machine.found_in(symbol).is_some() && walk.is_opaque(value));
+        let is_unseen = |walk: &Self, value: &Value| walk.found_in(value).is_some() && walk.is_opaque(value);
         let is_written = self.fields_of(instance).is_some_and(|object| {
             let cell = self.field(object, name);
             self.run.stored.contains(&cell)
@@ -276,7 +281,7 @@ impl<'a> Python<'a> {
             self.patch_cell(owner, name).filter(|(global, _)| self.patched.contains(global))?;
         self.machine.want_stores_in(global);
         let value = self.machine.read(cell);
-        let is_unseen = |walk: &Self, one: &Value| matches!(*one, Value::Unknown(symbol) if walk.machine.found_in(symbol) == Some(cell));
+        let is_unseen = |walk: &Self, one: &Value| walk.found_in(one) == Some(cell);
         match written {
             Some(written) if is_unseen(self, &value) && *written != Value::Null => {
                 Some(self.machine.any_of(vec![written.clone(), value]))

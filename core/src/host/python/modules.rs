@@ -15,7 +15,7 @@ use crate::base::options::File;
 use crate::host::apis::Model;
 use crate::host::apis::python::{PACKAGES, Package};
 use crate::model::launch::Location;
-use crate::read::file_kind;
+use crate::read::file_kind::FileKind;
 use crate::read::project::{self, Project};
 use crate::read::python::script::Script;
 
@@ -61,7 +61,7 @@ pub(super) struct Modules<'a> {
 }
 
 pub(super) fn is_python(file: &File) -> bool {
-    matches!(file_kind::extension_of(file), "py" | "ipynb")
+    FileKind::of(file).is_python()
 }
 
 /// `a/b` for both `a/b.py` and `a/b/__init__.py`.
@@ -81,7 +81,7 @@ impl<'a> Modules<'a> {
                 script: OnceLock::new(),
                 packages: OnceLock::new(),
             });
-            if file_kind::extension(&file.name) == "py" {
+            if FileKind::of_name(&file.name) == FileKind::Python {
                 all.by_stem
                     .entry(project::base_name(import_path(&file.name)))
                     .or_default()

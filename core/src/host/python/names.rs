@@ -11,6 +11,7 @@ use super::index::Body;
 use super::modules::{KERNEL_WORDS, ModuleId};
 use super::natives::Native;
 use super::{Frame, Python, Run, library};
+use crate::base::limits::python::{BINDINGS_NAME, WAYS};
 use crate::host::engine::{self, Cause, Cell, Key, ObjectId, Value};
 use crate::read::project;
 
@@ -273,10 +274,9 @@ impl<'a> Python<'a> {
             false => history.len() - 1,
         };
         let visible = &history[first..];
-        if visible.len() > crate::base::limits::python::WAYS {
+        if visible.len() > WAYS {
             self.run.needs_callers = true;
-            let cause = Cause::Stored(self.machine.name(name));
-            return Some(self.machine.unknown(cause));
+            return Some(self.machine.unknown(Cause::Limit(BINDINGS_NAME)));
         }
         let mut values: Vec<Value> = visible.iter().map(|bound| bound.value.clone()).collect();
         if values.iter().any(|value| *value != Value::Null) {

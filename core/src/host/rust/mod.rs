@@ -42,7 +42,7 @@ use super::engine::{self, Cause, Machine, Name, ObjectId, Symbol, Text, Time, Va
 use crate::base::diagnostics::Span;
 use crate::base::limits;
 use crate::model::launch::{HostCode, Location};
-use crate::read::file_kind::extension;
+use crate::read::file_kind::FileKind;
 use crate::read::project::Project;
 use crate::read::rust::collect::{self, SourceFile};
 use crate::read::rust::program::{ConstantId, DataId, FunctionId, OwnerId, Program, ScopeId};
@@ -178,7 +178,7 @@ struct Run {
 /// `own_rows` are the project's own wrappers, as `function` or `Type::method`.
 #[inline(never)]
 pub(crate) fn launches(project: &Project<'_>, own_rows: &[Model]) -> HostCode {
-    let rust_files = project.files().iter().filter(|file| extension(&file.name) == "rs");
+    let rust_files = project.files().iter().filter(|file| FileKind::of_name(&file.name) == FileKind::Rust);
     let files: Vec<SourceFile<'_>> =
         rust_files.map(|file| SourceFile { name: &file.name, text: &file.text }).collect();
     let rows = Rows::new(&files, own_rows);

@@ -465,9 +465,13 @@ impl Rust<'_> {
 /// Whether a static of this type can change after it has got its first value.
 fn has_interior_mutability(ty: &syn::Type) -> bool {
     let syn::Type::Path(path) = ty else { return false };
-    path.path.segments.last().is_some_and(|last| {
-let name = name_of(&last.ident);
-let is_within = |argument: &syn::GenericArgument| matches!(argument, syn::GenericArgument::Type(inner) if has_interior_mutability(inner));
-name.starts_with("Atomic") || is_among(&name, "Cell DashMap Mutex OnceCell OnceLock RefCell RwLock UnsafeCell") || given_arguments(&last.arguments).any(is_within)
-})
+    let Some(last) = path.path.segments.last() else { return false };
+    let name = name_of(&last.ident);
+    let is_within = |argument: &syn::GenericArgument| match argument {
+        syn::GenericArgument::Type(inner) => has_interior_mutability(inner),
+        _ => false,
+    };
+    name.starts_with("Atomic")
+        || is_among(&name, "Cell DashMap Mutex OnceCell OnceLock RefCell RwLock UnsafeCell")
+        || given_arguments(&last.arguments).any(is_within)
 }

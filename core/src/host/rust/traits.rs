@@ -8,7 +8,7 @@ use super::functions::Worth;
 use super::types::Joined;
 use super::{Rust, Typed};
 use crate::base::limits;
-use crate::host::engine::{Cases, Cause, Guard, Value};
+use crate::host::engine::{Cases, Cause, Guard, Sort, Value};
 use crate::read::rust::problem::{self, Problem};
 use crate::read::rust::program::{Definition, Member, OwnerId};
 use crate::read::rust::resolver::{Candidate, Context, parameter_names};
@@ -188,7 +188,11 @@ impl Rust<'_> {
         }
         let ty = bound.unwrap_or(ty);
         let subject = self.type_symbol(ty);
-        if all.is_empty() || all.len() > limits::rust::IMPLEMENTATIONS {
+        if all.len() > limits::rust::IMPLEMENTATIONS {
+            let cause = Cause::Limit(limits::rust::IMPLEMENTATIONS_NAME);
+            return Some(Typed::new(self.machine.derive(name, &[subject], Some(cause), Sort::Any), declared));
+        }
+        if all.is_empty() {
             return Some(Typed::new(self.derived(name, &subject), declared));
         }
         let result = self.dispatch(ty, &subject, all, &mut |walk, found| match found.definition {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::model::{AccessKind, CodeAccess, RegisterContent};
 use super::names::{self, Named, Owner, Part};
 use crate::base::limits;
+use crate::base::units::first_few;
 use crate::code::{Form, LaunchRead};
 use crate::model::body::{Address, Base, Precision, Read};
 use crate::read::compiled::EntryRegisters;
@@ -216,11 +217,7 @@ pub(super) fn register_run(run: &[RegisterContent]) -> String {
 }
 
 fn short_list(paths: &[String]) -> String {
-    let labels: Vec<String> = paths.iter().take(NAMED_IN_COMMENT).map(|path| names::label(path)).collect();
-    match paths.len().saturating_sub(NAMED_IN_COMMENT) {
-        0 => labels.join(", "),
-        more => format!("{} and {more} more", labels.join(", ")),
-    }
+    first_few(paths.iter().map(|path| names::label(path)), NAMED_IN_COMMENT)
 }
 
 /// The argument that the constant part of an address points into, and where.

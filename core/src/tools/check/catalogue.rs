@@ -16,7 +16,7 @@ use crate::base::options::{Choice, Language, Options, Request, Standard};
 use crate::model::launch::{Api, Build, EmbeddedSource, Location, Transport, macro_name};
 use crate::model::unit::Kind;
 use crate::read;
-use crate::read::file_kind::{extension, is_c_like};
+use crate::read::file_kind::{FileKind, is_c_like};
 use crate::read::project::Project;
 use crate::read::survey::{self, Survey};
 use crate::report::{Function, Report, driver};
@@ -137,22 +137,22 @@ impl<'p> Catalogue<'p> {
             Some(embedded) => ("", embedded.language),
             None => (&*kernel_text.file, self.project.language_of(&kernel_text.file)),
         };
-        let is_opencl = content.contains("__kernel") || content.contains("kernel void");
-        match extension(name) {
+        let clues = self.texts.clues(text);
+        match FileKind::of_name(name) {
             _ if let Some(language) = given => language,
-            "cl" | "hip" => read::detect(name, content),
-            _ if self.texts.is_compiled(text) && !is_opencl && !content.contains("__global__") => {
+            FileKind::OpenCl | FileKind::Hip => read::detect(name, content),
+            _ if self.texts.is_compiled(text) && !clues.has_opencl_kernel && !clues.has_cuda_kernel => {
                 read::detect(name, content)
             }
-            _ if is_opencl && !content.contains("__global__") => Language::OpenCl,
+            _ if clues.has_opencl_kernel && !clues.has_cuda_kernel => Language::OpenCl,
             _ if is_c_like(name)
                 && let Some(language) = self.project.options(name).lang =>
             {
                 language
             }
-            _ if content.contains("hip/hip_runtime") => Language::Hip,
-            "cu" | "cuh" if api != Api::Hip => Language::Cuda,
-            _ if content.contains("__global__") && api != Api::Hip => Language::Cuda,
+            _ if clues.includes_hip => Language::Hip,
+            FileKind::Cuda | FileKind::CudaHeader if api != Api::Hip => Language::Cuda,
+            _ if clues.has_cuda_kernel && api != Api::Hip => Language::Cuda,
             _ => language_for(api),
         }
     }

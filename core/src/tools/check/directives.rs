@@ -14,7 +14,7 @@ use super::settings::Pairing;
 use crate::base::diagnostics::{Code, Diagnostic, Span, excerpt};
 use crate::base::options::File;
 use crate::model::launch::{KernelName, KernelRef, Launch, Location};
-use crate::read::file_kind::{extension_of, may_hold_launches};
+use crate::read::file_kind::{FileKind, may_hold_launches};
 use crate::read::project::{Project, ends_with_path, join_path};
 
 const MARK: &str = "argscope:";
@@ -76,7 +76,7 @@ fn opens_comment(before: &str) -> bool {
 
 /// Whether a quote that is open at the end of `before` is closed in `after`, the rest of the line.
 fn is_in_string(file: &File, before: &str, after: &str) -> bool {
-    let is_python = matches!(extension_of(file), "py" | "ipynb");
+    let is_python = FileKind::of(file).is_python();
     let is_notebook = is_python && file.text.trim_start_matches('\u{feff}').trim_start().starts_with('{');
     let code = |text: &str| match is_notebook {
         true => text.split("\\\"").map(|part| part.replace('"', "")).collect::<Vec<_>>().join("\""),

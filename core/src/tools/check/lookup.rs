@@ -17,7 +17,7 @@ use crate::model::diff;
 use crate::model::launch::{
     Api, Arguments, Build, KernelName, KernelRef, Launch, Origin, Transport, macro_name,
 };
-use crate::read::file_kind::extension;
+use crate::read::file_kind::FileKind;
 use crate::read::project::{closeness, nearest_first, path_order};
 use crate::report::{Function, Param};
 use crate::tools::judge::identity::Identity;
@@ -199,7 +199,7 @@ impl Query {
             if !catalogue.seems_to_define(text, name) || !self.find(catalogue, &wanted, &[text]).is_empty() {
                 continue;
             }
-            let kind = |text: TextId| extension(&catalogue.texts[text].file);
+            let kind = |text: TextId| FileKind::of_name(&catalogue.texts[text].file);
             let alike: Vec<TextId> =
                 texts.iter().copied().filter(|&other| kind(other) == kind(text)).collect();
             if !self.find(catalogue, &wanted, &alike).is_empty() {

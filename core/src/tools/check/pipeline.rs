@@ -15,6 +15,7 @@ use crate::base::options::{File, Language};
 use crate::host::apis::{Model, Wrapper};
 use crate::model::launch::{self, Arguments, HostCode, KernelName, KernelRef};
 use crate::read;
+use crate::read::file_kind::FileKind;
 use crate::read::project::Project;
 use crate::read::survey::Survey;
 
@@ -34,11 +35,11 @@ pub(super) fn check_once(files: &[File], settings: &Settings<'_>) -> Check {
         host_code = crate::host::cxx::launches(&project, &survey, &rows);
     }
     #[cfg(feature = "python")]
-    if has_file(|file| matches!(read::file_kind::extension_of(file), "py" | "ipynb")) {
+    if has_file(|file| FileKind::of(file).is_python()) {
         host_code.append(crate::host::python::launches(&project, &rows));
     }
     #[cfg(feature = "rust")]
-    if has_file(|file| read::file_kind::extension_of(file) == "rs") {
+    if has_file(|file| FileKind::of(file) == FileKind::Rust) {
         host_code.append(crate::host::rust::launches(&project, &rows));
     }
     debug_assert!(
@@ -48,14 +49,14 @@ pub(super) fn check_once(files: &[File], settings: &Settings<'_>) -> Check {
     judge_all(&project, &survey, host_code, settings, paste_name)
 }
 
-/// False only where [`check`](super::check) would find nothing. It links none of the readers, so the page can start without them.
-/// `detected` is the language of the file without a name, if that has been detected already.
+/// False only where [`check`](super::check) would find nothing. It links none of the readers, so the page can start
+/// without them. `detected` is the language of the file without a name, if that has been detected already.
 #[doc(hidden)]
 pub fn may_launch(files: &[File], detected: Option<Language>) -> bool {
     let named = name_paste(files, detected);
     let may_call = |file: &File| {
-        crate::host::cxx::starts_search(file)
-            || matches!(read::file_kind::extension_of(file), "py" | "ipynb" | "rs")
+        let kind = FileKind::of(file);
+        kind.is_python() || kind == FileKind::Rust || crate::host::cxx::starts_search(file)
     };
     named.as_deref().unwrap_or(files).iter().any(may_call) || chevrons::may_differ(files)
 }

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::base::options::File;
 use crate::model::launch::{EmbeddedSource, HOLE, Origin};
 use crate::read;
-use crate::read::file_kind::{extension, is_c_like, is_header};
+use crate::read::file_kind::{FileKind, extension, is_c_like, is_header};
 use crate::read::project::{
     Project, base_name, holds, nearest_first, only_nearest, path_order, shared_folders,
 };
@@ -23,6 +23,15 @@ pub(super) struct KernelText {
     pub embedded: Option<Arc<EmbeddedSource>>,
     /// The words that stand outside the bodies of its functions. None if it includes files, whose words count too.
     outer_words: OnceCell<Option<FxHashSet<String>>>,
+    clues: OnceCell<Clues>,
+}
+
+/// What the words of a text say of its language.
+#[derive(Clone, Copy)]
+pub(super) struct Clues {
+    pub has_opencl_kernel: bool,
+    pub has_cuda_kernel: bool,
+    pub includes_hip: bool,
 }
 
 /// A kernel, as far as the brackets of its text show.
@@ -68,7 +77,11 @@ fn stem(path: &str) -> &str {
 /// The words that Python and Rust files may pass as macros: `"NAME"`, `'NAME'` and `-DNAME`.
 fn quoted_words<'p>(project: &Project<'p>) -> FxHashSet<&'p str> {
     let mut found = FxHashSet::default();
-    for file in project.files().iter().filter(|file| matches!(extension(&file.name), "py" | "rs")) {
+    for file in project
+        .files()
+        .iter()
+        .filter(|file| matches!(FileKind::of_name(&file.name), FileKind::Python | FileKind::Rust))
+    {
         let is_word = |text: &&str| text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         found.extend(file.text.split(['"', '\'']).filter(is_word));
         found.extend(file.text.split("-D").skip(1).filter_map(|rest| survey::words(rest).next()));
@@ -77,11 +90,11 @@ fn quoted_words<'p>(project: &Project<'p>) -> FxHashSet<&'p str> {
 }
 
 pub(super) fn holds_kernels(file: &File) -> bool {
-    match extension(&file.name) {
-        _ if read::compiled::layout::is_layout(&file.text) => true,
-        "cu" | "hip" | "cl" | "ptx" | "ll" => true,
-        "rs" => holds(file, &["\"ptx-kernel\"", "\"gpu-kernel\"", "#[kernel]"]),
-        "s" | "S" | "yaml" | "txt" => holds(file, &["amdhsa.kernels"]),
+    match FileKind::of_name(&file.name) {
+        kind if kind.is_gpu_source() || read::compiled::layout::is_layout(&file.text) => true,
+        FileKind::Ptx | FileKind::Llvm => true,
+        FileKind::Rust => holds(file, &["\"ptx-kernel\"", "\"gpu-kernel\"", "#[kernel]"]),
+        _ if matches!(extension(&file.name), "s" | "S" | "yaml" | "txt") => holds(file, &["amdhsa.kernels"]),
         _ => is_c_like(&file.name) && holds(file, &["__global__", "__kernel", "kernel void"]),
     }
 }
@@ -115,7 +128,7 @@ impl<'p> Texts<'p> {
                 _ if project.language_of(&file.name).is_some() => true,
                 Some(index) if !read::compiled::layout::is_layout(&file.text) => {
                     let outline = &survey[index].outline;
-                    matches!(extension(&file.name), "cu" | "hip" | "cl")
+                    FileKind::of_name(&file.name).is_gpu_source()
                         || !texts.heads_in(outline).is_empty()
                         || (spelled.contains(&index) && !outline.quotes_kernel)
                 }
@@ -140,8 +153,19 @@ impl<'p> Texts<'p> {
         }
     }
 
+    pub fn clues(&self, text: TextId) -> Clues {
+        *self[text].clues.get_or_init(|| {
+            let content = self.content(text);
+            Clues {
+                has_opencl_kernel: content.contains("__kernel") || content.contains("kernel void"),
+                has_cuda_kernel: content.contains("__global__"),
+                includes_hip: content.contains("hip/hip_runtime"),
+            }
+        })
+    }
+
     fn add(&mut self, file: Arc<str>, embedded: Option<Arc<EmbeddedSource>>) -> TextId {
-        self.all.push(KernelText { file, embedded, outer_words: OnceCell::new() });
+        self.all.push(KernelText { file, embedded, outer_words: OnceCell::new(), clues: OnceCell::new() });
         TextId(self.all.len() - 1)
     }
 

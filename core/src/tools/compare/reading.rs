@@ -12,7 +12,8 @@ use super::sides::host_rank;
 use crate::base::diagnostics::Severity;
 use crate::base::options::{Language, Options, Request};
 use crate::model::unit::Kind;
-use crate::read::{self, file_kind};
+use crate::read;
+use crate::read::file_kind::{self, FileKind};
 use crate::report::{Function, Report};
 
 /// Analyses one of a side's files, given by its position, under these options.
@@ -138,7 +139,7 @@ impl<'a> Reader<'a> {
                 let readings = self.read_for_partners(&next, options);
                 let report = &readings[0].report;
                 // Two headers of structs may both be a kernel's.
-                let is_host_code = matches!(file_kind::extension(&request.name), "c" | "cpp")
+                let is_host_code = matches!(FileKind::of_name(&request.name), FileKind::C | FileKind::Cxx)
                     || has_device_code[1 - side]
                     || report.functions.iter().any(|function| !is_incidental(report, function));
                 // A file that only includes kernels under `__CUDACC__` is not meant for the host's compiler.
@@ -158,10 +159,11 @@ impl<'a> Reader<'a> {
     fn host_language(&self, side: usize, reading: &Reading) -> Option<Language> {
         let request = &self.files[side][reading.file];
         let report = &reading.report;
-        let extension = file_kind::extension(&request.name);
+        let kind = FileKind::of_name(&request.name);
         let is_guessed = request.options.lang.is_none()
             && matches!(report.language, Language::Cuda | Language::Hip | Language::OpenCl)
-            && !matches!(extension, "cu" | "cuh" | "hip" | "cl" | "clh");
+            && !kind.is_gpu_source()
+            && !kind.is_gpu_header();
         let is_own_kernel = |entry: &Function| entry.kind == Kind::Kernel && entry.span.is_in_main_file();
         let has_device_code =
             || report.functions.iter().any(is_own_kernel) || read::has_device_syntax(&request.text);
@@ -169,7 +171,7 @@ impl<'a> Reader<'a> {
         let is_on_both_sides = self.files[1 - side].iter().any(|other| {
             other.name == request.name && other.text == request.text && other.options.lang.is_none()
         });
-        let language = if extension == "c" { Language::C } else { Language::Cxx };
+        let language = if kind == FileKind::C { Language::C } else { Language::Cxx };
         (is_guessed && !has_device_code() && !is_on_both_sides).then_some(language)
     }
 }

@@ -3,20 +3,19 @@
 use super::words::{Wording, amount, described, name};
 use super::{HOST, Problem, Unseen};
 use crate::base::diagnostics::excerpt;
-use crate::base::units::plural;
+use crate::base::units::{first_few, plural};
 use crate::model::diff::Item;
 use crate::model::launch::Fault;
 
 /// "`a`, `b` and `c`"
 pub(crate) fn listed(names: &[String]) -> String {
     const NAMED: usize = 24;
-    let mut quoted: Vec<_> = names.iter().take(NAMED).map(|name| format!("`{}`", excerpt(name))).collect();
-    if names.len() > NAMED {
-        quoted.push(format!("{} more", names.len() - NAMED));
-    }
-    match quoted.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
-        _ => quoted.concat(),
+    let quoted = |name: &String| format!("`{}`", excerpt(name));
+    match names {
+        [rest @ .., last] if (2..=NAMED).contains(&names.len()) => {
+            format!("{} and {}", first_few(rest.iter().map(quoted), NAMED), quoted(last))
+        }
+        _ => first_few(names.iter().map(quoted), NAMED),
     }
 }
 
@@ -41,8 +40,11 @@ pub(super) fn rejected(fault: &Fault) -> (String, String) {
             "the launch gives both `kernelParams` and `extra`, which the driver refuses.".to_owned(),
             "Pass null for one of them.".to_owned(),
         ),
-        Fault::NotTuples => ("cuda.bindings takes the values and their types only as tuples.".to_owned(), "Write both with round brackets: `((a, b), (None, ctypes.c_int))`.".to_owned()),
-Fault::TagOrder => (
+        Fault::NotTuples => (
+            "cuda.bindings takes the values and their types only as tuples.".to_owned(),
+            "Write both with round brackets: `((a, b), (None, ctypes.c_int))`.".to_owned(),
+        ),
+        Fault::TagOrder => (
             "the tags in `extra` are in an order that HIP refuses.".to_owned(),
             "Write `HIP_LAUNCH_PARAM_BUFFER_POINTER`, the buffer, `HIP_LAUNCH_PARAM_BUFFER_SIZE`, the size's address and `HIP_LAUNCH_PARAM_END`.".to_owned(),
         ),
