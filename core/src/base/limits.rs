@@ -54,10 +54,12 @@ pub(crate) const EARLY_GUARD_WORK: usize = 150_000;
 pub(crate) const EARLY_GUARD_WORK_NAME: &str = "work on the conditions of one launch";
 /// The same for all the launches of one language, after which each gets less.
 pub(crate) const LAUNCHES_GUARD_WORK: usize = 10_000_000;
-/// Of the nodes that later runs find again, in place of making their own.
-pub(crate) const SHARED_GUARD_NODES: usize = 1 << 14;
-/// Results and nodes that one long run finds again.
-pub(crate) const REMEMBERED_GUARDS: usize = 50_000;
+/// Of the nodes that later runs, and the rest of a long one, find again in place of making their own.
+pub(crate) const SHARED_GUARD_NODES: usize = 14_000;
+/// Results of operations on conditions that are found again.
+pub(crate) const RECENT_GUARDS: usize = 1 << 14;
+/// From so many cases of a `switch` or entries of a table on, their conditions are made together.
+pub(crate) const CHAINED_CASES: usize = 16;
 /// Nodes of a path's condition, up to which it remembers the checks that it has passed.
 pub(crate) const CHECKED_PATH_NODES: usize = 32;
 /// Of a condition that is kept as a formula, and of a path from which the ways out are taken.
@@ -66,6 +68,14 @@ pub(crate) const CONDITION_NODES: usize = 64;
 pub(crate) const IDLE_LOOP_STEPS: usize = 1500;
 /// Loops of unknown count within one another, each of which is run twice.
 pub(crate) const REPEATED_LOOPS: usize = 3;
+/// Passes through such a loop after its first, while values move from one variable to the next.
+pub(crate) const LOOP_PASSES: usize = 4;
+/// Values that are watched for that.
+pub(crate) const LOOP_VALUES: usize = 128;
+/// Of unknowns that are worked out from one another. Longer chains are arithmetic, which leads to no handle.
+pub(crate) const UNKNOWN_GENERATIONS: usize = 32;
+/// Of a string that is compared with others.
+pub(crate) const KEY_BYTES: usize = 1024;
 /// Lists of arguments for one handle at one launch.
 pub(crate) const VARIANTS: usize = 64;
 /// Ways of putting together one kernel source, and one build option.
@@ -108,6 +118,12 @@ pub(crate) const INTEGER_BITS: u32 = 1 << 12;
 pub(crate) const SOURCE_TOKENS: usize = 24_000_000;
 /// Tokens that macros may produce, beyond what the length of the text explains.
 pub(crate) const MACRO_TOKENS: usize = 2 << 20;
+/// What each token of a file adds to those: honest text expands in proportion to its length.
+pub(crate) const MACRO_TOKENS_PER_TOKEN: usize = 16;
+/// Invocations that may each pass that limit, and be left unexpanded, before the text is refused.
+pub(crate) const ABANDONED_MACROS: usize = 2;
+/// Of one unit. A text with more has one cause behind them.
+pub(crate) const PREPROCESSOR_DIAGNOSTICS: usize = 100;
 /// Of one Python file, or of a notebook's code.
 #[cfg(feature = "python")]
 pub(crate) const PYTHON_BYTES: usize = 16 << 20;
@@ -218,6 +234,20 @@ pub(crate) mod cxx {
     pub(crate) const OVERRIDERS: usize = 8;
     /// Of aliases, bases and template arguments within one another.
     pub(crate) const TYPE_DEPTH: usize = 48;
+    /// How often a `goto` to an earlier label is taken.
+    pub(crate) const BACKWARD_JUMPS: usize = 64;
+    /// Past so many possible values a number is unknown: it is then arithmetic, and no index of an argument.
+    pub(crate) const NUMBERS: usize = 64;
+    /// That a list of numbers or strings may have, before it is only known to have more.
+    pub(crate) const LIST_LENGTHS: usize = 12;
+    /// Of a declaration's type, among which the names of other types are looked for.
+    pub(crate) const DECLARING_TOKENS: usize = 32;
+    /// Between two strings of one kernel source.
+    pub(crate) const TOKENS_BETWEEN_STRINGS: usize = 12;
+    /// From a pointer's name to the string that `dlsym` is given for it.
+    pub(crate) const BINDING_TOKENS: usize = 40;
+    /// Structs of one file that are laid out together. A generated header may have thousands.
+    pub(crate) const NEIGHBOURING_STRUCTS: usize = 64;
     /// Elements of a braced list that are kept.
     pub(crate) const ELEMENTS: usize = 4096;
 }

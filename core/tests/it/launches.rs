@@ -33,7 +33,7 @@ topics! {
     cxx_driver,
     cxx_frameworks,
     cxx_objects,
-    cxx_opencl,
+    cxx_opencl, cxx_unfollowed,
     kernel_lookup,
 meant_so,
     python_cupy,

@@ -30,6 +30,8 @@ pub(super) const MODELS: &[Model] = &[
     row("hipExtLaunchKernel", Hip, launch(0, 3)),
     row("hipLaunchKernelExC", Hip, launch(1, 2)),
     row("hipLaunchCooperativeKernelMultiDevice", Hip, LAUNCH_LIST),
+    row("hipModuleLaunchCooperativeKernelMultiDevice", Hip, LAUNCH_LIST),
+    row("hipExtLaunchMultiKernelMultiDevice", Hip, LAUNCH_LIST),
     row("hipGraphAddKernelNode", Hip, NODE),
     row("hipGraphKernelNodeSetParams", Hip, NODE),
     row("hipGraphExecKernelNodeSetParams", Hip, NODE),

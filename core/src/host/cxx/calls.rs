@@ -137,7 +137,7 @@ impl<'a> Cxx<'a> {
             return self.constructed(ty, call.operands, name.tokens, call.tokens);
         }
         if qualified.starts_with("std::") {
-            let value = self.call_harmless(call);
+            let value = self.call_other_standard(call);
             return self.term(Ty::UNKNOWN, value, call.tokens);
         }
         self.unseen_result(call)

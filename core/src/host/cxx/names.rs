@@ -65,10 +65,37 @@ pub(super) enum Meaning<'a> {
 /// The name under which a body's `using namespace` is bound.
 const DIRECTIVE: &str = "using";
 
+/// A scope, and those that its directives lead to.
+#[derive(Default)]
+struct UsedNamespaces {
+    in_order: Vec<ScopeId>,
+    positions: FxHashMap<ScopeId, usize>,
+}
+
+impl UsedNamespaces {
+    fn add(&mut self, scope: ScopeId) {
+        self.positions.entry(scope).or_insert_with(|| {
+            self.in_order.push(scope);
+            self.in_order.len() - 1
+        });
+    }
+
+    /// In order, at least those that are among `declaring`. It goes through the shorter of the two lists.
+    fn among(&self, declaring: &[ScopeId]) -> Vec<ScopeId> {
+        if self.in_order.len() <= declaring.len() {
+            return self.in_order.clone();
+        }
+        let mut found: Vec<ScopeId> =
+            declaring.iter().copied().filter(|scope| self.positions.contains_key(scope)).collect();
+        found.sort_unstable_by_key(|scope| self.positions[scope]);
+        found
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Lookups<'a> {
     in_namespaces: FxHashMap<(UnitId, ScopeId, &'a str), Rc<[Entity<'a>]>>,
-    used_namespaces: FxHashMap<(UnitId, ScopeId), Rc<[ScopeId]>>,
+    used_namespaces: FxHashMap<(UnitId, ScopeId), Rc<UsedNamespaces>>,
     bases: FxHashMap<(UnitId, Ty), &'a [Ty]>,
     class_keys: FxHashMap<ClassId, engine::Name>,
     /// Of the classes that are defined in bodies.
@@ -402,7 +429,8 @@ impl<'a> Cxx<'a> {
         let entities = match self.lookups.in_namespaces.get(&(unit, scope, word)) {
             Some(known) => known.clone(),
             None => {
-                let scopes = self.used_namespaces(scope);
+                let used = self.used_namespaces(scope);
+                let scopes = used.among(self.index.declaring_scopes.get(word).map_or(&[], Vec::as_slice));
                 let all: Rc<[Entity<'a>]> =
                     scopes.iter().flat_map(|&scope| self.index.declared(unit, scope, word)).collect();
                 self.lookups.in_namespaces.insert((unit, scope, word), all.clone());
@@ -412,23 +440,24 @@ impl<'a> Cxx<'a> {
         self.pick(&entities, segment, None, wants_type)
     }
 
-    /// The scope, and those that its directives lead to.
-    fn used_namespaces(&mut self, scope: ScopeId) -> Rc<[ScopeId]> {
+    fn used_namespaces(&mut self, scope: ScopeId) -> Rc<UsedNamespaces> {
         let (unit, index) = (self.frame.env.unit, &self.index);
         let find = || {
-            let mut found = vec![scope];
+            let mut found = UsedNamespaces::default();
+            found.add(scope);
             let mut next = 0;
-            while let Some(&current) = found.get(next) {
+            while let Some(&current) = found.in_order.get(next) {
                 for name in index.directives(unit, current) {
-                    let used = index.scope_named(unit, current, name.segments, true);
-                    let used = used.or_else(|| {
-                        found.iter().find_map(|&from| index.scope_named(unit, from, name.segments, true))
-                    });
-                    found.extend(used.filter(|used| !found.contains(used)));
+                    let seen_from = |from: &ScopeId| index.scope_named(unit, *from, name.segments, true);
+                    if let Some(used) =
+                        seen_from(&current).or_else(|| found.in_order.iter().find_map(seen_from))
+                    {
+                        found.add(used);
+                    }
                 }
                 next += 1;
             }
-            found.into()
+            Rc::new(found)
         };
         self.lookups.used_namespaces.entry((unit, scope)).or_insert_with(find).clone()
     }

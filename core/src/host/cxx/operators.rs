@@ -1,8 +1,9 @@
 //! Operators on numbers and pointers. Those of classes are calls.
 
 use super::Cxx;
-use super::terms::{Held, MOST_NUMBERS, Pointee, PointerForm, Term, Written, address};
+use super::terms::{Held, Pointee, PointerForm, Term, Written, address};
 use super::types::{Kind, Library, Ty};
+use crate::base::limits;
 use crate::host::engine::{Address, Alternative, Cause, Cell, Guard, Key, ObjectId, Sort, Value, branch};
 use crate::read::cxx::syntax::{BinaryOperator, Expr, ExprKind, Tokens, UnaryOperator};
 
@@ -385,7 +386,8 @@ impl<'a> Cxx<'a> {
         let is_shift = matches!(operator, BinaryOperator::ShiftLeft | BinaryOperator::ShiftRight);
         let ty = self.common_type(left_ty, if is_shift { Ty::INT } else { right_ty });
         let is_float = self.scalar(ty).is_some_and(|scalar| scalar.is_float());
-        let value = if is_float || left.possibilities().count() * right.possibilities().count() > MOST_NUMBERS
+        let value = if is_float
+            || left.possibilities().count() * right.possibilities().count() > limits::cxx::NUMBERS
         {
             self.derived(spelling(operator), &[left, right])
         } else {

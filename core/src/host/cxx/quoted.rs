@@ -2,6 +2,7 @@
 //! and for the pointers that `dlsym` binds to the libraries' functions.
 
 use super::Cxx;
+use crate::base::limits;
 use crate::host::engine::{Cause, Piece, Sort, Text};
 use crate::read::cxx::syntax::Tokens;
 use crate::read::cxx::token::{Token, TokenKind};
@@ -45,8 +46,6 @@ impl<'a> Cxx<'a> {
 
     /// Takes the strings that are joined to the one at `start`, and gives the position after them.
     fn look_at_strings(&mut self, tokens: &'a [Token<'a>], start: usize) -> usize {
-        /// Between two strings of one source.
-        const MOST_TOKENS: usize = 12;
         self.note_binding(&tokens[..=start]);
         let is_in_list = start > 0 && tokens[start - 1].is("{");
         let mut runs = Vec::new();
@@ -55,7 +54,7 @@ impl<'a> Cxx<'a> {
         while let Some((first, joined)) = next {
             end = first + tokens[first..].iter().take_while(|token| is_string(token)).count();
             runs.push((joined, Tokens(&tokens[first..end])));
-            let distance = tokens[end..].iter().take(MOST_TOKENS).position(is_string);
+            let distance = tokens[end..].iter().take(limits::cxx::TOKENS_BETWEEN_STRINGS).position(is_string);
             next = distance.and_then(|distance| {
                 Some((end + distance, joint(&tokens[end..end + distance], is_in_list)?))
             });
@@ -87,8 +86,6 @@ impl<'a> Cxx<'a> {
 
     /// `launch = (Launch)dlsym(library, "cuLaunchKernel")`, where `tokens` end with the string.
     fn note_binding(&mut self, tokens: &[Token<'a>]) {
-        /// From the pointer's name to the string.
-        const MOST_TOKENS: usize = 40;
         let Some(model) = tokens.last().and_then(|name| self.rows.named(name.text().trim_matches('"')))
         else {
             return;
@@ -96,7 +93,7 @@ impl<'a> Cxx<'a> {
         let statement = tokens
             .iter()
             .rev()
-            .take(MOST_TOKENS)
+            .take(limits::cxx::BINDING_TOKENS)
             .take_while(|token| !matches!(token.text(), ";" | "{" | "}"));
         let statement = &tokens[tokens.len() - statement.count()..];
         if statement.iter().any(|token| matches!(token.text(), "dlsym" | "GetProcAddress"))

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::base::options::File;
 use crate::host::apis::{BINDING, C_LIBRARIES, Model};
 use crate::host::engine::{BUFFER_POINTER, BUFFER_SIZE, Stage};
+use crate::model::launch::Api;
 use crate::read::cxx::token::Token;
 use crate::read::file_kind::{self, is_c_host};
 use crate::read::project::{self, base_name};
@@ -14,10 +15,24 @@ use crate::read::survey::{Survey, has_keyword, words};
 const BINDING_MAKERS: [&str; 2] = ["Kernel", "Program"];
 pub(super) const FUNCTORS: [&str; 2] = ["KernelFunctor", "make_kernel"];
 
+/// How the names of each C library's functions start.
+const PREFIXES: [(&str, Api); 8] = [
+    ("cl", Api::OpenCl),
+    ("cu", Api::CudaDriver),
+    ("cuda", Api::CudaRuntime),
+    ("nvrtc", Api::CudaDriver),
+    ("hip", Api::Hip),
+    ("hiprtc", Api::Hip),
+    ("ze", Api::LevelZero),
+    ("ol", Api::Offload),
+];
+
 pub(super) struct Rows<'a> {
     by_name: FxHashMap<&'a str, &'a Model>,
     /// The project's words that hold a row's name, as `app_clSetKernelArg` does.
     within: FxHashMap<&'a str, &'a Model>,
+    /// The libraries' functions that the project names, and that seem to launch though they have no row.
+    unlisted_launches: FxHashMap<&'a str, Api>,
     pub own: &'a [Model],
 }
 
@@ -29,14 +44,16 @@ impl<'a> Rows<'a> {
     pub fn new(survey: &Survey<'a>, own: &'a [Model]) -> Self {
         let by_name: FxHashMap<&str, &Model> = built_in().map(|model| (model.word(), model)).collect();
         let shortest = by_name.keys().map(|name| name.len()).min().unwrap_or(0);
-        let mut rows = Self { by_name, within: FxHashMap::default(), own };
+        let mut rows =
+            Self { by_name, within: FxHashMap::default(), unlisted_launches: FxHashMap::default(), own };
         for word in survey.words().filter(|word| word.len() > shortest) {
             // A loader's own prefix and suffix: `app_clCreateKernel`, `pclCreateKernel`, `clCreateKernel_ptr`.
-            let starts =
-                ["cl", "cu", "hip", "nvrtc", "ze"].into_iter().flat_map(|start| word.match_indices(start));
+            let starts = PREFIXES.iter().flat_map(|(prefix, _)| word.match_indices(prefix));
             let mut names = starts.filter_map(|(start, _)| word[start..].split('_').next());
             if let Some(model) = names.find_map(|name| rows.named(name)) {
                 rows.within.insert(word, model);
+            } else if seems_to_launch(word) && survey.defining(word).is_empty() {
+                rows.unlisted_launches.extend(library_of(word).map(|api| (word, api)));
             }
         }
         rows.add_pointers_without_prefix(survey);
@@ -48,6 +65,7 @@ impl<'a> Rows<'a> {
         for (&name, &model) in &self.by_name {
             let Some(ending) = name.strip_prefix("cl") else { continue };
             let files = survey.mentioning(name).iter().map(|&file| &survey[file].file.text);
+            // The lookup is by `dlsym`, or by a helper that is named after it, such as `load_symbol`.
             for text in files.filter(|text| text.contains(&format!("\"{name}\"")) && text.contains("sym")) {
                 let is_pointer = |word: &&str| {
                     word.ends_with(ending)
@@ -69,6 +87,10 @@ impl<'a> Rows<'a> {
     /// The row that a function pointer is named after.
     pub fn named_after(&self, word: &str) -> Option<&'a Model> {
         self.named(word).or_else(|| self.within.get(word).copied())
+    }
+
+    pub fn unlisted_launch(&self, word: &str) -> Option<Api> {
+        self.unlisted_launches.get(word).copied()
     }
 
     /// Notes a pointer that `dlsym` sets.
@@ -101,7 +123,10 @@ impl<'a> Rows<'a> {
         let others = BINDING.iter().chain(self.own).filter(|model| is_in_stage(model)).map(Model::word);
         words.extend(others.filter(|word| !BINDING_MAKERS.contains(word)));
         words.extend(FUNCTORS);
-        words.extend((stage == Stage::Launching).then_some("EnqueueArgs"));
+        if stage == Stage::Launching {
+            words.push("EnqueueArgs");
+            words.extend(self.unlisted_launches.keys());
+        }
         words.sort_unstable();
         words.dedup();
         words
@@ -167,14 +192,31 @@ pub(super) fn constant(name: &str) -> Option<i128> {
     }
 }
 
+/// The library whose functions start as this name does: `cuLaunchGrid`, and not `culling`.
+fn library_of(name: &str) -> Option<Api> {
+    let fits =
+        |prefix: &str| name.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(char::is_uppercase));
+    PREFIXES.iter().find(|(prefix, _)| fits(prefix)).map(|(_, api)| *api)
+}
+
 /// Whether it is named like one of the libraries' own functions, none of which sets an argument without a row.
 pub(super) fn is_library_function(name: &str) -> bool {
     // A loader puts a prefix of its own before OpenCL's names.
     let name = name.find("_cl").map_or(name, |start| &name[start + 1..]);
-    let has_prefix =
-        |prefix| name.strip_prefix(prefix).is_some_and(|rest: &str| rest.starts_with(char::is_uppercase));
-    ["cl", "cu", "cuda", "hip", "nvrtc", "hiprtc", "ze", "ol"].into_iter().any(has_prefix)
-        && !name.starts_with("clSetKernelArg")
+    library_of(name).is_some() && !name.starts_with("clSetKernelArg")
+}
+
+/// `CUresult`, `cudaError_t`, `cl_int`, `ze_result_t` and the like.
+pub(super) fn is_library_type(name: &str) -> bool {
+    library_of(name).is_some() || ["CU", "cl_", "ze_", "ol_"].iter().any(|prefix| name.starts_with(prefix))
+}
+
+/// Types and enumerators have the word too, and so do the launches of graphs, of host functions, and those that the
+/// compiler checks.
+fn seems_to_launch(name: &str) -> bool {
+    const OTHERS: [&str; 9] =
+        ["_t", "Attr", "Config", "Params", "Error", "Graph", "HostFunc", "GGL", "Programmatic"];
+    name.contains("Launch") && !OTHERS.iter().any(|part| name.contains(part))
 }
 
 /// The class that a project's own row names before its method.

@@ -16,7 +16,7 @@ use crate::base::limits;
 use crate::host::engine::{Cause, Cell, FunctionId, Name, ObjectId, Program, Stage, Value};
 use crate::model::launch::{Api, Location};
 use crate::read::cxx::syntax::Tokens;
-use crate::read::cxx::token::Token;
+use crate::read::cxx::token::{Token, TokenKind};
 use crate::read::file_kind::is_header;
 use crate::read::project::shared_folders;
 use crate::read::survey::FileIndex;
@@ -346,19 +346,28 @@ impl Program for Cxx<'_> {
     }
 
     fn seeds(&mut self, stage: Stage) -> Vec<FunctionId> {
-        // The second round is for the pointers that the first has seen `dlsym` bind.
+        let survey = self.survey;
+        let mut naming_binding = survey.mentioning("cl").to_vec();
+        naming_binding.retain(|&file| Rows::may_use_binding(survey[file].file));
+        let binding_users = survey.with_includers(naming_binding);
         let mut words = Vec::new();
+        // The second round is for the pointers that the first has seen `dlsym` bind.
         for _ in 0..2 {
             words = self.rows.words(stage);
-            let (launching, others): (Vec<&str>, Vec<&str>) =
+            let (launching, mut others): (Vec<&str>, Vec<&str>) =
                 words.iter().partition(|word| self.rows.launching(word).is_some());
+            // Any code may have a method named `build`.
+            if stage == Stage::Making {
+                let methods: Vec<&str> =
+                    others.extract_if(.., |word| Rows::binding_method(word).is_some()).collect();
+                self.read_files(&methods, Reach::Functions, &|file| binding_users.contains(&file));
+            }
             self.read_files(&launching, Reach::Statements, &|_| true);
             self.read_files(&others, Reach::Functions, &|_| true);
             self.look_through_new_tokens();
         }
         self.search.api_words.extend(&words);
         if stage == Stage::Making {
-            let survey = self.survey;
             self.read_files(&Rows::binding_makers(), Reach::Functions, &|file| {
                 Rows::may_use_binding(survey[file].file)
             });
@@ -469,7 +478,11 @@ impl Program for Cxx<'_> {
                 return false;
             };
             let is_worth_running = match is_direct {
-                true => body.tokens.0.len() <= limits::cxx::HELPER_TOKENS || self.may_launch(body.tokens),
+                true => {
+                    body.tokens.0.len() <= limits::cxx::HELPER_TOKENS
+                        || self.may_launch(body.tokens)
+                        || is_given_literal(body.tokens.0, word)
+                }
                 false => {
                     self.may_launch(body.tokens)
                         || self.may_launch(body.initializers)
@@ -548,6 +561,13 @@ impl Program for Cxx<'_> {
             })
             .collect()
     }
+}
+
+/// `options = "-cl-mad-enable"`, which a long constructor may have among all else that it does.
+fn is_given_literal(tokens: &[Token<'_>], word: &str) -> bool {
+    tokens
+        .windows(3)
+        .any(|three| three[0].is(word) && three[1].is("=") && three[2].kind() == TokenKind::String)
 }
 
 /// A quick look at a file's text, before it is read.

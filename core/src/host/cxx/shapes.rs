@@ -10,6 +10,7 @@ use super::index::{ClassId, OriginId, ScopeId, Site, UnitId};
 use super::names::Meaning;
 use super::terms::Written;
 use super::types::{Kind, Ty};
+use crate::base::limits;
 use crate::base::options::Request;
 use crate::base::units::Size;
 use crate::model::assumption::Assumption;
@@ -217,8 +218,6 @@ impl<'a> Cxx<'a> {
 
     /// Reading a unit again takes long, so the other structs of the same file are asked for too.
     fn ask(&mut self, ty: Ty, site: Site) -> Arc<Shape> {
-        /// A generated header may have thousands.
-        const MOST_NEIGHBOURS: usize = 64;
         let Some(question) = self.question(ty, site) else { return Shape::unknown("…") };
         let unit = self.unit_for(site.origin);
         if let Some(known) = self.shapes.known.get(&(unit, ty)) {
@@ -228,8 +227,10 @@ impl<'a> Cxx<'a> {
         let mut questions = vec![question];
         if let Some(own) = self.types.class(ty) {
             let file = self.index[own].record.tokens.span().file;
-            let first = own.0.saturating_sub(MOST_NEIGHBOURS as u32 / 2);
-            for class in (first..self.index.classes.len() as u32).take(MOST_NEIGHBOURS).map(ClassId) {
+            let first = own.0.saturating_sub(limits::cxx::NEIGHBOURING_STRUCTS as u32 / 2);
+            for class in
+                (first..self.index.classes.len() as u32).take(limits::cxx::NEIGHBOURING_STRUCTS).map(ClassId)
+            {
                 let neighbour = &self.index[class];
                 let site = neighbour.site;
                 let is_plain = neighbour.parameters.is_empty() && self.index[site.scope].class.is_none();

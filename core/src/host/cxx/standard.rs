@@ -2,9 +2,11 @@
 
 use super::Cxx;
 use super::calls::Call;
+use super::skimming::is_stored;
 use super::terms::{Held, Term, address};
 use super::types::{Kind, Library, Ty};
-use crate::host::engine::{Cause, Cell, Key, Kind as ObjectKind, ObjectId, Value, for_each};
+use crate::base::limits;
+use crate::host::engine::{Cause, Cell, Key, Kind as ObjectKind, ObjectId, Role, Value, for_each};
 use crate::read::cxx::syntax::Tokens;
 
 /// The methods of a container that change nothing in it.
@@ -22,9 +24,6 @@ const OBSERVERS: [&str; 12] = [
     "lower_bound",
     "upper_bound",
 ];
-
-/// That a list of numbers or strings may have, before it is only known to have more.
-const MOST_LENGTHS: usize = 12;
 
 impl<'a> Cxx<'a> {
     fn library_instance(&mut self, name: &'a str, arguments: &[Ty]) -> Ty {
@@ -72,6 +71,11 @@ impl<'a> Cxx<'a> {
                 self.store(left, &values[1]);
                 self.store(right, &values[0]);
                 Term::default()
+            }
+            ("exchange", [place, new]) => {
+                let old = self.stored(place);
+                self.assign(place, new, tokens);
+                self.term(place.ty, old, tokens)
             }
             ("min" | "max", [left, right]) => {
                 let is_same = self.is_same(left.ty, right.ty) == Some(true);
@@ -253,7 +257,7 @@ impl<'a> Cxx<'a> {
             }
             ("front", []) => return address(Cell { object: list, key: Key::Index(0) }),
             ("back", []) => return self.last_place(list),
-            ("push_back" | "insert" | "emplace", [value]) if !matches!(value.held, Held::Several(_)) => {
+            ("push_back" | "push" | "insert" | "emplace", [value]) if !matches!(value.held, Held::Several(_)) => {
                 let value = self.initial_value(element, value);
                 self.append(list, value);
             }
@@ -306,7 +310,7 @@ impl<'a> Cxx<'a> {
         let length = self.machine.length(list);
         let is_argument =
             value.possibilities().any(|one| matches!(one, Value::Address(_) | Value::Object(_)));
-        if matches!(&length, Value::Choice(all) if !is_argument && all.len() > MOST_LENGTHS) {
+        if matches!(&length, Value::Choice(all) if !is_argument && all.len() > limits::cxx::LIST_LENGTHS) {
             let unknown = self.machine.derive_anew(&length);
             return self.machine.declare(Cell { object: list, key: Key::Length }, unknown);
         }
@@ -361,13 +365,36 @@ impl<'a> Cxx<'a> {
         if self.types.is_textual(operand.ty) { self.text_value(operand) } else { self.stored(operand) }
     }
 
+    /// Whether a wrapper that only makes kernels looks in a map which it fills itself. An entry of which nothing is known
+    /// is then what an earlier call made in the same way, and the lookup is taken to miss.
+    ///
+    /// ```text
+    /// if (programs.find(key) == programs.end()) programs.emplace(key, build(key));
+    /// ```
+    fn is_cache_lookup(&self, call: &Call<'_, 'a>) -> bool {
+        let [_, .., function] = self.frame.functions[..] else { return false };
+        if self.machine.role(function) != Role::Wrapper || self.search.launchers.contains(&function) {
+            return false;
+        }
+        let name = call.tokens.0.windows(3).find(|three| three[2].is(call.word)).map(|three| three[0].text());
+        let (Some(name), Some(body)) = (name, self.index[function].body) else { return false };
+        let tokens = body.tokens.0;
+        (0..tokens.len()).any(|position| tokens[position].is(name) && is_stored(tokens, position))
+    }
+
     /// An iterator is the entry, or null for `end()`.
     fn change_map(&mut self, map: ObjectId, ty: Ty, call: &Call<'_, 'a>) -> Value {
         match (call.word, call.operands) {
             ("end" | "cend", []) => {}
             ("find" | "count" | "contains", [key]) => {
                 let key = self.key_of(key);
-                let value = self.machine.element(map, &key);
+                let mut value = self.machine.element(map, &key);
+                if self.is_cache_lookup(call) {
+                    value = self.machine.map(&value, |_, one| match one {
+                        Value::Unknown(_) => Value::Null,
+                        known => known.clone(),
+                    });
+                }
                 let absent = self.machine.map(&value, |_, one| {
                     if *one == Value::Integer(0) { Value::Bool(true) } else { one.clone() }
                 });

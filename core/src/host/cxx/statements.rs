@@ -5,7 +5,9 @@ use super::names::Meaning;
 use super::terms::{Held, Term, address};
 use super::types::{Library, Ty};
 use crate::base::limits;
-use crate::host::engine::{Cases, Cause, Guard, Value, branch, for_each, for_items, repeat, repeat_unknown};
+use crate::host::engine::{
+    Atom, Cases, Cause, Guard, Value, branch, for_each, for_items, repeat, repeat_unknown,
+};
 use crate::read::cxx::syntax::{Body, Condition, For, If, RangeFor, Statement, StatementKind, Test};
 use crate::read::cxx::token::Token;
 
@@ -30,6 +32,10 @@ impl Exits {
     }
 }
 
+fn label_of<'a>(label: &Statement<'a>) -> &'a str {
+    label.tokens.0.first().map_or("", |token| token.text())
+}
+
 impl<'a> Cxx<'a> {
     pub(super) fn statements_of(&mut self, body: &Body<'a>) -> &'a [Statement<'a>] {
         let syntax = self.units.syntax(self.frame.env.unit);
@@ -42,13 +48,52 @@ impl<'a> Cxx<'a> {
 
     pub(super) fn run_block(&mut self, statements: &'a [Statement<'a>]) {
         self.scoped(|walk| {
-            for statement in statements {
-                if !walk.machine.is_reachable() && walk.frame.gotos.is_empty() {
-                    break;
-                }
-                walk.run(statement);
-            }
+            walk.run_in_order(statements);
+            walk.jump_back(statements);
         });
+    }
+
+    fn run_in_order(&mut self, statements: &'a [Statement<'a>]) {
+        for statement in statements {
+            if self.machine.is_reachable() || !self.frame.gotos.is_empty() {
+                self.run(statement);
+            } else {
+                self.leave_untaken(statement);
+            }
+        }
+    }
+
+    fn leave_untaken(&mut self, statement: &'a Statement<'a>) {
+        if self.frame.loop_depth > 0 && self.may_launch(statement.tokens) {
+            self.machine.note_untaken_launch();
+        }
+    }
+
+    /// Takes the jumps to labels of this block that it has passed, as `again: ...; if (more) goto again;` makes. It
+    /// goes on while no path has left that loop, and then for one pass that stands for the rest.
+    fn jump_back(&mut self, statements: &'a [Statement<'a>]) {
+        if self.frame.gotos.is_empty() {
+            return;
+        }
+        let mut finished = self.machine.path();
+        for _ in 0..limits::cxx::BACKWARD_JUMPS {
+            let is_awaited = |statement: &Statement<'a>| {
+                matches!(statement.kind, StatementKind::Label)
+                    && self.frame.gotos.iter().any(|(target, _)| *target == label_of(statement))
+            };
+            let Some(start) = statements.iter().position(is_awaited) else { break };
+            let is_last = finished != Guard::NEVER;
+            self.machine.set_path(Guard::NEVER);
+            self.run_in_order(&statements[start..]);
+            self.machine.join(finished);
+            finished = self.machine.path();
+            if is_last {
+                break;
+            }
+        }
+        for label in statements.iter().filter(|statement| matches!(statement.kind, StatementKind::Label)) {
+            self.frame.gotos.retain(|(target, _)| *target != label_of(label));
+        }
     }
 
     fn run(&mut self, statement: &'a Statement<'a>) {
@@ -61,7 +106,7 @@ impl<'a> Cxx<'a> {
             StatementKind::Block(statements) => return self.run_block(statements),
             // A jump may pass a declaration, and what follows its label still uses the name.
             StatementKind::Declaration(declaration) => return self.declare(declaration),
-            _ if !is_reached => return,
+            _ if !is_reached => return self.leave_untaken(statement),
             _ => self.move_to(statement.tokens),
         }
         let is_compound = !matches!(
@@ -89,6 +134,7 @@ impl<'a> Cxx<'a> {
         if is_long && is_compound && !(is_if && may_jump()) && self.skim(statement.tokens) {
             return;
         }
+        let is_loop = is_loop || matches!(statement.kind, StatementKind::DoWhile { .. });
         self.frame.loop_depth += usize::from(is_loop);
         let (mark, gotos) = (self.machine.mark_path(), self.frame.gotos.len());
         match statement.kind {
@@ -148,7 +194,7 @@ impl<'a> Cxx<'a> {
     }
 
     fn arrive_at(&mut self, label: &'a Statement<'a>) {
-        let name = label.tokens.0.first().map_or("", |token| token.text());
+        let name = label_of(label);
         let arriving: Vec<_> = self.frame.gotos.extract_if(.., |(target, _)| *target == name).collect();
         for (_, path) in arriving {
             self.machine.join(path);
@@ -202,10 +248,12 @@ impl<'a> Cxx<'a> {
                 let start = self.machine.path();
                 self.run_scoped(arm.then);
                 is_whole &= self.machine.path() == start;
+            } else {
+                self.leave_untaken(arm.then);
             }
             cases.leave(&mut self.machine, Value::Null);
             match arm.otherwise {
-                _ if !self.machine.is_reachable() => {}
+                Some(otherwise) if !self.machine.is_reachable() => self.leave_untaken(otherwise),
                 Some(Statement { kind: StatementKind::If(chained), .. }) => next = Some(chained),
                 Some(otherwise) => {
                     let start = self.machine.path();
@@ -282,14 +330,22 @@ impl<'a> Cxx<'a> {
         } else {
             std::slice::from_ref(body)
         };
-        let mut rest = self.machine.path();
-        let mut entries = Vec::new();
+        let mut labels = Vec::new();
         for statement in statements {
             let StatementKind::Case { value, last } = statement.kind else { continue };
+            // GNU's `case 1 ... 5:` is a range, of which nothing is known.
             let value = self.evaluate(value);
-            let value = self.load(&value);
-            let is_equal =
-                if last.is_some() { self.machine.undecided() } else { self.equals(&subject, &value) };
+            labels.push(last.is_none().then(|| self.load(&value)));
+        }
+        let constants: Vec<Value> = labels.iter().flatten().cloned().collect();
+        self.machine.prepare_cases(&subject, &constants, Atom::Tested);
+        let mut rest = self.machine.path();
+        let mut entries = Vec::new();
+        for label in &labels {
+            let is_equal = match label {
+                Some(value) => self.equals(&subject, value),
+                None => self.machine.undecided(),
+            };
             entries.push(self.machine.guards.and(rest, is_equal));
             rest = self.machine.guards.and_not(rest, is_equal);
         }
@@ -370,17 +426,28 @@ impl<'a> Cxx<'a> {
         });
     }
 
-    /// Calls are taken to succeed, so a handler is run only for the launches in it.
+    /// Calls are taken to succeed, so a handler is run only for the launches in it, and for what it does to arguments.
     fn run_try(&mut self, body: &'a Statement<'a>, handlers: &'a [Statement<'a>]) {
-        for handler in handlers.iter().filter(|handler| self.may_launch(handler.tokens)).collect::<Vec<_>>() {
+        let mut caught = Guard::NEVER;
+        for handler in handlers {
+            let goes_on = self.stores_arguments(handler.tokens);
+            if !goes_on && !self.may_launch(handler.tokens) {
+                continue;
+            }
             let is_caught = self.machine.undecided();
             let handle = |walk: &mut Self| {
                 walk.run_scoped(handler);
-                walk.machine.abort();
+                if goes_on {
+                    caught = walk.machine.guards.or(caught, walk.machine.path());
+                    walk.machine.set_path(Guard::NEVER);
+                } else {
+                    walk.machine.abort();
+                }
                 Value::Null
             };
             branch(self, is_caught, handle, |_| Value::Null);
         }
         self.run_scoped(body);
+        self.machine.join(caught);
     }
 }

@@ -6,15 +6,13 @@ use super::Cxx;
 use super::index::OriginId;
 use super::names::Env;
 use super::types::{Kind, Ty};
+use crate::base::limits;
 use crate::host::apis::Model;
 use crate::host::engine::{
     Address, Alternative, Cause, Cell, FunctionId, Key, Kind as ObjectKind, Sort, Tag, Time, Value,
 };
 use crate::model::launch::TypingKind;
 use crate::read::cxx::syntax::{Designator, Lambda, Tokens};
-
-/// Past so many possible values a number is unknown: it is then arithmetic, and no index of an argument.
-pub(super) const MOST_NUMBERS: usize = 64;
 
 #[derive(Clone, Default)]
 pub(super) struct Term<'a> {
@@ -197,11 +195,13 @@ impl<'a> Cxx<'a> {
         let is_simple = |one: &Alternative| {
             one.value.as_integer().is_some() && !self.machine.guards.is_intricate(one.guard)
         };
-        let is_counter = alternatives.len() <= MOST_NUMBERS
+        let is_counter = alternatives.len() <= limits::cxx::NUMBERS
             && alternatives.iter().all(|one| {
-                one.value.as_integer().is_some_and(|number| (0..MOST_NUMBERS as i128).contains(&number))
+                one.value
+                    .as_integer()
+                    .is_some_and(|number| (0..limits::cxx::NUMBERS as i128).contains(&number))
             });
-        if alternatives.len() <= MOST_NUMBERS / 4 && alternatives.iter().all(is_simple)
+        if alternatives.len() <= limits::cxx::NUMBERS / 4 && alternatives.iter().all(is_simple)
             || is_counter && matches!(alternatives[0].value, Value::Integer(_))
         {
             return value;

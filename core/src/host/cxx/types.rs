@@ -228,9 +228,8 @@ impl<'a> Types<'a> {
             "string" | "string_view" | "basic_string" | "path" => Library::String,
             "stringstream" | "ostringstream" | "istringstream" | "ostream" | "istream" => Library::Stream,
             "ifstream" | "fstream" => Library::File,
-            "vector" | "array" | "deque" | "list" | "set" | "unordered_set" | "initializer_list" | "span" => {
-                Library::List
-            }
+            "vector" | "array" | "deque" | "queue" | "list" | "set" | "unordered_set"
+            | "initializer_list" | "span" => Library::List,
             "map" | "unordered_map" => Library::Map,
             "pair" | "tuple" => Library::Pair,
             "shared_ptr" | "unique_ptr" | "weak_ptr" | "auto_ptr" | "scoped_ptr" => Library::Pointer,

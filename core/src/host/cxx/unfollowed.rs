@@ -7,8 +7,11 @@ use super::overloads::Callee;
 use super::resolve::is_read_only;
 use super::rows;
 use super::terms::{Held, Native, Term};
-use super::types::{Library, Ty};
-use crate::host::engine::{Cause, Cell, FunctionId, Key, Kind, Piece, Role, Sort, Text, Value};
+use super::types::{Kind as WalkKind, Library, Ty};
+
+use crate::host::engine::{
+    Cause, Cell, FunctionId, Key, Kind, LaunchCall, Piece, Role, Sort, Text, Value, Way,
+};
 use crate::read::cxx::syntax::{Error, Tokens, TypeKind};
 use crate::read::file_kind::extension;
 use crate::read::survey::has_keyword;
@@ -19,10 +22,21 @@ const CODE_EXTENSIONS: [&str; 10] =
 /// How much is known of the code that is given a value.
 #[derive(Clone, Copy, PartialEq)]
 enum Trust {
-    /// It is in sight, or a library's, and was not seen to touch a handle.
+    /// It is a GPU library's, which sets no argument without a row.
+    Library,
+    /// It is in sight, and was not seen to touch a handle.
     Harmless,
     Unseen,
 }
+
+/// The functions of `std` that change nothing which their operands point at.
+const STANDARD_READERS: &str = "accumulate all_of any_of none_of binary_search count count_if distance equal equal_range \
+    find find_if find_if_not inner_product is_sorted lower_bound upper_bound max max_element min min_element \
+    minmax_element mismatch next prev reduce search cbegin cend rbegin rend begin end size data empty get holds_alternative \
+    lock_guard unique_lock scoped_lock runtime_error logic_error invalid_argument stoi stol stoul stof stod";
+/// Those that only read the range which they are given first.
+const STANDARD_COPIERS: &str =
+    "copy copy_if copy_backward reverse_copy transform uninitialized_copy partial_sum";
 
 impl<'a> Cxx<'a> {
     fn cause_of(&mut self, call: &Call<'_, 'a>) -> Cause {
@@ -52,11 +66,15 @@ impl<'a> Cxx<'a> {
         }
         let function = &self.index[callee.function];
         let (signature, is_const) = (function.signature, function.is_const);
-        let is_harmless = function.is_kernel
-            || function.is_defaulted
-            || self.is_defined(function.name)
-            || rows::is_library_function(call.word);
-        let trust = if is_harmless { Trust::Harmless } else { Trust::Unseen };
+        // `bool cuUseDouble();` is the project's own, though it is named like the driver's functions.
+        let trust = if rows::is_library_function(call.word) && self.is_library_result(ty) {
+            Trust::Library
+        } else if function.is_kernel || function.is_defaulted || self.is_defined(function.name) {
+            Trust::Harmless
+        } else {
+            Trust::Unseen
+        };
+        self.note_unlisted_launch(call);
         let cause = self.cause_of(call);
         for (position, operand) in call.operands.iter().enumerate() {
             let parameter = signature.parameters.get(position).filter(|parameter| !parameter.is_pack);
@@ -83,7 +101,10 @@ impl<'a> Cxx<'a> {
             let result = self.as_requested_kernel(ty, result);
             return self.term(ty, result, call.tokens);
         }
-        if let Some(status) = self.status_of(call).filter(|_| !self.is_defined(call.word)) {
+        if trust == Trust::Library
+            && !self.is_defined(call.word)
+            && let Some(status) = self.status_of(call)
+        {
             return self.term(ty, status, call.tokens);
         }
         let is_pure = is_const || self.types.is_reference(ty) || self.scalar(ty).is_some();
@@ -91,6 +112,52 @@ impl<'a> Cxx<'a> {
             .made_from_operands(ty, call)
             .unwrap_or_else(|| if is_pure { self.call_harmless(call) } else { self.machine.unknown(cause) });
         self.term(ty, value, call.tokens)
+    }
+
+    /// Whether a function that gives this type may be a GPU library's: it is a status, a handle or memory of theirs.
+    fn is_library_result(&self, ty: Ty) -> bool {
+        let is_of_library = |layer: Ty| match self.types.written_kind(layer) {
+            WalkKind::Alias(alias, _) => rows::is_library_type(self.index[alias].name),
+            WalkKind::Enum(id) => rows::is_library_type(self.index[id].name),
+            WalkKind::Library(name, _) => rows::is_library_type(name),
+            _ => false,
+        };
+        self.types.layers(ty).any(is_of_library) || self.types.is_void_pointer(ty)
+    }
+
+    /// A library's call that has `Launch` in its name and no row, such as `cuLaunchGrid`, is listed as unknown.
+    fn note_unlisted_launch(&mut self, call: &Call<'_, 'a>) {
+        let Some(api) = self.rows.unlisted_launch(call.word) else { return };
+        let Some(handle) = call.operands.iter().find(|operand| self.is_handle(operand.ty)) else { return };
+        let cause = self.cause_of(call);
+        let why = self.machine.symbol(cause, Sort::Any);
+        let launch = LaunchCall {
+            api,
+            location: self.locate(call.tokens),
+            kernel: self.scalar_value(handle),
+            kernel_location: self.locate(handle.written.tokens),
+        };
+        self.machine.launch(launch, vec![Way::unknown(api.usual_transport(), why)]);
+    }
+
+    /// A function of `std` that is not modelled. `std::reverse(args, args + 2)` leaves the elements unknown.
+    pub(super) fn call_other_standard(&mut self, call: &Call<'_, 'a>) -> Value {
+        let is_among = |words: &str| words.split_whitespace().any(|word| word == call.word);
+        let only_read = match call.word {
+            _ if is_among(STANDARD_READERS) => call.operands.len(),
+            _ if is_among(STANDARD_COPIERS) => 2,
+            _ => 0,
+        };
+        let cause = self.cause_of(call);
+        for operand in call.operands.iter().skip(only_read) {
+            if call.word == "tie" {
+                let unknown = self.machine.unknown(cause);
+                self.store(operand, &unknown);
+            } else if operand.ty != Ty::FUNCTION {
+                self.give_away(operand, Trust::Unseen, cause, call);
+            }
+        }
+        self.call_harmless(call)
     }
 
     /// No one overload could be chosen. If any of them concerns kernels, what it is given is lost.
@@ -126,16 +193,20 @@ impl<'a> Cxx<'a> {
     ) -> Value {
         let word = self.units.interner.word(word).as_str();
         let call = &Call { word, receiver, explicit: &[], operands, tokens };
-        let is_of_library = rows::is_library_function(word)
-            || word.starts_with("cl::")
-            || receiver.is_some_and(|term| self.types.library(term.ty).is_some());
+        let is_of_library =
+            word.starts_with("cl::") || receiver.is_some_and(|term| self.types.library(term.ty).is_some());
         let has_open_pack = operands.iter().any(|operand| matches!(operand.held, Held::Several(_)));
         let is_wrapper = self.search.is_wrapper_word(word);
-        let trust = if (is_of_library || self.is_defined(word)) && !has_open_pack && !is_wrapper {
+        let trust = if has_open_pack || is_wrapper {
+            Trust::Unseen
+        } else if rows::is_library_function(word) {
+            Trust::Library
+        } else if is_of_library || self.is_defined(word) {
             Trust::Harmless
         } else {
             Trust::Unseen
         };
+        self.note_unlisted_launch(call);
         let cause = self.cause_of(call);
         for operand in operands {
             self.give_away(operand, trust, cause, call);
@@ -155,13 +226,15 @@ impl<'a> Cxx<'a> {
 
     /// A library's call succeeds. None for one that gives something else than its status, or that is asked for it.
     fn status_of(&mut self, call: &Call<'_, 'a>) -> Option<Value> {
-        if !rows::is_library_function(call.word) || call.word.starts_with("ol") {
+        // Nearly every call of theirs has an operand, and `cuUseDouble()` is likelier to be from a missing header.
+        if !rows::is_library_function(call.word) || call.word.starts_with("ol") || call.operands.is_empty() {
             return None;
         }
         if call.word.starts_with("clCreate") || call.word.contains("EnqueueMap") {
             self.report_success(call.operands.last());
             return None;
         }
+        // As `cuGetErrorName`, `cuStreamQuery`, `cuGetProcAddress` and `clLinkProgram` do.
         let gives_other = ["Error", "Query", "Address", "SVMAlloc", "Link", "ChannelDesc"]
             .iter()
             .any(|part| call.word.contains(part));
@@ -238,7 +311,7 @@ impl<'a> Cxx<'a> {
     }
 
     fn change_through(&mut self, pointer: &Value, trust: Trust, cause: Cause, call: &Call<'_, 'a>) {
-        let is_library = rows::is_library_function(call.word);
+        let is_library = trust == Trust::Library;
         for one in self.machine.alternatives(pointer) {
             let Value::Address(address) = one.value else {
                 self.loosen(&one.value, cause, call.word);
@@ -249,7 +322,7 @@ impl<'a> Cxx<'a> {
             let is_handle =
                 held.possibilities().any(|one| self.machine.is_kernel(one) || self.machine.is_program(one));
             let is_object = held.possibilities().any(|one| matches!(one, Value::Object(_))) && !is_handle;
-            if is_object || self.types.class(pointee).is_some() || (is_handle && trust == Trust::Harmless) {
+            if is_object || self.types.class(pointee).is_some() || (is_handle && trust != Trust::Unseen) {
                 self.loosen(&held, cause, call.word);
             } else if self.machine.kind(address.cell.object) == Kind::List && !self.types.is_textual(pointee)
             {
@@ -303,7 +376,7 @@ impl<'a> Cxx<'a> {
         let is_plain =
             |value: &Value| value.possibilities().all(|one| one.is_null() || one.as_integer().is_some());
         let Key::Field(name) = cell.key else { return };
-        // Where its body is at hand and calls nothing on to, a field that it never names stays as it is.
+        // Where its one body is at hand, a field that it never names stays as it is.
         let bodies = self.index.bodies.get(word).map_or(&[][..], Vec::as_slice);
         let users = self.index.mentions.get(self.machine.plain_spelling(name)).map_or(&[][..], Vec::as_slice);
         let is_untouched = matches!(bodies, [only] if users.binary_search(only).is_err())

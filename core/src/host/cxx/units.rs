@@ -60,6 +60,7 @@ pub(super) struct Units<'a> {
     project: &'a Project<'a>,
     survey: &'a Survey<'a>,
     pub interner: &'a Interner<'a>,
+    shared: host_pass::Shared<'a>,
     c: Syntax<'a>,
     cxx: Syntax<'a>,
     units: Vec<Unit<'a>>,
@@ -106,6 +107,7 @@ impl<'a> Units<'a> {
             project,
             survey,
             interner,
+            shared: host_pass::Shared::default(),
             c: Syntax::new(interner.arena(), Grammar::C),
             cxx: Syntax::new(interner.arena(), Grammar::Cxx),
             units: Vec::new(),
@@ -261,13 +263,17 @@ impl<'a> Units<'a> {
         reading.configurations += 1;
         let switches = reading.switches.clone();
         let request = self.request(file, &switches);
-        let read =
-            match host_pass::tokens(&request, &|from, name| self.include(file, from, name), self.interner) {
-                Ok(read) => read,
-                Err(problem) => {
-                    return self.problems.push((Location::new(file.name.as_str(), 0..0), *problem));
-                }
-            };
+        let read = match host_pass::tokens(
+            &request,
+            &|from, name| self.include(file, from, name),
+            self.interner,
+            &self.shared,
+        ) {
+            Ok(read) => read,
+            Err(problem) => {
+                return self.problems.push((Location::new(file.name.as_str(), 0..0), *problem));
+            }
+        };
         if let Some(macros) =
             self.macros_hiding_api(file, &read.file_names).or_else(|| self.macros_hiding_types(main, &read))
             && self.switch_on(main, id, &macros)
@@ -288,6 +294,7 @@ impl<'a> Units<'a> {
             &self.request(file, &switches),
             &|from, name| self.include(anchor, from, name),
             self.interner,
+            &self.shared,
         );
         let added = read.ok().map(|read| self.add_unit(index, file, anchor, switches, read));
         self.anchored.insert((unit, folder), added);

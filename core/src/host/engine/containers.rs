@@ -1,6 +1,6 @@
 //! Lists, arrays and maps, under indices and keys that may not be known.
 
-use super::{Alternative, Cause, Cell, Guard, Key, Kind, Machine, ObjectId, Sort, Tag, Text, Value};
+use super::{Alternative, Atom, Cause, Cell, Guard, Key, Kind, Machine, ObjectId, Sort, Tag, Text, Value};
 use crate::base::limits;
 
 /// One element of a list, or one entry of a map.
@@ -127,7 +127,7 @@ impl Machine {
             && let Some((counter, offset)) = self.symbols[index].sum
             && self.symbols[counter].cause == Cause::Loop
         {
-            known.retain(|key| !matches!(*key, Key::Index(position) if i128::from(position) < offset));
+            known.retain(|key| !matches!(*key, Key::Index(position) if position < offset));
         }
         let is_table = matches!(cell.key, Key::Unknown(_)) && !known.is_empty();
         let rest = match others.is_empty() {
@@ -148,9 +148,10 @@ impl Machine {
     fn pick(&mut self, object: ObjectId, keys: &[Key], wanted: &Value, rest: Value) -> Value {
         let mut alternatives = Vec::new();
         let mut none = Guard::ALWAYS;
-        for &key in keys {
-            let constant = self.key_value(key);
-            let guard = self.is_picked(wanted, &constant);
+        let constants: Vec<Value> = keys.iter().map(|&key| self.key_value(key)).collect();
+        self.prepare_cases(wanted, &constants, Atom::Supposed);
+        for (&key, constant) in keys.iter().zip(&constants) {
+            let guard = self.is_picked(wanted, constant);
             none = self.guards.and_not(none, guard);
             alternatives.push(Alternative { guard, value: self.read(Cell { object, key }) });
         }

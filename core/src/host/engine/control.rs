@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::{
     Alternative, Atom, Cause, Cell, FunctionId, Guard, Item, Items, Key, Kind, Machine, ObjectId, Piece,
-    Role, Sort, Text, Time, Value, Walk,
+    Role, Run, Sort, Text, Time, Value, Walk,
 };
 use crate::base::limits;
 use crate::model::launch::Location;
@@ -477,28 +477,93 @@ fn run_any_number_of_times<W: Walk>(walk: &mut W, body: &mut dyn FnMut(&mut W)) 
     branch(walk, is_entered, entered, |_| Value::Null);
 }
 
+/// What a run has done so far, to tell what one pass through a loop does.
+struct Tally {
+    effects: usize,
+    enqueues: usize,
+    table_reads: usize,
+    untaken_launches: usize,
+}
+
+impl Tally {
+    fn of(machine: &Machine) -> Self {
+        let Run { effects, progress, enqueues, table_reads, untaken_launches, .. } = machine.run;
+        Self { effects: effects + progress, enqueues, table_reads, untaken_launches }
+    }
+
+    /// It was taken before the first pass.
+    fn is_worth_another_pass(&self, machine: &Machine) -> bool {
+        let now = Self::of(machine);
+        let effects = now.effects - self.effects;
+        // A wrapper that tunes a work size enqueues its caller's kernel, as it stands, in loops within loops.
+        let is_tuning = effects == now.enqueues - self.enqueues
+            && now.table_reads == self.table_reads
+            && machine.call_depth() > 1
+            && machine.run.loop_depth > 1;
+        let may_differ = (effects > 0 && !is_tuning) || now.untaken_launches > self.untaken_launches;
+        may_differ && machine.run.loop_depth <= limits::REPEATED_LOOPS
+    }
+}
+
+/// What the cells that a loop writes have held, other than numbers and text.
+#[derive(Default)]
+struct Held(Vec<(Cell, Value)>);
+
+impl Held {
+    /// Adds what the writes from `log_start` on have replaced and left. Whether a value has moved on to a cell that it
+    /// was never in, so that one more pass may carry it further: `launch(a); a = b; b = c;`
+    fn note(&mut self, machine: &mut Machine, log_start: usize, first_new_object: ObjectId) -> bool {
+        let earlier = self.0.len();
+        let mut has_moved = false;
+        for (cell, old) in machine.run.overwritten[log_start..].to_vec() {
+            if cell.object >= first_new_object || self.0.len() > limits::LOOP_VALUES {
+                continue;
+            }
+            let new = machine.peek(cell).cloned().unwrap_or_default();
+            for value in old.possibilities().chain(new.possibilities()) {
+                let is_typed = match value {
+                    Value::Unknown(symbol) => matches!(machine.sort(*symbol), Sort::Native(_)),
+                    _ => matches!(value, Value::Address(_) | Value::Object(_) | Value::Native(_)),
+                };
+                if is_typed && !self.0.iter().any(|(place, known)| *place == cell && known == value) {
+                    let is_written_again = self.0[..earlier].iter().any(|(place, _)| *place == cell);
+                    has_moved |=
+                        is_written_again && self.0[..earlier].iter().any(|(_, known)| known == value);
+                    self.0.push((cell, value.clone()));
+                }
+            }
+        }
+        has_moved
+    }
+}
+
 /// Runs the first iteration as it is, and then one that stands for all the others, if they could matter.
 fn run_widened<W: Walk>(walk: &mut W, iteration: &mut dyn FnMut(&mut W, bool)) {
     let machine = walk.machine();
     let log_start = machine.run.overwritten.len();
     let first_new_object = ObjectId(machine.objects.len() as u32);
-    let effects = machine.run.effects + machine.run.progress;
+    let before = Tally::of(machine);
     machine.run.loop_depth += 1;
     iteration(walk, true);
     let machine = walk.machine();
     machine.widen(log_start, first_new_object);
-    if machine.run.effects + machine.run.progress != effects
-        && machine.run.loop_depth <= limits::REPEATED_LOOPS
-    {
-        let goes_on = machine.undecided();
+    if before.is_worth_another_pass(machine) {
         let spread_before = machine.begin_spread(true);
-        let again = |walk: &mut W| {
+        let mut held = Held::default();
+        held.note(machine, log_start, first_new_object);
+        for _ in 0..limits::LOOP_PASSES {
+            let goes_on = walk.machine().undecided();
             let log_start = walk.machine().run.overwritten.len();
-            iteration(walk, false);
-            walk.machine().widen(log_start, first_new_object);
-            Value::Null
-        };
-        branch(walk, goes_on, again, |_| Value::Null);
+            let again = |walk: &mut W| {
+                iteration(walk, false);
+                walk.machine().widen(log_start, first_new_object);
+                Value::Null
+            };
+            branch(walk, goes_on, again, |_| Value::Null);
+            if !held.note(walk.machine(), log_start, first_new_object) {
+                break;
+            }
+        }
         walk.machine().run.spread = spread_before;
     }
     let machine = walk.machine();

@@ -155,7 +155,7 @@ fn run<P: Program>(program: &mut P, function: FunctionId) -> Outcome {
 
     machine.run.outcome.gains_from_callers |= machine.hands_back_a_handle(result);
     machine.deposit_all(&Value::Null);
-    machine.guards.forget_results();
+    machine.guards.end_run();
     machine.symbols.forget_expressions();
     let mut outcome = std::mem::take(&mut machine.run.outcome);
     // A class that makes its own kernels has them whoever holds the object.

@@ -4,7 +4,10 @@
 //! Equal formulas are one guard, so two alternatives can hold together unless their conjunction is
 //! [`Guard::NEVER`]. The newest atom is at the root, which makes it cheap to add a condition to a long path.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::hash_map::Entry;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::base::limits;
 
@@ -40,18 +43,58 @@ enum Operator {
     AndNot,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Operation {
+    operator: Operator,
+    left: Guard,
+    right: Guard,
+}
+
+/// What the latest operations gave. As in other BDD packages, each has one place, and a later one may take it: a table
+/// that outgrows the processor's cache is slower than working its results out again.
+struct Recent<T>(Box<[Option<(Operation, T)>]>);
+
+impl<T: Copy> Recent<T> {
+    fn new() -> Self {
+        Self(vec![None; limits::RECENT_GUARDS].into())
+    }
+
+    fn place(operation: Operation) -> usize {
+        FxBuildHasher.hash_one(operation) as usize % limits::RECENT_GUARDS
+    }
+
+    fn get(&self, operation: Operation) -> Option<T> {
+        let (held, result) = self.0[Self::place(operation)]?;
+        (held == operation).then_some(result)
+    }
+
+    fn insert(&mut self, operation: Operation, result: T) {
+        self.0[Self::place(operation)] = Some((operation, result));
+    }
+}
+
+/// What is known of the whole formula under a node.
+#[derive(Clone, Copy, Default)]
+struct Summary {
+    has_supposed_atom: bool,
+    /// How many nodes it would have as a tree.
+    size: u8,
+}
+
+/// How many guards there were. See [`Guards::release_since`].
+#[derive(Clone, Copy)]
+pub(super) struct GuardMark(usize);
+
 pub(crate) struct Guards {
     nodes: Vec<Node>,
-    /// For each node, whether a supposed atom is in it.
-    is_supposed: Vec<bool>,
-    /// For each node, how many it would have as a tree.
-    sizes: Vec<u16>,
+    /// One for each node.
+    summaries: Vec<Summary>,
     atoms: Vec<Atom>,
     stand_ins: FxHashMap<Guard, Guard>,
     by_node: FxHashMap<Node, Guard>,
-    results: FxHashMap<(Operator, Guard, Guard), Guard>,
-    /// Whether the two can hold together, where that was asked without making their conjunction.
-    overlaps: FxHashMap<(Guard, Guard), bool>,
+    results: Recent<Guard>,
+    /// Whether a result can hold, where that was asked without making it.
+    possibilities: Recent<bool>,
     /// All the work so far, which the machine counts against its steps.
     pub(super) work: usize,
     /// What it was when the run or the launch at hand began.
@@ -63,13 +106,12 @@ impl Default for Guards {
         let constant = |guard| Node { atom: 0, if_false: guard, if_true: guard };
         Self {
             nodes: vec![constant(Guard::NEVER), constant(Guard::ALWAYS)],
-            is_supposed: vec![false, false],
-            sizes: vec![0, 0],
+            summaries: vec![Summary::default(); 2],
             atoms: vec![Atom::Tested],
             stand_ins: FxHashMap::default(),
             by_node: FxHashMap::default(),
-            results: FxHashMap::default(),
-            overlaps: FxHashMap::default(),
+            results: Recent::new(),
+            possibilities: Recent::new(),
             work: 0,
             work_before: 0,
         }
@@ -100,29 +142,45 @@ impl Guards {
 
     /// Past the limit, they are taken to.
     pub fn can_both_hold(&mut self, left: Guard, right: Guard) -> bool {
+        self.is_possible(Operation { operator: Operator::And, left, right })
+    }
+
+    /// Past the limit, it is taken not to.
+    pub fn implies(&mut self, premise: Guard, conclusion: Guard) -> bool {
+        !self.is_possible(Operation { operator: Operator::AndNot, left: premise, right: conclusion })
+    }
+
+    fn is_possible(&mut self, operation: Operation) -> bool {
         let mut allowance = self.allowance();
-        let answer = self.overlap(left, right, &mut allowance);
+        let answer = self.satisfy(operation, &mut allowance);
         self.work += self.allowance() - allowance;
         answer
     }
 
-    /// Looks for one assignment that satisfies both, and makes no node.
-    fn overlap(&mut self, left: Guard, right: Guard, allowance: &mut usize) -> bool {
-        if let Some(both) = settled(Operator::And, left, right) {
-            return both != Guard::NEVER;
+    /// Looks for one assignment under which the result holds, and makes no node.
+    fn satisfy(&mut self, operation: Operation, allowance: &mut usize) -> bool {
+        if let Some(result) = settled(operation) {
+            return result != Guard::NEVER;
         }
-        if let Some(&known) = self.overlaps.get(&(left, right)) {
+        if let Some(known) = self.possibilities.get(operation) {
             return known;
         }
         let Some(rest) = allowance.checked_sub(1) else { return true };
         *allowance = rest;
-        let atom = self.nodes[left.0 as usize].atom.max(self.nodes[right.0 as usize].atom);
-        let ([left_false, left_true], [right_false, right_true]) =
-            (self.sides(left, atom), self.sides(right, atom));
-        let answer = self.overlap(left_false, right_false, allowance)
-            || self.overlap(left_true, right_true, allowance);
-        self.overlaps.insert((left, right), answer);
+        let [if_false, if_true] = self.halves(operation, self.newest_atom(operation));
+        let answer = self.satisfy(if_false, allowance) || self.satisfy(if_true, allowance);
+        self.possibilities.insert(operation, answer);
         answer
+    }
+
+    fn newest_atom(&self, operation: Operation) -> u32 {
+        self.nodes[operation.left.0 as usize].atom.max(self.nodes[operation.right.0 as usize].atom)
+    }
+
+    /// The operation where its newest atom is false, and where it is true.
+    fn halves(&self, operation: Operation, atom: u32) -> [Operation; 2] {
+        let (left, right) = (self.sides(operation.left, atom), self.sides(operation.right, atom));
+        [0, 1].map(|side| Operation { left: left[side], right: right[side], ..operation })
     }
 
     /// The formula where an atom, which is no older than its own newest, is false, and where it is true.
@@ -144,18 +202,33 @@ impl Guards {
         seen.len() > most
     }
 
-    pub fn implies(&mut self, premise: Guard, conclusion: Guard) -> bool {
-        self.and_not(premise, conclusion) == Guard::NEVER
+    /// So many conditions, of which exactly one holds. They are the binary numbers of a few atoms, so each stays small.
+    pub fn partition(&mut self, count: usize, kind: Atom) -> Vec<Guard> {
+        let mut parts = vec![Guard::ALWAYS];
+        while parts.len() < count {
+            let atom = self.atom(kind);
+            let mut halves = Vec::new();
+            let missing = count - parts.len();
+            for (position, &part) in parts.iter().enumerate() {
+                if position < missing {
+                    halves.extend([self.and(part, atom), self.and_not(part, atom)]);
+                } else {
+                    halves.push(part);
+                }
+            }
+            parts = halves;
+        }
+        parts
     }
 
     /// Whether it rests on an [`Atom::Supposed`].
     pub fn is_supposed(&self, guard: Guard) -> bool {
-        self.is_supposed[guard.0 as usize]
+        self.summaries[guard.0 as usize].has_supposed_atom
     }
 
     /// Whether conditions that are made of it would be slow to work with.
     pub fn is_intricate(&self, guard: Guard) -> bool {
-        usize::from(self.sizes[guard.0 as usize]) > limits::CONDITION_NODES
+        usize::from(self.summaries[guard.0 as usize].size) > limits::CONDITION_NODES
     }
 
     /// An intricate condition becomes one atom: the same each time, and the opposite for its opposite.
@@ -172,26 +245,27 @@ impl Guards {
         atom
     }
 
-    /// Frees what only makes work quicker. Every guard stays valid.
-    pub(super) fn forget_results(&mut self) {
-        // Clearing a table takes as long as it once was large.
-        self.results = FxHashMap::default();
-        self.overlaps = FxHashMap::default();
-        // Few guards outlive their run, and a large table is slow. One that is made again is then a second guard for
-        // the same formula, which only costs time: what never holds is still [`Guard::NEVER`].
+    /// Few guards outlive their run, and a large table is slow. One that is made again is then a second guard for
+    /// the same formula, which only costs time: what never holds is still [`Guard::NEVER`].
+    pub(super) fn end_run(&mut self) {
         if self.by_node.len() > limits::SHARED_GUARD_NODES {
             self.by_node = FxHashMap::default();
         }
     }
 
-    /// A table that outgrows the processor's cache is slower than working its results out again.
-    fn keep_tables_small(&mut self) {
-        if self.results.len() > limits::REMEMBERED_GUARDS {
-            self.results.clear();
-            self.overlaps.clear();
-        }
-        if self.by_node.len() > limits::REMEMBERED_GUARDS && self.is_late() {
-            self.by_node.clear();
+    pub(super) fn mark(&self) -> GuardMark {
+        GuardMark(self.nodes.len())
+    }
+
+    /// Frees the guards that were made since the mark, if they are many. None of them may be used again.
+    pub(super) fn release_since(&mut self, GuardMark(count): GuardMark) {
+        if self.nodes.len() - count > limits::SHARED_GUARD_NODES {
+            self.nodes.truncate(count);
+            self.summaries.truncate(count);
+            self.stand_ins.clear();
+            self.by_node = FxHashMap::default();
+            self.results = Recent::new();
+            self.possibilities = Recent::new();
         }
     }
 
@@ -206,67 +280,61 @@ impl Guards {
 
     /// A formula that grows past the limit is dropped for a new atom, which can hold together with anything.
     fn combine(&mut self, operator: Operator, left: Guard, right: Guard) -> Guard {
-        if let Some(result) = settled(operator, left, right) {
+        let operation = Operation { operator, left, right };
+        if let Some(result) = settled(operation).or_else(|| self.results.get(operation)) {
             return result;
         }
-        self.keep_tables_small();
+        if self.by_node.len() >= limits::SHARED_GUARD_NODES && self.is_late() {
+            self.by_node.clear();
+            self.by_node.shrink_to(limits::SHARED_GUARD_NODES + limits::LATE_GUARD_NODES);
+        }
         let mut allowance = self.allowance();
-        let result = self.apply(operator, left, right, &mut allowance);
+        let result = self.apply(operation, &mut allowance);
         self.work += self.allowance() - allowance;
         result.unwrap_or_else(|| {
             let dropped = self.atom(Atom::Supposed);
-            self.results.insert((operator, left, right), dropped);
+            self.results.insert(operation, dropped);
             dropped
         })
     }
 
-    fn apply(
-        &mut self,
-        operator: Operator,
-        left: Guard,
-        right: Guard,
-        allowance: &mut usize,
-    ) -> Option<Guard> {
-        if let Some(result) = settled(operator, left, right) {
+    fn apply(&mut self, operation: Operation, allowance: &mut usize) -> Option<Guard> {
+        if let Some(result) = settled(operation) {
             return Some(result);
         }
-        let atom = self.nodes[left.0 as usize].atom.max(self.nodes[right.0 as usize].atom);
-        // A result that was dropped has a newer atom than its operands, and cannot be a part of another.
-        match self.results.get(&(operator, left, right)) {
-            Some(&known) if self.nodes[known.0 as usize].atom <= atom => return Some(known),
-            Some(&dropped) => return (*allowance == self.allowance()).then_some(dropped),
-            None => {}
+        let atom = self.newest_atom(operation);
+        if let Some(known) = self.results.get(operation) {
+            // A result that was dropped has a newer atom than its operands, and cannot be a part of another.
+            return (self.nodes[known.0 as usize].atom <= atom).then_some(known);
         }
         *allowance = allowance.checked_sub(1)?;
-        let ([left_false, left_true], [right_false, right_true]) =
-            (self.sides(left, atom), self.sides(right, atom));
-        let if_false = self.apply(operator, left_false, right_false, allowance)?;
-        let if_true = self.apply(operator, left_true, right_true, allowance)?;
+        let [if_false, if_true] = self.halves(operation, atom);
+        let if_false = self.apply(if_false, allowance)?;
+        let if_true = self.apply(if_true, allowance)?;
         let result = if if_false == if_true { if_true } else { self.node(Node { atom, if_false, if_true }) };
-        self.results.insert((operator, left, right), result);
+        self.results.insert(operation, result);
         Some(result)
     }
 
     fn node(&mut self, node: Node) -> Guard {
-        if let Some(&known) = self.by_node.get(&node) {
-            return known;
-        }
-        let guard = Guard(self.nodes.len() as u32);
-        self.is_supposed.push(
-            self.atoms[node.atom as usize] == Atom::Supposed
-                || self.is_supposed(node.if_false)
-                || self.is_supposed(node.if_true),
-        );
-        let [if_false, if_true] = [node.if_false, node.if_true].map(|side| self.sizes[side.0 as usize]);
-        self.sizes.push(if_false.saturating_add(if_true).saturating_add(1));
+        let place = match self.by_node.entry(node) {
+            Entry::Occupied(known) => return *known.get(),
+            Entry::Vacant(place) => place,
+        };
+        let [if_false, if_true] = [node.if_false, node.if_true].map(|side| self.summaries[side.0 as usize]);
+        self.summaries.push(Summary {
+            has_supposed_atom: self.atoms[node.atom as usize] == Atom::Supposed
+                || if_false.has_supposed_atom
+                || if_true.has_supposed_atom,
+            size: if_false.size.saturating_add(if_true.size).saturating_add(1),
+        });
         self.nodes.push(node);
-        self.by_node.insert(node, guard);
-        guard
+        *place.insert(Guard(self.nodes.len() as u32 - 1))
     }
 }
 
 /// The result, where it needs no look inside the operands.
-fn settled(operator: Operator, left: Guard, right: Guard) -> Option<Guard> {
+fn settled(Operation { operator, left, right }: Operation) -> Option<Guard> {
     match (operator, left, right) {
         (Operator::And, Guard::NEVER, _) | (Operator::And, _, Guard::NEVER) => Some(Guard::NEVER),
         (Operator::And, Guard::ALWAYS, other) | (Operator::And, other, Guard::ALWAYS) => Some(other),
@@ -303,8 +371,24 @@ mod tests {
             for &(other, other_table) in &formulas {
                 assert_eq!(guard == other, table == other_table);
                 assert_eq!(guards.can_both_hold(guard, other), table & other_table != 0);
+                assert_eq!(guards.implies(guard, other), table & !other_table == 0);
             }
             formulas.push((guard, table));
+        }
+    }
+
+    #[test]
+    fn exactly_one_part_of_a_partition_holds() {
+        for count in 1..20 {
+            let mut guards = Guards::default();
+            let parts = guards.partition(count, Atom::Tested);
+            assert_eq!(parts.len(), count);
+            let mut earlier = Guard::NEVER;
+            for part in parts {
+                assert!(part != Guard::NEVER && !guards.can_both_hold(earlier, part));
+                earlier = guards.or(earlier, part);
+            }
+            assert_eq!(earlier, Guard::ALWAYS);
         }
     }
 

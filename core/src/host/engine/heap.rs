@@ -153,6 +153,9 @@ impl Machine {
 
     pub fn read(&mut self, cell: Cell) -> Value {
         let value = self.content(cell);
+        if cell.key.is_element() && value.possibilities().any(|one| matches!(one, Value::Object(_))) {
+            self.run.table_reads += 1;
+        }
         self.narrowed(value)
     }
 
@@ -193,6 +196,8 @@ impl Machine {
         }
         let value = if others == Guard::NEVER || old == value {
             value
+        } else if let Some(choice) = self.with_one_more_case(&old, &value) {
+            choice
         } else {
             self.choose(vec![Alternative { guard: path, value }, Alternative { guard: others, value: old }])
         };
@@ -203,6 +208,27 @@ impl Machine {
         });
         content.value = value;
         content.is_written = true;
+    }
+
+    /// Each case of a long `switch` stores on paths that still have the variable's first value, which is the last
+    /// alternative. The others then stay as they are.
+    fn with_one_more_case(&mut self, old: &Value, value: &Value) -> Option<Value> {
+        let Value::Choice(all) = old else { return None };
+        let (first_value, cases) = all.split_last()?;
+        let path = self.run.path;
+        if !(limits::CHAINED_CASES..limits::ALTERNATIVES).contains(&all.len())
+            || matches!(value, Value::Choice(_) | Value::Never)
+            || !self.guards.implies(path, first_value.guard)
+            || all.iter().any(|one| one.value == *value)
+        {
+            return None;
+        }
+        self.spend(all.len() / 16);
+        let rest = self.guards.and_not(first_value.guard, path);
+        let rest =
+            (rest != Guard::NEVER).then(|| Alternative { guard: rest, value: first_value.value.clone() });
+        let new = Alternative { guard: path, value: value.clone() };
+        Some(Value::Choice([new].into_iter().chain(cases.iter().cloned()).chain(rest).collect()))
     }
 
     /// Those on which the object exists and can still be read, other than the current one.

@@ -138,6 +138,12 @@ struct Run {
     spread: Option<Time>,
     /// Counts the calls of libraries.
     effects: usize,
+    /// Counts those of them that enqueue a handle.
+    enqueues: usize,
+    /// Counts the objects that were read from lists and maps.
+    table_reads: usize,
+    /// Counts the code that may launch, and that a pass through a loop did not reach.
+    untaken_launches: usize,
     /// Counts the handles, new arguments and elements, for which a loop is worth unrolling.
     progress: usize,
     steps: usize,
@@ -162,6 +168,9 @@ impl Run {
             overwritten: Vec::new(),
             spread: None,
             effects: 0,
+            enqueues: 0,
+            table_reads: 0,
+            untaken_launches: 0,
             progress: 0,
             steps: 0,
             guard_work,
@@ -266,6 +275,12 @@ impl Machine {
     /// Notes something for which a loop is worth going on with.
     pub fn note_progress(&mut self) {
         self.run.progress += 1;
+    }
+
+    /// Notes code that may launch and that no path reaches now, though a later pass through a loop may:
+    /// `for (i = 0; i < n; i++) if (i > 0) launch();`
+    pub fn note_untaken_launch(&mut self) {
+        self.run.untaken_launches += 1;
     }
 
     /// Counts work that takes as long as so many steps.

@@ -134,8 +134,8 @@ impl Machine {
         if !self.is_reachable() {
             return;
         }
-        self.spend(limits::STEPS_PER_LAUNCH);
         self.note_effect();
+        self.run.enqueues += usize::from(matches!(payload, Payload::Set(_)));
         self.run.outcome.launches = true;
         self.depend_on_handle(&call.kernel);
         let is_kept_kernel = |one: &Value| match *one {
@@ -151,6 +151,10 @@ impl Machine {
         let mut chain: Vec<Location> =
             self.run.calls.iter().skip(1).map(|call| call.location.clone()).collect();
         chain.push(call.location.clone());
+        if self.merge_with_earlier_pass(&call, &chain, &payload) {
+            return;
+        }
+        self.spend(limits::STEPS_PER_LAUNCH);
         self.sightings.push(Sighting {
             location: self.call_after(time, &call.location),
             call,
@@ -161,6 +165,25 @@ impl Machine {
             spread: self.run.spread,
             payload,
         });
+    }
+
+    /// A loop that tunes a kernel's work size enqueues it again and again with the arguments that stand on it. One
+    /// sighting is enough for all the passes after the first.
+    fn merge_with_earlier_pass(&mut self, call: &LaunchCall, chain: &[Location], payload: &Payload) -> bool {
+        let (Payload::Set(cells), Some(last), Some(_)) =
+            (payload, self.sightings.last_mut(), self.run.spread)
+        else {
+            return false;
+        };
+        let is_same = last.run == self.run.id
+            && last.spread.is_some()
+            && last.chain == chain
+            && last.call.kernel == call.kernel
+            && matches!(&last.payload, Payload::Set(earlier) if earlier == cells);
+        if is_same {
+            last.path = self.guards.or(last.path, self.run.path);
+        }
+        is_same
     }
 
     /// The ways of a list of arguments, one for each length that it may have. Its elements are left as they are.

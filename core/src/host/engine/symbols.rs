@@ -5,9 +5,10 @@
 //! if (stride != 1) set(2, stride);     // the same atom, so this holds exactly where `dense` does not
 //! ```
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Atom, Cell, Guard, Key, Machine, Name, ObjectId, RunId, Tag, Value};
+use crate::base::limits;
 use crate::model::launch::{Location, Loss, Lost};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -77,14 +78,20 @@ pub(super) struct Facts {
     /// The same code also stores there, so this is what an earlier pass through it left.
     pub is_cached: bool,
     /// It is this other symbol plus a constant.
-    pub sum: Option<(Symbol, i128)>,
+    pub sum: Option<(Symbol, i64)>,
     pub object: Option<ObjectId>,
 }
 
 /// The constants that one symbol has been compared with. Their guards exclude each other.
 struct Comparisons {
-    equal: Vec<(Term, Guard)>,
+    equal: FxHashMap<Term, Guard>,
     none_of_them: Guard,
+}
+
+impl Default for Comparisons {
+    fn default() -> Self {
+        Self { equal: FxHashMap::default(), none_of_them: Guard::ALWAYS }
+    }
 }
 
 #[derive(Default)]
@@ -113,9 +120,7 @@ impl std::ops::IndexMut<Symbol> for Symbols {
 impl Symbols {
     /// The symbol, and those that it comes from.
     pub fn ancestry(&self, symbol: Symbol) -> impl Iterator<Item = Symbol> {
-        /// Longer chains are arithmetic, which leads to no handle.
-        const GENERATIONS: usize = 32;
-        std::iter::successors(Some(symbol), |&symbol| self[symbol].parent).take(GENERATIONS)
+        std::iter::successors(Some(symbol), |&symbol| self[symbol].parent).take(limits::UNKNOWN_GENERATIONS)
     }
 
     pub fn forget_expressions(&mut self) {
@@ -209,11 +214,13 @@ impl Machine {
         self.map(value, |machine, value| match *value {
             Value::Unknown(symbol) => {
                 let (base, earlier) = machine.symbols[symbol].sum.unwrap_or((symbol, 0));
-                let total = earlier.wrapping_add(offset);
+                let Ok(total) = i64::try_from(offset.wrapping_add(earlier.into())) else {
+                    return machine.derive_anew(value);
+                };
                 if total == 0 {
                     return Value::Unknown(base);
                 }
-                let operands = [Value::Unknown(base), Value::Integer(total)];
+                let operands = [Value::Unknown(base), Value::Integer(total.into())];
                 let sum = machine.derive("+", &operands, None, machine.sort(symbol));
                 if let Value::Unknown(sum) = sum {
                     machine.symbols[sum].sum = Some((base, total));
@@ -273,9 +280,8 @@ impl Machine {
 
     /// Whether it is what a call gave, and is null on the current path.
     pub fn is_missed(&mut self, found: Symbol) -> bool {
-        let compared = self.symbols.comparisons.get(&found).into_iter().flat_map(|all| &all.equal);
         let is_null =
-            compared.into_iter().find(|(term, _)| *term == Term::Integer(0)).map(|(_, guard)| *guard);
+            self.symbols.comparisons.get(&found).and_then(|all| all.equal.get(&Term::Integer(0)).copied());
         matches!(self.symbols[found].cause, Cause::Call(_))
             && is_null.is_some_and(|is_null| self.guards.implies(self.run.path, is_null))
     }
@@ -360,19 +366,37 @@ impl Machine {
 
     fn symbol_equals(&mut self, symbol: Symbol, constant: Term, kind: Atom) -> Guard {
         self.symbols.consultations += 1;
-        let comparisons = self
-            .symbols
-            .comparisons
-            .entry(symbol)
-            .or_insert(Comparisons { equal: Vec::new(), none_of_them: Guard::ALWAYS });
-        if let Some(&(_, guard)) = comparisons.equal.iter().find(|(other, _)| *other == constant) {
+        let comparisons = self.symbols.comparisons.entry(symbol).or_default();
+        if let Some(&guard) = comparisons.equal.get(&constant) {
             return guard;
         }
         let atom = self.guards.atom(kind);
         let guard = self.guards.and(comparisons.none_of_them, atom);
         comparisons.none_of_them = self.guards.and_not(comparisons.none_of_them, atom);
-        comparisons.equal.push((constant, guard));
+        comparisons.equal.insert(constant, guard);
         guard
+    }
+
+    /// Says that a value is about to be compared with each of these constants. One by one, the condition of the
+    /// thousandth case of a `switch` would hold those of all the others.
+    pub fn prepare_cases(&mut self, subject: &Value, constants: &[Value], kind: Atom) {
+        let Value::Unknown(symbol) = *subject else { return };
+        if constants.len() < limits::CHAINED_CASES {
+            return;
+        }
+        let mut terms = Vec::new();
+        for constant in constants.iter().filter(|constant| constant.first_unknown().is_none()) {
+            terms.extend(self.term(constant));
+        }
+        let comparisons = self.symbols.comparisons.entry(symbol).or_default();
+        let mut seen = FxHashSet::default();
+        terms.retain(|term| !comparisons.equal.contains_key(term) && seen.insert(*term));
+        // The last part is for every other value.
+        let parts = self.guards.partition(terms.len() + 1, kind);
+        for (term, part) in terms.iter().zip(&parts) {
+            comparisons.equal.insert(*term, self.guards.and(comparisons.none_of_them, *part));
+        }
+        comparisons.none_of_them = self.guards.and(comparisons.none_of_them, parts[terms.len()]);
     }
 
     /// Where `left < right`. The other orderings are this one, turned round or negated.

@@ -102,8 +102,7 @@ impl Text {
 
     /// Equal for plain texts that are sure to be equal. None for one that is too long to be a key.
     pub(super) fn identity(&self) -> Option<String> {
-        const LONGEST: usize = 1024;
-        if !self.is_plain() || self.known_bytes() > LONGEST {
+        if !self.is_plain() || self.known_bytes() > limits::KEY_BYTES {
             return None;
         }
         let mut identity = String::new();

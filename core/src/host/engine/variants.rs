@@ -7,6 +7,7 @@
 //! ```
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -46,6 +47,13 @@ pub(super) struct Candidates {
     pub typings: Vec<Guard>,
     /// Where the launch is listed, if not where it was seen.
     pub location: Option<Location>,
+}
+
+/// A condition that picks a launch's kernel, or the type of one of its arguments.
+struct Branch {
+    guard: Guard,
+    /// For one that picks the kernel: where that is listed, and its variants there. No others can go with it.
+    of_handle: Option<(Location, Range<usize>)>,
 }
 
 /// One way in which a launch of a [`super::rehearse`] may go.
@@ -167,26 +175,29 @@ impl Machine {
         let is_spent = self.guards.work - work_at_start > limits::LAUNCHES_GUARD_WORK;
         self.guards.work_before =
             self.guards.work - if is_spent { limits::EARLY_GUARD_WORK / 10 * 9 } else { 0 };
-        self.guards.forget_results();
+        self.guards.end_run();
+        let mark = self.guards.mark();
         let mut by_location: BTreeMap<Location, Launch> = BTreeMap::new();
         let mut handles = self.live_handles(&sighting.call.kernel, sighting.path);
         if handles.is_empty() {
             handles.push(Alternative { guard: Guard::ALWAYS, value: Value::Null });
         }
         let mut guards: BTreeMap<Location, Vec<Guard>> = BTreeMap::new();
-        let mut conditions = Vec::new();
+        let mut branches = Vec::new();
         for handle in &handles {
             let path = self.guards.and(sighting.path, handle.guard);
             let mut candidates = self.candidates(sighting, handle, path);
             if self.guards.is_late() {
                 candidates = self.unknown_candidates(path, sighting);
             }
-            conditions.push(handle.guard);
-            conditions.append(&mut candidates.typings);
+
             let location = candidates.location.unwrap_or_else(|| sighting.location.clone());
             let launch = by_location
                 .entry(location.clone())
                 .or_insert_with(|| Launch::new(location.clone(), sighting.call.api));
+            let own_variants = launch.variants.len()..launch.variants.len() + candidates.all.len();
+            branches.push(Branch { guard: handle.guard, of_handle: Some((location.clone(), own_variants)) });
+            branches.extend(candidates.typings.iter().map(|&guard| Branch { guard, of_handle: None }));
             for candidate in candidates.all {
                 let (kernel, lost) = self.kernel_ref(&handle.value, candidate.guard, sighting, project);
                 guards.entry(location.clone()).or_default().push(candidate.guard);
@@ -200,22 +211,30 @@ impl Machine {
         }
 
         // A branch that was taken, and that cannot but lead here, is a path on which the launch must be right.
-        conditions.retain(|&guard| {
+        branches.retain(|branch| {
             sighting.spread.is_none()
-                && !self.guards.is_supposed(guard)
-                && self.guards.implies(guard, sighting.path)
+                && !self.guards.is_supposed(branch.guard)
+                && self.guards.implies(branch.guard, sighting.path)
         });
         by_location.retain(|_, launch| !launch.variants.is_empty());
         for (location, launch) in &mut by_location {
             launch.paths.push((0..launch.variants.len()).collect());
-            for &condition in &conditions {
-                let can_hold = |index: &usize| self.guards.can_both_hold(condition, guards[location][*index]);
-                let path: Vec<usize> = (0..launch.variants.len()).filter(can_hold).collect();
-                if !path.is_empty() && !launch.paths.contains(&path) {
+            let mut seen: FxHashSet<Vec<usize>> = launch.paths.iter().cloned().collect();
+            for branch in &branches {
+                let among = match &branch.of_handle {
+                    Some((own_location, own_variants)) if own_location == location => own_variants.clone(),
+                    Some(_) => continue,
+                    None => 0..launch.variants.len(),
+                };
+                let guards = &guards[location];
+                let path: Vec<usize> =
+                    among.filter(|&index| self.guards.can_both_hold(branch.guard, guards[index])).collect();
+                if !path.is_empty() && seen.insert(path.clone()) {
                     launch.paths.push(path);
                 }
             }
         }
+        self.guards.release_since(mark);
         by_location.into_values().collect()
     }
 

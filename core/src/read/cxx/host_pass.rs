@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use bumpalo::Bump;
 
+pub(crate) use super::preprocess::Shared;
 use super::preprocess::{self, Files};
 use super::sema::Sema;
 use super::token::{Interner, TokenStream};
@@ -69,11 +70,12 @@ pub(crate) fn tokens<'a>(
     request: &Request,
     includes: Includes<'_>,
     interner: &Interner<'a>,
+    shared: &Shared<'a>,
 ) -> Fallible<HostTokens<'a>> {
     let dialect = host_dialect(request)?;
     let texts = Bump::new();
     let mut files = Files::new(request, includes, &texts);
-    let done = preprocess::without_prelude(&mut files, interner, dialect, &request.options)?;
+    let done = preprocess::without_prelude(&mut files, interner, Some(shared), dialect, &request.options)?;
     Ok(HostTokens {
         stand_in: done.findings.stand_in(&dialect),
         stream: done.stream,

@@ -80,6 +80,11 @@ impl<'a, 't> Lexer<'a, 't> {
         self.position
     }
 
+    /// Goes on from the end of a token that lies ahead.
+    pub fn move_to(&mut self, position: usize) {
+        self.position = position;
+    }
+
     /// The number of the line that the lexer stands on.
     pub fn line(&mut self) -> u64 {
         let passed = &self.text.as_bytes()[self.counted_up_to..self.position];

@@ -4,6 +4,7 @@ use super::{
     Alias, AliasId, Class, ClassId, Entity, EnumId, Enumeration, Function, Index, OriginId, Scope, ScopeId,
     Site, Special, UnitId, Variable, VariableId,
 };
+use crate::base::limits;
 use crate::host::cxx::units::fingerprint;
 use crate::host::engine::FunctionId;
 use crate::read::cxx::syntax::{
@@ -99,12 +100,19 @@ impl<'a> Index<'a> {
             }
         }
         let scope = self.new_scope(name, parent, None);
-        self.names.entry((parent, name)).or_default().push((Entity::Namespace(scope), None));
+        self.entries(parent, name).push((Entity::Namespace(scope), None));
         scope
     }
 
     fn enter(&mut self, site: Site, name: &'a str, entity: Entity<'a>) {
-        self.names.entry((site.scope, name)).or_default().push((entity, Some(site.origin)));
+        self.entries(site.scope, name).push((entity, Some(site.origin)));
+    }
+
+    fn entries(&mut self, scope: ScopeId, name: &'a str) -> &mut Vec<super::Entry<'a>> {
+        self.names.entry((scope, name)).or_insert_with(|| {
+            self.declaring_scopes.entry(name).or_default().push(scope);
+            Vec::new()
+        })
     }
 
     fn declare(&mut self, within: Within<'a>, declaration: &'a Declaration<'a>) {
@@ -191,9 +199,10 @@ impl<'a> Index<'a> {
     }
 
     fn note_use(&mut self, tokens: Tokens<'a>, name: &'a str) {
-        /// A longer type defines a struct in place.
-        const LONGEST: usize = 32;
-        for token in tokens.0.iter().filter(|token| token.is_word() && tokens.0.len() <= LONGEST) {
+        // A longer type defines a struct in place.
+        for token in
+            tokens.0.iter().filter(|token| token.is_word() && tokens.0.len() <= limits::cxx::DECLARING_TOKENS)
+        {
             self.declared_with.entry(token.text()).or_default().push(name);
         }
     }

@@ -161,6 +161,8 @@ pub(super) struct Index<'a> {
     /// For each unit, one bit for each origin.
     seen: Vec<Vec<u64>>,
     names: FxHashMap<(ScopeId, &'a str), Vec<Entry<'a>>>,
+    /// The scopes that have each name.
+    pub declaring_scopes: FxHashMap<&'a str, Vec<ScopeId>>,
     pub records: FxHashMap<*const Record<'a>, ClassId>,
     pub enumerations: FxHashMap<*const Enum<'a>, EnumId>,
     /// The functions with a body and the variables with a value, by their last names.

@@ -26,10 +26,6 @@ pub(super) struct Expansions<'a> {
     outermost: Option<Token<'a>>,
 }
 
-/// What each token of a file adds to the budget: honest text expands in proportion to its length.
-const ALLOWANCE_PER_TOKEN: usize = 16;
-const MOST_ABANDONED: usize = 2;
-
 impl Default for Expansions<'_> {
     fn default() -> Self {
         Self {
@@ -46,7 +42,7 @@ impl Default for Expansions<'_> {
 
 impl Expansions<'_> {
     fn earn(&mut self, tokens: usize) {
-        self.budget = (self.budget + tokens * ALLOWANCE_PER_TOKEN).min(limits::MACRO_TOKENS);
+        self.budget = (self.budget + tokens * limits::MACRO_TOKENS_PER_TOKEN).min(limits::MACRO_TOKENS);
     }
 }
 
@@ -117,7 +113,10 @@ impl<'a> Preprocessor<'a, '_, '_> {
 
     pub(super) fn next_expanded(&mut self) -> Fallible<Option<Token<'a>>> {
         while let Some(mut token) = self.next_unexpanded()? {
-            if token.is_word() && !token.is_painted() {
+            if token.is_word()
+                && !token.is_painted()
+                && (self.expansions.is_in_condition || !self.macros.entry(token.symbol).is_plain())
+            {
                 match self.replace(token) {
                     Ok(Some(kept)) => token = kept,
                     Ok(None) => continue,
@@ -136,7 +135,7 @@ impl<'a> Preprocessor<'a, '_, '_> {
         let expansions = &mut self.expansions;
         let can_go_on = expansions.budget == 0
             && expansions.isolation_depth == 0
-            && expansions.abandoned < MOST_ABANDONED;
+            && expansions.abandoned < limits::ABANDONED_MACROS;
         let Some(name) = expansions.outermost.filter(|_| can_go_on) else { return Err(error) };
         expansions.abandoned += 1;
         expansions.budget = limits::MACRO_TOKENS;

@@ -185,7 +185,11 @@ impl<'a, 'p, 'f: 'p> Preprocessor<'a, 'p, 'f> {
             return fail(Code::Limit, included_at, limits::exceeded("the text with all it includes", limit));
         };
         let replaced = if self.dialect.has_trigraphs() { lexer::without_trigraphs(text) } else { None };
+        let is_as_others_read_it = file != FileId::MAIN && replaced.is_none();
         self.open_text(replaced.map_or(text, |replaced| self.interner.arena().alloc_str(&replaced)), file);
+        if is_as_others_read_it && let Some(shared) = self.macros.shared {
+            self.file().lexed = shared.header(self.files.name(file));
+        }
         Ok(())
     }
 

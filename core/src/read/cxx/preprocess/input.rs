@@ -1,6 +1,9 @@
 //! The stack of open files. It gives the next token of text, and runs the directives that come before it.
 
+use std::rc::Rc;
+
 use super::Preprocessor;
+use super::shared::LexedHeader;
 use crate::base::diagnostics::{Code, Diagnostic, Fallible, FileId, Span, excerpt};
 use crate::read::cxx::lexer::Lexer;
 use crate::read::cxx::token::{self, Symbol, Token};
@@ -16,6 +19,11 @@ pub(super) struct OpenFile<'a, 'p> {
     /// What `#line` adds to the number of a line, modulo 2^64.
     pub line_shift: u64,
     is_within_line: bool,
+    /// What other units have made of its text.
+    pub lexed: Option<Rc<LexedHeader<'a>>>,
+    /// The tokens from there that are being read, and how many of them have been.
+    text: Rc<[Token<'a>]>,
+    taken: usize,
 }
 
 /// How far a file has been found to be one `#ifndef` and nothing else, which need not be read twice.
@@ -38,6 +46,9 @@ impl<'a, 'p> Preprocessor<'a, 'p, '_> {
             is_toolchains: self.macros.is_in_real_header,
             line_shift: 0,
             is_within_line: false,
+            lexed: None,
+            text: Rc::default(),
+            taken: 0,
         });
         self.start_region();
     }
@@ -56,6 +67,12 @@ impl<'a, 'p> Preprocessor<'a, 'p, '_> {
 
     pub(super) fn next_from_files(&mut self) -> Fallible<Option<Token<'a>>> {
         while let Some(file) = self.open_files.last_mut() {
+            if let Some(&token) = file.text.get(file.taken) {
+                file.taken += 1;
+                file.lexer.move_to(token.span.end as usize);
+                let token = token.placed_at(Span { file: file.id, ..token.span });
+                return Ok(Some(token.with_doubts(self.region_doubts())));
+            }
             if file.is_within_line {
                 if let Some(token) = file.lexer.next_in_line() {
                     return Ok(Some(token.with_doubts(self.region_doubts())));
@@ -76,6 +93,9 @@ impl<'a, 'p> Preprocessor<'a, 'p, '_> {
                 self.directive()?;
             } else {
                 file.is_within_line = true;
+                if let Some(lexed) = &file.lexed {
+                    (file.text, file.taken) = (lexed.text_from(&file.lexer), 0);
+                }
             }
         }
         Ok(None)

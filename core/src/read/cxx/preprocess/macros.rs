@@ -2,11 +2,14 @@
 //!
 //! A predefined macro is parsed when its name is first met.
 
+use std::num::NonZeroU32;
+
 use rustc_hash::FxHashMap;
 
 use super::header_macros::{HeaderMacro, HeaderMacros};
 use super::headers;
 use super::predefined::{HeaderSet, Predefined};
+use super::shared::Shared;
 use crate::abi::layout::Dialect;
 use crate::model::source::{DoubtTable, Doubts};
 use crate::read::cxx::lexer;
@@ -41,10 +44,8 @@ pub(super) enum PieceKind {
 
 #[derive(Clone, Copy, Default)]
 pub(super) enum Meaning<'a> {
-    /// It has not been looked up among the predefined macros.
-    #[default]
-    Unresolved,
     /// Nothing has defined or undefined it, so a build may.
+    #[default]
     Open,
     /// By `#undef`, or because only other toolchains define it.
     Undefined,
@@ -78,6 +79,14 @@ enum Alternatives {
 }
 
 impl Entry<'_> {
+    /// Whether it stands for itself in text, beyond doubt, as nearly every name does.
+    pub fn is_plain(&self) -> bool {
+        matches!(self.meaning, Meaning::Open)
+            && !self.is_recorded
+            && self.header.is_none()
+            && self.doubts.is_empty()
+    }
+
     /// The doubts that pass to an expansion. A macro that is `__host__ __device__` in one build and nothing in
     /// another passes on none.
     pub fn doubts_of_expansion(&self, definition: &Macro<'_>) -> Doubts {
@@ -115,7 +124,10 @@ pub(super) struct MacroTable<'a, 'p> {
     /// A name was met that the host pass and the device pass define differently.
     pub depends_on_pass: bool,
     interner: &'p Interner<'a>,
-    /// By the index of the symbol.
+    pub shared: Option<&'p Shared<'a>>,
+    /// For each symbol, the position of its entry. A project has many more symbols than one unit meets.
+    positions: Vec<Option<NonZeroU32>>,
+    /// The first is no name's.
     entries: Vec<Entry<'a>>,
     /// What `#pragma push_macro` saved.
     saved: FxHashMap<Symbol<'a>, Vec<Entry<'a>>>,
@@ -133,24 +145,32 @@ impl<'a, 'p> MacroTable<'a, 'p> {
             parsed: FxHashMap::default(),
             depends_on_pass: false,
             interner,
-            entries: Vec::new(),
+            shared: None,
+            positions: Vec::new(),
+            entries: vec![Entry::default()],
             saved: FxHashMap::default(),
             included_headers: Vec::new(),
         }
     }
 
     pub fn entry(&mut self, name: Symbol<'a>) -> &mut Entry<'a> {
-        let index = name.index();
-        if index >= self.entries.len() {
-            self.entries.resize(index + 1, Entry::default());
-        }
-        if matches!(self.entries[index].meaning, Meaning::Unresolved) {
-            self.entries[index] = self.resolve(name.as_str());
-        }
-        &mut self.entries[index]
+        let position = match self.positions.get(name.index()) {
+            Some(Some(position)) => position.get() as usize,
+            _ => self.add_entry(name),
+        };
+        &mut self.entries[position]
     }
 
-    fn resolve(&mut self, name: &str) -> Entry<'a> {
+    fn add_entry(&mut self, name: Symbol<'a>) -> usize {
+        let entry = self.resolve(name);
+        self.positions.resize(self.positions.len().max(name.index() + 1), None);
+        self.positions[name.index()] = NonZeroU32::new(self.entries.len() as u32);
+        self.entries.push(entry);
+        self.entries.len() - 1
+    }
+
+    fn resolve(&mut self, symbol: Symbol<'a>) -> Entry<'a> {
+        let name = symbol.as_str();
         self.depends_on_pass |= self.predefined.depends_on_pass(name);
         let found = self.predefined.definition(name);
         let parsed = found.as_ref().and_then(|found| self.parse(&lexer::lex(&found.text, self.interner)));
@@ -161,7 +181,11 @@ impl<'a, 'p> MacroTable<'a, 'p> {
             None => Meaning::Open,
         };
         let header = found.and_then(|found| found.header);
-        Entry { meaning, header, is_recorded: HeaderMacros::is_recorded(name), ..Entry::default() }
+        let is_recorded = match self.shared {
+            Some(shared) => shared.is_recorded(symbol),
+            None => HeaderMacros::is_recorded(name),
+        };
+        Entry { meaning, header, is_recorded, ..Entry::default() }
     }
 
     /// What the toolchain's headers that were included define it as.
@@ -276,6 +300,13 @@ impl<'a, 'p> MacroTable<'a, 'p> {
     }
 
     fn parse(&self, tokens: &[Token<'a>]) -> Option<&'a Macro<'a>> {
+        match self.shared {
+            Some(shared) => shared.definition(tokens, || self.parse_anew(tokens)),
+            None => self.parse_anew(tokens),
+        }
+    }
+
+    fn parse_anew(&self, tokens: &[Token<'a>]) -> Option<&'a Macro<'a>> {
         let (_, mut body) = tokens.split_first().filter(|(name, _)| name.is_word())?;
         let mut parameters = None;
         if body.first().is_some_and(|first| first.is("(") && !first.follows_space()) {

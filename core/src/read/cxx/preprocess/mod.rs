@@ -34,6 +34,7 @@ mod pragmas;
 mod predefined;
 mod prelude;
 mod queries;
+mod shared;
 mod skipped;
 #[cfg(test)]
 mod tests;
@@ -41,6 +42,7 @@ mod tests;
 use rustc_hash::FxHashSet;
 
 pub(super) use files::Files;
+pub(crate) use shared::Shared;
 
 use super::lexer;
 use super::token::{Gap, GapKind, Interner, Token, TokenStream};
@@ -141,7 +143,7 @@ pub(super) fn run<'a>(
     dialect: Dialect,
     options: &Options,
 ) -> Fallible<Preprocessed<'a>> {
-    let mut done = without_prelude(files, interner, dialect, options)?;
+    let mut done = without_prelude(files, interner, None, dialect, options)?;
     let prelude = prelude::text_for(&done.stream.list, &done.findings, &dialect, options);
     done.stream.prelude = run_built_in(&prelude, files, interner, dialect)?;
     Ok(done)
@@ -150,10 +152,12 @@ pub(super) fn run<'a>(
 pub(super) fn without_prelude<'a>(
     files: &mut Files<'_>,
     interner: &Interner<'a>,
+    shared: Option<&Shared<'a>>,
     dialect: Dialect,
     options: &Options,
 ) -> Fallible<Preprocessed<'a>> {
     let mut preprocessor = Preprocessor::new(files, interner, dialect);
+    preprocessor.macros.shared = shared;
     preprocessor.apply_macro_options(options);
     preprocessor.open(FileId::MAIN, Span::NOWHERE)?;
     // The file that is opened last is read first.
@@ -283,9 +287,7 @@ impl<'a, 'p, 'f> Preprocessor<'a, 'p, 'f> {
     }
 
     fn report(&mut self, diagnostic: Diagnostic) {
-        /// A text with more has one cause behind them.
-        const MOST_REPORTED: usize = 100;
-        if self.findings.diagnostics.len() < MOST_REPORTED {
+        if self.findings.diagnostics.len() < limits::PREPROCESSOR_DIAGNOSTICS {
             self.findings.diagnostics.push(diagnostic);
         }
     }

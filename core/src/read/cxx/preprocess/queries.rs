@@ -77,7 +77,7 @@ impl<'a> Preprocessor<'a, '_, '_> {
                 };
                 Truth { holds: false, doubts: self.union(doubts, self.stream.doubts.single(doubt)) }
             }
-            Meaning::Open | Meaning::Undefined | Meaning::Unresolved => Truth { holds: false, doubts },
+            Meaning::Open | Meaning::Undefined => Truth { holds: false, doubts },
         }
     }
 
