@@ -46,7 +46,9 @@ test("a link keeps what is pinned, and the title names the function", async () =
   await visitor.locator(".inspector", { hasText: "the parameter is aligned to 4, not 8" }).waitFor();
   await button(visitor, "Unpin").waitFor();
   assert.equal(await visitor.title(), "draw · argscope");
-  assert.ok(existsSync(`dist/${await visitor.locator('meta[property="og:image"]').getAttribute("content")}`));
+  const picture = await visitor.locator('meta[property="og:image"]').getAttribute("content");
+  const site = process.env.ARGSCOPE_SITE_URL?.replace(/\/*$/, "") ?? "";
+  assert.ok(picture.startsWith(site) && existsSync(`dist/${picture.slice(site.length)}`), picture);
 });
 
 test("a diagnostic, a difference and a pinned reason each lead to their place in the docs", async () => {
