@@ -61,7 +61,7 @@ const features = {
     return timeUntil(page, () => page.locator("textarea.dump").fill(read("buffer.txt")), ".value .cell", "16843009");
   }),
   releases: clicking("Releases", ".callout", "on show"),
-  advice: dropping(["advised.cu"], "button", "Apply"),
+  advice: dropping(["advised.cu"], ".app", "would take"),
   link: clicking("Share", "body", "on the clipboard"),
 };
 

@@ -1,6 +1,6 @@
 //! Takes a reader's unit, has each function placed or lowered, and writes the results into a report.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::fields::FieldLists;
 use super::offsets::OffsetStyle;
@@ -67,7 +67,7 @@ pub(super) fn fill(report: &mut Report, mut unit: Unit, target: Target, demand: 
     report.hidden_kernels = unit.hidden_kernels;
     report.host_views = unit.host_views;
     report.files = unit.files;
-    report.context = Some(Arc::new(Context { target, types, threads }));
+    report.context = Some(Arc::new(Context { target, types, types_by_layout: Mutex::default(), threads }));
     report.add_diagnostics(diagnostics, main_text);
 }
 

@@ -17,7 +17,7 @@ pub(crate) mod resolve;
 pub(crate) mod unread;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashSet;
 use serde::Serialize;
@@ -79,6 +79,8 @@ pub struct Report {
 pub(crate) struct Context {
     pub target: Target,
     pub types: Types,
+    /// The same types, once for each data layout that other releases have needed. All the functions share them.
+    pub types_by_layout: Mutex<Vec<Types>>,
     /// How many may work on a listing.
     pub threads: usize,
 }

@@ -1,4 +1,4 @@
-"""For `cargo xtask bench interfaces`: prints the median milliseconds of each function of the Python module."""
+"""For `cargo xtask bench interfaces`: prints the median milliseconds of each function of the module."""
 
 import statistics
 import sys

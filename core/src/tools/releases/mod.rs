@@ -84,7 +84,7 @@ impl ReleaseRun {
 
 /// Compares a function of `report` with what each other release makes of it. The request is not read again.
 pub fn releases(_request: &Request, report: &Report, function: &Function) -> Vec<ReleaseNote> {
-    let Some(mut lowerer) = Lowerer::new(report, function) else { return Vec::new() };
+    let Some(lowerer) = Lowerer::new(report, function) else { return Vec::new() };
     let here = lowerer.under(report.llvm);
     let mut notes = Vec::new();
     for &release in Release::ALL.iter().filter(|&&release| release != report.llvm) {
@@ -107,7 +107,7 @@ pub fn releases(_request: &Request, report: &Report, function: &Function) -> Vec
 /// Every release from the oldest on, in runs that agree on a function of `report`. Empty for a function that has
 /// no IR signature.
 pub fn timeline(report: &Report, function: &Function) -> Vec<ReleaseRun> {
-    let Some(mut lowerer) = Lowerer::new(report, function) else { return Vec::new() };
+    let Some(lowerer) = Lowerer::new(report, function) else { return Vec::new() };
     let mut runs: Vec<ReleaseRun> = Vec::new();
     let mut previous: Option<Outcome> = None;
     for &release in Release::ALL.iter().rev() {
@@ -143,7 +143,7 @@ pub fn timeline(report: &Report, function: &Function) -> Vec<ReleaseRun> {
                         outcome.target.gpu.name, before.target.gpu.name
                     );
                 }
-                run.causes = if is_same { Vec::new() } else { causes(&mut lowerer, before, &outcome) };
+                run.causes = if is_same { Vec::new() } else { causes(&lowerer, before, &outcome) };
                 run.removed = before.lines_without(&outcome, function);
                 run.added = outcome.lines_without(before, function);
             }
@@ -177,7 +177,7 @@ fn summarize(before: &Outcome, after: &Outcome) -> String {
 
 /// The rules that flip between two releases and that this function turns on. Each is tried alone: first by
 /// undoing it in the later release, and if that shows nothing, because two have one effect, in the earlier.
-fn causes(lowerer: &mut Lowerer<'_>, before: &Outcome, after: &Outcome) -> Vec<RuleChange> {
+fn causes(lowerer: &Lowerer<'_>, before: &Outcome, after: &Outcome) -> Vec<RuleChange> {
     let old_rules = Rules::of(before.target.llvm);
     let new_rules = Rules::of(after.target.llvm);
     let flipped: Vec<Rule> =
@@ -198,7 +198,7 @@ fn causes(lowerer: &mut Lowerer<'_>, before: &Outcome, after: &Outcome) -> Vec<R
     deciding.into_iter().map(change).collect()
 }
 
-fn deciding_rules(lowerer: &mut Lowerer<'_>, outcome: &Outcome, candidates: &[Rule]) -> Vec<Rule> {
+fn deciding_rules(lowerer: &Lowerer<'_>, outcome: &Outcome, candidates: &[Rule]) -> Vec<Rule> {
     let rules = Rules::of(outcome.target.llvm);
     let decides = |rule: &Rule| {
         lowerer.under_rules(outcome.target, rules.toggled(*rule)).difference_from(outcome) != Difference::None

@@ -2,12 +2,14 @@
 //!
 //! It starts from the IR signature in a report, so the input is not read again.
 
+use std::sync::PoisonError;
+
 use super::facts::{self, Fact, Facts};
 use crate::abi;
 use crate::abi::rules::{self, Rules};
 use crate::base::options::Release;
 use crate::base::target::{Gpu, Target};
-use crate::model::ir::{Signature, Types};
+use crate::model::ir::Signature;
 use crate::report::{Context, Function, Report};
 
 /// A difference shows at most this many lines of each side.
@@ -72,8 +74,6 @@ impl Outcome {
 pub(super) struct Lowerer<'a> {
     context: &'a Context,
     signature: &'a Signature,
-    /// The report's types, once for each data layout that has been needed.
-    types_by_layout: Vec<Types>,
 }
 
 impl<'a> Lowerer<'a> {
@@ -81,21 +81,22 @@ impl<'a> Lowerer<'a> {
     pub fn new(report: &'a Report, function: &'a Function) -> Option<Self> {
         let signature = &function.lowered.as_deref()?.signature;
         let context = report.context.as_deref()?;
-        (!signature.is_partial).then_some(Self { context, signature, types_by_layout: Vec::new() })
+        (!signature.is_partial).then_some(Self { context, signature })
     }
 
     /// For the report's GPU, or for a stand-in if the release does not know it.
-    pub fn under(&mut self, release: Release) -> Outcome {
+    pub fn under(&self, release: Release) -> Outcome {
         let reported = self.context.target;
         let gpu = Gpu::named(rules::nearest_gpu(release, reported.gpu.name)).unwrap_or(reported.gpu);
         self.under_rules(Target { llvm: release, gpu, ..reported }, Rules::of(release))
     }
 
-    pub fn under_rules(&mut self, target: Target, rules: Rules) -> Outcome {
+    pub fn under_rules(&self, target: Target, rules: Rules) -> Outcome {
         let layout = rules.data_layout(&target);
-        let types = match self.types_by_layout.iter().position(|types| types.layout == layout) {
-            Some(index) => &mut self.types_by_layout[index],
-            None => self.types_by_layout.push_mut(self.context.types.with_layout(layout)),
+        let mut types_by_layout = self.context.types_by_layout.lock().unwrap_or_else(PoisonError::into_inner);
+        let types = match types_by_layout.iter().position(|types| types.layout == layout) {
+            Some(index) => &mut types_by_layout[index],
+            None => types_by_layout.push_mut(self.context.types.with_layout(layout)),
         };
         let lowering = abi::lower_by(rules, types, &target, &mut self.signature.clone());
         Outcome {
