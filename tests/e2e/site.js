@@ -10,6 +10,8 @@ import { chromium } from "playwright-core";
 
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm", ".svg": "image/svg+xml", ".png": "image/png" };
 const CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
+/** The panel that a download opens would take the arrow keys of the tests that follow in that window. */
+const FIREFOX_PREFERENCES = { "browser.download.alwaysOpenPanel": false, "browser.download.panel.shown": true };
 /** Enough for a busy machine. */
 const PATIENCE_MS = 60_000;
 const PREFIX = "/some/path/";
@@ -41,7 +43,7 @@ export async function launch() {
   // This channel drives an unpatched Firefox through WebDriver BiDi. Playwright 1.66 sends a command that
   // Firefox ESR 153 lacks, so an earlier release does it.
   const { firefox } = await import("playwright-for-firefox");
-  return firefox.launch({ channel: "moz-firefox", executablePath });
+  return firefox.launch({ channel: "moz-firefox", executablePath, firefoxUserPrefs: FIREFOX_PREFERENCES });
 }
 
 /**
