@@ -388,13 +388,11 @@ impl<'a> Cxx<'a> {
             ("end" | "cend", []) => {}
             ("find" | "count" | "contains", [key]) => {
                 let key = self.key_of(key);
-                let mut value = self.machine.element(map, &key);
-                if self.is_cache_lookup(call) {
-                    value = self.machine.map(&value, |_, one| match one {
-                        Value::Unknown(_) => Value::Null,
-                        known => known.clone(),
-                    });
-                }
+                let value = if self.is_cache_lookup(call) {
+                    self.machine.cached_element(map, &key)
+                } else {
+                    self.machine.element(map, &key)
+                };
                 let absent = self.machine.map(&value, |_, one| {
                     if *one == Value::Integer(0) { Value::Bool(true) } else { one.clone() }
                 });

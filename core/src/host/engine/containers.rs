@@ -89,6 +89,21 @@ impl Machine {
         self.choose(alternatives)
     }
 
+    /// Like [`Self::element`], but null unless something is known to be stored under that very key.
+    pub fn cached_element(&mut self, cache: ObjectId, key: &Value) -> Value {
+        let mut alternatives = Vec::new();
+        for Item { guard, cell } in self.element_cells(cache, key) {
+            let is_new_key = matches!(cell.key, Key::Unknown(_)) && self.peek(cell).is_none();
+            let entry = if is_new_key { Value::Null } else { self.read_element(cell) };
+            let value = self.map(&entry, |_, one| match one {
+                Value::Unknown(_) => Value::Null,
+                known => known.clone(),
+            });
+            alternatives.push(Alternative { guard, value });
+        }
+        self.choose(alternatives)
+    }
+
     pub fn store_element(&mut self, container: ObjectId, index: &Value, value: Value) {
         let outer = self.run.path;
         for Item { guard, cell } in self.element_cells(container, index) {
