@@ -22,7 +22,6 @@ use std::borrow::Cow;
 pub use declared::{Wrapper, WrapperOperand, WrapperRole};
 pub(crate) use opencl::BINDING;
 
-use super::engine::Stage;
 use crate::model::launch::{Api, Transport};
 
 /// The libraries with a C interface, which Rust and Python can call too.
@@ -258,6 +257,15 @@ pub(crate) struct NodeFields {
     pub within: Option<&'static str>,
     /// Where the function, `kernelParams` and `extra` are in a braced list.
     pub positions: Option<[usize; 3]>,
+}
+
+/// Which calls of the libraries the search starts from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stage {
+    /// Those that make programs and handles.
+    Making,
+    /// Those that set arguments and launch.
+    Launching,
 }
 
 impl Effect {

@@ -126,7 +126,9 @@ impl<'a> Cxx<'a> {
             .operands
             .filter(|_| several.is_none())
             .and_then(|operands| operands.get(parameters.len()..));
-        if let Some(rest) = rest.filter(|_| activation.signature.is_variadic) {
+        if let Some(rest) = rest
+            && activation.signature.is_variadic
+        {
             self.frame.variadic = Some(
                 rest.iter()
                     .map(|term| Term {

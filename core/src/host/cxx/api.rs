@@ -6,8 +6,9 @@ use super::rows;
 use super::sending::Source;
 use super::terms::{Held, Term};
 use super::types::Ty;
+use crate::host::apis::Stage;
 use crate::host::apis::{Carrier, Destination, Effect, Model, Passing, Slot};
-use crate::host::engine::{ApiCall, Cause, Cell, Key, Operand, Sort, Stage, Tag, Value, apply};
+use crate::host::engine::{ApiCall, Cause, Cell, Key, Operand, Sort, Tag, Value, apply};
 use crate::model::launch::Location;
 
 impl<'a> Cxx<'a> {

@@ -62,8 +62,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use rows::starts_search;
 
 use super::apis::Model;
-use super::engine::{self, FunctionId, Guard, Machine, ObjectId, Stage, Symbol, Text, Value};
+use super::engine::{self, FunctionId, Guard, Machine, ObjectId, Symbol, Text, Value};
 use crate::base::limits;
+use crate::host::apis::Stage;
 use crate::model::launch::{HostCode, Location};
 use crate::read::cxx::syntax::{MemberInitializer, Statement, Tokens};
 use crate::read::cxx::token::{Interner, Token};

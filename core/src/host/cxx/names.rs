@@ -221,7 +221,9 @@ impl<'a> Cxx<'a> {
     pub(super) fn ancestry(&mut self, ty: Ty) -> Vec<Ty> {
         let mut found = vec![self.types.bare(ty)];
         let mut next = 0;
-        while let Some(&current) = found.get(next).filter(|_| next < limits::cxx::TYPE_DEPTH) {
+        while let Some(&current) = found.get(next)
+            && next < limits::cxx::TYPE_DEPTH
+        {
             for &base in self.bases(current) {
                 if !found.contains(&self.types.bare(base)) {
                     found.push(self.types.bare(base));

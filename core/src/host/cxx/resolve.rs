@@ -290,7 +290,9 @@ impl<'a> Cxx<'a> {
         let arguments = self.template_arguments(segment.arguments);
         let arguments = &*self.arena.alloc_slice_copy(&arguments);
         for (suffix, member) in [("_t", "type"), ("_v", "value")] {
-            if let Some(stem) = name.strip_suffix(suffix).filter(|_| !arguments.is_empty()) {
+            if let Some(stem) = name.strip_suffix(suffix)
+                && !arguments.is_empty()
+            {
                 let ty = self.types.intern(Kind::Library(stem, arguments));
                 return self.library_member(ty, member);
             }

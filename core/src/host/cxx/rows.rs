@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use crate::base::options::File;
+use crate::host::apis::Stage;
 use crate::host::apis::{BINDING, C_LIBRARIES, Model};
-use crate::host::engine::{BUFFER_POINTER, BUFFER_SIZE, Stage};
+use crate::host::engine::{BUFFER_POINTER, BUFFER_SIZE};
 use crate::model::launch::Api;
 use crate::read::cxx::token::Token;
 use crate::read::file_kind::{self, is_c_host};

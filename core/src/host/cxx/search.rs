@@ -13,7 +13,8 @@ use super::units::Reach;
 use super::{Cxx, Frame};
 use crate::base::diagnostics::{Code, Diagnostic, FileId, Span};
 use crate::base::limits;
-use crate::host::engine::{Cause, Cell, FunctionId, Name, ObjectId, Program, Stage, Value};
+use crate::host::apis::Stage;
+use crate::host::engine::{Cause, Cell, Codebase, FunctionId, Name, ObjectId, Value};
 use crate::model::launch::{Api, Location};
 use crate::read::cxx::syntax::Tokens;
 use crate::read::cxx::token::{Token, TokenKind};
@@ -324,7 +325,7 @@ impl<'a> Cxx<'a> {
     }
 }
 
-impl Program for Cxx<'_> {
+impl Codebase for Cxx<'_> {
     const SEARCH_SHARE: usize = limits::cxx::SEARCH_SHARE;
     const RUNS_REFUSED: bool = true;
     const OPTIONAL_CALLERS: usize = limits::cxx::OPTIONAL_CALLERS;

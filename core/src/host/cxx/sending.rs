@@ -217,7 +217,9 @@ impl<'a> Cxx<'a> {
             written.tokens = given.written.tokens;
         }
         let held = self.machine.read_element(cell);
-        if let Some(copied) = self.copied_argument(&held).filter(|_| form != PointerForm::Erased) {
+        if let Some(copied) = self.copied_argument(&held)
+            && form != PointerForm::Erased
+        {
             return copied;
         }
         let (element, held) = match (form, self.types.pointee(ty)) {

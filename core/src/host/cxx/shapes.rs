@@ -253,7 +253,9 @@ impl<'a> Cxx<'a> {
     }
 
     fn qualifier(&self, scope: ScopeId, outer: Option<Ty>) -> Option<String> {
-        if let Some(outer) = outer.filter(|_| self.index[scope].class.is_some()) {
+        if let Some(outer) = outer
+            && self.index[scope].class.is_some()
+        {
             return Some(format!("{}::", self.spell(outer, true)?.trim_start_matches("struct ")));
         }
         let mut names: Vec<&str> =

@@ -368,7 +368,9 @@ impl<'a> Cxx<'a> {
         let mut body = |walk: &mut Self| {
             walk.run_scoped(header.body);
             walk.machine.end_iteration();
-            if let Some(step) = header.step.filter(|_| walk.machine.is_reachable()) {
+            if let Some(step) = header.step
+                && walk.machine.is_reachable()
+            {
                 walk.evaluate(step);
             }
         };

@@ -55,10 +55,12 @@ impl<'a> Cxx<'a> {
     pub(super) fn pass_by(&mut self, callee: Callee<'a>, call: &Call<'_, 'a>) -> Term<'a> {
         let ty = self.result_type(callee);
         let ty = if self.types.bare(self.types.referent(ty)) == Ty::AUTO { Ty::UNKNOWN } else { ty };
-        if let Some(result) = self
-            .call_gpu_library(call.word, call)
-            .or_else(|| self.call_c_library(call).filter(|_| callee.owner.is_none()))
-        {
+        let mut modelled = self.call_gpu_library(call.word, call);
+        // A method may be named `abort` or `free`.
+        if modelled.is_none() && callee.owner.is_none() {
+            modelled = self.call_c_library(call);
+        }
+        if let Some(result) = modelled {
             return Term {
                 ty: if result.ty == Ty::UNKNOWN { self.types.referent(ty) } else { result.ty },
                 ..result
@@ -91,7 +93,10 @@ impl<'a> Cxx<'a> {
                 _ => self.give_away(operand, trust, cause, call),
             }
         }
-        if let Some(receiver) = call.receiver.filter(|_| !is_const && callee.owner.is_some()) {
+        if let Some(receiver) = call.receiver
+            && !is_const
+            && callee.owner.is_some()
+        {
             let value = self.stored(receiver);
             self.loosen(&value, cause, call.word);
         }

@@ -167,7 +167,7 @@ impl Machine {
         }
         for (guard, list) in self.gathered(builder) {
             self.run.path = self.guards.and(outer, guard);
-            list.slots.iter().flat_map(super::sightings::sent_in).for_each(|sent| self.depend_on_type(&sent));
+            list.slots.iter().flat_map(super::events::sent_in).for_each(|sent| self.depend_on_type(&sent));
             self.change_kernels(&kernel, &mut |machine, object| {
                 for (index, slot) in (0..).zip(&list.slots) {
                     machine.write_slot(Cell { object, key: Key::Index(index) }, slot.clone());

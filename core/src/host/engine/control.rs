@@ -153,7 +153,9 @@ impl Machine {
 
     pub fn return_with(&mut self, value: Value) {
         let path = self.jump();
-        if let Some(call) = self.run.calls.last_mut().filter(|_| path != Guard::NEVER) {
+        if let Some(call) = self.run.calls.last_mut()
+            && path != Guard::NEVER
+        {
             call.returned = self.guards.or(call.returned, path);
             call.results.push(Alternative { guard: path, value });
         }

@@ -14,6 +14,7 @@ use super::variants::Rehearsed;
 use super::{Dependence, Kind, LaunchCall, Machine, Name, Run, Value, Walk, Way};
 use crate::base::diagnostics::{Code, Diagnostic, Span};
 use crate::base::limits;
+use crate::host::apis::Stage;
 use crate::model::launch::{Api, HostCode, Location, Transport};
 use crate::read::project::Project;
 
@@ -37,17 +38,8 @@ pub(crate) enum Role {
     Wrapper,
 }
 
-/// Which calls of the libraries the search starts from.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Stage {
-    /// Those that make programs and handles.
-    Making,
-    /// Those that set arguments and launch.
-    Launching,
-}
-
 /// A project's code in one language.
-pub(crate) trait Program: Walk {
+pub(crate) trait Codebase: Walk {
     /// A function whose runs have taken so many steps in all is not run again until the search is over.
     const SEARCH_SHARE: usize = usize::MAX;
     /// Whether such a function is run at the end even if it has shown no effect.
@@ -107,7 +99,7 @@ pub(super) struct Outcome {
 }
 
 /// Runs code once, apart from the run that is under way: a global's initialiser, or a module's top level.
-/// Its result, and all that it stores outside itself, last until [`Program::start`] is next called.
+/// Its result, and all that it stores outside itself, last until [`Codebase::start`] is next called.
 pub(crate) fn initially<W: Walk>(
     walk: &mut W,
     location: Location,
@@ -134,24 +126,24 @@ pub(crate) fn rehearse<W: Walk>(
     let machine = walk.machine();
     let run = machine.new_run(None, location);
     let outer = std::mem::replace(&mut machine.run, run);
-    let earlier = std::mem::take(&mut machine.sightings);
+    let earlier = std::mem::take(&mut machine.events);
     let followed = std::mem::take(&mut machine.followed);
     work(walk);
     let machine = walk.machine();
-    let sightings = std::mem::replace(&mut machine.sightings, earlier);
-    let launches = sightings.iter().flat_map(|sighting| machine.rehearsed(sighting)).collect();
+    let events = std::mem::replace(&mut machine.events, earlier);
+    let launches = events.iter().flat_map(|event| machine.rehearsed(event)).collect();
     machine.followed = followed;
     machine.run = outer;
     launches
 }
 
-fn run<P: Program>(program: &mut P, function: FunctionId) -> Outcome {
-    let location = program.location(function);
-    let machine = program.machine();
+fn run<C: Codebase>(codebase: &mut C, function: FunctionId) -> Outcome {
+    let location = codebase.location(function);
+    let machine = codebase.machine();
     machine.run = machine.new_run(Some(function), location);
     machine.guards.work_before = machine.guards.work;
-    let result = program.run_alone(function);
-    let machine = program.machine();
+    let result = codebase.run_alone(function);
+    let machine = codebase.machine();
 
     machine.run.outcome.gains_from_callers |= machine.hands_back_a_handle(result);
     machine.deposit_all(&Value::Null);
@@ -243,32 +235,32 @@ impl Search {
         }
     }
 
-    fn drain<P: Program>(&mut self, program: &mut P) {
+    fn drain<C: Codebase>(&mut self, codebase: &mut C) {
         while let Some(function) = self.queue.pop_front() {
             self.queued.remove(&function);
             *self.run_counts.entry(function).or_default() += 1;
-            let outcome = run(program, function);
+            let outcome = run(codebase, function);
             if outcome.limit.is_some() {
                 self.run_counts.insert(function, limits::RUNS_PER_FUNCTION);
             }
-            let machine = program.machine();
+            let machine = codebase.machine();
             let steps = self.steps.entry(function).or_default();
             *steps += machine.steps();
-            if *steps >= P::SEARCH_SHARE {
+            if *steps >= C::SEARCH_SHARE {
                 self.run_counts.insert(function, limits::RUNS_PER_FUNCTION);
             }
-            machine.sightings.clear();
+            machine.events.clear();
             if outcome.has_effect && machine.role(function) == Role::Plain {
                 machine.roles.insert(function, Role::Root);
             }
-            let file = program.location(function).file;
+            let file = codebase.location(function).file;
             for &name in &outcome.wanted {
-                if !program.is_worth_seeking(name, outcome.has_effect) {
+                if !codebase.is_worth_seeking(name, outcome.has_effect) {
                     continue;
                 }
                 self.readers.entry(name).or_default().insert(function);
                 if self.asked_for.insert((name, file.clone())) {
-                    let mut storers = program.storers(name, function);
+                    let mut storers = codebase.storers(name, function);
                     storers.retain(|storer| !self.run_counts.contains_key(storer));
                     self.add(storers);
                 }
@@ -284,26 +276,26 @@ impl Search {
     }
 
     /// Makes wrappers of the functions that need their callers at least this much, and queues those. Whether any did.
-    fn turn_to_callers<P: Program>(&mut self, program: &mut P, least: Dependence) -> bool {
+    fn turn_to_callers<C: Codebase>(&mut self, codebase: &mut C, least: Dependence) -> bool {
         let needs_callers = |outcome: &Outcome| outcome.dependence >= least || outcome.gains_from_callers;
         let mut wrappers: Vec<FunctionId> = Vec::new();
         for (&function, outcome) in &self.outcomes {
             if needs_callers(outcome)
                 && outcome.limit.is_none()
-                && program.machine().role(function) != Role::Wrapper
+                && codebase.machine().role(function) != Role::Wrapper
             {
                 wrappers.push(function);
             }
         }
         wrappers.sort_unstable();
         for &function in &wrappers {
-            program.machine().roles.insert(function, Role::Wrapper);
+            codebase.machine().roles.insert(function, Role::Wrapper);
             let height = self.heights.get(&function).copied().unwrap_or(0);
             let is_needed = self.outcomes[&function].dependence == Dependence::Parameter;
-            if !is_needed && height >= P::OPTIONAL_CALLERS {
+            if !is_needed && height >= C::OPTIONAL_CALLERS {
                 continue;
             }
-            let callers = program.callers(function);
+            let callers = codebase.callers(function);
             for &caller in callers.iter().filter(|caller| !self.run_counts.contains_key(caller)) {
                 self.heights.entry(caller).or_insert(height + usize::from(!is_needed));
             }
@@ -350,41 +342,41 @@ impl Search {
 }
 
 /// Finds the launches of one language.
-pub(crate) fn search<P: Program>(program: &mut P, project: &Project<'_>) -> HostCode {
-    program.start();
+pub(crate) fn search<C: Codebase>(codebase: &mut C, project: &Project<'_>) -> HostCode {
+    codebase.start();
     let mut search = Search::default();
     for stage in [Stage::Making, Stage::Launching] {
-        search.add(program.seeds(stage));
+        search.add(codebase.seeds(stage));
         // A field may yet be filled by a function that has not run, so a need for the receiver is acted on last.
         loop {
-            search.drain(program);
-            let is_over = !search.turn_to_callers(program, Dependence::Parameter)
-                && (stage == Stage::Making || !search.turn_to_callers(program, Dependence::Receiver));
+            search.drain(codebase);
+            let is_over = !search.turn_to_callers(codebase, Dependence::Parameter)
+                && (stage == Stage::Making || !search.turn_to_callers(codebase, Dependence::Receiver));
             if is_over {
                 break;
             }
         }
     }
 
-    let machine = program.machine();
+    let machine = codebase.machine();
     machine.kept.clear();
-    machine.sightings.clear();
+    machine.events.clear();
     machine.followed.clear();
     machine.spread_setters.clear();
     machine.limits_hit.clear();
     machine.total_steps = 0;
     machine.first_final_run = super::RunId(machine.last_run.0 + 1);
-    program.start();
-    for function in search.order(P::RUNS_REFUSED) {
-        let outcome = run(program, function);
-        program.machine().dependences.insert(function, outcome.dependence);
+    codebase.start();
+    for function in search.order(C::RUNS_REFUSED) {
+        let outcome = run(codebase, function);
+        codebase.machine().dependences.insert(function, outcome.dependence);
         if let Some(limit) = outcome.limit {
-            list_unreached(program, function, &limit);
-            program.machine().limits_hit.push(limit);
+            list_unreached(codebase, function, &limit);
+            codebase.machine().limits_hit.push(limit);
         }
     }
 
-    let machine = program.machine();
+    let machine = codebase.machine();
     machine.run = machine.new_run(None, Location::new("", 0..0));
     let mut host = HostCode { launches: machine.launches(project), ..HostCode::default() };
     host.used_rows.extend(machine.used_rows.drain());
@@ -402,16 +394,16 @@ pub(crate) fn search<P: Program>(program: &mut P, project: &Project<'_>) -> Host
     host
 }
 
-fn list_unreached<P: Program>(
-    program: &mut P,
+fn list_unreached<C: Codebase>(
+    codebase: &mut C,
     function: FunctionId,
     (limit, place): &(&'static str, Location),
 ) {
-    for (api, location) in program.launch_calls(function) {
-        let machine = program.machine();
-        if machine.sightings.iter().all(|sighting| {
-            sighting.chain[0].file != location.file
-                || !sighting.chain[0].range().contains(&(location.start as usize))
+    for (api, location) in codebase.launch_calls(function) {
+        let machine = codebase.machine();
+        if machine.events.iter().all(|event| {
+            event.chain[0].file != location.file
+                || !event.chain[0].range().contains(&(location.start as usize))
         }) {
             machine.run = machine.new_run(None, place.clone());
             let why = machine.symbol(super::Cause::Limit(limit), super::Sort::Any);

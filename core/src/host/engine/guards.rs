@@ -193,7 +193,9 @@ impl Guards {
     pub fn is_larger_than(&self, guard: Guard, most: usize) -> bool {
         let mut seen = FxHashSet::default();
         let mut pending = vec![guard];
-        while let Some(next) = pending.pop().filter(|_| seen.len() <= most) {
+        while let Some(next) = pending.pop()
+            && seen.len() <= most
+        {
             let node = self.nodes[next.0 as usize];
             if node.atom != 0 && seen.insert(next) {
                 pending.extend([node.if_false, node.if_true]);

@@ -207,7 +207,9 @@ impl Machine {
     pub(super) fn kept_values(&self, object: ObjectId) -> Vec<Value> {
         let mut homes = self.homes_of(object).into_iter().next().unwrap_or_default();
         let mut values = Vec::new();
-        while let Some(home) = homes.pop().filter(|_| values.len() < limits::REACHABLE_OBJECTS) {
+        while let Some(home) = homes.pop()
+            && values.len() < limits::REACHABLE_OBJECTS
+        {
             values.extend(self.kept.deposits(home).map(|(_, deposit)| deposit.value.clone()));
             homes.extend(self.kept.home(home).children.values());
         }

@@ -114,7 +114,9 @@ impl Machine {
     /// does not look into what is unknown.
     pub fn holds_handle(&mut self, mut objects: Vec<ObjectId>) -> bool {
         let mut next = 0;
-        while let Some(&object) = objects.get(next).filter(|_| next < limits::NEAREST_OBJECTS) {
+        while let Some(&object) = objects.get(next)
+            && next < limits::NEAREST_OBJECTS
+        {
             if matches!(self.kind(object), Kind::Kernel(_) | Kind::Program) {
                 return true;
             }
@@ -199,7 +201,7 @@ impl Machine {
         let handles = self.live_handles(handle, self.run.path);
         if handles.len() > 1 && handles.iter().all(|one| self.guards.is_supposed(one.guard)) {
             self.spread_setters
-                .extend(super::sightings::sent_in(&argument).map(|sent| sent.argument.location.clone()));
+                .extend(super::events::sent_in(&argument).map(|sent| sent.argument.location.clone()));
         }
         self.change_kernels(handle, &mut |machine, object| machine.write_slots(object, index, &argument));
     }

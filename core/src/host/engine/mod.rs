@@ -5,8 +5,8 @@
 //! control     branches, loops and calls, on one path condition (guards)
 //! value       values and choices; symbols for unknowns; text
 //! heap        objects and cells; containers; kept, for what one function leaves to another
-//! effects     what a library's call does: programs, kernels, builders, copies, sightings
-//! variants    sightings to launches, with standing for arguments that are set one by one
+//! effects     what a library's call does: programs, kernels, builders, copies, events
+//! variants    events to launches, with standing for arguments that are set one by one
 //! ```
 //!
 //! A walk works out expressions as [`Value`]s, keeps variables in [`Cell`]s, and hands control flow to [`branch`],
@@ -19,12 +19,12 @@ mod control;
 mod copies;
 mod driver;
 mod effects;
+mod events;
 mod guards;
 mod heap;
 mod kept;
 mod kernels;
 mod programs;
-mod sightings;
 mod standing;
 mod symbols;
 mod text;
@@ -36,12 +36,12 @@ use std::sync::Arc;
 
 pub(crate) use containers::{Item, Items};
 pub(crate) use control::{Cases, branch, contain, for_each, for_items, repeat, repeat_unknown};
-pub(crate) use driver::{FunctionId, Program, Role, Stage, initially, rehearse, search};
+pub(crate) use driver::{Codebase, FunctionId, Role, initially, rehearse, search};
 pub(crate) use effects::{ApiCall, BUFFER_POINTER, BUFFER_SIZE, Operand, apply};
+pub(crate) use events::{ArgumentList, Given, LaunchCall, Way};
 pub(crate) use guards::{Atom, Guard, Guards};
 pub(crate) use heap::{Cell, Key, Kind, ObjectId};
 use rustc_hash::{FxHashMap, FxHashSet};
-pub(crate) use sightings::{ArgumentList, Given, LaunchCall, Way};
 pub(crate) use symbols::{Cause, Dependence, Sort, Symbol};
 pub(crate) use text::{Piece, Text};
 pub(crate) use value::{Address, Alternative, Sent, Tag, Time, Value};
@@ -98,7 +98,7 @@ pub(crate) struct Machine {
     sources: programs::Sources,
     /// Texts that hold kernels, whether or not a launch is traced to them.
     quoted_sources: Vec<Text>,
-    sightings: Vec<sightings::Sighting>,
+    events: Vec<events::LaunchEvent>,
 
     roles: FxHashMap<FunctionId, Role>,
     /// The calls that set an argument of one of several kernels, where it is not known which.
@@ -193,7 +193,7 @@ impl Default for Machine {
             stand_ins: FxHashMap::default(),
             sources: programs::Sources::default(),
             quoted_sources: Vec::new(),
-            sightings: Vec::new(),
+            events: Vec::new(),
             roles: FxHashMap::default(),
             spread_setters: FxHashSet::default(),
             followed: FxHashSet::default(),

@@ -3,8 +3,8 @@
 
 use std::collections::BTreeMap;
 
+use super::events::{LaunchEvent, Payload, sent_in};
 use super::kernels::{ESCAPED, HOLDER_ESCAPED, Kernel};
-use super::sightings::{Payload, Sighting, sent_in};
 use super::variants::{Candidate, Candidates};
 use super::{
     Alternative, Cause, Cell, Dependence, Guard, Key, LaunchCall, Machine, ObjectId, RunId, Symbol, Value,
@@ -66,16 +66,16 @@ impl Machine {
 
     pub(super) fn set_candidates(
         &mut self,
-        sighting: &Sighting,
+        event: &LaunchEvent,
         handle: &Alternative,
         written: &[(ObjectId, Vec<(Key, Value)>)],
         path: Guard,
     ) -> Candidates {
-        let call = &sighting.call.location;
+        let call = &event.call.location;
         let object = self.slots_of(&handle.value);
         let is_traced = self.is_kernel(&handle.value);
         // Nothing else can have set the arguments of a handle that this run made.
-        let is_fresh = is_traced && object.is_some_and(|object| self.object(object).run == sighting.run);
+        let is_fresh = is_traced && object.is_some_and(|object| self.object(object).run == event.run);
         let mut slots = Slots::default();
         for (_, cells) in written.iter().filter(|(other, _)| Some(*other) == object) {
             slots.own.extend(cells.iter().cloned());
@@ -83,7 +83,7 @@ impl Machine {
         if let Some(object) = object {
             slots.others = self.deposited_slots(object);
             if is_fresh {
-                let own_function = self.own_deposits(object, sighting);
+                let own_function = self.own_deposits(object, event);
                 slots.others.retain(|key, values| values.len() > usize::from(own_function.contains(key)));
             } else {
                 for stand_in in self.stand_ins_for(object) {
@@ -103,7 +103,7 @@ impl Machine {
         let is_pattern =
             object.and_then(|object| self.kernel(object)).is_some_and(|kernel| kernel.name.exact().is_none());
         let is_one_of_several =
-            is_pattern || sighting.call.kernel.possibilities().filter(|one| self.is_kernel(one)).count() > 1;
+            is_pattern || event.call.kernel.possibilities().filter(|one| self.is_kernel(one)).count() > 1;
         rows.retain(|row| {
             // Where the kernel is one of several, what another function sets under a condition may be for some only.
             ((is_fresh || is_one_of_several) && !row.entries.is_empty())
@@ -149,7 +149,7 @@ impl Machine {
             }
             candidates.all.push(Candidate {
                 guard: row.guard,
-                transport: sighting.call.api.usual_transport(),
+                transport: event.call.api.usual_transport(),
                 arguments: Arguments::List { entries, count },
                 lost: why.map(|symbol| self.lost(symbol)),
                 last_arguments: last_arguments.clone(),
@@ -161,7 +161,7 @@ impl Machine {
         if slots.own.is_empty() && self.guards.is_supposed(handle.guard) {
             let last_set =
                 values.iter().rev().flat_map(sent_in).next().map(|sent| sent.argument.location.clone());
-            candidates.location = last_set.filter(|location| location.file != sighting.location.file);
+            candidates.location = last_set.filter(|location| location.file != event.location.file);
         }
         candidates
     }
@@ -187,12 +187,12 @@ impl Machine {
         true
     }
 
-    /// The keys that the sighting's own function has deposited.
-    fn own_deposits(&mut self, object: ObjectId, sighting: &Sighting) -> Vec<Key> {
+    /// The keys that the event's own function has deposited.
+    fn own_deposits(&mut self, object: ObjectId, event: &LaunchEvent) -> Vec<Key> {
         let home = self.own_home(object);
         self.kept
             .deposits(home)
-            .filter(|(_, deposit)| deposit.by == sighting.function)
+            .filter(|(_, deposit)| deposit.by == event.function)
             .map(|(key, _)| key)
             .collect()
     }
@@ -300,8 +300,8 @@ impl Machine {
     }
 
     /// Whether it enqueues, with no argument of its own, whatever other classes keep in a field.
-    pub(super) fn is_shared_enqueue(&mut self, sighting: &Sighting) -> bool {
-        let Payload::Set(written) = &sighting.payload else { return false };
+    pub(super) fn is_shared_enqueue(&mut self, event: &LaunchEvent) -> bool {
+        let Payload::Set(written) = &event.payload else { return false };
         let is_filled_elsewhere = |symbol: Symbol| {
             self.symbols.ancestry(symbol).any(|ancestor| match self.symbols[ancestor].read_from {
                 Some(Cell { key: Key::Field(name), .. }) => self.kept.holds_object_under(name),
@@ -314,7 +314,7 @@ impl Machine {
     }
 
     /// A launch for each handle that has arguments and that no enqueue was seen to get.
-    pub(super) fn deferred_sightings(&mut self) -> Vec<Sighting> {
+    pub(super) fn deferred_events(&mut self) -> Vec<LaunchEvent> {
         let is_settled = |kernel: &Kernel| {
             let is_launched = |object| self.kernel(object).is_some_and(|other| other.is_launched);
             kernel.is_launched
@@ -323,7 +323,7 @@ impl Machine {
         };
         let waiting: Vec<usize> =
             (0..self.kernels.len()).filter(|&index| !is_settled(&self.kernels[index])).collect();
-        let mut sightings = Vec::new();
+        let mut events = Vec::new();
         for index in waiting {
             let kernel = &self.kernels[index];
             let (object, api, made_at) = (kernel.object, kernel.api, kernel.location.clone());
@@ -336,7 +336,7 @@ impl Machine {
             let Some(last_set) = set.by_ref().last() else { continue };
             let location = if last_set.file == made_at.file { made_at } else { last_set };
             let kernel_location = location.clone();
-            sightings.push(Sighting {
+            events.push(LaunchEvent {
                 call: LaunchCall {
                     api,
                     location: location.clone(),
@@ -352,7 +352,7 @@ impl Machine {
                 payload: Payload::Set(Vec::new()),
             });
         }
-        sightings
+        events
     }
 }
 

@@ -1,4 +1,4 @@
-//! Turns sightings into launches: pairs each kernel with the arguments that can go with it.
+//! Turns events into launches: pairs each kernel with the arguments that can go with it.
 //!
 //! ```text
 //! k = dense ? a : b;                     // kernels:   a where dense, b elsewhere
@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::sightings::{Payload, Sighting};
+use super::events::{LaunchEvent, Payload};
 use super::{
     Alternative, ArgumentList, Cause, Given, Guard, LaunchCall, Machine, Role, Sent, Sort, Symbol, Value,
 };
@@ -63,37 +63,35 @@ pub(crate) struct Rehearsed {
 }
 
 impl Machine {
-    pub(super) fn rehearsed(&mut self, sighting: &Sighting) -> Vec<Rehearsed> {
+    pub(super) fn rehearsed(&mut self, event: &LaunchEvent) -> Vec<Rehearsed> {
         let mut found = Vec::new();
-        for handle in self.live_handles(&sighting.call.kernel, sighting.path) {
-            let path = self.guards.and(sighting.path, handle.guard);
-            for Candidate { arguments, .. } in self.candidates(sighting, &handle, path).all {
+        for handle in self.live_handles(&event.call.kernel, event.path) {
+            let path = self.guards.and(event.path, handle.guard);
+            for Candidate { arguments, .. } in self.candidates(event, &handle, path).all {
                 found.push(Rehearsed { kernel: handle.value.clone(), arguments });
             }
         }
         found
     }
 
-    fn candidates(&mut self, sighting: &Sighting, handle: &Alternative, path: Guard) -> Candidates {
-        match &sighting.payload {
-            Payload::Given(ways) => self.given_candidates(ways, path, &sighting.call),
-            Payload::Set(cells) => self.set_candidates(sighting, handle, cells, path),
+    fn candidates(&mut self, event: &LaunchEvent, handle: &Alternative, path: Guard) -> Candidates {
+        match &event.payload {
+            Payload::Given(ways) => self.given_candidates(ways, path, &event.call),
+            Payload::Set(cells) => self.set_candidates(event, handle, cells, path),
         }
     }
 
     pub(super) fn launches(&mut self, project: &Project<'_>) -> Vec<Launch> {
         let work_at_start = self.guards.work;
         self.find_stand_ins();
-        let sightings = self.standing_sightings();
+        let events = self.standing_events();
         let mut found = Vec::new();
         let mut shared_enqueues = Vec::new();
-        for sighting in &sightings {
-            match self.is_shared_enqueue(sighting) {
-                true => shared_enqueues.push(sighting),
+        for event in &events {
+            match self.is_shared_enqueue(event) {
+                true => shared_enqueues.push(event),
                 false => found.extend(
-                    self.resolve(sighting, project, work_at_start)
-                        .into_iter()
-                        .map(|launch| (sighting, launch)),
+                    self.resolve(event, project, work_at_start).into_iter().map(|launch| (event, launch)),
                 ),
             }
         }
@@ -102,24 +100,24 @@ impl Machine {
             |launch: &Launch| launch.variants.iter().any(|variant| variant.lost_kernel.is_some());
         let has_untraced = found
             .iter()
-            .any(|(sighting, launch)| matches!(sighting.payload, Payload::Set(_)) && is_untraced(launch));
+            .any(|(event, launch)| matches!(event.payload, Payload::Set(_)) && is_untraced(launch));
         let deferred =
-            if has_untraced || !shared_enqueues.is_empty() { self.deferred_sightings() } else { Vec::new() };
-        for sighting in deferred.iter().chain(shared_enqueues.into_iter().filter(|_| deferred.is_empty())) {
+            if has_untraced || !shared_enqueues.is_empty() { self.deferred_events() } else { Vec::new() };
+        for event in deferred.iter().chain(shared_enqueues.into_iter().filter(|_| deferred.is_empty())) {
             found.extend(
-                self.resolve(sighting, project, work_at_start).into_iter().map(|launch| (sighting, launch)),
+                self.resolve(event, project, work_at_start).into_iter().map(|launch| (event, launch)),
             );
         }
 
         // Passes over the same code for several possibilities are one launch, which is wrong only if all are.
         let mut launches: Vec<Launch> = Vec::new();
         let mut positions = FxHashMap::default();
-        for (sighting, launch) in found {
-            if sighting.spread.is_none() && !self.guards.is_supposed(sighting.path) {
+        for (event, launch) in found {
+            if event.spread.is_none() && !self.guards.is_supposed(event.path) {
                 launches.push(launch);
                 continue;
             }
-            let key = (sighting.run, &sighting.chain, launch.location.clone());
+            let key = (event.run, &event.chain, launch.location.clone());
             let position = *positions.entry(key).or_insert(launches.len());
             match launches.get_mut(position) {
                 Some(earlier) => earlier.widen(launch),
@@ -130,47 +128,45 @@ impl Machine {
     }
 
     /// A caller that has lost the handle says less than the wrapper did alone, where both are listed at one place.
-    fn drop_lost_callers(&mut self, sightings: &mut Vec<Sighting>) {
+    fn drop_lost_callers(&mut self, events: &mut Vec<LaunchEvent>) {
         let mut traced = FxHashSet::default();
         let mut is_lost = Vec::new();
-        for sighting in sightings.iter() {
-            let handles = self.live_handles(&sighting.call.kernel, sighting.path);
+        for event in events.iter() {
+            let handles = self.live_handles(&event.call.kernel, event.path);
             let is_named = |handle: &Alternative| matches!(handle.value, Value::Object(object) if self.kernel(object).is_some_and(|kernel| kernel.name.exact().is_some()));
             if !handles.is_empty() && handles.iter().all(is_named) {
-                traced.insert((sighting.location.clone(), sighting.chain.clone()));
+                traced.insert((event.location.clone(), event.chain.clone()));
             }
             is_lost.push(!handles.iter().all(|handle| self.is_kernel(&handle.value)));
         }
         let mut is_lost = is_lost.into_iter();
-        sightings.retain(|sighting| {
-            let is_known_better = |start: usize| {
-                traced.contains(&(sighting.location.clone(), sighting.chain[start..].to_vec()))
-            };
-            is_lost.next() == Some(false) || !(1..sighting.chain.len()).any(is_known_better)
+        events.retain(|event| {
+            let is_known_better =
+                |start: usize| traced.contains(&(event.location.clone(), event.chain[start..].to_vec()));
+            is_lost.next() == Some(false) || !(1..event.chain.len()).any(is_known_better)
         });
     }
 
     /// Leaves out what a wrapper saw when it ran alone, wherever a caller's run got to the same call.
-    fn standing_sightings(&mut self) -> Vec<Sighting> {
-        let mut sightings = std::mem::take(&mut self.sightings);
-        self.drop_lost_callers(&mut sightings);
+    fn standing_events(&mut self) -> Vec<LaunchEvent> {
+        let mut events = std::mem::take(&mut self.events);
+        self.drop_lost_callers(&mut events);
         let mut reached: FxHashSet<Vec<Location>> = FxHashSet::default();
-        for sighting in &sightings {
-            for start in 1..sighting.chain.len() {
-                if !reached.contains(&sighting.chain[start..]) {
-                    reached.insert(sighting.chain[start..].to_vec());
+        for event in &events {
+            for start in 1..event.chain.len() {
+                if !reached.contains(&event.chain[start..]) {
+                    reached.insert(event.chain[start..].to_vec());
                 }
             }
         }
-        sightings.retain(|sighting| {
-            let is_of_wrapper =
-                sighting.function.is_some_and(|function| self.role(function) == Role::Wrapper);
-            !(is_of_wrapper && reached.contains(&sighting.chain))
+        events.retain(|event| {
+            let is_of_wrapper = event.function.is_some_and(|function| self.role(function) == Role::Wrapper);
+            !(is_of_wrapper && reached.contains(&event.chain))
         });
-        sightings
+        events
     }
 
-    fn resolve(&mut self, sighting: &Sighting, project: &Project<'_>, work_at_start: usize) -> Vec<Launch> {
+    fn resolve(&mut self, event: &LaunchEvent, project: &Project<'_>, work_at_start: usize) -> Vec<Launch> {
         // Once a project's launches have taken much work together, each further one gets a tenth.
         let is_spent = self.guards.work - work_at_start > limits::LAUNCHES_GUARD_WORK;
         self.guards.work_before =
@@ -178,28 +174,28 @@ impl Machine {
         self.guards.end_run();
         let mark = self.guards.mark();
         let mut by_location: BTreeMap<Location, Launch> = BTreeMap::new();
-        let mut handles = self.live_handles(&sighting.call.kernel, sighting.path);
+        let mut handles = self.live_handles(&event.call.kernel, event.path);
         if handles.is_empty() {
             handles.push(Alternative { guard: Guard::ALWAYS, value: Value::Null });
         }
         let mut guards: BTreeMap<Location, Vec<Guard>> = BTreeMap::new();
         let mut branches = Vec::new();
         for handle in &handles {
-            let path = self.guards.and(sighting.path, handle.guard);
-            let mut candidates = self.candidates(sighting, handle, path);
+            let path = self.guards.and(event.path, handle.guard);
+            let mut candidates = self.candidates(event, handle, path);
             if self.guards.is_late() {
-                candidates = self.unknown_candidates(path, sighting);
+                candidates = self.unknown_candidates(path, event);
             }
 
-            let location = candidates.location.unwrap_or_else(|| sighting.location.clone());
+            let location = candidates.location.unwrap_or_else(|| event.location.clone());
             let launch = by_location
                 .entry(location.clone())
-                .or_insert_with(|| Launch::new(location.clone(), sighting.call.api));
+                .or_insert_with(|| Launch::new(location.clone(), event.call.api));
             let own_variants = launch.variants.len()..launch.variants.len() + candidates.all.len();
             branches.push(Branch { guard: handle.guard, of_handle: Some((location.clone(), own_variants)) });
             branches.extend(candidates.typings.iter().map(|&guard| Branch { guard, of_handle: None }));
             for candidate in candidates.all {
-                let (kernel, lost) = self.kernel_ref(&handle.value, candidate.guard, sighting, project);
+                let (kernel, lost) = self.kernel_ref(&handle.value, candidate.guard, event, project);
                 guards.entry(location.clone()).or_default().push(candidate.guard);
                 launch.variants.push(Variant {
                     lost_kernel: lost,
@@ -212,9 +208,9 @@ impl Machine {
 
         // A branch that was taken, and that cannot but lead here, is a path on which the launch must be right.
         branches.retain(|branch| {
-            sighting.spread.is_none()
+            event.spread.is_none()
                 && !self.guards.is_supposed(branch.guard)
-                && self.guards.implies(branch.guard, sighting.path)
+                && self.guards.implies(branch.guard, event.path)
         });
         by_location.retain(|_, launch| !launch.variants.is_empty());
         for (location, launch) in &mut by_location {
@@ -239,11 +235,11 @@ impl Machine {
     }
 
     /// For a launch whose conditions are too many to pair.
-    fn unknown_candidates(&mut self, path: Guard, sighting: &Sighting) -> Candidates {
-        let why = self.symbol_at(Cause::Limit(limits::EARLY_GUARD_WORK_NAME), &sighting.location);
+    fn unknown_candidates(&mut self, path: Guard, event: &LaunchEvent) -> Candidates {
+        let why = self.symbol_at(Cause::Limit(limits::EARLY_GUARD_WORK_NAME), &event.location);
         let candidate = Candidate {
             guard: path,
-            transport: sighting.call.api.usual_transport(),
+            transport: event.call.api.usual_transport(),
             arguments: Arguments::unknown(),
             lost: Some(self.lost(why)),
             last_arguments: Vec::new(),
@@ -255,11 +251,11 @@ impl Machine {
         &mut self,
         handle: &Value,
         path: Guard,
-        sighting: &Sighting,
+        event: &LaunchEvent,
         project: &Project<'_>,
     ) -> (KernelRef, Option<Lost>) {
         let untraced = || {
-            let location = &sighting.call.kernel_location;
+            let location = &event.call.kernel_location;
             let written = project.file(&location.file).and_then(|file| file.text.get(location.range()));
             KernelName::Untraced(written.unwrap_or_default().to_owned())
         };
@@ -289,7 +285,7 @@ impl Machine {
                 name,
                 origins: provenance.origins,
                 build: provenance.build,
-                api: Some(sighting.call.api),
+                api: Some(event.call.api),
             },
             lost,
         )

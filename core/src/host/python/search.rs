@@ -16,8 +16,9 @@ use super::scopes::has_launch_form;
 use super::{Python, Run};
 use crate::base::limits::python::{SEARCH_SHARE, TYPE_CALLERS};
 use crate::host::apis::Model;
+use crate::host::apis::Stage;
 use crate::host::apis::python::PACKAGES;
-use crate::host::engine::{Cell, FunctionId, Name, Program, Stage, Value};
+use crate::host::engine::{Cell, Codebase, FunctionId, Name, Value};
 use crate::model::launch::{Api, Location};
 use crate::read::project;
 
@@ -109,7 +110,7 @@ impl Python<'_> {
     }
 }
 
-impl Program for Python<'_> {
+impl Codebase for Python<'_> {
     const SEARCH_SHARE: usize = SEARCH_SHARE;
     fn start(&mut self) {
         self.namespaces.clear();

@@ -9,10 +9,9 @@ use super::types::is_among;
 use super::values::{Native, Origin, UNIT};
 use super::{Rust, Typed};
 use crate::base::limits;
+use crate::host::apis::Stage;
 use crate::host::apis::{C_LIBRARIES, Carrier, Effect, Lines, Model, Part, RUST_CRATES, Slot};
-use crate::host::engine::{
-    self, Alternative, ApiCall, Cell, Dependence, Guard, Key, Kind, Operand, Stage, Value,
-};
+use crate::host::engine::{self, Alternative, ApiCall, Cell, Dependence, Guard, Key, Kind, Operand, Value};
 use crate::model::launch::Api;
 use crate::read::rust::collect::SourceFile;
 use crate::read::rust::program::Definition;

@@ -6,7 +6,8 @@ use rustc_hash::FxHashSet;
 use super::{Run, Rust, Store};
 use crate::base::diagnostics::{Code, Diagnostic, Severity, Span};
 use crate::base::limits;
-use crate::host::engine::{self, Name, Stage, Value};
+use crate::host::apis::Stage;
+use crate::host::engine::{self, Name, Value};
 use crate::model::launch::{Api, Arguments, HostCode, Launch, Location, Loss, Lost, Variant};
 use crate::read::rust::program::{FunctionId, OwnerId};
 use crate::read::rust::syntax::{as_group, for_each_token, is_punct, last_name, name_of};
@@ -138,7 +139,7 @@ fn unreached_launch(api: Api, location: Location) -> Launch {
     Launch { variants: vec![variant], ..Launch::new(location, api) }
 }
 
-impl engine::Program for Rust<'_> {
+impl engine::Codebase for Rust<'_> {
     /// Constants are worked out in each run, so nothing is kept that the engine empties.
     fn start(&mut self) {}
 

@@ -171,13 +171,17 @@ impl Param {
             Passing::StructReturn(Some(_)) => " sret",
             Passing::StructReturn(None) | Passing::Direct => "",
         });
-        if let Some(ty) = self.indirect_type().filter(|_| syntax.typed_attributes) {
+        if let Some(ty) = self.indirect_type()
+            && syntax.typed_attributes
+        {
             _ = write!(text, "({})", types.spell(ty, syntax.typed_pointers));
         }
         if let Some(align) = self.align {
             _ = write!(text, " align {}", align.bytes());
         }
-        if let Some(align) = self.stack_align.filter(|_| syntax.has_alignstack) {
+        if let Some(align) = self.stack_align
+            && syntax.has_alignstack
+        {
             _ = write!(text, " alignstack({})", align.bytes());
         }
         if self.grid_constant && !syntax.typed_pointers {

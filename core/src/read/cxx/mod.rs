@@ -147,7 +147,10 @@ fn fill(unit: &mut Unit, files: &mut Files<'_>, dialect: Dialect, options: &Opti
     doubts.finish(unit);
 
     let may_differ = findings.depends_on_pass || layouts.may_differ_on_host;
-    if let Some(host_dialect) = dialect.host_pass().filter(|_| has_kernels && may_differ) {
+    if let Some(host_dialect) = dialect.host_pass()
+        && has_kernels
+        && may_differ
+    {
         let (host, _) = run_pass(files, host_dialect, options)?;
         host_view::add_differences(unit, &analysis, &names, &host);
     }

@@ -39,7 +39,9 @@ impl Outcome {
     pub fn difference_from(&self, other: &Self) -> Difference {
         if self.facts.offsets != other.facts.offsets {
             Difference::Offsets
-        } else if let Some(size) = self.size.filter(|_| self.size != other.size) {
+        } else if let Some(size) = self.size
+            && self.size != other.size
+        {
             Difference::BlockSize(size)
         } else if self.facts.layout != other.facts.layout {
             Difference::Code

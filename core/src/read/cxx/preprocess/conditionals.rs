@@ -38,7 +38,9 @@ impl<'a> Preprocessor<'a, '_, '_> {
         let mut operands = self.operands();
         let tested = tested_for_absence(opener, &operands);
         let is_guard = tested.is_some_and(|name| self.is_definition_of_guard_next(name, is_first_in_file));
-        if let Some(name) = tested.filter(|_| is_first_in_file) {
+        if let Some(name) = tested
+            && is_first_in_file
+        {
             self.file().guard = Guard::Open(name);
         }
         let mut keyword = opener;

@@ -146,7 +146,9 @@ impl<'a> Parser<'_, 'a> {
         self.trailing_attributes(&mut Vec::new())?;
         let members = self.scoped(|parser| {
             parser.context = Context::Namespace;
-            if let Some(name) = name.filter(|_| !is_inline) {
+            if let Some(name) = name
+                && !is_inline
+            {
                 let mut names = parser.syntax.names.borrow_mut();
                 parser.locals.scope = names.open(parser.locals.scope, name.text(), Meaning::Namespace);
             }

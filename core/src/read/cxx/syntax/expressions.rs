@@ -182,7 +182,9 @@ impl<'a> Parser<'_, 'a> {
             operator = Some(self.fold_operator()?);
         }
         self.expect("...")?;
-        if let Some(operator) = operator.filter(|_| self.is_at_end()) {
+        if let Some(operator) = operator
+            && self.is_at_end()
+        {
             return Ok(ExprKind::Fold { operator, left, right: None });
         }
         let operator = self.fold_operator()?;

@@ -256,7 +256,9 @@ impl<'a> Collector<'a, '_> {
     fn items(&mut self, stream: TokenStream, place: &Place) {
         let tokens: Vec<TokenTree> = stream.into_iter().collect();
         let mut rest = tokens.as_slice();
-        if let Some(first) = rest.first().filter(|_| place.depth > limits::NESTING) {
+        if let Some(first) = rest.first()
+            && place.depth > limits::NESTING
+        {
             self.report(Code::Limit, first.span(), limits::too_deep("modules, blocks and macros"));
             return self.open(place.scope);
         }

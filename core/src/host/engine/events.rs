@@ -61,7 +61,7 @@ pub(super) enum Payload {
     Set(Vec<(ObjectId, Vec<(Key, Value)>)>),
 }
 
-pub(super) struct Sighting {
+pub(super) struct LaunchEvent {
     pub call: LaunchCall,
     /// Where it is listed.
     pub location: Location,
@@ -101,7 +101,7 @@ impl Machine {
         // It is listed where most of its arguments are chosen, though a caller may give one as it is.
         times.sort_unstable();
         let time = times.get(times.len().saturating_sub(1) / 3).copied().unwrap_or(self.now());
-        self.sight(call, time, Payload::Given(ways));
+        self.record_launch(call, time, Payload::Given(ways));
     }
 
     /// A launch with the arguments that were set on its handle.
@@ -118,7 +118,7 @@ impl Machine {
             earliest = times.chain(earliest).min();
             handles.push((object, cells));
         }
-        self.sight(call, earliest.unwrap_or_default(), Payload::Set(handles));
+        self.record_launch(call, earliest.unwrap_or_default(), Payload::Set(handles));
     }
 
     /// The same, by code that is not in sight, which has no reason to set more once the kernel has all that it reads.
@@ -130,7 +130,7 @@ impl Machine {
         self.enqueue(call);
     }
 
-    fn sight(&mut self, call: LaunchCall, time: Time, payload: Payload) {
+    fn record_launch(&mut self, call: LaunchCall, time: Time, payload: Payload) {
         if !self.is_reachable() {
             return;
         }
@@ -155,7 +155,7 @@ impl Machine {
             return;
         }
         self.spend(limits::STEPS_PER_LAUNCH);
-        self.sightings.push(Sighting {
+        self.events.push(LaunchEvent {
             location: self.call_after(time, &call.location),
             call,
             chain,
@@ -168,10 +168,9 @@ impl Machine {
     }
 
     /// A loop that tunes a kernel's work size enqueues it again and again with the arguments that stand on it. One
-    /// sighting is enough for all the passes after the first.
+    /// event is enough for all the passes after the first.
     fn merge_with_earlier_pass(&mut self, call: &LaunchCall, chain: &[Location], payload: &Payload) -> bool {
-        let (Payload::Set(cells), Some(last), Some(_)) =
-            (payload, self.sightings.last_mut(), self.run.spread)
+        let (Payload::Set(cells), Some(last), Some(_)) = (payload, self.events.last_mut(), self.run.spread)
         else {
             return false;
         };
