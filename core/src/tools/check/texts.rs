@@ -7,8 +7,9 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::options::File;
-use crate::model::launch::{EmbeddedSource, HOLE, Origin};
+use crate::model::launch::{EmbeddedSource, HOLE, Location, Origin, SourcePart};
 use crate::read;
+use crate::read::cxx::syntax::append_string_value;
 use crate::read::file_kind::{FileKind, extension, is_c_like, is_header};
 use crate::read::project::{
     Project, base_name, holds, nearest_first, only_nearest, path_order, shared_folders,
@@ -89,6 +90,30 @@ fn quoted_words<'p>(project: &Project<'p>) -> FxHashSet<&'p str> {
     found
 }
 
+/// The value of a file that is nothing but string literals, which a host includes after `const char *source =`.
+///
+/// ```text
+/// R"(kernel void scale(global float *data) {})"
+/// "kernel void clear(global float *data) {}\n"
+/// ```
+fn as_one_string(file: &File) -> Option<EmbeddedSource> {
+    let location = |range| Location::new(file.name.as_str(), range);
+    let mut source = EmbeddedSource::new(location(0..file.text.len()), String::new());
+    for (offset, lexeme) in survey::scan(&file.text) {
+        match lexeme {
+            Lexeme::String(literal) => {
+                let start = source.text.len();
+                append_string_value(literal, &mut source.text)?;
+                let location = location(offset..offset + literal.len());
+                source.parts.push(SourcePart { range: start..source.text.len(), location });
+            }
+            Lexeme::Mark(b',' | b';') => {}
+            _ => return None,
+        }
+    }
+    Some(source)
+}
+
 pub(super) fn holds_kernels(file: &File) -> bool {
     match FileKind::of_name(&file.name) {
         kind if kind.is_gpu_source() || read::compiled::layout::is_layout(&file.text) => true,
@@ -123,7 +148,18 @@ impl<'p> Texts<'p> {
         };
         let spelled: FxHashSet<FileIndex> =
             ["__global__", "__kernel"].iter().flat_map(|word| survey.mentioning(word)).copied().collect();
+        let with_strings: FxHashSet<&str> = strings.iter().map(|string| &*string.location.file).collect();
         for file in project.files() {
+            let quotes_kernel =
+                survey.index_of(&file.name).is_some_and(|index| survey[index].outline.quotes_kernel);
+            if quotes_kernel
+                && !with_strings.contains(file.name.as_str())
+                && let Some(string) = as_one_string(file)
+            {
+                let text = texts.add_string(&Arc::new(string));
+                texts.name_after_file(text);
+                continue;
+            }
             let has_kernels = match survey.index_of(&file.name) {
                 _ if project.language_of(&file.name).is_some() => true,
                 Some(index) if !read::compiled::layout::is_layout(&file.text) => {

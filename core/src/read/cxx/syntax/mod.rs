@@ -35,7 +35,7 @@ use rustc_hash::FxHashMap;
 
 use super::token::Token;
 pub(crate) use ast::*;
-pub(crate) use literals::string_value;
+pub(crate) use literals::{append_string_value, string_value};
 use names::{Locals, Names};
 use parser::{Context, Parser};
 use words::Keywords;
