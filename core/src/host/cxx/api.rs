@@ -10,6 +10,7 @@ use crate::host::apis::Stage;
 use crate::host::apis::{Carrier, Destination, Effect, Model, Passing, Slot};
 use crate::host::engine::{ApiCall, Cause, Cell, Key, Operand, Sort, Tag, Value, apply};
 use crate::model::launch::Location;
+use crate::model::source::Doubt;
 
 impl<'a> Cxx<'a> {
     /// A call by a name that a row has. A function that the project defines is a row only by the row's very name.
@@ -67,6 +68,9 @@ impl<'a> Cxx<'a> {
             return Some(self.term(ty, Value::Never, call.tokens));
         }
         if self.call_unsure(model, call) {
+            return Some(self.term(ty, Value::Integer(0), call.tokens));
+        }
+        if self.is_of_unchosen_version(model, call) {
             return Some(self.term(ty, Value::Integer(0), call.tokens));
         }
         if self.is_checked_by_compiler(model, call) {
@@ -158,6 +162,41 @@ impl<'a> Cxx<'a> {
         }
         // A call is taken to succeed.
         Some(self.term(ty, if result == Value::Never { Value::Integer(0) } else { result }, call.tokens))
+    }
+
+    /// Whether a wrapper's setter is here only because a macro that picks among versions is not defined. No build is
+    /// known to have that setter, so the handle's arguments become unknown.
+    ///
+    /// ```text
+    /// #if BUILD_VERSION == 120
+    ///     clSetKernelArg(..)
+    /// #else
+    ///     clSetKernelArgSVMPointer(..)
+    /// ```
+    fn is_of_unchosen_version(&mut self, model: &Model, call: &Call<'_, 'a>) -> bool {
+        let (Effect::SetArgument { kernel, .. }, [first, ..]) = (model.effect, call.tokens.0) else {
+            return false;
+        };
+        if first.doubts().is_empty() || self.machine.call_depth() == 1 {
+            return false;
+        }
+        let is_compared = |name: &str| {
+            let tests = [format!("{name} =="), format!("{name}==")];
+            let mut texts = self.survey.mentioning(name).iter().map(|&file| &self.survey[file].file.text);
+            texts.any(|text| tests.iter().any(|test| text.contains(test)))
+        };
+        let doubts = self.units[self.index[self.frame.env.site.origin]].doubts.members(first.doubts());
+        let picker = doubts.iter().find_map(|doubt| match &**doubt {
+            Doubt::UndefinedMacro { name, .. } if is_compared(name) => Some(name.clone()),
+            _ => None,
+        });
+        let handle =
+            if let Slot::At(position) = kernel { call.operands.get(position) } else { call.receiver };
+        let (Some(picker), Some(handle)) = (picker, handle) else { return false };
+        let (handle, name) = (self.scalar_value(handle), self.machine.name(&picker));
+        self.move_to(call.tokens);
+        self.machine.escape(&[handle], Cause::Undeclared(name));
+        true
     }
 
     /// What a table gives for a kernel's name is its mangled name, by which the same kernel is found.
