@@ -514,10 +514,10 @@ struct Held(Vec<(Cell, Value)>);
 impl Held {
     /// Adds what the writes from `log_start` on have replaced and left. Whether a value has moved on to a cell that it
     /// was never in, so that one more pass may carry it further: `launch(a); a = b; b = c;`
-    fn note(&mut self, machine: &mut Machine, log_start: usize, first_new_object: ObjectId) -> bool {
+    fn note(&mut self, machine: &Machine, log_start: usize, first_new_object: ObjectId) -> bool {
         let earlier = self.0.len();
         let mut has_moved = false;
-        for (cell, old) in machine.run.overwritten[log_start..].to_vec() {
+        for &(cell, ref old) in &machine.run.overwritten[log_start..] {
             if cell.object >= first_new_object || self.0.len() > limits::LOOP_VALUES {
                 continue;
             }

@@ -11,12 +11,14 @@ use super::macros::Macro;
 use crate::read::cxx::lexer::Lexer;
 use crate::read::cxx::token::{Symbol, Token};
 
+/// The tokens that follow `#define`, each with whether a space stands before it.
+type Definition<'a> = Vec<(Symbol<'a>, bool)>;
+
 #[derive(Default)]
 pub(crate) struct Shared<'a> {
     /// By name.
     headers: RefCell<FxHashMap<String, Rc<LexedHeader<'a>>>>,
-    /// By the tokens that follow `#define`, each with whether a space stands before it.
-    macros: RefCell<FxHashMap<Vec<(Symbol<'a>, bool)>, Option<&'a Macro<'a>>>>,
+    macros: RefCell<FxHashMap<Definition<'a>, Option<&'a Macro<'a>>>>,
     recorded_names: RefCell<FxHashMap<Symbol<'a>, bool>>,
 }
 
