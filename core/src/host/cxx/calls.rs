@@ -6,7 +6,7 @@ use super::names::Meaning;
 use super::overloads::Callee;
 use super::terms::{Held, Native, Term};
 use super::types::{Kind, Library, Ty, last_part};
-use crate::host::engine::{Cause, FunctionId, Value, for_each};
+use crate::host::engine::{Cause, FunctionId, Role, Value, for_each};
 use crate::read::cxx::syntax::{Expr, ExprKind, Name, SegmentKind, Tokens, UnaryOperator};
 
 /// A call with its operands worked out.
@@ -164,8 +164,7 @@ impl<'a> Cxx<'a> {
         };
         let mut functions: Vec<FunctionId> =
             self.index.bodies.get(call.word).into_iter().flatten().copied().filter(is_free).collect();
-        let is_of_search =
-            |function: &FunctionId| self.machine.role(*function) != crate::host::engine::Role::Plain;
+        let is_of_search = |function: &FunctionId| self.machine.role(*function) != Role::Plain;
         let is_seen =
             |function: &FunctionId| self.index.sees(self.frame.env.unit, self.index[*function].site.origin);
         functions.retain(|function| {
@@ -259,7 +258,15 @@ impl<'a> Cxx<'a> {
         tokens: Tokens<'a>,
     ) -> Option<Term<'a>> {
         let functions = self.methods_named(object.ty, operator)?;
-        self.call_method(object, &functions, &[], operands, tokens)
+        let result = self.call_method(object, &functions, &[], operands, tokens);
+        let is_wrapper = |function: &FunctionId| self.machine.role(*function) == Role::Wrapper;
+        if result.is_none() && operator == "<<" && functions.iter().any(is_wrapper) {
+            // `arguments << a << b` goes on with the same object.
+            let call = Call { word: operator, receiver: Some(object), explicit: &[], operands, tokens };
+            self.call_unresolved(&functions, &call);
+            return Some(object.clone());
+        }
+        result
     }
 
     pub(super) fn call_assignment(

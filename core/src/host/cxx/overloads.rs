@@ -5,7 +5,7 @@ use super::names::Env;
 use super::resolve::base_of;
 use super::terms::{Held, Term};
 use super::types::{Kind, Library, Ty, last_part};
-use crate::host::engine::FunctionId;
+use crate::host::engine::{FunctionId, Role};
 use crate::read::cxx::syntax::{
     Expr, ExprKind, Name, Parameter, TemplateArgument, TemplateParameter, TemplateParameterKind, Type,
     TypeKind, TypeOrExpr,
@@ -120,7 +120,15 @@ impl<'a> Cxx<'a> {
         let has_rival = fitting.iter().any(|(fit, other)| {
             *fit == best && is_unsure && !self.has_same_parameters(first, other.function)
         });
-        (!has_rival).then_some(first)
+        // A template that does nothing takes a value of any type, and one of the setters beside it may take this one.
+        let may_hide_setter = operands
+            .iter()
+            .any(|term| self.types.is_unknown(term.ty) && !matches!(term.held, Held::Braces(_)))
+            && best.is_template
+            && self.index[first.function].body.is_some_and(|body| !self.may_launch(body.tokens))
+            && self.machine.role(first.function) == Role::Plain
+            && fitting.iter().any(|(_, other)| self.machine.role(other.function) == Role::Wrapper);
+        (!has_rival && !may_hide_setter).then_some(first)
     }
 
     fn takes_count(&self, function: FunctionId, operands: &[Term<'a>]) -> bool {

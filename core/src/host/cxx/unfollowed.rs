@@ -178,6 +178,17 @@ impl<'a> Cxx<'a> {
         if matters || !self.is_defined(name) {
             let cause = self.cause_of(call);
             self.escape(call, cause);
+            // It may have counted an argument, so the indices of later ones are not known.
+            if let Some(receiver) = call.receiver {
+                let object = self.stored(receiver);
+                self.loosen(&object, cause, "");
+            }
+        }
+        if matters
+            && call.operands.iter().any(|operand| operand.ty == Ty::OPEN)
+            && let Some(open_type) = self.open_value(call.word).first_unknown()
+        {
+            self.machine.depend_on(open_type);
         }
         self.unseen_result(call)
     }
