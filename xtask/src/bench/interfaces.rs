@@ -40,7 +40,7 @@ const FEATURES: [Feature; 11] = [
     feature("link", "link kernels.cu"),
 ];
 
-const KERNEL_COUNTS: [usize; 2] = [2, 2000];
+const KERNEL_COUNTS: [usize; 2] = [2, 300];
 /// A file with more gets no advice.
 const ADVISED_KERNELS: usize = 200;
 
