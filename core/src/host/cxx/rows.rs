@@ -10,7 +10,7 @@ use crate::model::launch::Api;
 use crate::read::cxx::token::Token;
 use crate::read::file_kind::{self, is_c_host};
 use crate::read::project::{self, base_name};
-use crate::read::survey::{Survey, has_keyword, words};
+use crate::read::survey::{self, Survey, has_keyword, words};
 
 /// The words that show a use of the C++ binding's handles, whose rows are named after their classes.
 const BINDING_MAKERS: [&str; 2] = ["Kernel", "Program"];
@@ -149,8 +149,13 @@ pub(crate) fn starts_search(file: &File) -> bool {
     let launches = built_in().filter(|model| model.effect.launches()).chain(methods);
     let words: Vec<&str> =
         launches.map(Model::word).chain(FUNCTORS).chain(["clSetKernelArg", "setArg"]).collect();
+    let has_unlisted_launch = || {
+        file.text.contains("Launch")
+            && survey::words(&file.text).any(|word| seems_to_launch(word) && library_of(word).is_some())
+    };
     is_host_file(file)
         && (project::holds(file, &words)
+            || has_unlisted_launch()
             || (may_quote(file) && has_keyword(&file.text) && file.text.lines().any(may_start_kernel_string)))
 }
 
