@@ -55,6 +55,14 @@ impl<'a> Cxx<'a> {
         }
     }
 
+    /// Whether this function has made a lambda that may launch. A call of it shows only a variable's name.
+    pub(super) fn has_launching_lambda(&self) -> bool {
+        self.frame.idle_lambdas.iter().any(|tag| match self.natives[tag.0 as usize] {
+            Native::Lambda { lambda, .. } => self.may_launch(lambda.body.tokens),
+            _ => false,
+        })
+    }
+
     /// A lambda that is only stored still has its launches listed.
     pub(super) fn run_idle_lambdas(&mut self, entry: Guard) {
         let end = self.machine.path();

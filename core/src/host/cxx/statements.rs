@@ -64,7 +64,7 @@ impl<'a> Cxx<'a> {
     }
 
     fn leave_untaken(&mut self, statement: &'a Statement<'a>) {
-        if self.frame.loop_depth > 0 && self.may_launch(statement.tokens) {
+        if self.frame.loop_depth > 0 && (self.may_launch(statement.tokens) || self.has_launching_lambda()) {
             self.machine.note_untaken_launch();
         }
     }
@@ -432,19 +432,15 @@ impl<'a> Cxx<'a> {
     fn run_try(&mut self, body: &'a Statement<'a>, handlers: &'a [Statement<'a>]) {
         let mut caught = Guard::NEVER;
         for handler in handlers {
-            let goes_on = self.stores_arguments(handler.tokens);
-            if !goes_on && !self.may_launch(handler.tokens) {
+            if !self.stores_arguments(handler.tokens) && !self.may_launch(handler.tokens) {
                 continue;
             }
             let is_caught = self.machine.undecided();
             let handle = |walk: &mut Self| {
                 walk.run_scoped(handler);
-                if goes_on {
-                    caught = walk.machine.guards.or(caught, walk.machine.path());
-                    walk.machine.set_path(Guard::NEVER);
-                } else {
-                    walk.machine.abort();
-                }
+                caught = walk.machine.guards.or(caught, walk.machine.path());
+                walk.machine.set_path(Guard::NEVER);
+
                 Value::Null
             };
             branch(self, is_caught, handle, |_| Value::Null);
