@@ -2,7 +2,8 @@
 //!
 //! ```text
 //! driver      which functions run, and in which order
-//! control     branches, loops and calls, on one path condition (guards)
+//! control     branches and calls, on one path condition (guards)
+//! loops       unrolling, and the pass that stands for the rest
 //! value       values and choices; symbols for unknowns; text
 //! heap        objects and cells; containers; kept, for what one function leaves to another
 //! effects     what a library's call does: programs, kernels, builders, copies, events
@@ -24,6 +25,7 @@ mod guards;
 mod heap;
 mod kept;
 mod kernels;
+mod loops;
 mod programs;
 mod standing;
 mod symbols;
@@ -35,12 +37,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub(crate) use containers::{Item, Items};
-pub(crate) use control::{Cases, branch, contain, for_each, for_items, repeat, repeat_unknown};
+pub(crate) use control::{Cases, branch, contain, for_each};
 pub(crate) use driver::{Codebase, FunctionId, Role, initially, rehearse, search};
 pub(crate) use effects::{ApiCall, BUFFER_POINTER, BUFFER_SIZE, Operand, apply};
 pub(crate) use events::{ArgumentList, Given, LaunchCall, Way};
 pub(crate) use guards::{Atom, Guard, Guards};
 pub(crate) use heap::{Cell, Key, Kind, ObjectId};
+pub(crate) use loops::{for_items, repeat, repeat_unknown};
 use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use symbols::{Cause, Dependence, Sort, Symbol};
 pub(crate) use text::{Piece, Text};
