@@ -197,3 +197,15 @@ fn one_kernels_launches_include_those_that_may_be_of_it() {
     assert!(!of_kernel("scale", "'clear'").has_bad_settings());
     assert_eq!(of_kernel("scael", "'scale'").diagnostics[0].message, "no kernel `scael` is among the inputs");
 }
+
+#[test]
+fn a_copy_to_a_variable_is_searched_for_without_any_launch() {
+    let host = "void set(CUmodule module, const float *gain) {
+        CUdeviceptr address;
+        cuModuleGetGlobal(&address, nullptr, module, \"gain\");
+        cuMemcpyHtoD(address, gain, sizeof(float));
+    }";
+    let files = files(&[("k.cu", "__constant__ double gain;"), ("host.cpp", host)]);
+    assert!(check::may_launch(&files, None));
+    assert_eq!(check::check(&files, &Options::default()).launches[0].verdict, LaunchVerdict::Mismatch);
+}

@@ -281,10 +281,15 @@ impl Effect {
     }
 
     pub fn launches(&self) -> bool {
-        match self {
-            Self::Launch { arguments: Carrier::Block { destination: Destination::Address, .. }, .. } => false,
-            _ => matches!(self, Self::Launch { .. } | Self::Node { .. }),
-        }
+        matches!(self, Self::Launch { .. } | Self::Node { .. }) && !self.copies_to_address()
+    }
+
+    /// Most such copies fill a buffer, and are no launch.
+    pub fn copies_to_address(&self) -> bool {
+        matches!(
+            self,
+            Self::Launch { arguments: Carrier::Block { destination: Destination::Address, .. }, .. }
+        )
     }
 }
 

@@ -146,7 +146,9 @@ impl<'a> Rows<'a> {
 /// Whether a file is read whatever the others hold. Without such a file there is nothing to find.
 pub(crate) fn starts_search(file: &File) -> bool {
     let methods = BINDING.iter().filter(|model| model.effect.launches() && !model.word().ends_with(')'));
-    let launches = built_in().filter(|model| model.effect.launches()).chain(methods);
+    // A copy to an address is listed too, where the address is that of a module's variable.
+    let is_listed = |model: &&Model| model.effect.launches() || model.effect.copies_to_address();
+    let launches = built_in().filter(is_listed).chain(methods);
     let words: Vec<&str> =
         launches.map(Model::word).chain(FUNCTORS).chain(["clSetKernelArg", "setArg"]).collect();
     let has_unlisted_launch = || {
