@@ -169,7 +169,7 @@ pub fn analyze(
 pub fn assembly(
     #[wasm_bindgen(unchecked_param_type = "Source")] source: &JsValue,
 ) -> Result<String, JsError> {
-    Ok(render::assembly(&report(source, Depth::Instructions)?))
+    Ok(render::assembly(&report(source, Depth::Listing)?))
 }
 
 /// Names each access to a parameter in PTX, SASS, AMD assembly or LLVM IR, from the sources beside it.

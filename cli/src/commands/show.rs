@@ -9,9 +9,15 @@ use crate::flags::{Format, ShowFlags};
 use crate::{Failure, messages, output};
 
 pub fn run(path: &Path, flags: &ShowFlags) -> Outcome {
-    let (request, mut report) = load(path, &flags.toolchain, Depth::Instructions)?;
+    let depth = match flags.format {
+        Format::Layout => Depth::Offsets,
+        Format::Asm | Format::Ir => Depth::Listing,
+        Format::Text | Format::Json | Format::Svg | Format::Markdown => Depth::Instructions,
+    };
+    let (request, mut report) = load(path, &flags.toolchain, depth)?;
     let entries = if report.functions.is_empty() { &report.records } else { &report.functions };
-    let lacks_instructions = !entries.is_empty() && entries.iter().all(|entry| entry.signature.is_none());
+    let lacks_instructions =
+        !entries.is_empty() && entries.iter().all(|entry| entry.listing_basis().is_none());
     match flags.format {
         Format::Text if flags.explain => output::coloured(&render::explained_text(&report))?,
         Format::Text => output::coloured(&render::text(&report))?,

@@ -8,7 +8,7 @@ use argscope_core::{Function, Report};
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
-use super::unprintables;
+use super::{Tabs, unprintables};
 use crate::{Failure, tree};
 
 /// Of the functions that a thread serialises at a time.
@@ -155,7 +155,8 @@ struct Escaping<W>(W);
 impl<W: Write> Write for Escaping<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let mut written = 0;
-        for (position, character) in unprintables(str::from_utf8(bytes).map_err(io::Error::other)?) {
+        let text = str::from_utf8(bytes).map_err(io::Error::other)?;
+        for (position, character) in unprintables(text, Tabs::Unprintable) {
             self.0.write_all(&bytes[written..position])?;
             write!(self.0, "\\u{:04x}", u32::from(character))?;
             written = position + character.len_utf8();

@@ -15,7 +15,7 @@ use crate::Failure;
 pub use json::{json, json_report};
 
 pub fn plain(text: &str) -> Result<(), Failure> {
-    Ok(io::stdout().write_all(without_controls(text, |rest| rest.starts_with('\t')).as_bytes())?)
+    Ok(io::stdout().write_all(without_controls(text, Tabs::Plain, |_| false).as_bytes())?)
 }
 
 /// Colours are dropped unless the output is a terminal.
@@ -32,28 +32,37 @@ pub fn write_coloured<S: RawStream + AsLockedWrite>(stream: S, text: &str) -> io
 
 /// The text with no control characters but line breaks and colour codes.
 pub fn with_colours_only(text: &str) -> Cow<'_, str> {
-    without_controls(text, |rest| {
+    without_controls(text, Tabs::Unprintable, |rest| {
         let parameters = rest.strip_prefix("\x1b[").unwrap_or_default();
         parameters.trim_start_matches(|next: char| next.is_ascii_digit() || next == ';').starts_with('m')
     })
 }
 
 /// Replaces each control character but line breaks. `is_kept` is asked with the text from that character on.
-fn without_controls(text: &str, is_kept: impl Fn(&str) -> bool) -> Cow<'_, str> {
+fn without_controls(text: &str, tabs: Tabs, is_kept: impl Fn(&str) -> bool) -> Cow<'_, str> {
     let mut safe = String::new();
     let mut copied = 0;
-    for (position, character) in unprintables(text).filter(|&(position, _)| !is_kept(&text[position..])) {
+    for (position, character) in unprintables(text, tabs).filter(|&(position, _)| !is_kept(&text[position..]))
+    {
         safe.extend([&text[copied..position], "\u{fffd}"]);
         copied = position + character.len_utf8();
     }
     if copied == 0 { text.into() } else { (safe + &text[copied..]).into() }
 }
 
+/// A listing indents with tabs. In a table one would break the columns.
+#[derive(Clone, Copy, PartialEq)]
+enum Tabs {
+    Plain,
+    Unprintable,
+}
+
 /// The characters that could steer a terminal, each with its position. A line break is none of them.
-fn unprintables(text: &str) -> impl Iterator<Item = (usize, char)> {
+fn unprintables(text: &str, tabs: Tabs) -> impl Iterator<Item = (usize, char)> {
     // An answer can take megabytes, nearly all of them plain ASCII. Without an early exit, this compiles to vector code.
     const BLOCK: usize = 32;
-    let is_plain = |byte: &u8| matches!(byte, b' '..=b'~' | b'\n');
+    let is_plain =
+        move |&byte: &u8| matches!(byte, b' '..=b'~' | b'\n') | ((byte == b'\t') & (tabs == Tabs::Plain));
     let is_all_plain = move |block: &&[u8; BLOCK]| block.iter().fold(true, |all, byte| all & is_plain(byte));
     let mut position = 0;
     std::iter::from_fn(move || {

@@ -50,11 +50,19 @@ pub(crate) struct BackEnd<'a> {
     target: &'a Target,
     depth: Depth,
     nvptx_plans: nvptx::Plans,
+    amdgpu_pieces: amdgpu::KernelPieces,
 }
 
 impl<'a> BackEnd<'a> {
     pub fn new(rules: Rules, types: &'a Types, target: &'a Target, depth: Depth) -> Self {
-        Self { rules, types, target, depth, nvptx_plans: nvptx::Plans::default() }
+        Self {
+            rules,
+            types,
+            target,
+            depth,
+            nvptx_plans: nvptx::Plans::default(),
+            amdgpu_pieces: amdgpu::KernelPieces::default(),
+        }
     }
 
     pub fn lower(&mut self, signature: &Signature) -> Lowering {
@@ -62,7 +70,7 @@ impl<'a> BackEnd<'a> {
         let mut lowering = if target.gpu.is_nvidia() {
             nvptx::lower(types, target, rules, depth, signature, &mut self.nvptx_plans)
         } else {
-            amdgpu::lower(types, target, rules, depth, signature)
+            amdgpu::lower(types, target, rules, depth, signature, &mut self.amdgpu_pieces)
         };
         if signature.is_kernel && (signature.result.is_some() || signature.variadic.is_some()) {
             let message = "a kernel returns void and takes a fixed list of arguments";

@@ -13,6 +13,7 @@
 //! ```
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::base::sort;
 use crate::base::units::Align;
@@ -54,8 +55,15 @@ pub(crate) trait Placed: Clone {
     fn moved(self, distance: u64) -> Self;
 }
 
+/// Cheap to clone, since equal parameters share one plan.
 #[derive(Clone, Debug)]
 pub(crate) struct Folded<T> {
+    /// None for an empty sequence.
+    stored: Option<Arc<Stored<T>>>,
+}
+
+#[derive(Debug)]
+struct Stored<T> {
     /// Those that start outside every fold, in order of offset.
     items: Vec<T>,
     folds: Vec<Fold>,
@@ -63,7 +71,7 @@ pub(crate) struct Folded<T> {
 
 impl<T> Default for Folded<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), folds: Vec::new() }
+        Self { stored: None }
     }
 }
 
@@ -85,16 +93,16 @@ struct Tally {
 impl<T: Placed> Folded<T> {
     pub fn new(mut items: Vec<T>, folds: &[Fold]) -> Self {
         sort::by_key(&mut items, |item| [item.offset()]);
-        Self { items, folds: folds.to_vec() }
+        Self { stored: Some(Arc::new(Stored { items, folds: folds.to_vec() })) }
     }
 
     /// One example of each item, without the repeats.
     pub fn distinct(&self) -> &[T] {
-        &self.items
+        self.stored.as_ref().map_or(&[], |stored| &stored.items)
     }
 
     pub fn folds(&self) -> &[Fold] {
-        &self.folds
+        self.stored.as_ref().map_or(&[], |stored| &stored.folds)
     }
 
     /// The items that start in `bytes`. The cost follows the size of that range.
@@ -102,11 +110,11 @@ impl<T: Placed> Folded<T> {
         let mut found = Vec::new();
         let mut pending = vec![Lookup { bytes, distance: 0 }];
         while let Some(Lookup { bytes, distance }) = pending.pop() {
-            let stored = &self.items[self.stored_before(bytes.start)..self.stored_before(bytes.end)];
+            let stored = &self.distinct()[self.stored_before(bytes.start)..self.stored_before(bytes.end)];
             found.extend(stored.iter().map(|item| item.clone().moved(distance)));
 
-            let first_fold = self.folds.partition_point(|fold| fold.bytes.end <= bytes.start);
-            for fold in self.folds[first_fold..].iter().take_while(|fold| fold.bytes.start < bytes.end) {
+            let first_fold = self.folds().partition_point(|fold| fold.bytes.end <= bytes.start);
+            for fold in self.folds()[first_fold..].iter().take_while(|fold| fold.bytes.start < bytes.end) {
                 let mut offset = bytes.start.max(fold.bytes.start);
                 let end = bytes.end.min(fold.bytes.end);
                 while offset < end {
@@ -125,32 +133,32 @@ impl<T: Placed> Folded<T> {
     }
 
     fn stored_before(&self, offset: u64) -> usize {
-        self.items.partition_point(|item| item.offset() < offset)
+        self.distinct().partition_point(|item| item.offset() < offset)
     }
 
     /// How many items there are, repeats included.
     pub fn count(&self) -> u64 {
-        let mut tallies = Vec::with_capacity(self.folds.len());
+        let mut tallies = Vec::with_capacity(self.folds().len());
         let mut folded_so_far = 0;
-        for (index, fold) in self.folds.iter().enumerate() {
+        for (index, fold) in self.folds().iter().enumerate() {
             let before_source = self.count_before(fold.bytes.start - fold.distance, &tallies);
             let before_fold = folded_so_far + self.stored_before(fold.bytes.start) as u64;
             tallies.push(Tally { before_source, before_fold, folded_so_far: None });
             folded_so_far += self.count_before(fold.bytes.end, &tallies) - before_fold;
             tallies[index].folded_so_far = Some(folded_so_far);
         }
-        folded_so_far + self.items.len() as u64
+        folded_so_far + self.distinct().len() as u64
     }
 
     /// How many items start before `offset`, given the tallies of the folds that start before it.
     fn count_before(&self, mut offset: u64, tallies: &[Tally]) -> u64 {
         let mut in_whole_periods = 0;
         loop {
-            let begun = self.folds[..tallies.len()].partition_point(|fold| fold.bytes.start < offset);
+            let begun = self.folds()[..tallies.len()].partition_point(|fold| fold.bytes.start < offset);
             if begun == 0 {
                 return in_whole_periods + self.stored_before(offset) as u64;
             }
-            let fold = &self.folds[begun - 1];
+            let fold = &self.folds()[begun - 1];
             let tally = &tallies[begun - 1];
             if let Some(folded) = tally.folded_so_far
                 && offset >= fold.bytes.end

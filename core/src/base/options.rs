@@ -296,7 +296,9 @@ pub struct Request {
 pub enum Depth {
     /// Offsets, sizes, fields, errors and warnings: all that packing and decoding need. There is no listing or advice.
     Offsets,
-    /// Also each function's signature, pieces and accesses.
+    /// What a listing or a probe needs, with the advice: pieces and accesses, and no list of fields, signature or counts.
+    Listing,
+    /// All of it: fields, and each function's signature, pieces and accesses.
     #[default]
     Instructions,
 }

@@ -34,9 +34,33 @@ pub fn is_unprintable(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
+/// Appends a number in decimal. A listing has many thousands, mostly of one or two digits, and `write!` costs several
+/// times as much.
+#[inline]
+pub(crate) fn push_number(text: &mut String, number: impl Into<u64>) {
+    let digit = |value: u64| char::from(b'0' + (value % 10) as u8);
+    match number.into() {
+        number @ 0..10 => text.push(digit(number)),
+        number @ 10..100 => {
+            text.push(digit(number / 10));
+            text.push(digit(number));
+        }
+        number => text.push_str(itoa::Buffer::new().format(number)),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn numbers_are_written_as_display_writes_them() {
+        for number in (0..1100).chain([u64::MAX]) {
+            let mut text = String::new();
+            push_number(&mut text, number);
+            assert_eq!(text, number.to_string());
+        }
+    }
 
     #[test]
     fn line_ends_and_a_final_nul() {

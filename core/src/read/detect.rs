@@ -325,6 +325,10 @@ fn split_code(text: &str) -> (usize, usize) {
     let mut is_in_string = false;
     let mut index = 0;
     while let Some(&byte) = bytes.get(index) {
+        if !matches!(byte, b'\n' | b'\\' | b'\'' | b'"' | b'/' | b'R') {
+            index += 1;
+            continue;
+        }
         match (byte, bytes.get(index + 1)) {
             (b'\n', _) => return (index, 1),
             (b'\\', Some(b'"' | b'\\')) | (b'\'', Some(b'"')) if is_in_string == (byte == b'\\') => {

@@ -135,18 +135,25 @@ impl Builder<'_> {
 
     /// A value as its type alone describes it. Placing or lowering adds the rest.
     fn param(&mut self, value: Value) -> Param {
-        let list = self.field_lists.of(&value.shape, self.places);
         let place = self.places.of(value.span);
-        Param {
+        let mut param = Param {
             passing: value.passing,
-            fields: list.fields,
-            fields_truncated: list.is_truncated,
             file: place.file,
             line: place.line,
             column: place.column,
             span: value.span,
             ..Param::unplaced(value.name, value.shape)
+        };
+        if self.depth != Depth::Listing {
+            self.list_fields(&mut param);
         }
+        param
+    }
+
+    fn list_fields(&mut self, param: &mut Param) {
+        let list = self.field_lists.of(&param.shape, self.places);
+        param.fields = list.fields;
+        param.fields_truncated = list.is_truncated;
     }
 
     fn lower(&mut self, function: &mut Function, signature: Signature) -> Vec<Diagnostic> {
@@ -167,11 +174,12 @@ impl Builder<'_> {
         let mut found = Vec::new();
         for mut diagnostic in lowering.diagnostics.drain(..) {
             if diagnostic.is(Code::ParameterLimit) {
+                function.params.iter_mut().for_each(|param| self.list_fields(param));
                 diagnostic = diagnostic.with_help(largest_parts(function));
             }
             found.push(diagnostic.concerning(&function.name));
         }
-        if self.depth == Depth::Instructions {
+        if self.depth != Depth::Offsets {
             self.add_plan(function, Lowered { signature, lowering });
         }
         found
@@ -184,7 +192,7 @@ impl Builder<'_> {
             function.rewritten_return = Some(self.types.spell(rewrite.returned, syntax.typed_pointers));
         }
         function.approximate = lowering.approximations.reason();
-        if !signature.is_partial {
+        if self.depth == Depth::Instructions && !signature.is_partial {
             function.signature = Some(signature.spell(self.types, syntax, None));
             count_accesses(function, lowering);
         }

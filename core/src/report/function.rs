@@ -241,7 +241,9 @@ impl Function {
         if let Some(code) = &self.code {
             return Some(code.basis.clone());
         }
-        self.signature.as_ref()?;
+        if self.lowered.as_ref()?.signature.is_partial {
+            return None;
+        }
         let subject = match self.body.as_deref() {
             None => "every field, as no body is in sight",
             Some(_) if !self.follows_body => "every field, whatever the body reads",

@@ -8,20 +8,27 @@
 //! segment                   | ptr     |i8| | struct  | hidden arguments ...  |
 //! ```
 
+use rustc_hash::FxHashMap;
+
 use super::chip::Chip;
 use super::hidden::HiddenArguments;
 use super::loads::{self, Argument};
 use super::parts::Splitter;
 use super::{address_space, preload};
 use crate::abi::placement;
-use crate::abi::plan::{Approximation, Declaration, Lowering, Slot};
+use crate::abi::plan::{Approximation, Declaration, Lowering, Piece, Slot};
 use crate::abi::rules::{Rule, Rules};
 use crate::base::diagnostics::{Code, Diagnostic};
+use crate::base::folded::Folded;
 use crate::base::options::{Choice, Depth, Os};
 use crate::base::target::{Arch, Target};
 use crate::base::units::{Align, Size};
-use crate::model::ir::{HiddenUse, Param, Signature, Type, Types};
+use crate::model::ir::{HiddenUse, Param, Signature, Ty, Type, Types};
 use crate::model::shape::Extent;
+
+/// The pieces of the types that a module's kernels have taken so far. Their loads turn on the offset and on the
+/// neighbours, and so are planned each time.
+pub(crate) type KernelPieces = FxHashMap<Ty, Folded<Piece>>;
 
 pub(super) fn lower(
     types: &Types,
@@ -29,10 +36,11 @@ pub(super) fn lower(
     rules: Rules,
     depth: Depth,
     signature: &Signature,
+    known_pieces: &mut KernelPieces,
 ) -> Lowering {
     let splitter = Splitter { types, rules, chip: Chip::of(target), is_kernel: true };
     let mut lowering = Lowering::default();
-    lowering.slots.extend(signature.params.iter().map(|param| slot(splitter, param, depth)));
+    lowering.slots.extend(signature.params.iter().map(|param| slot(splitter, param, depth, known_pieces)));
     let extents: Vec<Extent> = lowering.slots.iter().map(Slot::extent).collect();
     let block = placement::place(target, &extents);
     for (slot, offset) in lowering.slots.iter_mut().zip(&block.offsets) {
@@ -64,7 +72,7 @@ pub(super) fn lower(
     lowering
 }
 
-fn slot(splitter: Splitter<'_>, param: &Param, depth: Depth) -> Slot {
+fn slot(splitter: Splitter<'_>, param: &Param, depth: Depth, known_pieces: &mut KernelPieces) -> Slot {
     let types = splitter.types;
     let ty = param.value_type();
     let align = match param.align {
@@ -78,10 +86,10 @@ fn slot(splitter: Splitter<'_>, param: &Param, depth: Depth) -> Slot {
         _ => "by_value",
     });
     let slot = Slot::new(param.origin, types.size(ty), align, Declaration::ValueKind(value_kind));
-    match depth {
-        Depth::Offsets => slot,
-        Depth::Instructions => Slot { pieces: splitter.folded(ty), ..slot },
+    if depth == Depth::Offsets {
+        return slot;
     }
+    Slot { pieces: known_pieces.entry(ty).or_insert_with(|| splitter.folded(ty)).clone(), ..slot }
 }
 
 /// Adds the hidden arguments after `explicit_end`, and the size and alignment of the whole.

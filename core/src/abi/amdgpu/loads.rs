@@ -56,7 +56,8 @@ pub(super) fn plan(
     if !rules.has(Rule::GreedyVectorizer) && vectorize::has_long_class(&loads, rules) {
         lowering.approximations.add(Approximation::LongChains);
     }
-    let mut scheduled = Vec::with_capacity(loads.len());
+    let mut scheduled = Vec::with_capacity(loads.len() + loads.len() / 2);
+    let mut selected = Vec::new();
     // Where the vector loads of small lanes start and end.
     let mut small_lane_edges = FxHashSet::default();
     for load in vectorize::run(loads, rules, chip) {
@@ -74,7 +75,8 @@ pub(super) fn plan(
         let is_in_byref = path == KernargLowering::Dag && load.stage == Stage::Ir;
         let safe_end =
             if is_in_byref { end_of_argument(splitter, arguments, load.offset) } else { segment_size };
-        for access in select::run(load, rules, chip, safe_end) {
+        select::run(load, rules, chip, safe_end, &mut selected);
+        for access in selected.drain(..) {
             if load.ty.lane_bits < 32 && access.op.is_vector_memory() {
                 small_lane_edges.extend([access.offset, access.end()]);
             }
@@ -150,14 +152,19 @@ fn add_loads(
     let types = splitter.types;
     let Argument { param, offset } = *argument;
     let ty = param.value_type();
-    let used = match &param.used_bytes {
-        Some(bytes) => flatten::whole_leaves(types, ty, bytes),
-        None => std::iter::once(0..types.size(ty)).collect(),
+    let whole = 0..types.size(ty);
+    let mut leaves = if param.used_bytes.is_none() && !is_abridged {
+        flatten::leaves(types, ty, &whole)
+    } else {
+        let used = match &param.used_bytes {
+            Some(bytes) => flatten::whole_leaves(types, ty, bytes),
+            None => std::iter::once(whole.clone()).collect(),
+        };
+        let folds = if is_abridged { flatten::folds_within(types, ty, used.runs()) } else { Vec::new() };
+        let planned = used.intersection(&unfolded(&folds, whole.end).collect());
+        planned.runs().iter().flat_map(|bytes| flatten::leaves(types, ty, bytes)).collect()
     };
-    let folds = if is_abridged { flatten::folds_within(types, ty, used.runs()) } else { Vec::new() };
-    let planned = used.intersection(&unfolded(&folds, types.size(ty)).collect());
-    let leaves = planned.runs().iter().flat_map(|bytes| flatten::leaves(types, ty, bytes));
-    let leaves = leaves.filter(|leaf| param.uses(leaf.offset, types.store_size(leaf.ty)));
+    leaves.retain(|leaf| param.uses(leaf.offset, types.store_size(leaf.ty)));
 
     if matches!(param.passing, Passing::ByRef(_)) {
         // These are the body's own loads.
@@ -165,13 +172,13 @@ fn add_loads(
             KernargLowering::Ir => Anchor::in_segment(0),
             KernargLowering::Dag => Anchor { offset, align: param.align.unwrap_or(Align::ONE) },
         };
-        for leaf in leaves.filter(|leaf| !leaf.is_padding) {
+        for leaf in leaves.iter().filter(|leaf| !leaf.is_padding) {
             let load = Load::new(offset + leaf.offset, ValueType::of(types, leaf.ty), Stage::Ir);
             let align = param.read_align(leaf.offset).unwrap_or(types.align(leaf.ty));
             loads.push(Load { anchor: Anchor { offset: load.offset, align }, object, ..load });
         }
     } else if path == KernargLowering::Dag || is_left_to_dag(splitter, param) {
-        for part in leaves.flat_map(|leaf| splitter.split(leaf)) {
+        for part in leaves.into_iter().flat_map(|leaf| splitter.split(leaf)) {
             loads.push(part_load(offset + part.offset, part));
         }
     } else if types.is_aggregate(ty) {

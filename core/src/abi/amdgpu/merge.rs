@@ -43,17 +43,20 @@ pub(super) struct Scheduled {
 }
 
 pub(super) fn run(loads: Vec<Scheduled>, chip: Chip) -> Vec<Access> {
-    let (vector, mut scalar): (Vec<_>, Vec<_>) =
-        loads.into_iter().partition(|load| load.access.op.is_vector_memory());
+    let mut scalar = loads;
+    let vector: Vec<_> = scalar.extract_if(.., |load| load.access.op.is_vector_memory()).collect();
     cluster(&mut scalar);
     sort::by_key(&mut scalar, |load| [load.region.order()]);
 
     let mut merged = merge_vector_loads(&vector, chip);
+    merged.reserve(scalar.len());
+    let mut dwords = Vec::with_capacity(scalar.len());
     for region in scalar.chunk_by(|left, right| left.region == right.region) {
-        let (dwords, small): (Vec<_>, Vec<_>) =
-            region.iter().map(|load| load.access).partition(|load| load.size >= 4);
-        merged.extend(merge_scalar_loads(dwords, chip));
-        merged.extend(small);
+        let accesses = region.iter().map(|load| load.access);
+        dwords.extend(accesses.clone().filter(|load| load.size >= 4));
+        merge_scalar_loads(&mut dwords, chip);
+        merged.append(&mut dwords);
+        merged.extend(accesses.filter(|load| load.size < 4));
     }
     merged
 }
@@ -69,25 +72,20 @@ fn cluster(loads: &mut [Scheduled]) {
 }
 
 /// LLVM: `SILoadStoreOptimizer::optimizeBlock`, which goes round again while a merged load can still grow.
-fn merge_scalar_loads(mut loads: Vec<Access>, chip: Chip) -> Vec<Access> {
-    loop {
-        let mut can_grow = false;
-        let mut merged: Vec<Access> = Vec::with_capacity(loads.len());
-        for next in loads {
-            match merged.last_mut() {
-                Some(last) if can_merge(last, &next, chip) => {
-                    last.why = Why::Merged { loads: source_count(last) + source_count(&next) };
-                    last.size += next.size;
-                    last.op = chip.scalar_load(last.size);
-                    can_grow |= last.size < WIDEST_SCALAR;
-                }
-                _ => merged.push(next),
+fn merge_scalar_loads(loads: &mut Vec<Access>, chip: Chip) {
+    let mut can_grow = true;
+    while can_grow {
+        can_grow = false;
+        loads.dedup_by(|next, last| {
+            if !can_merge(last, next, chip) {
+                return false;
             }
-        }
-        if !can_grow {
-            return merged;
-        }
-        loads = merged;
+            last.why = Why::Merged { loads: source_count(last) + source_count(next) };
+            last.size += next.size;
+            last.op = chip.scalar_load(last.size);
+            can_grow |= last.size < WIDEST_SCALAR;
+            true
+        });
     }
 }
 

@@ -24,6 +24,7 @@ use crate::base::diagnostics::{Code, Diagnostic};
 use crate::base::options::Depth;
 use crate::base::target::{Arch, Target};
 use crate::model::ir::{Passing, Signature, Type, Types};
+pub(super) use kernel::KernelPieces;
 
 /// The numbers of LLVM's `AMDGPUAS`.
 mod address_space {
@@ -55,9 +56,10 @@ pub(super) fn lower(
     rules: Rules,
     depth: Depth,
     signature: &Signature,
+    known_pieces: &mut KernelPieces,
 ) -> Lowering {
     if signature.is_kernel {
-        kernel::lower(types, target, rules, depth, signature)
+        kernel::lower(types, target, rules, depth, signature, known_pieces)
     } else if target.gpu.arch == Arch::R600 {
         let message = "R600 has no calls, so only kernels have arguments";
         let error = Diagnostic::error(Code::Unsupported, signature.span, message);

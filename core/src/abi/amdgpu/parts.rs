@@ -40,7 +40,7 @@ impl Splitter<'_> {
 
     /// The parts that start outside `folds`.
     pub fn unfolded(&self, ty: Ty, folds: &[Fold]) -> Vec<Piece> {
-        let mut pieces = Vec::new();
+        let mut pieces = Vec::with_capacity(self.types.leaves(ty).min(64) as usize);
         for bytes in folded::unfolded(folds, self.types.size(ty)) {
             for leaf in flatten::leaves(self.types, ty, &bytes) {
                 if !(leaf.is_padding && self.is_kernel) {

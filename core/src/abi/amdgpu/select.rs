@@ -14,19 +14,17 @@ const WIDEST_SCALAR_LOAD: u64 = 64;
 const WIDEST_VECTOR_LOAD: u64 = 16;
 const WIDEST_INTEGER: u64 = 8;
 
-/// `safe_end` bounds what is known to be safe to read.
-pub(super) fn run(load: Load, rules: Rules, chip: Chip, safe_end: u64) -> Vec<Access> {
-    let mut selector = Selector { load, rules, chip, safe_end, accesses: Vec::new() };
-    selector.select();
-    selector.accesses
+/// Appends the instructions to `accesses`. `safe_end` bounds what is known to be safe to read.
+pub(super) fn run(load: Load, rules: Rules, chip: Chip, safe_end: u64, accesses: &mut Vec<Access>) {
+    Selector { load, rules, chip, safe_end, accesses }.select();
 }
 
-struct Selector {
+struct Selector<'a> {
     load: Load,
     rules: Rules,
     chip: Chip,
     safe_end: u64,
-    accesses: Vec<Access>,
+    accesses: &'a mut Vec<Access>,
 }
 
 /// `specific`, unless an earlier pass has already given the load a reason.
@@ -34,7 +32,7 @@ fn refine(why: Why, specific: Why) -> Why {
     if why == Why::Alone { specific } else { why }
 }
 
-impl Selector {
+impl Selector<'_> {
     fn select(&mut self) {
         let Load { offset, why, is_joined, .. } = self.load;
         let ty = self.combined_type();

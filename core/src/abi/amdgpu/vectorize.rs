@@ -16,8 +16,9 @@ const WIDEST: u64 = 64;
 const WIDEST_SMALL_LANES: u64 = 16;
 
 pub(super) fn run(loads: Vec<Load>, rules: Rules, chip: Chip) -> Vec<Load> {
-    let (mut candidates, mut done): (Vec<_>, Vec<_>) =
-        loads.into_iter().partition(|load| is_candidate(load, rules));
+    let mut candidates = loads;
+    let mut done = Vec::with_capacity(candidates.len());
+    done.extend(candidates.extract_if(.., |load| !is_candidate(load, rules)));
     sort::by_key(&mut candidates, |load| [load.ty.lane_bits.into(), load.offset]);
     if rules.has(Rule::GreedyVectorizer) {
         for chain in candidates.chunk_by(|before, after| is_contiguous(before, after, rules)) {

@@ -172,7 +172,7 @@ fn plan(types: &Types, subtarget: Subtarget, depth: Depth, value: &Value) -> Pla
     for bytes in folded::unfolded(&folds, folded::UNBOUNDED) {
         match depth {
             Depth::Offsets => planner.add_leaves(&bytes),
-            Depth::Instructions => planner.plan(&bytes),
+            Depth::Listing | Depth::Instructions => planner.plan(&bytes),
         }
     }
     checks::Checker { types, subtarget, param, is_kernel }.check(&planner.leaves, &mut plan);

@@ -1,7 +1,8 @@
 //! Declarations and opcodes as data, and how the two assemblers spell them.
 
-use std::fmt;
+use std::fmt::{self, Write};
 
+use crate::base::text::push_number;
 use crate::base::units::Align;
 
 /// The letter of a PTX type: the `u` of `.u32`.
@@ -39,15 +40,36 @@ pub(crate) enum Declaration {
 }
 
 impl super::Slot {
-    /// What follows `.param` in PTX.
-    pub fn ptx_declaration(&self, name: &str) -> impl fmt::Display {
-        fmt::from_fn(move |out| match self.declaration {
-            Declaration::Scalar { class, bits } => write!(out, ".{}{bits} {name}", class.letter()),
-            Declaration::Pointer { bits, space, align } => {
-                write!(out, ".u{bits} .ptr{} .align {} {name}", state_space(space), align.bytes())
+    /// Appends what follows `.param` in PTX.
+    pub fn write_ptx_declaration(&self, name: &str, text: &mut String) {
+        match self.declaration {
+            Declaration::Scalar { class, bits } => {
+                text.push('.');
+                text.push(class.letter());
+                push_number(text, bits);
+                text.push(' ');
+                text.push_str(name);
             }
-            _ => write!(out, ".align {} .b8 {name}[{}]", self.align.bytes(), self.size),
-        })
+            Declaration::Pointer { bits, space, align } => {
+                _ = write!(text, ".u{bits} .ptr{} .align {} {name}", state_space(space), align.bytes());
+            }
+            _ => {
+                text.push_str(".align ");
+                push_number(text, self.align.bytes());
+                text.push_str(" .b8 ");
+                text.push_str(name);
+                text.push('[');
+                push_number(text, self.size);
+                text.push(']');
+            }
+        }
+    }
+
+    /// The same, as a text of its own.
+    pub fn ptx_declaration(&self, name: &str) -> String {
+        let mut text = String::new();
+        self.write_ptx_declaration(name, &mut text);
+        text
     }
 }
 
@@ -112,10 +134,12 @@ impl Op {
         match self {
             Self::Ptx { lanes, class, lane_bits, .. } => {
                 if lanes > 1 {
-                    text.extend(["v", itoa::Buffer::new().format(lanes), "."]);
+                    text.push('v');
+                    push_number(text, lanes);
+                    text.push('.');
                 }
                 text.push(class.letter());
-                text.push_str(itoa::Buffer::new().format(lane_bits));
+                push_number(text, lane_bits);
             }
             Self::Gcn { suffix, .. } => text.push_str(suffix),
         }

@@ -197,6 +197,9 @@ pub(crate) fn fail<T>(code: Code, span: Span, message: impl Into<String>) -> Fal
 /// A piece of the user's text, short enough to quote in a message. It is for display, never for identity.
 pub(crate) fn excerpt(text: &str) -> String {
     const CHARACTERS: usize = 80;
+    if text.len() <= CHARACTERS {
+        return text.to_owned();
+    }
     match text.char_indices().nth(CHARACTERS) {
         Some((cut, _)) => format!("{}…", &text[..cut]),
         None => text.to_owned(),

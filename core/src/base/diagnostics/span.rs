@@ -67,44 +67,68 @@ pub(crate) struct Position {
 /// Finds the position of any byte of one text, in time that does not grow with the text.
 pub(crate) struct Locator<'a> {
     text: &'a str,
-    /// The position at every `STRIDE` bytes. Unlike line starts, these also serve a text that is one long line.
-    landmarks: Vec<Position>,
+    /// What lies before every `STRIDE`th byte. Unlike line starts, these also serve a text that is one long line.
+    landmarks: Vec<Counts>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Counts {
+    line_breaks: u32,
+    characters: u32,
 }
 
 impl<'a> Locator<'a> {
     const STRIDE: usize = 128;
 
     pub fn new(text: &'a str) -> Self {
-        let mut position = Position { line: 1, column: 1 };
-        let mut landmarks = vec![position];
-        for chunk in text.as_bytes().chunks_exact(Self::STRIDE) {
-            position = position.after(chunk);
-            landmarks.push(position);
+        let (chunks, _) = text.as_bytes().as_chunks::<{ Locator::STRIDE }>();
+        let mut counts = Counts::default();
+        let mut landmarks = Vec::with_capacity(chunks.len() + 1);
+        landmarks.push(counts);
+        for chunk in chunks {
+            counts = counts.after(chunk);
+            landmarks.push(counts);
         }
         Self { text, landmarks }
     }
 
     pub fn locate(&self, offset: usize) -> Position {
         let offset = self.text.floor_char_boundary(offset);
+        let counts = self.before(offset);
+        let line_start = self.before(self.start_of_line(counts.line_breaks, offset));
+        Position { line: 1 + counts.line_breaks, column: 1 + counts.characters - line_start.characters }
+    }
+
+    fn before(&self, offset: usize) -> Counts {
         let landmark = offset / Self::STRIDE;
         self.landmarks[landmark].after(&self.text.as_bytes()[landmark * Self::STRIDE..offset])
     }
+
+    /// Of the line that holds `offset`, before which there are so many breaks.
+    fn start_of_line(&self, line_breaks: u32, offset: usize) -> usize {
+        let after_break = |end: usize| {
+            let start = end.saturating_sub(Self::STRIDE);
+            Some(start + memchr::memrchr(b'\n', &self.text.as_bytes()[start..end])? + 1)
+        };
+        after_break(offset).unwrap_or_else(|| {
+            // The break lies just before the first landmark that counts it.
+            let landmark = self.landmarks.partition_point(|counts| counts.line_breaks < line_breaks);
+            after_break(landmark * Self::STRIDE).unwrap_or(0)
+        })
+    }
 }
 
-impl Position {
-    /// Where these bytes of UTF-8 end, if they start here. There are at most `Locator::STRIDE` of them.
+impl Counts {
+    /// With those of these bytes of UTF-8, of which there are at most `Locator::STRIDE`.
+    #[inline]
     fn after(self, bytes: &[u8]) -> Self {
         // A count that fits a byte compiles to vector code.
         fn count(bytes: &[u8], is_counted: impl Fn(u8) -> bool) -> u32 {
             bytes.iter().fold(0u8, |count, &byte| count + u8::from(is_counted(byte))).into()
         }
-        let characters = |bytes| count(bytes, |byte| byte & 0xc0 != 0x80);
-        match memchr::memrchr(b'\n', bytes) {
-            Some(last_break) => Self {
-                line: self.line + count(bytes, |byte| byte == b'\n'),
-                column: 1 + characters(&bytes[last_break + 1..]),
-            },
-            None => Self { column: self.column + characters(bytes), ..self },
+        Self {
+            line_breaks: self.line_breaks + count(bytes, |byte| byte == b'\n'),
+            characters: self.characters + count(bytes, |byte| byte & 0xc0 != 0x80),
         }
     }
 }

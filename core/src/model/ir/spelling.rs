@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::{Extend, OutUse, Param, Passing, Signature, Ty, Type, Types, quote};
+use crate::base::text::push_number;
 
 /// What differs in how releases write a signature.
 #[derive(Clone, Copy)]
@@ -17,7 +18,7 @@ pub(crate) struct Syntax {
 
 impl Types {
     pub fn spell(&self, ty: Ty, typed_pointers: bool) -> String {
-        let mut text = String::with_capacity(32);
+        let mut text = String::with_capacity(96);
         self.write(&mut text, ty, typed_pointers);
         text
     }
@@ -38,18 +39,23 @@ impl Types {
 
     fn write_body(&self, text: &mut String, ty: Ty, typed_pointers: bool) {
         match &self[ty] {
-            Type::Int(bits) => text.extend(["i", itoa::Buffer::new().format(*bits)]),
-            Type::Float(float) => text.push_str(float.name()),
-            Type::Pointer(space) => {
-                text.push_str(&Self::spell_pointer(typed_pointers.then_some("i8"), *space))
+            Type::Int(bits) => {
+                text.push('i');
+                push_number(text, *bits);
             }
+            Type::Float(float) => text.push_str(float.name()),
+            Type::Pointer(space) => Self::write_pointer(text, typed_pointers.then_some("i8"), *space),
             Type::Vector { count, element } => {
-                text.extend(["<", itoa::Buffer::new().format(*count), " x "]);
+                text.push('<');
+                push_number(text, *count);
+                text.push_str(" x ");
                 self.write(text, *element, typed_pointers);
                 text.push('>');
             }
             Type::Array { count, element } => {
-                text.extend(["[", itoa::Buffer::new().format(*count), " x "]);
+                text.push('[');
+                push_number(text, *count);
+                text.push_str(" x ");
                 self.write(text, *element, typed_pointers);
                 text.push(']');
             }
@@ -69,14 +75,21 @@ impl Types {
 
     /// With no pointee, an opaque pointer.
     pub fn spell_pointer(pointee: Option<&str>, space: u32) -> String {
-        let mut text = pointee.unwrap_or("ptr").to_owned();
+        let mut text = String::new();
+        Self::write_pointer(&mut text, pointee, space);
+        text
+    }
+
+    fn write_pointer(text: &mut String, pointee: Option<&str>, space: u32) {
+        text.push_str(pointee.unwrap_or("ptr"));
         if space != 0 {
-            text.extend([" addrspace(", itoa::Buffer::new().format(space), ")"]);
+            text.push_str(" addrspace(");
+            push_number(text, space);
+            text.push(')');
         }
         if pointee.is_some() {
             text.push('*');
         }
-        text
     }
 }
 

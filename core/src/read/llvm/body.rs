@@ -16,9 +16,10 @@ use super::lexer::{Cursor, Token, TokenKind};
 use super::steps::{self, Action, Step};
 use super::types::Resolver;
 use super::uses::{is_debug_operand, mentions};
-use crate::base::limits;
+use crate::base::{limits, threads};
 use crate::model::body::{Address, Base, Body, FrameStore, FrameUse, FrameUseKind, Precision, Read};
 use crate::model::definitions::Definitions;
+use crate::model::ir::Types;
 
 const SEGMENT_POINTER: &str = "@llvm.amdgcn.kernarg.segment.ptr(";
 const HIDDEN_POINTER: &str = "@llvm.amdgcn.implicitarg.ptr(";
@@ -33,24 +34,52 @@ pub(super) enum Detail {
     Accesses,
 }
 
-pub(super) struct BodyReader<'r, 'a> {
-    resolver: &'r mut Resolver<'a>,
+/// So many functions are read with one memory of their helpers, and a module is cut into no more runs than these.
+const SHORTEST_RUN: usize = 512;
+const RUNS: usize = 16;
+
+/// Each function's body, in order. What a helper in a cycle reads turns on where the cycle was entered, so the runs
+/// that are read apart are the same for any number of threads.
+pub(super) fn read_all<'a>(
+    resolver: &Resolver<'a>,
+    headers: &[Header<'a>],
+    detail: Detail,
+    threads: usize,
+) -> Vec<Option<Body>> {
+    if headers.iter().all(|header| header.body.is_none()) {
+        return headers.iter().map(|_| None).collect();
+    }
+    let by_symbol: FxHashMap<&str, usize> =
+        headers.iter().enumerate().map(|(index, header)| (header.signature.symbol.as_str(), index)).collect();
+    let read_run = |(): &mut (), run: &[Header<'a>]| {
+        let mut reader = BodyReader {
+            header_types: &resolver.types,
+            resolver: resolver.apart(),
+            headers,
+            by_symbol: &by_symbol,
+            summaries: FxHashMap::default(),
+            depth: 0,
+        };
+        run.iter().map(|header| reader.read(header, detail)).collect::<Vec<_>>()
+    };
+    let runs = headers.chunks(headers.len().div_ceil(RUNS).max(SHORTEST_RUN));
+    threads::map(threads, runs, || (), read_run).into_iter().flatten().collect()
+}
+
+struct BodyReader<'r, 'a> {
+    header_types: &'r Types,
+    /// For the types that bodies name.
+    resolver: Resolver<'a>,
     headers: &'r [Header<'a>],
-    by_symbol: FxHashMap<&'r str, usize>,
+    by_symbol: &'r FxHashMap<&'r str, usize>,
     /// By function and parameter, what a helper reads through a pointer. None while that is being found out.
     summaries: FxHashMap<(usize, usize), Option<Rc<[Read]>>>,
     depth: usize,
 }
 
-impl<'r, 'a> BodyReader<'r, 'a> {
-    pub fn new(resolver: &'r mut Resolver<'a>, headers: &'r [Header<'a>]) -> Self {
-        let by_symbol =
-            headers.iter().enumerate().map(|(index, header)| (header.signature.symbol.as_str(), index));
-        Self { resolver, headers, by_symbol: by_symbol.collect(), summaries: FxHashMap::default(), depth: 0 }
-    }
-
+impl<'a> BodyReader<'_, 'a> {
     /// None for a declaration, and for a body that does nothing but return, which only stands in for one.
-    pub fn read(&mut self, header: &Header<'a>, detail: Detail) -> Option<Body> {
+    fn read(&mut self, header: &Header<'a>, detail: Detail) -> Option<Body> {
         let text = self.resolver.text;
         let range = header
             .body
@@ -60,7 +89,7 @@ impl<'r, 'a> BodyReader<'r, 'a> {
         let mut values = FxHashMap::default();
         for (index, (name, parameter)) in header.local_names().into_iter().zip(&header.parameters).enumerate()
         {
-            let types = &self.resolver.types;
+            let types = self.header_types;
             let is_in_memory =
                 header.signature.params.get(index).is_some_and(|param| param.in_memory().is_some());
             if is_in_memory || parameter.ty.is_some_and(|ty| types.is_aggregate(ty)) {
@@ -161,7 +190,8 @@ impl<'r, 'a> BodyReader<'r, 'a> {
                     continue;
                 }
                 line = line_around(text, mention.end - 1, &range);
-                let step = steps.entry(line.end).or_insert_with(|| steps::parse(self.resolver, line.clone()));
+                let step =
+                    steps.entry(line.end).or_insert_with(|| steps::parse(&mut self.resolver, line.clone()));
                 if let Action::Derive { result, .. } = &step.action {
                     let next = numbers.len();
                     numbers.entry(result.name()).or_insert(next);

@@ -33,7 +33,7 @@ use crate::model::body::Body;
 use crate::model::ir::{Signature, Ty, Types};
 use crate::model::shape::Shape;
 use crate::model::unit::{Backing, Function, Kind, Unit, Value};
-use body::{BodyReader, Detail};
+use body::Detail;
 use header::Header;
 use lexer::Cursor;
 use outline::Outline;
@@ -69,42 +69,35 @@ fn read_headers<'a>(text: &'a str, target: &Target, types: Types) -> Module<'a> 
 
 /// Each function that is defined, with every access in its body.
 pub(crate) fn bodies(text: &str, target: &Target) -> Vec<(Signature, Body)> {
-    let Module { mut resolver, headers, .. } =
-        read_headers(text, target, Types::new(rules::data_layout(target)));
-    let mut reader = BodyReader::new(&mut resolver, &headers);
-    headers
-        .iter()
-        .filter_map(|header| Some((header.signature.clone(), reader.read(header, Detail::Accesses)?)))
-        .collect()
+    let Module { resolver, headers, .. } = read_headers(text, target, Types::new(rules::data_layout(target)));
+    let bodies = body::read_all(&resolver, &headers, Detail::Accesses, 1);
+    headers.into_iter().zip(bodies).filter_map(|(header, body)| Some((header.signature, body?))).collect()
 }
 
 pub(crate) fn read(text: &str, target: &Target, types: Types, threads: usize) -> Unit {
-    let Module { mut resolver, headers, mut diagnostics } = read_headers(text, target, types);
-    let mut reader = BodyReader::new(&mut resolver, &headers);
-    let bodies: Vec<Option<Body>> = headers.iter().map(|header| reader.read(header, Detail::Bytes)).collect();
-
+    let Module { mut resolver, mut headers, mut diagnostics } = read_headers(text, target, types);
     let threads = threads::for_functions(threads, headers.len());
-    let demangled =
-        threads::map(threads, headers.iter(), || (), |(), header| super::demangle(&header.signature.symbol));
-
-    let declared_parameters = super::debug::metadata::parameters(text);
-    let mut shapes = Shapes::default();
-    let mut functions = Vec::with_capacity(headers.len());
-    for ((mut header, body), demangled) in headers.into_iter().zip(bodies).zip(demangled) {
-        let found = std::mem::take(&mut header.errors);
+    let bodies = body::read_all(&resolver, &headers, Detail::Bytes, threads);
+    for header in &mut headers {
         // Only AMDGPU's back end rewrites out arguments.
-        if let Some(range) =
-            header.body.clone().filter(|_| !target.gpu.is_nvidia() && !header.signature.is_kernel)
+        if !target.gpu.is_nvidia()
+            && !header.signature.is_kernel
+            && let Some(range) = header.body.clone()
         {
-            stores::mark_out_arguments(&mut resolver, &mut header, range);
+            stores::mark_out_arguments(&mut resolver, header, range);
         }
-        diagnostics.extend(found.into_iter().map(|found| found.concerning(&header.signature.symbol)));
-        let mut function = Function { body, demangled, ..function(header, &resolver, &mut shapes) };
+        diagnostics.extend(header.errors.drain(..).map(|found| found.concerning(&header.signature.symbol)));
+    }
+    let declared_parameters = super::debug::metadata::parameters(text);
+    let describe = |shapes: &mut Shapes, (header, body): (Header<'_>, Option<Body>)| {
+        let demangled = super::demangle(&header.signature.symbol);
+        let mut function = Function { body, demangled, ..function(header, &resolver, shapes) };
         if let Some(declared) = declared_parameters.get(function.name.as_str()) {
             debug_names::apply(&mut function, declared);
         }
-        functions.push(function);
-    }
+        function
+    };
+    let functions = threads::map(threads, headers.into_iter().zip(bodies), Shapes::default, describe);
     Unit { functions, diagnostics, ..Unit::new(resolver.types) }
 }
 

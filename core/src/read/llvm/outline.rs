@@ -133,26 +133,36 @@ impl OpenItem {
         if self.is_metadata || is_plain_instruction() {
             return;
         }
-        let mut is_in_string = false;
-        let mut last_byte = b' ';
-        for byte in code.bytes() {
-            match byte {
-                b'"' => is_in_string = !is_in_string,
-                _ if is_in_string => {}
-                b';' => break,
-                b'(' | b'[' if !self.is_in_body => self.open_brackets += 1,
-                b')' | b']' if !self.is_in_body => self.open_brackets -= 1,
-                b'{' => self.open_brackets += 1,
-                b'}' => self.open_brackets -= 1,
-                _ => {}
+        let mut last_byte = None;
+        for stretch in outside_strings(code.as_bytes()) {
+            self.open_brackets += balance(stretch, b'{', b'}');
+            if !self.is_in_body {
+                self.open_brackets += balance(stretch, b'(', b')') + balance(stretch, b'[', b']');
             }
-            if !byte.is_ascii_whitespace() {
-                last_byte = byte;
-            }
+            last_byte = stretch.trim_ascii_end().last().copied();
         }
         self.is_in_body =
-            self.is_definition && self.open_brackets == 1 && (self.is_in_body || last_byte == b'{');
+            self.is_definition && self.open_brackets == 1 && (self.is_in_body || last_byte == Some(b'{'));
         let code = code.trim_end();
         self.is_unfinished = matches!(code, "define" | "declare") || code.ends_with("= type");
     }
+}
+
+/// The stretches of a line before, between and after its strings, up to its comment.
+fn outside_strings(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut rest = Some(line);
+    std::iter::from_fn(move || {
+        let text = rest.take()?;
+        let (stretch, after) = text.split_at(memchr::memchr2(b'"', b';', text).unwrap_or(text.len()));
+        if let [b'"', string @ ..] = after {
+            rest = Some(memchr::memchr(b'"', string).map_or(&[][..], |length| &string[length + 1..]));
+        }
+        Some(stretch)
+    })
+}
+
+/// How many more brackets are opened than closed.
+fn balance(code: &[u8], opener: u8, closer: u8) -> i32 {
+    let count = |bracket| memchr::memchr_iter(bracket, code).count() as i32;
+    count(opener) - count(closer)
 }

@@ -54,7 +54,7 @@ impl Shapes {
         for (index, (&field, &offset)) in fields.iter().zip(resolver.types.offsets(record)).enumerate() {
             let span = spans.map_or(Span::NOWHERE, |spans| spans[index]);
             members.push(Member::new(
-                index.to_string(),
+                itoa::Buffer::new().format(index),
                 self.of(resolver, field),
                 Size::from_bytes(offset),
                 span,

@@ -4,6 +4,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -65,7 +66,7 @@ fn scalar<'a>(word: &str) -> Option<Form<'a>> {
 
 pub(super) fn starts_type(token: &Token<'_>) -> bool {
     token.kind == TokenKind::Local
-        || ["void", "ptr", "[", "<", "{"].contains(&token.text)
+        || matches!(token.text, "void" | "ptr" | "[" | "<" | "{")
         || scalar(token.text).is_some()
         || FOREIGN_TYPES.contains(&token.text)
 }
@@ -101,6 +102,10 @@ fn check_depth(depth: usize, span: Span) -> Fallible<()> {
 
 fn parse_before_suffixes<'a>(cursor: &mut Cursor<'a>, depth: usize) -> Fallible<Form<'a>> {
     check_depth(depth, cursor.next.span)?;
+    if let Some(form) = scalar(cursor.next.text) {
+        cursor.advance();
+        return Ok(form);
+    }
     if !starts_type(&cursor.next) {
         return cursor.unexpected("a type");
     }
@@ -130,13 +135,13 @@ fn parse_before_suffixes<'a>(cursor: &mut Cursor<'a>, depth: usize) -> Fallible<
             }
         }
         _ if token.kind == TokenKind::Local => Form::Named(token),
-        word => scalar(word).unwrap_or(Form::Foreign),
+        _ => Form::Foreign,
     })
 }
 
 /// From after the opening brace.
 fn parse_fields<'a>(cursor: &mut Cursor<'a>, depth: usize) -> Fallible<Vec<TypeSyntax<'a>>> {
-    let mut fields = Vec::new();
+    let mut fields = Vec::with_capacity(8);
     while !cursor.eat("}") {
         if !fields.is_empty() && !cursor.eat(",") {
             return cursor.unexpected("`,` or `}`");
@@ -174,7 +179,7 @@ pub(super) struct Resolver<'a> {
     /// Where the fields of each named struct are written.
     pub field_spans: FxHashMap<Ty, Vec<Span>>,
     /// What follows each `%name = type`.
-    definitions: FxHashMap<Cow<'a, str>, Range<usize>>,
+    definitions: Arc<FxHashMap<Cow<'a, str>, Range<usize>>>,
     resolved: FxHashMap<Cow<'a, str>, Resolution>,
 }
 
@@ -185,8 +190,17 @@ impl<'a> Resolver<'a> {
             types,
             data_layout: "",
             field_spans: FxHashMap::default(),
-            definitions,
+            definitions: Arc::new(definitions),
             resolved: FxHashMap::default(),
+        }
+    }
+
+    /// One for the same module that has no types yet. Those that it adds mean nothing to this one.
+    pub fn apart(&self) -> Self {
+        Self {
+            data_layout: self.data_layout,
+            definitions: self.definitions.clone(),
+            ..Self::new(self.text, Types::new(self.types.layout), FxHashMap::default())
         }
     }
 
@@ -230,12 +244,11 @@ impl<'a> Resolver<'a> {
                 Type::Vector { count: u32::try_from(*count).unwrap_or(u32::MAX), element }
             }
             Form::Struct { fields, packed } => {
-                let fields = fields.iter().map(|field| self.resolve_nested(field, None, depth + 1));
-                Type::Struct {
-                    name: name.map(str::to_owned),
-                    fields: fields.collect::<Fallible<_>>()?,
-                    packed: *packed,
+                let mut resolved = Vec::with_capacity(fields.len());
+                for field in fields {
+                    resolved.push(self.resolve_nested(field, None, depth + 1)?);
                 }
+                Type::Struct { name: name.map(str::to_owned), fields: resolved, packed: *packed }
             }
         };
         let ty = self.types.checked(ty).or_else(|message| fail(Code::Limit, span, message))?;

@@ -10,6 +10,7 @@ use crate::abi::amdgpu::chip::Chip;
 use crate::abi::plan::{Access, Declaration, LoadFamily, Lowering, Op, Rewrite, Slot, Why};
 use crate::base::options::Os;
 use crate::base::target::{Arch, Target};
+use crate::base::text::push_number;
 use crate::base::units::Align;
 use crate::model::ir::{Origin, Types};
 use crate::report::{Function, Lowered};
@@ -126,7 +127,7 @@ fn loads(sheet: &mut Sheet, lowering: &Lowering, chip: Chip) {
     let first = (base.spare + 1).next_multiple_of(4);
     let mut sgprs = RegisterFile { prefix: 's', first, count: SGPRS - first, next: 0 };
     let mut vgprs = RegisterFile { prefix: 'v', first: 2, count: 128, next: 0 };
-    let mut operands = String::new();
+    let mut operands = String::with_capacity(64);
     for load in &lowering.loads {
         operands.clear();
         match load.op {
@@ -140,7 +141,7 @@ fn loads(sheet: &mut Sheet, lowering: &Lowering, chip: Chip) {
             }
             Op::Ptx { .. } => continue,
         }
-        sheet.access(load, &operands).about_segment(load.offset..load.end());
+        sheet.access(load, |text| text.push_str(&operands)).about_segment(load.offset..load.end());
         if let Why::EnclosingDword { shift: shift @ 1.. } = load.why {
             sheet.annotate(format_args!("then >> {shift}"));
         }
@@ -157,7 +158,9 @@ struct Base {
 /// Appends the address operands. An offset that is too large for an immediate gets a line of its own.
 fn scalar_address(sheet: &mut Sheet, load: &Access, base: &Base, chip: Chip, operands: &mut String) {
     if let Some(immediate) = chip.scalar_offset(load.offset) {
-        _ = write!(operands, ", {}, {immediate:#x}", base.pointer);
+        operands.push_str(", ");
+        operands.push_str(&base.pointer);
+        _ = write!(operands, ", {immediate:#x}");
     } else {
         sheet.instruction("s_mov_b32", format_args!("s{}, {:#x}", base.spare, load.offset));
         _ = write!(operands, ", {}, s{}", base.pointer, base.spare);
@@ -204,11 +207,16 @@ impl RegisterFile {
         let start = if aligned + dwords > self.count { 0 } else { aligned };
         self.next = start + dwords;
         let number = self.first + start;
+        text.push(self.prefix);
         if dwords == 1 {
-            _ = write!(text, "{}{number}", self.prefix);
-        } else {
-            _ = write!(text, "{}[{number}:{}]", self.prefix, number + dwords - 1);
+            push_number(text, number);
+            return;
         }
+        text.push('[');
+        push_number(text, number);
+        text.push(':');
+        push_number(text, number + dwords - 1);
+        text.push(']');
     }
 }
 

@@ -1,10 +1,11 @@
 //! An AMD kernel's metadata as the YAML that llc prints. AMDGPU Usage, "Code Object V3 Metadata".
 
-use super::{Detail, Sheet, symbol};
+use super::{Detail, Line, Sheet, symbol};
 use crate::abi::amdgpu::chip::Chip;
 use crate::abi::plan::Declaration;
 use crate::base::options::Os;
 use crate::base::target::Target;
+use crate::base::text::push_number;
 use crate::report::Lowered;
 
 pub(crate) const COMMENT: &str = "#";
@@ -18,7 +19,7 @@ pub(crate) fn kernel(sheet: &mut Sheet, lowered: &Lowered, target: &Target, deta
     let Lowered { signature, lowering } = lowered;
     let Some(size) = lowering.size else { return };
     let has_arguments = !lowering.slots.is_empty() || !lowering.hidden.is_empty();
-    sheet.plain(format_args!("  - .args:{}", if has_arguments { "" } else { "           []" }));
+    sheet.fixed(if has_arguments { "  - .args:" } else { "  - .args:           []" });
     for slot in &lowering.slots {
         if let Declaration::ValueKind(kind) = slot.declaration {
             argument(sheet, slot.offset.unwrap_or_default(), slot.size, kind);
@@ -28,23 +29,35 @@ pub(crate) fn kernel(sheet: &mut Sheet, lowered: &Lowered, target: &Target, deta
         argument(sheet, hidden.offset, hidden.size, hidden.kind);
     }
     let name = symbol(&signature.symbol);
-    sheet.plain(format_args!("    .kernarg_segment_align: {}", lowering.align.unwrap_or_default().bytes()));
-    sheet.plain(format_args!("    .kernarg_segment_size: {size}"));
-    sheet.plain(format_args!("    .name:           {name}"));
+    number(sheet, "    .kernarg_segment_align: ", lowering.align.unwrap_or_default().bytes());
+    number(sheet, "    .kernarg_segment_size: ", size);
+    sheet.plain_with(|text| text.extend(["    .name:           ", &name]));
     if detail == Detail::Whole {
-        sheet.plain(format_args!("    .symbol:         {name}.kd"));
-        sheet.plain(format_args!("    .wavefront_size: {}", Chip::of(target).wavefront_size()));
-        sheet.plain(format_args!("    .max_flat_workgroup_size: 1024"));
-        for key in ["group_segment_fixed_size", "private_segment_fixed_size", "sgpr_count", "vgpr_count"] {
-            sheet.plain(format_args!("    .{key}: 0"));
-        }
+        sheet.plain_with(|text| text.extend(["    .symbol:         ", &name, ".kd"]));
+        number(sheet, "    .wavefront_size: ", Chip::of(target).wavefront_size().into());
+        sheet.fixed("    .max_flat_workgroup_size: 1024");
+        sheet.fixed("    .group_segment_fixed_size: 0");
+        sheet.fixed("    .private_segment_fixed_size: 0");
+        sheet.fixed("    .sgpr_count: 0");
+        sheet.fixed("    .vgpr_count: 0");
     }
 }
 
 fn argument(sheet: &mut Sheet, offset: u64, size: u64, kind: &str) {
     let bytes = offset..offset + size;
-    let mut digits = itoa::Buffer::new();
-    sheet.joined("      - .offset:         ", digits.format(offset)).about_segment(bytes.clone());
-    sheet.joined("        .size:           ", digits.format(size)).about_segment(bytes.clone());
-    sheet.joined("        .value_kind:     ", kind).about_segment(bytes);
+    number(sheet, "      - .offset:         ", offset).about_segment(bytes.clone());
+    number(sheet, "        .size:           ", size).about_segment(bytes.clone());
+    let line = sheet.plain_with(|text| {
+        text.push_str("        .value_kind:     ");
+        text.push_str(kind);
+    });
+    line.about_segment(bytes);
+}
+
+#[inline]
+fn number<'a>(sheet: &'a mut Sheet, key: &str, value: u64) -> &'a mut Line {
+    sheet.plain_with(|text| {
+        text.push_str(key);
+        push_number(text, value);
+    })
 }

@@ -9,6 +9,7 @@ pub(crate) mod probe;
 pub(crate) mod ptx;
 mod sheet;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 pub(crate) use sheet::{Line, Sheet, Subject};
@@ -64,7 +65,15 @@ fn variadic_lines(sheet: &mut Sheet, lowering: &Lowering, types: &Types) {
 }
 
 /// A symbol that both assemblers accept. The escape is that of LLVM's `NVPTXAssignValidGlobalNames`.
-fn symbol(name: &str) -> String {
-    let escaped = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '$', "_$_");
-    if name.starts_with(|c: char| !c.is_ascii_digit()) { escaped } else { format!("__unnamed_{escaped}") }
+fn symbol(name: &str) -> Cow<'_, str> {
+    let is_allowed = |character: char| character.is_ascii_alphanumeric() || matches!(character, '_' | '$');
+    let mut symbol = Cow::Borrowed(name);
+    if !name.bytes().all(|byte| is_allowed(byte.into())) {
+        symbol = name.replace(|character| !is_allowed(character), "_$_").into();
+    }
+    if name.starts_with(|first: char| !first.is_ascii_digit()) {
+        symbol
+    } else {
+        format!("__unnamed_{symbol}").into()
+    }
 }

@@ -2,9 +2,12 @@
 //!
 //! The registers are made up: each access gets the next free ones of its width.
 
+use std::ops::Range;
+
 use super::{Detail, Entry, Sheet, for_each_entry, repeat_line, symbol, variadic_lines};
 use crate::abi::plan::{Access, Op, Slot, Why};
 use crate::base::folded::Folded;
+use crate::base::text::push_number;
 use crate::model::ir::Types;
 use crate::report::Lowered;
 
@@ -25,48 +28,80 @@ pub(crate) fn callee(sheet: &mut Sheet, lowered: &Lowered, detail: Detail) {
     } else {
         sheet.directive(head, format_args!("{name}("));
     }
-    let mut body = Body::new(detail);
+    let mut params = NumberedNames::new(&name, "_param_");
     for (index, slot) in lowering.slots.iter().enumerate() {
-        let param = [&*name, "_param_", itoa::Buffer::new().format(index)].concat();
-        declare(sheet, slot, &param, if index + 1 < lowering.slots.len() { "," } else { "" });
-        body.accesses(slot, &slot.callee, &param);
+        declare(sheet, slot, params.get(index), if index + 1 < lowering.slots.len() { "," } else { "" });
+    }
+    sheet.fixed(")");
+    let all_slots = lowering.slots.iter().chain(&lowering.result);
+    let mut body = Body::open(sheet, detail, &mut all_slots.map(|slot| &slot.callee));
+    for (index, slot) in lowering.slots.iter().enumerate() {
+        body.accesses(slot, &slot.callee, params.get(index));
     }
     if let Some(result) = &lowering.result {
         body.accesses(result, &result.callee, "func_retval0");
     }
-    sheet.plain(format_args!(")"));
-    body.close(sheet);
+    body.close();
 }
 
 /// A function that calls it. Kernels have no call site.
 pub(crate) fn caller(sheet: &mut Sheet, lowered: &Lowered, types: &Types, detail: Detail) {
     let Lowered { signature, lowering } = lowered;
     let name = symbol(&signature.symbol);
-    let mut body = Body::new(detail);
-    variadic_lines(&mut body.sheet, lowering, types);
+    sheet.directive(".visible .func", format_args!("{name}_caller()"));
+    let all_slots = lowering.slots.iter().chain(&lowering.result);
+    let mut body = Body::open(sheet, detail, &mut all_slots.map(|slot| &slot.caller));
+    variadic_lines(body.sheet, lowering, types);
     body.sheet.instruction("", format_args!("{{"));
-    let mut params = Vec::with_capacity(lowering.slots.len());
+    let mut params = NumberedNames::new("", "param");
+    let mut arguments = String::with_capacity(8 * lowering.slots.len());
     for (index, slot) in lowering.slots.iter().enumerate() {
-        let param = ["param", itoa::Buffer::new().format(index)].concat();
-        declare(&mut body.sheet, slot, &param, ";");
-        body.accesses(slot, &slot.caller, &param);
-        params.push(param);
+        let param = params.get(index);
+        declare(body.sheet, slot, param, ";");
+        body.accesses(slot, &slot.caller, param);
+        if index > 0 {
+            arguments.push_str(", ");
+        }
+        arguments.push_str(param);
     }
-    let params = params.join(", ");
     if let Some(result) = &lowering.result {
-        declare(&mut body.sheet, result, "retval0", ";");
-        body.sheet.instruction("call.uni", format_args!("(retval0), {name}, ({params});"));
+        declare(body.sheet, result, "retval0", ";");
+        body.sheet.instruction("call.uni", format_args!("(retval0), {name}, ({arguments});"));
         body.accesses(result, &result.caller, "retval0");
     } else {
-        body.sheet.instruction("call.uni", format_args!("{name}, ({params});"));
+        body.sheet.instruction("call.uni", format_args!("{name}, ({arguments});"));
     }
     body.sheet.instruction("", format_args!("}}"));
-    sheet.directive(".visible .func", format_args!("{name}_caller()"));
-    body.close(sheet);
+    body.close();
 }
 
 fn declare(sheet: &mut Sheet, slot: &Slot, name: &str, separator: &str) {
-    sheet.instruction(".param", format_args!("{}{separator}", slot.ptx_declaration(name))).about_whole(slot);
+    let line = sheet.instruction_with(".param", |text| {
+        slot.write_ptx_declaration(name, text);
+        text.push_str(separator);
+    });
+    line.about_whole(slot);
+}
+
+/// `step_param_0`, `step_param_1` and so on, one at a time.
+struct NumberedNames {
+    text: String,
+    stem_length: usize,
+}
+
+impl NumberedNames {
+    fn new(function: &str, suffix: &str) -> Self {
+        let stem_length = function.len() + suffix.len();
+        let mut text = String::with_capacity(stem_length + 4);
+        text.extend([function, suffix]);
+        Self { text, stem_length }
+    }
+
+    fn get(&mut self, index: usize) -> &str {
+        self.text.truncate(self.stem_length);
+        push_number(&mut self.text, index as u64);
+        &self.text
+    }
 }
 
 /// The virtual registers of one width, named as llc names them and counted from 1.
@@ -76,88 +111,144 @@ struct RegisterFile {
     used: u64,
 }
 
-impl RegisterFile {
-    /// Appends the next register, or so many of them in braces.
-    fn take(&mut self, count: u32, text: &mut String) {
-        if count > 1 {
+/// The registers of one access.
+struct RegisterRun {
+    prefix: &'static str,
+    numbers: Range<u64>,
+}
+
+impl RegisterRun {
+    /// Appends the register, or several in braces.
+    fn write(&self, text: &mut String) {
+        let is_vector = self.numbers.end - self.numbers.start > 1;
+        if is_vector {
             text.push('{');
         }
-        for lane in 0..count {
-            self.used += 1;
-            text.extend([
-                if lane > 0 { ", " } else { "" },
-                self.prefix,
-                itoa::Buffer::new().format(self.used),
-            ]);
+        for number in self.numbers.clone() {
+            if number > self.numbers.start {
+                text.push_str(", ");
+            }
+            text.push_str(self.prefix);
+            push_number(text, number);
         }
-        if count > 1 {
+        if is_vector {
             text.push('}');
         }
     }
 }
 
-/// It is written apart, because the registers that it uses are declared before it.
-struct Body {
-    sheet: Sheet,
-    detail: Detail,
-    files: [RegisterFile; 3],
-    /// Room for one line's operands, which saves an allocation for each.
-    operands: String,
-}
+struct Registers([RegisterFile; 3]);
 
-impl Body {
+impl Registers {
     /// The index of the file that holds addresses.
     const WIDEST: usize = 2;
 
-    fn new(detail: Detail) -> Self {
+    fn new() -> Self {
         let file = |prefix, bits| RegisterFile { prefix, bits, used: 0 };
-        let files = [file("%rs", 16), file("%r", 32), file("%rd", 64)];
-        Self { sheet: Sheet::new(COMMENT), detail, files, operands: String::new() }
+        Self([file("%rs", 16), file("%r", 32), file("%rd", 64)])
+    }
+
+    /// The next free ones. None if it is no PTX access.
+    fn take(&mut self, access: &Access) -> Option<RegisterRun> {
+        let Op::Ptx { is_store, lanes, lane_bits, .. } = access.op else { return None };
+        let is_through_register = access.why == Why::CopyLoop;
+        if is_through_register && is_store {
+            self.declare_address();
+        }
+        let position = self.0.iter().position(|file| file.bits >= lane_bits).unwrap_or(Self::WIDEST);
+        let file = &mut self.0[position];
+        let first = file.used + 1;
+        file.used += u64::from(lanes);
+        let run = RegisterRun { prefix: file.prefix, numbers: first..file.used + 1 };
+        if is_through_register {
+            self.declare_address();
+        }
+        Some(run)
+    }
+
+    /// `%rd0` exists only if its file is declared.
+    fn declare_address(&mut self) {
+        let addresses = &mut self.0[Self::WIDEST];
+        addresses.used = addresses.used.max(1);
+    }
+}
+
+struct Body<'a> {
+    sheet: &'a mut Sheet,
+    detail: Detail,
+    registers: Registers,
+}
+
+impl<'a> Body<'a> {
+    /// Declares the registers of these accesses, which are then to be listed in the same order.
+    fn open(
+        sheet: &'a mut Sheet,
+        detail: Detail,
+        all_accesses: &mut dyn Iterator<Item = &Folded<Access>>,
+    ) -> Self {
+        let mut needed = Registers::new();
+        for accesses in all_accesses {
+            for_each_entry(accesses, detail, &mut |entry| {
+                if let Entry::Item(access) = entry {
+                    needed.take(access);
+                }
+            });
+        }
+        sheet.fixed("{");
+        for file in needed.0.iter().filter(|file| file.used > 0) {
+            sheet.instruction_with(".reg", |text| {
+                text.push_str(".b");
+                push_number(text, file.bits);
+                text.push(' ');
+                text.push_str(file.prefix);
+                text.push('<');
+                push_number(text, file.used + 1);
+                text.push_str(">;");
+            });
+        }
+        Self { sheet, detail, registers: Registers::new() }
     }
 
     fn accesses(&mut self, slot: &Slot, accesses: &Folded<Access>, name: &str) {
         for_each_entry(accesses, self.detail, &mut |entry| match entry {
-            Entry::Repeat(bytes) => repeat_line(&mut self.sheet, slot, bytes),
+            Entry::Repeat(bytes) => repeat_line(self.sheet, slot, bytes),
             Entry::Item(access) => self.access(slot, access, name),
         });
     }
 
     fn access(&mut self, slot: &Slot, access: &Access, name: &str) {
-        let Op::Ptx { is_store, lanes, lane_bits, .. } = access.op else { return };
-        let file = self.files.iter().position(|file| file.bits >= lane_bits).unwrap_or(Self::WIDEST);
-        self.operands.clear();
-        if is_store {
-            self.write_address(access, name);
-            self.operands.push_str(", ");
-            self.files[file].take(lanes, &mut self.operands);
-        } else {
-            self.files[file].take(lanes, &mut self.operands);
-            self.operands.push_str(", ");
-            self.write_address(access, name);
-        }
-        self.operands.push(';');
-        self.sheet.access(access, &self.operands).about(slot, access.offset..access.end());
+        let Some(registers) = self.registers.take(access) else { return };
+        let line = self.sheet.access(access, |text| {
+            if matches!(access.op, Op::Ptx { is_store: true, .. }) {
+                write_address(access, name, text);
+                text.push_str(", ");
+                registers.write(text);
+            } else {
+                registers.write(text);
+                text.push_str(", ");
+                write_address(access, name, text);
+            }
+            text.push(';');
+        });
+        line.about(slot, access.offset..access.end());
     }
 
-    fn write_address(&mut self, access: &Access, name: &str) {
-        if access.why == Why::CopyLoop {
-            let addresses = &mut self.files[Self::WIDEST];
-            addresses.used = addresses.used.max(1);
-            self.operands.push_str("[%rd0]");
-        } else if access.offset == 0 {
-            self.operands.extend(["[", name, "]"]);
-        } else {
-            self.operands.extend(["[", name, "+", itoa::Buffer::new().format(access.offset), "]"]);
-        }
+    fn close(self) {
+        self.sheet.instruction("ret;", format_args!(""));
+        self.sheet.fixed("}");
     }
+}
 
-    fn close(self, sheet: &mut Sheet) {
-        sheet.plain(format_args!("{{"));
-        for file in self.files.iter().filter(|file| file.used > 0) {
-            sheet.instruction(".reg", format_args!(".b{} {}<{}>;", file.bits, file.prefix, file.used + 1));
-        }
-        sheet.append(self.sheet);
-        sheet.instruction("ret;", format_args!(""));
-        sheet.plain(format_args!("}}"));
+fn write_address(access: &Access, name: &str, text: &mut String) {
+    if access.why == Why::CopyLoop {
+        text.push_str("[%rd0]");
+        return;
     }
+    text.push('[');
+    text.push_str(name);
+    if access.offset != 0 {
+        text.push('+');
+        push_number(text, access.offset);
+    }
+    text.push(']');
 }

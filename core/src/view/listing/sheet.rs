@@ -10,7 +10,7 @@ use crate::model::ir::Origin;
 
 pub(crate) struct Sheet {
     pub text: String,
-    /// One for each line of the text.
+    /// One for each line of the text, unless they have been forgotten.
     pub lines: Vec<Line>,
     comment_mark: &'static str,
 }
@@ -56,21 +56,25 @@ impl Sheet {
     }
 
     pub fn blank(&mut self) {
-        self.plain(format_args!(""));
+        self.fixed("");
     }
 
     /// A line with no head, and no indentation.
     pub fn plain(&mut self, text: Arguments<'_>) -> &mut Line {
-        let start = self.text.len();
-        self.write(text);
-        self.end_line(start, 0)
+        self.plain_with(|line| _ = line.write_fmt(text))
     }
 
     /// Like [`Self::plain`], for the many lines that need no formatting.
-    pub fn joined(&mut self, key: &str, value: &str) -> &mut Line {
+    #[inline]
+    pub fn fixed(&mut self, text: &str) -> &mut Line {
+        self.plain_with(|line| line.push_str(text))
+    }
+
+    /// Like [`Self::plain`], with what `write` appends.
+    #[inline]
+    pub fn plain_with(&mut self, write: impl FnOnce(&mut String)) -> &mut Line {
         let start = self.text.len();
-        self.text.push_str(key);
-        self.text.push_str(value);
+        write(&mut self.text);
         self.end_line(start, 0)
     }
 
@@ -83,22 +87,36 @@ impl Sheet {
     }
 
     pub fn instruction(&mut self, head: &str, operands: Arguments<'_>) -> &mut Line {
-        let start = self.text.len();
-        self.text.extend(["\t", head]);
-        if !head.is_empty() && operands.as_str() != Some("") {
-            self.text.push(' ');
-        }
-        self.write(operands);
-        self.end_line(start, 1 + head.len())
+        self.instruction_with(head, |text| _ = text.write_fmt(operands))
     }
 
-    /// The instruction of an access. The caller says which bytes it is about.
-    pub fn access(&mut self, access: &Access, operands: &str) -> &mut Line {
+    /// Like [`Self::instruction`], with the operands that `write` appends.
+    #[inline]
+    pub fn instruction_with(&mut self, head: &str, write: impl FnOnce(&mut String)) -> &mut Line {
+        let start = self.text.len();
+        self.text.push('\t');
+        self.text.push_str(head);
+        let head_end = self.text.len();
+        if !head.is_empty() {
+            self.text.push(' ');
+        }
+        let operands_start = self.text.len();
+        write(&mut self.text);
+        if self.text.len() == operands_start {
+            self.text.truncate(head_end);
+        }
+        self.end_line(start, head_end - start)
+    }
+
+    /// The instruction of an access, with the operands that `write` appends. The caller says which bytes it is about.
+    #[inline]
+    pub fn access(&mut self, access: &Access, write: impl FnOnce(&mut String)) -> &mut Line {
         let start = self.text.len();
         self.text.push('\t');
         access.op.write(&mut self.text);
         let head_end = self.text.len() - start;
-        self.text.extend([" ", operands]);
+        self.text.push(' ');
+        write(&mut self.text);
         let line = self.end_line(start, head_end);
         line.access = Some(*access);
         line
@@ -106,7 +124,14 @@ impl Sheet {
 
     /// Only a comment may hold the user's text as it is.
     pub fn comment(&mut self, text: &str) -> &mut Line {
-        self.text.extend(["\t", self.comment_mark, " ", &text.replace(char::is_control, " "), "\n"]);
+        self.text.extend(["\t", self.comment_mark, " "]);
+        // Without an early exit, this compiles to vector code.
+        if text.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~')) {
+            self.text.push_str(text);
+        } else {
+            self.text.push_str(&text.replace(char::is_control, " "));
+        }
+        self.text.push('\n');
         self.lines.push_mut(Line { head_end: 1, operands_end: 1, ..Line::default() })
     }
 
@@ -128,15 +153,8 @@ impl Sheet {
         self.lines.push_mut(Line { head_end, operands_end, ..Line::default() })
     }
 
-    /// Empties it, keeping its room for the next function.
-    pub fn drain_into(&mut self, text: &mut String) {
-        text.push_str(&self.text);
-        self.text.clear();
+    /// Drops what is known of the lines so far and keeps their text, for a listing that is only printed.
+    pub fn forget_lines(&mut self) {
         self.lines.clear();
-    }
-
-    pub fn append(&mut self, mut other: Self) {
-        self.text.push_str(&other.text);
-        self.lines.append(&mut other.lines);
     }
 }

@@ -13,7 +13,7 @@ use crate::view::listing::{Detail, Sheet, gcn, metadata, ptx};
 /// Of the functions that a thread lists at a time.
 const BATCH: usize = 32;
 /// Room for most listings, so that a text is not copied as it grows.
-const USUAL_FUNCTION_BYTES: usize = 2048;
+const USUAL_FUNCTION_BYTES: usize = 1536;
 
 fn all_lowered(report: &Report) -> impl Iterator<Item = &Lowered> {
     report.functions.iter().filter_map(|function| function.lowered.as_deref())
@@ -55,16 +55,17 @@ fn list_each(
     comment_mark: &'static str,
     list: &(dyn Fn(&mut Sheet, &Function) + Sync),
 ) -> Vec<String> {
-    let list_batch = |sheet: &mut Sheet, batch: &[Function]| {
-        let mut text = String::with_capacity(USUAL_FUNCTION_BYTES * batch.len());
+    let list_batch = |(): &mut (), batch: &[Function]| {
+        let mut sheet = Sheet::new(comment_mark);
+        sheet.text.reserve(USUAL_FUNCTION_BYTES * batch.len());
         for function in batch {
-            list(sheet, function);
-            sheet.drain_into(&mut text);
+            list(&mut sheet, function);
+            sheet.forget_lines();
         }
-        text
+        sheet.text
     };
     let threads = threads::for_functions(context.threads, report.functions.len());
-    threads::map(threads, report.functions.chunks(BATCH), || Sheet::new(comment_mark), list_batch)
+    threads::map(threads, report.functions.chunks(BATCH), || (), list_batch)
 }
 
 fn whole_kernel(function: &Function) -> Option<&Lowered> {

@@ -19,7 +19,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::predefined::{gpu_name, is_among, name_of};
+use super::predefined::{gpu_name, is_among, lines, name_of};
 use crate::abi::layout::Dialect;
 use crate::base::options::{Choice, Compiler, Host, Language, Release};
 
@@ -51,17 +51,17 @@ fn table() -> &'static Table {
     TABLE.get_or_init(|| {
         let blank_line =
             memchr::memmem::find(TEXT.as_bytes(), b"\n\n").expect("the macros follow an empty line");
-        let (head, macros) = (&TEXT[..blank_line], &TEXT[blank_line + 2..]);
+        let (head, macros) = (&TEXT[..=blank_line], &TEXT[blank_line + 2..]);
         let mut table = Table { macros, ..Table::default() };
-        for (marker, rest) in head.lines().filter_map(|line| line.split_once(' ')) {
+        for (marker, rest) in lines(head).filter_map(|line| line.split_at_checked(2)) {
             match marker {
-                "=" | "+" => {
+                "= " | "+ " => {
                     let (name, bases) = rest.split_once(' ').unwrap_or((rest, ""));
                     table.by_name.entry(name).or_default().push(table.layers.len());
-                    table.layers.push(Layer { is_systems: marker == "=", bases });
+                    table.layers.push(Layer { is_systems: marker == "= ", bases });
                 }
-                "@" => table.groups.push(rest),
-                "*" => table.family_starts.extend(rest.split(' ')),
+                "@ " => table.groups.push(rest),
+                "* " => table.family_starts.extend(rest.split(' ')),
                 _ => {}
             }
         }
@@ -73,8 +73,10 @@ fn table() -> &'static Table {
 fn lines_from(name: &str, text: &'static str) -> &'static str {
     let (mut low, mut high) = (0, text.len());
     while low < high {
-        let start = text[low..(low + high) / 2].rfind('\n').map_or(low, |distance| low + distance + 1);
-        let end = text[start..].find('\n').map_or(text.len(), |distance| start + distance + 1);
+        let bytes = text.as_bytes();
+        let start =
+            memchr::memrchr(b'\n', &bytes[low..(low + high) / 2]).map_or(low, |distance| low + distance + 1);
+        let end = memchr::memchr(b'\n', &bytes[start..]).map_or(text.len(), |distance| start + distance + 1);
         if name_of(&text[start..end]) < name {
             low = end;
         } else {

@@ -50,14 +50,17 @@ pub(super) struct Definition {
 /// The parsed file.
 struct Recording {
     layers: FxHashMap<&'static str, usize>,
-    /// Each name's definitions.
-    names: FxHashMap<&'static str, Vec<Recorded>>,
+    definitions: Vec<Recorded>,
+    /// A position in `definitions`.
+    last_of_name: FxHashMap<&'static str, usize>,
 }
 
 struct Recorded {
     text: &'static str,
     /// As the file writes them: `0-3 7`.
     layers: &'static str,
+    /// The position of the definition of its name that comes before it.
+    earlier: Option<usize>,
 }
 
 /// Whether `layer` is in ranges such as `0-3 7`.
@@ -71,22 +74,35 @@ pub(super) fn is_among(layer: usize, ranges: &str) -> bool {
 fn recording() -> &'static Recording {
     static RECORDING: OnceLock<Recording> = OnceLock::new();
     RECORDING.get_or_init(|| {
-        let mut recording = Recording { layers: FxHashMap::default(), names: FxHashMap::default() };
+        let text = include_str!("predefined.txt");
+        let line_count = memchr::memchr_iter(b'\n', text.as_bytes()).count();
+        let mut recording = Recording {
+            layers: FxHashMap::default(),
+            definitions: Vec::with_capacity(line_count),
+            last_of_name: FxHashMap::with_capacity_and_hasher(line_count, Default::default()),
+        };
         let mut layers = "";
-        for line in include_str!("predefined.txt").lines() {
-            match line.split_once(' ') {
-                Some(("#", _)) => {}
-                Some(("=", names)) => {
-                    for name in names.split(' ') {
-                        recording.layers.insert(name, recording.layers.len());
-                    }
+        for line in lines(text) {
+            if let Some(names) = line.strip_prefix("= ") {
+                for name in names.split(' ') {
+                    recording.layers.insert(name, recording.layers.len());
                 }
-                Some(("@", ranges)) => layers = ranges,
-                _ => recording.names.entry(name_of(line)).or_default().push(Recorded { text: line, layers }),
+            } else if let Some(ranges) = line.strip_prefix("@ ") {
+                layers = ranges;
+            } else if !line.starts_with("# ") {
+                let earlier = recording.last_of_name.insert(name_of(line), recording.definitions.len());
+                recording.definitions.push(Recorded { text: line, layers, earlier });
             }
         }
         recording
     })
+}
+
+/// Of a recording. Every process reads them, and `str::lines` takes twice as long.
+pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    memchr::memchr_iter(b'\n', text.as_bytes())
+        .map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
 }
 
 pub(super) fn name_of(definition: &str) -> &str {
@@ -167,7 +183,7 @@ impl Predefined {
     /// Whether `name`, which this toolchain does not define, is another toolchain's to define.
     pub fn belongs_to_other_toolchain(&self, name: &str) -> bool {
         static NAMES: OnceLock<FxHashSet<&str>> = OnceLock::new();
-        let recorded = &recording().names;
+        let recorded = &recording().last_of_name;
         let is_recorded = recorded.contains_key(name) || recorded.contains_key(format!("{name}:").as_str());
         // A library's feature macros are only recorded for libstdc++.
         if name.starts_with("__cpp_lib_") {
@@ -190,9 +206,11 @@ impl Predefined {
 
 /// The definition in the first of `layers` that has one.
 fn find(name: &str, layers: &[Layer]) -> Option<Definition> {
-    let definitions = recording().names.get(name)?;
+    let Recording { definitions, last_of_name, .. } = recording();
+    let last = &definitions[*last_of_name.get(name)?];
     layers.iter().find_map(|layer| {
-        let recorded = definitions.iter().find(|recorded| is_among(layer.number, recorded.layers))?;
+        let mut of_name = std::iter::successors(Some(last), |recorded| Some(&definitions[recorded.earlier?]));
+        let recorded = of_name.find(|recorded| is_among(layer.number, recorded.layers))?;
         Some(Definition { text: recorded.text.into(), header: layer.header })
     })
 }
