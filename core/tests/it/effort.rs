@@ -29,6 +29,44 @@ fn threads_change_nothing() {
         assert_eq!(alone.functions.len(), 300);
         assert_eq!(serde_json::to_string(&shared).unwrap(), serde_json::to_string(&alone).unwrap());
         assert_eq!(render::assembly(&shared), render::assembly(&alone));
+        assert_eq!(render::layout([&shared]), render::layout([&alone]));
+    }
+}
+
+#[test]
+fn threads_change_nothing_of_what_bodies_read() {
+    const HELPERS: usize = 700;
+    let mut text = String::new();
+    for number in 0..HELPERS {
+        // The helpers call each other in rings of seven, so what each is taken to read turns on where a ring is entered.
+        let next = number / 7 * 7 + (number + 1) % 7;
+        text += &format!(
+            "define void @helper{number}(ptr %p) {{\n  %v = load i32, ptr %p\n  call void @helper{next}(ptr %p)\n  ret void\n}}\n\
+             define ptx_kernel void @k{number}(ptr byval({{ i32, i32 }}) %s, i32 %unused) {{\n  \
+             call void @helper{}(ptr %s)\n  ret void\n}}\n",
+            HELPERS - 1 - number
+        );
+    }
+    let mut request = request(&text, "");
+    let unread = |report: Report| report.functions.into_iter().map(|function| function.unread).collect::<Vec<_>>();
+    let alone = unread(analyze(&request));
+    assert_eq!(alone[1], Some(vec!["unused".to_owned()]));
+    request.threads = 3;
+    assert_eq!(unread(analyze(&request)), alone);
+}
+
+#[test]
+fn a_listing_needs_no_more_than_its_own_depth() {
+    let too_large = "declare ptx_kernel void @large({ i8, [40000 x i8] } %s)\n";
+    for (flags, vendor) in TARGETS {
+        let mut request = request(&(declarations(vendor).concat() + too_large), flags);
+        let whole = analyze(&request);
+        request.depth = Depth::Listing;
+        let listed = analyze(&request);
+        assert_eq!(listed.diagnostics, whole.diagnostics);
+        assert_eq!(render::assembly(&listed), render::assembly(&whole));
+        assert_eq!(render::probe(&listed), render::probe(&whole));
+        assert_eq!(listed.functions[0].signature, None);
     }
 }
 
@@ -63,6 +101,7 @@ fn offsets_alone_keep_every_place_and_problem() {
         request.depth = Depth::Offsets;
         let placed = analyze(&request);
         assert_eq!(problems(&placed), problems(&whole));
+assert_eq!(render::layout([&placed]), render::layout([&whole]));
         for (function, expected) in placed.functions.iter().zip(&whole.functions) {
             assert_eq!((slots(function), function.size), (slots(expected), expected.size));
             assert_eq!(function.signature, None);

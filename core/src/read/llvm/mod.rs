@@ -89,15 +89,17 @@ pub(crate) fn read(text: &str, target: &Target, types: Types, threads: usize) ->
         diagnostics.extend(header.errors.drain(..).map(|found| found.concerning(&header.signature.symbol)));
     }
     let declared_parameters = super::debug::metadata::parameters(text);
-    let describe = |shapes: &mut Shapes, (header, body): (Header<'_>, Option<Body>)| {
+    // A layout text lists each shape once, so all the threads must have the same ones.
+    let shapes = Shapes::of_headers(&resolver, &headers);
+    let describe = |(): &mut (), (header, body): (Header<'_>, Option<Body>)| {
         let demangled = super::demangle(&header.signature.symbol);
-        let mut function = Function { body, demangled, ..function(header, &resolver, shapes) };
+        let mut function = Function { body, demangled, ..function(header, text, &shapes) };
         if let Some(declared) = declared_parameters.get(function.name.as_str()) {
             debug_names::apply(&mut function, declared);
         }
         function
     };
-    let functions = threads::map(threads, headers.into_iter().zip(bodies), Shapes::default, describe);
+    let functions = threads::map(threads, headers.into_iter().zip(bodies), || (), describe);
     Unit { functions, diagnostics, ..Unit::new(resolver.types) }
 }
 
@@ -111,13 +113,13 @@ pub(crate) fn read_type(text: &str, types: &mut Types) -> Option<Ty> {
     ty.ok().filter(|_| cursor.at_end())
 }
 
-fn function(header: Header<'_>, resolver: &Resolver<'_>, shapes: &mut Shapes) -> Function {
+fn function(header: Header<'_>, text: &str, shapes: &Shapes) -> Function {
     let mut params = Vec::with_capacity(header.parameters.len());
     for (index, parameter) in header.parameters.iter().enumerate() {
         let name = parameter.name.map_or_else(|| index.to_string(), |name| name.name().into_owned());
         let shape = match parameter.ty {
-            Some(ty) => shapes.of(resolver, ty),
-            None => Shape::unknown(excerpt(&resolver.text[parameter.type_span.range()])),
+            Some(ty) => shapes.get(ty),
+            None => Shape::unknown(excerpt(&text[parameter.type_span.range()])),
         };
         params.push(Value::new(name, parameter.span, shape));
     }
@@ -127,7 +129,7 @@ fn function(header: Header<'_>, resolver: &Resolver<'_>, shapes: &mut Shapes) ->
         result: signature
             .result
             .as_ref()
-            .map(|result| Value::new("result", result.span, shapes.of(resolver, result.ty))),
+            .map(|result| Value::new("result", result.span, shapes.get(result.ty))),
 
         ..Function::new(
             signature.symbol.clone(),

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::header::Header;
 use super::types::Resolver;
 use crate::base::diagnostics::{Span, excerpt};
 use crate::base::units::Size;
@@ -17,7 +18,24 @@ pub(super) struct Shapes {
 }
 
 impl Shapes {
-    pub fn of(&mut self, resolver: &Resolver<'_>, ty: Ty) -> Arc<Shape> {
+    /// Of every parameter and result.
+    pub fn of_headers(resolver: &Resolver<'_>, headers: &[Header<'_>]) -> Self {
+        let mut shapes = Self::default();
+        shapes.known.reserve(resolver.types.count());
+        for header in headers {
+            let result = header.signature.result.as_ref().map(|result| result.ty);
+            for ty in header.parameters.iter().filter_map(|parameter| parameter.ty).chain(result) {
+                shapes.of(resolver, ty);
+            }
+        }
+        shapes
+    }
+
+    pub fn get(&self, ty: Ty) -> Arc<Shape> {
+        self.known[&ty].clone()
+    }
+
+    fn of(&mut self, resolver: &Resolver<'_>, ty: Ty) -> Arc<Shape> {
         if let Some(shape) = self.known.get(&ty) {
             return shape.clone();
         }
