@@ -55,7 +55,9 @@ fn without_module_id(symbol: &str) -> Option<&str> {
         return rest.get(length.parse().ok()?..)?.strip_prefix('_');
     }
     let marks = [".static.", ".intern.", "__static__", "__intern__"];
-    let (own, hash) = marks.iter().find_map(|mark| symbol.rsplit_once(mark))?;
+    // `contains` is much quicker than a search from the end, and nearly no symbol has a mark.
+    let mark = marks.into_iter().find(|mark| symbol.contains(mark))?;
+    let (own, hash) = symbol.rsplit_once(mark)?;
     let is_hash = hash.len() >= 8 && hash.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'_');
     is_hash.then_some(own)
 }

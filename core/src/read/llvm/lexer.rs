@@ -49,11 +49,12 @@ impl<'a> Token<'a> {
 }
 
 /// Drops the quotes, and turns each `\XX` into the byte that it stands for.
+#[inline]
 pub(super) fn unquote(text: &str) -> Cow<'_, str> {
-    if !text.starts_with('"') {
-        return Cow::Borrowed(text);
-    }
-    let text = text.trim_matches('"');
+    if text.starts_with('"') { unescape(text.trim_matches('"')) } else { Cow::Borrowed(text) }
+}
+
+fn unescape(text: &str) -> Cow<'_, str> {
     let Some((plain, escaped)) = text.split_once('\\') else { return Cow::Borrowed(text) };
     let mut bytes = plain.as_bytes().to_vec();
     for part in escaped.split('\\') {

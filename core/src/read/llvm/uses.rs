@@ -22,7 +22,8 @@ pub(super) fn mentions(text: &str, range: Range<usize>, sigil: u8) -> impl Itera
     let after_closing = move |closing, from: usize| {
         memchr::memchr2(closing, b'\n', &bytes[from..]).map_or(bytes.len(), |length| from + length + 1)
     };
-    let is_in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"-$._".contains(byte);
+    let is_in_name =
+        |&&byte: &&u8| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'$' | b'.' | b'_');
     let mut position = range.start;
     std::iter::from_fn(move || {
         loop {
