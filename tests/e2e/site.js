@@ -10,8 +10,18 @@ import { chromium } from "playwright-core";
 
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm", ".svg": "image/svg+xml", ".png": "image/png" };
 const CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
-/** The panel that a download opens would take the arrow keys of the tests that follow in that window. */
-const FIREFOX_PREFERENCES = { "browser.download.alwaysOpenPanel": false, "browser.download.panel.shown": true };
+const FIREFOX_PREFERENCES = {
+  // The panel that a download opens would take the arrow keys of the tests that follow in that window.
+  "browser.download.alwaysOpenPanel": false,
+  "browser.download.panel.shown": true,
+  // Each test loads the site at a new origin. These spare it a new process, and work for a visit that never comes.
+  "fission.autostart": false,
+  "dom.ipc.processCount": 2,
+  "dom.ipc.keepProcessesAlive.web": 2,
+  "dom.ipc.processPrelaunch.enabled": false,
+  "browser.cache.disk.enable": false,
+  "places.history.enabled": false,
+};
 /** Enough for a busy machine. */
 const PATIENCE_MS = 60_000;
 const PREFIX = "/some/path/";
@@ -46,11 +56,15 @@ export async function launch() {
   return firefox.launch({ channel: "moz-firefox", executablePath, firefoxUserPrefs: FIREFOX_PREFERENCES });
 }
 
+let onlySuite;
+
 /**
- * A browser for the tests of one file, and a server for each. A new window takes a browser longer than most tests do,
- * so a test's first page is the one that the test before left. Its origin is new, so it has nothing in storage.
+ * A browser for the tests of one process, and a server for each. A new window takes a browser longer than most tests
+ * do, so a test's first page is the one that the test before left. Its origin is new, so it has nothing in storage.
  */
-export function suite() {
+export const suite = () => (onlySuite ??= newSuite());
+
+function newSuite() {
   const sites = [];
   let kept;
   let isKeptInUse = false;

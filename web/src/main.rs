@@ -4,8 +4,6 @@
 
 mod host;
 
-mod document;
-mod examples;
 mod settings;
 
 mod replacing;
@@ -21,6 +19,8 @@ mod files;
 mod sharing;
 
 mod ui;
+
+use argscope_web_engine::{document, examples};
 
 fn main() {
     let Some(placeholder) = gloo::utils::document().get_element_by_id("loading") else { return };

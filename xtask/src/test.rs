@@ -4,17 +4,19 @@
 //! depends on. So each command here names all the packages that it can, and the wheel has the native tests' features.
 
 use std::path::Path;
+
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 use std::{fs, thread};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::process::{self, say};
 use crate::tools::{Tools, WASM};
 use crate::{browser, npm, python, site};
 
-const NODE_TEST: &str = "node --test --test-concurrency=2 --test-reporter=spec";
+/// How many browsers run at once.
+const SITE_TEST_SHARES: usize = 2;
 /// The tests of the npm package, which need no site.
 const PACKAGE_TESTS: &str = "package.test.js";
 /// With it, the native tests hold the packages' committed types against core.
@@ -46,13 +48,12 @@ pub fn run(stage: Option<&str>) -> Result<()> {
     steps.iter().try_for_each(|step| step.run_timed())
 }
 
-/// The optimised builds keep one core busy for minutes, so the other stages run beside them. Their profiles differ,
-/// so neither waits for cargo's lock. The browsers then have the machine to themselves.
+/// Compiling core and running the tests in wasm each keep one core busy for minutes, so two lists run side by side.
+/// Their profiles differ, so neither waits for cargo's lock.
 fn all() -> Result<()> {
     // This may install another Rust, which must come before anything is compiled.
     Tools::for_site()?;
-    side_by_side(&[LINT, NATIVE, WHEEL, WASM_TESTS], &[BROWSER_BUILDS])?;
-    BROWSER_TESTS.run_timed()
+    side_by_side(&[LINT, NATIVE, WHEEL, WASM_TESTS], &[BROWSER_BUILDS, BROWSER_TESTS])
 }
 
 /// Runs each list in order, and both at once. No step starts after one has failed.
@@ -115,7 +116,7 @@ fn wasm() -> Result<()> {
     say("replaying the recordings and testing the page's engine, in wasm");
     tools.run(&format!(
         "cargo test --locked --target {WASM} --package argscope-core --test it \
-         --package argscope-web-engine --test engine --package argscope-web --bin argscope-web"
+         --package argscope-web-engine --test engine"
     ))
 }
 
@@ -133,25 +134,42 @@ fn test_in_browsers() -> Result<()> {
     let tools = Tools::for_site()?;
     let chromium = browser::chromium(&tools)?;
     say("testing the npm package");
-    let mut package_tests = tools.command(&format!("{NODE_TEST} tests/e2e/{PACKAGE_TESTS}"));
+    let mut package_tests =
+        tools.command(&format!("node --test --test-reporter=spec tests/e2e/{PACKAGE_TESTS}"));
     process::run(package_tests.env("ARGSCOPE_BROWSER", &chromium))?;
-    say("testing the site in Chromium");
-    test_site(&tools, &chromium)?;
-    let Some(firefox) = browser::firefox(&tools)? else {
-        say("skipping Firefox: install it, or set ARGSCOPE_FIREFOX to its path");
-        return Ok(());
-    };
-    say("testing the site in Firefox");
-    test_site(&tools, &firefox)
+    let mut browsers = vec![chromium];
+    match browser::firefox(&tools)? {
+        Some(firefox) => browsers.push(firefox),
+        None => say("skipping Firefox: install it, or set ARGSCOPE_FIREFOX to its path"),
+    }
+    let shares = site_test_shares()?;
+    let test_share =
+        |files: &[String]| browsers.iter().try_for_each(|browser| test_site(&tools, browser, files));
+    thread::scope(|scope| {
+        let running: Vec<_> = shares.iter().map(|files| scope.spawn(|| test_share(files))).collect();
+        running.into_iter().try_for_each(|share| share.join().ok().context("a test's runner panicked")?)
+    })
 }
 
-fn test_site(tools: &Tools, browser: &Path) -> Result<()> {
-    let mut node = tools.command(NODE_TEST);
+/// The names of the site's test files, dealt out in turn.
+fn site_test_shares() -> Result<[Vec<String>; SITE_TEST_SHARES]> {
+    let mut names = Vec::new();
     for entry in fs::read_dir("tests/e2e")? {
-        let path = entry?.path();
-        if path.to_string_lossy().ends_with(".test.js") && !path.ends_with(PACKAGE_TESTS) {
-            node.arg(path);
-        }
+        names.push(entry?.file_name().to_string_lossy().into_owned());
     }
-    process::run(node.env("ARGSCOPE_BROWSER", browser))
+    names.retain(|name| name.ends_with(".test.js") && name != PACKAGE_TESTS);
+    names.sort();
+    Ok(std::array::from_fn(|turn| names.iter().skip(turn).step_by(SITE_TEST_SHARES).cloned().collect()))
+}
+
+/// `node --test` would start a browser for each file, which takes as long as several tests. The results are printed at
+/// the end, so that those of two shares are not mixed.
+fn test_site(tools: &Tools, browser: &Path, files: &[String]) -> Result<()> {
+    let imports: Vec<String> = files.iter().map(|name| format!("import './tests/e2e/{name}';")).collect();
+    let mut node = tools.command("node --test-reporter=spec --input-type=module --eval");
+    let output = process::output(node.arg(imports.concat()).env("ARGSCOPE_BROWSER", browser), "")?;
+    let results = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
+    say(&format!("tested {} in {}\n{results}", files.join(", "), browser.display()));
+    ensure!(output.status.success(), "the site's tests failed in {}", browser.display());
+    Ok(())
 }

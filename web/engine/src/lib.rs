@@ -1,4 +1,5 @@
-//! The page's engine: it keeps the analysis of the last inputs, and answers questions about it.
+//! The page's engine: it keeps the analysis of the last inputs, and answers questions about it. The document and
+//! the examples that the interface edits are here too, since they need no browser either.
 //!
 //! It touches no DOM, and runs in wasm instances of its own. The build splits it into parts at the functions that are
 //! never inlined, which `xtask/src/site/parts.rs` names. Each module imports only from those above it.
@@ -27,6 +28,10 @@ mod drawing;
 mod export;
 mod extract;
 mod problems;
+
+pub mod document;
+
+pub mod examples;
 
 use argscope_core::{File, Kind, Language, Request, compare};
 

@@ -1,7 +1,9 @@
 //! The engine, through the bytes that it exchanges with the page. In wasm, sizes have 32 bits and the stack is small.
 
-use argscope_core::{File, Request};
-use argscope_web_engine::{Answer, Engine, Inputs, Problems, Question, SideId, Tone, View};
+use argscope_core::{Choice, File, Release, Request};
+use argscope_web_engine::{
+    Answer, Engine, Inputs, Problems, Question, SideId, Tone, View, document, examples,
+};
 #[cfg(target_arch = "wasm32")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
 
@@ -137,4 +139,23 @@ fn no_message_names_a_flag_of_the_command_line() {
             assert!(!message.contains(" --") && !message.contains(" -D"), "{message}");
         }
     }
+}
+
+#[test]
+fn every_example_is_drawn_under_every_release() {
+    let mut blank = Vec::new();
+    for example in examples::ALL {
+        for &release in Release::ALL {
+            let mut document = example.document();
+            for side in [&mut document.main].into_iter().chain(&mut document.other) {
+                side.request.options.llvm = release;
+            }
+            let drawing = view_of(document::inputs(&document)).drawing;
+            let sections = drawing.into_iter().flat_map(|drawing| drawing.diagram.sections);
+            if sections.flat_map(|section| section.rows).all(|row| row.lanes.is_empty()) {
+                blank.push(format!("{}, under {}", example.title, release.label()));
+            }
+        }
+    }
+    assert!(blank.is_empty(), "{blank:#?}");
 }

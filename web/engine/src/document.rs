@@ -5,7 +5,8 @@
 
 use argscope_core::permalink::{Document, Side};
 use argscope_core::{File, Request};
-use argscope_web_engine::{Edit, FileRef, Inputs, Point, SideId};
+
+use crate::{Edit, FileRef, Inputs, Point, SideId};
 
 /// What a file without a name is called.
 pub const UNNAMED: &str = "untitled";
@@ -273,11 +274,9 @@ pub fn contents(document: &Document) -> String {
 
 #[cfg(test)]
 mod tests {
-    use wasm_bindgen_test::wasm_bindgen_test;
-
     use super::*;
 
-    #[wasm_bindgen_test]
+    #[test]
     fn edits_count_utf_16_units_of_the_old_text() {
         let mut document = Document::default();
         document.main.request.text = "é😀 one two".to_owned();
@@ -286,7 +285,7 @@ mod tests {
         assert_eq!(document.main.request.text, "é→ 1 two!");
     }
 
-    #[wasm_bindgen_test]
+    #[test]
     fn the_next_file_takes_the_place_of_a_removed_first_file() {
         let mut side =
             side_of_files(vec![File::new("a.cu", "a"), File::new("b.h", "b"), File::new("c.h", "c")]);

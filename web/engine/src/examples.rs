@@ -20,7 +20,7 @@ struct ExampleFile {
 
 macro_rules! files {
     ($($name:literal),*) => {
-        &[$(ExampleFile { name: $name, text: include_str!(concat!("../../examples/", $name)) }),*]
+        &[$(ExampleFile { name: $name, text: include_str!(concat!("../../../examples/", $name)) }),*]
     };
 }
 
@@ -234,36 +234,3 @@ pub const ALL: &[Example] = &[
         set_up: on_amd,
     },
 ];
-
-#[cfg(test)]
-mod tests {
-    use argscope_core::{Choice, Release};
-    use argscope_web_engine::{Answer, Engine, Question};
-    use wasm_bindgen_test::wasm_bindgen_test;
-
-    use super::*;
-
-    fn has_cells(document: &Document) -> bool {
-        let question = Question::View(Some(Box::new(document::inputs(document))), Box::default());
-        let Answer::View(view) = Engine::default().answer(question) else { panic!("no view") };
-        let sections = view.drawing.into_iter().flat_map(|drawing| drawing.diagram.sections);
-        sections.flat_map(|section| section.rows).any(|row| !row.lanes.is_empty())
-    }
-
-    #[wasm_bindgen_test]
-    fn every_example_is_drawn_under_every_release() {
-        let mut blank = Vec::new();
-        for example in ALL {
-            for &release in Release::ALL {
-                let mut document = example.document();
-                for side in [&mut document.main].into_iter().chain(&mut document.other) {
-                    side.request.options.llvm = release;
-                }
-                if !has_cells(&document) {
-                    blank.push(format!("{}, under {}", example.title, release.label()));
-                }
-            }
-        }
-        assert!(blank.is_empty(), "{blank:#?}");
-    }
-}
