@@ -83,12 +83,14 @@ fn the_builds_flags_and_the_settings_file_are_read() {
         ("build/compile_commands.json", br#"[{"directory": ".", "file": "../src/k.cu", "command": "nvcc -isystem ../one \"-DREAL=double\" -c k.cu"}]"#),
         ("ci/narrow.toml", b"paths = ['../run.py', '../src']\ninclude-folders = ['../one']\ndefines = ['REAL=float']"),
         ("ci/misspelt.toml", b"define = []"),
+("src/argscope.toml", b"strict = true"),
     ]);
     assert_eq!(parsed(&project, "check --format json")["verdict"], "match");
     assert_eq!(parsed(&project, "check --format json --config ci/narrow.toml")["verdict"], "mismatch");
     let (status, _, errors) = argscope(project.path(), "check --config ci/misspelt.toml");
     assert_eq!(status, 2);
     assert_holds(&errors, &["unknown field `define`"]);
+    assert_holds(&argscope(project.path(), "check src").2, &["argscope.toml is not read", "--config"]);
 }
 
 #[test]

@@ -35,6 +35,7 @@ struct Answer<'a> {
 
 pub fn run(flags: &CheckFlags) -> Outcome {
     let config = config::load(flags.config.as_deref())?;
+    config::note_unread(flags.config.as_deref(), &flags.paths);
     let is_strict = flags.strict || config.strict;
     let baseline_path = flags.baseline.as_ref().or(config.baseline.as_ref());
     if flags.update_baseline && baseline_path.is_none() {
