@@ -129,7 +129,10 @@ fn cell_text(cell: &Cell, width: usize) -> String {
         return "|".repeat(width);
     }
     let room = width - 2;
-    let label = super::fit(cell.label.trim_matches(['[', ']']), &cell.detail, room);
+    // An index alone has the cell's own brackets.
+    let index = cell.label.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    let name = index.filter(|index| !index.contains(']')).unwrap_or(&cell.label);
+    let label = super::fit(name, &cell.detail, room);
     let open = if cell.is_continued { '…' } else { '[' };
     let close = if cell.continues { '…' } else { ']' };
     format!("{open}{label:<room$}{close}")
