@@ -113,6 +113,15 @@ impl Wording<'_> {
                 format!("{contrast}. Only padding is missing, but the driver reads past the value's end."),
                 retype,
             ),
+            Problem::PackedWord => (
+                format!(
+                    "{contrast}. All the bytes arrive, which is right if the integer holds the lanes packed, the first in its lowest bits."
+                ),
+                format!(
+                    "Otherwise give {subject} the type `{}` in {host_label}.",
+                    excerpt(&kernel.shape.name)
+                ),
+            ),
             Problem::Signedness => (
                 format!(
                     "{contrast}. The library raises an error for the other signedness, where the driver names the type."

@@ -183,6 +183,8 @@ pub(crate) enum Problem {
     LongerStruct,
     /// A struct lacks only the padding at its end.
     ShortTail,
+    /// An unsigned integer faces a vector of its size.
+    PackedWord,
     OutOfRange {
         value: i128,
     },
@@ -288,6 +290,7 @@ impl Issue {
             | Problem::OverRead { .. }
             | Problem::LongCopy { .. }
             | Problem::BlockSize { .. } => Cause::Width,
+            Problem::PackedWord => Cause::Class,
             Problem::NoAddressOf { .. } | Problem::WrapperAddress | Problem::Descriptor => Cause::Address,
             Problem::Misplaced { .. } | Problem::StaleIndex { .. } => Cause::Order,
             Problem::IntegerForPointer

@@ -23,12 +23,48 @@ impl Judge {
         }
         let outcome = self.grade(diff::items(host, kernel));
         if outcome.is_mismatch()
+            && let Some(issue) = self.number_for_several(host, kernel, &outcome)
+        {
+            return Outcome::of(issue);
+        }
+        if outcome.is_mismatch()
             && self.api.is_some()
             && let Some(milder) = self.same_members(host, kernel, is_prefix_read)
         {
             return milder;
         }
         outcome
+    }
+
+    /// One number faces a vector or a struct, and does not fit its first member. That is said of the two whole values,
+    /// since the member's type would mend nothing.
+    fn number_for_several(&self, host: &Item, kernel: &Item, outcome: &Outcome) -> Option<Issue> {
+        let (number, several, side) = match (host.class(), kernel.class()) {
+            (Some(_), None) => (host, kernel, KERNEL),
+            (None, Some(_)) => (kernel, host, HOST),
+            _ => return None,
+        };
+        let conflict = &outcome.issues.iter().find(|issue| issue.severity == Severity::Error)?.finding;
+        let member = conflict.sides[side].as_ref()?;
+        let is_of_types = matches!(conflict.kind, FindingKind::Width | FindingKind::Class);
+        if !is_of_types || conflict.pointers.is_some() || member.bits.width() >= several.bits.width() {
+            return None;
+        }
+        let is_same_size = number.bits.width() == several.bits.width();
+        // An unsigned word is how a host with no such type sends a `__half2` or a `uchar4`.
+        if is_same_size
+            && self.api.is_some()
+            && number.class() == Some(Class::Unsigned)
+            && is_uniform(&several.shape)
+        {
+            return Some(Issue::between(Severity::Warning, Problem::PackedWord, host, kernel));
+        }
+        let kind = if is_same_size { FindingKind::Class } else { FindingKind::Width };
+        Some(Issue {
+            severity: Severity::Error,
+            problem: Problem::Layout,
+            finding: Finding::between(kind, host, kernel),
+        })
     }
 
     /// Two structs that differ, though each member arrives: an integer is wider where the kernel has padding, or the

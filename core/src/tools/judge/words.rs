@@ -218,6 +218,21 @@ impl Wording<'_> {
         let contrast = self.contrast(host, kernel);
         match kind {
             FindingKind::Moved => self.moved(host, kernel),
+            // `__half` and `__nv_bfloat16` both keep their bits in an `unsigned short`.
+            FindingKind::Class
+                if host.shape.name == kernel.shape.name
+                    && let (Some(Class::Float(sent)), Some(Class::Float(read))) =
+                        (host.class(), kernel.class()) =>
+            {
+                let message = format!(
+                    "{} holds a `{}` in {host_label}, but {} holds a `{}` in {kernel_label}. The same bits mean different numbers.",
+                    name(host),
+                    sent.name(),
+                    name(kernel),
+                    read.name()
+                );
+                (message, format!("Use the same floating-point type in {host_label}."))
+            }
             FindingKind::Class => (
                 format!("{contrast}. The sizes match, but the same bits mean different numbers."),
                 self.retype(host, kernel),
@@ -246,7 +261,7 @@ impl Wording<'_> {
                 };
                 (
                     format!(
-                        "{host_label} has {} point at {}, but {kernel_label} has {} point at {}.",
+                        "{} points at {} in {host_label}, but {} points at {} in {kernel_label}.",
                         name(host),
                         element(host),
                         name(kernel),
@@ -280,6 +295,7 @@ impl Wording<'_> {
         }
         if let Some(spelled) = self.spell_for(host, kernel) {
             let may_be_enum = host.is_integer()
+                && host.shape.nature != Nature::Length
                 && kernel.is_integer()
                 && self.spell_for(host, host).as_ref() != Some(&host.shape.name);
             return match language {
