@@ -879,7 +879,11 @@ differences: Array<Difference>,
 /**
  * What either side's numbers take for granted.
  */
-assumptions: Array<string>, };
+assumptions: Array<string>,
+/**
+ * What could not be compared, because compiled code holds only a size for it.
+ */
+unchecked: Array<string>, };
 
 /**
  * A parameter or a result.

@@ -572,6 +572,8 @@ class Pair(TypedDict):
     """Errors first. What has only moved because of an earlier one is left out."""
     assumptions: list[str]
     """What either side's numbers take for granted."""
+    unchecked: list[str]
+    """What could not be compared, because compiled code holds only a size for it."""
 
 
 _ParamReserved = TypedDict("_ParamReserved", {"class": "ScalarClass | None"})

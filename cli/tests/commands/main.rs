@@ -125,7 +125,8 @@ fn compare_and_decode() {
             repository(),
             &format!("compare tests/inputs/compiled.cu tests/recorded/binaries/{binary}"),
         );
-        assert_eq!((status, out.as_str()), (0, "No mismatch in 3 pairs.\n"), "{binary}");
+        assert_eq!((status, out.lines().last()), (0, Some("No mismatch in 3 pairs.")), "{binary}");
+        assert_holds(&out, &["Not checked in fade: all but the size of", "2 other pairs"]);
     }
     let (status, out, _) = argscope(repository(), "decode examples/fade.cu 10000000000000000000c03f07");
     assert_eq!(status, 0);

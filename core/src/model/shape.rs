@@ -252,6 +252,11 @@ impl Shape {
         self.extent.map(|extent| extent.size)
     }
 
+    /// Whether nothing is known of its bytes, as in compiled code without debug information.
+    pub fn is_only_a_size(&self) -> bool {
+        self.extent.is_some() && matches!(self.form, Form::Opaque | Form::Scalar { class: Class::Bits, .. })
+    }
+
     /// A reader of untrusted types checks this against `limits::NESTING`, since walks over shapes recurse.
     pub fn depth(&self) -> usize {
         self.depth

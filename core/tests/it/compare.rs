@@ -249,6 +249,18 @@ fn the_order_of_declarations_does_not_change_the_pairs() {
 }
 
 #[test]
+fn a_match_with_a_binary_says_that_only_sizes_were_compared() {
+    let source = "struct Camera { float fov; int width; };\nextern \"C\" __global__ void k(Camera camera) {}";
+    let binary = "argscope-layout 1\ncode sm_90\nkernel k\narg offset=0 size=8";
+    for sides in [[source, binary], [binary, source]] {
+        let comparison = compared((sides[0], ""), (sides[1], ""));
+        assert_eq!(comparison.verdict, Verdict::Match);
+        assert!(comparison.pairs[0].unchecked[0].starts_with("all but the size of `camera`"));
+    }
+    assert!(compared((source, ""), (source, "")).pairs[0].unchecked.is_empty());
+}
+
+#[test]
 fn overloads_and_instances_find_their_symbols() {
     let source = "__global__ void k(float) {} __global__ void k(double) {}
         template <class T> __global__ void t(T) {}

@@ -48,7 +48,8 @@ fn threads_change_nothing_of_what_bodies_read() {
         );
     }
     let mut request = request(&text, "");
-    let unread = |report: Report| report.functions.into_iter().map(|function| function.unread).collect::<Vec<_>>();
+    let unread =
+        |report: Report| report.functions.into_iter().map(|function| function.unread).collect::<Vec<_>>();
     let alone = unread(analyze(&request));
     assert_eq!(alone[1], Some(vec!["unused".to_owned()]));
     request.threads = 3;
@@ -101,7 +102,7 @@ fn offsets_alone_keep_every_place_and_problem() {
         request.depth = Depth::Offsets;
         let placed = analyze(&request);
         assert_eq!(problems(&placed), problems(&whole));
-assert_eq!(render::layout([&placed]), render::layout([&whole]));
+        assert_eq!(render::layout([&placed]), render::layout([&whole]));
         for (function, expected) in placed.functions.iter().zip(&whole.functions) {
             assert_eq!((slots(function), function.size), (slots(expected), expected.size));
             assert_eq!(function.signature, None);

@@ -243,6 +243,12 @@ impl<'a> Compared<'a> {
                 "A size or an offset is not known. What is known agrees.",
             )),
         }
+        if pair.verdict != Verdict::Mismatch
+            && !pair.unchecked.is_empty()
+            && let Some(verdict) = callouts.last_mut()
+        {
+            verdict.sentences.push(format!("Not checked: {}.", pair.unchecked.join("; ")));
+        }
         for (index, difference) in pair.differences.iter().enumerate() {
             let opening = match difference.severity {
                 Severity::Error if index == 0 => "First difference",

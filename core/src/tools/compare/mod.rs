@@ -27,7 +27,7 @@ use crate::model::unit::Kind;
 use crate::report::{Function, Report, driver};
 pub use crate::tools::judge::Cause;
 use crate::tools::judge::words::Wording;
-use crate::tools::judge::{Entry, Issue, Judge, List, Outcome};
+use crate::tools::judge::{Entry, Issue, Judge, List, Outcome, Unseen};
 use linking::Linked;
 use pairing::Partner;
 use sides::Sides;
@@ -108,6 +108,9 @@ pub struct Pair {
     /// What either side's numbers take for granted.
     #[serde(default)]
     pub assumptions: Vec<String>,
+    /// What could not be compared, because compiled code holds only a size for it.
+    #[serde(default)]
+    pub unchecked: Vec<String>,
     /// None for a pair that was read from JSON.
     #[doc(hidden)]
     #[serde(skip)]
@@ -449,12 +452,35 @@ fn compare_pair(sides: &Sides<'_>, partners: [Partner<'_>; 2]) -> Pair {
         right_file: sides.inputs[1].name.to_owned(),
         differences,
         assumptions,
+        unchecked: Vec::from_iter(unchecked(partners)),
         origin: Some(PairOrigin {
             positions: partners.map(|partner| partner.position),
             labels: sides.labels.clone(),
             launcher: sides.launcher(),
         }),
     }
+}
+
+/// The parameters that one side describes, and of which the other, being compiled, holds only the size.
+fn unchecked(partners: [Partner<'_>; 2]) -> Option<String> {
+    let mut names = Vec::new();
+    for [described, compiled] in [partners, [partners[1], partners[0]]] {
+        if !compiled.report.language.is_compiled() {
+            continue;
+        }
+        let bare = compiled.function.params.iter().map(|param| param.shape.is_only_a_size());
+        if described.function.kind == Kind::Record && bare.clone().any(|is_bare| is_bare) {
+            // A struct may stand for the whole block.
+            names.push(described.function.name.clone());
+            continue;
+        }
+        for (param, is_bare) in described.function.params.iter().zip(bare) {
+            if is_bare && !param.shape.is_only_a_size() {
+                names.push(param.name.clone());
+            }
+        }
+    }
+    (!names.is_empty()).then(|| Unseen::Inside.phrase(&names))
 }
 
 /// Of a variable in compiled code only the size is known, so no member can be blamed for another size.

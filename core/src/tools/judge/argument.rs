@@ -119,13 +119,7 @@ impl Judge {
             stated: argument.stated_size,
             kernel,
         });
-        let is_only_a_size =
-            matches!(kernel.shape.form, Form::Opaque | Form::Scalar { class: Class::Bits, .. });
-        if is_only_a_size && kernel.is_sized() {
-            outcome.without_seeing(Unseen::Inside, kernel)
-        } else {
-            outcome
-        }
+        if kernel.shape.is_only_a_size() { outcome.without_seeing(Unseen::Inside, kernel) } else { outcome }
     }
 
     fn argument(&self, facing: Facing<'_>) -> Outcome {

@@ -45,7 +45,24 @@ pub fn comparison_of_files(comparison: &Comparison, reports: [&[&Report]; 2]) ->
             _ = writeln!(out, "{}", paint(DIM, &format!("only in {label}: {name}")));
         }
     }
+    if let Some(sentence) = unchecked(comparison) {
+        _ = writeln!(out, "{}", paint(PLAIN, &sentence));
+    }
     out + &conclusion(comparison) + "\n"
+}
+
+/// One sentence for all the pairs, since a binary leaves the same unsaid of each.
+fn unchecked(comparison: &Comparison) -> Option<String> {
+    let mut pairs = comparison
+        .pairs
+        .iter()
+        .filter(|pair| pair.verdict != Verdict::Mismatch && !pair.unchecked.is_empty());
+    let first = pairs.next()?;
+    let others = match pairs.count() {
+        0 => String::new(),
+        count => format!(" The same holds for {}.", plural(count as u64, "other pair")),
+    };
+    Some(format!("Not checked in {}: {}.{others}", first.left, first.unchecked.join("; ")))
 }
 
 fn write_findings(out: &mut String, pair: &Pair) {
