@@ -34,6 +34,11 @@ pub fn is_unprintable(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
+/// Whether `word` is among `words`, which white space parts. Most are not, and `contains` finds that out quickest.
+pub(crate) fn lists(words: &str, word: &str) -> bool {
+    words.contains(word) && words.split_ascii_whitespace().any(|listed| listed == word)
+}
+
 /// Appends a number in decimal. A listing has many thousands, mostly of one or two digits, and `write!` costs several
 /// times as much.
 #[inline]

@@ -7,6 +7,7 @@ use super::Python;
 use super::modules::Place;
 use super::natives::{Native, exact};
 use crate::base::limits::python::{ITEMS, LENGTHS_NAME, WAYS};
+use crate::base::text::lists;
 use crate::host::engine::{Alternative, Cause, Cell, Guard, Key, ObjectId, Sort, Text, Time, Value};
 
 /// These leave a list as it is. Sets and NumPy's arrays of addresses are lists here too.
@@ -511,7 +512,7 @@ impl Python<'_> {
             }
             "reverse" => self.edit(list, &Value::Integer(0), &|items, _| items.reverse()),
             _ => {
-                if !LOOKING_METHODS.split_whitespace().any(|known| known == name) {
+                if !lists(LOOKING_METHODS, name) {
                     self.scramble(list);
                 }
                 return None;

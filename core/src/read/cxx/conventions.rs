@@ -3,6 +3,8 @@
 //! These are habits of programmers, not rules of the language. They decide whether a number is unknown, assumed or
 //! left alone, and never what it is. `docs/accuracy.md` lists those that leave it alone.
 
+use crate::base::text::lists;
+
 /// The parts of a name between underscores, in lower case.
 fn words(name: &str) -> Vec<String> {
     name.split('_').filter(|word| !word.is_empty()).map(str::to_ascii_lowercase).collect()
@@ -93,7 +95,7 @@ pub(super) fn method_prefix(name: &str, has_arguments: bool) -> MethodPrefix {
     const HINTS: [&str; 11] =
         ["host", "device", "inline", "api", "export", "func", "call", "cuda", "hip", "gpu", "const"];
     let words = words(name);
-    let is_specifier = |word: &String| SPECIFIERS.split(' ').any(|listed| listed == word);
+    let is_specifier = |word: &String| lists(SPECIFIERS, word);
     if words.iter().any(|word| word == "virtual") {
         MethodPrefix::Anything
     } else if has_arguments {

@@ -6,6 +6,7 @@ use super::memory::{Facing, POINTER, may_be_address};
 use super::{Entry, Issue, Judge, Outcome, Problem, Unseen};
 use crate::base::diagnostics::{Severity, Span};
 use crate::base::limits;
+use crate::base::text::lists;
 use crate::base::units::{BitRange, Bits, Size};
 use crate::model::diff::{self, Item};
 use crate::model::launch::{Api, Argument, Transport, Value};
@@ -51,8 +52,7 @@ fn without_conversion(text: &str) -> &str {
     let name = callee.rsplit('.').next().unwrap_or(callee);
     let stem = name.trim_start_matches("c_").trim_start_matches("cl_");
     let stem = stem.trim_end_matches(|character: char| character.is_ascii_digit() || character == '_');
-    let is_conversion =
-        callee.starts_with("static_cast<") || NUMBERS.split_whitespace().any(|number| number == stem);
+    let is_conversion = callee.starts_with("static_cast<") || lists(NUMBERS, stem);
     if is_conversion { converted } else { text }
 }
 

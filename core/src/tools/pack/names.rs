@@ -5,6 +5,7 @@
 use rustc_hash::FxHashSet;
 
 use super::HostLanguage;
+use crate::base::text::lists;
 
 /// Keywords and predefined macros of C and C++, and those of the headers that the generated code includes.
 const OF_C: &str = "NDEBUG NULL alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char char16_t \
@@ -27,10 +28,6 @@ const OF_OUTPUT: &str = "core ctypes f32 f64 i16 i32 i64 i8 numpy u16 u32 u64 u8
 
 /// Longer names are cut, and then told apart by a number.
 const LONGEST_NAME: usize = 96;
-
-fn lists(names: &str, name: &str) -> bool {
-    names.split_ascii_whitespace().any(|word| word == name)
-}
 
 fn is_reserved(name: &str) -> bool {
     name.ends_with("_t")

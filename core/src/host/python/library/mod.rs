@@ -16,6 +16,7 @@ use super::natives::{Native, Origin};
 use super::sequences::Arguments;
 use crate::base::limits::python::NAME_BYTES;
 use crate::base::options::Host;
+use crate::base::text::lists;
 use crate::host::apis::python::PACKAGES;
 use crate::host::engine::{Cause, Value};
 
@@ -73,7 +74,7 @@ pub(super) fn unbound(name: &str) -> Option<String> {
         "ctypes" => "ctypes".to_owned(),
         "gpuarray" => "pycuda.gpuarray".to_owned(),
         "SourceModule" => "pycuda.compiler.SourceModule".to_owned(),
-        _ if builtins::NAMES.split_whitespace().any(|builtin| builtin == name) => format!("builtins.{name}"),
+        _ if lists(builtins::NAMES, name) => format!("builtins.{name}"),
         _ => return None,
     })
 }

@@ -22,6 +22,7 @@ use rustc_hash::FxHashMap;
 use super::predefined::{gpu_name, is_among, lines, name_of};
 use crate::abi::layout::Dialect;
 use crate::base::options::{Choice, Compiler, Host, Language, Release};
+use crate::base::text::lists;
 
 const TEXT: &str = include_str!("header_macros.txt");
 const FAMILIES: &str = include_str!("header_macro_families.txt");
@@ -183,7 +184,7 @@ impl HeaderMacros {
         })?;
         let is_systems = table.layers[layer].is_systems;
         if is_systems && self.dialect.is_microsoft() {
-            let is_iso = ISO.split_whitespace().any(|listed| listed == name);
+            let is_iso = lists(ISO, name);
             // The reserved names are glibc's and libstdc++'s own.
             return if is_iso {
                 Some(HeaderMacro::Other)

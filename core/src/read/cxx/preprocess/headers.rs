@@ -6,6 +6,7 @@
 use super::predefined::HeaderSet;
 use crate::abi::layout::Dialect;
 use crate::base::options::Language;
+use crate::base::text::lists;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(super) enum Library {
@@ -53,10 +54,6 @@ const CUDA_RUNTIME: &str = "builtin_types.h cooperative_groups.h cuComplex.h cud
     device_functions.h device_launch_parameters.h device_types.h driver_functions.h driver_types.h \
     library_types.h math_constants.h math_functions.h mma.h surface_types.h texture_types.h vector_functions.h \
     vector_types.h";
-
-fn lists(names: &str, name: &str) -> bool {
-    names.split(' ').any(|listed| listed == name)
-}
 
 impl Library {
     pub fn of(header: &str) -> Option<Self> {

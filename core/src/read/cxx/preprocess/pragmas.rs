@@ -4,6 +4,7 @@ use super::Preprocessor;
 use super::packing::PackAction;
 use crate::base::diagnostics::{Fallible, FileId, Span, excerpt};
 use crate::base::options::Compiler;
+use crate::base::text::lists;
 use crate::model::source::{Doubt, DoubtTable, Doubts, MissingHeader};
 use crate::read::cxx::lexer;
 use crate::read::cxx::token::{self, Token, TokenKind};
@@ -20,10 +21,6 @@ const HARMLESS: &str = "OPENCL STDC acc alloc_text auto_inline bss_seg check_sta
 const HARMLESS_OF_VENDORS: &str = "arc_cf_code_audited assume_nonnull dependency deprecated diagnostic error final \
     force_cuda_host_device fp ivdep loop max_tokens_here max_tokens_total module novector optimize poison pop_options \
     push_options reset_options restrict_expansion section system_header target unroll unsafe_buffer_usage visibility warning";
-
-fn lists(names: &str, name: &str) -> bool {
-    names.split_whitespace().any(|listed| listed == name)
-}
 
 /// The pragmas in force that are not modelled, by what ends them. Each is a [`Doubt::Pragma`].
 #[derive(Default)]

@@ -12,6 +12,7 @@ use syn::{Attribute, Meta, Token};
 
 use super::{last_name, name_of};
 use crate::base::options::Host;
+use crate::base::text::lists;
 
 /// In this order, `all` is the minimum and `any` the maximum.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
@@ -229,10 +230,6 @@ impl Config {
 const INERT: &str = "allow deny deprecated doc expect forbid must_use non_exhaustive warn";
 const TOOLS: &str = "clippy diagnostic miri rust_analyzer rustfmt";
 const BUILT_IN_DERIVES: &str = "Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd";
-
-fn lists(names: &str, name: &str) -> bool {
-    names.split(' ').any(|listed| listed == name)
-}
 
 fn not(truth: Truth) -> Truth {
     match truth {

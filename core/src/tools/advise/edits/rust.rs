@@ -3,6 +3,7 @@
 //! A prototype is never edited: it describes a kernel that is out of sight.
 
 use super::{Mention, Safety, Text, is_in_word, occurrences};
+use crate::base::text::lists;
 use crate::model::shape::{Form, Shape};
 
 /// What these derive does not follow the order of the fields, as `Debug`, `Hash` and `PartialOrd` do.
@@ -51,7 +52,7 @@ pub(super) fn is_order_free(texts: &[Text<'_>], record: &Shape) -> Safety {
                 .flat_map(|line| line.split(|character| !is_in_word(character)))
                 .filter(|word| !word.is_empty());
             is_defined = after.starts_with('{')
-                && words.all(|word| ORDER_FREE_ATTRIBUTES.split(' ').any(|known| known == word))
+                && words.all(|word| lists(ORDER_FREE_ATTRIBUTES, word))
                 && record.members().iter().all(|member| is_numbers(&member.shape));
             if is_defined {
                 continue;

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::base::limits;
+use crate::base::text::lists;
 use crate::base::units::Align;
 use crate::model::source::{AddressSpace, UnknownCause};
 use crate::read::cxx::sema::Sema;
@@ -65,8 +66,7 @@ fn is_recognized(attribute: &Attribute<'_>) -> bool {
 
 fn is_harmless(attribute: &Attribute<'_>) -> bool {
     !is_recognized(attribute)
-        || (attribute.syntax != AttributeSyntax::UnknownMacro
-            && HARMLESS.split_whitespace().any(|listed| listed == attribute.name))
+        || (attribute.syntax != AttributeSyntax::UnknownMacro && lists(HARMLESS, attribute.name))
 }
 
 /// The first that is not known to leave a layout alone.

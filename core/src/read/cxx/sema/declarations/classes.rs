@@ -7,6 +7,7 @@ use super::Site;
 use super::functions::FunctionId;
 use super::variables::{AliasId, VariableId};
 use crate::base::diagnostics::Span;
+use crate::base::text::lists;
 use crate::model::source::{Doubts, TypeId, UnknownCause};
 use crate::read::cxx::sema::Sema;
 use crate::read::cxx::sema::outcome::{Context, Failure, Memo, Outcome, UnknownId, if_valid, invalid};
@@ -448,8 +449,7 @@ impl<'a> Sema<'a> {
             return Err(Failure::Unknown(unseen));
         }
         let may_be_left_out = |name: &str| {
-            !name.starts_with(|letter: char| letter.is_ascii_alphabetic())
-                || LIBRARY_MEMBERS.split(' ').any(|member| member == name)
+            !name.starts_with(|letter: char| letter.is_ascii_alphabetic()) || lists(LIBRARY_MEMBERS, name)
         };
         if search.found.is_none() && self.is_sketch(class) && name != "=" && may_be_left_out(name) {
             return self.unsupported("this member of a library's class");

@@ -5,6 +5,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::limits;
+use crate::base::text::lists;
 use crate::read::cxx::syntax::FunctionType;
 use crate::read::cxx::token::{Symbol, Token, TokenKind};
 
@@ -109,8 +110,7 @@ pub(super) fn may_hold_macro(
     known.extend(signature.iter().flat_map(|tokens| tokens.iter()).map(|token| token.text()));
     known.extend(BUILT_IN_WORDS.split(' ').chain(MATH_WORDS.split(' ')));
     unknown.into_iter().any(|word| {
-        let is_math =
-            word.strip_suffix('f').is_some_and(|stem| MATH_WORDS.split(' ').any(|known| known == stem));
+        let is_math = word.strip_suffix('f').is_some_and(|stem| lists(MATH_WORDS, stem));
         !known.contains(word) && !is_math && !BUILT_IN_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
     })
 }

@@ -6,6 +6,7 @@
 use super::{Argument, Kind, Length, Qualifiers, Signature, Ty};
 use crate::base::limits;
 use crate::base::options::Compiler;
+use crate::base::text::lists;
 use crate::model::source::{AddressSpace, Handle, UnknownCause};
 use crate::read::cxx::sema::Sema;
 use crate::read::cxx::sema::declarations::attributes::{
@@ -60,9 +61,7 @@ fn opencl_handle(name: &str) -> Option<Handle> {
         2d_msaa 2d_msaa_depth 3d";
     let image = name.strip_prefix("image").and_then(|rest| rest.strip_suffix("_t"));
     match name {
-        _ if image.is_some_and(|image| IMAGES.split_whitespace().any(|listed| listed == image)) => {
-            Some(Handle::Image)
-        }
+        _ if image.is_some_and(|image| lists(IMAGES, image)) => Some(Handle::Image),
         "sampler_t" => Some(Handle::Sampler),
         "queue_t" => Some(Handle::Queue),
         "event_t" | "clk_event_t" | "reserve_id_t" => Some(Handle::Event),
