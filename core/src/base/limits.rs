@@ -138,10 +138,13 @@ pub(crate) const PYTHON_OPERATORS: usize = 512;
 pub(crate) mod python {
     /// Of a function that is followed though it was not seen to concern kernels.
     pub(crate) const HELPER_BYTES: usize = 6000;
+    pub(crate) const HELPER_BYTES_NAME: &str = "6,000 bytes for a helper";
     /// Of one call of such a function, with those that it makes.
     pub(crate) const HELPER_STEPS: usize = 800;
+    pub(crate) const HELPER_STEPS_NAME: &str = "800 steps for a helper";
     /// After so many, a function follows no more of those, and no longer tells its numbers and conditions apart.
     pub(crate) const CAREFUL_STEPS: usize = 20_000;
+    pub(crate) const CAREFUL_STEPS_NAME: &str = "20,000 steps in which a function follows helpers";
     /// The same for one that has not been seen to touch a kernel.
     pub(crate) const SCOUTING_STEPS: usize = 2000;
     /// After so many, a function or a statement of a module follows only the calls that choose a kernel.
@@ -153,7 +156,9 @@ pub(crate) mod python {
     pub(crate) const SEARCH_SHARE: usize = 60_000;
     /// Of callers within callers that are asked for the types of arguments.
     pub(crate) const TYPE_CALLERS: usize = 5;
+    pub(crate) const TYPE_CALLERS_NAME: &str = "5 callers within callers";
     /// Imports through which a handle's users are looked for: a package that exports it, and that package's users.
+    /// In a module that is further away, only the calls that have the form of a launch are followed.
     pub(crate) const IMPORT_HOPS: usize = 2;
     /// Lengths of one list, results of one operator, and texts from one formatting that are kept apart.
     pub(crate) const WAYS: usize = 16;
@@ -179,6 +184,7 @@ pub(crate) mod python {
 pub(crate) mod rust {
     /// Of one call of a function that was not seen to concern kernels, with those that it makes.
     pub(crate) const HELPER_STEPS: usize = 5000;
+    pub(crate) const HELPER_STEPS_NAME: &str = "5,000 steps for a helper";
     /// After so many, a function follows only the calls that a launch depends on.
     pub(crate) const OPTIONAL_STEPS: usize = 100_000;
     /// Of a range or a repetition that is spelled out.
@@ -196,6 +202,7 @@ pub(crate) mod rust {
     pub(crate) const CALLERS: usize = 24;
     /// Of callers within callers that are asked for a module or a source.
     pub(crate) const SOURCE_CALLERS: usize = 4;
+    pub(crate) const SOURCE_CALLERS_NAME: &str = "4 callers within callers";
     /// Of structs within one another in which a handle is looked for, and of `Deref`s in a row.
     pub(crate) const TYPE_LEVELS: usize = 4;
 }
@@ -209,13 +216,20 @@ pub(crate) mod cxx {
     pub(crate) const STORING_FILES: usize = 8;
     /// Tokens of a function that is followed whatever it does, and of one that may give a name, a source or a handle.
     pub(crate) const TINY_TOKENS: usize = 80;
+    pub(crate) const TINY_TOKENS_NAME: &str = "80 tokens for code that was not seen to concern kernels";
     pub(crate) const HELPER_TOKENS: usize = 1500;
+    pub(crate) const HELPER_TOKENS_NAME: &str = "1,500 tokens for a helper";
     /// Of such functions within one another.
     pub(crate) const HELPER_DEPTH: usize = 6;
+    pub(crate) const HELPER_DEPTH_NAME: &str = "6 helpers within one another";
+    /// Functions behind a call that is not followed, whose text is searched for stores.
+    pub(crate) const SCANNED_CALLEES: usize = 32;
     /// Of callers within callers that are asked for a source, for options or for an object.
     pub(crate) const OPTIONAL_CALLERS: usize = 3;
+    pub(crate) const OPTIONAL_CALLERS_NAME: &str = "3 callers within callers";
     /// After so many, a run follows only the calls that may give a name, a source or a handle.
     pub(crate) const OPTIONAL_STEPS: usize = 50_000;
+    pub(crate) const OPTIONAL_STEPS_NAME: &str = "50,000 steps in which a function follows all its helpers";
     /// After so many, it passes over the statements that name no handle and no call that leads to one.
     pub(crate) const UNSKIMMED_STEPS: usize = 10_000;
     /// It does so with a loop of more tokens at any time.

@@ -164,6 +164,8 @@ pub(crate) enum Loss {
     /// A function that is not followed gives it, or is given it.
     Call {
         name: String,
+        /// The limit that kept it from being followed, if one did.
+        limit: Option<&'static str>,
     },
     Undeclared {
         name: String,
@@ -192,6 +194,8 @@ pub(crate) struct Variant {
     pub lost_kernel: Option<Lost>,
     /// Why the count is not exact.
     pub lost_arguments: Option<Lost>,
+    /// The function whose callers might have said more, had a limit not kept them from being asked.
+    pub unasked_callers: Option<Lost>,
 }
 
 impl Variant {
@@ -203,6 +207,7 @@ impl Variant {
             last_arguments: Vec::new(),
             lost_kernel: None,
             lost_arguments: None,
+            unasked_callers: None,
         }
     }
 }

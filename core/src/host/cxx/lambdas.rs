@@ -21,8 +21,14 @@ impl<'a> Cxx<'a> {
         };
         let is_helper = !self.may_launch(lambda.body.tokens);
         let depth = self.frame.functions.iter().filter(|&&function| function == FunctionId::CLOSURE).count();
-        if !self.machine.is_reachable() || (is_helper && depth >= limits::cxx::HELPER_DEPTH) {
+        if !self.machine.is_reachable() {
             return self.unknown_term(Ty::UNKNOWN, Cause::Expression, tokens);
+        }
+        if is_helper && depth >= limits::cxx::HELPER_DEPTH {
+            let cause = Cause::Limit(limits::cxx::HELPER_DEPTH_NAME);
+            self.move_to(tokens);
+            self.forget_captured(tag, cause);
+            return self.unknown_term(Ty::UNKNOWN, cause, tokens);
         }
         self.called_lambdas.insert(tag);
         let template = lambda.header.map_or(&[][..], |header| header.parameters);
@@ -52,6 +58,8 @@ impl<'a> Cxx<'a> {
                 Value::Null
             };
             branch(self, is_called, run, |_| Value::Null);
+        } else {
+            self.forget_captured(tag, Cause::Limit(limits::cxx::TINY_TOKENS_NAME));
         }
     }
 

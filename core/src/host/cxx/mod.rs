@@ -52,6 +52,7 @@ mod terms;
 mod types;
 mod unfollowed;
 mod units;
+mod unseen_stores;
 mod variables;
 
 use std::rc::Rc;
@@ -87,6 +88,7 @@ struct Cxx<'a> {
     index: Index<'a>,
     search: search::Search<'a>,
     summaries: summaries::Summaries<'a>,
+    stores: unseen_stores::Stores<'a>,
 
     // What has been worked out, for good.
     types: types::Types<'a>,
@@ -179,6 +181,7 @@ pub(crate) fn launches(project: &Project<'_>, survey: &Survey<'_>, own_rows: &[M
         bodies: FxHashMap::default(),
         definitions: FxHashMap::default(),
         initializers: FxHashMap::default(),
+        stores: unseen_stores::Stores::default(),
         made_classes: FxHashMap::default(),
         kernel_requests: FxHashMap::default(),
         called_lambdas: FxHashSet::default(),

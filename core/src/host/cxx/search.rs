@@ -10,6 +10,7 @@ use super::rows::{self, Rows, is_host_file};
 use super::skimming::is_stored;
 use super::types::{Library, Ty};
 use super::units::Reach;
+use super::unseen_stores::{is_declared, is_given_value};
 use super::{Cxx, Frame};
 use crate::base::diagnostics::{Code, Diagnostic, FileId, Span};
 use crate::base::limits;
@@ -17,7 +18,7 @@ use crate::host::apis::Stage;
 use crate::host::engine::{Cause, Cell, Codebase, FunctionId, Name, ObjectId, Value};
 use crate::model::launch::{Api, Location};
 use crate::read::cxx::syntax::Tokens;
-use crate::read::cxx::token::{Token, TokenKind};
+use crate::read::cxx::token::Token;
 use crate::read::file_kind::is_header;
 use crate::read::project::shared_folders;
 use crate::read::survey::FileIndex;
@@ -438,6 +439,14 @@ impl Codebase for Cxx<'_> {
         callers
     }
 
+    fn leave_callers_unasked(&mut self, function: FunctionId) {
+        let name = self.index[function].name;
+        if self.index.mentions.contains_key(name) || self.survey.mentioning(name).len() > 1 {
+            let location = self.location(function);
+            self.machine.note_unasked_callers(function, location, limits::cxx::OPTIONAL_CALLERS_NAME);
+        }
+    }
+
     fn is_worth_seeking(&self, name: Name, has_effect: bool) -> bool {
         self.search
             .holdings
@@ -482,7 +491,7 @@ impl Codebase for Cxx<'_> {
                 true => {
                     body.tokens.0.len() <= limits::cxx::HELPER_TOKENS
                         || self.may_launch(body.tokens)
-                        || is_given_literal(body.tokens.0, word)
+                        || is_assigned(body.tokens.0, word)
                 }
                 false => {
                     self.may_launch(body.tokens)
@@ -565,10 +574,13 @@ impl Codebase for Cxx<'_> {
 }
 
 /// `options = "-cl-mad-enable"`, which a long constructor may have among all else that it does.
-fn is_given_literal(tokens: &[Token<'_>], word: &str) -> bool {
-    tokens
-        .windows(3)
-        .any(|three| three[0].is(word) && three[1].is("=") && three[2].kind() == TokenKind::String)
+fn is_assigned(tokens: &[Token<'_>], word: &str) -> bool {
+    (0..tokens.len()).any(|position| {
+        tokens[position].is(word)
+            && tokens.get(position + 1).is_some_and(|next| next.is("="))
+            && !is_declared(tokens, position)
+            && is_given_value(tokens, position)
+    })
 }
 
 /// A quick look at a file's text, before it is read.

@@ -80,7 +80,7 @@ impl<'a> Cxx<'a> {
     }
 
     /// The same, or a handle, or an array or a container of handles.
-    fn holds_arguments(&self, ty: Ty) -> bool {
+    pub(super) fn holds_arguments(&self, ty: Ty) -> bool {
         self.holds_addresses(ty)
             || self.is_handle(ty)
             || self.element_of(ty).is_some_and(|element| self.is_handle(element))

@@ -113,23 +113,22 @@ impl<'a> Cxx<'a> {
                 definitions.retain(|&one| self.machine.role(one) == role)
             }
             Role::Root => return Vec::new(),
-            Role::Plain if self.frame.helper_depth >= limits::cxx::HELPER_DEPTH => return Vec::new(),
+            Role::Plain if self.frame.helper_depth >= limits::cxx::HELPER_DEPTH => {
+                self.stop_at_limit(&definitions, call, limits::cxx::HELPER_DEPTH_NAME);
+                return Vec::new();
+            }
             Role::Plain => {
                 let may_help = self.may_help(callee, this, call);
                 if may_help && definitions.is_empty() {
                     self.read_definitions(callee.function);
                     definitions = self.definitions_of(callee);
                 }
-                if !may_help && self.machine.steps() > limits::cxx::OPTIONAL_STEPS {
+                if let Some(limit) = self.limit_on_helper(&definitions, may_help) {
+                    self.stop_at_limit(&definitions, call, limit);
                     return Vec::new();
                 }
-                let most = if may_help { limits::cxx::HELPER_TOKENS } else { limits::cxx::TINY_TOKENS };
-                let fits =
-                    |one: &FunctionId| self.index[*one].body.is_some_and(|body| body.tokens.0.len() <= most);
-                if !definitions.iter().all(fits)
-                    || definitions
-                        .iter()
-                        .any(|one| self.frame.functions.contains(one) && callee.arguments.is_empty())
+                if callee.arguments.is_empty()
+                    && definitions.iter().any(|one| self.frame.functions.contains(one))
                 {
                     return Vec::new();
                 }
@@ -149,6 +148,20 @@ impl<'a> Cxx<'a> {
             }
         }
         if targets.len() > limits::cxx::OVERRIDERS { Vec::new() } else { targets }
+    }
+
+    /// The limit that keeps a function which calls no library from being followed, if one does.
+    fn limit_on_helper(&self, definitions: &[FunctionId], may_help: bool) -> Option<&'static str> {
+        let bodies = definitions.iter().map(|&one| self.index[one].body);
+        let tokens =
+            bodies.map(|body| body.map_or(usize::MAX, |body| body.tokens.0.len())).max().unwrap_or(0);
+        if may_help {
+            (tokens > limits::cxx::HELPER_TOKENS).then_some(limits::cxx::HELPER_TOKENS_NAME)
+        } else if tokens > limits::cxx::TINY_TOKENS {
+            Some(limits::cxx::TINY_TOKENS_NAME)
+        } else {
+            (self.machine.steps() > limits::cxx::OPTIONAL_STEPS).then_some(limits::cxx::OPTIONAL_STEPS_NAME)
+        }
     }
 
     /// A definition as it is with the macros that this run's own function was read with, since one build has both.

@@ -39,7 +39,7 @@ const STANDARD_COPIERS: &str =
     "copy copy_if copy_backward reverse_copy transform uninitialized_copy partial_sum";
 
 impl<'a> Cxx<'a> {
-    fn cause_of(&mut self, call: &Call<'_, 'a>) -> Cause {
+    pub(super) fn cause_of(&mut self, call: &Call<'_, 'a>) -> Cause {
         self.move_to(call.tokens);
         Cause::Call(self.machine.name(call.word))
     }

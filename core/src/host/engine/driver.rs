@@ -56,6 +56,9 @@ pub(crate) trait Codebase: Walk {
 
     fn callers(&mut self, function: FunctionId) -> Vec<FunctionId>;
 
+    /// Called in place of [`Self::callers`] past [`Self::OPTIONAL_CALLERS`].
+    fn leave_callers_unasked(&mut self, _function: FunctionId) {}
+
     /// The functions that may store in a field or a global of this name which `reader` reads.
     fn storers(&mut self, name: Name, reader: FunctionId) -> Vec<FunctionId>;
 
@@ -293,6 +296,7 @@ impl Search {
             let height = self.heights.get(&function).copied().unwrap_or(0);
             let is_needed = self.outcomes[&function].dependence == Dependence::Parameter;
             if !is_needed && height >= C::OPTIONAL_CALLERS {
+                codebase.leave_callers_unasked(function);
                 continue;
             }
             let callers = codebase.callers(function);
@@ -364,6 +368,7 @@ pub(crate) fn search<C: Codebase>(codebase: &mut C, project: &Project<'_>) -> Ho
     machine.followed.clear();
     machine.spread_setters.clear();
     machine.limits_hit.clear();
+    machine.limited_calls.clear();
     machine.total_steps = 0;
     machine.first_final_run = super::RunId(machine.last_run.0 + 1);
     codebase.start();

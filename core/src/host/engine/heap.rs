@@ -147,6 +147,7 @@ impl Machine {
 
     /// Gives a cell its first value, whatever the path: it did not exist before.
     pub fn declare(&mut self, cell: Cell, value: Value) {
+        self.note_telling_field(cell, &value);
         let content = Content { value, is_written: true, was_read: false };
         self.run.cells.entry(cell.object).or_default().insert(cell.key, content);
     }
@@ -188,6 +189,7 @@ impl Machine {
             return;
         }
         self.note_cache(cell);
+        self.note_telling_field(cell, &value);
         let others = self.paths_that_keep_old_value(cell.object);
         let is_logged = self.run.loop_depth > 0;
         let old = if others != Guard::NEVER || is_logged { self.content(cell) } else { Value::Never };
@@ -208,6 +210,44 @@ impl Machine {
         });
         content.value = value;
         content.is_written = true;
+    }
+
+    fn note_telling_field(&mut self, cell: Cell, value: &Value) {
+        // An element counts for the field in which its array was found.
+        let field = if cell.key.is_element() { self.place_of(cell.object) } else { Some(cell) };
+        let Some(Cell { object, key: Key::Field(name) }) = field else { return };
+        let is_telling = |one: &Value| match *one {
+            Value::Text(_) | Value::Address(_) => true,
+            Value::Object(object) => matches!(self.kind(object), Kind::Kernel(_) | Kind::List),
+            _ => false,
+        };
+        if value.possibilities().any(is_telling) {
+            self.run.telling_fields.entry(name).or_default().insert(object);
+        }
+    }
+
+    /// The fields and globals of these names in which this run has put a name, a handle or an address, or an array of
+    /// those.
+    pub fn telling_fields(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<Cell> {
+        let mut cells = Vec::new();
+        for (&name, objects) in &self.run.telling_fields {
+            if is_wanted(self.plain_spelling(name)) {
+                cells.extend(objects.iter().map(|&object| Cell { object, key: Key::Field(name) }));
+            }
+        }
+        cells
+    }
+
+    /// The list or map that a value is, or the array out of sight in which this run has stored an element.
+    pub fn container_in(&self, value: &Value) -> Option<ObjectId> {
+        let object = match *value {
+            Value::Object(object) => object,
+            Value::Unknown(symbol) => self.symbols[symbol].object?,
+            _ => return None,
+        };
+        let is_container = matches!(self.kind(object), Kind::List | Kind::Map)
+            || self.written_keys(object).into_iter().any(Key::is_element);
+        is_container.then_some(object)
     }
 
     /// Each case of a long `switch` stores on paths that still have the variable's first value, which is the last
@@ -331,7 +371,7 @@ impl Machine {
     }
 
     /// The objects that code can reach from these values, the nearest first.
-    pub(super) fn reachable(&mut self, values: &[Value]) -> Vec<ObjectId> {
+    pub fn reachable(&mut self, values: &[Value]) -> Vec<ObjectId> {
         let mut found = Vec::new();
         let mut seen = FxHashSet::default();
         let mut pending: std::collections::VecDeque<Value> = values.iter().cloned().collect();

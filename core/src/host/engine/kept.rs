@@ -128,7 +128,7 @@ impl Machine {
     }
 
     /// The cell that an unknown object was found in.
-    fn place_of(&self, object: ObjectId) -> Option<Cell> {
+    pub(super) fn place_of(&self, object: ObjectId) -> Option<Cell> {
         self.symbols[self.stands_for(object)?].read_from
     }
 
@@ -222,6 +222,12 @@ impl Machine {
             Cell { object, key: Key::Field(name) } if object == self.globals => Some(name),
             _ => None,
         }
+    }
+
+    /// Whether any function can name this cell: it lies in a global, or in what a global was initialised with.
+    pub fn is_global(&self, cell: Cell) -> bool {
+        let is_from_earlier_run = !self.is_fresh(cell.object) && self.stands_for(cell.object).is_none();
+        is_from_earlier_run || self.global_around(cell).is_some()
     }
 
     /// What the cell held before this run, if another left something there.

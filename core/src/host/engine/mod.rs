@@ -33,6 +33,7 @@ mod text;
 mod value;
 mod variants;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -52,7 +53,7 @@ pub(crate) use value::{Address, Alternative, Sent, Tag, Time, Value};
 use super::apis::Passing;
 use crate::base::limits;
 use crate::base::units::Size;
-use crate::model::launch::{Api, Location, Transport};
+use crate::model::launch::{Api, Location, Loss, Lost, Transport};
 
 /// What the machine asks of a language.
 pub(crate) trait Walk: Sized {
@@ -111,6 +112,10 @@ pub(crate) struct Machine {
     /// Of each function's last run.
     dependences: FxHashMap<FunctionId, Dependence>,
     limits_hit: Vec<(&'static str, Location)>,
+    /// The calls that a limit kept from being followed, by their place.
+    limited_calls: FxHashMap<Location, &'static str>,
+    /// The wrappers whose callers a limit kept from being run.
+    unasked_callers: FxHashMap<FunctionId, Lost>,
     /// The paths of the project's own rows that a call has matched.
     used_rows: FxHashSet<String>,
 
@@ -134,6 +139,8 @@ struct Run {
     aborted: Guard,
     calls: Vec<control::Call>,
     cells: heap::Cells,
+    /// The fields and globals in which it has put a name, a handle or an address, or an array of those.
+    telling_fields: BTreeMap<Name, BTreeSet<ObjectId>>,
     kernels_made: Vec<ObjectId>,
     /// How many loops of unknown count are under way, and what each write within them has replaced.
     loop_depth: usize,
@@ -166,6 +173,7 @@ impl Run {
             aborted: Guard::NEVER,
             calls: Vec::new(),
             cells: heap::Cells::default(),
+            telling_fields: BTreeMap::new(),
             kernels_made: Vec::new(),
             loop_depth: 0,
             overwritten: Vec::new(),
@@ -202,6 +210,8 @@ impl Default for Machine {
             followed: FxHashSet::default(),
             dependences: FxHashMap::default(),
             limits_hit: Vec::new(),
+            limited_calls: FxHashMap::default(),
+            unasked_callers: FxHashMap::default(),
             used_rows: FxHashSet::default(),
             run: Run::new(RunId::NONE, None, Location::new("", 0..0), 0),
             last_run: RunId::NONE,
@@ -290,6 +300,16 @@ impl Machine {
     pub fn spend(&mut self, steps: usize) {
         self.run.steps += steps;
         self.total_steps += steps;
+    }
+
+    /// Notes why a call is not followed. The limit is named only if a launch's trail ends at that call.
+    pub fn note_limited_call(&mut self, call: Location, limit: &'static str) {
+        self.limited_calls.insert(call, limit);
+    }
+
+    /// The same for a function whose callers are not run.
+    pub fn note_unasked_callers(&mut self, function: FunctionId, location: Location, limit: &'static str) {
+        self.unasked_callers.insert(function, Lost { location, loss: Loss::Limit { limit } });
     }
 
     /// Ends the run, and names the limit at the place that it has reached.

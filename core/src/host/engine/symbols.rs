@@ -293,7 +293,9 @@ impl Machine {
             Cause::Parameter(name) => Loss::Parameter { name: spelled(name) },
             Cause::Receiver => Loss::Receiver,
             Cause::Stored(name) => Loss::Stored { name: spelled(name) },
-            Cause::Call(name) => Loss::Call { name: spelled(name) },
+            Cause::Call(name) => {
+                Loss::Call { name: spelled(name), limit: self.limited_calls.get(location).copied() }
+            }
             Cause::Undeclared(name) => Loss::Undeclared { name: spelled(name) },
             Cause::Loop => Loss::Loop,
             Cause::Expression => Loss::Expression,

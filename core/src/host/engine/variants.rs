@@ -201,6 +201,7 @@ impl Machine {
                     lost_kernel: lost,
                     lost_arguments: candidate.lost,
                     last_arguments: candidate.last_arguments,
+                    unasked_callers: event.function.and_then(|id| self.unasked_callers.get(&id)).cloned(),
                     ..Variant::new(vec![kernel], candidate.transport, candidate.arguments)
                 });
             }

@@ -3,7 +3,7 @@
 use ruff_python_ast::{self as ast, Expr, Parameters};
 use ruff_text_size::{Ranged, TextRange};
 
-use super::index::{Binding, Body};
+use super::index::{Binding, Body, Function};
 use super::modules::KERNEL_WORDS;
 use super::names::ENCLOSING;
 use super::natives::{Array, Memory, Native, Scalar};
@@ -11,7 +11,10 @@ use super::scopes::last_name;
 use super::sequences::{Arguments, Sequence};
 use super::{Frame, Python};
 use crate::base::limits::STACK_NAME;
-use crate::base::limits::python::{COSTLY_OVERRUN, HELPER_BYTES, HELPER_STEPS, OPTIONAL_STEPS};
+use crate::base::limits::python::{
+    CAREFUL_STEPS_NAME, COSTLY_OVERRUN, HELPER_BYTES, HELPER_BYTES_NAME, HELPER_STEPS, HELPER_STEPS_NAME,
+    OPTIONAL_STEPS,
+};
 use crate::host::engine::{self, Alternative, Cause, Cell, FunctionId, Piece, Role, Sort, Value};
 use crate::model::launch::Location;
 
@@ -287,14 +290,11 @@ impl<'a> Python<'a> {
         let mut values = arguments.values();
         for value in &values {
             self.map(value, |walk, one| {
-                match (one, walk.native(one)) {
-                    (&Value::Object(list), Native::List) if walk.machine.is_fresh(list) => {
-                        walk.forget_items(list, cause)
+                match walk.native(one) {
+                    Native::List | Native::Dict if matches!(one, Value::Object(_)) => {
+                        walk.forget_contents(one, cause)
                     }
-                    (&Value::Object(dict), Native::Dict) if walk.machine.is_fresh(dict) => {
-                        walk.forget_entries(dict, cause)
-                    }
-                    (_, Native::Class(class)) => walk.doubt_structure(class),
+                    Native::Class(class) => walk.doubt_structure(class),
                     _ if let Some(instance) = walk.owner_of(one) => {
                         walk.doubt_attributes(&instance, &Value::Null)
                     }
@@ -321,9 +321,10 @@ impl<'a> Python<'a> {
         if let Some(result) = self.call_own_row(&function, arguments, site) {
             return result;
         }
-        match self.follow(id, enclosing, arguments, site) {
+        match self.follow(id, enclosing.clone(), arguments, site) {
             Some(result) => result,
             None => {
+                self.forget_stores_of(&function, &enclosing, arguments);
                 if let (Some(_), Some(receiver)) = (function.class, arguments.positional.items.first()) {
                     self.forget_fields(&receiver.value, &function);
                 }
@@ -346,7 +347,7 @@ impl<'a> Python<'a> {
         if self.index.function(id).is_stub() {
             return None;
         }
-        let reason = self.reason_to_follow(id, arguments)?;
+        let reason = self.reason_to_follow(id, arguments, site)?;
         if self.stack_quarters() >= 3 {
             if self.machine.role(id) == Role::Wrapper {
                 self.machine.cut_short(STACK_NAME);
@@ -375,7 +376,7 @@ impl<'a> Python<'a> {
         result
     }
 
-    fn reason_to_follow(&mut self, id: FunctionId, arguments: &Arguments) -> Option<Reason> {
+    fn reason_to_follow(&mut self, id: FunctionId, arguments: &Arguments, site: &Site<'a>) -> Option<Reason> {
         let role = self.machine.role(id);
         let frames = self.outer_frames.iter().chain([&self.frame]);
         let recursion = frames.filter(|frame| frame.function == Some(id)).count();
@@ -392,12 +393,82 @@ impl<'a> Python<'a> {
             Role::Plain => has_time && names_a_maker,
         };
         let is_costly = habits.is_costly;
-        let is_short = usize::from(self.index.function(id).place.range.len()) <= HELPER_BYTES && !is_costly;
-        let is_within_share = self.run.helper_deadline.is_none_or(|deadline| self.steps() < deadline);
         if is_needed {
-            Some(Reason::Needed)
+            return Some(Reason::Needed);
+        }
+        if recursion > 0 {
+            return None;
+        }
+        let limit = if usize::from(self.index.function(id).place.range.len()) > HELPER_BYTES {
+            HELPER_BYTES_NAME
+        } else if is_costly || self.run.helper_deadline.is_some_and(|deadline| self.steps() >= deadline) {
+            HELPER_STEPS_NAME
+        } else if self.is_hurried() {
+            CAREFUL_STEPS_NAME
         } else {
-            (recursion == 0 && !self.is_hurried() && is_short && is_within_share).then_some(Reason::Helper)
+            return Some(Reason::Helper);
+        };
+        self.machine.note_limited_call(site.location.clone(), limit);
+        None
+    }
+
+    /// Forgets what this run has put where a function that is not followed stores: in globals, in the attributes of its
+    /// arguments, and in the variables of the function that it is written in.
+    fn forget_stores_of(&mut self, function: &Function<'a>, enclosing: &Value, arguments: &Arguments) {
+        // If it turns out to touch a kernel, it is run again.
+        if self.is_scouting() {
+            return;
+        }
+        let cause = Cause::Call(self.machine.name(function.name));
+        let scope = &function.scope;
+        let mut cells = Vec::new();
+        for name in scope.names().into_iter().filter(|name| scope.globals.contains(name)) {
+            cells.extend(self.shared_cell(function.place.module, name));
+        }
+        // A method's own instance has what its class stores.
+        for value in arguments.values().iter().skip(usize::from(function.class.is_some())) {
+            for one in value.possibilities() {
+                let Value::Object(object) = *one else { continue };
+                for key in self.machine.written_keys(object) {
+                    if let engine::Key::Field(name) = key
+                        && scope.stored_attributes.contains(self.machine.spelling(name))
+                    {
+                        cells.push(Cell { object, key });
+                    }
+                }
+            }
+        }
+        if let Value::Object(object) = *enclosing {
+            for &name in scope.changed.iter().filter(|name| !scope.is_local(name)) {
+                let cell = Cell { object, key: self.index.variable(name) };
+                let held = self.machine.peek(cell).cloned().unwrap_or_default();
+                held.possibilities().for_each(|one| self.forget_contents(one, cause));
+            }
+            for name in scope.names().into_iter().filter(|name| scope.nonlocals.contains(name)) {
+                cells.push(Cell { object, key: self.index.variable(name) });
+            }
+        }
+        for cell in cells {
+            let held = self.machine.peek(cell).cloned().unwrap_or_default();
+            if held.possibilities().any(|one| *one != Value::Null && !self.is_opaque(one))
+                && self.machine.written_keys(cell.object).contains(&cell.key)
+            {
+                let unknown = self.machine.unknown(cause);
+                self.machine.write(cell, unknown);
+            }
+        }
+    }
+
+    /// Of a list or a dict that this run has made.
+    fn forget_contents(&mut self, value: &Value, cause: Cause) {
+        match (value, self.native(value)) {
+            (&Value::Object(list), Native::List) if self.machine.is_fresh(list) => {
+                self.forget_items(list, cause)
+            }
+            (&Value::Object(dict), Native::Dict) if self.machine.is_fresh(dict) => {
+                self.forget_entries(dict, cause)
+            }
+            _ => {}
         }
     }
 

@@ -197,12 +197,15 @@ impl<'a> Python<'a> {
         self.machine.steps() - self.run.first_step
     }
 
-    /// Whether the code at hand has had its share of care. Most functions have nothing to do with kernels, and are run
-    /// only to find that out.
+    /// Most functions have nothing to do with kernels, and are run only to find that out.
+    fn is_scouting(&self) -> bool {
+        !self.machine.has_effect()
+            && self.run.function.is_some_and(|function| self.machine.role(function) == Role::Plain)
+    }
+
+    /// Whether the code at hand has had its share of care.
     fn is_hurried(&self) -> bool {
-        let is_scouting = !self.machine.has_effect()
-            && self.run.function.is_some_and(|function| self.machine.role(function) == Role::Plain);
-        let share = if is_scouting { SCOUTING_STEPS } else { CAREFUL_STEPS };
+        let share = if self.is_scouting() { SCOUTING_STEPS } else { CAREFUL_STEPS };
         self.steps() > self.run.needed_since + share
             || self.run.helper_deadline.is_some_and(|deadline| self.steps() > deadline + HELPER_STEPS)
     }

@@ -10,6 +10,8 @@ use ruff_python_ast::statement_visitor::{self, StatementVisitor};
 use ruff_text_size::TextRange;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::index::Body;
+use super::scopes::launch_forms;
 use crate::base::limits::python::IMPORT_HOPS;
 use crate::base::options::File;
 use crate::host::apis::Model;
@@ -135,26 +137,33 @@ impl<'a> Modules<'a> {
 
         let mut providers: Vec<ModuleId> = self.all().filter(|&module| calls_a_library(module)).collect();
         let mut has_handles: FxHashSet<ModuleId> = providers.iter().copied().collect();
-        for _ in 0..IMPORT_HOPS {
-            if providers.is_empty() {
-                break;
-            }
+        let mut users = has_handles.clone();
+        let mut hops = 0;
+        while !providers.is_empty() {
             let stem = |module: &ModuleId| project::base_name(import_path(&self.file(*module).name));
             let stems: FxHashSet<&str> = providers.iter().map(stem).collect();
             let mut importers: Vec<ModuleId> = self
                 .all()
-                .filter(|module| !has_handles.contains(module) && may_import(self.file(*module), &stems))
+                .filter(|module| !users.contains(module) && may_import(self.file(*module), &stems))
                 .collect();
             project.map(&importers, |&module| _ = self.script(module));
-            importers
-                .retain(|&module| self.imported_by(module).iter().any(|other| has_handles.contains(other)));
+            importers.retain(|&module| self.imported_by(module).iter().any(|other| users.contains(other)));
             providers = importers;
-            has_handles.extend(&providers);
+            users.extend(&providers);
+            hops += 1;
+            if hops <= IMPORT_HOPS {
+                has_handles.extend(&providers);
+            }
         }
+        let may_launch = |module: ModuleId| {
+            !self.packages(module).is_empty()
+                || (users.contains(&module)
+                    && !launch_forms(Body::Statements(&self.script(module).body)).is_empty())
+        };
         let roots: Vec<Root> = self
             .all()
             .map(|module| Root { module, has_handles: has_handles.contains(&module) })
-            .filter(|root| root.has_handles || !self.packages(root.module).is_empty())
+            .filter(|root| root.has_handles || may_launch(root.module))
             .collect();
         project.map(&roots, |root| _ = self.script(root.module));
         roots

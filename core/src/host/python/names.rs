@@ -128,7 +128,7 @@ impl<'a> Python<'a> {
     }
 
     /// The engine's global for a name that functions assign.
-    fn shared_cell(&mut self, module: ModuleId, name: &str) -> Option<Cell> {
+    pub(super) fn shared_cell(&mut self, module: ModuleId, name: &str) -> Option<Cell> {
         self.index.module(self.modules, module).shared_names.contains(name).then(|| {
             let qualified = self.machine.name(&format!("{}.{name}", self.module_name(module)));
             self.machine.global(qualified)

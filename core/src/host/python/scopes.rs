@@ -2,7 +2,13 @@
 
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, ExceptHandler, Expr, ExprContext, Pattern, Stmt};
+use ruff_text_size::{Ranged, TextRange};
 use rustc_hash::FxHashSet;
+
+use super::index::Body;
+
+/// Of lists and dicts.
+const READING_METHODS: [&str; 7] = ["copy", "count", "get", "index", "items", "keys", "values"];
 
 /// A `def`, a `class` or a `lambda`.
 #[derive(Clone, Copy)]
@@ -18,8 +24,10 @@ pub(super) struct Scope<'a> {
     bound: FxHashSet<&'a str>,
     /// Declared `global`.
     pub globals: FxHashSet<&'a str>,
-    nonlocals: FxHashSet<&'a str>,
+    pub nonlocals: FxHashSet<&'a str>,
     pub stored_attributes: FxHashSet<&'a str>,
+    /// The variables whose items it stores, or on which it calls a method that may change them.
+    pub changed: Vec<&'a str>,
     /// The last names of what it calls.
     pub called: FxHashSet<&'a str>,
     pub definitions: Vec<Definition<'a>>,
@@ -31,6 +39,14 @@ pub(super) struct Scope<'a> {
 impl<'a> Scope<'a> {
     pub fn bind(&mut self, name: &'a str) {
         self.bound.insert(name);
+    }
+
+    fn note_change(&mut self, container: &'a Expr) {
+        if let Expr::Name(name) = container
+            && !self.changed.contains(&name.id.as_str())
+        {
+            self.changed.push(&name.id);
+        }
     }
 
     /// In the order of the alphabet.
@@ -78,10 +94,16 @@ impl<'a> Visitor<'a> for Scope<'a> {
             Expr::Attribute(attribute) if attribute.ctx != ExprContext::Load => {
                 self.stored_attributes.insert(&attribute.attr);
             }
+            Expr::Subscript(item) if item.ctx != ExprContext::Load => self.note_change(&item.value),
             Expr::Yield(_) | Expr::YieldFrom(_) => self.is_generator = true,
             Expr::Lambda(lambda) => return self.definitions.push(Definition::Lambda(lambda)),
             Expr::Call(call) => {
                 self.called.insert(last_name(&call.func));
+                if let Expr::Attribute(method) = &*call.func
+                    && !READING_METHODS.contains(&method.attr.as_str())
+                {
+                    self.note_change(&method.value);
+                }
                 self.has_launch_form |= has_launch_form(call);
             }
             _ => {}
@@ -124,6 +146,28 @@ pub(super) fn has_launch_form(call: &ast::ExprCall) -> bool {
             .iter()
             .any(|operand| operand.is_tuple_expr() || operand.is_none_literal_expr());
     has_keyword || has_sizes
+}
+
+/// The calls that have that form, also in the definitions within this code.
+pub(super) fn launch_forms(body: Body<'_>) -> Vec<TextRange> {
+    let mut calls = LaunchForms::default();
+    match body {
+        Body::Statements(statements) => calls.visit_body(statements),
+        Body::Lambda(expression) => calls.visit_expr(expression),
+    }
+    calls.0
+}
+
+#[derive(Default)]
+struct LaunchForms(Vec<TextRange>);
+
+impl Visitor<'_> for LaunchForms {
+    fn visit_expr(&mut self, expression: &Expr) {
+        if expression.as_call_expr().is_some_and(has_launch_form) {
+            self.0.push(expression.range());
+        }
+        visitor::walk_expr(self, expression);
+    }
 }
 
 /// Every name that a piece of syntax mentions or, as a pattern, binds.

@@ -5,16 +5,12 @@
 
 use std::collections::BTreeSet;
 
-use ruff_python_ast::Expr;
-use ruff_python_ast::visitor::{self, Visitor};
-use ruff_text_size::{Ranged, TextRange};
-
-use super::index::{Binding, Body};
+use super::index::Binding;
 use super::modules::{ModuleId, Place, Root, is_distinctive};
 use super::natives::Native;
-use super::scopes::has_launch_form;
+use super::scopes::launch_forms;
 use super::{Python, Run};
-use crate::base::limits::python::{SEARCH_SHARE, TYPE_CALLERS};
+use crate::base::limits::python::{SEARCH_SHARE, TYPE_CALLERS, TYPE_CALLERS_NAME};
 use crate::host::apis::Model;
 use crate::host::apis::Stage;
 use crate::host::apis::python::PACKAGES;
@@ -148,10 +144,14 @@ impl Codebase for Python<'_> {
         let habits = self.habits(function);
         let is_generic = habits.is_generic;
         let distance = if is_generic { 0 } else { habits.distance.unwrap_or(0) + 1 };
+        let mut callers: Vec<FunctionId> = habits.callers.iter().copied().collect();
         if distance > TYPE_CALLERS {
+            if !callers.is_empty() {
+                let location = self.location(function);
+                self.machine.note_unasked_callers(function, location, TYPE_CALLERS_NAME);
+            }
             return Vec::new();
         }
-        let mut callers: Vec<FunctionId> = habits.callers.iter().copied().collect();
         if is_generic {
             callers.append(&mut self.distant_callers(function));
         }
@@ -204,27 +204,7 @@ impl Codebase for Python<'_> {
         let function = self.index.function(function);
         let module = function.place.module;
         let Some(package) = self.modules.packages(module).first() else { return Vec::new() };
-        let mut calls = LaunchForms::default();
-        match function.body {
-            Body::Statements(statements) => calls.visit_body(statements),
-            Body::Lambda(expression) => calls.visit_expr(expression),
-        }
-        calls
-            .0
-            .into_iter()
-            .map(|range| (package.api, self.modules.location(Place { module, range })))
-            .collect()
-    }
-}
-
-#[derive(Default)]
-struct LaunchForms(Vec<TextRange>);
-
-impl Visitor<'_> for LaunchForms {
-    fn visit_expr(&mut self, expression: &Expr) {
-        if expression.as_call_expr().is_some_and(has_launch_form) {
-            self.0.push(expression.range());
-        }
-        visitor::walk_expr(self, expression);
+        let ranges = launch_forms(function.body).into_iter();
+        ranges.map(|range| (package.api, self.modules.location(Place { module, range }))).collect()
     }
 }

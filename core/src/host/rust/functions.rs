@@ -14,7 +14,7 @@ use super::types::reference_count;
 use super::values::Native;
 use super::{Frame, Rust, Typed};
 use crate::base::diagnostics::Span;
-use crate::base::limits::rust::{HELPER_STEPS, OPTIONAL_STEPS};
+use crate::base::limits::rust::{HELPER_STEPS, HELPER_STEPS_NAME, OPTIONAL_STEPS};
 use crate::host::engine::{self, Cause, Dependence, Kind, Role, Time, Value};
 use crate::read::rust::program::{Definition, FunctionId};
 use crate::read::rust::resolver::{Candidate, Context, parameter_names};
@@ -143,6 +143,10 @@ impl Rust<'_> {
         let function = &self.program[id];
         if function.body.is_none() {
             return self.unfollowed(receiver, call, ty);
+        }
+        if self.costly.contains(&id) {
+            self.move_to(call.span);
+            self.machine.note_limited_call(self.machine.here(), HELPER_STEPS_NAME);
         }
         let values: Vec<Value> =
             receiver.into_iter().chain(&call.arguments).map(|one| one.value.clone()).collect();

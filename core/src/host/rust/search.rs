@@ -153,11 +153,15 @@ impl engine::Codebase for Rust<'_> {
             true => 0,
             false => self.distances.get(&own_id(function)).map_or(1, |distance| distance + 1),
         };
-        if distance > limits::rust::SOURCE_CALLERS {
-            return Vec::new();
-        }
         let callee = &self.program[own_id(function)];
         let mut callers = self.index.mentioning(&name_of(&callee.signature.ident));
+        if distance > limits::rust::SOURCE_CALLERS {
+            if callers.iter().any(|&caller| caller != own_id(function)) {
+                let location = self.location(function);
+                self.machine.note_unasked_callers(function, location, limits::rust::SOURCE_CALLERS_NAME);
+            }
+            return Vec::new();
+        }
         let type_name = callee.owner.and_then(|owner| self.self_name(owner));
         let is_inherent = callee.owner.is_some_and(|owner| self.program[owner].implemented.is_none());
         if is_inherent

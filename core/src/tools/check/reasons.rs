@@ -6,7 +6,7 @@ use super::guesses::GuessedHeader;
 use super::places::Places;
 use crate::base::diagnostics::excerpt;
 use crate::base::limits;
-use crate::model::launch::{HOLE, KernelName, Loss, Lost};
+use crate::model::launch::{HOLE, KernelName, Loss, Lost, Variant};
 use crate::tools::judge::listed;
 
 /// What is taken for granted about which kernel is launched.
@@ -124,6 +124,11 @@ pub(super) enum Reason {
     WrongOnOnePath {
         kernel: String,
     },
+    /// Another reason, which what lies past a limit might have settled.
+    PastLimit {
+        reason: Box<Reason>,
+        lost: Lost,
+    },
 }
 
 const HOW_TO_PAIR: &str = "name it in a comment, `argscope: kernel NAME`";
@@ -151,7 +156,10 @@ fn trail(lost: Option<&Lost>, places: &mut Places<'_>) -> String {
         Loss::Stored { name } => {
             format!("`{}`, which no code in sight settles", excerpt(name.split('@').next().unwrap_or(name)))
         }
-        Loss::Call { name } => format!("a call of `{}`, which is not followed", excerpt(name)),
+        Loss::Call { name, limit: None } => format!("a call of `{}`, which is not followed", excerpt(name)),
+        Loss::Call { name, limit: Some(limit) } => {
+            format!("a call of `{}`, which is not followed past the limit of {limit}", excerpt(name))
+        }
         Loss::Undeclared { name } if name.is_empty() => "a type that is not declared in sight".to_owned(),
         Loss::Undeclared { name } => format!("`{}`, which is not declared in sight", excerpt(name)),
         Loss::Loop => "a loop whose count is not known".to_owned(),
@@ -175,6 +183,38 @@ fn agreeing(known: usize) -> String {
 }
 
 impl Reason {
+    /// Names a limit that one of these variants met, where this reason may be due to it.
+    pub fn with_limit(mut self, variants: &[Variant]) -> Self {
+        let unasked = variants.iter().find_map(|variant| variant.unasked_callers.as_ref());
+        match &mut self {
+            Self::NotFound { lost: Some(lost), .. }
+            | Self::UnknownArguments { lost: Some(lost) }
+            | Self::UnknownCount { lost: Some(lost), .. }
+            | Self::UnknownValues { lost: Some(lost), .. } => {
+                if let (Loss::Parameter { .. } | Loss::Receiver | Loss::Stored { .. }, Some(unasked)) =
+                    (&lost.loss, unasked)
+                {
+                    *lost = unasked.clone();
+                }
+            }
+            // These come of not knowing the kernel's name, its source or its options.
+            Self::FitsSome { .. }
+            | Self::FitsFurther { .. }
+            | Self::FitsWithMacros { .. }
+            | Self::FitsWithoutMacros { .. } => {
+                let mut names = variants.iter().filter_map(|variant| variant.lost_kernel.as_ref());
+                let is_limit = |lost: &&Lost| {
+                    matches!(lost.loss, Loss::Limit { .. } | Loss::Call { limit: Some(_), .. })
+                };
+                if let Some(lost) = names.find(is_limit).or(unasked) {
+                    return Self::PastLimit { reason: Box::new(self), lost: lost.clone() };
+                }
+            }
+            _ => {}
+        }
+        self
+    }
+
     pub fn describe(&self, places: &mut Places<'_>) -> String {
         match self {
             Self::NotFound { name, lost } => {
@@ -274,6 +314,9 @@ impl Reason {
             }
             Self::WrongOnOnePath { kernel } => {
                 format!("it is wrong on one of its paths, which launches `{}`", excerpt(kernel))
+            }
+            Self::PastLimit { reason, lost } => {
+                format!("{}. A limit may be the cause{}", reason.describe(places), trail(Some(lost), places))
             }
         }
     }

@@ -52,6 +52,7 @@ pub(super) fn judge(catalogue: &mut Catalogue<'_>, lookup: &mut Lookup, launch: 
         }
     }
     let Conclusion { verdict, reason, shown } = conclusion;
+    let reason = reason.map(|reason| reason.with_limit(&launch.variants));
     let mut assumptions = trial.assumptions.clone();
     assumptions.extend(shown.and_then(|shown| evidence.guessed_header(shown)).map(Assumption::Header));
     let mut shown = shown.cloned();
