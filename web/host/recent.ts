@@ -44,9 +44,9 @@ interface Version {
 }
 
 const PREFIX = "argscope.recent.v1.";
-const MOST_SCRATCH = 30;
+const MAX_SCRATCH = 30;
 /** So that many documents fit in the 5 million characters that browsers allow. */
-const LONGEST_MIDDLE = 100_000;
+const MAX_MIDDLE_LENGTH = 100_000;
 
 const newId = (): string => [...crypto.getRandomValues(new Uint32Array(2))].map((part) => part.toString(36)).join("");
 
@@ -137,7 +137,7 @@ export async function remove(id: string): Promise<void> {
 
 /** Forgets the oldest scratch documents, but none that a tab has open. */
 async function trim(): Promise<void> {
-  for (const { id } of list().filter((entry) => entry.isScratch).slice(MOST_SCRATCH)) {
+  for (const { id } of list().filter((entry) => entry.isScratch).slice(MAX_SCRATCH)) {
     const release = await tryLock(id);
     if (release || !("locks" in navigator)) await erase(id);
     await release?.();
@@ -242,7 +242,7 @@ export class Recent {
       return false;
     }
     behind.delete(this.id);
-    return change.middle.length <= LONGEST_MIDDLE;
+    return change.middle.length <= MAX_MIDDLE_LENGTH;
   }
 
   /** The entry names a base only once that is committed, so it is whole at every moment. */

@@ -14,7 +14,7 @@ use crate::state::State;
 use crate::{document, examples};
 
 /// More files than this are a project, and not two descriptions of one kernel.
-const MOST_ARRANGED: usize = 12;
+const MAX_ARRANGED: usize = 12;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Destination {
@@ -145,7 +145,7 @@ fn add(state: State, side: SideId, mut files: Vec<File>) {
 /// A source that comes with its binary, or with its launcher's prototype, is compared with that.
 async fn arrange(state: State, files: Vec<File>) -> Result<Document, Stop> {
     let mut sides = Vec::new();
-    if (2..=MOST_ARRANGED).contains(&files.len()) {
+    if (2..=MAX_ARRANGED).contains(&files.len()) {
         match state.ask(&Question::Arrange(files.clone())).await {
             Ok(Answer::Arranged(arranged)) => sides = arranged,
             Err(failure) if failure.kind == FailureKind::Cancelled => return Err(Stop::Overtaken),

@@ -16,9 +16,9 @@ use crate::host::{self, Recent};
 use crate::{document, examples};
 
 /// Browsers and chat tools cut or refuse longer addresses.
-const LONGEST_FRAGMENT: usize = 1 << 20;
+const MAX_FRAGMENT_BYTES: usize = 1 << 20;
 /// Compressing more would hold up typing, so only Share does it.
-const LONGEST_IN_ADDRESS: usize = 200_000;
+const MAX_BYTES_IN_ADDRESS: usize = 200_000;
 
 /// What is saved of a document.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -131,7 +131,7 @@ pub async fn recent_opening(id: &str) -> Option<Opening> {
 /// The whole address of a link to the document. The error says why there is none.
 pub fn link(document: &Document) -> Result<String, String> {
     let fragment = permalink::encode(document)?;
-    if fragment.len() > LONGEST_FRAGMENT {
+    if fragment.len() > MAX_FRAGMENT_BYTES {
         return Err(
             "the document is too large for an address; cut it down to the kernel and its types".to_owned()
         );
@@ -177,7 +177,7 @@ impl Keeper {
         }
         if !self.is_writable() {
             self.close();
-            let needs_storage = has_new_text || document::length(&work.document) > LONGEST_IN_ADDRESS;
+            let needs_storage = has_new_text || document::length(&work.document) > MAX_BYTES_IN_ADDRESS;
             self.recent = needs_storage.then(Recent::create);
             self.update_address(&work.document);
         }
@@ -233,7 +233,7 @@ impl Keeper {
         if self.leaves_address_alone {
             return;
         }
-        let is_short = document::length(document) <= LONGEST_IN_ADDRESS;
+        let is_short = document::length(document) <= MAX_BYTES_IN_ADDRESS;
         if !is_short && self.recent.is_none() {
             // It came from the address, and has not changed.
             return;

@@ -17,7 +17,7 @@ use crate::state::{Intent, State};
 
 /// Enough to tell a binary or a script by.
 const START_BYTES: u64 = 256;
-const MOST_FILES: usize = 2000;
+const MAX_FILES: usize = 2000;
 
 #[derive(Default)]
 pub struct Reading {
@@ -116,9 +116,9 @@ impl Reader {
                     Selection::ReadIfScript | Selection::Skip => {}
                 }
             }
-            if wanted.len() > MOST_FILES {
+            if wanted.len() > MAX_FILES {
                 return Err(Stop::Failed(format!(
-                    "That is over the page's limit of {MOST_FILES} files. Open a part, or run `argscope check` on the folder."
+                    "That is over the page's limit of {MAX_FILES} files. Open a part, or run `argscope check` on the folder."
                 )));
             }
         }

@@ -311,6 +311,41 @@ pub(crate) const OUT_CANDIDATES: usize = 64;
 /// Of an array, whose empty subobjects are kept apart. Empty bases seldom reach further into an object.
 pub(crate) const EMPTY_ELEMENTS: u64 = 32;
 
+/// Pairs that are tried to line up two lists. Past that, they are paired by position.
+pub(crate) const LINEUP_PAIRS: usize = 1 << 16;
+/// Pointers are compared this far, which also ends a list that points at itself.
+pub(crate) const COMPARED_POINTER_DEPTH: usize = 3;
+/// Of each of two structs, whose names say whether they are meant for each other.
+pub(crate) const COMPARED_MEMBER_NAMES: usize = 16;
+/// Names that are kept of a chain of typedefs, which may be of any length.
+pub(crate) const TYPEDEF_NAMES: usize = 8;
+/// A library holds an object, which holds a compressed bundle, which holds a bundle of code objects.
+pub(crate) const CONTAINER_DEPTH: usize = 8;
+/// What all the compressed parts of a file may unpack to. One part is held at a time.
+pub(crate) const UNPACKED_BYTES: usize = 2 * INPUT_BYTES;
+/// How far back a `#pragma pack(pop)` looks for its push, so that each takes constant time.
+pub(crate) const PACK_PUSHES: usize = 1024;
+/// What opening a file counts as at least, so that a tree of tiny files is bounded too.
+pub(crate) const BYTES_PER_INCLUDE: usize = 1024;
+/// Steps that every declaration gets, which is more than one without templates takes.
+pub(crate) const ORDINARY_SEMANTIC_STEPS: usize = 1 << 12;
+/// Of one function, among which the parser seeks a name. Older ones are judged like undeclared ones.
+pub(crate) const LOCAL_NAMES: usize = 256;
+/// Whatever wraps a paste, or gives its language away, shows near its start.
+pub(crate) const DETECTED_LINES: usize = 2000;
+/// Of a symbol that is demangled, and of the result. Substitutions can double the text at each step.
+pub(crate) const SYMBOL_BYTES: usize = 4096;
+/// Steps on Rust types beyond four for each byte of text, which bounds generics that double at each level.
+#[cfg(feature = "rust")]
+pub(crate) const RUST_TYPE_STEPS: usize = 1 << 17;
+/// A larger report is a whole program, not something that is being tuned, so it gets only `vector_memory` and
+/// the note on dead arguments.
+pub(crate) const ADVISED_FUNCTIONS: usize = 200;
+/// Of a text with all that it includes. More is not worth reading again for a note on portability.
+pub(crate) const PORTABILITY_BYTES: usize = 256 << 10;
+/// Values of one buffer that are decoded, with the aggregates on the way to them.
+pub(crate) const DECODING_VISITS: usize = 16 * shown::DECODED_VALUES;
+
 /// How much a diagram, a table or a listing shows. Each says what it leaves out.
 pub(crate) mod shown {
     /// Of a whole diagram, before any fold is opened.
@@ -336,6 +371,29 @@ pub(crate) mod shown {
     pub(crate) const TYPE_NAME_BYTES: usize = 160;
     /// The user may give a function's name back as an option.
     pub(crate) const FUNCTION_NAME_BYTES: usize = 1 << 14;
+    /// Of one result. So many still mark it, and can be read.
+    pub(crate) const ASSUMPTIONS: usize = 16;
+    /// Of one comparison of two shapes. As many again are kept if they are conflicts.
+    pub(crate) const FINDINGS: usize = 16;
+    /// In one message. The report lists them all.
+    pub(crate) const MISSING_HEADERS: usize = 8;
+    /// Of one type. More come to light as these are mended.
+    #[cfg(feature = "rust")]
+    pub(crate) const RUST_PROBLEMS: usize = 16;
+    /// In the advice on one parameter.
+    pub(crate) const UNREAD_PARTS: usize = 3;
+    /// A comment that would list more arguments than this counts the rest.
+    pub(crate) const COMMENT_ARGUMENTS: usize = 6;
+    /// Of one buffer.
+    pub(crate) const DECODED_VALUES: usize = 1 << 15;
+    /// Of one decoded value that is no number.
+    pub(crate) const VALUE_BYTES: usize = 64;
+    /// In one sentence about a launch.
+    pub(crate) const LISTED_NAMES: usize = 24;
+    /// Of each side of a difference between two releases.
+    pub(crate) const RELEASE_LINES: usize = 12;
+    /// Deeper members are drawn in the last of these lanes, under their full path.
+    pub(crate) const NESTED_LANES: usize = 3;
 }
 
 /// How far the stack has grown, to be compared with an earlier result.

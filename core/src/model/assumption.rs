@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::base::diagnostics::Span;
+use crate::base::limits;
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub(crate) enum Assumption {
@@ -95,9 +96,8 @@ impl fmt::Display for Assumption {
 
 /// Adds those of `more` that `assumptions` lacks, up to a number that still marks the result and can be read.
 pub(crate) fn merge<'a>(assumptions: &mut Vec<Assumption>, more: impl IntoIterator<Item = &'a Assumption>) {
-    const MOST_LISTED: usize = 16;
     for assumption in more {
-        if assumptions.len() < MOST_LISTED && !assumptions.contains(assumption) {
+        if assumptions.len() < limits::shown::ASSUMPTIONS && !assumptions.contains(assumption) {
             assumptions.push(assumption.clone());
         }
     }

@@ -192,11 +192,9 @@ impl Shape {
 
     /// Adds what a record is declared as. `path` may have scopes, as `geo::Point` does.
     pub fn declared_as(mut self, path: Option<&str>) -> Self {
-        /// A chain of typedefs may be of any length.
-        const MOST_KEPT: usize = 8;
         let identifier = path.filter(|path| !path.contains('<')).and_then(|path| path.rsplit("::").next());
         if let (Some(identifier), Form::Record { .. }) = (identifier, &self.form) {
-            self.identifiers.truncate(MOST_KEPT - 1);
+            self.identifiers.truncate(limits::TYPEDEF_NAMES - 1);
             self.identifiers.push(identifier.into());
         }
         self

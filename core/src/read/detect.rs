@@ -4,6 +4,7 @@
 
 use super::{compiled, file_kind};
 use crate::base::diagnostics::{Code, Diagnostic, Span};
+use crate::base::limits;
 use crate::base::options::Language;
 
 /// The language of a file, by its extension or else its content. A bare signature has no mark of its own.
@@ -59,7 +60,7 @@ pub(crate) fn shading_language(name: &str, text: &str) -> Option<&'static str> {
         _ => {}
     }
     let mut conditions = 0_usize;
-    for line in code_lines(text).take(LINES_LOOKED_AT) {
+    for line in code_lines(text).take(limits::DETECTED_LINES) {
         let code = line.code.trim_start();
         let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| code.starts_with(prefix));
         if starts(&["#if"]) {
@@ -205,9 +206,6 @@ impl Clues {
     }
 }
 
-/// Whatever wraps a paste, or gives its language away, shows near its start.
-const LINES_LOOKED_AT: usize = 2000;
-
 /// What came along when code was copied from a page, a viewer or a patch.
 #[derive(Clone, Copy, PartialEq, Debug)]
 enum Wrapping {
@@ -222,7 +220,7 @@ pub(crate) fn wrapping(text: &str, language: Language) -> Option<Diagnostic> {
     let count = match language {
         Language::Layout => 0,
         Language::Python => 2,
-        _ => LINES_LOOKED_AT,
+        _ => limits::DETECTED_LINES,
     };
     let lines: Vec<Line<'_>> = code_lines(text).take(count).collect();
     let (wrapping, line) = find_wrapping(&lines, language)?;

@@ -69,16 +69,16 @@ fn demangle_itanium(symbol: &str) -> Option<String> {
 /// The page fetches the demangler when this is first called.
 #[inline(never)]
 fn read_mangled(symbol: &str) -> Option<String> {
-    // Substitutions can double the text at each step, so the writer refuses to grow past this.
-    const LONGEST: usize = 4096;
     struct Bounded(String);
     impl cpp_demangle::DemangleWrite for Bounded {
         fn write_string(&mut self, text: &str) -> std::fmt::Result {
             self.0 += text;
-            if self.0.len() > LONGEST { Err(std::fmt::Error) } else { Ok(()) }
+            if self.0.len() > limits::SYMBOL_BYTES { Err(std::fmt::Error) } else { Ok(()) }
         }
     }
-    let parsed = cpp_demangle::Symbol::new(Some(symbol).filter(|symbol| symbol.len() <= LONGEST)?).ok()?;
+    let parsed =
+        cpp_demangle::Symbol::new(Some(symbol).filter(|symbol| symbol.len() <= limits::SYMBOL_BYTES)?)
+            .ok()?;
     let mut text = Bounded(String::new());
     parsed.structured_demangle(&mut text, &cpp_demangle::DemangleOptions::default()).ok()?;
     Some(text.0)

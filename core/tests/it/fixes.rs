@@ -23,7 +23,7 @@ const TYPES: [(&str, &str); 11] = [
 ];
 const SCALAR_COUNT: usize = 6;
 /// A fix mends one fault, and may bring the next to light.
-const MOST_ROUNDS: usize = 12;
+const MAX_ROUNDS: usize = 12;
 
 #[derive(Clone, Debug)]
 struct Field {
@@ -177,7 +177,7 @@ fn a_launchers_faults_are_mended() {
                 compared([named("k.cu", &kernel.cuda(), ""), named("host.rs", &host.rust(), "")]);
             let Some(error) = first_error(&comparison) else { break };
             fixes.push(format!("{} {}", error.0, error.1));
-            assert!(fixes.len() < MOST_ROUNDS, "{}\n{}\n{fixes:#?}", kernel.cuda(), host.rust());
+            assert!(fixes.len() < MAX_ROUNDS, "{}\n{}\n{fixes:#?}", kernel.cuda(), host.rust());
             assert!(
                 !error.1.contains("k.cu"),
                 "the kernel is to change: {}\n{}\n{fixes:#?}",
@@ -207,7 +207,7 @@ fn differences_between_toolchains_are_mended() {
         for round in 0.. {
             let comparison = compared(toolchains.map(|flags| named("k.cu", &source.cuda(), flags)));
             let Some((message, fix)) = first_error(&comparison) else { break };
-            assert!(round < MOST_ROUNDS, "{}\n{message} {fix}", source.cuda());
+            assert!(round < MAX_ROUNDS, "{}\n{message} {fix}", source.cuda());
             assert!(
                 message.ends_with(&format!("`{}`.", toolchains[0].split(' ').next().unwrap())),
                 "{message}"

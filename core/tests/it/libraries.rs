@@ -11,7 +11,7 @@ use argscope_testkit::replay::trials;
 use wasm_bindgen_test::wasm_bindgen_test as test;
 
 /// Of the launches of a library, the percentage that must be a `match` or a `mismatch`. To say nothing is never wrong.
-const LEAST_JUDGED: usize = 80;
+const MIN_JUDGED: usize = 80;
 /// How many faults a failing test prints.
 const SHOWN: usize = 25;
 
@@ -123,7 +123,7 @@ fn replay(library: Library) {
     let shown = faults[..faults.len().min(SHOWN)].join("\n\n");
     assert!(faults.is_empty(), "{} faults\n\n{shown}", faults.len());
     let judged = tally.iter().filter(|((verdict, _), _)| ["match", "mismatch"].contains(verdict));
-    assert!(100 * judged.map(|(_, count)| count).sum::<usize>() >= LEAST_JUDGED * launches.len());
+    assert!(100 * judged.map(|(_, count)| count).sum::<usize>() >= MIN_JUDGED * launches.len());
     assert!(!fixed.is_empty(), "no mismatch has an edit");
 }
 

@@ -26,7 +26,7 @@ fn assumptions(text: &str, flags: &str) -> String {
 #[test]
 fn a_source_that_invites_a_guess_gets_the_right_number_or_none() {
     /// So that answering nothing cannot pass.
-    const LEAST_RIGHT: usize = 175;
+    const MIN_RIGHT: usize = 175;
     let mut right = 0;
     let mut wrong = Vec::new();
     for trial in trials("traps") {
@@ -44,7 +44,7 @@ fn a_source_that_invites_a_guess_gets_the_right_number_or_none() {
         }
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
-    assert!(right >= LEAST_RIGHT, "only {right} are right");
+    assert!(right >= MIN_RIGHT, "only {right} are right");
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::functions::{self, Found};
 use crate::messages::{Callout, Chooser, OtherFunction, SideId, Tone, guide_to_cause, sentence};
 use crate::side::{Side, Unit};
 
-const MOST_OTHERS: usize = 60;
+const MAX_OTHERS: usize = 60;
 
 pub struct Compared<'a> {
     pub left: Found<'a>,
@@ -114,7 +114,7 @@ fn others(comparison: &Comparison, sides: [&Side; 2], shown: Found<'_>) -> Vec<O
     let mut others = Vec::new();
     let mut add = |side: SideId, found: Option<Found<'_>>, status: &str| {
         let Some(found) = found else { return };
-        if others.len() < MOST_OTHERS && !(side == SideId::A && is_same(found, shown)) {
+        if others.len() < MAX_OTHERS && !(side == SideId::A && is_same(found, shown)) {
             others.push(OtherFunction {
                 side,
                 function: found.entry(sides[side as usize]),

@@ -10,7 +10,7 @@ use crate::{Edit, FileRef, Inputs, Point, SideId};
 
 /// What a file without a name is called.
 pub const UNNAMED: &str = "untitled";
-const LONGEST_TITLE: usize = 80;
+const MAX_TITLE_CHARACTERS: usize = 80;
 
 /// The side whose options and choices `id` names. Without a side B, that is side A.
 pub fn side(document: &Document, id: SideId) -> &Side {
@@ -240,7 +240,7 @@ pub fn title(document: &Document) -> String {
     let declaration = lines().filter(is_code).find(|line| line.contains('('));
     let first =
         if request.name.is_empty() { declaration.or(lines().next()) } else { Some(request.name.as_str()) };
-    let mut title: String = first.unwrap_or(UNNAMED).chars().take(LONGEST_TITLE).collect();
+    let mut title: String = first.unwrap_or(UNNAMED).chars().take(MAX_TITLE_CHARACTERS).collect();
     if !request.files.is_empty() {
         title += &format!(" and {} more", request.files.len());
     }
@@ -249,15 +249,15 @@ pub fn title(document: &Document) -> String {
 
 /// What a link to the document gives away, as a list in words.
 pub fn contents(document: &Document) -> String {
-    const MOST_NAMED: usize = 6;
+    const MAX_NAMED: usize = 6;
     let describe = |side: &Side| {
         let names = file_names(side);
         let mut named: Vec<String> = Vec::new();
-        for name in names.iter().take(MOST_NAMED) {
+        for name in names.iter().take(MAX_NAMED) {
             named.push(if name.is_empty() { "the text".to_owned() } else { format!("`{name}`") });
         }
-        if names.len() > MOST_NAMED {
-            named.push(format!("{} more files", names.len() - MOST_NAMED));
+        if names.len() > MAX_NAMED {
+            named.push(format!("{} more files", names.len() - MAX_NAMED));
         }
         named.join(", ")
     };

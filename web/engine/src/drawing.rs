@@ -13,8 +13,8 @@ use crate::side::{Side, may_be_code};
 use crate::{launches, wording};
 
 /// The rest of a long buffer's values are on the diagram.
-const MOST_VALUES: usize = 256;
-const MOST_SWITCHES: usize = 12;
+const MAX_VALUES: usize = 256;
+const MAX_SWITCHES: usize = 12;
 
 pub fn view(scene: &Scene<'_>) -> View {
     let units = scene.sides.iter().flat_map(|side| &side.units);
@@ -58,7 +58,7 @@ fn side_view(scene: &Scene<'_>, id: SideId) -> SideView {
         languages: side.languages(),
         functions: functions::list(side, &scene.viewport.choosers[id as usize].search, scene.function(id)),
         missing_headers,
-        switches: report.switches.iter().take(MOST_SWITCHES).cloned().collect(),
+        switches: report.switches.iter().take(MAX_SWITCHES).cloned().collect(),
     }
 }
 
@@ -243,7 +243,7 @@ fn basis(report: &Report, function: &Function) -> Option<Basis> {
 fn list_values(code: &mut Code, decoded: decode::Decoded) {
     let listed_value =
         |found: decode::Value| DecodedValue { offset: found.offset, path: found.path, value: found.value };
-    code.unlisted_values = decoded.values.len().saturating_sub(MOST_VALUES);
-    code.values = decoded.values.into_iter().take(MOST_VALUES).map(listed_value).collect();
+    code.unlisted_values = decoded.values.len().saturating_sub(MAX_VALUES);
+    code.values = decoded.values.into_iter().take(MAX_VALUES).map(listed_value).collect();
     code.buffer_problem = decoded.length_error;
 }

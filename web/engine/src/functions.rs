@@ -5,7 +5,7 @@ use argscope_core::{Function, Kind};
 use crate::messages::{Chooser, FunctionEntry, FunctionList, Spot};
 use crate::side::{Side, Unit};
 
-const MOST_ENTRIES: usize = 150;
+const MAX_ENTRIES: usize = 150;
 
 /// A function or a record, with the unit that has it.
 #[derive(Clone, Copy)]
@@ -86,7 +86,7 @@ pub fn list(side: &Side, search: &str, selected: Option<Found<'_>>) -> FunctionL
         all(side).filter(is_match).partition(|found| found.function.kind == Kind::Kernel);
     matching.extend(others);
     FunctionList {
-        entries: matching.iter().take(MOST_ENTRIES).map(|found| found.entry(side)).collect(),
+        entries: matching.iter().take(MAX_ENTRIES).map(|found| found.entry(side)).collect(),
         matching: matching.len(),
         total: all(side).count(),
         selected: selected.map(|found| found.entry(side)),

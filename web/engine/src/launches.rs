@@ -8,7 +8,7 @@ use crate::messages::{
 };
 use crate::side::Side;
 
-const MOST_ENTRIES: usize = 300;
+const MAX_ENTRIES: usize = 300;
 /// The worst first.
 const VERDICTS: [LaunchVerdict; 4] =
     [LaunchVerdict::Mismatch, LaunchVerdict::Partial, LaunchVerdict::Unknown, LaunchVerdict::Match];
@@ -38,7 +38,7 @@ pub fn list(side: &Side, check: &Check) -> LaunchList {
     let mut entries = Vec::new();
     for verdict in VERDICTS {
         let launches = check.launches.iter().enumerate().filter(|(_, launch)| launch.verdict == verdict);
-        for (index, launch) in launches.take(MOST_ENTRIES - entries.len()) {
+        for (index, launch) in launches.take(MAX_ENTRIES - entries.len()) {
             entries.push(LaunchEntry {
                 index,
                 kernel: kernel_name(launch).to_owned(),
@@ -50,7 +50,7 @@ pub fn list(side: &Side, check: &Check) -> LaunchList {
     }
     let mut totals = totals(check);
     if entries.len() < check.launches.len() {
-        totals += &format!(", the first {MOST_ENTRIES} are listed");
+        totals += &format!(", the first {MAX_ENTRIES} are listed");
     }
     LaunchList { entries, totals }
 }

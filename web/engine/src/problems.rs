@@ -10,7 +10,7 @@ use crate::scene::{Scene, Shown};
 use crate::side::{Side, Unit};
 use crate::{folder, launches, wording};
 
-const MOST_LISTED: usize = 60;
+const MAX_LISTED: usize = 60;
 
 struct Candidate<'a> {
     side: SideId,
@@ -34,7 +34,7 @@ pub fn problems(scene: &Scene<'_>) -> Problems {
         }
     }
     for candidate in candidates {
-        if problems.listed.len() >= MOST_LISTED {
+        if problems.listed.len() >= MAX_LISTED {
             problems.unlisted += 1;
             continue;
         }
@@ -100,7 +100,7 @@ fn file_problems(side: &Side) -> Vec<Problem> {
     }
     let files = side.files.iter().zip(side.languages());
     let hidden = files.filter(|&(file, language)| is_hidden_by_name(file, language));
-    for (File { name, .. }, _) in hidden.take(MOST_LISTED / 2) {
+    for (File { name, .. }, _) in hidden.take(MAX_LISTED / 2) {
         let message = format!(
             "`{name}` reads like host code, but its name keeps it from being searched for launches. Rename it"
         );

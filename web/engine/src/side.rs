@@ -13,7 +13,7 @@ use crate::project::Project;
 use crate::utf16::Utf16Index;
 
 /// With more sources than this, compiled code is held only against those that are called like it.
-const MOST_SOURCES_FOR_CODE: usize = 8;
+const MAX_SOURCES_FOR_CODE: usize = 8;
 
 /// Told how many files of a step are done, and how many it has.
 pub type Progress = fn(usize, usize);
@@ -163,7 +163,7 @@ impl Side {
                 sources.push(unit.file);
             }
         }
-        if sources.len() > MOST_SOURCES_FOR_CODE {
+        if sources.len() > MAX_SOURCES_FOR_CODE {
             sources.retain(|&source| stem(source) == stem(code));
         }
         sources

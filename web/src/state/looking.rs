@@ -10,7 +10,7 @@ use super::{Arrival, EditorAction, EditorCommand, Pane, State};
 use crate::document;
 
 /// Only the last few folds stay open, which bounds the size of the page.
-const MOST_OPENED_FOLDS: usize = 3;
+const MAX_OPENED_FOLDS: usize = 3;
 /// A cursor that is passing through chooses nothing.
 const CURSOR_PAUSE_MS: u32 = 150;
 
@@ -105,7 +105,7 @@ impl State {
     pub fn open_fold(self, link: Link) {
         self.session(|session| {
             session.opened_folds.insert(0, link);
-            session.opened_folds.truncate(MOST_OPENED_FOLDS);
+            session.opened_folds.truncate(MAX_OPENED_FOLDS);
         });
         self.request_view();
     }

@@ -12,7 +12,7 @@ use super::widgets::{self, Field};
 use crate::settings::Setting;
 use crate::state::State;
 
-const MOST_ROWS: usize = 100;
+const MAX_ROWS: usize = 100;
 
 /// What the rows have in common.
 #[derive(Clone, PartialEq)]
@@ -41,7 +41,7 @@ pub fn legend(state: State) -> AnyView {
 }
 
 fn table(state: State, frame: &Frame) -> Vec<AnyView> {
-    let rows: Vec<AnyView> = (0..frame.row_count.min(MOST_ROWS))
+    let rows: Vec<AnyView> = (0..frame.row_count.min(MAX_ROWS))
         .map(|index| live_row(state, frame.function.clone(), index))
         .collect();
     let place = widgets::span(
@@ -64,7 +64,7 @@ fn table(state: State, frame: &Frame) -> Vec<AnyView> {
         </table>
     };
     let mut views = vec![table.into_any()];
-    if frame.row_count > MOST_ROWS {
+    if frame.row_count > MAX_ROWS {
         views.push(widgets::paragraph("remarks", "The JSON export lists the rest."));
     }
     views

@@ -11,7 +11,7 @@ use crate::files::Destination;
 use crate::settings::Setting;
 use crate::state::State;
 
-const MOST_HEADERS: usize = 8;
+const MAX_HEADERS: usize = 8;
 
 pub fn list(state: State) -> AnyView {
     let listed = Memo::new(move |_| state.problems.read().listed.clone());
@@ -42,7 +42,7 @@ fn missing_headers(state: State, side: SideId, mut names: Vec<String>) -> Option
     if names.is_empty() {
         return None;
     }
-    let unnamed = names.split_off(names.len().min(MOST_HEADERS));
+    let unnamed = names.split_off(names.len().min(MAX_HEADERS));
     let heading = if side == SideId::A { "Headers not found" } else { "Headers not found on B" };
     let rest = (!unnamed.is_empty()).then(|| {
         let names = widgets::paragraph("faint", &unnamed.join(", "));

@@ -13,7 +13,7 @@ use crate::document;
 use crate::files::Destination;
 use crate::state::State;
 
-const MOST_TABS: usize = 4;
+const MAX_TABS: usize = 4;
 
 /// The file in the side's editor.
 pub fn open_file(state: State, side: SideId) -> Memo<FileRef> {
@@ -23,7 +23,7 @@ pub fn open_file(state: State, side: SideId) -> Memo<FileRef> {
 pub fn strip(state: State, side: SideId) -> AnyView {
     let names = state.watch(move |document| document::file_names(document::side(document, side)));
     let open = open_file(state, side);
-    let is_tree = Memo::new(move |_| names.read().len() > MOST_TABS);
+    let is_tree = Memo::new(move |_| names.read().len() > MAX_TABS);
     let files = widgets::live(move || {
         if is_tree.get() {
             return vec![tree::tree(state, side, names, open)];
@@ -104,7 +104,7 @@ fn file_menu(state: State, open: Memo<FileRef>, names: Memo<Vec<String>>) -> Any
         let (file, names) = (open.get(), names.read());
         let name = document::display_name(names.get(file.index).map_or("", String::as_str)).to_owned();
         let mut parts = vec![form("New name of the open file", &name, "Rename", Rc::new(rename))];
-        if names.len() > MOST_TABS {
+        if names.len() > MAX_TABS {
             let label = format!("Remove {name}");
             parts.push(widgets::choice(&label, "", false, move || remove(state, file, &name)));
         }

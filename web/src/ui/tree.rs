@@ -9,7 +9,7 @@ use super::widgets;
 use crate::document;
 use crate::state::State;
 
-const MOST_LISTED: usize = 300;
+const MAX_LISTED: usize = 300;
 
 /// Its label is the open file's path.
 pub fn tree(state: State, side: SideId, names: Memo<Vec<String>>, open: Memo<FileRef>) -> AnyView {
@@ -44,7 +44,7 @@ fn rows(state: State, side: SideId, names: &[String], search: &str, open: usize)
 
     let mut rows = Vec::new();
     let mut entered: Vec<&str> = Vec::new();
-    for &index in matching.iter().take(MOST_LISTED) {
+    for &index in matching.iter().take(MAX_LISTED) {
         let folders: Vec<&str> = folder_of(index).split_terminator('/').collect();
         let shared = entered.iter().zip(&folders).take_while(|(old, new)| old == new).count();
         for (depth, folder) in folders.iter().enumerate().skip(shared) {
@@ -58,10 +58,10 @@ fn rows(state: State, side: SideId, names: &[String], search: &str, open: usize)
     }
     if matching.is_empty() {
         rows.push(widgets::paragraph("aside", "No name matches."));
-    } else if matching.len() > MOST_LISTED {
+    } else if matching.len() > MAX_LISTED {
         rows.push(widgets::paragraph(
             "aside",
-            &format!("{} more: type to narrow the list.", matching.len() - MOST_LISTED),
+            &format!("{} more: type to narrow the list.", matching.len() - MAX_LISTED),
         ));
     }
     rows

@@ -198,9 +198,9 @@ impl<'a> Function<'a> {
     }
 
     fn has_gap(&self) -> bool {
-        const LONGEST_STEP: i64 = 16;
+        const MAX_STEP: i64 = 16;
         self.instructions.windows(2).any(|pair| match (pair[0].address, pair[1].address) {
-            (Some(before), Some(after)) => after.saturating_sub(before) > LONGEST_STEP,
+            (Some(before), Some(after)) => after.saturating_sub(before) > MAX_STEP,
             _ => false,
         })
     }

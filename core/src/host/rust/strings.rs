@@ -17,7 +17,7 @@ use crate::read::rust::syntax::{for_each_token, is_punct, is_word, last_name};
 const SAME_TEXT: &str = "as_bytes as_bytes_with_nul as_c_str as_os_str as_path as_ptr as_str cast display into into_boxed_str \
     into_bytes into_owned into_raw into_string leak to_owned to_path_buf to_str to_string to_string_lossy to_vec try_into";
 /// A shorter literal holds no kernel, and is made anew each time.
-const SHORTEST_KERNEL: usize = 24;
+const MIN_KERNEL_BYTES: usize = 24;
 
 impl Rust<'_> {
     pub(super) fn string(&mut self, parts: &[Value]) -> Typed {
@@ -28,8 +28,9 @@ impl Rust<'_> {
         let location = self.locate(span);
         // A C string ends at its null.
         let make = || Text::new(value().trim_end_matches('\0'), Some(location.clone()));
-        let is_kept =
-            span.range().len() >= SHORTEST_KERNEL && self.frame.macro_call.is_none() && span != Span::NOWHERE;
+        let is_kept = span.range().len() >= MIN_KERNEL_BYTES
+            && self.frame.macro_call.is_none()
+            && span != Span::NOWHERE;
         let text =
             if is_kept { self.texts.entry(location.clone()).or_insert_with(make).clone() } else { make() };
         Typed::new(Value::Text(text), self.types.str)

@@ -4,9 +4,8 @@
 //! the latest, and lists the others.
 
 use super::{Finding, FindingKind, Item};
+use crate::base::limits;
 
-/// Beyond this many pairs to try, the lists are paired by position.
-const MOST_CELLS: usize = 1 << 16;
 /// A name counts for more than a type, of which a list has few.
 const NAME_SCORE: u32 = 3;
 const TYPE_SCORE: u32 = 2;
@@ -64,7 +63,7 @@ pub(crate) fn line_up(names: [&[&str]; 2], agree: &mut dyn FnMut([usize; 2]) -> 
         if longer == 0 { [position + gaps, position] } else { [position, position + gaps] }
     };
     let mut lineup = Lineup { pairs: Vec::new(), longer, gaps: Vec::new() };
-    if gap_count == 0 || (pair_count + 1).saturating_mul(gap_count + 1) > MOST_CELLS {
+    if gap_count == 0 || (pair_count + 1).saturating_mul(gap_count + 1) > limits::LINEUP_PAIRS {
         lineup.pairs = (0..pair_count).map(|position| pair(position, 0)).collect();
         let trailing = |index| Gap { index, candidates: vec![index], is_trailing: true };
         lineup.gaps = (pair_count..pair_count + gap_count).map(trailing).collect();

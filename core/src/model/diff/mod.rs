@@ -18,12 +18,10 @@ pub(crate) use item::{Filler, Item};
 pub(crate) use lineup::{Lineup, line_up, same_name};
 
 use crate::base::diagnostics::Span;
+use crate::base::limits;
 use crate::base::units::Bits;
 use crate::model::shape::{Class, Form, Shape};
 use walk::{Budget, Walk};
-
-/// Pointers are followed this far, which also ends a list that points at itself.
-const POINTER_DEPTH: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum FindingKind {
@@ -151,7 +149,7 @@ fn conclude(walk: Walk, sides: [&[Item]; 2], budget: &mut Budget, depth: usize) 
     {
         findings = reasons;
     }
-    if depth < POINTER_DEPTH {
+    if depth < limits::COMPARED_POINTER_DEPTH {
         for pointers in walk.pointers {
             findings.extend(behind_pointers(pointers, budget, depth + 1));
         }
@@ -180,9 +178,13 @@ fn behind_pointers(pointers: [Item; 2], budget: &mut Budget, depth: usize) -> Ve
 
 /// Whether two structs are declared under one name, or share most of their members' names.
 pub(crate) fn are_namesakes(left: &Shape, right: &Shape) -> bool {
-    const MEMBERS_LOOKED_AT: usize = 16;
     fn names(shape: &Shape) -> Vec<&str> {
-        shape.members().iter().filter_map(|member| member.name.as_deref()).take(MEMBERS_LOOKED_AT).collect()
+        shape
+            .members()
+            .iter()
+            .filter_map(|member| member.name.as_deref())
+            .take(limits::COMPARED_MEMBER_NAMES)
+            .collect()
     }
     if left.members().is_empty() || right.members().is_empty() {
         return false;

@@ -8,10 +8,9 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Filler, Finding, FindingKind, Item};
+use crate::base::limits;
 use crate::base::units::{BitRange, Bits};
 use crate::model::shape::{Member, Shape};
-
-const MOST_FINDINGS: usize = 16;
 
 /// The steps that one comparison may still take. Arrays of unlike elements can need any number.
 pub(super) struct Budget(usize);
@@ -132,8 +131,8 @@ impl Walker<'_> {
     }
 
     fn record(&mut self, finding: Finding) {
-        if self.findings.len() < MOST_FINDINGS
-            || (finding.is_conflict() && self.findings.len() < 2 * MOST_FINDINGS)
+        if self.findings.len() < limits::shown::FINDINGS
+            || (finding.is_conflict() && self.findings.len() < 2 * limits::shown::FINDINGS)
         {
             self.findings.push(finding);
         }

@@ -8,11 +8,6 @@ use crate::base::limits;
 
 pub(super) type Result<T> = std::result::Result<T, BinaryError>;
 
-/// A library holds an object, which holds a compressed bundle, which holds a bundle of code objects.
-pub(super) const DEEPEST_CONTAINER: usize = 8;
-/// What all the compressed parts of a file may unpack to. One part is held at a time.
-pub(super) const UNPACKED_BYTES: usize = 2 * limits::INPUT_BYTES;
-
 /// Why a compiled file gives no kernels.
 #[derive(Clone, PartialEq, Eq, Debug)]
 #[non_exhaustive]
@@ -78,13 +73,13 @@ impl fmt::Display for BinaryError {
             Self::OffloadBinaryVersion(version) => {
                 write!(formatter, "it is an offload binary of version {version}, and versions 1 and 2 are read")
             }
-            Self::TooDeep => formatter.write_str(&limits::exceeded("the nesting of containers", DEEPEST_CONTAINER)),
+            Self::TooDeep => formatter.write_str(&limits::exceeded("the nesting of containers", limits::CONTAINER_DEPTH)),
             Self::TooManyPrototypes => {
                 let limit = format!("{} MiB", limits::PROTOTYPE_BYTES >> 20);
                 formatter.write_str(&limits::exceeded("a cubin's list of device functions", limit))
             }
             Self::UnpacksTooLarge => {
-                let limit = format!("{} MiB in one part and {} MiB in all", limits::INPUT_BYTES >> 20, UNPACKED_BYTES >> 20);
+                let limit = format!("{} MiB in one part and {} MiB in all", limits::INPUT_BYTES >> 20, limits::UNPACKED_BYTES >> 20);
                 formatter.write_str(&limits::exceeded("what the file unpacks to", limit))
             }
             Self::PastTheEnd => write!(formatter, "{DAMAGED}: a part runs past the end"),

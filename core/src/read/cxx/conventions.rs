@@ -54,7 +54,7 @@ pub(super) fn packing_of_macro(name: &str) -> Option<PackingEffect> {
 }
 
 /// In tokens, the most that [`lasting_effect`] looks at: `LAYOUT(push, 1);`
-pub(super) const LONGEST_SETTING: usize = 7;
+pub(super) const MAX_SETTING_TOKENS: usize = 7;
 
 /// What a macro that stands alone between declarations may do to all that follow. `BEGIN_WIRE(x)`, `WIRE_ON` and
 /// `LAYOUT(1)` may set something, and `END_WIRE` ends it. A namespace or a linkage is no layout, and

@@ -348,8 +348,8 @@ impl<'a, 't> Lexer<'a, 't> {
 
     fn raw_string(&mut self) -> Option<TokenKind> {
         /// [lex.string]: a delimiter has at most 16 characters.
-        const LONGEST_OPENER: usize = 18;
-        let parenthesis = self.rest().bytes().take(LONGEST_OPENER).position(|byte| byte == b'(')?;
+        const MAX_OPENER_BYTES: usize = 18;
+        let parenthesis = self.rest().bytes().take(MAX_OPENER_BYTES).position(|byte| byte == b'(')?;
         let closer = format!("){}\"", &self.rest()[1..parenthesis]);
         self.skip_past(parenthesis + 1, &closer);
         Some(TokenKind::String)

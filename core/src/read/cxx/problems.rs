@@ -4,6 +4,7 @@
 
 use crate::abi::layout::{Dialect, Layouts, Obstacle, OpenClRestriction};
 use crate::base::diagnostics::{Code, Diagnostic, Remedy, Span, excerpt};
+use crate::base::limits;
 use crate::base::units::Size;
 use crate::model::source::{
     AddressSpace, Function, FunctionKind, Handle, Indirection, MissingHeader, Model, Param, Scalar, TypeId,
@@ -95,10 +96,12 @@ impl Problems<'_> {
     }
 
     fn headers_not_found(&self) -> String {
-        /// The report lists them all.
-        const MOST_NAMED: usize = 8;
-        let names: Vec<&str> =
-            self.missing_headers.iter().take(MOST_NAMED).map(|header| &*header.name).collect();
+        let names: Vec<&str> = self
+            .missing_headers
+            .iter()
+            .take(limits::shown::MISSING_HEADERS)
+            .map(|header| &*header.name)
+            .collect();
         if names.is_empty() { String::new() } else { format!(" (not found: {})", excerpt(&names.join(", "))) }
     }
 

@@ -10,7 +10,7 @@ use crate::model::unit::Kind;
 use crate::report::Function;
 
 /// nvcc reads a larger struct in place, even at an index. Measured: `advice indexed_128` and `indexed_132`.
-const LARGEST_COPIED_FOR_READING: u64 = 128;
+const MAX_BYTES_COPIED_FOR_READING: u64 = 128;
 /// `__grid_constant__` needs `cvta.param`. CUDA C++ Programming Guide, "__grid_constant__".
 const FIRST_SM_WITH_GRID_CONSTANT: u32 = 70;
 
@@ -35,7 +35,7 @@ fn note(kernel: &Function, needs: &[CopyNeed], target: &Target) -> Option<Diagno
         return None;
     }
     let of_kind = |kind| needs.iter().find(|need| need.kind == kind);
-    let read = of_kind(FrameUseKind::IndexedRead).filter(|_| size <= LARGEST_COPIED_FOR_READING);
+    let read = of_kind(FrameUseKind::IndexedRead).filter(|_| size <= MAX_BYTES_COPIED_FOR_READING);
     let need = of_kind(FrameUseKind::IndexedWrite).or(of_kind(FrameUseKind::Escape)).or(read)?;
     let cause = match need.kind {
         FrameUseKind::IndexedRead => "it is read here at an index that is not constant",

@@ -19,15 +19,12 @@ use std::cell::{OnceCell, RefCell};
 use crate::abi;
 use crate::abi::plan::Lowering;
 use crate::base::diagnostics::Diagnostic;
+use crate::base::limits;
 use crate::base::options::{Includes, Language, Request};
 use crate::base::target::Target;
 use crate::model::ir::{Signature, Types};
 use crate::report::Report;
 use edits::Editor;
-
-/// A larger report is a whole program, not something that is being tuned, so it gets only `vector_memory` and
-/// the note on dead arguments.
-const MOST_FUNCTIONS: usize = 200;
 
 pub(crate) fn notes(request: &Request, includes: Includes<'_>, report: &Report) -> Vec<Diagnostic> {
     let mut notes: Vec<Diagnostic> = report.functions.iter().flat_map(vector_memory::notes).collect();
@@ -35,7 +32,7 @@ pub(crate) fn notes(request: &Request, includes: Includes<'_>, report: &Report) 
         notes.extend(report.functions.iter().filter_map(unread::arguments));
     }
     let Some(context) = report.context.as_deref() else { return notes };
-    if report.functions.len() > MOST_FUNCTIONS || report.language.is_compiled() {
+    if report.functions.len() > limits::ADVISED_FUNCTIONS || report.language.is_compiled() {
         return notes;
     }
     let arena = bumpalo::Bump::new();

@@ -6,18 +6,16 @@
 use rustc_hash::FxHashSet;
 
 use crate::base::diagnostics::{Code, Diagnostic};
+use crate::base::limits;
 use crate::base::options::{Choice, Depth, Host, Includes, Language, Request, Standard};
 use crate::base::units::Align;
 use crate::model::diff;
 use crate::model::shape::{Class, Form, Nature, Shape};
 use crate::report::{Param, Report, driver};
 
-/// With all that it includes. More is not worth reading again for a note.
-const LONGEST_TEXT: usize = 256 << 10;
-
 pub(super) fn notes(request: &Request, includes: Includes<'_>, report: &Report) -> Vec<Diagnostic> {
     let length = request.text.len() + report.files.iter().map(|file| file.text.len()).sum::<usize>();
-    if !matches!(report.language, Language::Cuda | Language::Hip) || length > LONGEST_TEXT {
+    if !matches!(report.language, Language::Cuda | Language::Hip) || length > limits::PORTABILITY_BYTES {
         return Vec::new();
     }
     let mut suspects = Suspects::default();

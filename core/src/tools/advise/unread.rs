@@ -1,6 +1,7 @@
 //! What a body never reads: large members, which every launch still sends, and arguments in IR.
 
 use crate::base::diagnostics::{Code, Diagnostic, excerpt};
+use crate::base::limits;
 use crate::base::sort;
 use crate::model::unit::Kind;
 use crate::report::Function;
@@ -8,7 +9,6 @@ use crate::report::unread::{Unread, total_bytes};
 
 /// Less is not worth a struct of its own.
 const WORTHWHILE_BYTES: u64 = 64;
-const MOST_NAMED: usize = 3;
 
 /// A note for each of a kernel's parameters with much that is never read.
 pub(super) fn members(kernel: &Function) -> Vec<Diagnostic> {
@@ -22,10 +22,13 @@ fn large_part(kernel: &Function, parts: &[Unread]) -> Option<Diagnostic> {
     let size = param.size.filter(|_| bytes >= WORTHWHILE_BYTES)?;
     let mut largest: Vec<&Unread> = parts.iter().collect();
     sort::by_key(&mut largest, |part| [u64::MAX - (part.bytes.end - part.bytes.start)]);
-    let mut names: Vec<String> =
-        largest.iter().take(MOST_NAMED).map(|part| format!("`{}`", excerpt(&part.path))).collect();
-    if parts.len() > MOST_NAMED {
-        names.push(format!("{} more", parts.len() - MOST_NAMED));
+    let mut names: Vec<String> = largest
+        .iter()
+        .take(limits::shown::UNREAD_PARTS)
+        .map(|part| format!("`{}`", excerpt(&part.path)))
+        .collect();
+    if parts.len() > limits::shown::UNREAD_PARTS {
+        names.push(format!("{} more", parts.len() - limits::shown::UNREAD_PARTS));
     }
     let message =
         format!("the body never reads {bytes} of the {size} bytes of `{}`: {}", param.name, names.join(", "));

@@ -14,8 +14,6 @@ use crate::report::Function;
 const SGPR_BYTES: u64 = 4;
 /// The comment on a load of more registers than this says which gets what.
 const REGISTERS_IN_PLAIN_ORDER: usize = 2;
-/// A comment that would list more arguments than this counts the rest.
-const NAMED_IN_COMMENT: usize = 6;
 
 pub(super) struct Namer<'a> {
     /// None where nothing describes the parameters.
@@ -217,7 +215,7 @@ pub(super) fn register_run(run: &[RegisterContent]) -> String {
 }
 
 fn short_list(paths: &[String]) -> String {
-    first_few(paths.iter().map(|path| names::label(path)), NAMED_IN_COMMENT)
+    first_few(paths.iter().map(|path| names::label(path)), limits::shown::COMMENT_ARGUMENTS)
 }
 
 /// The argument that the constant part of an address points into, and where.

@@ -10,7 +10,7 @@ use crate::model::shape::{Class, Form, Node, walk};
 use crate::report::{Function, Param};
 
 /// A struct or an array that is read whole is named by its parts, unless it is larger than any one load.
-const WIDEST_LOAD: u64 = 64;
+const MAX_LOAD_BYTES: u64 = 64;
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub(crate) enum Owner {
@@ -122,7 +122,8 @@ pub(super) fn fields(function: &Function, part: &Part) -> Vec<Named> {
         let bytes = node.bits.byte_range();
         let share = share(bytes.clone());
         let has_parts = matches!(node.shape.form, Form::Array { .. } | Form::Record { .. });
-        if has_parts && (share.is_some() || bytes.end - bytes.start <= WIDEST_LOAD || node.step.is_empty()) {
+        if has_parts && (share.is_some() || bytes.end - bytes.start <= MAX_LOAD_BYTES || node.step.is_empty())
+        {
             return true;
         }
         named.push(Named { path: node.path.to_owned(), share });

@@ -9,7 +9,7 @@ use crate::read::file_kind::is_c_host;
 use crate::read::project::Project;
 
 /// More bytes than the prefix and the quotes of a string take, as in `rb"""`.
-const LONGEST_OPENING: usize = 8;
+const MAX_OPENING_BYTES: usize = 8;
 
 pub(super) struct Places<'a> {
     project: &'a Project<'a>,
@@ -105,7 +105,7 @@ impl<'a> Places<'a> {
                 let end = string.find(&line)? + line.len();
                 line.ends_with(part).then_some(string_start + end)
             };
-            let end = (0..LONGEST_OPENING)
+            let end = (0..MAX_OPENING_BYTES)
                 .find(is_verbatim)
                 .map(|start| string_start + start + span.end as usize)
                 .or_else(|| Some(string_start + string.find(line)? + line.len()))

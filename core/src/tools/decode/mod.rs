@@ -13,14 +13,11 @@ pub use error::{DumpError, SubjectError};
 pub(crate) use scalar::scalar_text;
 
 use crate::base::diagnostics::Span;
+use crate::base::limits;
 use crate::base::units::{BitRange, plural};
 use crate::model::shape::{self, Class, Node, Shape};
 use crate::model::unit::Kind;
 use crate::report::{Function, Report};
-
-const MOST_VALUES: usize = 1 << 15;
-/// Also counts the aggregates on the way to the values.
-const MOST_VISITS: usize = 16 * MOST_VALUES;
 
 /// What a buffer holds.
 #[derive(Clone, Debug, Serialize)]
@@ -67,7 +64,7 @@ pub fn decode(function: &Function, buffer: &[u8]) -> Decoded {
     let length = buffer.len() as u64;
     let mut values = Vec::new();
     let mut visit = |node: &Node<'_>| {
-        if values.len() == MOST_VALUES {
+        if values.len() == limits::shown::DECODED_VALUES {
             return false;
         }
         if let Some(value) = scalar_text(node, buffer) {
@@ -81,7 +78,7 @@ pub fn decode(function: &Function, buffer: &[u8]) -> Decoded {
         }
         true
     };
-    let mut budget = MOST_VISITS;
+    let mut budget = limits::DECODING_VISITS;
     for param in &function.params {
         if let Some(offset) = param.offset {
             shape::walk(&param.node(offset), BitRange::bytes(0, length), &mut budget, &mut visit);

@@ -1,12 +1,12 @@
 //! One scalar of a little-endian buffer, as its type reads it.
 
+use crate::base::limits;
 use crate::base::units::{BitRange, Bits};
 use crate::model::ir::Float;
 use crate::model::shape::{Class, Form, Node};
 
 /// Wider values are shown as bytes.
-const WIDEST_NUMBER: Bits = Bits::new(128);
-const MOST_BYTES_SHOWN: usize = 64;
+const MAX_NUMBER_BITS: Bits = Bits::new(128);
 
 /// None unless the node is a scalar or an opaque value that the buffer holds whole.
 pub(crate) fn scalar_text(node: &Node<'_>, buffer: &[u8]) -> Option<String> {
@@ -22,7 +22,7 @@ pub(crate) fn scalar_text(node: &Node<'_>, buffer: &[u8]) -> Option<String> {
     let first = usize::try_from(touched.start.bytes()).ok()?;
     let end = usize::try_from(touched.end.bytes()).ok()?;
     let bytes = buffer.get(first..end)?;
-    if width == Bits::ZERO || width > WIDEST_NUMBER {
+    if width == Bits::ZERO || width > MAX_NUMBER_BITS {
         return Some(byte_list(bytes));
     }
     Some(number_text(class, extract(bytes, node.bits.start.within_byte(), width), width))
@@ -30,8 +30,8 @@ pub(crate) fn scalar_text(node: &Node<'_>, buffer: &[u8]) -> Option<String> {
 
 fn byte_list(bytes: &[u8]) -> String {
     let mut shown: Vec<String> =
-        bytes.iter().take(MOST_BYTES_SHOWN).map(|byte| format!("{byte:02x}")).collect();
-    if bytes.len() > MOST_BYTES_SHOWN {
+        bytes.iter().take(limits::shown::VALUE_BYTES).map(|byte| format!("{byte:02x}")).collect();
+    if bytes.len() > limits::shown::VALUE_BYTES {
         shown.push("…".to_owned());
     }
     shown.join(" ")
@@ -53,7 +53,7 @@ fn number_text(class: Class, raw: u128, width: Bits) -> String {
         Class::Bool if raw <= 1 => (raw == 1).to_string(),
         Class::Bool => format!("{raw} (not a valid bool)"),
         Class::Signed => {
-            let unused = (WIDEST_NUMBER - width).count();
+            let unused = (MAX_NUMBER_BITS - width).count();
             ((raw << unused).cast_signed() >> unused).to_string()
         }
         Class::Unsigned => raw.to_string(),

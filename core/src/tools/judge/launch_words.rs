@@ -3,19 +3,23 @@
 use super::words::{Wording, amount, described, name};
 use super::{HOST, Problem, Unseen};
 use crate::base::diagnostics::excerpt;
+use crate::base::limits;
 use crate::base::units::{first_few, plural};
 use crate::model::diff::Item;
 use crate::model::launch::Fault;
 
 /// "`a`, `b` and `c`"
 pub(crate) fn listed(names: &[String]) -> String {
-    const NAMED: usize = 24;
     let quoted = |name: &String| format!("`{}`", excerpt(name));
     match names {
-        [rest @ .., last] if (2..=NAMED).contains(&names.len()) => {
-            format!("{} and {}", first_few(rest.iter().map(quoted), NAMED), quoted(last))
+        [rest @ .., last] if (2..=limits::shown::LISTED_NAMES).contains(&names.len()) => {
+            format!(
+                "{} and {}",
+                first_few(rest.iter().map(quoted), limits::shown::LISTED_NAMES),
+                quoted(last)
+            )
         }
-        _ => first_few(names.iter().map(quoted), NAMED),
+        _ => first_few(names.iter().map(quoted), limits::shown::LISTED_NAMES),
     }
 }
 

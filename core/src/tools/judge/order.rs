@@ -77,9 +77,9 @@ pub(super) fn swapped_names(host: &List<'_>, kernel: &List<'_>) -> Option<Issue>
 /// Whether a variable has a parameter's name, or ends as that does: `cl_data` for `saltdata`.
 fn is_named_after(variable: &str, parameter: &str) -> bool {
     /// `in`, `out` and `buf` end too many names.
-    const SHORTEST_ENDING: usize = 4;
+    const MIN_ENDING_LENGTH: usize = 4;
     let ending = variable.rsplit('_').next().unwrap_or(variable);
-    same_name(variable, parameter) || (ending.len() >= SHORTEST_ENDING && parameter.ends_with(ending))
+    same_name(variable, parameter) || (ending.len() >= MIN_ENDING_LENGTH && parameter.ends_with(ending))
 }
 
 /// An index that is set again, with the value that another index always has and that its parameter is named

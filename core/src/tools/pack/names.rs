@@ -27,7 +27,7 @@ const OF_PYTHON: &str = "False None True and as assert async await break class c
 const OF_OUTPUT: &str = "core ctypes f32 f64 i16 i32 i64 i8 numpy u16 u32 u64 u8 usize";
 
 /// Longer names are cut, and then told apart by a number.
-const LONGEST_NAME: usize = 96;
+const MAX_NAME_BYTES: usize = 96;
 
 fn is_reserved(name: &str) -> bool {
     name.ends_with("_t")
@@ -85,7 +85,7 @@ impl Scope {
     pub fn fresh(&mut self, name: &str, prefix: &str) -> String {
         let words = name.split(|character: char| !character.is_ascii_alphanumeric());
         let mut identifier = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_");
-        identifier.truncate(LONGEST_NAME);
+        identifier.truncate(MAX_NAME_BYTES);
         if !identifier.starts_with(|first: char| first.is_ascii_alphabetic()) {
             identifier.insert_str(0, prefix);
         }

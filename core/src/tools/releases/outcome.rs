@@ -7,13 +7,11 @@ use std::sync::PoisonError;
 use super::facts::{self, Fact, Facts};
 use crate::abi;
 use crate::abi::rules::{self, Rules};
+use crate::base::limits;
 use crate::base::options::Release;
 use crate::base::target::{Gpu, Target};
 use crate::model::ir::Signature;
 use crate::report::{Context, Function, Report};
-
-/// A difference shows at most this many lines of each side.
-const MOST_LINES: usize = 12;
 
 pub(super) struct Outcome {
     pub target: Target,
@@ -65,9 +63,10 @@ impl Outcome {
             extra.extend(facts::without(&self.facts.listing, &other.facts.listing));
         }
         let mut lines: Vec<String> =
-            extra.iter().take(MOST_LINES).map(|fact| fact.describe(function)).collect();
-        if extra.len() > MOST_LINES {
-            lines[MOST_LINES - 1] = format!("and {} more", extra.len() - (MOST_LINES - 1));
+            extra.iter().take(limits::shown::RELEASE_LINES).map(|fact| fact.describe(function)).collect();
+        if extra.len() > limits::shown::RELEASE_LINES {
+            lines[limits::shown::RELEASE_LINES - 1] =
+                format!("and {} more", extra.len() - (limits::shown::RELEASE_LINES - 1));
         }
         lines
     }

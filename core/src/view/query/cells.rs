@@ -11,9 +11,6 @@ use crate::report::Report;
 use crate::report::offsets::OffsetStyle;
 use crate::tools::decode;
 
-/// Deeper members are drawn in the last of these lanes, under their full path.
-const NESTED_LANES: usize = 3;
-
 /// The lanes of the row at `offset`, yet to be finished. With a buffer, scalars also show their values.
 pub(super) fn lanes(report: &Report, ruler: &Ruler<'_>, offset: u64, buffer: Option<&[u8]>) -> Lanes {
     let mut row = RowBuilder { report, ruler, buffer, offset, lanes: Lanes::new(ruler.section, offset) };
@@ -36,13 +33,13 @@ struct RowBuilder<'a> {
 fn level_at(depth: usize) -> Level {
     match depth {
         0 => Level::top(LaneKind::Argument),
-        _ => Level { kind: LaneKind::Field, depth: depth.min(NESTED_LANES) - 1 },
+        _ => Level { kind: LaneKind::Field, depth: depth.min(limits::shown::NESTED_LANES) - 1 },
     }
 }
 
 fn label(node: &Node<'_>) -> String {
     let is_numbered_member = node.depth > 0 && node.step.starts_with(|first: char| first.is_ascii_digit());
-    if node.depth > NESTED_LANES {
+    if node.depth > limits::shown::NESTED_LANES {
         node.path.to_owned()
     } else if node.step.is_empty() {
         node.shape.name.clone()
@@ -70,7 +67,7 @@ impl RowBuilder<'_> {
 
     fn add_node(&mut self, node: &Node<'_>, value: &PlacedValue<'_>) {
         let has_members = matches!(node.shape.form, Form::Array { .. } | Form::Record { .. });
-        if has_members && node.depth >= NESTED_LANES {
+        if has_members && node.depth >= limits::shown::NESTED_LANES {
             return;
         }
         let type_name = &node.shape.name;

@@ -15,7 +15,7 @@ use crate::model::shape::{self, Form, Node};
 /// The rows that opening a fold adds.
 const SHOWN_ON_OPENING: u64 = 32;
 /// A fold takes a row itself, so it must hide more than that.
-const SMALLEST_FOLD: u64 = 2;
+const MIN_FOLD: u64 = 2;
 const ROW_ALIGN: Align = Align::SIXTEEN;
 
 /// Rows that are worth folding, by index.
@@ -48,7 +48,7 @@ pub(super) fn choose(ruler: &Ruler<'_>, opened: &[Link], rows_left: &mut u64) ->
             }
             _ => None,
         };
-        match fold.filter(|fold| fold.rows.end >= index + SMALLEST_FOLD) {
+        match fold.filter(|fold| fold.rows.end >= index + MIN_FOLD) {
             Some(fold) => {
                 rows.push(folded_row(ruler, &fold));
                 index = fold.rows.end;
@@ -100,8 +100,7 @@ fn repeat_at(ruler: &Ruler<'_>, row: u64) -> Option<Foldable> {
         let label = format!("the launcher's hidden arguments, {} in all", ruler.hidden.len());
         return Some(Foldable { rows: whole_rows(first.offset..ROW_ALIGN.align_up(ruler.size)), label });
     }
-    let is_useful =
-        |fold: &Foldable| fold.rows.contains(&row) && fold.rows.end >= fold.rows.start + SMALLEST_FOLD;
+    let is_useful = |fold: &Foldable| fold.rows.contains(&row) && fold.rows.end >= fold.rows.start + MIN_FOLD;
     let mut found = None;
     let mut budget = limits::shown::ROW_MEMBERS;
     for value in ruler.values.iter().filter(|value| (value.offset..value.end()).contains(&offset)) {

@@ -22,18 +22,18 @@ const GROUP: u16 = 0x100;
 const LZ4_FLAG: u64 = 0x2000;
 const ZSTD_FLAG: u64 = 0x8000;
 
-const SHORTEST_HEADER: u64 = 16;
-const SHORTEST_ENTRY_HEADER: u64 = 64;
+const MIN_HEADER_BYTES: u64 = 16;
+const MIN_ENTRY_HEADER_BYTES: u64 = 64;
 
 impl Walker<'_> {
     /// A linked file holds several, back to back.
     pub(super) fn fatbins(&mut self, mut data: Bytes<'_>) -> Result<()> {
         while Kind::of(data.0) == Some(Kind::Fatbin) {
-            let header_length = u64::from(data.u16(6)?).max(SHORTEST_HEADER);
+            let header_length = u64::from(data.u16(6)?).max(MIN_HEADER_BYTES);
             let mut entries = data.slice(header_length, data.u64(8)?)?;
             data = data.skip(header_length + entries.len())?.skip_zeros();
             while !entries.is_empty() {
-                let header = entries.slice(0, u64::from(entries.u32(4)?).max(SHORTEST_ENTRY_HEADER))?;
+                let header = entries.slice(0, u64::from(entries.u32(4)?).max(MIN_ENTRY_HEADER_BYTES))?;
                 let payload = entries.slice(header.len(), entries.u64(8)?)?;
                 self.entry(header, payload)?;
                 entries = entries.skip(header.len() + payload.len())?;
@@ -63,7 +63,7 @@ impl Walker<'_> {
     fn group(&mut self, header: Bytes<'_>, content: Bytes<'_>) -> Result<()> {
         let mut coverage = Coverage::of(content);
         for index in 0..u64::from(header.u32(64)?) {
-            let part = header.slice(72 + index * SHORTEST_ENTRY_HEADER, SHORTEST_ENTRY_HEADER)?;
+            let part = header.slice(72 + index * MIN_ENTRY_HEADER_BYTES, MIN_ENTRY_HEADER_BYTES)?;
             let code = coverage.add(content.slice(part.u32(4)?.into(), part.u64(8)?)?)?;
             self.code(part.u16(0)?, code)?;
         }

@@ -19,7 +19,7 @@ use object::read::elf::ElfFile64;
 use object::{Object, ObjectSection};
 
 use super::Members;
-use super::error::{BinaryError, DEEPEST_CONTAINER, Result, UNPACKED_BYTES};
+use super::error::{BinaryError, Result};
 use super::magic::Kind;
 use crate::base::limits;
 use crate::read::compiled::{Image, ptx};
@@ -35,8 +35,13 @@ const GPU_SECTIONS: [&str; 5] = [".nv_fatb", "__nv_rel", ".hip_fat", "__CLANG_OF
 
 /// The images that hold functions. There is at least one.
 pub(super) fn images(data: &[u8], members: Members<'_>) -> Result<Vec<Image>> {
-    let mut walker =
-        Walker { images: Vec::new(), members, unpacked_left: UNPACKED_BYTES, has_bitcode: false, depth: 0 };
+    let mut walker = Walker {
+        images: Vec::new(),
+        members,
+        unpacked_left: limits::UNPACKED_BYTES,
+        has_bitcode: false,
+        depth: 0,
+    };
     walker.visit(Bytes(data))?;
     walker.images.retain(|image| !image.routines.is_empty());
     if walker.images.is_empty() {
@@ -63,7 +68,7 @@ enum Compression {
 impl Walker<'_> {
     /// What is of no known kind, such as a bundle's empty entry for the host, holds no kernel.
     fn visit(&mut self, data: Bytes<'_>) -> Result<()> {
-        if self.depth > DEEPEST_CONTAINER {
+        if self.depth > limits::CONTAINER_DEPTH {
             return Err(BinaryError::TooDeep);
         }
         self.depth += 1;

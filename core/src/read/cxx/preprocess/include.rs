@@ -171,15 +171,13 @@ impl<'a, 'p, 'f: 'p> Preprocessor<'a, 'p, 'f> {
     }
 
     pub(super) fn open(&mut self, file: FileId, included_at: Span) -> Fallible<()> {
-        /// What opening a file counts as, so that a tree of tiny files is bounded too.
-        const LEAST_BYTES: usize = 1024;
         if self.open_files.len() > limits::NESTING {
             let name = excerpt(self.files.name(file));
             let message = format!("{}: does `{name}` include itself?", limits::too_deep("includes"));
             return fail(Code::Limit, included_at, message);
         }
         let text = self.files.text(file);
-        self.inclusions.bytes_read += text.map_or(0, str::len).max(LEAST_BYTES);
+        self.inclusions.bytes_read += text.map_or(0, str::len).max(limits::BYTES_PER_INCLUDE);
         let Some(text) = text.filter(|_| self.inclusions.bytes_read <= limits::SOURCE_BYTES) else {
             let limit = format_args!("{} MiB", limits::SOURCE_BYTES >> 20);
             return fail(Code::Limit, included_at, limits::exceeded("the text with all it includes", limit));

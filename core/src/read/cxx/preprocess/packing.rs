@@ -3,6 +3,7 @@
 //! A pragma that is read in doubt may be absent from another build, and one that is skipped in doubt may be there.
 //! Either leaves the packing in doubt, until a pragma under the same conditions undoes it.
 
+use crate::base::limits;
 use crate::model::source::{DoubtTable, Doubts};
 use crate::read::cxx::token::{Symbol, Token, TokenKind};
 
@@ -26,9 +27,6 @@ struct SavedPack<'a> {
     /// Only another build pushes it.
     is_unseen: bool,
 }
-
-/// How far back a pop looks for its push, so that each pragma takes constant time.
-const DEEPEST_PUSH: usize = 1024;
 
 /// The operands of one `#pragma pack`.
 #[derive(Clone, Copy)]
@@ -116,7 +114,7 @@ impl<'a> Packing<'a> {
     pub fn pops_unknown_label(&self, action: PackAction<'a>) -> bool {
         action.verb == PackVerb::Pop
             && action.label.is_some()
-            && self.saved.iter().rev().take(DEEPEST_PUSH).all(|saved| saved.label != action.label)
+            && self.saved.iter().rev().take(limits::PACK_PUSHES).all(|saved| saved.label != action.label)
     }
 
     pub fn cast_doubt(&mut self, doubts: Doubts, table: &DoubtTable) {
@@ -173,7 +171,9 @@ impl<'a> Packing<'a> {
         let is_partner = |saved: &SavedPack<'a>| {
             !saved.is_unseen && (action.label.is_none() || saved.label == action.label)
         };
-        let Some(depth) = self.saved.iter().rev().take(DEEPEST_PUSH).position(is_partner) else { return };
+        let Some(depth) = self.saved.iter().rev().take(limits::PACK_PUSHES).position(is_partner) else {
+            return;
+        };
         let popped = self.saved.split_off(self.saved.len() - 1 - depth);
         self.current = popped[0].pack;
         // In another build this pop has another partner, or is not there.

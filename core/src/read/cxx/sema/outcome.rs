@@ -60,9 +60,6 @@ pub(crate) struct Context {
     pub independent_scope: Option<ScopeId>,
 }
 
-/// More than a declaration without templates takes.
-const ORDINARY_STEPS: usize = 1 << 12;
-
 pub(super) fn invalid<T>(reason: &'static str) -> Outcome<T> {
     Err(Failure::Substitution(reason))
 }
@@ -209,7 +206,7 @@ impl<'a> Sema<'a> {
         let is_stack_spent = self.stack_base.abs_diff(limits::stack_address()) > limits::SEMANTIC_STACK_BYTES;
         if self.depth >= limits::SEMANTIC_DEPTH || is_stack_spent {
             // A template that branches would reach this depth on every path until the steps ran out.
-            self.steps_left = self.steps_left.min(ORDINARY_STEPS);
+            self.steps_left = self.steps_left.min(limits::ORDINARY_SEMANTIC_STEPS);
             return self.over_limit("the nesting of templates, types and constants", limits::SEMANTIC_DEPTH);
         }
         self.depth += 1;
@@ -234,9 +231,9 @@ impl<'a> Sema<'a> {
     /// Starts on an unrelated question, so that one endless template does not cost the others their answers.
     /// Once the file's reserve is spent, each gets only what an ordinary declaration needs.
     pub(crate) fn renew_steps(&mut self) {
-        self.steps_in_reserve += self.steps_left.saturating_sub(ORDINARY_STEPS);
-        let granted = self.steps_in_reserve.min(limits::SEMANTIC_STEPS - ORDINARY_STEPS);
+        self.steps_in_reserve += self.steps_left.saturating_sub(limits::ORDINARY_SEMANTIC_STEPS);
+        let granted = self.steps_in_reserve.min(limits::SEMANTIC_STEPS - limits::ORDINARY_SEMANTIC_STEPS);
         self.steps_in_reserve -= granted;
-        self.steps_left = granted + ORDINARY_STEPS;
+        self.steps_left = granted + limits::ORDINARY_SEMANTIC_STEPS;
     }
 }

@@ -6,6 +6,8 @@
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 
+use crate::base::limits;
+
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(super) enum Meaning {
     Namespace,
@@ -74,15 +76,13 @@ struct Local<'a> {
 
 impl<'a> Locals<'a> {
     pub const GLOBAL: Self = Self { innermost: None, scope: ScopeId::GLOBAL };
-    /// Keeps time linear in a generated function. Older names are judged like undeclared ones.
-    const SEARCHED: usize = 256;
 
     pub fn add(&mut self, name: &'a str, meaning: Meaning, arena: &'a Bump) {
         self.innermost = Some(arena.alloc(Local { name, meaning, outer: self.innermost }));
     }
 
     pub fn find(self, name: &str) -> Option<Meaning> {
-        let mut locals = std::iter::successors(self.innermost, |local| local.outer).take(Self::SEARCHED);
+        let mut locals = std::iter::successors(self.innermost, |local| local.outer).take(limits::LOCAL_NAMES);
         locals.find(|local| local.name == name).map(|local| local.meaning)
     }
 }

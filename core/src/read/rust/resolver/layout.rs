@@ -22,8 +22,6 @@ use crate::read::rust::syntax::name_of;
 use crate::read::rust::types::{Integer, Primitive, Type, TypeId};
 
 const POINTER_BYTES: u64 = 8;
-/// Of one type. More come to light as these are mended.
-const MOST_PROBLEMS: usize = 16;
 
 pub(crate) struct Layout {
     pub shape: Arc<Shape>,
@@ -114,7 +112,7 @@ impl Resolver<'_> {
         let layout = self.layout(lowered);
         for problem in &layout.problems {
             let problem = problem.clone().or_at(span);
-            if problems.len() < MOST_PROBLEMS && !problems.contains(&problem) {
+            if problems.len() < limits::shown::RUST_PROBLEMS && !problems.contains(&problem) {
                 problems.push(problem);
             }
         }

@@ -26,9 +26,6 @@ use crate::base::diagnostics::{Span, excerpt};
 use crate::base::limits;
 use crate::read::assumption;
 
-/// Steps beyond one for each byte of text, which bounds generics that double at each level.
-const SPARE_STEPS: usize = 1 << 17;
-
 /// Where a piece of syntax stands.
 #[derive(Clone)]
 pub(crate) struct Context {
@@ -86,13 +83,14 @@ impl<'p> Resolver<'p> {
             implemented_traits: FxHashMap::default(),
             is_within_pointee: false,
             depth: 0,
-            steps_left: SPARE_STEPS + 4 * text_bytes,
+            steps_left: limits::RUST_TYPE_STEPS + 4 * text_bytes,
         }
     }
 
     /// For a caller that asks the same many times over, and counts that work itself. Gives the steps since it last did.
     pub fn renew_steps(&mut self) -> usize {
-        SPARE_STEPS.saturating_sub(std::mem::replace(&mut self.steps_left, SPARE_STEPS))
+        limits::RUST_TYPE_STEPS
+            .saturating_sub(std::mem::replace(&mut self.steps_left, limits::RUST_TYPE_STEPS))
     }
 
     /// Runs `inner` one level down. None past the limits.

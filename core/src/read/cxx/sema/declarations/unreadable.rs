@@ -21,7 +21,7 @@ impl<'a> Sema<'a> {
             return;
         }
         let words: Vec<&str> =
-            invocation.0.iter().take(conventions::LONGEST_SETTING).map(|token| token.text()).collect();
+            invocation.0.iter().take(conventions::MAX_SETTING_TOKENS).map(|token| token.text()).collect();
         match conventions::lasting_effect(&words) {
             Some(PackingEffect::Sets) => before.opening = Some(name),
             Some(PackingEffect::Restores) => before.opening = None,
