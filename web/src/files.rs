@@ -60,7 +60,8 @@ async fn read_and_place(
     }
     let files = with_likely_first(files);
     let home = || {
-        side_that_misses(state, &files).or_else(|| side_with_copies(state, &files).filter(|_| !has_folder))
+        side_that_misses(state, &files)
+            .or_else(|| if has_folder { None } else { side_with_copies(state, &files) })
     };
     match destination {
         Destination::AddTo(side) => add(state, side_with_copies(state, &files).unwrap_or(side), files),

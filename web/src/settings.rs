@@ -333,7 +333,9 @@ impl Setting {
 pub fn show_release(document: &mut Document, id: SideId, release: Release, stand_in: Option<&str>) {
     Setting::Release.add(document, id, release.name());
     let side = document::side_mut(document, id);
-    if let Some(gpu) = stand_in.filter(|_| side.displaced_target.is_none()) {
+    if let Some(gpu) = stand_in
+        && side.displaced_target.is_none()
+    {
         side.displaced_target = Some(side.request.options.target.replace(gpu.to_owned()).unwrap_or_default());
         if side.displaced_target.as_deref() != Some("") {
             return_to_displaced_target(side);

@@ -54,7 +54,10 @@ impl<'a> Checkout<'a> {
         }
         let most = votes.values().copied().max();
         let mut winners = votes.into_iter().filter(|(_, count)| Some(*count) == most).map(|(root, _)| root);
-        let root = winners.next().filter(|_| winners.next().is_none());
+        let root = match (winners.next(), winners.next()) {
+            (only, None) => only,
+            _ => None,
+        };
         Self { files, root }
     }
 

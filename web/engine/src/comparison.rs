@@ -37,7 +37,7 @@ pub fn compare<'a>(
 ) -> Option<Compared<'a>> {
     let [side_a, side_b] = sides;
     let chosen_left = at_cursor.or_else(|| functions::chosen(side_a, &choosers[0]));
-    let chosen_right = functions::chosen(side_b, &choosers[1]).filter(|_| !choosers[1].is_alone);
+    let chosen_right = if choosers[1].is_alone { None } else { functions::chosen(side_b, &choosers[1]) };
     let whole = run(sides, [None, None]);
     let left =
         chosen_left.or_else(|| most_telling(&whole, side_a)).or_else(|| functions::most_likely(side_a))?;

@@ -34,7 +34,7 @@ pub fn holder(document: &Document, id: SideId) -> SideId {
 
 /// The sides that have files of their own.
 fn holders(document: &Document) -> impl Iterator<Item = &Side> {
-    let other = document.other.as_ref().filter(|_| !document.shares_text);
+    let other = if document.shares_text { None } else { document.other.as_ref() };
     [&document.main].into_iter().chain(other)
 }
 
@@ -153,7 +153,8 @@ pub fn earlier_copy(side: &Side, name: &str) -> Option<usize> {
     let ends_with =
         |long: &str, short: &str| long.strip_suffix(short).is_some_and(|folder| folder.ends_with('/'));
     let alike: Vec<usize> = (0..names.len()).filter(|&index| ends_with(&names[index], name)).collect();
-    names.iter().position(|own| own == name).or(alike.first().copied().filter(|_| alike.len() == 1))
+    let only_alike = if let [only] = alike[..] { Some(only) } else { None };
+    names.iter().position(|own| own == name).or(only_alike)
 }
 
 pub fn rename_file(side: &mut Side, index: usize, name: &str) {
@@ -262,7 +263,9 @@ pub fn contents(document: &Document) -> String {
         named.join(", ")
     };
     let mut parts = vec![describe(&document.main)];
-    if let Some(other) = document.other.as_ref().filter(|_| !document.shares_text) {
+    if !document.shares_text
+        && let Some(other) = &document.other
+    {
         parts.push(format!("side B ({})", describe(other)));
     }
     if !document.buffer.trim().is_empty() {

@@ -103,7 +103,9 @@ pub fn callouts(side: &Side, launch: &Launch) -> Vec<Callout> {
     if let Some(verdict) = callouts.first_mut() {
         verdict.guide = Some("check.html#verdicts".to_owned());
     }
-    if let Some(verdict) = callouts.first_mut().filter(|_| !launch.unchecked.is_empty()) {
+    if !launch.unchecked.is_empty()
+        && let Some(verdict) = callouts.first_mut()
+    {
         verdict.sentences.push(format!("Not checked: {}.", launch.unchecked.join("; ")));
     }
 

@@ -163,7 +163,7 @@ fn problem(side: &Side, candidate: &Candidate<'_>) -> Problem {
         side: candidate.side,
         tone: diagnostic.severity.into(),
         message: diagnostic.message.clone(),
-        help: diagnostic.help.clone().filter(|_| !has_form),
+        help: if has_form { None } else { diagnostic.help.clone() },
         guide: format!("diagnostics.html#{}", diagnostic.code),
         place,
         remedy,

@@ -55,10 +55,10 @@ impl<'a> Scene<'a> {
         let side_a = &sides[0];
         let at_cursor = function_at_cursor(side_a, viewport);
         if let [_, side_b] = sides {
-            let alone =
-                functions::chosen(side_b, &viewport.choosers[1]).filter(|_| viewport.choosers[1].is_alone);
+            let chooser = &viewport.choosers[1];
+            let alone = if chooser.is_alone { functions::chosen(side_b, chooser) } else { None };
             // A partner that was chosen by hand was chosen for one function, which therefore stays.
-            let at_cursor = at_cursor.filter(|_| viewport.choosers[1].function.is_none());
+            let at_cursor = if chooser.function.is_none() { at_cursor } else { None };
             let shown = match alone {
                 Some(found) => Shown::OnlyOnB(found),
                 None => comparison::compare([side_a, side_b], &viewport.choosers, at_cursor)
@@ -202,7 +202,9 @@ impl<'a> Scene<'a> {
     fn diagram_of(&self, found: Found<'_>, buffer: Option<&[u8]>) -> Diagram {
         let mut overlay = Overlay::default();
         overlay.opened = &self.viewport.opened_folds;
-        overlay.buffer = buffer.filter(|_| found.function.kind != Kind::Device);
+        if found.function.kind != Kind::Device {
+            overlay.buffer = buffer;
+        }
         query::diagram(&found.unit.report, found.function, overlay)
     }
 

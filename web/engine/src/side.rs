@@ -301,7 +301,9 @@ impl Side {
         };
         for Build { settings, .. } in &mut builds {
             // The language picker is for the first file, so it counts only for an only file.
-            settings.options.lang = settings.options.lang.filter(|_| self.files.len() == 1);
+            if self.files.len() != 1 {
+                settings.options.lang = None;
+            }
             for line in &mut settings.compile_lines {
                 line.options.lang = None;
             }
@@ -363,7 +365,8 @@ impl Side {
             Some(name) => self.files.iter().position(|file| file.name == name)?,
             None => unit.file,
         };
-        let bytes = match unit.string.as_ref().filter(|_| name.is_none()) {
+        let bytes = match &unit.string {
+            _ if name.is_some() => bytes,
             Some(InFile::Verbatim(start)) => start + bytes.start..start + bytes.end,
             Some(InFile::Assembled(whole)) => whole.clone(),
             None => bytes,
@@ -374,7 +377,10 @@ impl Side {
 
     /// None if the point is in no file of this side.
     pub fn byte_at(&self, point: Point) -> Option<usize> {
-        let index = self.indexes.get(point.file.index).filter(|_| point.file.side == self.holder)?;
+        if point.file.side != self.holder {
+            return None;
+        }
+        let index = self.indexes.get(point.file.index)?;
         Some(index.byte(point.offset))
             .filter(|&byte| self.files[point.file.index].text.is_char_boundary(byte))
     }

@@ -105,7 +105,7 @@ impl State {
         if !view.follows_cursor && !had_launch {
             return;
         }
-        let function = view.sides[0].functions.selected.as_ref().filter(|_| view.follows_cursor);
+        let function = if view.follows_cursor { view.sides[0].functions.selected.as_ref() } else { None };
         let choice = |document: &Document| {
             (document.launch, document.main.function.clone(), document.main.function_file.clone())
         };
@@ -132,7 +132,7 @@ impl State {
             Arrival::Opened => is_launch && !has_open_file,
             Arrival::Chosen => true,
         };
-        if let Some(Spot { file, .. }) = drawing.spot.filter(|_| changes_file) {
+        if changes_file && let Some(Spot { file, .. }) = drawing.spot {
             self.work.update(|work| {
                 document::set_open_index(document::side_mut(&mut work.document, file.side), file.index)
             });

@@ -120,8 +120,8 @@ fn complete_page(state: State) {
     Effect::new(move || {
         let is_ready = state.has_editor.get() && state.has_answered.get() && !state.is_busy.get();
         let has_news = state.notice.read().is_some() || state.engine_failure.read().is_some();
-        if let Some(predrawn) =
-            document().get_element_by_id("predrawn").filter(|_| is_returning || is_ready || has_news)
+        if (is_returning || is_ready || has_news)
+            && let Some(predrawn) = document().get_element_by_id("predrawn")
         {
             predrawn.remove();
         }
@@ -154,7 +154,10 @@ fn pane_tab(state: State, pane: Pane) -> AnyView {
     let badge = move || {
         let problems = state.problems.read();
         let tones = problems.listed.iter().map(|problem| problem.tone).filter(|&tone| tone <= Tone::Warning);
-        let worst = tones.clone().min().filter(|_| pane == Pane::Source)?;
+        let worst = tones.clone().min()?;
+        if pane != Pane::Source {
+            return None;
+        }
         Some(widgets::span(format!("badge {}", widgets::tone_name(worst)), tones.count().to_string()))
     };
     let label = (pane_name(pane), badge).into_any();

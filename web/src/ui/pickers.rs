@@ -74,8 +74,10 @@ impl Pickers {
             let chosen = setting.values(&self.options.read()).pop();
             let mut options = Vec::new();
             if default.is_none() {
-                let found = resolved(setting, &toolchain).filter(|_| chosen.is_none());
-                let label = found.map_or("Automatic".to_owned(), |found| format!("{found} (auto)"));
+                let label = match resolved(setting, &toolchain) {
+                    Some(found) if chosen.is_none() => format!("{found} (auto)"),
+                    _ => "Automatic".to_owned(),
+                };
                 options.push(SelectOption { value: String::new(), label });
             }
             let as_itself = |value: &String| SelectOption { value: value.clone(), label: value.clone() };
@@ -101,10 +103,9 @@ impl Pickers {
             let is_overruled = |option: &&mut SelectOption| {
                 Some(&option.value) == chosen.as_ref() && option.value != *in_force
             };
-            if let Some(overruled) = options
-                .iter_mut()
-                .find(is_overruled)
-                .filter(|_| setting == Setting::Target && !in_force.is_empty())
+            if let Some(overruled) = options.iter_mut().find(is_overruled)
+                && setting == Setting::Target
+                && !in_force.is_empty()
             {
                 overruled.label = format!("{in_force} (not {})", overruled.value);
             }

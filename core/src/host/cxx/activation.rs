@@ -122,11 +122,9 @@ impl<'a> Cxx<'a> {
             };
             self.frame.env.bind(name, meaning);
         }
-        let rest = activation
-            .operands
-            .filter(|_| several.is_none())
-            .and_then(|operands| operands.get(parameters.len()..));
-        if let Some(rest) = rest
+        if several.is_none()
+            && let Some(operands) = activation.operands
+            && let Some(rest) = operands.get(parameters.len()..)
             && activation.signature.is_variadic
         {
             self.frame.variadic = Some(
@@ -161,7 +159,7 @@ impl<'a> Cxx<'a> {
         {
             variable.written = Written {
                 is_forwarded: true,
-                typing: operand.written.typing.filter(|_| is_as_given),
+                typing: if is_as_given { operand.written.typing } else { None },
                 ..operand.written
             };
         } else {

@@ -32,9 +32,10 @@ impl<'a> Cxx<'a> {
     }
 
     pub(super) fn is_gatherer(&mut self, ty: Option<Ty>) -> bool {
-        let Some(class) =
-            ty.and_then(|ty| self.types.class(ty)).filter(|_| !self.search.gatherers.is_empty())
-        else {
+        if self.search.gatherers.is_empty() {
+            return false;
+        }
+        let Some(class) = ty.and_then(|ty| self.types.class(ty)) else {
             return false;
         };
         let key = self.class_key(class);

@@ -30,8 +30,8 @@ impl<'a> Cxx<'a> {
         if !self.machine.is_reachable() || self.index[callee.function].is_kernel {
             return None;
         }
-        let receiver =
-            call.receiver.filter(|_| callee.owner.is_some() && !self.index[callee.function].flags.is_static);
+        let takes_this = callee.owner.is_some() && !self.index[callee.function].flags.is_static;
+        let receiver = if takes_this { call.receiver } else { None };
         let this = receiver.map(|receiver| self.object_in(receiver));
         let is_dispatched =
             is_virtual && receiver.is_some_and(|receiver| self.is_virtual(receiver.ty, callee.function));

@@ -77,9 +77,11 @@ impl<'a> Cxx<'a> {
             left.kind() == right.kind() && left.span.file == right.span.file
         };
         for run in tokens.0.chunk_by(is_one_piece) {
-            pieces.push(match string_value(Tokens(run)).filter(|_| run[0].kind() == TokenKind::String) {
-                Some(text) => Piece::Known { text: text.into(), location: Some(self.locate(Tokens(run))) },
-                None => {
+            pieces.push(match string_value(Tokens(run)) {
+                Some(text) if run[0].kind() == TokenKind::String => {
+                    Piece::Known { text: text.into(), location: Some(self.locate(Tokens(run))) }
+                }
+                _ => {
                     let name = self.machine.name(run[0].text());
                     Piece::Hole(self.machine.symbol(Cause::Undeclared(name), Sort::Any))
                 }

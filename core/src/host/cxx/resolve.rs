@@ -41,11 +41,8 @@ impl<'a> Cxx<'a> {
             TypeKind::Record(record @ Record { members: Some(_), .. }) => {
                 match self.index.records.get(&(record as *const _)) {
                     Some(&class) => {
-                        let outer = self
-                            .frame
-                            .env
-                            .class
-                            .filter(|_| self.index[self.index[class].site.scope].class.is_some());
+                        let is_nested = self.index[self.index[class].site.scope].class.is_some();
+                        let outer = if is_nested { self.frame.env.class } else { None };
                         self.types.intern(Kind::Class { class, arguments: &[], outer })
                     }
                     None => Ty::UNKNOWN,

@@ -482,11 +482,10 @@ impl Codebase for Cxx<'_> {
         let mut storers = self.functions_mentioning(&[word]);
         storers.retain(|&function| {
             let unit = self.units[self.index[self.index[function].site.origin]].file;
-            let Some(body) =
-                self.index[function].body.filter(|_| self.survey.index_of(&unit.name).is_none_or(is_user))
-            else {
+            let Some(body) = self.index[function].body else { return false };
+            if !self.survey.index_of(&unit.name).is_none_or(is_user) {
                 return false;
-            };
+            }
             let is_worth_running = match is_direct {
                 true => {
                     body.tokens.0.len() <= limits::cxx::HELPER_TOKENS

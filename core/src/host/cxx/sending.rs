@@ -340,7 +340,8 @@ impl Walk for Cxx<'_> {
         if let Held::Several(why) = held {
             return why;
         }
-        let pointee = self.types.pointee(ty).filter(|_| matches!(self.types.kind(ty), Kind::Pointer(_)));
+        let pointee =
+            if matches!(self.types.kind(ty), Kind::Pointer(_)) { self.types.pointee(ty) } else { None };
         let value = match pointee {
             // Only a device with fine-grained system SVM takes ordinary memory, and a program has to ask for that.
             _ if passing == Passing::Shared

@@ -108,7 +108,10 @@ impl<'a> Cxx<'a> {
     /// The conditions around an argument decide whether the launch exists, and not what it sends.
     pub(super) fn shape_sent(&mut self, ty: Ty, written: &Written<'a>) -> Arc<Shape> {
         let shape = self.shape_of(ty);
-        let around = self.doubts_of(written.origin, written.tokens).filter(|_| !shape.assumptions.is_empty());
+        if shape.assumptions.is_empty() {
+            return shape;
+        }
+        let around = self.doubts_of(written.origin, written.tokens);
         let Some(around) = around.map(|number| self.shapes.doubts[number as usize].clone()) else {
             return shape;
         };
@@ -331,8 +334,10 @@ impl<'a> Cxx<'a> {
                     RecordKey::Union => "union ",
                     _ => "struct ",
                 };
-                let name =
-                    found.record.name.filter(|_| found.pattern().is_some()).map(|name| name.tokens.spell());
+                let name = match found.record.name {
+                    Some(name) if found.pattern().is_some() => Some(name.tokens.spell()),
+                    _ => None,
+                };
                 let name = qualified(found.site, outer, name.as_deref().unwrap_or(found.name))?;
                 Some(format!("{key}{name}{}", bracketed(arguments)?))
             }

@@ -409,17 +409,19 @@ impl<'a> Cxx<'a> {
         };
         let containers = self.object_in(&range);
         for_each(self, &containers, &mut |walk, container| {
-            match walk.as_object(container, range.ty).filter(|_| walk.types.class(range.ty).is_none()) {
-                Some(object) => for_items(walk, object, &mut |walk, cell| {
-                    let mut item = walk.place(ty, address(cell), header.range.tokens);
-                    if is_map {
-                        let entry = [walk.machine.key_value(cell.key), walk.machine.read(cell)];
-                        item.held = Held::Value(walk.new_pair(entry));
-                    }
-                    once(walk, item);
-                }),
-                None if container.is_null() => {}
-                None => repeat_unknown(walk, &mut |walk| {
+            match walk.as_object(container, range.ty) {
+                Some(object) if walk.types.class(range.ty).is_none() => {
+                    for_items(walk, object, &mut |walk, cell| {
+                        let mut item = walk.place(ty, address(cell), header.range.tokens);
+                        if is_map {
+                            let entry = [walk.machine.key_value(cell.key), walk.machine.read(cell)];
+                            item.held = Held::Value(walk.new_pair(entry));
+                        }
+                        once(walk, item);
+                    })
+                }
+                _ if container.is_null() => {}
+                _ => repeat_unknown(walk, &mut |walk| {
                     let item = walk.unknown_term(ty, Cause::Loop, header.range.tokens);
                     once(walk, item);
                 }),

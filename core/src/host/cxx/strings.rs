@@ -159,9 +159,9 @@ impl<'a> Cxx<'a> {
             let operand = operands.nth(flags.matches('*').count());
             let is_plain = !flags.contains(|flag: char| flag.is_ascii_digit() || "*+.".contains(flag))
                 && "sdiuc".contains(conversion);
-            parts.push(match operand.filter(|_| is_plain) {
-                Some(operand) => self.printed(operand),
-                None => self.machine.unknown(Cause::Expression),
+            parts.push(match operand {
+                Some(operand) if is_plain => self.printed(operand),
+                _ => self.machine.unknown(Cause::Expression),
             });
         }
         parts.push(Value::Text(Text::new(format, location.clone())));

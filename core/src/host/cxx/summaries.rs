@@ -86,9 +86,10 @@ struct Making<'a> {
 impl<'a> Cxx<'a> {
     /// Called where a constructor is about to be followed.
     pub(super) fn consider_summary(&mut self, ty: Ty, constructor: Callee<'a>, tokens: Tokens<'a>) {
-        let Some(class) =
-            self.types.class(ty).filter(|_| !self.summaries.is_closed && !self.summaries.is_rehearsing)
-        else {
+        if self.summaries.is_closed || self.summaries.is_rehearsing {
+            return;
+        }
+        let Some(class) = self.types.class(ty) else {
             return;
         };
         let key = self.class_key(class);
@@ -149,7 +150,11 @@ impl<'a> Cxx<'a> {
             // A row is by name, so all of a name's overloads must agree.
             roles
                 .entry(self.index[method].name)
-                .and_modify(|known| *known = known.filter(|_| *known == role))
+                .and_modify(|known| {
+                    if *known != role {
+                        *known = None;
+                    }
+                })
                 .or_insert(role);
         }
         if roles[self.index[append.method].name] != Some(Method::Appends)
@@ -279,8 +284,10 @@ impl<'a> Cxx<'a> {
     /// Whether a function is a method of a class that is summarised, and so is neither run nor followed.
     pub(super) fn is_summarised(&mut self, function: FunctionId) -> bool {
         let function = &self.index[function];
-        let class =
-            self.index[function.site.scope].class.filter(|_| !matches!(function.role, Special::Constructor));
+        if matches!(function.role, Special::Constructor) {
+            return false;
+        }
+        let class = self.index[function.site.scope].class;
         class.is_some_and(|class| self.has_summary(class))
     }
 

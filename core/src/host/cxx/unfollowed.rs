@@ -273,7 +273,10 @@ impl<'a> Cxx<'a> {
         if self.is_defined(call.word) || !self.enqueue_unseen(call, cause) {
             self.escape(call, cause);
         }
-        let request = self.kernel_request(call).filter(|_| !self.is_defined(call.word))?;
+        let request = self.kernel_request(call)?;
+        if self.is_defined(call.word) {
+            return None;
+        }
         let result = self.machine.symbol(cause, Sort::Any);
         self.kernel_requests.insert(result, request);
         Some(Value::Unknown(result))
@@ -346,12 +349,13 @@ impl<'a> Cxx<'a> {
                     self.machine.forget(address.cell.object, cause);
                 }
             } else if !(is_library && matches!(held, Value::Text(_))) {
-                let made = self.made_from_operands(pointee, call).filter(|_| {
-                    self.types.is_textual(pointee)
-                        || self.is_handle(pointee)
-                        || self.types.is_void_pointer(pointee)
-                });
-                let value = made.unwrap_or_else(|| self.machine.unknown(cause));
+                let may_hold_code = self.types.is_textual(pointee)
+                    || self.is_handle(pointee)
+                    || self.types.is_void_pointer(pointee);
+                let value = match self.made_from_operands(pointee, call) {
+                    Some(made) if may_hold_code => made,
+                    _ => self.machine.unknown(cause),
+                };
                 self.machine.store_through(&one.value, &value);
             }
         }
@@ -434,7 +438,10 @@ impl<'a> Cxx<'a> {
             }
         }
         let source = source?;
-        let Some(options) = options.filter(|_| !self.types.is_textual(result)) else { return Some(source) };
+        let Some(options) = options else { return Some(source) };
+        if self.types.is_textual(result) {
+            return Some(source);
+        }
         let cause = self.cause_of(call);
         let more = Value::Text(Text::of([Piece::Hole(self.machine.symbol(cause, Sort::Any))]));
         let options = self.machine.concatenate(&[options, Value::text(" "), more]);
@@ -446,8 +453,10 @@ impl<'a> Cxx<'a> {
     /// Code that is not understood may do anything with the variables that it names.
     pub(super) fn lose_named(&mut self, tokens: Tokens<'a>) {
         self.move_to(tokens);
-        let mut values: Vec<Value> =
-            self.frame.this.iter().filter(|_| self.may_launch(tokens)).cloned().collect();
+        let mut values = Vec::new();
+        if self.may_launch(tokens) {
+            values.extend(self.frame.this.clone());
+        }
         for token in tokens.0.iter().filter(|token| token.is_word()) {
             let Some(Meaning::Term(term)) = self.frame.env.local(token.text()).cloned() else { continue };
             let value = self.stored(&term);

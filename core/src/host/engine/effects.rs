@@ -127,8 +127,9 @@ impl Machine {
             if count.is_some_and(Value::is_null) || one.is_null() {
                 return Value::Null;
             }
-            let Some(mut list) = machine.list_at(one).filter(|_| is_list) else {
-                return machine.text_at(one);
+            let mut list = match machine.list_at(one) {
+                Some(list) if is_list => list,
+                _ => return machine.text_at(one),
             };
             if let Some(count @ 1..=1024) = count.and_then(Value::as_integer) {
                 let element = |index| machine.read_element(Cell { object: list, key: Key::Index(index) });

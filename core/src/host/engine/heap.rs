@@ -384,8 +384,11 @@ impl Machine {
                         Some(address.cell.object)
                     }
                     Value::Address(address) => {
-                        let target = self.peek(address.cell).filter(|_| seen.insert(address.cell));
-                        pending.extend(target.cloned());
+                        if let Some(target) = self.peek(address.cell)
+                            && seen.insert(address.cell)
+                        {
+                            pending.push_back(target.clone());
+                        }
                         None
                     }
                     _ => None,

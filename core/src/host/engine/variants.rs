@@ -103,7 +103,8 @@ impl Machine {
             .any(|(event, launch)| matches!(event.payload, Payload::Set(_)) && is_untraced(launch));
         let deferred =
             if has_untraced || !shared_enqueues.is_empty() { self.deferred_events() } else { Vec::new() };
-        for event in deferred.iter().chain(shared_enqueues.into_iter().filter(|_| deferred.is_empty())) {
+        let last_events = if deferred.is_empty() { shared_enqueues } else { deferred.iter().collect() };
+        for event in last_events {
             found.extend(
                 self.resolve(event, project, work_at_start).into_iter().map(|launch| (event, launch)),
             );
@@ -470,7 +471,9 @@ fn one_of(mut all: Vec<Rc<Sent>>) -> Option<Rc<Sent>> {
     }
     let mut merged = Sent::clone(&all[0]);
     let size = merged.argument.stated_size;
-    merged.argument.stated_size = size.filter(|_| all.iter().all(|other| other.argument.stated_size == size));
+    if all.iter().any(|other| other.argument.stated_size != size) {
+        merged.argument.stated_size = None;
+    }
     merged.argument.value =
         launch::Value::OneOf(all.iter().map(|sent| sent.argument.value.clone()).collect());
     Some(Rc::new(merged))

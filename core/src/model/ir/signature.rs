@@ -116,7 +116,10 @@ impl Param {
 
     /// The alignment that a load from `offset` within it states, if any.
     pub fn read_align(&self, offset: u64) -> Option<Align> {
-        self.align.filter(|_| self.has_aligned_reads).map(|align| align.restrict_for_offset(offset))
+        if !self.has_aligned_reads {
+            return None;
+        }
+        self.align.map(|align| align.restrict_for_offset(offset))
     }
 
     /// The type of the bytes that travel, where a pointer only stands for them.

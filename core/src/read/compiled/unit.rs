@@ -144,7 +144,7 @@ fn function(routine: &Routine, placement: Placement) -> Function {
     let explicit: Vec<_> = routine.arguments.iter().filter(|argument| !argument.is_hidden()).collect();
     let demangled = demangle(&routine.symbol);
     // A device function's parameters may be widened, or be addresses of copies.
-    let of_kernel = demangled.as_deref().filter(|_| !routine.is_device);
+    let of_kernel = if routine.is_device { None } else { demangled.as_deref() };
     let sizes: Vec<Size> = explicit.iter().map(|argument| argument.size).collect();
     let mangled_types = of_kernel.and_then(|name| mangled::parameter_types(name, &sizes)).unwrap_or_default();
     let mut params = Vec::new();

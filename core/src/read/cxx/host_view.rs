@@ -23,7 +23,10 @@ pub(super) fn add_differences(unit: &mut Unit, device: &Analysis, names: &[Strin
     for (kernel, name) in device.model.functions.iter().zip(names) {
         // One macro can declare overloads in one place. Both passes list them in the same order.
         let twin = twins.get_mut(&(kernel.span, kernel.name.as_str())).and_then(Vec::pop);
-        let Some(twin) = twin.filter(|_| kernel.kind == FunctionKind::Kernel) else { continue };
+        let Some(twin) = twin else { continue };
+        if kernel.kind != FunctionKind::Kernel {
+            continue;
+        }
         let mut params = Vec::new();
         for (index, param) in twin.params.iter().enumerate() {
             let name = param.name.clone().unwrap_or_else(|| index.to_string());

@@ -103,7 +103,7 @@ impl Entries for Module<'_> {
         Some(Entry {
             tag,
             name: node.text("name").map(str::to_owned),
-            size: size.filter(|_| !is_declaration).map(Bits::new),
+            size: if is_declaration { None } else { size.map(Bits::new) },
             base: node.reference("baseType"),
             children: self.list(node.field("elements")).into_iter().flatten().collect(),
         })
@@ -129,7 +129,11 @@ fn tag(node: &Node<'_>) -> Tag {
             is_base: tag == "DW_TAG_inheritance",
             // A virtual base's `offset` is that of an entry in the vtable.
             offset: (!node.has_flag("DIFlagVirtual")).then(|| Bits::new(node.number("offset").unwrap_or(0))),
-            bit_width: node.number("size").filter(|_| node.has_flag("DIFlagBitField")).map(Bits::new),
+            bit_width: if node.has_flag("DIFlagBitField") {
+                node.number("size").map(Bits::new)
+            } else {
+                None
+            },
         },
         // A Rust enum's variants, which have no one layout.
         (_, "DW_TAG_variant_part") => Tag::Member { is_base: false, offset: None, bit_width: None },

@@ -54,7 +54,10 @@ impl<'a> Shaper<'a> {
         if let Some(shape) = self.shapes.get(&id) {
             return shape.clone();
         }
-        let Some(entry) = self.entries.get(id).filter(|_| self.depth < limits::NESTING) else {
+        if self.depth >= limits::NESTING {
+            return Shape::unknown("?");
+        }
+        let Some(entry) = self.entries.get(id) else {
             return Shape::unknown("?");
         };
         self.shapes.insert(id, Shape::unknown(self.name(&entry)));
@@ -138,7 +141,10 @@ impl<'a> Shaper<'a> {
             let count = count.unwrap_or(0);
             let element = shape.extent?;
             let is_outermost = position == 0;
-            let size = (element.size * count).max(stated_size.filter(|_| is_outermost).unwrap_or_default());
+            let mut size = element.size * count;
+            if is_outermost {
+                size = size.max(stated_size.unwrap_or_default());
+            }
             brackets.insert_str(0, &format!("[{count}]"));
             let name = format!("{}{brackets}", scalar.name);
             shape = Shape::new(name, Some(Extent { size, ..element }), Form::Array { element: shape, count });
@@ -175,7 +181,7 @@ impl<'a> Shaper<'a> {
             if (is_base && is_empty) || is_filler {
                 continue;
             }
-            let name = entry.name.filter(|_| !is_base);
+            let name = if is_base { None } else { entry.name };
             let bit_offset = Some(offset?);
             members.push(Member {
                 name,

@@ -207,8 +207,10 @@ fn add_records(resolver: &mut Resolver<'_>, unit: &mut Unit) {
         let span = program.span(&data.syntax.ident);
         let ty = resolver.types.intern(Type::Data { id: DataId(index), arguments: Vec::new() });
         let layout = resolver.layout(ty);
-        for problem in layout.problems.iter().filter(|_| !has_functions) {
-            unit.diagnostics.push(problem.clone().or_at(span).diagnostic());
+        if !has_functions {
+            for problem in &layout.problems {
+                unit.diagnostics.push(problem.clone().or_at(span).diagnostic());
+            }
         }
         unit.functions.push(Function::record(span, layout.shape.clone()));
     }

@@ -15,7 +15,7 @@ const MAX_BYTES_COPIED_FOR_READING: u64 = 128;
 const FIRST_SM_WITH_GRID_CONSTANT: u32 = 70;
 
 pub(super) fn notes(kernel: &Function, target: &Target) -> Vec<Diagnostic> {
-    let Some(body) = kernel.body.as_deref().filter(|_| kernel.kind == Kind::Kernel) else {
+    let (Kind::Kernel, Some(body)) = (kernel.kind, kernel.body.as_deref()) else {
         return Vec::new();
     };
     if target.compiler != Compiler::Nvcc {
@@ -35,7 +35,7 @@ fn note(kernel: &Function, needs: &[CopyNeed], target: &Target) -> Option<Diagno
         return None;
     }
     let of_kind = |kind| needs.iter().find(|need| need.kind == kind);
-    let read = of_kind(FrameUseKind::IndexedRead).filter(|_| size <= MAX_BYTES_COPIED_FOR_READING);
+    let read = if size <= MAX_BYTES_COPIED_FOR_READING { of_kind(FrameUseKind::IndexedRead) } else { None };
     let need = of_kind(FrameUseKind::IndexedWrite).or(of_kind(FrameUseKind::Escape)).or(read)?;
     let cause = match need.kind {
         FrameUseKind::IndexedRead => "it is read here at an index that is not constant",

@@ -116,7 +116,7 @@ fn smaller_struct(shape: &Shape, editor: &Editor<'_>) -> Option<Diagnostic> {
         return None;
     }
     let is_editable = own.iter().all(|member| member.is_movable && member.name.is_some());
-    let reordering = reordering(&items, &order).filter(|_| is_editable);
+    let reordering = if is_editable { reordering(&items, &order) } else { None };
     let message = format!(
         "`{}` takes {} bytes, and would take {new_size} in the order {}",
         shape.name,

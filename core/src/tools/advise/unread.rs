@@ -12,14 +12,20 @@ const WORTHWHILE_BYTES: u64 = 64;
 
 /// A note for each of a kernel's parameters with much that is never read.
 pub(super) fn members(kernel: &Function) -> Vec<Diagnostic> {
+    if kernel.kind != Kind::Kernel {
+        return Vec::new();
+    }
     let of_params = kernel.unread_parts.chunk_by(|left, right| left.param == right.param);
-    of_params.filter(|_| kernel.kind == Kind::Kernel).filter_map(|parts| large_part(kernel, parts)).collect()
+    of_params.filter_map(|parts| large_part(kernel, parts)).collect()
 }
 
 fn large_part(kernel: &Function, parts: &[Unread]) -> Option<Diagnostic> {
     let param = &kernel.params[parts[0].param];
     let bytes = total_bytes(parts);
-    let size = param.size.filter(|_| bytes >= WORTHWHILE_BYTES)?;
+    if bytes < WORTHWHILE_BYTES {
+        return None;
+    }
+    let size = param.size?;
     let mut largest: Vec<&Unread> = parts.iter().collect();
     sort::by_key(&mut largest, |part| [u64::MAX - (part.bytes.end - part.bytes.start)]);
     let mut names: Vec<String> = largest

@@ -101,7 +101,10 @@ impl<'a> Reader<'a> {
             let mut named_opposite =
                 self.files[1 - next.side].iter().filter_map(|other| other.options.target.as_ref());
             let held = named_opposite.find(|target| own.report.available_targets.contains(target));
-            return vec![held.filter(|_| options.target.is_none()).map_or(own, |target| read(Some(target)))];
+            return match held {
+                Some(target) if options.target.is_none() => vec![read(Some(target))],
+                _ => vec![own],
+            };
         };
         if leaders.iter().all(|leader| leader.target == first.target) {
             return vec![read(Some(&first.target))];

@@ -76,7 +76,9 @@ impl RowBuilder<'_> {
             account +=
                 &format!(" It is at {}.", self.ruler.offset_style.spell(Some(node.bits.byte_range().start)));
         }
-        if let Some(passing) = value.param.passing.as_ref().filter(|_| node.depth == 0) {
+        if node.depth == 0
+            && let Some(passing) = &value.param.passing
+        {
             account += &format!(" {passing}");
         }
         let style = if value.is_unread(node.bits) {
@@ -185,7 +187,7 @@ impl RowBuilder<'_> {
             // A load that spans several arguments takes the colour of none.
             let argument = argument_at(load.offset);
             let is_of_one = argument == argument_at(load.offset + load.size - 1);
-            self.add_access(load, 0, argument.filter(|_| is_of_one));
+            self.add_access(load, 0, if is_of_one { argument } else { None });
         }
     }
 

@@ -44,13 +44,13 @@ fn tokenize(line: &CodeLine, comment_mark: &str, is_first: bool) -> ListingLine 
     let is_instruction = !line.text.ends_with(':')
         && !line.text.starts_with(['.', '{', ')'])
         && (!is_first || !line.loads.is_empty());
-    let mut parts = match line.text.split_once(opcode).filter(|_| is_instruction) {
-        Some((before, after)) => vec![
+    let mut parts = match line.text.split_once(opcode) {
+        Some((before, after)) if is_instruction => vec![
             (TokenKind::Plain, format!("  {before}")),
             (TokenKind::Opcode, opcode.to_owned()),
             (TokenKind::Plain, after.to_owned()),
         ],
-        None => vec![(TokenKind::Directive, line.text.clone())],
+        _ => vec![(TokenKind::Directive, line.text.clone())],
     };
     if !line.comment.is_empty() {
         parts.push((TokenKind::Comment, format!(" {comment_mark} {}", line.comment)));

@@ -157,9 +157,11 @@ pub(in crate::view) fn sent_block(subject: &Subject) -> (Function, Vec<String>) 
             Some(facing) => facing.offset,
             None => end.zip(param.align).map(|(end, align): (u64, u64)| end.next_multiple_of(align)),
         };
-        let wanted = facing.and_then(|facing| facing.size).filter(|_| !is_block && !is_packed);
-        let next_offset =
-            kernel.params.get(index + 1).and_then(|next| next.offset).filter(|_| wanted.is_some());
+        let wanted = if is_block || is_packed { None } else { facing.and_then(|facing| facing.size) };
+        let next_offset = match kernel.params.get(index + 1) {
+            Some(next) if wanted.is_some() => next.offset,
+            _ => None,
+        };
         let room = next_offset.zip(param.offset).map(|(next, offset)| next.saturating_sub(offset));
         match (param.size, room) {
             (Some(size), Some(room)) if size > room => {

@@ -263,8 +263,10 @@ impl<'a> Index<'a> {
                 if syntax.name.is_some() {
                     self.enter(within.site, name, Entity::Enum(id));
                 }
-                for (position, enumerator) in enumerators.iter().enumerate().filter(|_| !syntax.is_scoped) {
-                    self.enter(within.site, enumerator.name.text(), Entity::Enumerator(id, position));
+                if !syntax.is_scoped {
+                    for (position, enumerator) in enumerators.iter().enumerate() {
+                        self.enter(within.site, enumerator.name.text(), Entity::Enumerator(id, position));
+                    }
                 }
             }
             _ => {}
@@ -292,7 +294,7 @@ impl<'a> Index<'a> {
     ) {
         let site = self.site_of(within, Some(written)).unwrap_or(within.site);
         let flags = simple.specifiers.flags;
-        let class = self[within.site.scope].class.filter(|_| !flags.is_static);
+        let class = if flags.is_static { None } else { self[within.site.scope].class };
         let id = VariableId(self.variables.len() as u32);
         let is_alone = simple.declarators.len() == 1;
         self.variables.push(Variable { site, name, flags, declarator, is_alone, is_field: class.is_some() });

@@ -240,7 +240,10 @@ impl<'a> Index<'a> {
         };
         let follow = |start| segments.iter().try_fold(start, inside);
         self.scopes_around(from).find_map(follow).or_else(|| {
-            let around = self.scopes_around(from).filter(|_| !is_directive);
+            if is_directive {
+                return None;
+            }
+            let around = self.scopes_around(from);
             let mut used =
                 around.flat_map(|scope| self.directives(unit, scope).map(move |name| (scope, name)));
             used.find_map(|(scope, name)| follow(self.scope_named(unit, scope, name.segments, true)?))

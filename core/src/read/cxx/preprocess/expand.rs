@@ -136,7 +136,10 @@ impl<'a> Preprocessor<'a, '_, '_> {
         let can_go_on = expansions.budget == 0
             && expansions.isolation_depth == 0
             && expansions.abandoned < limits::ABANDONED_MACROS;
-        let Some(name) = expansions.outermost.filter(|_| can_go_on) else { return Err(error) };
+        if !can_go_on {
+            return Err(error);
+        }
+        let Some(name) = expansions.outermost else { return Err(error) };
         expansions.abandoned += 1;
         expansions.budget = limits::MACRO_TOKENS;
         while let Some(replacement) = self.expansions.stack.pop() {

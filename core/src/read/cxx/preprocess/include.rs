@@ -73,7 +73,10 @@ pub(super) struct HeaderName {
 
 impl HeaderName {
     pub fn library(&self) -> Option<Library> {
-        Library::of(&self.name).filter(|_| !self.is_quoted || !headers::is_likelier_a_projects(&self.name))
+        if self.is_quoted && headers::is_likelier_a_projects(&self.name) {
+            return None;
+        }
+        Library::of(&self.name)
     }
 }
 
@@ -178,7 +181,8 @@ impl<'a, 'p, 'f: 'p> Preprocessor<'a, 'p, 'f> {
         }
         let text = self.files.text(file);
         self.inclusions.bytes_read += text.map_or(0, str::len).max(limits::BYTES_PER_INCLUDE);
-        let Some(text) = text.filter(|_| self.inclusions.bytes_read <= limits::SOURCE_BYTES) else {
+        let is_within_limit = self.inclusions.bytes_read <= limits::SOURCE_BYTES;
+        let (Some(text), true) = (text, is_within_limit) else {
             let limit = format_args!("{} MiB", limits::SOURCE_BYTES >> 20);
             return fail(Code::Limit, included_at, limits::exceeded("the text with all it includes", limit));
         };

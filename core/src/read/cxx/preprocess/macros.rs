@@ -324,7 +324,10 @@ impl<'a, 'p> MacroTable<'a, 'p> {
 
     fn parse_parameters(&self, list: &[Token<'a>]) -> Option<Parameters<'a>> {
         let mut positions = FxHashMap::default();
-        for parameter in list.split(|token| token.is(",")).filter(|_| !list.is_empty()) {
+        if list.is_empty() {
+            return Some(Parameters { positions, is_variadic: false });
+        }
+        for parameter in list.split(|token| token.is(",")) {
             let name = match parameter {
                 [dots] if dots.is("...") => self.interner.word("__VA_ARGS__"),
                 [name] if name.is_word() => name.symbol,

@@ -180,8 +180,10 @@ impl<'a> Packing<'a> {
         if !table.ask_the_same(popped[0].doubts, doubts) {
             self.cast_doubt(table.union(popped[0].doubts, doubts), table);
         }
-        for passed in popped[1..].iter().filter(|_| action.label.is_none()) {
-            self.cast_doubt(passed.doubts, table);
+        if action.label.is_none() {
+            for passed in &popped[1..] {
+                self.cast_doubt(passed.doubts, table);
+            }
         }
     }
 }

@@ -270,7 +270,7 @@ impl<'a> Sema<'a> {
     /// What the `assume` option gives for a type of this name, with or without its scope and arguments.
     pub(super) fn assumed(&mut self, name: &str, env: Env) -> Option<Ty> {
         let assume = &self.options.assume;
-        let stem = name.split('<').next().filter(|_| !name.contains(">::"));
+        let stem = if name.contains(">::") { None } else { name.split('<').next() };
         let plain = stem.and_then(|stem| stem.rsplit("::").next());
         let given =
             crate::read::assumption(assume, name).or_else(|| crate::read::assumption(assume, plain?))?;

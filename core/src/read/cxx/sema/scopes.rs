@@ -350,7 +350,9 @@ impl<'a> Sema<'a> {
                 ScopeKind::Class(class) => {
                     let horizon = if is_in_body { u32::MAX } else { horizon };
                     let search = self.search_class(class, name, horizon, wanted, false)?;
-                    hidden_by = hidden_by.or(search.unseen.filter(|_| !is_in_body));
+                    if !is_in_body {
+                        hidden_by = hidden_by.or(search.unseen);
+                    }
                     search.found
                 }
                 ScopeKind::Namespace { .. } => {

@@ -60,7 +60,9 @@ impl<'a> Parser<'_, 'a> {
     }
 
     fn note_mention(&self, name: Option<&'a Name<'a>>, attributes: &'a [Attribute<'a>]) {
-        if let Some(tag) = name.and_then(|name| name.last().identifier()).filter(|_| !attributes.is_empty()) {
+        if !attributes.is_empty()
+            && let Some(tag) = name.and_then(|name| name.last().identifier())
+        {
             self.syntax.mentions.borrow_mut().entry(tag).or_default().push(attributes);
         }
     }

@@ -160,7 +160,7 @@ impl Resolver<'_> {
             Expr::Cast(cast) => {
                 let ty = self.lower_integer(&cast.ty, frame.context)?;
                 // Only a lone literal takes its type from a cast.
-                let hint = Some(ty).filter(|_| matches!(*cast.expr, Expr::Lit(_)));
+                let hint = matches!(*cast.expr, Expr::Lit(_)).then_some(ty);
                 Some(Constant {
                     value: ty.wrap(self.evaluate(&cast.expr, hint, frame)?.value)?,
                     ty: Some(ty),
@@ -244,7 +244,7 @@ impl Resolver<'_> {
             return Some(Constant { value, ..left });
         }
         let is_comparison = matches!(binary.op, Eq(_) | Ne(_) | Lt(_) | Le(_) | Gt(_) | Ge(_));
-        let expected = expected.filter(|_| !is_comparison);
+        let expected = if is_comparison { None } else { expected };
         // Either operand may be the one that has a type.
         let mut left = self.evaluate(&binary.left, expected, frame);
         let left_type = left.and_then(|left| left.ty);
@@ -419,7 +419,10 @@ impl Resolver<'_> {
             let ty = self.lower(ty, frame.context);
             let layout = self.layout(ty);
             // An assumption could not be carried on from here.
-            let extent = layout.shape.extent.filter(|_| layout.shape.assumptions.is_empty())?;
+            if !layout.shape.assumptions.is_empty() {
+                return None;
+            }
+            let extent = layout.shape.extent?;
             let bytes = match name_of(&function.signature.ident).as_str() {
                 "size_of" => extent.size.bytes(),
                 "align_of" => extent.align.bytes(),

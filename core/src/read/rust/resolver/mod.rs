@@ -201,9 +201,9 @@ impl<'p> Resolver<'p> {
         let first = path.segments.first().map(|segment| name_of(&segment.ident)).unwrap_or_default();
         let start = match qualifier {
             Some(qualifier) => Ok((self.lower(&qualifier.ty, context), qualifier.position)),
-            None => match context.generic(&first).filter(|_| path.leading_colon.is_none()) {
-                Some(ty) => Ok((ty, 1)),
-                None => self.named_type(path, length, omitted, context),
+            None => match context.generic(&first) {
+                Some(ty) if path.leading_colon.is_none() => Ok((ty, 1)),
+                _ => self.named_type(path, length, omitted, context),
             },
         };
         let (mut ty, used) = match start {

@@ -174,7 +174,10 @@ fn common_payload(variants: &[Variant], offsets: &[Vec<Size>]) -> Option<Payload
     for (variant, offsets) in variants.iter().zip(offsets) {
         let mut sized = variant.fields.iter().zip(offsets).filter(|(field, _)| !field.is_empty());
         let Some((field, &offset)) = sized.next() else { continue };
-        let scalar = field.scalar().filter(|_| sized.next().is_none())?.unconstrained();
+        if sized.next().is_some() {
+            return None;
+        }
+        let scalar = field.scalar()?.unconstrained();
         let earlier = common.get_or_insert(Payload { scalar, offset });
         if earlier.offset != offset || earlier.scalar.extent != scalar.extent {
             return None;

@@ -135,7 +135,8 @@ impl Layout {
 
     pub fn of_array(element: Self, count: u64) -> Self {
         let extent = Extent { size: element.extent.size * count, ..element.extent };
-        Self { extent, representation: Representation::Memory, niche: element.niche.filter(|_| count > 0) }
+        let niche = if count > 0 { element.niche } else { None };
+        Self { extent, representation: Representation::Memory, niche }
     }
 
     /// Of an `UnsafeCell` around it.

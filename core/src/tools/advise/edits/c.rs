@@ -200,12 +200,12 @@ impl<'a> Uses<'_, 'a> {
 
     /// The keyword of the struct, class or union whose body this is.
     fn record_of(&self, brace: usize) -> Option<usize> {
+        if self.text(brace) != "{" {
+            return None;
+        }
         let head = (0..brace).rev().take_while(|&index| !matches!(self.text(index), ";" | "{" | "}"));
         let keyword = head.filter(|&index| self.tokens.opener(index) == self.tokens.opener(brace));
-        keyword
-            .filter(|&index| matches!(self.text(index), "struct" | "class" | "union"))
-            .last()
-            .filter(|_| self.text(brace) == "{")
+        keyword.filter(|&index| matches!(self.text(index), "struct" | "class" | "union")).last()
     }
 
     fn is_in_sizeof(&self, index: usize) -> bool {
@@ -296,7 +296,10 @@ impl<'a> Uses<'_, 'a> {
                 "sizeof" | "alignof" | "alignas" | "decltype" | "typeid" | "catch"
             )
             && matches!(self.text(self.tokens.partner(list) + 1), "{" | ";");
-        let position = position.filter(|_| is_declared).ok_or(self.tokens.place(index))?;
+        let position = match position {
+            Some(position) if is_declared => position,
+            _ => return Err(self.tokens.place(index)),
+        };
         add(&mut self.functions, (self.tokens.text(function), position));
         self.explained.insert(function);
         Ok(())

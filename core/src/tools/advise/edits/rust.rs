@@ -41,7 +41,10 @@ pub(super) fn is_order_free(texts: &[Text<'_>], record: &Shape) -> Safety {
         let content = texts[mention.text].content;
         let (before, after) =
             (content[..mention.offset].trim_end(), content[mention.offset + name.len()..].trim_start());
-        if let Some(head) = before.strip_suffix("struct").filter(|_| mention.text == 0 && !is_defined) {
+        if let Some(head) = before.strip_suffix("struct")
+            && mention.text == 0
+            && !is_defined
+        {
             let attributes = head
                 .rsplit([';', '}'])
                 .next()
@@ -59,7 +62,8 @@ pub(super) fn is_order_free(texts: &[Text<'_>], record: &Shape) -> Safety {
             }
             return Err(mention);
         }
-        let parameter = before.strip_suffix(':').map(last_word).filter(|_| after.starts_with([',', ')']));
+        let parameter =
+            if after.starts_with([',', ')']) { before.strip_suffix(':').map(last_word) } else { None };
         let head =
             before.rsplit_once("fn ").map(|(_, head)| head).filter(|head| !head.contains([')', '{', ';']));
         let (Some(parameter), Some((function, _))) =

@@ -99,7 +99,7 @@ impl Index {
         let made = word.strip_prefix("make_").unwrap_or(word);
         let plain = word.strip_suffix("_t").or(word.strip_suffix("_v")).unwrap_or(made);
         let stem = made.trim_end_matches(|character: char| character.is_ascii_digit());
-        let numbered = self.by_stem.get(stem).filter(|_| stem.len() < made.len());
+        let numbered = if stem.len() < made.len() { self.by_stem.get(stem) } else { None };
         [self.by_name.get(word), self.by_name.get(plain), numbered].into_iter().flatten().flatten().copied()
     }
 }

@@ -211,7 +211,10 @@ impl<'a> Sema<'a> {
             if truth != Some(false) {
                 self.walk(branch.then, env, visit)?;
             }
-            match branch.otherwise.filter(|_| truth != Some(true)) {
+            if truth == Some(true) {
+                return ControlFlow::Continue(());
+            }
+            match branch.otherwise {
                 Some(Statement { kind: StatementKind::If(next), .. }) => branch = next,
                 Some(otherwise) => return self.walk(otherwise, env, visit),
                 None => return ControlFlow::Continue(()),

@@ -165,7 +165,7 @@ impl<'a> Sema<'a> {
     ) -> FunctionId {
         let is_home = |&scope: &ScopeId| !matches!(self[scope].kind, ScopeKind::Template { .. });
         let home = self.enclosing(site.env.scope).find(is_home).unwrap_or(site.env.scope);
-        let class = self.class_of_scope(home).filter(|_| !specifiers.flags.is_friend);
+        let class = if specifiers.flags.is_friend { None } else { self.class_of_scope(home) };
         let has_no_result = matches!(written.result.kind, TypeKind::Absent);
         let (name, kind) = match declarator.name.map(|name| name.last().kind) {
             Some(SegmentKind::Identifier(name)) if has_no_result && class.is_some() => {
@@ -438,7 +438,10 @@ impl<'a> Sema<'a> {
 
     /// The type of `*this`.
     pub(crate) fn object_type(&mut self, function: FunctionId) -> Option<Ty> {
-        let class = self[function].class.filter(|_| self[function].takes_this())?;
+        let class = self[function].class?;
+        if !self[function].takes_this() {
+            return None;
+        }
         Some(self.qualify(self[class].ty, qualifiers_of(self[function].declarator.ty.qualifiers)))
     }
 

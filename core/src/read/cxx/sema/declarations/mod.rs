@@ -209,7 +209,7 @@ impl<'a> Sema<'a> {
         site: Site<'a>,
     ) -> AliasId {
         let env = self.here(site.env);
-        let macro_before = self.macros_before.adjacent.filter(|_| self.is_namespace(env.scope));
+        let macro_before = if self.is_namespace(env.scope) { self.macros_before.adjacent } else { None };
         let alias = AliasId::push(
             self,
             Alias { name, written, attributes, macro_before, tokens: site.tokens, env, ty: Memo::Pending },

@@ -63,8 +63,10 @@ impl<'a> Sema<'a> {
                 };
                 if let Meaning::Functions(functions) = meaning {
                     let is_member = functions.iter().any(|&function| self[function].class.is_some());
-                    let object =
-                        self.this(env).filter(|_| is_member).and_then(|this| self.dereference(this).ok());
+                    let object = match self.this(env) {
+                        Some(this) if is_member => self.dereference(this).ok(),
+                        _ => None,
+                    };
                     let is_argument_dependent = is_unqualified && !is_member;
                     return Ok(Callee::Functions(Overloads {
                         functions: functions.to_vec(),
@@ -150,12 +152,14 @@ impl<'a> Sema<'a> {
         let call = Call { object, template_arguments: explicit.as_deref(), ..Call::new(operands) };
         let instance = self.resolve_call(&functions, &call)?;
         let function = &self[self[instance].function];
-        match function.class.filter(|_| !function.is_public) {
-            Some(class) if self.context.is_probing && !self.may_access(class, env)? => {
-                invalid("it calls a private method")
-            }
-            _ => Ok(instance),
+        if !function.is_public
+            && let Some(class) = function.class
+            && self.context.is_probing
+            && !self.may_access(class, env)?
+        {
+            return invalid("it calls a private method");
         }
+        Ok(instance)
     }
 
     fn call_operand(

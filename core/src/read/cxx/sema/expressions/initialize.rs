@@ -515,8 +515,8 @@ impl<'a> Sema<'a> {
         for (index, part) in self.parts(class)?.into_iter().enumerate() {
             let address = self.part_of(address, &[index as u32]);
             self.require_known(part.ty)?;
-            values.push(match self.as_class(part.ty).filter(|_| !self.is_union(class)) {
-                Some(_) => {
+            values.push(match self.as_class(part.ty) {
+                Some(_) if !self.is_union(class) => {
                     let qualifiers = if source.category == Category::Lvalue {
                         Qualifiers::CONST
                     } else {
@@ -525,7 +525,7 @@ impl<'a> Sema<'a> {
                     let member = Operand { ty: self.qualify(part.ty, qualifiers), value: address, ..source };
                     self.convert(member, part.ty)?.value
                 }
-                None => self.read(address)?,
+                _ => self.read(address)?,
             });
         }
         Ok(Operand::prvalue(ty, Value::Aggregate(self.arena.alloc_slice_copy(&values))))

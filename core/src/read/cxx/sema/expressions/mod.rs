@@ -266,9 +266,9 @@ impl<'a> Sema<'a> {
         loop {
             let place = self[field].field.ok_or(unrelated)?;
             steps.insert(0, self[place.class].bases.len() as u32 + place.index);
-            match self[place.class].anonymous_member.filter(|_| place.class != outer) {
-                Some(member) => field = member,
-                None => return Ok([self.base_path(outer, place.class)?.ok_or(unrelated)?, steps].concat()),
+            match self[place.class].anonymous_member {
+                Some(member) if place.class != outer => field = member,
+                _ => return Ok([self.base_path(outer, place.class)?.ok_or(unrelated)?, steps].concat()),
             }
         }
     }

@@ -542,11 +542,10 @@ impl<'a> Sema<'a> {
             if self[function].is_template() {
                 return self.unsupported("a conversion template as an operator's operand");
             }
-            let Some(candidate) = if_valid(self.candidate(function, &call))?
-                .filter(|_| !self[function].specifiers.flags.is_explicit)
-            else {
+            let Some(candidate) = if_valid(self.candidate(function, &call))? else { continue };
+            if self[function].specifiers.flags.is_explicit {
                 continue;
-            };
+            }
             let result = self.result_type(candidate.instance)?;
             if self.as_class(self.without_reference(result)).is_none()
                 && found.replace(candidate.instance).is_some()

@@ -70,10 +70,10 @@ impl<'a> Sema<'a> {
             _ => &[],
         };
         // After a qualified name, the parameters are looked up in its scope.
-        let home = functions
-            .first()
-            .filter(|_| !name.qualifier().is_empty())
-            .map_or(site.env.scope, |&function| self[function].home);
+        let home = match functions.first() {
+            Some(&function) if !name.qualifier().is_empty() => self[function].home,
+            _ => site.env.scope,
+        };
         let declaration = self.new_function(
             &simple.specifiers,
             declarator,
@@ -147,7 +147,7 @@ impl<'a> Sema<'a> {
 
 /// The last segment as written, if it has template arguments.
 pub(crate) fn spelled_instance(name: &Name<'_>) -> Option<String> {
-    let identifier = name.last().identifier().filter(|_| name.last().arguments.is_some())?;
+    let (Some(identifier), Some(_)) = (name.last().identifier(), name.last().arguments) else { return None };
     let start = name.tokens.0.windows(2).position(|pair| pair[0].is(identifier) && pair[1].is("<"))?;
     Some(token::spell(&name.tokens.0[start..]))
 }

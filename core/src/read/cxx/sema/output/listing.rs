@@ -209,7 +209,9 @@ impl<'a> Sema<'a> {
             entries.iter().filter(is_wanted).partition(|entry| self[entry.instance].function == function);
         let mut listed = self.instances_to_list(&own);
         let is_answered = !listed.is_empty() || others.iter().any(|entry| self.answers_for(entry, function));
-        if let Some(generic) = generic.filter(|_| !is_answered || is_sized) {
+        if let Some(generic) = generic
+            && (!is_answered || is_sized)
+        {
             let note = match assumed.is_empty() {
                 true => {
                     "This holds for every instance: the layout does not depend on the template's arguments."

@@ -154,7 +154,7 @@ impl<'a> Sema<'a> {
         }
         // `EXTRA_ARGS float *p` may be several parameters, and `float VECTOR(4) v` another type.
         if let Some(marker) = unknown_macro(written.attributes)
-            .filter(|_| self.contents(ty).unknown.is_none() || is_indirect(written.ty))
+            && (self.contents(ty).unknown.is_none() || is_indirect(written.ty))
         {
             self.doubt_macro(marker.name, marker.tokens.span(), None);
         }
@@ -167,9 +167,9 @@ impl<'a> Sema<'a> {
         {
             _ = self.isolated(|sema| sema.lower(pointee));
         }
-        let name = written.name.map(|name| match slot.pack_index.filter(|_| !slot.is_open) {
-            Some(index) => format!("{}{index}", name.text()),
-            None => name.text().to_owned(),
+        let name = written.name.map(|name| match slot.pack_index {
+            Some(index) if !slot.is_open => format!("{}{index}", name.text()),
+            _ => name.text().to_owned(),
         });
         let before_default = written.tokens.0.split(|token| token.is("=")).next().unwrap_or_default();
         Param {

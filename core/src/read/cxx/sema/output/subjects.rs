@@ -102,7 +102,10 @@ impl<'a> Sema<'a> {
 
     /// `None` unless it is a class of the user's whose size is known.
     fn sized_record(&mut self, ty: Ty) -> Option<TypeId> {
-        let class = self.as_class(ty).filter(|_| self.contents(ty).unknown.is_none())?;
+        let class = self.as_class(ty)?;
+        if self.contents(ty).unknown.is_some() {
+            return None;
+        }
         let (named, _) = self.isolated(|sema| sema.lower(ty));
         let (plain, _) = self.isolated(|sema| sema.lower(sema[class].ty));
         let layout = &self.layouts[named];
@@ -136,7 +139,9 @@ impl<'a> Sema<'a> {
             roots.push((path, ty));
         }
         let mut next = 0;
-        while let Some((path, ty)) = roots.get(next).filter(|_| next < limits::FIELDS).cloned() {
+        while next < limits::FIELDS
+            && let Some((path, ty)) = roots.get(next).cloned()
+        {
             next += 1;
             let ty = self.unqualified_element(ty);
             if let Kind::Pointer(pointee) = self.desugared(ty) {
@@ -162,7 +167,10 @@ impl<'a> Sema<'a> {
 
     fn named_constants(&mut self, kernel: InstanceId) -> Vec<VariableId> {
         let function = self[kernel].function;
-        let Some(body) = self[function].body().filter(|_| !self.listing.variables.is_empty()) else {
+        if self.listing.variables.is_empty() {
+            return Vec::new();
+        }
+        let Some(body) = self[function].body() else {
             return Vec::new();
         };
         let env = self[kernel].list.env;

@@ -181,7 +181,10 @@ impl<'a> Sema<'a> {
             TypeKind::Record(record) => record.name?,
             _ => return None,
         };
-        let word = name.last().identifier().filter(|_| name.last().arguments.is_none())?;
+        if name.last().arguments.is_some() {
+            return None;
+        }
+        let word = name.last().identifier()?;
         let is_it = |template: &TemplateParameter<'_>| template.name.is_some_and(|own| own.is(word));
         let is_same = match callee.template_parameters().iter().position(is_it) {
             Some(position) => position >= call.template_arguments && name.segments.len() == 1,

@@ -109,8 +109,9 @@ impl<'s> Mention<'s> {
                     let Some(close) = closer(tokens, next) else { return mention };
                     let literal = text(next + 1).trim_end_matches(['u', 'U']).parse::<u64>().ok();
                     let is_octal = text(next + 1).len() > 1 && text(next + 1).starts_with('0');
-                    match (literal.filter(|_| close == next + 2 && !is_octal), element.size()) {
-                        (Some(index), Some(stride)) if index < *count => {
+                    let is_plain = close == next + 2 && !is_octal;
+                    match (literal, element.size()) {
+                        (Some(index), Some(stride)) if is_plain && index < *count => {
                             (start, shape) = (start + stride.to_bits() * index, element);
                             mention.tokens.end = close + 1;
                         }

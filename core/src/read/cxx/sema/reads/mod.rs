@@ -174,7 +174,7 @@ impl<'a> Sema<'a> {
                     uses.copy_needs.push(CopyNeed { param: 0, kind, span });
                 }
             }
-            let call = helpers::call_around(tokens, &mention).filter(|_| followed.is_trivial);
+            let call = if followed.is_trivial { helpers::call_around(tokens, &mention) } else { None };
             let passed = call.and_then(|call| self.passed_to(function, &call, &mention));
             match (passed, &mention.target) {
                 (Some(passed), Target::Value { bytes, .. } | Target::Address { bytes, .. }) => {

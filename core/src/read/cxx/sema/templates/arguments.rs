@@ -143,7 +143,10 @@ impl<'a> Sema<'a> {
     /// The placeholder that `expr` names, if it is no more than that.
     pub(crate) fn as_placeholder(&mut self, expr: &'a Expr<'a>, env: Env) -> Outcome<Option<Placeholder>> {
         let ExprKind::Name(name) = expr.kind else { return Ok(None) };
-        let Some(identifier) = name.as_identifier().filter(|_| self[env.scope].is_templated) else {
+        if !self[env.scope].is_templated {
+            return Ok(None);
+        }
+        let Some(identifier) = name.as_identifier() else {
             return Ok(None);
         };
         let Ok(Some(Entity::Argument(argument))) = self.look_up(identifier, env, Wanted::Any) else {

@@ -163,7 +163,7 @@ impl Qualifiers {
         Self {
             is_const: self.is_const && !other.is_const,
             is_volatile: self.is_volatile && !other.is_volatile,
-            space: self.space.filter(|_| other.space.is_none()),
+            space: if other.space.is_none() { self.space } else { None },
         }
     }
 
