@@ -82,9 +82,7 @@ pub mod check {
     #[doc(hidden)]
     pub use crate::read::build_options::{gpu_named, standard_named};
     #[doc(hidden)]
-    pub use crate::read::file_kind::{
-        folder_extensions, has_known_extension, is_header, is_script, why_not_read,
-    };
+    pub use crate::read::file_kind::{has_known_extension, is_header, is_script, why_not_read};
     pub use crate::read::project::ReadFile;
     #[cfg(feature = "python")]
     #[doc(hidden)]

@@ -171,15 +171,17 @@ pub fn is_script(start: &str) -> bool {
     first_line.starts_with("#!") && ["python", "pypy", "uv run"].iter().any(|name| first_line.contains(name))
 }
 
-/// The extensions of [`has_known_extension`], in lower case.
-#[doc(hidden)]
-pub fn folder_extensions() -> impl Iterator<Item = &'static str> {
-    KINDS.iter().flat_map(|(_, extensions)| *extensions).copied()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_hook_reads_the_same_files_as_a_folder_does() {
+        let extensions: Vec<&str> = KINDS.iter().flat_map(|(_, extensions)| *extensions).copied().collect();
+        let pattern = format!("({})(\\.in)?", extensions.join("|").replace('+', "\\+"));
+        let hooks = include_str!("../../../.pre-commit-hooks.yaml");
+        assert!(hooks.contains(&pattern), "the pattern should hold {pattern}");
+    }
 
     #[test]
     fn a_kind_has_one_usual_extension() {

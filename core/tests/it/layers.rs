@@ -21,14 +21,6 @@ fn add_sources(folder: &Path, sources: &mut Vec<PathBuf>) {
 }
 
 #[test]
-fn the_hook_reads_the_same_files_as_a_folder_does() {
-    let extensions: Vec<&str> = argscope_core::check::folder_extensions().collect();
-    let pattern = format!("({})(\\.in)?", extensions.join("|").replace('+', "\\+"));
-    let hooks = include_str!("../../../.pre-commit-hooks.yaml");
-    assert!(hooks.contains(&pattern), "the pattern should hold {pattern}");
-}
-
-#[test]
 fn no_folder_imports_from_a_later_one() {
     let mut violations = Vec::new();
     for (position, layer) in LAYERS.iter().enumerate() {
