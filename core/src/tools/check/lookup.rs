@@ -307,6 +307,12 @@ impl Lookup {
         match wanted {
             Wanted::Exact(name) if !found.is_empty() => {
                 candidates.is_open = query.has_hidden_rival(catalogue, name, &texts);
+                // That one text shows the kernel does not rule out another that has it under `#ifdef`.
+                for &text in &texts {
+                    if texts.len() > 1 && catalogue.seems_to_define(text, name) {
+                        found.extend(query.find_as_read(catalogue, wanted, &[text]));
+                    }
+                }
             }
             _ => {
                 let texts = self.nearest_texts(catalogue, None, &query.from, &mut candidates);
