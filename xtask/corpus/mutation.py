@@ -9,7 +9,7 @@ KERNEL_HEAD = r"""(?x)
     | \bvoid \s+ (__global__|__kernel|kernel)\b )
     ([\s\\] | ATTRIBUTE)* (?!__attribute__|__launch_bounds__) [\w\#]+ (\s*<[^()]*?>)? \s* \(
 """.replace("ATTRIBUTE", r"(__\w+__|LAUNCH_BOUNDS\w*)\s*\((?:[^()\n]|\((?:[^()\n]|\([^()\n]*\))*\))*\)")
-RUST_KERNEL_HEAD = r'(#\[kernel\]|extern "(ptx|gpu)-kernel")[\w\s]*?\bfn\s+\w+\s*\('
+RUST_KERNEL_HEAD = r'(#\[kernel\]|extern "(ptx|gpu)-kernel")(#\[.*\]|[\w\s])*?\bfn\s+\w+\s*\('
 NO_PARAMETERS = re.compile(r"\s*(void\s*)?\)")
 
 
