@@ -207,6 +207,11 @@ fn a_long_python_helper_takes_away_what_it_gives_or_stores() {
             "{PYTHON_START}
 class Job: pass
 def wide(): return cp.float64(1)
+def set_shared():
+    global shared
+    shared = wide()
+def set_x(job): job.x = wide()
+def set_both(job): set_x(job), set_shared()
 def run(n):
     global shared
     job, items = Job(), [cp.float32(1)]
@@ -228,11 +233,15 @@ def run(n):
         ("local = wide()", "local"),
         ("given.x = wide()", "job.x"),
         ("items[0] = wide()", "items[0]"),
+        ("set_both(given)", "shared"),
+        ("set_both(given)", "job.x"),
     ] {
         assert_eq!(with_helper("", last, sent).0, LaunchVerdict::Mismatch, "{last}");
         assert_stops_at("6,000 bytes", with_helper(&long, last, sent));
     }
     assert_eq!(with_helper(&long, "items.count(n)", "items[0]"), (LaunchVerdict::Match, String::new()));
+    let long_string = format!("'{}'; ", "text ".repeat(2000));
+    assert_eq!(with_helper(&long_string, "return wide()", "result").0, LaunchVerdict::Mismatch);
     assert_stops_at("800 steps", with_helper(&"n = 1 + n + 2; ".repeat(280), "return wide()", "result"));
 }
 

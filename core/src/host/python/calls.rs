@@ -3,7 +3,7 @@
 use ruff_python_ast::{self as ast, Expr, Parameters};
 use ruff_text_size::{Ranged, TextRange};
 
-use super::index::{Binding, Body, Function};
+use super::index::{Binding, Body};
 use super::modules::KERNEL_WORDS;
 use super::names::ENCLOSING;
 use super::natives::{Array, Memory, Native, Scalar};
@@ -324,7 +324,7 @@ impl<'a> Python<'a> {
         match self.follow(id, enclosing.clone(), arguments, site) {
             Some(result) => result,
             None => {
-                self.forget_stores_of(&function, &enclosing, arguments);
+                self.forget_stores_of(id, &enclosing, arguments);
                 if let (Some(_), Some(receiver)) = (function.class, arguments.positional.items.first()) {
                     self.forget_fields(&receiver.value, &function);
                 }
@@ -399,7 +399,7 @@ impl<'a> Python<'a> {
         if recursion > 0 {
             return None;
         }
-        let limit = if usize::from(self.index.function(id).place.range.len()) > HELPER_BYTES {
+        let limit = if self.index.function(id).code_bytes() > HELPER_BYTES {
             HELPER_BYTES_NAME
         } else if is_costly || self.run.helper_deadline.is_some_and(|deadline| self.steps() >= deadline) {
             HELPER_STEPS_NAME
@@ -410,66 +410,6 @@ impl<'a> Python<'a> {
         };
         self.machine.note_limited_call(site.location.clone(), limit);
         None
-    }
-
-    /// Forgets what this run has put where a function that is not followed stores: in globals, in the attributes of its
-    /// arguments, and in the variables of the function that it is written in.
-    fn forget_stores_of(&mut self, function: &Function<'a>, enclosing: &Value, arguments: &Arguments) {
-        // If it turns out to touch a kernel, it is run again.
-        if self.is_scouting() {
-            return;
-        }
-        let cause = Cause::Call(self.machine.name(function.name));
-        let scope = &function.scope;
-        let mut cells = Vec::new();
-        for name in scope.names().into_iter().filter(|name| scope.globals.contains(name)) {
-            cells.extend(self.shared_cell(function.place.module, name));
-        }
-        // A method's own instance has what its class stores.
-        for value in arguments.values().iter().skip(usize::from(function.class.is_some())) {
-            for one in value.possibilities() {
-                let Value::Object(object) = *one else { continue };
-                for key in self.machine.written_keys(object) {
-                    if let engine::Key::Field(name) = key
-                        && scope.stored_attributes.contains(self.machine.spelling(name))
-                    {
-                        cells.push(Cell { object, key });
-                    }
-                }
-            }
-        }
-        if let Value::Object(object) = *enclosing {
-            for &name in scope.changed.iter().filter(|name| !scope.is_local(name)) {
-                let cell = Cell { object, key: self.index.variable(name) };
-                let held = self.machine.peek(cell).cloned().unwrap_or_default();
-                held.possibilities().for_each(|one| self.forget_contents(one, cause));
-            }
-            for name in scope.names().into_iter().filter(|name| scope.nonlocals.contains(name)) {
-                cells.push(Cell { object, key: self.index.variable(name) });
-            }
-        }
-        for cell in cells {
-            let held = self.machine.peek(cell).cloned().unwrap_or_default();
-            if held.possibilities().any(|one| *one != Value::Null && !self.is_opaque(one))
-                && self.machine.written_keys(cell.object).contains(&cell.key)
-            {
-                let unknown = self.machine.unknown(cause);
-                self.machine.write(cell, unknown);
-            }
-        }
-    }
-
-    /// Of a list or a dict that this run has made.
-    fn forget_contents(&mut self, value: &Value, cause: Cause) {
-        match (value, self.native(value)) {
-            (&Value::Object(list), Native::List) if self.machine.is_fresh(list) => {
-                self.forget_items(list, cause)
-            }
-            (&Value::Object(dict), Native::Dict) if self.machine.is_fresh(dict) => {
-                self.forget_entries(dict, cause)
-            }
-            _ => {}
-        }
     }
 
     /// Whether it is a handle or a kernel's source, or perhaps a tuple or a list that holds one.

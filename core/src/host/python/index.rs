@@ -59,6 +59,11 @@ impl<'a> Function<'a> {
         matches!(self.body, Body::Statements([Stmt::Raise(_)] | [Stmt::Expr(_), Stmt::Raise(_)]))
     }
 
+    /// The length of its text, without that of its strings.
+    pub fn code_bytes(&self) -> usize {
+        usize::from(self.place.range.len()).saturating_sub(self.scope.string_bytes)
+    }
+
     pub fn first_parameter(&self) -> Option<&'a str> {
         let parameters = self.parameters?;
         Some(parameters.posonlyargs.iter().chain(&parameters.args).next()?.name().as_str())
@@ -77,6 +82,9 @@ pub(super) struct ModuleIndex<'a> {
 pub(super) struct Index<'a> {
     functions: Vec<Rc<Function<'a>>>,
     function_ids: FxHashMap<Place, FunctionId>,
+    by_name: FxHashMap<&'a str, Vec<FunctionId>>,
+    /// What [`Self::with_callees`] gave since the last module was read.
+    callees: FxHashMap<FunctionId, Rc<[FunctionId]>>,
     class_names: Vec<&'a str>,
     class_ids: FxHashMap<Place, ClassId>,
     modules: FxHashMap<ModuleId, ModuleIndex<'a>>,
@@ -100,6 +108,31 @@ impl<'a> Index<'a> {
 
     pub fn function_at(&self, place: Place) -> Option<FunctionId> {
         self.function_ids.get(&place).copied()
+    }
+
+    /// A function, and all that it may call, going by names alone. A name means each function that has it in the
+    /// caller's module, or else the only one in any other.
+    pub fn with_callees(&mut self, function: FunctionId) -> Rc<[FunctionId]> {
+        if let Some(known) = self.callees.get(&function) {
+            return known.clone();
+        }
+        let mut found = vec![function];
+        let mut seen = FxHashSet::default();
+        let mut next = 0;
+        while let Some(&caller) = found.get(next) {
+            next += 1;
+            let caller = self.function(caller);
+            let module = caller.place.module;
+            for &name in caller.scope.called.iter().filter(|&&name| seen.insert((module, name))) {
+                let named = self.by_name.get(name).map_or(&[][..], Vec::as_slice);
+                let is_meant =
+                    |id: &&FunctionId| named.len() == 1 || self.function(**id).place.module == module;
+                found.extend(named.iter().filter(is_meant));
+            }
+        }
+        found.sort_unstable();
+        found.dedup();
+        self.callees.entry(function).or_insert(found.into()).clone()
     }
 
     pub fn class_at(&self, place: Place) -> Option<ClassId> {
@@ -131,6 +164,7 @@ impl<'a> Index<'a> {
         if !self.modules.contains_key(&module) {
             let index = self.read_module(modules, module);
             self.modules.insert(module, index);
+            self.callees.clear();
         }
         &self.modules[&module]
     }
@@ -183,6 +217,7 @@ impl<'a> Index<'a> {
         let id = FunctionId(self.functions.len() as u32);
         let stored = &function.scope.stored_attributes;
         if !function.name.is_empty() {
+            self.by_name.entry(function.name).or_default().push(id);
             for &name in stored.iter().chain(&function.scope.globals) {
                 self.storers.entry(name).or_default().push(id);
             }

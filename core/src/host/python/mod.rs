@@ -34,6 +34,7 @@ mod search;
 mod sequences;
 mod statements;
 mod templates;
+mod unseen_stores;
 
 use ruff_text_size::TextRange;
 use rustc_hash::{FxHashMap, FxHashSet};

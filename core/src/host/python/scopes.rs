@@ -32,6 +32,8 @@ pub(super) struct Scope<'a> {
     pub called: FxHashSet<&'a str>,
     pub definitions: Vec<Definition<'a>>,
     pub is_generator: bool,
+    /// Of its string literals, which cost one step however long they are.
+    pub string_bytes: usize,
     /// A call has operands that could be a grid, a block or a tuple of arguments.
     pub has_launch_form: bool,
 }
@@ -54,6 +56,10 @@ impl<'a> Scope<'a> {
         let mut names: Vec<&str> = self.bound.iter().copied().collect();
         names.sort_unstable();
         names
+    }
+
+    pub fn binds(&self, name: &str) -> bool {
+        self.bound.contains(name)
     }
 
     pub fn is_local(&self, name: &str) -> bool {
@@ -95,6 +101,9 @@ impl<'a> Visitor<'a> for Scope<'a> {
                 self.stored_attributes.insert(&attribute.attr);
             }
             Expr::Subscript(item) if item.ctx != ExprContext::Load => self.note_change(&item.value),
+            Expr::StringLiteral(_) | Expr::FString(_) => {
+                self.string_bytes += usize::from(expression.range().len())
+            }
             Expr::Yield(_) | Expr::YieldFrom(_) => self.is_generator = true,
             Expr::Lambda(lambda) => return self.definitions.push(Definition::Lambda(lambda)),
             Expr::Call(call) => {
