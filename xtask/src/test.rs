@@ -143,11 +143,14 @@ fn test_in_browsers() -> Result<()> {
         None => say("skipping Firefox: install it, or set ARGSCOPE_FIREFOX to its path"),
     }
     let shares = site_test_shares()?;
-    let test_share =
-        |files: &[String]| browsers.iter().try_for_each(|browser| test_site(&tools, browser, files));
+    // The shares are of unequal length, so a runner takes another one in each browser.
+    let run_from = |first_share: usize| {
+        let own_shares = shares.iter().cycle().skip(first_share);
+        browsers.iter().zip(own_shares).try_for_each(|(browser, files)| test_site(&tools, browser, files))
+    };
     thread::scope(|scope| {
-        let running: Vec<_> = shares.iter().map(|files| scope.spawn(|| test_share(files))).collect();
-        running.into_iter().try_for_each(|share| share.join().ok().context("a test's runner panicked")?)
+        let runners: Vec<_> = (0..shares.len()).map(|first| scope.spawn(move || run_from(first))).collect();
+        runners.into_iter().try_for_each(|runner| runner.join().ok().context("a test's runner panicked")?)
     })
 }
 
