@@ -14,7 +14,7 @@ pub fn with_long_flags(arguments: impl Iterator<Item = OsString>) -> Vec<OsStrin
     let mut are_flags_over = false;
     for argument in arguments {
         are_flags_over |= argument == "--";
-        let long = argument.to_str().filter(|_| !are_flags_over).and_then(long_flag);
+        let long = if are_flags_over { None } else { argument.to_str().and_then(long_flag) };
         respelled.push(long.map_or(argument, OsString::from));
     }
     respelled

@@ -13,7 +13,7 @@ use crate::flags::Toolchain;
 use crate::{Failure, input, messages, output, tree};
 
 /// Firefox opens no longer address (`network.standard-url.max-length`), so the page makes none.
-const LONGEST_FRAGMENT: usize = 1 << 20;
+const MAX_FRAGMENT_BYTES: usize = 1 << 20;
 
 pub fn run(path: &Path, site: &str, toolchain: &Toolchain) -> Outcome {
     let mut request = input::request(path)?;
@@ -65,10 +65,10 @@ pub fn run(path: &Path, site: &str, toolchain: &Toolchain) -> Outcome {
     let mut document = Document::default();
     document.main = Side::new(request, toolchain.function.clone());
     let fragment = permalink::encode(&document).map_err(|error| Failure::Input(error.to_string()))?;
-    if fragment.len() > LONGEST_FRAGMENT {
+    if fragment.len() > MAX_FRAGMENT_BYTES {
         let length = fragment.len();
         messages::warning(&format!(
-            "the link has {length} characters, and a browser may open no more than {LONGEST_FRAGMENT}"
+            "the link has {length} characters, and a browser may open no more than {MAX_FRAGMENT_BYTES}"
         ));
     }
     output::plain(&format!("{}#{fragment}\n", site.split('#').next().unwrap_or(site)))?;

@@ -72,7 +72,7 @@ pub fn run(flags: &ShowFlags) -> Outcome {
 }
 
 fn text(reports: &[(&File, Report)]) -> String {
-    const LONGEST_ALIGNED: usize = 60;
+    const MAX_ALIGNED_WIDTH: usize = 60;
     let mut rows = Vec::new();
     let mut seen = HashSet::new();
     for (file, report) in reports {
@@ -89,7 +89,7 @@ fn text(reports: &[(&File, Report)]) -> String {
     let [place_width, name_width] = [0, 1].map(|column| {
         rows.iter()
             .map(|row| row[column].chars().count())
-            .filter(|&width| width <= LONGEST_ALIGNED)
+            .filter(|&width| width <= MAX_ALIGNED_WIDTH)
             .max()
             .unwrap_or(0)
     });

@@ -85,8 +85,10 @@ fn field_bytes(mut shape: &Shape, path: &str) -> Option<Range<u64>> {
 }
 
 pub(super) fn apply(unit: &mut Unit, options: &Options) {
-    for function in unit.functions.iter_mut().filter(|_| !options.every_field) {
-        if let Some(body) = &function.body {
+    for function in &mut unit.functions {
+        if !options.every_field
+            && let Some(body) = &function.body
+        {
             let read = body.bytes_read(function.params.len());
             for carrier in all_carriers(&mut function.backing) {
                 if let Some(position) = position_of(carrier) {

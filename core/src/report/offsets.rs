@@ -17,7 +17,7 @@ pub(crate) enum OffsetStyle {
 impl OffsetStyle {
     /// AMD's loads give the offset itself, in hexadecimal. Only a kernel has an address, once its size is known.
     pub(crate) fn of(offsets: Offsets, gpu: &str, function: &Function) -> Self {
-        let size = function.size.filter(|_| function.kind == Kind::Kernel);
+        let size = if function.kind == Kind::Kernel { function.size } else { None };
         match (offsets, size.and_then(|size| code::bank_base(gpu, size))) {
             (Offsets::Decimal, _) => Self::Decimal,
             (Offsets::Address, Some(base)) => Self::Bank(base),

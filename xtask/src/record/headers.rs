@@ -135,8 +135,8 @@ fn line(name: &str, all: &Macros) -> String {
 
 fn is_arithmetic(name: &str, all: &Macros, depth: usize) -> bool {
     /// More than any chain of definitions, and less than one that comes back to itself.
-    const DEEPEST: usize = 16;
-    let Some(rest) = all.get(name).filter(|_| depth < DEEPEST).map(|definition| &definition[name.len()..])
+    const MAX_DEPTH: usize = 16;
+    let Some(rest) = all.get(name).filter(|_| depth < MAX_DEPTH).map(|definition| &definition[name.len()..])
     else {
         return false;
     };

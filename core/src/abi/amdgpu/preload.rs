@@ -28,7 +28,8 @@ pub(super) fn assign(
     lowering.free_sgpr = first_sgpr;
     let has_preload =
         rules.has(if chip.has_architected_scratch() { Rule::Preload } else { Rule::PreloadOnGfx90a });
-    let Some(user_sgprs) = chip.preloadable_sgprs().filter(|_| has_preload) else {
+    let user_sgprs = if has_preload { chip.preloadable_sgprs() } else { None };
+    let Some(user_sgprs) = user_sgprs else {
         if target.preload > 0 {
             let gpu = target.gpu.name;
             let message =

@@ -229,7 +229,7 @@ impl<'a> Classifier<'a> {
         }
         // clang ignores a typedef's `aligned` here, and nvcc honours it (measured: `quirks.cu`).
         carrier.is_align_exact = self.dialect.is_nvcc_device();
-        let stated = layout.extent.filter(|_| carrier.is_align_exact).map(|extent| extent.align);
+        let stated = if carrier.is_align_exact { layout.extent.map(|extent| extent.align) } else { None };
         carrier.align = stated.or(Some(layout.natural_align));
         carrier.has_aligned_reads = true;
         carrier

@@ -117,9 +117,9 @@ impl Classifier<'_> {
         for (field, &offset) in record.fields.iter().zip(&placed.fields) {
             match field.bit_width {
                 Some(width) if record.is_union() => members.extend(self.bit_field_of_union(field, width)),
-                Some(width) => match runs.last_mut().filter(|_| follows_bit_field) {
-                    Some(run) => run.push(BitField { ty: field.ty, offset, width }),
-                    None => runs.push(vec![BitField { ty: field.ty, offset, width }]),
+                Some(width) => match runs.last_mut() {
+                    Some(run) if follows_bit_field => run.push(BitField { ty: field.ty, offset, width }),
+                    _ => runs.push(vec![BitField { ty: field.ty, offset, width }]),
                 },
                 None if self.has_no_storage(field.ty) && !record.is_union() => {}
                 None => {

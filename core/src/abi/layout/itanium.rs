@@ -239,7 +239,7 @@ impl<'a> Builder<'a> {
         // Under nvcc a member with an `alignas` of its own escapes `#pragma pack` (measured: `quirks.cu`).
         let is_exempt = field.align.is_some() && self.layouts.dialect.is_nvcc_device();
         let align = if is_exempt { uncapped } else { self.capped(uncapped) };
-        let overlapping = layout.record.as_ref().filter(|_| field.no_unique_address && is_class);
+        let overlapping = if field.no_unique_address && is_class { layout.record.as_ref() } else { None };
         let offset = self.place(&Part {
             size: extent.size,
             data_size: overlapping.map_or(extent.size, |record| record.data_size.max(record.base_size)),

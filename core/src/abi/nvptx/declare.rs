@@ -40,7 +40,7 @@ impl Declarer<'_> {
     }
 
     pub fn alignment(&self, param: &Param) -> Align {
-        let stack_align = param.stack_align.filter(|_| self.rules.has(Rule::AlignStack));
+        let stack_align = if self.rules.has(Rule::AlignStack) { param.stack_align } else { None };
         let Passing::ByVal(ty) = param.passing else {
             return stack_align.unwrap_or_else(|| self.optimized_align(param.ty));
         };

@@ -15,7 +15,7 @@ use crate::model::ir::{Float, Type, Types};
 /// LLVM: `NVPTXLowerAggrCopies::MaxAggrCopySize`.
 const SMALLEST_LOOP_COPY: u64 = 128;
 /// The most loads that fit the widest access: that many bytes.
-const LONGEST_CHAIN: usize = Limit::WIDEST_BYTES as usize;
+const MAX_CHAIN_BYTES: usize = Limit::WIDEST_BYTES as usize;
 
 /// Whether llc turns a load and a store of this leaf into a loop.
 pub(super) fn is_copied_by_loop(types: &Types, leaf: Leaf) -> bool {
@@ -80,7 +80,7 @@ fn chain_sizes(types: &Types, leaves: &[Leaf]) -> Vec<u64> {
     let first = leaves[0];
     let mut size = types.store_size(first.ty);
     let mut sizes = vec![size];
-    for leaf in leaves[1..].iter().take(LONGEST_CHAIN) {
+    for leaf in leaves[1..].iter().take(MAX_CHAIN_BYTES) {
         if leaf.offset != first.offset + size || !has_same_lanes(types, first, *leaf) {
             break;
         }

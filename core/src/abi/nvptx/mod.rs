@@ -187,7 +187,10 @@ fn plan(types: &Types, subtarget: Subtarget, depth: Depth, value: &Value) -> Pla
     plan.has_odd_vector =
         planner.leaves.iter().any(|leaf| !ValueType::of(types, leaf.ty).lanes.is_power_of_two());
     let is_read_in_place = planner.fill(&mut plan.slot, &folds);
-    if let Some(used) = param.used_bytes.as_ref().filter(|_| param.is_used && is_read_in_place) {
+    if param.is_used
+        && is_read_in_place
+        && let Some(used) = &param.used_bytes
+    {
         plan.slot.callee = new_planner().loads_of(used, &mut plan.approximations);
     }
     plan

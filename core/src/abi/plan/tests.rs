@@ -129,7 +129,7 @@ fn amd_reason_holds(load: &Access) -> bool {
 
 #[test]
 fn every_reason_is_true() {
-    const MOST_LEAVES: u64 = 512;
+    const MAX_LEAVES: u64 = 512;
     let mut untrue = Vec::new();
     let mut checked = 0;
     for trial in ["nvptx", "nvptx-cases", "amdgpu", "probes"].into_iter().flat_map(trials) {
@@ -147,7 +147,7 @@ fn every_reason_is_true() {
         lowered.lowering.loads.iter().for_each(|load| check(load, amd_reason_holds(load)));
         for (param, slot) in lowered.signature.params.iter().zip(&lowered.lowering.slots) {
             let ty = param.value_type();
-            if types.leaves(ty) > MOST_LEAVES {
+            if types.leaves(ty) > MAX_LEAVES {
                 continue;
             }
             let leaves = flatten::leaves(types, ty, &(0..types.size(ty)));

@@ -115,8 +115,8 @@ impl<'a> BodyReader<'_, 'a> {
             if values.is_empty() {
                 break;
             }
-            if let Some(&(index, size)) =
-                values.get(&mention.name).filter(|_| !is_debug_operand(&text[..mention.end]))
+            if let Some(&(index, size)) = values.get(&mention.name)
+                && !is_debug_operand(&text[..mention.end])
             {
                 body.reads.push(Read::new(mention.end - 1, Address::start_of(Base::Param(index)), size));
                 if detail == Detail::Bytes {
@@ -142,7 +142,7 @@ impl<'a> BodyReader<'_, 'a> {
             return Body { reads, ..Body::default() };
         };
         let number = |token: &Token<'a>| {
-            numbers.get(&token.name()).copied().filter(|_| token.kind == TokenKind::Local)
+            if token.kind == TokenKind::Local { numbers.get(&token.name()).copied() } else { None }
         };
         let mut definitions = Definitions::new();
         for step in &steps {
@@ -222,7 +222,7 @@ impl<'a> BodyReader<'_, 'a> {
                 for address in
                     held(address).into_iter().filter(|address| address.precision == Precision::Indexed)
                 {
-                    let frame_offset = Some(address.offset).filter(|_| address.base == Base::Frame);
+                    let frame_offset = (address.base == Base::Frame).then_some(address.offset);
                     body.frame_uses.push(FrameUse {
                         position,
                         kind: FrameUseKind::IndexedWrite,
@@ -262,7 +262,7 @@ impl<'a> BodyReader<'_, 'a> {
         }
         for (index, argument) in arguments.iter().enumerate() {
             for address in held(argument) {
-                let summary = self.summary(callee, index).filter(|_| address.base != Base::Frame);
+                let summary = if address.base == Base::Frame { None } else { self.summary(callee, index) };
                 let Some(summary) = summary else {
                     add_read(body, Read::new(position, address, None));
                     continue;

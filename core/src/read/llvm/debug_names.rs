@@ -27,7 +27,7 @@ pub(super) fn apply(function: &mut Function, declared: &[Declared]) {
     for (param, declared) in params.iter_mut().zip(declared) {
         // A name that the text has stays, since options refer to it.
         let is_unnamed = param.name.bytes().all(|byte| byte.is_ascii_digit());
-        if let Some(name) = declared.name.as_ref().filter(|_| is_unnamed) {
+        if is_unnamed && let Some(name) = &declared.name {
             param.name.clone_from(name);
         }
         param.shape = if param.shape.extent == declared.shape.extent {

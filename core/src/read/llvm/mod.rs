@@ -110,7 +110,7 @@ pub(crate) fn read_type(text: &str, types: &mut Types) -> Option<Ty> {
     let mut cursor = Cursor::new(text, 0..text.len());
     let ty = resolver.read(&mut cursor);
     *types = resolver.types;
-    ty.ok().filter(|_| cursor.at_end())
+    if cursor.at_end() { ty.ok() } else { None }
 }
 
 fn function(header: Header<'_>, text: &str, shapes: &Shapes) -> Function {

@@ -22,7 +22,10 @@ fn entries(function: &Function) -> Vec<Entry> {
             let is_same = |(earlier, _): &&mut (Access, String)| {
                 earlier.block_offset == access.block_offset && earlier.opcode == access.opcode
             };
-            match accesses.iter_mut().rev().filter(|_| access.offset < 0).take(4).find(is_same) {
+            // Only a load that starts in an earlier parameter has been listed already.
+            let listed =
+                if access.offset < 0 { accesses.iter_mut().rev().take(4).find(is_same) } else { None };
+            match listed {
                 Some((_, names)) => *names += &format!(", {}", param.name),
                 None => accesses.push((access, param.name.clone())),
             }
@@ -47,7 +50,9 @@ pub(super) fn plan_text(function: &Function) -> String {
     let place_width = entries.iter().map(|entry| entry.place.len()).max().unwrap_or(0).max("offset".len());
     let opcode_width = entries.iter().map(|entry| entry.opcode.len()).max().unwrap_or(0);
     let mut out = String::new();
-    if let Some(basis) = function.listing_basis().filter(|_| !entries.is_empty()) {
+    if !entries.is_empty()
+        && let Some(basis) = function.listing_basis()
+    {
         let heading = format!("{:>place_width$}  size  {:<opcode_width$}  reason", "offset", "access");
         _ = writeln!(out, "\n{}\n{}", paint(DIM, &basis), paint(DIM, &heading));
     }
@@ -62,7 +67,9 @@ pub(super) fn plan_text(function: &Function) -> String {
 pub fn plan_markdown(function: &Function) -> String {
     let entries = entries(function);
     let mut out = String::new();
-    if let Some(basis) = function.listing_basis().filter(|_| !entries.is_empty()) {
+    if !entries.is_empty()
+        && let Some(basis) = function.listing_basis()
+    {
         _ = writeln!(
             out,
             "\n{}\n\n| Offset | Size | Access | Of | Reason |\n|--:|--:|---|---|---|",
