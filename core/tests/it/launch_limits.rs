@@ -262,7 +262,16 @@ fn a_launch_is_found_behind_any_number_of_imports() {
         ("b.py", "from a import narrow"),
         ("c.py", "from b import narrow"),
         ("d.py", "from c import narrow"),
-        ("run.py", "from d import narrow\ndef run(): narrow((1,), (1,), (2.0,))"),
+        ("run.py", "from d import narrow\ndef run(grid, block): sent = (2.0,); narrow(grid, block, sent)"),
+    ];
+    assert_eq!(outcome(&files).0, LaunchVerdict::Mismatch);
+    // These do more than pass a name on, so only a call that looks like a launch is seen behind them.
+    let files = [
+        NARROW_AND_WIDE,
+        ("a.py", PYTHON_START),
+        ("b.py", "from a import narrow\nprint()"),
+        ("c.py", "from b import narrow\nprint()"),
+        ("run.py", "from c import narrow\ndef run(): narrow((1,), (1,), (2.0,))"),
     ];
     assert_eq!(outcome(&files).0, LaunchVerdict::Mismatch);
 }

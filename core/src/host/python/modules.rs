@@ -136,37 +136,52 @@ impl<'a> Modules<'a> {
         };
 
         let mut providers: Vec<ModuleId> = self.all().filter(|&module| calls_a_library(module)).collect();
-        let mut has_handles: FxHashSet<ModuleId> = providers.iter().copied().collect();
-        let mut users = has_handles.clone();
-        let mut hops = 0;
+        // The imports between each module that may use a handle and the nearest that makes one.
+        let mut hops: FxHashMap<ModuleId, usize> = providers.iter().map(|&module| (module, 0)).collect();
         while !providers.is_empty() {
             let stem = |module: &ModuleId| project::base_name(import_path(&self.file(*module).name));
             let stems: FxHashSet<&str> = providers.iter().map(stem).collect();
-            let mut importers: Vec<ModuleId> = self
+            let importers: Vec<ModuleId> = self
                 .all()
-                .filter(|module| !users.contains(module) && may_import(self.file(*module), &stems))
+                .filter(|module| !hops.contains_key(module) && may_import(self.file(*module), &stems))
                 .collect();
             project.map(&importers, |&module| _ = self.script(module));
-            importers.retain(|&module| self.imported_by(module).iter().any(|other| users.contains(other)));
-            providers = importers;
-            users.extend(&providers);
-            hops += 1;
-            if hops <= IMPORT_HOPS {
-                has_handles.extend(&providers);
+            providers.clear();
+            for module in importers {
+                let nearest =
+                    self.imported_by(module).iter().filter_map(|other| hops.get(other).copied()).min();
+                if let Some(nearest) = nearest {
+                    hops.insert(
+                        module,
+                        if self.only_passes_names_on(module) { nearest } else { nearest + 1 },
+                    );
+                    providers.push(module);
+                }
             }
         }
+        let has_handles = |module: ModuleId| hops.get(&module).is_some_and(|&hops| hops <= IMPORT_HOPS);
         let may_launch = |module: ModuleId| {
             !self.packages(module).is_empty()
-                || (users.contains(&module)
+                || (hops.contains_key(&module)
                     && !launch_forms(Body::Statements(&self.script(module).body)).is_empty())
         };
         let roots: Vec<Root> = self
             .all()
-            .map(|module| Root { module, has_handles: has_handles.contains(&module) })
+            .map(|module| Root { module, has_handles: has_handles(module) })
             .filter(|root| root.has_handles || may_launch(root.module))
             .collect();
         project.map(&roots, |root| _ = self.script(root.module));
         roots
+    }
+
+    /// As a package's `__init__.py` often does: imports, `__all__` and a docstring.
+    fn only_passes_names_on(&self, module: ModuleId) -> bool {
+        self.script(module).body.iter().all(|statement| match statement {
+            Stmt::Import(_) | Stmt::ImportFrom(_) => true,
+            Stmt::Assign(assignment) => assignment.value.is_list_expr() || assignment.value.is_tuple_expr(),
+            Stmt::Expr(docstring) => docstring.value.is_string_literal_expr(),
+            _ => false,
+        })
     }
 
     /// The project's modules that a module imports anywhere.
