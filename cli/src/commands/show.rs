@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use argscope_core::{Depth, query, render};
+use argscope_core::{Depth, Report, query, render};
 
 use super::{Outcome, is_clean, load};
 use crate::flags::{Format, ShowFlags};
@@ -27,7 +27,7 @@ pub fn run(path: &Path, flags: &ShowFlags) -> Outcome {
                 "there are no instructions to show: that takes a function in LLVM IR, CUDA, HIP or OpenCL";
             return Err(Failure::Input(message.to_owned()));
         }
-        Format::Asm => output::plain(&render::assembly(&report))?,
+        Format::Asm => print_assembly(&report)?,
         Format::Ir => output::plain(&render::probe(&report))?,
         Format::Layout => output::plain(&render::layout([&report]))?,
         Format::Svg => {
@@ -49,4 +49,14 @@ pub fn run(path: &Path, flags: &ShowFlags) -> Outcome {
     // The process is about to end, and freeing a large report piece by piece takes a tenth of its time.
     std::mem::forget(report);
     Ok(is_clean)
+}
+
+fn print_assembly(report: &Report) -> Result<(), Failure> {
+    let mut written = Ok(());
+    render::assembly_in_parts(report, &mut |part| {
+        if written.is_ok() {
+            written = output::plain(part);
+        }
+    });
+    written
 }

@@ -39,7 +39,7 @@ pub(crate) fn lists(words: &str, word: &str) -> bool {
     words.contains(word) && words.split_ascii_whitespace().any(|listed| listed == word)
 }
 
-/// Appends a number in decimal. A listing has many thousands, mostly of one or two digits, and `write!` costs several
+/// Appends a number in decimal. A listing has many thousands, mostly of up to three digits, and `write!` costs several
 /// times as much.
 #[inline]
 pub(crate) fn push_number(text: &mut String, number: impl Into<u64>) {
@@ -47,6 +47,11 @@ pub(crate) fn push_number(text: &mut String, number: impl Into<u64>) {
     match number.into() {
         number @ 0..10 => text.push(digit(number)),
         number @ 10..100 => {
+            text.push(digit(number / 10));
+            text.push(digit(number));
+        }
+        number @ 100..1000 => {
+            text.push(digit(number / 100));
             text.push(digit(number / 10));
             text.push(digit(number));
         }

@@ -6,8 +6,9 @@ use std::sync::{Mutex, PoisonError};
 
 /// Room for `limits::NESTING` levels of any reader in a debug build.
 const STACK_BYTES: usize = 64 << 20;
-/// Starting a thread costs about as much as lowering or listing so many functions.
-const FUNCTIONS_PER_THREAD: usize = 100;
+/// A new thread may wait some milliseconds for a core of its own, and starts with cold caches and a new heap. Measured on
+/// two cores: 1,000 functions are listed sooner by one thread than by two.
+const FUNCTIONS_PER_THREAD: usize = 600;
 
 /// How many of the threads that are allowed are worth starting for so many functions.
 pub(crate) fn for_functions(allowed: usize, functions: usize) -> usize {

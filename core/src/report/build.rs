@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use super::fields::FieldLists;
 use super::offsets::OffsetStyle;
-use super::places::Places;
+use super::places::{Place, Places};
 use super::{Context, Function, HiddenArgument, Lowered, Param, Report, plan, unread};
 use crate::abi::plan::{Lowering, Slot};
 use crate::abi::rules::{self, Rules};
@@ -135,16 +135,10 @@ impl Builder<'_> {
 
     /// A value as its type alone describes it. Placing or lowering adds the rest.
     fn param(&mut self, value: Value) -> Param {
-        let place = self.places.of(value.span);
-        let mut param = Param {
-            passing: value.passing,
-            file: place.file,
-            line: place.line,
-            column: place.column,
-            span: value.span,
-            ..Param::unplaced(value.name, value.shape)
-        };
+        let mut param =
+            Param { passing: value.passing, span: value.span, ..Param::unplaced(value.name, value.shape) };
         if self.depth != Depth::Listing {
+            Place { file: param.file, line: param.line, column: param.column } = self.places.of(value.span);
             self.list_fields(&mut param);
         }
         param
@@ -171,6 +165,9 @@ impl Builder<'_> {
             }
         }
         record_block(function, &lowering);
+        if self.depth != Depth::Listing {
+            record_hidden(function, &lowering);
+        }
         let mut found = Vec::new();
         for mut diagnostic in lowering.diagnostics.drain(..) {
             if diagnostic.is(Code::ParameterLimit) {
@@ -244,6 +241,10 @@ fn record_block(function: &mut Function, lowering: &Lowering) {
     function.size = lowering.size;
     function.align = lowering.align.map(|align| align.bytes());
     function.size_without_hidden = lowering.explicit_size;
+}
+
+fn record_hidden(function: &mut Function, lowering: &Lowering) {
+    function.hidden.reserve_exact(lowering.hidden.len());
     for hidden in &lowering.hidden {
         function.hidden.push(HiddenArgument {
             kind: hidden.kind.to_owned(),

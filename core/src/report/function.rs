@@ -251,7 +251,7 @@ impl Function {
             Some(_) => "each field that the body may read",
         };
         let marks = if self.has_marks { ", less what is marked unused" } else { "" };
-        Some(format!("The listing is for one use of {subject}{marks}."))
+        Some(["The listing is for one use of ", subject, marks, "."].concat())
     }
 
     /// Where its name stands in the file that declares it.

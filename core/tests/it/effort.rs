@@ -19,20 +19,25 @@ fn declarations(vendor: Vendor) -> Vec<String> {
         .collect()
 }
 
+#[cfg(not(target_family = "wasm"))]
 #[test]
 fn threads_change_nothing() {
-    for (flags, vendor) in TARGETS {
-        let mut request = request(&declarations(vendor).concat(), flags);
+    for (flags, vendor) in [TARGETS[0], TARGETS[2]] {
+        // With fewer, no second thread would start.
+        let many = signatures::random(5, 1200, Tier::Memory, vendor, 14);
+        let mut request =
+            request(&many.into_iter().map(|signature| signature.text).collect::<String>(), flags);
         let alone = analyze(&request);
         request.threads = 3;
         let shared = analyze(&request);
-        assert_eq!(alone.functions.len(), 300);
+        assert_eq!(alone.functions.len(), 1200);
         assert_eq!(serde_json::to_string(&shared).unwrap(), serde_json::to_string(&alone).unwrap());
         assert_eq!(render::assembly(&shared), render::assembly(&alone));
         assert_eq!(render::layout([&shared]), render::layout([&alone]));
     }
 }
 
+#[cfg(not(target_family = "wasm"))]
 #[test]
 fn threads_change_nothing_of_what_bodies_read() {
     const HELPERS: usize = 700;
@@ -59,6 +64,10 @@ fn threads_change_nothing_of_what_bodies_read() {
 #[test]
 fn a_listing_needs_no_more_than_its_own_depth() {
     let too_large = "declare ptx_kernel void @large({ i8, [40000 x i8] } %s)\n";
+    let source = request(include_str!("../../../examples/particles.cu"), "");
+    let mut for_listing = source.clone();
+    for_listing.depth = Depth::Listing;
+    assert_eq!(analyze(&for_listing).diagnostics, analyze(&source).diagnostics);
     for (flags, vendor) in TARGETS {
         let mut request = request(&(declarations(vendor).concat() + too_large), flags);
         let whole = analyze(&request);

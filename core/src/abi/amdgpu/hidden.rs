@@ -142,7 +142,9 @@ impl HiddenArguments<'_> {
             }
             None | Some(CodeObject::V4) => self.legacy_list(bytes),
             Some(_) => {
-                VERSION_5.iter().filter(|entry| self.applies(entry)).map(|entry| entry.hidden).collect()
+                let mut list = Vec::with_capacity(VERSION_5.len());
+                list.extend(VERSION_5.iter().filter(|entry| self.applies(entry)).map(|entry| entry.hidden));
+                list
             }
         };
         for hidden in &mut list {

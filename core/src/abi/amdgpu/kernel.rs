@@ -62,7 +62,7 @@ pub(super) fn lower(
     if depth == Depth::Offsets {
         return lowering;
     }
-    let mut loaded = Vec::new();
+    let mut loaded = Vec::with_capacity(signature.params.len());
     for (param, offset) in signature.params.iter().zip(&block.offsets).skip(preloaded) {
         if param.is_used {
             loaded.push(Argument { param, offset: offset.bytes() });

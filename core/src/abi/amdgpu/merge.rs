@@ -108,7 +108,7 @@ fn can_merge(first: &Access, second: &Access, chip: Chip) -> bool {
 /// Vector loads merge too, where they happen to be whole, aligned dwords.
 fn merge_vector_loads(loads: &[Scheduled], chip: Chip) -> Vec<Access> {
     let is_dwords = |load: &Access| load.offset.is_multiple_of(4) && load.size.is_multiple_of(4);
-    let mut merged: Vec<Access> = Vec::new();
+    let mut merged: Vec<Access> = Vec::with_capacity(loads.len());
     for Scheduled { access: next, .. } in loads {
         if let Some(last) = merged.last_mut()
             && is_dwords(last)

@@ -53,7 +53,7 @@ fn read_headers<'a>(text: &'a str, target: &Target, types: Types) -> Module<'a> 
     let mut resolver = Resolver::new(text, types, std::mem::take(&mut outline.types));
     resolver.data_layout = outline.data_layout.unwrap_or_else(|| target::default_address_spaces(target));
     let mut diagnostics = Vec::new();
-    let mut headers = Vec::new();
+    let mut headers = Vec::with_capacity(outline.functions.len());
     for range in &outline.functions {
         match header::parse(range.clone(), target.gpu.is_nvidia(), &mut resolver) {
             Ok(header) => headers.extend(header),
@@ -76,7 +76,6 @@ pub(crate) fn bodies(text: &str, target: &Target) -> Vec<(Signature, Body)> {
 
 pub(crate) fn read(text: &str, target: &Target, types: Types, threads: usize) -> Unit {
     let Module { mut resolver, mut headers, mut diagnostics } = read_headers(text, target, types);
-    let threads = threads::for_functions(threads, headers.len());
     let bodies = body::read_all(&resolver, &headers, Detail::Bytes, threads);
     for header in &mut headers {
         // Only AMDGPU's back end rewrites out arguments.
@@ -99,6 +98,7 @@ pub(crate) fn read(text: &str, target: &Target, types: Types, threads: usize) ->
         }
         function
     };
+    let threads = threads::for_functions(threads, headers.len());
     let functions = threads::map(threads, headers.into_iter().zip(bodies), || (), describe);
     Unit { functions, diagnostics, ..Unit::new(resolver.types) }
 }

@@ -10,10 +10,8 @@ use crate::report::{Context, Function, Lowered, Report};
 use crate::view::listing::probe::Probe;
 use crate::view::listing::{Detail, Sheet, gcn, metadata, ptx};
 
-/// Of the functions that a thread lists at a time.
+/// Of the functions that are listed at a time. Their text stays in the processor's cache.
 const BATCH: usize = 32;
-/// Room for most listings, so that a text is not copied as it grows.
-const USUAL_FUNCTION_BYTES: usize = 1536;
 
 fn all_lowered(report: &Report) -> impl Iterator<Item = &Lowered> {
     report.functions.iter().filter_map(|function| function.lowered.as_deref())
@@ -21,51 +19,69 @@ fn all_lowered(report: &Report) -> impl Iterator<Item = &Lowered> {
 
 /// PTX or GCN for every function that has an IR signature.
 pub fn assembly(report: &Report) -> String {
-    let Some(context) = report.context.as_deref() else { return String::new() };
+    let mut text = String::new();
+    assembly_in_parts(report, &mut |part| text.push_str(part));
+    text
+}
+
+/// Gives the text of [`assembly`] to `take`, some lines at a time, so that a long one need not be held whole.
+pub fn assembly_in_parts(report: &Report, take: &mut dyn FnMut(&str)) {
+    let Some(context) = report.context.as_deref() else { return };
     let target = &context.target;
     let mark = if target.gpu.is_nvidia() { ptx::COMMENT } else { gcn::COMMENT };
     let release = target.llvm.label();
     let gpu = target.gpu.name;
-    let mut text =
-        format!("{mark} The parameter accesses of {release} for {gpu}, as argscope models them.\n");
+    take(&format!("{mark} The parameter accesses of {release} for {gpu}, as argscope models them.\n"));
     if target.gpu.is_nvidia() {
         let version = rules::ptx_version(target);
         let address_size = context.types.layout.pointer_bits(0);
-        _ = write!(text, "\n.version {version}\n.target {gpu}\n.address_size {address_size}\n");
+        take(&format!("\n.version {version}\n.target {gpu}\n.address_size {address_size}\n"));
     }
-    let mut parts = vec![text];
-    parts
-        .extend(list_each(report, context, mark, &|sheet, function| function_code(sheet, context, function)));
+    list_each(report, context, mark, &|sheet, function| function_code(sheet, context, function), take);
     if metadata::exists(target) && report.functions.iter().any(|function| whole_kernel(function).is_some()) {
-        parts.push("\n\t.amdgpu_metadata\n---\namdhsa.kernels:\n".to_owned());
-        parts.extend(list_each(report, context, metadata::COMMENT, &|sheet, function| {
+        take("\n\t.amdgpu_metadata\n---\namdhsa.kernels:\n");
+        let list_kernel = |sheet: &mut Sheet, function: &Function| {
             if let Some(lowered) = whole_kernel(function) {
                 metadata::kernel(sheet, lowered, target, Detail::Whole);
             }
-        }));
-        parts.push(end_of_metadata(target));
+        };
+        list_each(report, context, metadata::COMMENT, &list_kernel, take);
+        take(&end_of_metadata(target));
     }
-    parts.concat()
 }
 
-/// What `list` writes for each function, in some texts that follow one another.
+/// Gives `take` what `list` writes for each function, in order.
 fn list_each(
     report: &Report,
     context: &Context,
     comment_mark: &'static str,
     list: &(dyn Fn(&mut Sheet, &Function) + Sync),
-) -> Vec<String> {
-    let list_batch = |(): &mut (), batch: &[Function]| {
-        let mut sheet = Sheet::new(comment_mark);
-        sheet.text.reserve(USUAL_FUNCTION_BYTES * batch.len());
+    take: &mut dyn FnMut(&str),
+) {
+    let list_batch = |sheet: &mut Sheet, batch: &[Function]| {
+        sheet.text.clear();
         for function in batch {
-            list(&mut sheet, function);
+            list(sheet, function);
             sheet.forget_lines();
         }
-        sheet.text
     };
+    let batches = report.functions.chunks(BATCH);
     let threads = threads::for_functions(context.threads, report.functions.len());
-    threads::map(threads, report.functions.chunks(BATCH), || (), list_batch)
+    if threads <= 1 {
+        let mut sheet = Sheet::new(comment_mark);
+        for batch in batches {
+            list_batch(&mut sheet, batch);
+            take(&sheet.text);
+        }
+        return;
+    }
+    let text_of = |sheet: &mut Sheet, batch: &[Function]| {
+        list_batch(sheet, batch);
+        sheet.text.clone()
+    };
+    for text in threads::map(threads, batches, || Sheet::new(comment_mark), text_of) {
+        take(&text);
+    }
 }
 
 fn whole_kernel(function: &Function) -> Option<&Lowered> {

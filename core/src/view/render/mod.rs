@@ -15,7 +15,7 @@ mod text;
 mod timeline;
 
 pub use super::listing::annotated::annotated;
-pub use assembly::{assembly, function_probe, llc_command, probe};
+pub use assembly::{assembly, assembly_in_parts, function_probe, llc_command, probe};
 pub use comparison::comparison;
 #[doc(hidden)]
 pub use comparison::comparison_of_files;
