@@ -209,3 +209,14 @@ fn a_copy_to_a_variable_is_searched_for_without_any_launch() {
     assert!(check::may_launch(&files, None));
     assert_eq!(check::check(&files, &Options::default()).launches[0].verdict, LaunchVerdict::Mismatch);
 }
+
+#[test]
+fn a_kernel_that_is_only_handed_on_is_searched_for() {
+    let host = "void draw(cl_command_queue queue, cl_program program, size_t pixels) {
+        cl_kernel shade = clCreateKernel(program, \"shade\", NULL);
+        runKernel(queue, shade, 1, NULL, &pixels, NULL, 0, NULL, NULL);
+    }";
+    let files = files(&[("k.cl", "kernel void shade(int n) {}"), ("host.c", host)]);
+    assert!(check::may_launch(&files, None));
+    assert_eq!(check::check(&files, &Options::default()).launches.len(), 1);
+}

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::base::options::File;
 use crate::host::apis::Stage;
-use crate::host::apis::{BINDING, C_LIBRARIES, Model};
+use crate::host::apis::{BINDING, C_LIBRARIES, Effect, Model};
 use crate::host::engine::{BUFFER_POINTER, BUFFER_SIZE};
 use crate::model::launch::Api;
 use crate::read::cxx::token::Token;
@@ -147,16 +147,20 @@ impl<'a> Rows<'a> {
 pub(crate) fn starts_search(file: &File) -> bool {
     let methods = BINDING.iter().filter(|model| model.effect.launches() && !model.word().ends_with(')'));
     // A copy to an address is listed too, where the address is that of a module's variable.
-    let is_listed = |model: &&Model| model.effect.launches() || model.effect.copies_to_address();
+    // So is a kernel that is handed to a function out of sight.
+    let is_listed = |model: &&Model| {
+        let gets_kernel = matches!(model.effect, Effect::GetKernel { .. } | Effect::GetRegistered { .. });
+        model.effect.stage() == Stage::Launching || gets_kernel
+    };
     let launches = built_in().filter(is_listed).chain(methods);
-    let words: Vec<&str> =
-        launches.map(Model::word).chain(FUNCTORS).chain(["clSetKernelArg", "setArg"]).collect();
+    let words: Vec<&str> = launches.map(Model::word).chain(FUNCTORS).chain(["setArg"]).collect();
     let has_unlisted_launch = || {
         file.text.contains("Launch")
             && survey::words(&file.text).any(|word| seems_to_launch(word) && library_of(word).is_some())
     };
     is_host_file(file)
         && (project::holds(file, &words)
+            || Rows::may_use_binding(file)
             || has_unlisted_launch()
             || (may_quote(file) && has_keyword(&file.text) && file.text.lines().any(may_start_kernel_string)))
 }
