@@ -296,8 +296,8 @@ pub struct Request {
 pub enum Depth {
     /// Offsets, sizes, fields, errors and warnings: all that packing and decoding need. There is no listing or advice.
     Offsets,
-    /// What a listing or a probe needs, with the advice: pieces and accesses. The report has no fields, hidden
-    /// arguments, signatures or counts, and its parameters have no lines.
+    /// All that a listing, a probe and the advice need. Fields, pieces, hidden arguments, signatures, counts and the lines of
+    /// parameters may be left out.
     Listing,
     /// All of it: fields, and each function's signature, pieces and accesses.
     #[default]

@@ -321,12 +321,9 @@ fn split_code(text: &str) -> (usize, usize) {
     }
     let bytes = text.as_bytes();
     let mut is_in_string = false;
-    let mut index = 0;
+    // Nothing matters before the first of these, but for the `R` or `'` in front of a `"`.
+    let mut index = memchr::memchr3(b'\n', b'"', b'/', bytes).unwrap_or(bytes.len()).saturating_sub(1);
     while let Some(&byte) = bytes.get(index) {
-        if !matches!(byte, b'\n' | b'\\' | b'\'' | b'"' | b'/' | b'R') {
-            index += 1;
-            continue;
-        }
         match (byte, bytes.get(index + 1)) {
             (b'\n', _) => return (index, 1),
             (b'\\', Some(b'"' | b'\\')) | (b'\'', Some(b'"')) if is_in_string == (byte == b'\\') => {

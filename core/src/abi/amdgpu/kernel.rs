@@ -86,7 +86,8 @@ fn slot(splitter: Splitter<'_>, param: &Param, depth: Depth, known_pieces: &mut 
         _ => "by_value",
     });
     let slot = Slot::new(param.origin, types.size(ty), align, Declaration::ValueKind(value_kind));
-    if depth == Depth::Offsets {
+    // A listing names only the pieces that are preloaded, which those of an aggregate never are.
+    if depth == Depth::Offsets || (depth == Depth::Listing && types.is_aggregate(ty)) {
         return slot;
     }
     Slot { pieces: known_pieces.entry(ty).or_insert_with(|| splitter.folded(ty)).clone(), ..slot }

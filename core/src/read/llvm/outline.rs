@@ -135,10 +135,7 @@ impl OpenItem {
         }
         let mut last_byte = None;
         for stretch in outside_strings(code.as_bytes()) {
-            self.open_brackets += balance(stretch, b'{', b'}');
-            if !self.is_in_body {
-                self.open_brackets += balance(stretch, b'(', b')') + balance(stretch, b'[', b']');
-            }
+            self.open_brackets += balance(stretch, self.is_in_body);
             last_byte = stretch.trim_ascii_end().last().copied();
         }
         self.is_in_body =
@@ -162,7 +159,12 @@ fn outside_strings(line: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 /// How many more brackets are opened than closed.
-fn balance(code: &[u8], opener: u8, closer: u8) -> i32 {
-    let count = |bracket| memchr::memchr_iter(bracket, code).count() as i32;
-    count(opener) - count(closer)
+fn balance(code: &[u8], counts_only_braces: bool) -> i32 {
+    let step = |byte: u8| {
+        let opens = (byte == b'{') | (!counts_only_braces & ((byte == b'(') | (byte == b'[')));
+        let closes = (byte == b'}') | (!counts_only_braces & ((byte == b')') | (byte == b']')));
+        i8::from(opens) - i8::from(closes)
+    };
+    // A sum that fits a byte, with no branch, compiles to vector code.
+    code.chunks(96).map(|chunk| i32::from(chunk.iter().map(|&byte| step(byte)).sum::<i8>())).sum()
 }

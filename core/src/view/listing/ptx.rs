@@ -155,8 +155,8 @@ impl Registers {
         if is_through_register && is_store {
             self.declare_address();
         }
-        let position = self.0.iter().position(|file| file.bits >= lane_bits).unwrap_or(Self::WIDEST);
-        let file = &mut self.0[position];
+        let narrower = self.0[..Self::WIDEST].iter().filter(|file| file.bits < lane_bits).count();
+        let file = &mut self.0[narrower];
         let first = file.used + 1;
         file.used += u64::from(lanes);
         let run = RegisterRun { prefix: file.prefix, numbers: first..file.used + 1 };

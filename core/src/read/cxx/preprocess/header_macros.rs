@@ -54,6 +54,9 @@ fn table() -> &'static Table {
             memchr::memmem::find(TEXT.as_bytes(), b"\n\n").expect("the macros follow an empty line");
         let (head, macros) = (&TEXT[..=blank_line], &TEXT[blank_line + 2..]);
         let mut table = Table { macros, ..Table::default() };
+        let line_count = lines(head).count();
+        table.layers.reserve(line_count);
+        table.by_name.reserve(line_count);
         for (marker, rest) in lines(head).filter_map(|line| line.split_at_checked(2)) {
             match marker {
                 "= " | "+ " => {
