@@ -9,6 +9,7 @@ use super::rows;
 use super::terms::{Held, Native, Term};
 use super::types::{Kind as WalkKind, Library, Ty};
 
+use crate::base::text::lists;
 use crate::host::engine::{
     Cause, Cell, FunctionId, Key, Kind, LaunchCall, Piece, Role, Sort, Text, Value, Way,
 };
@@ -147,7 +148,7 @@ impl<'a> Cxx<'a> {
 
     /// A function of `std` that is not modelled. `std::reverse(args, args + 2)` leaves the elements unknown.
     pub(super) fn call_other_standard(&mut self, call: &Call<'_, 'a>) -> Value {
-        let is_among = |words: &str| words.split_whitespace().any(|word| word == call.word);
+        let is_among = |words: &str| lists(words, call.word);
         let only_read = match call.word {
             _ if is_among(STANDARD_READERS) => call.operands.len(),
             _ if is_among(STANDARD_COPIERS) => 2,

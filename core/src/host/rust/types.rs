@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Rust;
 use crate::base::limits;
+use crate::base::text::lists;
 use crate::read::rust::names::Namespace;
 use crate::read::rust::problem::{Cause, Problem};
 use crate::read::rust::program::{DataId, Definition, FunctionId};
@@ -27,7 +28,7 @@ const C_HANDLES: &str =
 
 /// `names` has a space between each name and the next.
 pub(super) fn is_among(name: &str, names: &str) -> bool {
-    names.split(' ').any(|other| other == name)
+    lists(names, name)
 }
 
 /// The types that the walk gives often, and what it has found out about others.
